@@ -1,0 +1,1 @@
+"""What Spacekeeper knows about each agent program."""

@@ -1,0 +1,23 @@
+"""A job's conversation, whichever agent it came from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+# "injected" is context that a program added (instructions, hooks, our own brief and tools).
+Speaker = Literal["person", "assistant", "tool", "injected"]
+
+
+@dataclass(frozen=True)
+class Turn:
+    speaker: Speaker
+    text: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    agent: str  # "claude-code", "codex", or "chat" for a plain list of messages.
+    session: str  # The agent's id for the conversation; empty where it has none.
+    started: str  # ISO 8601; empty where unknown.
+    folder: str  # Where the agent worked; empty where unknown.
+    turns: Iterator[Turn]  # Streamed from the file, once.

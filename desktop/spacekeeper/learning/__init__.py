@@ -1,0 +1,1 @@
+"""Reading finished jobs and proposing what to keep."""

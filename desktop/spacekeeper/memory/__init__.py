@@ -1,0 +1,1 @@
+"""Memories: their files, their index and the brief."""

@@ -1,0 +1,1 @@
+"""The background models: one module per runtime or service."""

@@ -1,0 +1,57 @@
+"""What every background model has in common."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from spacekeeper.errors import SpaceError
+
+ModelKind = Literal["builtin", "local", "openai", "anthropic"]
+
+# Called with (bytes done, bytes in all). It cancels a download by raising.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """The background model as `space.toml` names it. It never holds a key."""
+
+    kind: ModelKind
+    url: str = ""
+    name: str = ""
+    file: str = ""  # A GGUF file; empty for the default local model.
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    tokens: int
+
+
+class ModelError(SpaceError):
+    """A failed request. `retryable` says whether asking again can help."""
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        *,
+        retryable: bool = False,
+        retry_after: float | None = None,
+        tokens: int = 0,
+    ) -> None:
+        super().__init__(code, message)
+        self.retryable = retryable
+        self.retry_after = retry_after
+        self.tokens = tokens  # Spent on the request although it failed.
+
+
+class LanguageModel(Protocol):
+    @property
+    def part_size(self) -> int:
+        """How many characters of transcript fit one request, in any script."""
+
+    def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> Reply:
+        """Make one attempt to get JSON of this schema. Retrying is the caller's business."""
+
+    def close(self) -> None: ...

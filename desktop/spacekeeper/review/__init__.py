@@ -1,0 +1,1 @@
+"""Proposals: Changes that wait for a person."""

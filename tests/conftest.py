@@ -1,0 +1,67 @@
+"""Every test gets a temporary home, a scrubbed environment and a keyring of its own."""
+
+import os
+from pathlib import Path
+
+import keyring
+import keyring.backends.fail
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.file_keyring import FileKeyring
+
+PROJECT = Path(__file__).parents[1]
+SAMPLES = PROJECT / "tests" / "samples"
+
+# What it takes to start programs, and to reach the model hub from behind a proxy.
+KEPT_NAMES = {"PATH", "LANG", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "QT_QPA_PLATFORM"}
+KEPT_PREFIXES = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA_", "PYTEST_", "HTTPS_PROXY", "NO_PROXY")
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="long fault runs and large downloads")
+    parser.addoption("--llama-server", metavar="PATH", help="also test against this llama-server")
+
+
+def pytest_collection_modifyitems(config, items):
+    for marker, flag in [("slow", "--slow"), ("llama_server", "--llama-server")]:
+        if not config.getoption(flag):
+            for item in items:
+                if item.get_closest_marker(marker):
+                    item.add_marker(pytest.mark.skip(reason=f"needs {flag}"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name not in KEPT_NAMES and not name.upper().startswith(KEPT_PREFIXES):
+            monkeypatch.delenv(name)
+    for name, value in {
+        "HOME": folder,
+        "USERPROFILE": folder,
+        "SPACEKEEPER_HOME": folder / "spacekeeper",
+        "SPACEKEEPER_PERSON": "Ana",
+        "SPACEKEEPER_MODELS": PROJECT / ".cache" / "models",
+        "PYTHON_KEYRING_BACKEND": "tests.support.file_keyring.FileKeyring",
+        "PYTHONPATH": PROJECT,
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    keyring.set_keyring(FileKeyring())
+    return folder
+
+
+@pytest.fixture
+def no_keyring(monkeypatch):
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    keyring.set_keyring(keyring.backends.fail.Keyring())
