@@ -1,0 +1,19 @@
+"""Whether an agent, rather than a person, started this process."""
+
+import os
+
+# Only what each program sets for the commands that it runs, never what people configure.
+AGENT_BY_VARIABLE = {
+    "CLAUDECODE": "claude-code",
+    "CODEX_THREAD_ID": "codex",
+    "CODEX_SANDBOX": "codex",
+    "CODEX_SANDBOX_NETWORK_DISABLED": "codex",
+    "GEMINI_CLI": "gemini-cli",
+    "OPENCODE": "opencode",
+}
+
+
+def acting_agent() -> str | None:
+    if name := os.environ.get("SPACEKEEPER_AGENT", "").strip():
+        return name
+    return next((agent for name, agent in AGENT_BY_VARIABLE.items() if os.environ.get(name)), None)
