@@ -5,6 +5,7 @@ import os
 # Only what each program sets for the commands that it runs, never what people configure.
 AGENT_BY_VARIABLE = {
     "CLAUDECODE": "claude-code",
+    "CLAUDE_CODE_CHILD_SESSION": "claude-code",
     "CODEX_THREAD_ID": "codex",
     "CODEX_SANDBOX": "codex",
     "CODEX_SANDBOX_NETWORK_DISABLED": "codex",

@@ -1,0 +1,16 @@
+"""Message content as a list of blocks, in which tool calls and results sit among the text."""
+
+from collections.abc import Iterator
+
+from spacekeeper.agents.conversation import Speaker, Turn
+from spacekeeper.agents.records import as_records, texts_in
+from spacekeeper.agents.tool_calls import ToolCalls
+
+
+def turns_in(content: object, speaker: Speaker, calls: ToolCalls) -> Iterator[Turn]:
+    for block in as_records(content):
+        if block.get("type") == "tool_use":
+            calls.note(block.get("id"), block.get("name"), block.get("input"))
+        elif block.get("type") == "tool_result":
+            yield calls.result(block.get("tool_use_id"), block.get("content"))
+    yield Turn(speaker, "\n".join(texts_in(content)))
