@@ -1,5 +1,6 @@
 """The addresses of model servers, in one spelling each."""
 
+import re
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -15,10 +16,11 @@ def address_of(choice: ModelChoice) -> str:
     """The base address that requests go to, and that a key is tied to."""
     if choice.kind == "anthropic":
         origin, path = _split(choice.url.strip() or ANTHROPIC_URL)
-        return origin + path.removesuffix("/v1/messages").removesuffix("/v1")
+        return origin + re.sub(r"(/v1(/messages)?)+$", "", path)
     if choice.kind == "openai":
         origin, path = _split(choice.url.strip())
-        return origin + (path.removesuffix("/chat/completions") if path else "/v1")
+        # A bare host means /v1, so an API at the root keeps its endpoint's name.
+        return origin + (re.sub(r"(?<=.)(/chat/completions)+$", "", path) or "/v1")
     raise SpaceError("bad_model", "A model that runs on this computer has no address and no key.")
 
 
@@ -58,4 +60,4 @@ def _split(url: str) -> tuple[str, str]:
         host = f"[{host}]"
     if port not in (None, DEFAULT_PORTS[parts.scheme]):
         host += f":{port}"
-    return f"{parts.scheme}://{host}", parts.path.rstrip("/")
+    return f"{parts.scheme}://{host}", re.sub("/+", "/", parts.path).rstrip("/")

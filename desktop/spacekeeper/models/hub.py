@@ -9,8 +9,9 @@ from urllib.parse import quote
 
 import httpx2
 
-from spacekeeper.models.addresses import host_of, is_loopback
+from spacekeeper.models.addresses import host_of
 from spacekeeper.models.base import ModelError
+from spacekeeper.models.http_client import client_for
 
 DEFAULT_ENDPOINT = "https://huggingface.co"
 TIMEOUT = httpx2.Timeout(60, connect=15)
@@ -67,10 +68,10 @@ class Hub:
 def open_hub() -> Iterator[Hub]:
     endpoint = (os.environ.get("HF_ENDPOINT") or DEFAULT_ENDPOINT).rstrip("/")
     try:
-        with httpx2.Client(
+        with client_for(
+            endpoint,
             timeout=TIMEOUT,
             headers={"Accept-Encoding": "identity"},  # Sizes and ranges count the file's bytes.
-            trust_env=not is_loopback(endpoint),
         ) as client:
             yield Hub(client, endpoint)
     except (httpx2.UnsupportedProtocol, httpx2.InvalidURL) as error:

@@ -1,0 +1,140 @@
+"""What the two SDKs share: an HTTP client that sends only what we chose, and its failures."""
+
+import re
+import time
+from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+import httpx2
+
+from spacekeeper.models.addresses import address_of, host_of
+from spacekeeper.models.base import ModelChoice, ModelError
+from spacekeeper.models.http_client import client_for
+from spacekeeper.models.keys import key_variable
+from spacekeeper.models.replies import not_the_api
+
+# Given to an SDK so that it looks for no key of its own. It is never sent.
+NO_KEY = "unused"
+CONNECT_SECONDS = 15
+DETAIL_LENGTH = 300
+# The SDKs add other headers, from environment variables that were meant for other programs.
+_SENT_HEADERS = {"host", "accept", "content-type", "content-length", "anthropic-version"}
+
+
+class Connection:
+    def __init__(
+        self, choice: ModelChoice, key: str | None, auth: Mapping[str, str], seconds: float
+    ) -> None:
+        self.url = address_of(choice)
+        self.timeout = httpx2.Timeout(seconds, connect=CONNECT_SECONDS)
+        self.http = client_for(
+            self.url,
+            follow_redirects=False,  # The key and the transcript go to this address only.
+            event_hooks={"request": [self._set_headers]},
+        )
+        self._choice = choice
+        self._host = host_of(self.url)
+        self._key = key
+        self._auth = auth
+
+    def _set_headers(self, request: httpx2.Request) -> None:
+        for name in set(request.headers) - _SENT_HEADERS:
+            del request.headers[name]
+        request.headers.update({"User-Agent": "spacekeeper", **self._auth})
+
+    def timed_out(self) -> ModelError:
+        return ModelError(
+            "timeout",
+            f"{self._host} did not answer in time. Try again, or choose a faster model.",
+            retryable=True,
+        )
+
+    def unreachable(self, error: Exception) -> ModelError:
+        return ModelError(
+            "unreachable",
+            f"Could not reach {self._host} ({self._shown(str(error.__cause__ or error))}). "
+            "Check the address, the connection and that the server is running.",
+            retryable=True,
+        )
+
+    def refused(self, response: httpx2.Response) -> ModelError:
+        status, detail = response.status_code, self._shown(_explanation(response))
+        if status in (401, 403):
+            # Without the server's words, which often quote part of the key.
+            fault = "refused the key" if self._key else "needs a key"
+            return ModelError(
+                "bad_key",
+                f"{self._host} {fault} (HTTP {status}). Save a key that may use this model, "
+                f"or set {key_variable(self._choice)}.",
+            )
+        if status == 402 or "insufficient_quota" in response.text:
+            return ModelError(
+                "model_failed",
+                f"The account at {self._host} has no credit left. Check its billing.",
+            )
+        if status == 429:
+            return ModelError(
+                "rate_limit",
+                f"{self._host} is limiting requests ({detail}). Wait, then try again.",
+                retryable=True,
+                retry_after=_retry_after(response),
+            )
+        if status in (408, 504):
+            return self.timed_out()
+        if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(response.text)):
+            return ModelError(
+                "model_not_found",
+                f"{self.url} has no model “{self._choice.name}” ({detail}). "
+                "Check the model's name and the address.",
+            )
+        if status < 400:
+            return ModelError(
+                "model_failed",
+                f"{self._host} redirects to another address (HTTP {status}), which is not "
+                "followed. Set that address if you trust it.",
+            )
+        remedy = "Try again later." if status >= 500 else "Check the model's settings."
+        return ModelError(
+            "model_failed",
+            f"{self._host} answered HTTP {status} ({detail}). {remedy}",
+            retryable=status >= 500,
+            retry_after=_retry_after(response),
+        )
+
+    def _shown(self, text: str) -> str:
+        if self._key:
+            text = text.replace(self._key, "[key]")
+        return " ".join(text.split())[:DETAIL_LENGTH].encode(errors="replace").decode().rstrip(".")
+
+
+_UNKNOWN_MODEL = re.compile(r"model_not_found|(invalid|unknown) model|not a valid model", re.I)
+
+
+def body_of(response: httpx2.Response) -> Any:
+    try:
+        return response.json()
+    except (ValueError, RecursionError):
+        raise not_the_api("JSON") from None
+
+
+def objects_to(response: httpx2.Response, *words: str) -> bool:
+    """Whether the server refused the request, naming one of these parts of it."""
+    is_refusal = response.status_code in (400, 422, 500, 501)
+    return is_refusal and any(word in response.text.lower() for word in words)
+
+
+def _explanation(response: httpx2.Response) -> str:
+    try:
+        error = response.json()["error"]
+        return str(error["message"] if isinstance(error, dict) else error)
+    except (ValueError, LookupError, TypeError):
+        return response.text or response.reason_phrase
+
+
+def _retry_after(response: httpx2.Response) -> float | None:
+    value = response.headers.get("retry-after", "")
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", value):
+        return float(value)
+    date = parsedate_tz(value)
+    return max(0.0, mktime_tz(date) - time.time()) if date else None

@@ -1,0 +1,57 @@
+import json
+from contextlib import closing
+
+import httpx2
+import pytest
+
+from spacekeeper.models.base import ModelChoice, ModelError
+from spacekeeper.models.catalog import open_language_model
+from tests.support.gguf import small_gguf
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"city": {"type": "string", "maxLength": 20}},
+    "required": ["city"],
+    "additionalProperties": False,
+}
+
+
+def open_file(path):
+    return closing(open_language_model(ModelChoice("local", file=str(path))))
+
+
+def test_a_real_model_answers_in_the_schema_and_logs_nothing(capfd):
+    with open_file(small_gguf()) as model:
+        reply = model.ask("Answer in JSON.", "Which city is the capital of France?", SCHEMA)
+    assert "Paris" in json.loads(reply.text)["city"]
+    assert reply.tokens > 20
+    assert capfd.readouterr() == ("", "")
+
+
+def test_the_runtimes_port_is_locked_and_closes_with_the_model():
+    with httpx2.Client(trust_env=False) as client:
+        with open_file(small_gguf()) as model:
+            url = f"{model.address}/v1/chat/completions"
+            assert url.startswith("http://127.0.0.1:")
+            assert client.post(url, json={}, headers={"Connection": "close"}).status_code == 401
+        with pytest.raises(httpx2.ConnectError):
+            client.post(url, json={})
+
+
+def test_a_prompt_that_does_not_fit_is_an_error():
+    with open_file(small_gguf()) as model, pytest.raises(ModelError, match="context") as caught:
+        model.ask("Answer in JSON.", "word " * 20_000, SCHEMA)
+    assert (caught.value.code, caught.value.retryable) == ("model_failed", False)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "no model file"), (b"<html>", "not a model in the GGUF"), (b"GGUF\3", "incomplete")],
+)
+def test_a_file_that_is_no_model(tmp_path, capfd, content, cause):
+    path = tmp_path / "model.gguf"
+    if content:
+        path.write_bytes(content)
+    with pytest.raises(ModelError, match=cause), open_file(path) as model:
+        model.ask("System", "Prompt", SCHEMA)
+    assert capfd.readouterr() == ("", "")
