@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import httpx2
@@ -6,6 +7,7 @@ import pytest
 
 from spacekeeper.models.base import ModelChoice, ModelError
 from spacekeeper.models.catalog import open_language_model
+from spacekeeper.models.local import LocalModel
 from tests.support.gguf import small_gguf
 
 SCHEMA = {
@@ -31,6 +33,7 @@ def test_a_real_model_answers_in_the_schema_and_logs_nothing(capfd):
 def test_the_runtimes_port_is_locked_and_closes_with_the_model():
     with httpx2.Client(trust_env=False) as client:
         with open_file(small_gguf()) as model:
+            model.ask("Answer in JSON.", "Name a city.", SCHEMA)
             url = f"{model.address}/v1/chat/completions"
             assert url.startswith("http://127.0.0.1:")
             assert client.post(url, json={}, headers={"Connection": "close"}).status_code == 401
@@ -42,6 +45,22 @@ def test_a_prompt_that_does_not_fit_is_an_error():
     with open_file(small_gguf()) as model, pytest.raises(ModelError, match="context") as caught:
         model.ask("Answer in JSON.", "word " * 20_000, SCHEMA)
     assert (caught.value.code, caught.value.retryable) == ("model_failed", False)
+
+
+def test_a_runtime_that_takes_too_long_is_ended():
+    with closing(LocalModel(small_gguf(), timeout=0)) as model, pytest.raises(ModelError) as caught:
+        model.ask("System", "Prompt", SCHEMA)
+    assert (caught.value.code, caught.value.retryable) == ("timeout", True)
+
+
+def test_closing_ends_a_request_in_another_thread():
+    with open_file(small_gguf()) as model, ThreadPoolExecutor() as threads:
+        asking = threads.submit(model.ask, "System", "word " * 7_000, SCHEMA)
+        while not (model.address or asking.done()):
+            wait([asking], timeout=0.05)
+        model.close()
+        with pytest.raises(ModelError, match="was stopped"):
+            asking.result()
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,11 @@
-"""A GGUF language model, run in this process by llama.cpp."""
+"""A GGUF language model, run on this computer by llama.cpp."""
 
-import secrets
+import json
+import subprocess
+import sys
+import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +17,12 @@ from spacekeeper.models.replies import from_completion
 DEFAULT_MODEL = HubFile("unsloth/Qwen3.5-4B-GGUF", "Qwen3.5-4B-Q4_K_M.gguf", 2_740_000_000)
 DEFAULT_MODEL_NAME = "Qwen3.5 4B"
 
-CONTEXT_TOKENS = 16_384
 REPLY_TOKENS = 2_048
 # Leaves room for the instructions and the reply even at 1.5 tokens a character.
 PART_SIZE = 8_000
-SILENT = -1
+SECONDS = 1_200
+# -P keeps the working folder, which may be anyone's project, off the import path.
+RUNTIME = (sys.executable, "-P", "-m", "spacekeeper.models.llama_runtime")
 
 
 def check_gguf(path: Path) -> None:
@@ -35,15 +40,12 @@ def check_gguf(path: Path) -> None:
 class LocalModel:
     part_size = PART_SIZE
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, timeout: float = SECONDS) -> None:
         check_gguf(path)
         self._path = path
-        self._server: Any = None
-
-    @property
-    def address(self) -> str:
-        """The loopback port that the runtime always opens. Nobody has its key."""
-        return str(self._loaded().listening_address)
+        self._timeout = timeout
+        self._runtime: subprocess.Popen[bytes] | None = None
+        self.address = ""  # The runtime's locked port, once the first request has started it.
 
     def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> Reply:
         request = {
@@ -57,45 +59,74 @@ class LocalModel:
             # On a CPU, thinking first would take minutes and use up the reply.
             "chat_template_kwargs": {"enable_thinking": False},
         }
-        try:
-            body = self._loaded().handle_chat_completions(request)
-        except (RuntimeError, ValueError) as error:
-            raise self._failed(error) from error
+        body = self._exchange(self._runtime or self._start(), json.dumps(request) + "\n")
+        if body is None:
+            raise ModelError(
+                "model_failed",
+                f"{self._path.name} stopped while it worked. The computer may be out of memory: "
+                "close other programs, or choose a smaller model.",
+                retryable=True,
+            )
         if "choices" not in body:
-            raise self._failed(body.get("error", body).get("message"))
+            cause = body.get("error", body).get("message")
+            raise ModelError(
+                "model_failed", f"{self._path.name} failed ({cause}). Choose another model."
+            )
         return from_completion(body, system + prompt)
 
     def close(self) -> None:
-        self._server = None  # The runtime stops with its last reference.
+        """Free the model's memory. From another thread, this also ends a request."""
+        runtime, self._runtime = self._runtime, None
+        if runtime:
+            # Leaving the block closes the pipes, which may hold an unsent request.
+            with suppress(OSError), runtime:
+                runtime.kill()
 
-    def _failed(self, cause: object) -> ModelError:
-        return ModelError(
-            "model_failed", f"{self._path.name} failed ({cause}). Choose another model."
+    def _start(self) -> subprocess.Popen[bytes]:
+        self._runtime = runtime = subprocess.Popen(
+            [*RUNTIME, self._path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
+        greeting = self._exchange(runtime, "")
+        if greeting is None:
+            raise ModelError(
+                "bad_model_file",
+                f"{self._path.name} could not be loaded. It may be incomplete, too large for "
+                "this computer's memory, or of a kind that this version cannot run.",
+            )
+        self.address = greeting["address"]
+        return runtime
 
-    def _loaded(self) -> Any:
-        if self._server is None:
-            self._server = _start(self._path)
-        return self._server
+    def _exchange(self, runtime: subprocess.Popen[bytes], line: str) -> Any:
+        """The runtime's next answer, or None if it has died."""
+        assert runtime.stdin and runtime.stdout
+        overdue = threading.Event()
 
+        def give_up() -> None:
+            overdue.set()
+            runtime.kill()
 
-def _start(path: Path) -> Any:
-    import xllamacpp
-
-    params = xllamacpp.CommonParams()
-    params.model.path = str(path)
-    params.n_ctx = CONTEXT_TOKENS
-    params.n_parallel = 1
-    params.cache_ram_mib = 0  # Else it keeps gigabytes of earlier prompts.
-    params.verbosity = SILENT
-    params.ui = False
-    # Without a key, any program or web page on this computer could use the port.
-    params.api_keys = [secrets.token_hex()]
-    try:
-        return xllamacpp.Server(params)
-    except RuntimeError as error:
-        raise ModelError(
-            "bad_model_file",
-            f"{path.name} could not be loaded. It may be incomplete, too large for this "
-            "computer's memory, or of a kind that this version cannot run.",
-        ) from error
+        deadline = threading.Timer(self._timeout, give_up)
+        deadline.daemon = True
+        deadline.start()
+        try:
+            runtime.stdin.write(line.encode())
+            runtime.stdin.flush()
+            return json.loads(runtime.stdout.readline())
+        except (OSError, ValueError):
+            was_closed = self._runtime is not runtime
+            self.close()
+        finally:
+            deadline.cancel()
+        if was_closed:
+            raise ModelError("model_failed", "The model was stopped.", retryable=True)
+        if overdue.is_set():
+            raise ModelError(
+                "timeout",
+                f"{self._path.name} did not answer in time. Choose a smaller model.",
+                retryable=True,
+            )
+        return None
