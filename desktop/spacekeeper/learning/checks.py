@@ -1,0 +1,171 @@
+"""What code verifies about a candidate before a person sees it. No reader is taken at its word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.learning.quotes import Source, find_source, is_quote
+from spacekeeper.learning.reader import Candidate, Dropped, Known, Related
+from spacekeeper.learning.revising import (
+    keep_the_rest,
+    new_statements,
+    replace_statement,
+    replaceable,
+)
+from spacekeeper.learning.sentences import statements
+from spacekeeper.learning.similarity import (
+    already_says,
+    is_revision,
+    is_same,
+    overlap,
+    share_found,
+)
+from spacekeeper.learning.task_state import is_task_state
+from spacekeeper.learning.titles import title_for
+
+TYPES = ("fact", "preference", "decision", "reference")
+LONGEST_CLAIM = 1_000  # Characters of new text; what an update keeps does not count.
+LONGEST_QUOTE = 1_000
+
+EMPTY = "It has no text."
+NO_QUOTE = "It has no quote from the transcript."
+QUOTE_NOT_FOUND = "Its quote is not in the transcript."
+INJECTED = "Its quote is only in text that was injected into the job."
+REPEATS_INJECTED = "It only repeats text that was injected into the job."
+UNSUPPORTED = "Its quote does not support it."
+SECRET = "It holds a secret."
+TASK_STATE = "It is the state of a task."
+KNOWN = "A memory already says this."
+WAITING = "The same proposal is already waiting."
+REJECTED = "The same proposal was rejected before."
+NO_CHANGE = "The update changes nothing."
+TOO_LONG = "It is too long for one memory."
+
+_MASK = "[masked: "
+_LEAST_SUPPORT = 0.2
+_OWN_WORDS = 0.5
+_REPEATED = 0.75
+
+
+@dataclass(frozen=True)
+class Kept:
+    text: str
+    title: str
+    type: str
+    quote: str  # In the transcript's own wording.
+    speaker: str  # "person", "assistant" or "tool"
+    pasted: bool
+    updates: str | None
+
+
+def check(
+    candidate: Candidate,
+    turns: Sequence[Turn],
+    related: Related,
+    waiting: Sequence[str],
+    rejected: Sequence[str],
+) -> Kept | Dropped:
+    """`turns` includes the injected ones; `waiting` and `rejected` are the texts of proposals."""
+    text = candidate.text.strip()
+    if not any(character.isalnum() for character in text):
+        return Dropped(text, EMPTY)
+    if not is_quote(candidate.quote):
+        return Dropped(text, NO_QUOTE)
+    source = find_source(candidate.quote, turns)
+    if source is None:
+        return Dropped(text, QUOTE_NOT_FOUND)
+    if source.speaker == "injected":
+        return Dropped(text, INJECTED)
+
+    nearest = related(text[:LONGEST_CLAIM])
+    target = _target(candidate, nearest, source.quote, related)
+    claim = " ".join(new_statements(target.text, text)) if target else text
+    if reason := _fault(claim, source, turns):
+        return Dropped(text, reason)
+    if target:
+        text = keep_the_rest(target.text, text, source.quote)
+        if _changes_nothing(target.text, text):
+            return Dropped(text, NO_CHANGE)
+    elif any(already_says(memory.text, text) for memory in nearest):
+        return Dropped(text, KNOWN)
+    else:
+        target, text = _as_update(text, nearest)
+    if reason := _proposed_before(text, claim, waiting, rejected):
+        return Dropped(text, reason)
+    return Kept(
+        text=text,
+        title=title_for(claim or text, "" if _MASK in candidate.title else candidate.title),
+        type=kind if (kind := candidate.type.strip().lower()) in TYPES else "fact",
+        quote=source.quote[:LONGEST_QUOTE],
+        speaker=source.speaker,
+        pasted=source.pasted,
+        updates=target.id if target else None,
+    )
+
+
+def _target(
+    candidate: Candidate, nearest: Sequence[Known], quote: str, related: Related
+) -> Known | None:
+    if candidate.updates is None:
+        return None
+    for memory in nearest:
+        if memory.id == candidate.updates:
+            return memory
+    return next((m for m in related(quote[:LONGEST_QUOTE]) if m.id == candidate.updates), None)
+
+
+def _fault(claim: str, source: Source, turns: Sequence[Turn]) -> str | None:
+    if not claim:
+        return None  # An update that only takes something out.
+    if _MASK in claim:
+        return SECRET
+    if len(claim) > LONGEST_CLAIM:
+        return TOO_LONG
+    if overlap(claim, source.quote) < _LEAST_SUPPORT:
+        return UNSUPPORTED
+    is_own = source.speaker == "person" and share_found(claim, source.quote) >= _OWN_WORDS
+    if not is_own and _repeats_injected(claim, source, turns):
+        return REPEATS_INJECTED
+    return TASK_STATE if is_task_state(claim) else None
+
+
+def _repeats_injected(claim: str, source: Source, turns: Sequence[Turn]) -> bool:
+    injected = [turn for turn in turns if turn.speaker == "injected"]
+    if source.speaker != "person" and find_source(source.quote, injected):
+        return True
+    lines = (span.of(turn.text) for turn in injected for span in statements(turn.text))
+    # An outdated memory in the brief is close to its own correction, which is no repetition.
+    return any(
+        already_says(line, claim)
+        or (share_found(claim, line) >= _REPEATED and not is_revision(line, claim))
+        for line in lines
+    )
+
+
+def _changes_nothing(old: str, new: str) -> bool:
+    return is_same(" ".join(new_statements(new, old)), " ".join(new_statements(old, new)))
+
+
+def _as_update(text: str, nearest: Sequence[Known]) -> tuple[Known | None, str]:
+    outdated = [
+        (share_found(text, span.of(memory.text)), memory, span)
+        for memory in nearest
+        for span in replaceable(memory.text)
+        if is_revision(span.of(memory.text), text)
+    ]
+    if outdated:
+        _, memory, span = max(outdated, key=lambda found: found[0])
+        return memory, replace_statement(memory.text, span, text)
+    for memory in nearest:
+        if is_revision(memory.text, text):
+            return memory, keep_the_rest(memory.text, text, "")
+    return None, text
+
+
+def _proposed_before(
+    text: str, claim: str, waiting: Sequence[str], rejected: Sequence[str]
+) -> str | None:
+    for texts, reason in ((rejected, REJECTED), (waiting, WAITING)):
+        if any(already_says(other, claim) if claim else is_same(other, text) for other in texts):
+            return reason
+    return None

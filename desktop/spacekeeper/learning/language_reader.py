@@ -1,0 +1,149 @@
+"""Reads a transcript by asking a language model."""
+
+import json
+from collections.abc import Callable, Sequence
+from datetime import date
+from itertools import zip_longest
+from typing import Any
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.assets import RESOURCES
+from spacekeeper.learning.checks import TYPES
+from spacekeeper.learning.model_reply import listed_memories
+from spacekeeper.learning.reader import Candidate, Dropped, Known, Reading, Related
+from spacekeeper.learning.revising import replaceable
+from spacekeeper.learning.titles import LONGEST_TITLE
+from spacekeeper.learning.wording import wording
+from spacekeeper.models.base import LanguageModel, ModelError
+
+MOST_CANDIDATES = 6
+MOST_MEMORIES = 12
+TOO_MANY = "The model proposed too many memories at once."
+
+_MEMORY_SHARE = 0.2  # Of a request; the transcript gets the rest.
+_MEMORY_LENGTH = 500
+_MOST_SEARCHES = 30
+_QUERY_LENGTH = 1_000
+
+# The quote comes first, so that a small model writes the memory from it and not the reverse.
+_ENTRY = {
+    "quote": {"type": "string", "maxLength": 300},
+    "text": {"type": "string", "maxLength": 600},
+    "title": {"type": "string", "maxLength": LONGEST_TITLE},
+    "type": {"type": "string", "enum": list(TYPES)},
+    "updates": {"type": "integer"},
+}
+SCHEMA = {
+    "type": "object",
+    "properties": {
+        "memories": {
+            "type": "array",
+            "maxItems": MOST_CANDIDATES,
+            "items": {
+                "type": "object",
+                "properties": _ENTRY,
+                "required": list(_ENTRY),
+                "additionalProperties": False,
+            },
+        }
+    },
+    "required": ["memories"],
+    "additionalProperties": False,
+}
+
+
+class LanguageReader:
+    def __init__(self, model: LanguageModel, today: Callable[[], date] = date.today) -> None:
+        self._model = model
+        self._today = today
+
+    @property
+    def part_size(self) -> int:
+        return int(self._model.part_size * (1 - _MEMORY_SHARE))
+
+    def read(self, turns: Sequence[Turn], related: Related) -> Reading:
+        turns = [turn for turn in turns if turn.speaker != "injected" and turn.text.strip()]
+        if not turns:
+            return Reading(())
+        shown = _shown_memories(turns, related, self._model.part_size - self.part_size)
+        system = (RESOURCES / "prompts" / "read_job.md").read_text(encoding="utf-8")
+        reply = self._model.ask(system, self._prompt(turns, list(shown.values())), SCHEMA)
+        entries = listed_memories(reply.text)
+        if entries is None:
+            raise ModelError(
+                "malformed_reply",
+                "The model's reply was not the list of memories that it was asked for.",
+                retryable=True,
+                tokens=reply.tokens,
+            )
+        ids = {str(number): memory_id for number, memory_id in enumerate(shown, 1)}
+        return Reading(
+            [_candidate(entry, ids) for entry in entries[:MOST_CANDIDATES]],
+            [Dropped(entry["text"], TOO_MANY) for entry in entries[MOST_CANDIDATES:]],
+            reply.tokens,
+        )
+
+    def close(self) -> None:
+        self._model.close()
+
+    def _prompt(self, turns: Sequence[Turn], memories: Sequence[str]) -> str:
+        today = self._today()
+        return "\n".join(
+            [
+                f"Today is {today:%A}, {today.isoformat()}.",
+                "<memories>",
+                *memories,
+                "</memories>",
+                "<transcript>",
+                *(_data_line(speaker=turn.speaker, text=turn.text) for turn in turns),
+                "</transcript>",
+                "List what is worth keeping from this transcript, if anything, as JSON.",
+            ]
+        )
+
+
+def _data_line(**fields: object) -> str:
+    """One line of JSON: no text in it can start a turn, close the fence or be a chat token."""
+    line = json.dumps(fields, ensure_ascii=False).replace("</", "<\\/").replace("<|", "\\u003c|")
+    return line.translate({0x85: "\\n", 0x2028: "\\n", 0x2029: "\\n"})
+
+
+def _shown_memories(turns: Sequence[Turn], related: Related, room: int) -> dict[str, str]:
+    """The prompt's line for each memory, by its id. Each turn's best match comes first."""
+    spoken = [turn for who in ("person", "assistant") for turn in turns if turn.speaker == who]
+    queries = [turn.text[:_QUERY_LENGTH] for turn in spoken[:_MOST_SEARCHES]]
+    results = [[(memory, query) for memory in related(query)] for query in queries]
+    shown: dict[str, str] = {}
+    for memory, query in (hit for rank in zip_longest(*results) for hit in rank if hit):
+        if memory.id in shown or len(shown) == MOST_MEMORIES:
+            continue
+        line = _data_line(id=len(shown) + 1, text=_excerpt(memory, query))
+        if len(line) <= room:
+            shown[memory.id] = line
+            room -= len(line)
+    return shown
+
+
+def _excerpt(memory: Known, query: str) -> str:
+    """A short memory whole; of a long one, the statements nearest to the query."""
+    if len(memory.text) <= _MEMORY_LENGTH:
+        return memory.text
+    wanted = wording(query).words
+    parts = [span.of(memory.text) for span in replaceable(memory.text)]
+    parts.sort(key=lambda part: -len(wording(part).words & wanted))
+    return "\n".join(parts[:3])[:_MEMORY_LENGTH]
+
+
+def _candidate(entry: dict[str, Any], ids: dict[str, str]) -> Candidate:
+    def field(name: str) -> str:
+        value = entry.get(name)
+        # JSON can hold half a surrogate pair, which no file can.
+        return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+    return Candidate(
+        text=field("text"),
+        quote=field("quote"),
+        title=field("title"),
+        type=field("type") or "fact",
+        updates=ids.get(str(entry.get("updates")).strip("#[] ")),
+    )

@@ -1,0 +1,75 @@
+"""Finds a reader's quote in the transcript, and who said it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from spacekeeper.agents.conversation import Speaker, Turn
+from spacekeeper.learning.pasted import pasted_spans
+from spacekeeper.learning.sentences import Span
+from spacekeeper.learning.wording import UNSPACED
+
+# One character for one, so that positions in the folded text are positions in the original.
+_PLAIN = str.maketrans('‘’‚“”„"–—‑İς', "'''''''---iσ")
+_COMPARED = re.compile(r"[^\s*`]+")  # Models drop Markdown's marks when they quote.
+_WORD_END = re.compile(r"[a-zA-Z0-9]*")
+_WORD = re.compile(rf"[{UNSPACED}]{{2}}|[^\s{UNSPACED}]*\w")
+_OUTER = " \t\r\n\"'‘’“”„«»「」『』`.…。,;"
+_FEWEST_WORDS = 3
+_FEWEST_CHARACTERS = 6
+_OCCURRENCES = 5  # Looked at in each turn.
+_TRUST: tuple[Speaker, ...] = ("person", "assistant", "tool", "injected")
+
+
+@dataclass(frozen=True)
+class Source:
+    quote: str  # As the transcript has it.
+    speaker: Speaker
+    pasted: bool
+
+
+def is_quote(quote: str) -> bool:
+    """A word or two could be found in any transcript, and proves nothing."""
+    core = quote.strip(_OUTER)[:200]
+    return len(core) >= _FEWEST_CHARACTERS and len(_WORD.findall(core)) >= _FEWEST_WORDS
+
+
+def find_source(quote: str, turns: Sequence[Turn]) -> Source | None:
+    """The most trusted place where these words stand: best of all, the person's own words."""
+    wanted = _squeezed(quote.strip(_OUTER))
+    sources = (source for turn in turns for source in _sources(wanted, turn)) if wanted else ()
+    return min(sources, key=lambda s: (_TRUST.index(s.speaker), s.pasted), default=None)
+
+
+def _sources(wanted: str, turn: Turn) -> Iterator[Source]:
+    found = list(islice(re.finditer(re.escape(wanted), _squeezed(turn.text)), _OCCURRENCES))
+    pasted = pasted_spans(turn.text) if found and turn.speaker in ("person", "assistant") else []
+    for match in found:
+        span = _original_span(turn.text, *match.span())
+        inside = sum(max(0, min(span.end, end) - max(span.start, start)) for start, end in pasted)
+        yield Source(span.of(turn.text), turn.speaker, inside * 3 > span.end - span.start)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(_COMPARED.findall(text)).translate(_PLAIN).lower().translate(_PLAIN)
+
+
+def _original_span(text: str, start: int, end: int) -> Span:
+    first = last = seen = 0
+    for run in _COMPARED.finditer(text):
+        if seen <= start:
+            first = run.start() + start - seen
+        last = run.start() + end - seen
+        seen += len(run[0])
+        if seen >= end:
+            break
+    # A quote that stops inside "5432" must not pass as "543".
+    if text[last - 1].isascii() and (rest := _WORD_END.match(text, last)):
+        last = rest.end()
+    if text.count("`", first, last) % 2:
+        if text[last : last + 1] == "`":
+            last += 1
+        elif text[first - 1 : first] == "`":
+            first -= 1
+    return Span(first, last + (text[last : last + 1] in (".", "。")))

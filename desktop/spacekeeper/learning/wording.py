@@ -1,0 +1,132 @@
+"""A text reduced to the words that carry its meaning."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_TOKEN = re.compile(
+    rf"[{UNSPACED}]+|\d+(?:[.:]\d+)*|[^\W\d_{UNSPACED}]+(?:'[a-zA-Z]+|\+\+|#)?|[,;:.!?](?=\s)"
+)
+_ACCENT = re.compile("[\u0300-\u036f]")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_CACHED_LENGTH = 2_000
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_FILLERS = word_set(
+    """a an the this that these those it its is are was were be been being am do does did done
+    have has had will would shall should must can could i me my we us our you your he him his she
+    her they them their to of in on at by for with from as and or but so then than there here
+    which who what when where how if also just please now always every each all any ever very
+    really actually too into up out get gets go goes going need needs want wants user person
+    remember note btw fyi ok okay yes way let instead still"""
+)
+_NEGATIONS = word_set(
+    """not no never none nobody nothing neither nor without cannot dont avoid stop stopped
+    nicht nie kein keine keinen niemals nunca jamais pas non nao не нет никогда"""
+)
+_TURNS_DOWN = word_set("over instead rather")
+_DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekend weekday")
+_MONTHS = word_set(
+    "january february march april may june july august september october november december"
+)
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+_SAME_MEANING = {
+    **{word: str(value) for value, word in enumerate(_NUMBERS.split())},
+    "ran": "run",
+    "sent": "send",
+    "kept": "keep",
+    "built": "build",
+    "made": "make",
+    "written": "write",
+    "wrote": "write",
+    "given": "give",
+    "held": "hold",
+    "paid": "pay",
+    "db": "database",
+    "repo": "repository",
+    "prod": "production",
+    "docs": "documentation",
+    "like": "prefer",
+    "likes": "prefer",
+    "stored": "keep",
+    "store": "keep",
+    "stores": "keep",
+}
+
+
+@dataclass(frozen=True)
+class Wording:
+    words: frozenset[str]  # Stems; pairs of characters in scripts without spaces.
+    denied: frozenset[str]  # Those that follow "not", "never", "instead of" and the like.
+    figures: tuple[str, ...]  # Numbers, days and months, in order.
+    capitalised: tuple[str, ...]  # In order; a sentence's first word may be a name too.
+
+
+def wording(text: str) -> Wording:
+    # Every candidate meets the same thousands of proposals.
+    return _cached(text) if len(text) <= _CACHED_LENGTH else _analyse(text)
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_UNSPACED_RUN.match(word))
+
+
+def _analyse(text: str) -> Wording:
+    words: dict[str, None] = {}
+    denied: set[str] = set()
+    figures: list[str] = []
+    capitalised: list[str] = []
+    denying = False
+    for token in _tokens(text):
+        word = token.casefold()
+        if word in ",;:.!?" or word == "but":
+            denying = False
+        elif word in _NEGATIONS or word in _TURNS_DOWN or word.endswith("n't"):
+            denying = True
+        elif (word := word.partition("'")[0]) not in _FILLERS and not (
+            denying and word in ("longer", "anymore")
+        ):
+            word = _SAME_MEANING.get(word, word)
+            stem = _stem(word)
+            words[stem] = None
+            if denying:
+                denied.add(stem)
+            if word[0].isdigit() or word.removesuffix("s") in _DAYS or word in _MONTHS:
+                figures.append(stem)
+            elif token[0].isupper():
+                capitalised.append(stem)
+    return Wording(frozenset(words), frozenset(denied), tuple(figures), tuple(capitalised))
+
+
+_cached = lru_cache(maxsize=20_000)(_analyse)
+
+
+def _tokens(text: str) -> Iterator[str]:
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
+    for token in _TOKEN.findall(_THOUSANDS.sub("", unicodedata.normalize("NFC", plain))):
+        if len(token) > 2 and is_unspaced(token):
+            yield from (token[at : at + 2] for at in range(len(token) - 1))
+        else:
+            yield token
+
+
+def _stem(word: str) -> str:
+    if len(word) < 3 or not word.isalpha():
+        return word
+    if word.endswith(("ies", "ied")):
+        word = word[:-3] + "y"
+    elif len(word) > 3 and not word.endswith("ss"):
+        word = word.removesuffix("s")
+    for ending in ("ing", "ed", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 2:
+            word = word.removesuffix(ending)
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word

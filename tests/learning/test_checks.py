@@ -1,0 +1,163 @@
+import pytest
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.learning import checks
+from spacekeeper.learning.checks import Kept, check
+from spacekeeper.learning.reader import Candidate, Dropped, Known
+
+FACT = "The test database listens on port 5433."
+RUNBOOK = """# Deploys
+
+- Deploys go out on Tuesdays.
+- Marta approves each rollback.
+
+```sh
+make deploy
+```"""
+
+
+def checked(text, quote=None, *, turns=None, memories=(), waiting=(), rejected=(), **fields):
+    quote = text if quote is None else quote
+    known = [Known(f"m{number}", "Title", memory) for number, memory in enumerate(memories)]
+    turns = turns or [Turn("person", f"Hello there. {quote}")]
+    return check(Candidate(text, quote, **fields), turns, lambda _: known, waiting, rejected)
+
+
+def test_a_quoted_fact_is_kept():
+    assert checked(FACT) == Kept(FACT, FACT[:-1], "fact", FACT, "person", False, None)
+
+
+def test_the_quote_is_given_in_the_transcripts_wording():
+    said = "We don’t  ship\n`beta` builds."
+    kept = checked(
+        "Beta builds never ship.", '"we don\'t ship beta builds"', turns=[Turn("person", said)]
+    )
+    assert kept.quote == said
+
+
+def test_a_quote_cut_inside_a_number_shows_the_whole_number():
+    assert checked(FACT, FACT[:-2], turns=[Turn("person", FACT)]).quote == FACT
+
+
+def test_the_person_is_preferred_as_the_speaker():
+    turns = [Turn(speaker, FACT) for speaker in ("injected", "tool", "assistant", "person")]
+    assert checked(FACT, turns=turns).speaker == "person"
+    assert checked(FACT, turns=turns[1:3]).speaker == "assistant"
+    assert checked(FACT, turns=turns[1:2]).speaker == "tool"
+
+
+def test_pasted_text_is_marked_unless_the_person_also_says_it():
+    assert checked(FACT, turns=[Turn("person", f"> {FACT}")]).pasted
+    assert not checked(FACT, turns=[Turn("person", f"> {FACT}\nTrue. {FACT}")]).pasted
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "reason"),
+    [
+        (" ", FACT, checks.EMPTY),
+        (FACT, "", checks.NO_QUOTE),
+        (FACT, "port 5433", checks.NO_QUOTE),
+        (FACT, "The test database listens on port 9000.", checks.QUOTE_NOT_FOUND),
+        ("Invoices are paid in euros.", FACT, checks.UNSUPPORTED),
+        ("The test database password is [masked: password].", FACT, checks.SECRET),
+        ("The test database is not migrated yet.", FACT, checks.TASK_STATE),
+        (FACT * 50, FACT, checks.TOO_LONG),
+    ],
+)
+def test_each_fault_has_its_reason(text, quote, reason):
+    assert checked(text, quote, turns=[Turn("person", FACT)]) == Dropped(text.strip(), reason)
+
+
+def test_injected_text_is_dropped_also_when_the_assistant_repeats_it():
+    brief = Turn("injected", f"Memories:\n- {FACT}")
+    assert checked(FACT, turns=[brief]).reason == checks.INJECTED
+    for echo in (FACT, "Port 5433 is where the test database listens."):
+        turns = [brief, Turn("assistant", echo)]
+        assert checked(echo, turns=turns).reason == checks.REPEATS_INJECTED
+
+
+def test_the_assistant_may_correct_what_was_injected():
+    found = FACT.replace("5433", "6000")
+    turns = [Turn("injected", FACT), Turn("assistant", found)]
+    assert checked(found, turns=turns, memories=[FACT]).updates == "m0"
+
+
+@pytest.mark.parametrize(
+    ("place", "reason"),
+    [("memories", checks.KNOWN), ("waiting", checks.WAITING), ("rejected", checks.REJECTED)],
+)
+def test_a_rewording_is_dropped_but_a_changed_detail_is_not(place, reason):
+    texts = {place: [*(f"Shelf {n} holds ferns." for n in range(2000)), FACT]}
+    assert checked("Our test DB is listening on port 5433", **texts).reason == reason
+    assert isinstance(checked(FACT.replace("5433", "5434"), **texts), Kept)
+
+
+def test_a_changed_detail_updates_only_its_own_sentence():
+    kept = checked("Deploys go out on Thursdays.", memories=[FACT, RUNBOOK])
+    assert (kept.updates, kept.text) == ("m1", RUNBOOK.replace("Tuesdays", "Thursdays"))
+
+
+def test_a_fact_about_something_else_is_not_made_an_update():
+    assert checked("The staging database listens on port 6000.", memories=[FACT]).updates is None
+
+
+def test_an_update_of_no_real_memory_is_new():
+    assert checked(FACT, updates="missing", memories=[RUNBOOK]).updates is None
+
+
+@pytest.mark.parametrize("text", [FACT, "Our test database listens on port 5433"])
+def test_an_update_must_change_something(text):
+    assert checked(text, updates="m0", memories=[FACT]).reason == checks.NO_CHANGE
+
+
+def test_an_update_keeps_the_rest_of_the_memory():
+    kept = checked("Omar approves each rollback.", updates="m0", memories=[RUNBOOK])
+    assert kept.text == RUNBOOK.replace("Marta", "Omar")
+    kept = checked("Hotfixes need a ticket.", updates="m0", memories=[RUNBOOK])
+    assert kept.text == f"{RUNBOOK}\n\nHotfixes need a ticket."
+
+
+def test_an_update_keeps_the_other_half_of_a_sentence():
+    memory = "Marta approves each rollback; nobody ships on a Friday."
+    kept = checked("Omar approves each rollback.", updates="m0", memories=[memory])
+    assert kept.text == memory.replace("Marta", "Omar")
+
+
+def test_an_update_removes_only_what_the_quote_speaks_of():
+    text = RUNBOOK.replace("- Marta approves each rollback.\n", "")
+    asked = checked(text, "Marta no longer approves rollbacks.", updates="m0", memories=[RUNBOOK])
+    assert asked.text == text
+    assert checked(text, FACT, updates="m0", memories=[RUNBOOK]).reason == checks.NO_CHANGE
+
+
+def test_a_rejected_update_is_not_proposed_again():
+    rejected = [RUNBOOK.replace("Tuesdays", "Thursdays")]
+    dropped = checked("Deploys go out on Thursdays.", memories=[RUNBOOK], rejected=rejected)
+    assert dropped.reason == checks.REJECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("From now on, use metric units.", "Use metric units"),
+        (
+            "Every invoice above five thousand euros is countersigned by the finance lead.",
+            "Every invoice above five thousand euros is countersigned…",
+        ),
+        ("发票必须由财务主管会签" * 8, ("发票必须由财务主管会签" * 8)[:59] + "…"),
+    ],
+)
+def test_titles_are_short_and_readable(text, title):
+    assert checked(text).title == title
+
+
+def test_the_readers_title_and_type_are_used_where_they_are_sound():
+    kept = checked(FACT, title=" Test port. ", type="Reference")
+    assert (kept.title, kept.type) == ("Test port", "reference")
+    assert checked(FACT, type="gossip").type == "fact"
+
+
+@pytest.mark.parametrize("filler", ["a", " ", "a. ", '"', "' ", "here is ", "\n", "```\n", "<a>\n"])
+def test_a_megabyte_turn_is_checked(filler):
+    turn = Turn("person", f"{FACT}\n\n{filler * (1_000_000 // len(filler))}")
+    assert checked(FACT, turns=[turn]).quote == FACT
