@@ -1,0 +1,1 @@
+"""The kit that pages are assembled from. It knows nothing of spaces."""

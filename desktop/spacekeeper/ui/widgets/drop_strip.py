@@ -1,0 +1,64 @@
+"""The dashed strip that says what a page takes by drag and drop."""
+
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from spacekeeper.ui.theme import color
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.labels import Icon, label
+from spacekeeper.ui.widgets.notices import announce
+from spacekeeper.ui.widgets.painting import fill, focus_ring
+
+
+class DropStrip(QWidget):
+    """Only shows: the page takes the drop, and calls `set_active` during a drag."""
+
+    choose_requested = Signal()
+
+    def __init__(
+        self, title: str, detail: str, action: str = "Choose folder…", icon: str = "folder-down"
+    ) -> None:
+        super().__init__()
+        self._active = False
+        self._icon = Icon(icon, "accent", 18)
+        self._detail = label(detail, "meta", wrap=True)
+        self.refusal = label("", "error", wrap=True)
+        self.refusal.hide()
+        self.button = Button(action)
+        self.button.clicked.connect(self.choose_requested)
+        words = QVBoxLayout()
+        words.setSpacing(3)
+        for line in (label(title, "strong", wrap=True), self._detail, self.refusal):
+            words.addWidget(line)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(27, 22, 18, 22)
+        row.setSpacing(23)
+        row.addWidget(self._icon)
+        row.addLayout(words, 1)
+        row.addWidget(self.button)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+    def set_active(self, active: bool) -> None:
+        self._active = active
+        self.update()
+
+    def set_refusal(self, reason: str) -> None:
+        """Say why a drop was refused, in place of the detail; "" brings the detail back."""
+        self.refusal.setText(reason)
+        self.refusal.setVisible(bool(reason))
+        self._detail.setVisible(not reason)
+        announce(self, reason)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self._active:
+                fill(painter, self.rect(), "tint", 10)
+                focus_ring(painter, self.rect(), 10)
+            else:
+                fill(painter, self.rect(), "raised", 10)
+                dashes = QPen(color("control"), 1)
+                dashes.setDashPattern([3, 4])
+                painter.setPen(dashes)
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
+            fill(painter, self._icon.geometry().adjusted(-9, -9, 9, 9), "tint", 8)

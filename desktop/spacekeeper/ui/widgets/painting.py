@@ -1,0 +1,74 @@
+"""Drawing steps that the painted widgets share. Colours are named by token."""
+
+from math import ceil
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+
+from spacekeeper.ui.theme import color, font, px
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+def fill(painter: QPainter, rect: QRect, token: str, radius: float = 6) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(color(token))
+    painter.drawRoundedRect(rect, radius, radius)
+
+
+def outline(painter: QPainter, rect: QRect, token: str, radius: float = 6, width: int = 1) -> None:
+    half = width / 2
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(color(token), width))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    inside = QRectF(rect).adjusted(half, half, -half, -half)
+    painter.drawRoundedRect(inside, radius - half, radius - half)
+
+
+def focus_ring(painter: QPainter, rect: QRect, radius: float = 6) -> None:
+    outline(painter, rect, "accent", radius, 2)
+
+
+def text_width(text: str, style: str) -> int:
+    return ceil(QFontMetricsF(font(style)).horizontalAdvance(text))
+
+
+def draw_text(
+    painter: QPainter,
+    rect: QRect,
+    text: str,
+    style: str,
+    token: str,
+    align: Qt.AlignmentFlag = LEFT,
+) -> None:
+    """One line, elided to fit."""
+    painter.setFont(font(style))
+    painter.setPen(color(token))
+    # No more characters fit than there are pixels, and shaping the rest would be slow.
+    line = text[: max(0, rect.width())].replace("\n", " ")
+    metrics = QFontMetricsF(painter.font())
+    shown = metrics.elidedText(line, Qt.TextElideMode.ElideRight, rect.width() + 1)
+    painter.drawText(rect, align | Qt.TextFlag.TextSingleLine, shown)
+
+
+def slot(rect: QRect, left: int, width: int, height: int | None = None) -> QRect:
+    """A box at `left`, centred in the height of `rect`; square unless given a height."""
+    height = width if height is None else height
+    return QRect(left, rect.top() + (rect.height() - height) // 2, width, height)
+
+
+def chip_width(keys: str) -> int:
+    return max(px(18), text_width(keys, "small") + 10)
+
+
+def draw_chip(
+    painter: QPainter, rect: QRect, keys: str, ground: str = "hover", ink: str = "text3"
+) -> None:
+    """A key hint at the right edge of `rect`."""
+    width = chip_width(keys)
+    chip = slot(rect, rect.right() + 1 - width, width, px(18))
+    fill(painter, chip, ground, 4)
+    draw_text(painter, chip, keys, "small", ink, CENTRE)

@@ -1,0 +1,67 @@
+"""The passing note of what just happened, with its way back."""
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QGraphicsDropShadowEffect, QHBoxLayout, QWidget
+
+from spacekeeper.ui.theme import color, px
+from spacekeeper.ui.widgets.buttons import LinkButton
+from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, key_text, label
+from spacekeeper.ui.widgets.notices import announce
+
+
+class Toast(QFrame):
+    """Floats `bottom` pixels above the foot of `pane`. A new message replaces the last."""
+
+    undo_requested = Signal()
+
+    def __init__(self, pane: QWidget, bottom: int = 56, milliseconds: int = 6000) -> None:
+        super().__init__(pane)
+        self._bottom = px(bottom)
+        self.setProperty("toast", True)
+        self.message = ElidedLabel("", "toast")
+        self.undo_button = LinkButton("Undo", "strong", "bg")
+        self.undo_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.undo_button.clicked.connect(self.hide)
+        self.undo_button.clicked.connect(self.undo_requested)
+        self._keys = label(key_text("Ctrl+Z"), "group", tone="handle")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(14, 7, 14, 7)
+        row.setSpacing(8)
+        for part in (Icon("check", "bg", 14), self.message, self.undo_button, self._keys):
+            row.addWidget(part)
+        self._shadow = QGraphicsDropShadowEffect(self)
+        self._shadow.setBlurRadius(20)
+        self._shadow.setOffset(0, 4)
+        self.setGraphicsEffect(self._shadow)
+        self._timer = QTimer(self, singleShot=True, interval=milliseconds)
+        self._timer.timeout.connect(self._expire)
+        pane.installEventFilter(self)
+        self.hide()
+
+    def show_message(self, text: str, *, undo: bool = False) -> None:
+        self.message.setText(text)
+        self.undo_button.setVisible(undo)
+        self._keys.setVisible(undo)
+        self._shadow.setColor(color("shadow"))
+        self.show()
+        self._place()
+        self.raise_()
+        self._timer.start()
+        announce(self, text)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _expire(self) -> None:
+        if self.underMouse():
+            self._timer.start()
+        else:
+            self.hide()
+
+    def _place(self) -> None:
+        if pane := self.parentWidget():
+            width, height = min(self.sizeHint().width(), pane.width() - 32), px(24) + 14
+            top = pane.height() - self._bottom - height
+            self.setGeometry((pane.width() - width) // 2, top, width, height)
