@@ -1,0 +1,65 @@
+"""Cuts the one-off request and the small talk away from a statement."""
+
+import re
+
+from spacekeeper.learning.builtin.cues import HABIT, STANDING, TASK_VERBS
+
+_VERBS = re.sub(r"\s", "", TASK_VERBS)
+_FEWEST_WORDS = 4
+_TRAILING_REQUEST = re.compile(
+    rf"""(?:,?\ so\ (?:please\ |just\ )?(?:{_VERBS})\b(?!\ (?:is|are)\b)
+      | (?:[,;]|\ [-–—])\ (?:so\ |and\ )?(?:please\ (?:{_VERBS})|(?:can|could|would)\ you)\b
+      | (?:[,;]|\ [-–—])\ (?:and\ )?(?:fix|redo|update|change|rewrite)\ (?:it|this|that)\b)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LEADING_REQUEST = re.compile(
+    rf"""^(?:please\ )?(?:{_VERBS})\b.*?(?:[,;]|\ [-–—]|\ and)\ (?:and\ |but\ )?
+    (?=from\ now\ on|going\ forward|in\ (?:the\ )?future|remember\b|(?:keep|bear)\ in\ mind)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CONDITION = re.compile(r"\b(?:if|when|unless|before|after)\b", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"""^(?:(?:(?:oh|ah|ok(?:ay)?|no|nope|yes|yeah|well|wait|right|thanks|great|good|sorry|note
+            |correction|(?:small|quick|one)\ (?:correction|note|thing)
+            |one\ more\ thing|update|remember(?:\ this)?|for\ the\ record
+            |for\ (?:your\ |future\ )?reference|heads[- ]up
+            |just\ so\ you\ know
+            |that['’]?s\ (?:wrong|outdated|out\ of\ date|changed))(?:[,:;]|\ [-–—])
+        | (?:actually|also|and|but|btw|by\ the\ way|fyi|oh)(?:[,:]|\ [-–—])?
+        | (?:please\ )?(?:remember|note|(?:keep|bear)\ in\ mind)\ that)\ )+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DEPENDENT = re.compile(
+    r"(?:(?:from now on|now),? )?(?:it|its|that|they|she|he|her|his|their|those|these"
+    r"|this (?:is|was|means|has))\b",
+    re.IGNORECASE,
+)
+
+
+def without_request(sentence: str) -> str:
+    """A piece of the sentence, so that it is still a quote."""
+    if (lead := _LEADING_REQUEST.match(sentence)) and not HABIT.search(lead[0]):
+        rest = sentence[lead.end() :]
+        sentence = rest if len(rest.split()) > _FEWEST_WORDS else sentence
+    if request := _TRAILING_REQUEST.search(sentence):
+        head, tail = sentence[: request.start()], sentence[request.start() :]
+        # In "If it fails, please ask" and "…, so run it every night" the request is the rule.
+        is_rule = HABIT.search(tail) or STANDING.search(tail) or " every " in tail
+        is_opening = STANDING.search(head) and len(STANDING.sub("", head).split()) < _FEWEST_WORDS
+        is_condition = _CONDITION.match(_LEAD_IN.sub("", head)) or head.lower().startswith("when")
+        if len(head.split()) >= _FEWEST_WORDS and not (is_rule or is_opening or is_condition):
+            return head
+    return sentence
+
+
+def as_memory(statement: str) -> str:
+    text = _LEAD_IN.sub("", statement).rstrip(",;: ") or statement
+    first = text.partition(" ")[0].rstrip(",")
+    if first.isalpha() and first.islower():
+        text = text[0].upper() + text[1:]
+    return text + "." if text[-1].isascii() and text[-1] not in ".!" else text
+
+
+def is_dependent(statement: str) -> bool:
+    """Whether it opens with a word such as "it", which only an earlier sentence explains."""
+    return bool(_DEPENDENT.match(_LEAD_IN.sub("", statement)))

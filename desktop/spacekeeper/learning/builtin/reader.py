@@ -1,0 +1,120 @@
+"""Picks the few sentences of the person's that sound meant to last."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.learning.builtin.classifier import shipped
+from spacekeeper.learning.builtin.clauses import as_memory, is_dependent
+from spacekeeper.learning.builtin.corrections import find_correction, with_new_detail
+from spacekeeper.learning.builtin.cues import CUES, HABIT, STANDING
+from spacekeeper.learning.builtin.features import sentence_features
+from spacekeeper.learning.builtin.remarks import Remark, remarks
+from spacekeeper.learning.reader import Candidate, Dropped, Reading, Related
+from spacekeeper.learning.similarity import already_says
+from spacekeeper.models.embedder import Embedder
+
+MOST_PICKS = 5
+TOO_MANY = "The built-in reader keeps only its surest few."
+
+# Margins are in log-odds. Contradicting a memory is evidence too, so a correction needs less.
+_CORRECTION_ALLOWANCE = 2.5
+_CONTEXT_ALLOWANCE = 2.5
+_LONG_TURN = 12  # Sentences; beyond it a turn is usually a specification or an unmarked paste.
+_LONG_TURN_PENALTY = 1.5
+_SAME_POINT = 0.8
+
+
+@dataclass(frozen=True)
+class _Pick:
+    candidate: Candidate
+    said: str
+    margin: float
+
+
+class BuiltinReader:
+    part_size = 20_000
+
+    def __init__(self, embedder: Embedder | None = None) -> None:
+        self._embedder = embedder or Embedder()
+        self._vectors: dict[str, list[float]] = {}
+
+    def read(self, turns: Sequence[Turn], related: Related) -> Reading:
+        self._vectors.clear()
+        picks = [pick for remark in remarks(turns) if (pick := self._pick(remark, related))]
+        # A pick that takes in the sentence before it stands for both.
+        openings = {pick.candidate.quote.removesuffix(pick.said).strip() for pick in picks}
+        picks = [pick for pick in picks if pick.candidate.quote not in openings]
+        kept: list[_Pick] = []
+        dropped = []
+        for pick in sorted(picks, key=lambda pick: -pick.margin):
+            if any(self._repeats(pick.candidate, other.candidate) for other in kept):
+                continue
+            if len(kept) < MOST_PICKS:
+                kept.append(pick)
+            else:
+                dropped.append(Dropped(as_memory(pick.said), TOO_MANY))
+        return Reading([pick.candidate for pick in sorted(kept, key=picks.index)], dropped)
+
+    def close(self) -> None:
+        self._vectors.clear()
+        self._embedder.close()
+
+    def margin(self, sentence: str) -> float:
+        """Above zero, the sentence sounds worth keeping."""
+        return shipped("sentences").margin(sentence_features(sentence), self._vector(sentence))
+
+    def _pick(self, remark: Remark, related: Related) -> _Pick | None:
+        margin = self.margin(remark.text) - _LONG_TURN_PENALTY * (remark.turn_length > _LONG_TURN)
+        if margin <= -_CORRECTION_ALLOWANCE:
+            return None
+        quote = self._standing_alone(remark)
+        text = as_memory(quote or remark.text)
+        if correction := find_correction(remark, text, related, self._closeness):
+            memory = correction.memory
+            old = correction.span.of(memory.text)
+            if is_dependent(remark.text) and (revised := with_new_detail(old, remark.text)):
+                text, quote = revised, remark.text
+            if quote and margin + correction.margin > 0:
+                update = Candidate(correction.applied(text), quote, "", _type(text), memory.id)
+                return _Pick(update, remark.text, margin + correction.margin)
+        if quote and margin > 0:
+            return _Pick(Candidate(text, quote, type=_type(quote)), remark.text, margin)
+        return None
+
+    def _standing_alone(self, remark: Remark) -> str | None:
+        if not is_dependent(remark.text):
+            return remark.text
+        previous = remark.previous
+        if previous and not is_dependent(previous) and self.margin(previous) > -_CONTEXT_ALLOWANCE:
+            return f"{previous} {remark.text}"
+        return None
+
+    def _repeats(self, one: Candidate, other: Candidate) -> bool:
+        if one.updates and one.updates == other.updates:
+            return True
+        # Close vectors alone would merge two facts that differ in one name.
+        return already_says(other.quote, one.quote) or (
+            self._closeness(one.quote, other.quote) > _SAME_POINT
+            and not CUES["figure"].search(one.quote)
+            and not CUES["name"].search(one.quote)
+        )
+
+    def _closeness(self, one: str, other: str) -> float:
+        return sum(a * b for a, b in zip(self._vector(one), self._vector(other), strict=True))
+
+    def _vector(self, text: str) -> list[float]:
+        if text not in self._vectors:
+            self._vectors[text] = self._embedder.embed([text])[0].tolist()
+        return self._vectors[text]
+
+
+def _type(sentence: str) -> str:
+    if CUES["decided"].search(sentence):
+        return "decision"
+    if "://" in sentence or CUES["place"].search(sentence):
+        return "reference"
+    is_instruction = CUES["request"].match(sentence) or HABIT.match(sentence)
+    if is_instruction or STANDING.search(sentence) or CUES["taste"].search(sentence):
+        return "preference"
+    return "fact"
