@@ -92,7 +92,7 @@ def test_the_assistants_turn_says_what_it_stands_for(reader):
 
 
 def test_a_sentence_that_leans_on_the_one_before_takes_it_along(reader):
-    said = "Our demo server is called heron. It is wiped every Monday."
+    said = "Our demo server is called heron. It is always wiped on Mondays."
     assert [each.text for each in kept_from(reader, person(said))] == [said]
 
 

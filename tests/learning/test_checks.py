@@ -4,6 +4,7 @@ from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning import checks
 from spacekeeper.learning.checks import Kept, check
 from spacekeeper.learning.reader import Candidate, Dropped, Known
+from tests.support.reading import search_in
 
 FACT = "The test database listens on port 5433."
 RUNBOOK = """# Deploys
@@ -99,6 +100,13 @@ def test_a_changed_detail_updates_only_its_own_sentence():
 
 def test_a_fact_about_something_else_is_not_made_an_update():
     assert checked("The staging database listens on port 6000.", memories=[FACT]).updates is None
+
+
+def test_an_update_may_aim_at_a_memory_that_only_the_assistant_named():
+    said = "We switched to bun."
+    turns = [Turn("assistant", "Installing with yarn."), Turn("person", said)]
+    related = search_in([Known("m", "", "Install with yarn.")])
+    assert check(Candidate(said, said, updates="m"), turns, related, [], []).updates == "m"
 
 
 def test_an_update_of_no_real_memory_is_new():

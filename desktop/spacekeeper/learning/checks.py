@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.quotes import Source, find_source, is_quote
@@ -42,6 +43,7 @@ NO_CHANGE = "The update changes nothing."
 TOO_LONG = "It is too long for one memory."
 
 _MASK = "[masked: "
+_QUERY_LENGTH = 1_000
 _LEAST_SUPPORT = 0.2
 _OWN_WORDS = 0.5
 _REPEATED = 0.75
@@ -77,8 +79,8 @@ def check(
     if source.speaker == "injected":
         return Dropped(text, INJECTED)
 
-    nearest = related(text[:LONGEST_CLAIM])
-    target = _target(candidate, nearest, source.quote, related)
+    nearest = related(text[:_QUERY_LENGTH])
+    target = _target(candidate.updates, nearest, source, turns, related)
     claim = " ".join(new_statements(target.text, text)) if target else text
     if reason := _fault(claim, source, turns):
         return Dropped(text, reason)
@@ -104,14 +106,21 @@ def check(
 
 
 def _target(
-    candidate: Candidate, nearest: Sequence[Known], quote: str, related: Related
+    memory_id: str | None,
+    nearest: Sequence[Known],
+    source: Source,
+    turns: Sequence[Turn],
+    related: Related,
 ) -> Known | None:
-    if candidate.updates is None:
+    if memory_id is None:
         return None
-    for memory in nearest:
-        if memory.id == candidate.updates:
-            return memory
-    return next((m for m in related(quote[:LONGEST_QUOTE]) if m.id == candidate.updates), None)
+    # A correction may share no word with its memory, which another turn then named.
+    spoken = [source.quote, *(t.text for t in turns if t.speaker in ("person", "assistant"))]
+    queries = dict.fromkeys(
+        piece for text in spoken for piece in (text[:_QUERY_LENGTH], text[-_QUERY_LENGTH:])
+    )
+    memories = chain(nearest, chain.from_iterable(map(related, queries)))
+    return next((memory for memory in memories if memory.id == memory_id), None)
 
 
 def _fault(claim: str, source: Source, turns: Sequence[Turn]) -> str | None:

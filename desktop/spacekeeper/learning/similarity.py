@@ -46,13 +46,19 @@ def is_revision(old: str, new: str) -> bool:
     if not gone:
         return len(come) <= len(shared)
     if _changes_figures(before, after):
+        gone, come = gone - set(before.figures), come - set(after.figures)
         # With another subject as well ("staging", "production") it is another fact.
-        return not (gone - set(before.figures) and come - set(after.figures)) and (
-            len(shared) >= len(gone - set(before.figures)) + len(come - set(after.figures))
-        )
+        return not (gone and come) and len(shared) >= len(gone) + len(come)
     if gone <= set(before.capitalised) and come & set(after.capitalised):
         return len(come - set(after.capitalised)) <= 1
     return _contradicts(before, after) and len(shared) >= len(gone) + len(come)
+
+
+def is_sibling(one: str, other: str) -> bool:
+    """Whether they give different figures for two things of a kind, such as two servers' ports."""
+    first, second = wording(one), wording(other)
+    swapped = (first.words ^ second.words) - {*first.figures, *second.figures}
+    return _changes_figures(first, second) and len(swapped) == 2 and len(swapped & first.words) == 1
 
 
 def overlap(one: str, other: str) -> float:

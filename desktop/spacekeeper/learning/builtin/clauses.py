@@ -8,8 +8,8 @@ _VERBS = re.sub(r"\s", "", TASK_VERBS)
 _FEWEST_WORDS = 4
 _TRAILING_REQUEST = re.compile(
     rf"""(?:,?\ so\ (?:please\ |just\ )?(?:{_VERBS})\b(?!\ (?:is|are)\b)
-      | (?:[,;]|\ [-–—])\ (?:so\ |and\ )?(?:please\ (?:{_VERBS})|(?:can|could|would)\ you)\b
-      | (?:[,;]|\ [-–—])\ (?:and\ )?(?:fix|redo|update|change|rewrite)\ (?:it|this|that)\b)""",
+      | (?:[,;]|\ [-–—])\ (?:so\ |and\ )?(?:please\ \w+|(?:can|could|would)\ you)\b
+      | (?:[,;]|\ [-–—])\ (?:and\ )?(?:fix|redo|update|change|rewrite)\ (?:it|this|that|the)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LEADING_REQUEST = re.compile(
@@ -19,7 +19,7 @@ _LEADING_REQUEST = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|when|unless|before|after)\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
-    r"""^(?:(?:(?:oh|ah|ok(?:ay)?|no|nope|yes|yeah|well|wait|right|thanks|great|good|sorry|note
+    r"""^(?:(?:(?:oh|ah|ok(?:ay)?|no|nope|yes|yeah|well|wait|stop|oh\ right|right|thanks|great|good|sorry|note
             |correction|(?:small|quick|one)\ (?:correction|note|thing)
             |one\ more\ thing|update|remember(?:\ this)?|for\ the\ record
             |for\ (?:your\ |future\ )?reference|heads[- ]up
@@ -31,7 +31,7 @@ _LEAD_IN = re.compile(
 )
 _DEPENDENT = re.compile(
     r"(?:(?:from now on|now),? )?(?:it|its|that|they|she|he|her|his|their|those|these"
-    r"|this (?:is|was|means|has))\b",
+    r"|this (?:is|was|means|has)|not any ?more|we \w+ed (?:it|that|them))\b",
     re.IGNORECASE,
 )
 

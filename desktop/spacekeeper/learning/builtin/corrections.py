@@ -6,21 +6,24 @@ from dataclasses import dataclass
 
 from spacekeeper.learning.builtin.classifier import shipped
 from spacekeeper.learning.builtin.clauses import as_memory, is_dependent
-from spacekeeper.learning.builtin.cues import CHANGE
+from spacekeeper.learning.builtin.cues import CHANGE, STANDING
 from spacekeeper.learning.builtin.features import correction_features
 from spacekeeper.learning.builtin.remarks import Remark
 from spacekeeper.learning.reader import Known, Related
 from spacekeeper.learning.revising import replace_statement, replaceable
 from spacekeeper.learning.sentences import Span
-from spacekeeper.learning.similarity import already_says, overlap, share_found
+from spacekeeper.learning.similarity import already_says, is_sibling, overlap, share_found
 
 _STATEMENTS_TRIED = 3  # Of each memory.
-_NAMED = 0.5  # The share of a statement's words by which the assistant has named it.
-_NAMED_BONUS = 2.0
+_NAMED = 0.5  # The share of a statement's words by which it counts as named.
+_NAMED_BONUS = 3.0
 _DETAILS = (
     re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day", re.IGNORECASE),
     re.compile(r"\d+(?:[.:,]\d+)*(?: ?[ap]m\b)?"),
-    re.compile(r"\b(?!It\b|That\b|The\b|Our\b|We\b|They\b|\w+days?\b)[A-Z][a-z]+(?: [A-Z][a-z]+)*"),
+    # A sentence's first word is capitalised anyway, so alone it does not count as a name.
+    re.compile(
+        r"(?:^(?!The |Our |It )[A-Z][a-z]+ |(?<= ))(?!\w+days?\b)[A-Z][a-z]+(?: [A-Z][a-z]+)*"
+    ),
 )
 
 
@@ -38,18 +41,23 @@ class Correction:
 def find_correction(
     remark: Remark, text: str, related: Related, closeness: Callable[[str, str], float]
 ) -> Correction | None:
-    objects = bool(CHANGE.search(remark.text) or CHANGE.search(remark.previous))
+    said = f"{remark.previous} {remark.text}"
+    announces_change = bool(CHANGE.search(remark.text) or CHANGE.search(remark.previous))
+    # "From now on" opens new rules as often as changed ones, so it does not point back.
+    context = f"{remark.answers} {remark.previous}" if CHANGE.search(STANDING.sub("", said)) else ""
     found = []
-    for memory, span in _statements_near(text, remark.answers if objects else "", related):
+    for memory, span in _statements_near(text, context, related):
         old = span.of(memory.text)
         if already_says(old, text):
             return None
+        if is_sibling(old, text) and not announces_change:
+            continue
         features = correction_features(old, text, closeness(old, text))
-        margin = shipped("corrections").margin(features | {"change": float(objects)})
-        if objects and share_found(old, remark.answers) >= _NAMED:
-            margin += _NAMED_BONUS
-            if is_dependent(remark.text) and with_new_detail(old, remark.text):
-                margin = max(margin, _NAMED_BONUS)
+        margin = shipped("corrections").margin(features | {"change": float(announces_change)})
+        named = min(1, share_found(old, context) / _NAMED)
+        margin += named * _NAMED_BONUS
+        if named == 1 and is_dependent(remark.text):
+            margin = max(margin, _NAMED_BONUS)  # "It" can only be what was just named.
         if margin > 0:
             found.append(Correction(memory, span, margin))
     return max(found, key=lambda correction: correction.margin, default=None)
@@ -67,15 +75,15 @@ def with_new_detail(old: str, sentence: str) -> str | None:
         if news and (len(news) > 1 or len(olds) != 1):
             return None
         if news:
-            revised = detail.sub(news[0], revised)
+            revised = re.sub(rf"(?<![\d.]){re.escape(olds[0])}(?!\d)", news[0], revised)
     return revised if revised != old else None
 
 
-def _statements_near(text: str, answers: str, related: Related) -> Iterator[tuple[Known, Span]]:
-    memories = {m.id: m for query in (text, answers) if query for m in related(query)}
+def _statements_near(text: str, context: str, related: Related) -> Iterator[tuple[Known, Span]]:
+    memories = {m.id: m for query in (text, context) if query for m in related(query)}
     for memory in memories.values():
         scored = [
-            (overlap(old := span.of(memory.text), text) + share_found(old, answers), span)
+            (overlap(old := span.of(memory.text), text) + share_found(old, context), span)
             for span in replaceable(memory.text)
         ]
         yield from ((memory, span) for _, span in sorted(scored)[-_STATEMENTS_TRIED:])

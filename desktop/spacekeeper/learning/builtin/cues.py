@@ -28,14 +28,16 @@ REMEMBER = _cue(
     |by the way|btw|merk dir|recuerda|retiens|lembre|ricorda|запомни)\b|记住|覚えて|기억해"""
 )
 HABIT = _cue(
-    r"""\b(?:always|never|whenever|usually|normally|immer(?! noch)|niemals|nie|siempre|nunca|toujours
-    |jamais|sempre|altijd|всегда|никогда)\b|总是|一律|必ず|항상"""
+    r"""\b(?:always|never|whenever|usually|normally|immer(?! noch)|niemals|nie|siempre
+    |nunca|toujours|jamais|sempre|altijd|всегда|никогда)\b|总是|一律|必ず|항상"""
 )
 CHANGE = _cue(
     r"""\b(?:no longer|any ?more|moved|changed|switched|migrated|renamed|replaced|replaces|dropped
     |(?:took|taken|takes|taking) over|has left|retired|raised|lowered|went (?:up|down)|these days
     |nowadays|out of date|outdated|stale|correction|used to|as of|stopped|instead of|actually
-    |that['’]?s (?:wrong|old|not right)|from now on|going forward)\b
+    |that['’]?s (?:wrong|old|not right)|from now on|going forward|got rid of|(?:is|are) gone
+    |stepped down|left the (?:company|team)|decommissioned|deprecated|(?:up|down)graded|bumped
+    |increased|reduced|doubled|halved|extended|shortened|rescheduled|is (?:the|our) new)\b
     |(?<!for )(?<!right )(?<=\w )now\b|, not\b|^no[,.]"""
 )
 PASSING = _cue(
@@ -110,8 +112,9 @@ CUES = {
     "pointing": _cue(r"\b(?:this|these|those|here|above|below|that one|again)\b"),
     "pronoun_first": _cue(r"^(?:it|that|this|they|these|those|there)\b"),
     "trouble": _cue(
-        r"""\b(?:error|fail\w*|crash\w*|broken?|bug|wrong|hangs?|freezes?|throws?|missing|blank|slow
-        |stuck|keeps \w+ing|(?:does|is|did|wo)n['’]?t (?:work|load|show|open|start)\w*|twice)\b"""
+        r"""\b(?:error|fail\w*|crash\w*|broken?|bug|wrong|hangs?|freezes|throws?|missing|blank|slow
+        |stuck|keeps \w+ing|typo
+        |(?:(?:does|is|did|wo)n['’]?t|no longer|stopped) (?:work|load|show|open|start)\w*|twice)\b"""
     ),
     "progress": _cue(r"\b(?:still|yet|already|so far|just|done|finished|remaining|waiting)\b"),
     "past": _cue(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.builtin.classifier import shipped
 from spacekeeper.learning.builtin.clauses import as_memory, is_dependent
-from spacekeeper.learning.builtin.corrections import find_correction, with_new_detail
+from spacekeeper.learning.builtin.corrections import Correction, find_correction, with_new_detail
 from spacekeeper.learning.builtin.cues import CUES, HABIT, STANDING
 from spacekeeper.learning.builtin.features import sentence_features
 from spacekeeper.learning.builtin.remarks import Remark, remarks
@@ -20,6 +20,7 @@ TOO_MANY = "The built-in reader keeps only its surest few."
 # Margins are in log-odds. Contradicting a memory is evidence too, so a correction needs less.
 _CORRECTION_ALLOWANCE = 2.5
 _CONTEXT_ALLOWANCE = 2.5
+_SEQUEL_ALLOWANCE = 1.0
 _LONG_TURN = 12  # Sentences; beyond it a turn is usually a specification or an unmarked paste.
 _LONG_TURN_PENALTY = 1.5
 _SAME_POINT = 0.8
@@ -70,14 +71,15 @@ class BuiltinReader:
             return None
         quote = self._standing_alone(remark)
         text = as_memory(quote or remark.text)
-        if correction := find_correction(remark, text, related, self._closeness):
-            memory = correction.memory
-            old = correction.span.of(memory.text)
-            if is_dependent(remark.text) and (revised := with_new_detail(old, remark.text)):
-                text, quote = revised, remark.text
-            if quote and margin + correction.margin > 0:
-                update = Candidate(correction.applied(text), quote, "", _type(text), memory.id)
-                return _Pick(update, remark.text, margin + correction.margin)
+        # "The import no longer works" sounds like a change, but is a bug report.
+        may_correct = margin > 0 or not CUES["trouble"].search(text)
+        correction = may_correct and find_correction(remark, text, related, self._closeness)
+        if correction and margin + correction.margin > 0:
+            return _Pick(
+                _update(correction, remark, quote), remark.text, margin + correction.margin
+            )
+        if quote and quote != remark.text and margin > -_SEQUEL_ALLOWANCE:
+            margin = max(margin, self.margin(remark.previous))
         if quote and margin > 0:
             return _Pick(Candidate(text, quote, type=_type(quote)), remark.text, margin)
         return None
@@ -107,6 +109,17 @@ class BuiltinReader:
         if text not in self._vectors:
             self._vectors[text] = self._embedder.embed([text])[0].tolist()
         return self._vectors[text]
+
+
+def _update(correction: Correction, remark: Remark, standing_alone: str | None) -> Candidate:
+    old = correction.span.of(correction.memory.text)
+    quote = standing_alone or remark.text
+    text = as_memory(quote)
+    if is_dependent(remark.text) and (revised := with_new_detail(old, remark.text)):
+        text = revised
+    elif not standing_alone:
+        text = f"{old.rstrip('.;')}. Correction: {text}"  # "It" needs the old words to make sense.
+    return Candidate(correction.applied(text), quote, "", _type(text), correction.memory.id)
 
 
 def _type(sentence: str) -> str:

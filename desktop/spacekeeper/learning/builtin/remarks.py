@@ -12,7 +12,7 @@ from spacekeeper.learning.quotes import is_quote
 from spacekeeper.learning.sentences import sentences
 
 _LONGEST = 400
-_CONTEXT = 2_000
+_CONTEXT = 1_000
 _QUESTION = re.compile(r"[?？]\W*$|^(?:why|how|what|where|who) (?:is|are|do|does|did|can)\b", re.I)
 _CODE = re.compile(r"[{}<>=;|\\\[\]()]")
 _INLINE_CODE = re.compile(r"`[^`]*`")
