@@ -8,6 +8,8 @@ import keyring.backends.fail
 import pytest
 from hypothesis import HealthCheck, settings
 
+from spacekeeper import Space
+from tests.support.doors import Cli
 from tests.support.file_keyring import FileKeyring
 
 PROJECT = Path(__file__).parents[1]
@@ -65,3 +67,24 @@ def home(tmp_path_factory, monkeypatch):
 def no_keyring(monkeypatch):
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     keyring.set_keyring(keyring.backends.fail.Keyring())
+
+
+@pytest.fixture
+def space(tmp_path):
+    with Space.create(tmp_path / "Harbour") as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(space):
+    return Cli(space.path)
+
+
+@pytest.fixture
+def agent(space, monkeypatch):
+    """The same space, opened by an agent."""
+    with monkeypatch.context() as patch:
+        patch.setenv("SPACEKEEPER_AGENT", "scribe")
+        opened = Space.open(space.path)
+    with opened:
+        yield opened

@@ -1,0 +1,24 @@
+"""Spacekeeper keeps what AI agents should know, as plain files that a person reviews.
+
+with Space.open(path) as space:
+    space.memory.search("release", limit=5)[0].path
+"""
+
+from typing import TYPE_CHECKING
+
+from spacekeeper.errors import SpaceError
+
+if TYPE_CHECKING:
+    from spacekeeper.space import Space
+
+__all__ = ["Space", "SpaceError", "__version__"]
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that importing any one module does not import them all.
+    if name == "Space":
+        from spacekeeper.space import Space
+
+        return Space
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -27,3 +27,8 @@ def cache_folder() -> Path:
 def models_folder() -> Path:
     """Downloaded models. They are large, so they can be put on another disk."""
     return Path(os.environ.get("SPACEKEEPER_MODELS") or data_folder() / "models")
+
+
+def spaces_folder() -> Path:
+    """Where a new space goes unless the person chooses a place."""
+    return data_folder() / "Spaces"

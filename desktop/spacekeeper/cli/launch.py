@@ -1,0 +1,101 @@
+"""Commands that start something: a space, the window, the demo."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from spacekeeper.cli import learning
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
+from spacekeeper.errors import SpaceError
+
+commands = Commands()
+
+
+def find_space(arguments: Arguments) -> Path | None:
+    from spacekeeper.store.founding import space_above
+
+    named = arguments.space or os.environ.get("SPACEKEEPER_SPACE")
+    return Path(named) if named else space_above(Path.cwd())
+
+
+@commands.anywhere(
+    "init",
+    arg("folder", "where the space goes", metavar="DIR", type=Path),
+    arg("--name", "its name; by default the folder's", default=""),
+    flag("--dry-run", "only show what would be adopted"),
+    flag("--yes", "do not ask before adopting files"),
+)
+def init(arguments: Arguments) -> Answer:
+    """Make a space of a folder."""
+    from spacekeeper.space import Space
+    from spacekeeper.store.founding import adoption, is_space
+
+    plan = adoption(arguments.folder.expanduser().resolve())
+    summary = "" if plan.is_empty else plan.describe()
+    data = {"path": str(plan.folder), "adopted": plan.adopted, "left_alone": plan.left_alone}
+    if arguments.dry_run:
+        return Answer(data, "\n".join([plan.describe(), *plan.adopted]))
+    asks = sys.stdin.isatty() and not (arguments.yes or arguments.json or is_space(plan.folder))
+    if summary and asks and input(f"{summary}\nGo on? [y/N] ").strip().lower() not in ("y", "yes"):
+        raise SpaceError("cancelled", "Nothing was changed.")
+    with Space.create(plan.folder, arguments.name) as space:
+        warnings = [f"{p.path}: {p.message}" for p in space.health.report().problems]
+        warnings += [plan.advice] if plan.advice and not asks else []
+        data |= {"status": "applied", "id": str(space.config.get("id")), "warnings": warnings}
+        adopted = f", adopting {len(plan.adopted):,} of its files" if plan.adopted else ""
+        return Answer(data, f"Made the space {space.name} in {space.path}{adopted}.", (*warnings,))
+
+
+@commands.anywhere("open", arg("folder", "a space", metavar="DIR", nargs="?", type=Path))
+def open_window(arguments: Arguments) -> Answer:
+    """Open the window."""
+    folder = arguments.folder or find_space(arguments)
+    if not _has_display():
+        if folder:
+            raise SpaceError(
+                "no_display", "There is no display for the window; --help lists the commands."
+            )
+        print("There is no display, so here is the demo in the terminal.\n", file=sys.stderr)
+        return demo(arguments)
+    try:
+        from spacekeeper.ui.app import run_window
+    except ImportError as error:
+        raise SpaceError("no_qt", f"The window needs a system library: {error}") from error
+    return Answer({"status": "closed"}, "", exit_code=run_window(folder))
+
+
+@commands.anywhere(
+    "demo", arg("folder", "an empty folder for it", metavar="DIR", nargs="?", type=Path)
+)
+def demo(arguments: Arguments) -> Answer:
+    """Make a demo space, and read its finished job."""
+    from spacekeeper.demo import create_demo
+
+    with create_demo(arguments.folder) as space:
+        learning.download(space, arguments)
+        (job,) = space.jobs.list()
+        read = learning.answer(space.learning.read(job.id))
+        folder = shlex.quote(str(space.path))
+        steps = ("inbox list", "inbox apply ID", "memory search WORDS", "brief")
+        text = "\n".join(
+            [
+                f"Made the demo space {space.name}, with {space.memory.count()} memories.",
+                f"\n{read.text}\n\nNext:",
+                f"  cd {folder}",
+                *(f"  {shlex.quote(_program())} {step}" for step in steps),
+            ]
+        )
+        return Answer(read.data | {"path": str(space.path)}, text)
+
+
+def _program() -> str:
+    import shutil
+
+    beside_python = shutil.which("spacekeeper", path=Path(sys.executable).parent)
+    return "spacekeeper" if shutil.which("spacekeeper") else beside_python or "spacekeeper"
+
+
+def _has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, names))

@@ -1,0 +1,162 @@
+"""Parsing a command line, running its command, and printing the answer."""
+
+import argparse
+import io
+import json
+import os
+import re
+import sqlite3
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from spacekeeper import __version__
+from spacekeeper.cli import inbox, launch, learning, memory, secrets, spaces
+from spacekeeper.cli.commands import Answer, Arguments, Command
+from spacekeeper.errors import SpaceError
+
+COMMANDS = [
+    command
+    for module in (launch, spaces, memory, inbox, learning, secrets)
+    for command in module.commands
+]
+_GROUPS = {
+    "config": "Read and change the space's settings.",
+    "memory": "Add, find and change memories.",
+    "inbox": "Review what waits for a person.",
+    "model": "Choose and test the background model.",
+    "job": "See the jobs that were handed in.",
+    "secret": "Name the space's own secrets.",
+    "quarantine": "Settle files that held a secret.",
+}
+# Text in a space must not be able to steer the terminal that shows it.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_INTERRUPTED = 130
+
+
+class _UsageError(Exception):
+    pass
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise _UsageError(message)
+
+    def _parse_optional(self, word: str) -> Any:
+        # A query may start with a dash, as the name of a flag does.
+        if self.prog.endswith(" search") and word.split("=")[0] not in self._option_string_actions:
+            return None
+        return super()._parse_optional(word)
+
+
+def run(words: Sequence[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    as_json = "--json" in words
+    try:
+        arguments = _parser().parse_args(_with_default_command(words))
+        answer = _answer(arguments.command, arguments)
+    except _UsageError as error:
+        return _fail(SpaceError("usage", str(error)), as_json, exit_code=2)
+    except SpaceError as error:
+        return _fail(error, as_json)
+    except OSError as error:
+        return _fail(SpaceError("disk", str(error)), as_json)
+    except UnicodeError:
+        return _fail(SpaceError("not_utf8", "An argument is not UTF-8 text."), as_json)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    _show(answer, as_json)
+    return answer.exit_code
+
+
+def _answer(command: Command, arguments: Arguments) -> Answer:
+    if not command.needs_space:
+        return command.run(arguments)
+    from spacekeeper.space import Space
+
+    folder = launch.find_space(arguments)
+    if folder is None:
+        raise SpaceError(
+            "no_space",
+            "No space was found. Run this inside one, pass --space, or make one with `init`.",
+        )
+    try:
+        with Space.open(folder) as space:
+            answer = command.run(space, arguments)
+            if not arguments.json and space.actor.is_person and command.name != "check":
+                spaces.mention_problems(space)
+            return answer
+    except sqlite3.DatabaseError as error:
+        message = f"The cache could not be used ({error}). `spacekeeper index` rebuilds it."
+        raise SpaceError("cache", message) from error
+
+
+def _with_default_command(words: Sequence[str]) -> list[str]:
+    """`spacekeeper` alone, or with a folder, opens the window."""
+    names = {command.name.split()[0] for command in COMMANDS}
+    if names.intersection(words) or {"-h", "--help", "--version"}.intersection(words):
+        return list(words)
+    is_open = not words or words[0].startswith("-") or Path(words[0]).is_dir() or os.sep in words[0]
+    return ["open", *words] if is_open else list(words)
+
+
+def _parser() -> _Parser:
+    parser = _Parser(prog="spacekeeper", description="With no command, opens the window.")
+    parser.add_argument("--version", action="version", version=f"spacekeeper {__version__}")
+    _add_common(parser, top=True)
+    levels = {"": parser.add_subparsers(required=True, metavar="COMMAND")}
+    for command in COMMANDS:
+        group, _, name = command.name.rpartition(" ")
+        if group not in levels:
+            branch = levels[""].add_parser(group, help=_GROUPS[group], description=_GROUPS[group])
+            levels[group] = branch.add_subparsers(required=True, metavar="COMMAND")
+        leaf = levels[group].add_parser(name, help=command.help, description=command.help)
+        for argument in command.arguments:
+            leaf.add_argument(argument.name, **argument.options)
+        _add_common(leaf, top=False)
+        leaf.set_defaults(command=command)
+    return parser
+
+
+def _add_common(parser: argparse.ArgumentParser, *, top: bool) -> None:
+    # A command's own default would wipe out a value given before the command.
+    unset = None if top else argparse.SUPPRESS
+    parser.add_argument("--space", metavar="DIR", default=unset, help="the space's folder")
+    parser.add_argument("--json", action="store_true", default=unset, help="print one JSON value")
+
+
+def _show(answer: Answer, as_json: bool) -> None:
+    try:
+        if as_json:
+            print(json.dumps(answer.data))
+        elif answer.text:
+            print(_harmless(answer.text))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for warning in () if as_json else answer.warnings:
+        print(f"Warning: {_harmless(warning)}", file=sys.stderr)
+
+
+def _fail(error: SpaceError, as_json: bool, exit_code: int = 1) -> int:
+    from spacekeeper.store.secrets.detection import find_secrets, mask
+
+    # An error may repeat what was typed, and a key pasted in the wrong place is still a key.
+    message = mask(error.message, find_secrets(error.message) if error.code != "secret" else [])
+    if as_json:
+        print(json.dumps({"error": {"code": error.code, "message": message}}))
+    else:
+        hint = learning.REMEDIES.get(error.code, "")
+        print(f"spacekeeper: {_harmless(message)} {hint}".rstrip(), file=sys.stderr)
+    return exit_code
+
+
+def _harmless(text: str) -> str:
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))

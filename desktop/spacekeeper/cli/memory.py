@@ -1,0 +1,123 @@
+"""The `memory` commands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, flag, text_of, written
+from spacekeeper.errors import SpaceError
+
+if TYPE_CHECKING:
+    from spacekeeper.memory.record import Memory
+    from spacekeeper.space import Space
+
+commands = Commands()
+_ID = arg("id", "a memory's id or path", metavar="ID")
+_IDS = arg("ids", "memories' ids or paths", metavar="ID", nargs="+")
+_TEXT = arg("text", "the text, or - for standard input", metavar="TEXT")
+_ARCHIVED = flag("--archived", "the archived ones instead")
+_KEYS = ("id", "title", "text", "path", "pinned", "archived", "type", "source", "updated")
+
+
+@commands.in_space(
+    "memory add",
+    _TEXT,
+    arg("--title", "by default the text's start", metavar="T", default=""),
+    flag("--pin", "give it whole to every job"),
+    arg("--type", "fact, preference, decision or reference", default="fact"),
+)
+def add(space: Space, arguments: Arguments) -> Answer:
+    """Add a memory. An agent's becomes a proposal."""
+    text = text_of(arguments.text)
+    outcome = space.memory.add(text, arguments.title, pin=arguments.pin, type=arguments.type)
+    return written(outcome, "Added")
+
+
+@commands.in_space("memory list", _ARCHIVED)
+def list_all(space: Space, arguments: Arguments) -> Answer:
+    """List memories: pinned first, then the latest changed."""
+    return _listed(space.memory.list(archived=arguments.archived), "No memories.")
+
+
+@commands.in_space(
+    "memory search",
+    arg("query", "words, or a question", metavar="QUERY"),
+    arg("--limit", "the most to list (10)", metavar="N", type=count, default=10),
+    _ARCHIVED,
+)
+def search(space: Space, arguments: Arguments) -> Answer:
+    """Find memories, best first."""
+    query = text_of(arguments.query)
+    found = space.memory.search(query, arguments.limit, archived=arguments.archived)
+    return _listed(found, "Nothing matches.")
+
+
+@commands.in_space("memory show", _ID)
+def show(space: Space, arguments: Arguments) -> Answer:
+    """Print a memory."""
+    memory = space.memory.get(arguments.id)
+    facts = [
+        memory.path,
+        memory.type,
+        memory.pinned and "pinned",
+        memory.source and f"from {memory.source}",
+    ]
+    heading = (
+        f"{memory.title}\n{', '.join(fact for fact in facts if isinstance(fact, str) and fact)}"
+    )
+    return Answer(_data(memory), f"{heading}\n\n{memory.text}")
+
+
+@commands.in_space("memory edit", _ID, _TEXT, arg("--title", "a new title", metavar="T"))
+def edit(space: Space, arguments: Arguments) -> Answer:
+    """Replace a memory's text."""
+    outcome = space.memory.edit(arguments.id, text_of(arguments.text), arguments.title)
+    return written(outcome, "Edited")
+
+
+@commands.in_space("memory pin", _IDS)
+def pin(space: Space, arguments: Arguments) -> Answer:
+    """Give memories whole to every job."""
+    return written(space.memory.pin(*arguments.ids), "Pinned")
+
+
+@commands.in_space("memory unpin", _IDS)
+def unpin(space: Space, arguments: Arguments) -> Answer:
+    """Leave memories to the index and to search."""
+    return written(space.memory.unpin(*arguments.ids), "Unpinned")
+
+
+@commands.in_space("memory archive", _IDS)
+def archive(space: Space, arguments: Arguments) -> Answer:
+    """Keep memories, but out of every job's reach."""
+    return written(space.memory.archive(*arguments.ids), "Archived")
+
+
+@commands.in_space("memory restore", _IDS, arg("--revision", "go back to this version instead"))
+def restore(space: Space, arguments: Arguments) -> Answer:
+    """Bring memories back from the archive, or one back to an earlier version."""
+    if not arguments.revision:
+        return written(space.memory.restore(*arguments.ids), "Restored")
+    if len(arguments.ids) > 1:
+        raise SpaceError("invalid", "--revision takes one memory.")
+    return written(space.memory.restore_version(arguments.ids[0], arguments.revision), "Restored")
+
+
+@commands.in_space("memory delete", _IDS)
+def delete(space: Space, arguments: Arguments) -> Answer:
+    """Delete memories. `undo` brings them back."""
+    return written(space.memory.delete(*arguments.ids), "Deleted")
+
+
+def _data(memory: Memory) -> dict[str, Any]:
+    return {key: getattr(memory, key) for key in _KEYS}
+
+
+def _listed(memories: Sequence[Memory], when_empty: str) -> Answer:
+    lines = (
+        f"{m.path}{' (pinned)' if m.pinned else ''}\n  {m.title}"
+        + (f"\n  {m.summary}" if m.summary else "")
+        for m in memories
+    )
+    return Answer(list(map(_data, memories)), "\n".join(lines) or when_empty)

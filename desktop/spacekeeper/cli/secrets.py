@@ -1,0 +1,81 @@
+"""The `secret` and `quarantine` commands."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from spacekeeper.cli.commands import (
+    Answer,
+    Arguments,
+    Commands,
+    arg,
+    done,
+    flag,
+    secret_of,
+    text_of,
+    written,
+)
+from spacekeeper.text.lines import counted
+
+if TYPE_CHECKING:
+    from spacekeeper.space import Space
+
+commands = Commands()
+_NAME = arg("name", "such as DEPLOY_TOKEN", metavar="NAME")
+_ITEM = arg("id", "its id, or the path that it had", metavar="ID")
+
+
+@commands.in_space("secret add", _NAME)
+def add(space: Space, arguments: Arguments) -> Answer:
+    """Name a secret, so that it is refused everywhere. Its value is asked for, or piped in."""
+    recheck = space.secrets.add(arguments.name, secret_of("Value: "))
+    answer = done(arguments.name, f"{arguments.name} is in the keyring.")
+    data = answer.data | asdict(recheck) | {"in_history": bool(recheck.revisions)}
+    return Answer(data, answer.text, recheck.warnings)
+
+
+@commands.in_space("secret list")
+def list_all(space: Space, _arguments: Arguments) -> Answer:
+    """List the names of the space's own secrets."""
+    names = space.secrets.names()
+    return Answer([{"name": name} for name in names], "\n".join(names) or "No secrets.")
+
+
+@commands.in_space("secret remove", _NAME)
+def remove(space: Space, arguments: Arguments) -> Answer:
+    """Forget one of the space's own secrets."""
+    space.secrets.remove(arguments.name)
+    return done(arguments.name, f"Removed {arguments.name}.")
+
+
+@commands.in_space("secret allow", arg("text", "the text, or - for standard input", metavar="TEXT"))
+def allow(space: Space, arguments: Arguments) -> Answer:
+    """Mark what looks like a secret in a text as a false alarm."""
+    marked = space.secrets.allow(text_of(arguments.text))
+    return done("false-alarms", f"Marked {counted(marked, 'false alarm')}.")
+
+
+@commands.in_space("quarantine list")
+def quarantined(space: Space, _arguments: Arguments) -> Answer:
+    """List the files that were moved out for holding a secret."""
+    items = space.secrets.quarantined()
+    lines = (
+        f"{item.id}  {item.path}: {item.found}{'' if item.encrypted else ' (not encrypted)'}"
+        for item in items
+    )
+    return Answer(list(map(asdict, items)), "\n".join(lines) or "The quarantine is empty.")
+
+
+@commands.in_space("quarantine restore", _ITEM, flag("--false-alarm", "bring it back unmasked"))
+def restore(space: Space, arguments: Arguments) -> Answer:
+    """Bring a file back, with its secrets masked."""
+    outcome = space.secrets.bring_back(arguments.id, false_alarm=arguments.false_alarm)
+    return written(outcome, "Brought back")
+
+
+@commands.in_space("quarantine delete", _ITEM)
+def delete(space: Space, arguments: Arguments) -> Answer:
+    """Delete a file from the quarantine, for good."""
+    space.secrets.discard(arguments.id)
+    return done(arguments.id, "Deleted.")

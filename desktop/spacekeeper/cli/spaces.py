@@ -1,0 +1,116 @@
+"""Commands on the space as a whole: its health, history and settings."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, text_of, written
+from spacekeeper.text.lines import counted
+
+if TYPE_CHECKING:
+    from spacekeeper.space import Space
+    from spacekeeper.store.change import Revision
+
+commands = Commands()
+
+
+def mention_problems(space: Space) -> None:
+    if problems := space.health.report().problems:
+        print(f"This space has {counted(len(problems), 'problem')}; see `check`.", file=sys.stderr)
+
+
+@commands.in_space(
+    "check", arg("--dismiss", "dismiss a problem first", metavar="ID", action="append", default=[])
+)
+def check(space: Space, arguments: Arguments) -> Answer:
+    """Verify the files, the log and history, and list every problem."""
+    for problem_id in arguments.dismiss:
+        space.health.dismiss(problem_id)
+    report = space.health.check()
+    data = {
+        "ok": report.ok,
+        "problems": [problem._asdict() for problem in report.problems],
+        "warnings": [warning._asdict() for warning in report.warnings],
+    }
+    lines = []
+    for problem in (*report.problems, *report.warnings):
+        lines.append(f"{problem.path}: {problem.message}")
+        if problem.id:
+            remedy = "quarantine restore" if problem.code == "quarantined" else "check --dismiss"
+            lines.append(f"  spacekeeper {remedy} {problem.id}")
+    return Answer(data, "\n".join(lines) or "No problems.", exit_code=0 if report.ok else 1)
+
+
+@commands.in_space("index")
+def index(space: Space, _arguments: Arguments) -> Answer:
+    """Rebuild the search index, and pack history if that is due."""
+    space.reindex()
+    space.repack()
+    memories = space.memory.count()
+    return Answer({"memories": memories}, f"Indexed {counted(memories, 'memory', 'memories')}.")
+
+
+@commands.in_space("brief")
+def brief(space: Space, _arguments: Arguments) -> Answer:
+    """Print what a job starts with."""
+    built = space.brief()
+    left_out = [item._asdict() for item in built.left_out]
+    return Answer(
+        {"text": built.text, "left_out": left_out, "budget": built.budget}, built.text.rstrip()
+    )
+
+
+@commands.in_space("log", arg("--limit", "the most to list", metavar="N", type=count))
+def log(space: Space, arguments: Arguments) -> Answer:
+    """List every change, newest first."""
+    return revisions(space.log(arguments.limit))
+
+
+@commands.in_space("history", arg("path", "a path in the space, or a memory's id", metavar="PATH"))
+def history(space: Space, arguments: Arguments) -> Answer:
+    """List the changes to one file or folder, newest first."""
+    return revisions(space.history(arguments.path))
+
+
+@commands.in_space("undo", arg("revision", "by default your last", metavar="REVISION", nargs="?"))
+def undo(space: Space, arguments: Arguments) -> Answer:
+    """Take a change back, keeping what came after it."""
+    return Answer(written(space.undo(arguments.revision), "").data, space.log(1)[0].reason)
+
+
+@commands.in_space("redo")
+def redo(space: Space, _arguments: Arguments) -> Answer:
+    """Take back your last undo."""
+    return Answer(written(space.redo(), "").data, space.log(1)[0].reason)
+
+
+@commands.in_space("config get", arg("key", "by default all", metavar="KEY", nargs="?"))
+def config_get(space: Space, arguments: Arguments) -> Answer:
+    """Print a setting, or all of them."""
+    if arguments.key is None:
+        values = space.config.all()
+        lines = (f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in values.items())
+        return Answer(values, "\n".join(lines))
+    value = space.config.get(arguments.key)
+    text = value if isinstance(value, str) else json.dumps(value)
+    return Answer({"key": arguments.key, "value": value}, text)
+
+
+@commands.in_space(
+    "config set",
+    arg("key", "as `config get` lists it", metavar="KEY"),
+    arg("value", "the new value", metavar="VALUE"),
+)
+def config_set(space: Space, arguments: Arguments) -> Answer:
+    """Change a setting."""
+    return written(space.config.set(arguments.key, text_of(arguments.value)), "Set")
+
+
+def revisions(found: Sequence[Revision]) -> Answer:
+    keys = ("revision", "time", "actor", "reason", "action", "change")
+    data = [{key: getattr(revision, key) for key in keys} for revision in found]
+    lines = (f"{r.revision[:8]}  {r.time[:19]}Z  {r.actor}  {r.reason}" for r in found)
+    return Answer(data, "\n".join(lines))

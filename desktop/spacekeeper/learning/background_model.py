@@ -1,0 +1,123 @@
+"""The space's background model: choosing it, fetching it, and trying it out."""
+
+import time
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from typing import cast
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.errors import SpaceError
+from spacekeeper.learning.jobs import Jobs
+from spacekeeper.learning.reader import Reader
+from spacekeeper.models import catalog, embedder, keys, local
+from spacekeeper.models.base import ModelChoice, ModelError, ModelKind, Progress
+from spacekeeper.models.downloads import HubFile, download
+from spacekeeper.store.change import Outcome
+from spacekeeper.store.config import MODEL_KEYS, Config
+from spacekeeper.store.store import Store
+
+_TRIAL = (
+    Turn("person", "Rename the helper. We always run the linter before we open a pull request."),
+    Turn("assistant", "I renamed it and ran the linter."),
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    model: str
+    seconds: float
+    tokens: int
+    found: tuple[str, ...]
+    warning: str
+
+
+class BackgroundModel:
+    def __init__(self, store: Store, config: Config, jobs: Jobs) -> None:
+        self._store = store
+        self._config = config
+        self._jobs = jobs
+
+    @property
+    def choice(self) -> ModelChoice | None:
+        kind, url, name, file = map(self._store.settings.text, MODEL_KEYS)
+        return ModelChoice(cast(ModelKind, kind), url, name, file) if kind else None
+
+    @property
+    def label(self) -> str:
+        return catalog.describe(self.choice) if self.choice else ""
+
+    def set(self, choice: ModelChoice | None, key: str = "") -> Outcome:
+        """Choosing a model trusts it, and gives the jobs that failed another try."""
+        self._store.actor.require_person("choose the background model")
+        choice = catalog.validate(choice) if choice else None
+        if choice and key:
+            keys.save_key(choice, key)
+        values = asdict(choice).values() if choice else [""] * len(MODEL_KEYS)
+        reason = f"Set the background model: {catalog.describe(choice) if choice else 'none'}"
+        outcome = self._config.set_many(dict(zip(MODEL_KEYS, values, strict=True)), reason)
+        for job in self._jobs.list():
+            self._jobs.retry(job.id)
+        return Outcome("applied", choice.kind if choice else "none", outcome.revision)
+
+    def trust(self) -> None:
+        self._config.trust_model()
+
+    def missing_files(self) -> list[HubFile]:
+        choice = self.choice
+        needed = {
+            ModelChoice("builtin"): embedder.FILES,
+            ModelChoice("local"): [local.DEFAULT_MODEL],
+        }
+        files = needed.get(ModelChoice(choice.kind, file=choice.file), []) if choice else []
+        return [file for file in files if not file.is_downloaded]
+
+    def download(self, progress: Progress | None = None) -> None:
+        if files := self.missing_files():
+            download(files, progress)
+
+    def obstacle(self) -> SpaceError | None:
+        """Why the model cannot be asked, if it cannot."""
+        if self.choice is None:
+            return SpaceError("no_model", "This space has no background model yet.")
+        if not self._config.is_model_trusted():
+            where = self.choice.url or self.choice.file or self.label
+            return SpaceError(
+                "untrusted",
+                f"The model ({self.label}) was set outside this app. Nothing is sent to "
+                f"{where} until you trust it.",
+            )
+        if self.choice.kind == "local" and self.missing_files():
+            return SpaceError(
+                "not_downloaded", f"{local.DEFAULT_MODEL_NAME} is not downloaded yet."
+            )
+        return None
+
+    def open_reader(self) -> Reader:
+        if obstacle := self.obstacle():
+            raise obstacle
+        assert self.choice
+        if self.choice.kind == "builtin":
+            from spacekeeper.learning.builtin.reader import BuiltinReader
+
+            self.download()
+            return BuiltinReader()
+        from spacekeeper.learning.language_reader import LanguageReader
+
+        return LanguageReader(catalog.open_language_model(self.choice))
+
+    def test(self) -> Trial:
+        """Have it read two lines that hold one fact. It raises if the model cannot be reached."""
+        start = time.monotonic()
+        with closing(self.open_reader()) as reader:
+            try:
+                reading = reader.read(_TRIAL, lambda _text: ())
+                tokens, found = reading.tokens, tuple(c.text for c in reading.candidates)
+                warning = "" if found else "It answered, but missed the fact in the sample job."
+            except ModelError as error:
+                if error.code != "malformed_reply" or not error.tokens:
+                    raise
+                tokens, found = error.tokens, ()
+                warning = f"It answered, but not in a form that can be used. {error.message}"
+        self._jobs.spend(tokens)
+        mask = self._store.gate().mask
+        return Trial(self.label, time.monotonic() - start, tokens, tuple(map(mask, found)), warning)

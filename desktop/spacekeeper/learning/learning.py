@@ -1,0 +1,179 @@
+"""Working through the queue of jobs, a part at a time, so that a stop anywhere loses nothing."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.errors import SpaceError
+from spacekeeper.learning.background_model import BackgroundModel
+from spacekeeper.learning.intake import take_in
+from spacekeeper.learning.jobs import Job, Jobs
+from spacekeeper.learning.parts import Part, parts
+from spacekeeper.learning.proposing import Proposer
+from spacekeeper.learning.reader import Dropped, Reader, Reading
+from spacekeeper.models.base import ModelError
+from spacekeeper.review.proposal import Proposal
+from spacekeeper.store.actors import Actor
+from spacekeeper.store.paths import SETTINGS_FILE
+from spacekeeper.store.store import Store
+
+# Seconds before the second and the third attempt, unless the service names its own wait.
+PAUSES = (1.0, 4.0)
+_LONGEST_PAUSE = 60.0
+_CHARACTERS_PER_TOKEN = 4
+# These hold a job back without being its fault, so it stays in the queue.
+_HOLDS = ("no_model", "untrusted", "not_downloaded", "switched_off", "daily_cap")
+
+
+@dataclass
+class Learned:
+    """What one reading gave. `job` has the totals."""
+
+    job: Job
+    proposals: list[Proposal] = field(default_factory=list)
+    dropped: list[Dropped] = field(default_factory=list)
+
+
+class Learning:
+    def __init__(self, store: Store, jobs: Jobs, model: BackgroundModel) -> None:
+        self._store = store
+        self._jobs = jobs
+        self._model = model
+
+    def obstacles(self) -> list[SpaceError]:
+        """Everything that keeps jobs from being read."""
+        found = [self._model.obstacle()]
+        if not self._store.settings.switch("memory.save_after_job"):
+            found.append(SpaceError("switched_off", "“Save memories after a job” is switched off."))
+        return [obstacle for obstacle in found if obstacle]
+
+    def queue(self, transcript: Path) -> Job:
+        return take_in(self._store, self._jobs, transcript)
+
+    def learn(self, transcript: Path) -> Learned:
+        """Queue a transcript and read it now. If that fails, it raises, and the job is kept."""
+        return self.read(self.queue(transcript).id)
+
+    def read(self, job_id: str) -> Learned:
+        with self._one_reader_at_a_time():
+            self._jobs.retry(job_id)
+            learned = self._read(job_id)
+        if learned.job.error:
+            raise SpaceError(learned.job.error_code, f"{learned.job.error} The job is kept.")
+        return learned
+
+    def read_queue(self) -> list[Learned]:
+        """Oldest first, until the queue is empty or held back. A failure stays on its job."""
+        done: list[Learned] = []
+        with self._one_reader_at_a_time():
+            while waiting := [job for job in self._jobs.list() if job.is_waiting]:
+                done.append(self._read(waiting[-1].id))
+                if done[-1].job.error_code in _HOLDS:
+                    break
+        return done
+
+    def _read(self, job_id: str) -> Learned:
+        learned = Learned(self._jobs.get(job_id))
+        if not learned.job.is_waiting:
+            learned.dropped.append(Dropped(learned.job.title, "This job has been read already."))
+            return learned
+        try:
+            self._require_leave()
+            job = self._jobs.update(
+                job_id, state="reading", model=self._model.label, error="", error_code=""
+            )
+            choice = self._model.choice
+            assert choice
+            proposer = Proposer(
+                self._store, job, Actor.agent(choice.name or f"{choice.kind}-model")
+            )
+            with closing(self._model.open_reader()) as reader:
+                for part in parts(self._jobs.turns(job_id), job.read, reader.part_size):
+                    reading = (
+                        self._ask(reader, part, proposer, job_id) if part.pieces else Reading(())
+                    )
+                    self._record(learned, part, *proposer.file(reading, part.context))
+                    self._store.catch_up([SETTINGS_FILE])
+                    if self._model.choice != choice:
+                        break
+                else:
+                    self._finish(job)
+        except SpaceError as error:
+            state = "queued" if error.code in _HOLDS else "failed"
+            message = self._store.gate().mask(error.message)
+            self._jobs.update(job_id, state=state, error=message, error_code=error.code)
+        learned.job = self._jobs.get(job_id)
+        return learned
+
+    def _ask(self, reader: Reader, part: Part, proposer: Proposer, job_id: str) -> Reading:
+        for attempt, pause in enumerate((*PAUSES, None), 1):
+            self._require_leave()
+            self._require_tokens(part)
+            # A secret may have been named since the transcript was stored.
+            mask = self._store.gate().mask
+            pieces = [Turn(piece.speaker, mask(piece.text)) for piece in part.pieces]
+            try:
+                reading = reader.read(pieces, proposer.related)
+            except ModelError as error:
+                self._jobs.spend(error.tokens, job_id)
+                if (
+                    pause is None
+                    or not error.retryable
+                    or (error.retry_after or 0) > _LONGEST_PAUSE
+                ):
+                    raise
+                note = f"{mask(error.message)} Trying again ({attempt + 1} of {len(PAUSES) + 1})."
+                self._jobs.update(job_id, error=note, error_code=error.code)
+                time.sleep(pause if error.retry_after is None else error.retry_after)
+            else:
+                self._jobs.spend(reading.tokens, job_id)
+                break
+        return reading
+
+    def _record(
+        self, learned: Learned, part: Part, proposals: list[Proposal], dropped: list[Dropped]
+    ) -> None:
+        learned.proposals += proposals
+        learned.dropped += dropped
+        with self._store.writing():
+            job = self._jobs.get(learned.job.id)
+            self._jobs.update(
+                job.id,
+                read=part.end,
+                proposed=(*job.proposed, *(proposal.title for proposal in proposals)),
+                dropped=(*job.dropped, *dropped),
+                error="",
+                error_code="",
+            )
+
+    def _finish(self, begun: Job) -> None:
+        with self._store.writing():
+            has_grown = self._jobs.get(begun.id).size != begun.size
+            self._jobs.update(begun.id, state="queued" if has_grown else "done")
+
+    def _require_leave(self) -> None:
+        """Asked before every request, so that a switch takes effect in the middle of a job."""
+        self._store.catch_up([SETTINGS_FILE])
+        if obstacles := self.obstacles():
+            raise SpaceError(obstacles[0].code, " ".join(error.message for error in obstacles))
+
+    def _require_tokens(self, part: Part) -> None:
+        if self._store.settings.text("model.kind") == "builtin":
+            return
+        cap, spent = self._store.settings.number("model.daily_tokens"), self._jobs.tokens_today()
+        if spent + part.size // _CHARACTERS_PER_TOKEN >= cap:
+            raise SpaceError(
+                "daily_cap",
+                f"Reading on would pass the daily cap of {cap:,} tokens ({spent:,} are spent). "
+                "It goes on tomorrow, or when the cap is raised.",
+            )
+
+    @contextmanager
+    def _one_reader_at_a_time(self) -> Iterator[None]:
+        import filelock
+
+        with filelock.FileLock(self._store.private / "reader-lock"):
+            yield

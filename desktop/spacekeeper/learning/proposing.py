@@ -1,0 +1,74 @@
+"""Turning what a reader found into proposals, and saying why the rest was dropped."""
+
+from collections.abc import Sequence
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.errors import SpaceError
+from spacekeeper.learning import checks
+from spacekeeper.learning.jobs import Job
+from spacekeeper.learning.reader import Candidate, Dropped, Known, Reading
+from spacekeeper.memory import table
+from spacekeeper.memory.drafting import checked, document_of, draft_new
+from spacekeeper.memory.shelf import Shelf
+from spacekeeper.review.inbox import Inbox
+from spacekeeper.review.proposal import Evidence, Proposal, Summary
+from spacekeeper.review.submit import propose
+from spacekeeper.store.actors import Actor
+from spacekeeper.store.change import Change
+from spacekeeper.store.draft import Draft
+from spacekeeper.store.store import Store
+from spacekeeper.text.lines import shorten
+
+_MOST_RELATED = 8
+_DROPPED_EXCERPT = 300
+
+
+class Proposer:
+    def __init__(self, store: Store, job: Job, reader: Actor) -> None:
+        self._store = store
+        self._job = job
+        self._reader = reader
+
+    def related(self, text: str) -> list[Known]:
+        db = self._store.cache.db
+        found = table.TEXT[False].search(db, text, _MOST_RELATED)
+        return [Known(m.id, m.title, m.text) for m in table.select(db, *table.in_order(found))]
+
+    def file(self, reading: Reading, turns: Sequence[Turn]) -> tuple[list[Proposal], list[Dropped]]:
+        store, inbox = self._store, Inbox(self._store)
+        offers, dropped = [], list(reading.dropped)
+        with store.writing():
+            waiting = [p.text for p in inbox.waiting() if p.text] if reading.candidates else []
+            rejected = [p.text for p in inbox.rejected() if p.text] if reading.candidates else []
+            for candidate in reading.candidates:
+                verdict = checks.check(candidate, turns, self.related, waiting, rejected)
+                if isinstance(verdict, Dropped):
+                    dropped.append(verdict)
+                    continue
+                try:
+                    offers.append(self._offer(verdict, candidate))
+                    waiting.append(verdict.text)
+                except SpaceError as error:
+                    reason = checks.SECRET if error.code == "secret" else error.message
+                    dropped.append(Dropped(verdict.text, reason))
+            proposals = propose(store, offers)
+        mask = store.gate().mask
+        return proposals, [
+            Dropped(shorten(mask(d.text), _DROPPED_EXCERPT), d.reason) for d in dropped
+        ]
+
+    def _offer(self, kept: checks.Kept, candidate: Candidate) -> tuple[Change, Summary]:
+        store, run = self._store, self._job.run
+        # A title that only repeats the text is not stored, or it would outlive a correction.
+        text, name = checked(store, kept.text, kept.title if candidate.title else "")
+        draft = Draft(store)
+        if memory := Shelf(store).find(kept.updates or ""):
+            document = document_of(store, draft, memory).with_value("source", run)
+            draft.write(memory.path, str(document.with_text(text)).encode())
+        else:
+            memory = draft_new(store, draft, text, name=name, type=kept.type, source=run)
+        action = "memory.edit" if kept.updates else "memory.add"
+        change = Change(self._reader, action, f"Learned from “{self._job.title}”", draft.edits)
+        store.check_contents(change)
+        evidence = Evidence(store.gate().mask(kept.quote), kept.speaker, kept.pasted, run)
+        return change, Summary("memory", memory.title, memory.id, text, evidence)

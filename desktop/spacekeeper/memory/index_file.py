@@ -1,0 +1,122 @@
+"""`memory/MEMORY.md`: the generated index, and what to do when someone writes in it."""
+
+import re
+from urllib.parse import unquote
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.memory import table
+from spacekeeper.memory.drafting import checked, draft_new
+from spacekeeper.memory.table import MemoryRow
+from spacekeeper.review.proposal import Summary
+from spacekeeper.review.submit import propose
+from spacekeeper.store import disk
+from spacekeeper.store.actors import OUTSIDE
+from spacekeeper.store.change import Change
+from spacekeeper.store.draft import Draft
+from spacekeeper.store.paths import MEMORY_INDEX
+from spacekeeper.store.store import Store
+from spacekeeper.text.lines import one_line
+
+_HEADER = (
+    "# Memory\n\n"
+    "Spacekeeper rebuilds this index. A line that you add to it becomes a proposal for a memory.\n"
+)
+_MARKDOWN_SIGNS = re.compile(r"[\\\[\]<]")
+_LINK_SIGNS = re.compile(r"[ ()<>#?%]")
+_BULLET = re.compile(r"(?:[-*+]|\d+[.)])\s+")
+_INDEX_LINE = re.compile(r"\[(?:\\.|[^\]\\])*\]\(<?(?P<target>[^)>]+)>?\)[\s:—–-]*(?P<rest>.*)")
+
+
+def index_line(row: MemoryRow, folder: str = "") -> str:
+    """`folder` is where the line will stand, as its link is relative to that."""
+    # A title cut from the text's start says nothing that the summary does not.
+    repeats = row.title.endswith("…") and row.summary.startswith(row.title[:-1])
+    title, summary = (row.summary, "") if repeats else (row.title, row.summary)
+    target = _LINK_SIGNS.sub(lambda sign: f"%{ord(sign[0]):02X}", row.path.removeprefix(folder))
+    return f"- [{_escaped(title)}]({target})" + (f": {_escaped(summary)}" if summary else "")
+
+
+class IndexFile:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._file = store.root / MEMORY_INDEX
+        # What we last wrote, so that other people's lines can be told from ours.
+        self._last_written = store.private / "memory-index"
+
+    def refresh(self) -> None:
+        store = self._store
+        if store.read_only or store.cache.note(MEMORY_INDEX) == self._state():
+            return
+        with store.writing():
+            if self._file.parent.is_symlink():
+                return
+            found = disk.read_if_there(self._file)
+            last = disk.read_if_there(self._last_written)
+            wanted = self._render()
+            if found is not None and found not in (last, wanted):
+                self._take_edits(found, last, wanted)
+            if found != wanted and (found is not None or store.cache.count("memory", most=1)):
+                disk.write_atomically(self._file, wanted)
+                disk.write_atomically(self._last_written, wanted)
+            store.cache.set_note(MEMORY_INDEX, self._state())
+
+    def _state(self) -> str:
+        return f"{self._store.timeline.last_number()} {disk.signature_of(self._file)}"
+
+    def _render(self) -> bytes:
+        rows = table.select_rows(self._store.cache.db, "WHERE NOT archived ORDER BY path")
+        sections = [_HEADER]
+        for heading, pinned in (("Pinned", True), ("Memories", False)):
+            if lines := [index_line(row, "memory/") for row in rows if row.pinned == pinned]:
+                sections.append(f"## {heading}\n\n" + "\n".join(lines) + "\n")
+        return "\n".join(sections).encode()
+
+    def _take_edits(self, found: bytes, last: bytes | None, wanted: bytes) -> None:
+        store = self._store
+        copy = store.kept.copy(MEMORY_INDEX, store.gate().mask_file(found))
+        try:
+            edited = found.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            message = f"It was not UTF-8 text, so it was rebuilt. The edit is in {copy}."
+            store.kept.report("not_utf8", MEMORY_INDEX, message)
+            return
+        if (masked := store.gate().mask(edited)) != edited:
+            message = f"Lines with a secret were not proposed. They are in {copy}, masked."
+            store.kept.report("secret", MEMORY_INDEX, message)
+        ours = {line.strip() for line in ((last or b"") + wanted).decode().split("\n")}
+        lines = (line.strip() for line in masked.split("\n") if "[masked: " not in line)
+        texts = (self._statement(line, is_first=last is None) for line in lines if line not in ours)
+        offers = [
+            offer for text in dict.fromkeys(texts) if text and (offer := self._offer(text, copy))
+        ]
+        propose(store, offers)
+
+    def _statement(self, line: str, *, is_first: bool) -> str:
+        """What the line says, without its bullet; nothing for a heading or a plain index line."""
+        if line.startswith(("#", "<!--")) or not any(map(str.isalnum, line)):
+            return ""
+        text = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+        link = _INDEX_LINE.fullmatch(text)
+        if link and link["target"].lower().endswith(".md") and "://" not in link["target"]:
+            listed = table.select(
+                self._store.cache.db, "WHERE path = ?", f"memory/{unquote(link['target'])}"
+            )
+            if listed:
+                said = one_line(link["rest"])
+                return "" if is_first or said in one_line(listed[0].text) else said
+        return text
+
+    def _offer(self, text: str, copy: str) -> tuple[Change, Summary] | None:
+        try:
+            text, _ = checked(self._store, text, "")
+        except SpaceError as error:
+            self._store.kept.report(error.code, MEMORY_INDEX, f"{error.message} It is in {copy}.")
+            return None
+        draft = Draft(self._store)
+        memory = draft_new(self._store, draft, text, source=MEMORY_INDEX)
+        change = Change(OUTSIDE, "memory.add", f"Written into {MEMORY_INDEX}", draft.edits)
+        return change, Summary("memory", memory.title, memory.id, text)
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text)

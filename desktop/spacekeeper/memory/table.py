@@ -1,0 +1,93 @@
+"""The memories in the cache, and the queries on them."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from spacekeeper.memory import record
+from spacekeeper.memory.record import Memory
+from spacekeeper.search.full_text import FullText
+from spacekeeper.store.cache import Tracked
+
+_FIELDS = [field.name for field in fields(Memory)]
+# Two indexes, so that no search of the one can ever return, or be ranked by, the other.
+TEXT = {False: FullText("memory"), True: FullText("archive")}
+LIST_ORDER = "ORDER BY pinned DESC, updated DESC, path"
+
+
+class MemoryRow(NamedTuple):
+    """What a list shows of a memory."""
+
+    id: str
+    path: str
+    title: str
+    summary: str
+    pinned: bool
+    updated: str
+    problem: str
+
+
+class MemoryTable:
+    schema = f"""
+        CREATE TABLE IF NOT EXISTS memories (
+            number INTEGER PRIMARY KEY, id TEXT UNIQUE, path TEXT UNIQUE, title TEXT, summary TEXT,
+            pinned INT, archived INT, updated TEXT, problem TEXT, type TEXT, source TEXT, name TEXT,
+            hash TEXT, text TEXT);
+        CREATE INDEX IF NOT EXISTS memories_as_listed
+            ON memories (archived, pinned DESC, updated DESC, path);
+        CREATE INDEX IF NOT EXISTS memories_with_problems ON memories (path) WHERE problem != '';
+        {"".join(text.schema for text in TEXT.values())}
+    """
+
+    def wants(self, path: str) -> bool:
+        return path.startswith("memory/")
+
+    def add(self, db: sqlite3.Connection, file: Tracked, content: bytes, time: str) -> None:
+        memory = record.parse(file.path, content, file.hash, time)
+        # A copied file has its original's id, and goes by its path until it is next saved.
+        if memory.id.startswith("memory/") or select(db, "WHERE id = ?", memory.id):
+            memory = replace(memory, id=file.path)
+        values = [getattr(memory, name) for name in _FIELDS]
+        marks = ",".join("?" * len(values))
+        added = db.execute(f"INSERT INTO memories ({','.join(_FIELDS)}) VALUES ({marks})", values)
+        # People name the files that they drop in; ours are named after the first title.
+        title = memory.name or (PurePosixPath(file.path).stem if memory.id == file.path else "")
+        body = (
+            memory.text if memory.summary[:20] in memory.text else f"{memory.text} {memory.summary}"
+        )
+        TEXT[memory.archived].add(db, added.lastrowid or 0, title, body)
+
+    def remove(self, db: sqlite3.Connection, path: str) -> None:
+        for (number,) in db.execute(
+            "SELECT number FROM memories WHERE path = ?", (path,)
+        ).fetchall():
+            TEXT[record.is_archived(path)].remove(db, number)
+            db.execute("DELETE FROM memories WHERE number = ?", (number,))
+
+    def clear(self, db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM memories")
+        for text in TEXT.values():
+            text.clear(db)
+
+
+def select(db: sqlite3.Connection, clause: str, *values: object) -> list[Memory]:
+    found = db.execute(f"SELECT {','.join(_FIELDS)} FROM memories {clause}", values)
+    flags = [name in ("pinned", "archived") for name in _FIELDS]
+    return [
+        Memory(*(bool(value) if flag else value for value, flag in zip(row, flags, strict=True)))  # type: ignore[arg-type]
+        for row in found
+    ]
+
+
+def select_rows(db: sqlite3.Connection, clause: str, *values: object) -> list[MemoryRow]:
+    query = f"SELECT {','.join(MemoryRow._fields)} FROM memories {clause}"
+    return list(map(MemoryRow._make, db.execute(query, values)))
+
+
+def in_order(numbers: Sequence[int]) -> tuple[str, str]:
+    """A clause, with its value, that picks these memories in this order."""
+    clause = "JOIN (SELECT key, value FROM json_each(?)) ON number = value ORDER BY key"
+    return clause, json.dumps(numbers)

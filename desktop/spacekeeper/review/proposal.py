@@ -1,0 +1,145 @@
+"""A proposal's files: `PROPOSAL.md` describes it, and `files/` holds what it would write."""
+
+import json
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from spacekeeper.store.change import Edit
+from spacekeeper.text.front_matter import Document, Entry
+
+DESCRIPTION = "PROPOSAL.md"
+_DEEDS = {"add": "New", "edit": "Update"}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    quote: str = ""
+    speaker: str = ""  # "person", "assistant" or "tool", as code found it.
+    pasted: bool = False
+    job: str = ""  # The run file.
+
+    @property
+    def caution(self) -> str:
+        if self.speaker == "tool":
+            return "Rests on tool output"
+        return "Rests on pasted text" if self.pasted else ""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a proposal is about, in a person's terms."""
+
+    kind: str  # The kind of record, such as "memory".
+    title: str
+    subject: str  # The record's id.
+    text: str = ""
+    evidence: Evidence = field(default_factory=Evidence)
+
+
+class Planned(NamedTuple):
+    """One file that a proposal would write, move or delete."""
+
+    path: str
+    source: str
+    base: str | None
+    deletes: bool
+    executable: bool | None  # None leaves the run bit as it is.
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: str
+    folder: str
+    time: str
+    actor: str
+    action: str
+    reason: str
+    summary: Summary
+    planned: tuple[Planned, ...]
+
+    @property
+    def kind(self) -> str:
+        return self.summary.kind
+
+    @property
+    def title(self) -> str:
+        return self.summary.title
+
+    @property
+    def text(self) -> str:
+        return self.summary.text
+
+    @property
+    def quote(self) -> str:
+        return self.summary.evidence.quote
+
+    @property
+    def updates(self) -> str | None:
+        """The id of the record that it changes; None for a new one."""
+        return self.summary.subject if any(file.base for file in self.planned) else None
+
+    @property
+    def headline(self) -> str:
+        """What it asks for, such as "New memory" or "Archive memory"."""
+        deed = self.action.rpartition(".")[2]
+        return f"{_DEEDS.get(deed, deed.capitalize())} {self.kind}"
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{DESCRIPTION}"
+
+    def file_for(self, planned: Planned) -> str:
+        return f"{self.folder}/files/{planned.path}"
+
+    def render(self) -> bytes:
+        summary, evidence = self.summary, self.summary.evidence
+        values: dict[str, str | bool] = {
+            "id": self.id,
+            "kind": summary.kind,
+            "title": summary.title,
+            "subject": summary.subject,
+            "time": self.time,
+            "actor": self.actor,
+            "action": self.action,
+            "reason": self.reason,
+            "job": evidence.job,
+            "quote": evidence.quote,
+            "speaker": evidence.speaker,
+            "pasted": evidence.pasted,
+        }
+        document = Document.parse("")
+        for key, value in values.items():
+            document = document.with_value(key, value) if value else document
+        rows = ",\n".join(f"  {json.dumps(p._asdict(), ensure_ascii=False)}" for p in self.planned)
+        document = document.with_entry(Entry("files", f"files: [\n{rows}\n  ]\n"))
+        return str(document.with_body(f"{summary.text}\n")).encode()
+
+    @classmethod
+    def parse(cls, path: str, content: bytes) -> "Proposal | None":
+        """None for a file that is no proposal, as a folder that was adopted may hold."""
+        document = Document.parse(content.decode(errors="replace"))
+        get, files = document.get, document.entry("files")
+        try:
+            planned = tuple(Planned(**row) for row in json.loads(files.raw_value if files else ""))
+        except (ValueError, TypeError):
+            return None
+        evidence = Evidence(get("quote"), get("speaker"), get("pasted") == "true", get("job"))
+        text = document.body.replace("\r\n", "\n").removesuffix("\n")
+        summary = Summary(get("kind"), get("title"), get("subject"), text, evidence)
+        folder = path.removesuffix(f"/{DESCRIPTION}")
+        details = (get("time"), get("actor"), get("action"), get("reason"))
+        return cls(get("id"), folder, *details, summary, planned)
+
+
+def plan(edits: tuple[Edit, ...], was_executable: set[str]) -> tuple[Planned, ...]:
+    """The edits with each move as one entry."""
+    bases = {edit.path: edit.base for edit in edits}
+    moved_away = {edit.moved_from for edit in edits}
+    planned = []
+    for edit in edits:
+        if edit.path not in moved_away:
+            source = edit.moved_from or edit.path
+            keeps_bit = bases[source] and edit.executable == (source in was_executable)
+            bit = None if keeps_bit else edit.executable
+            planned.append(Planned(edit.path, source, bases[source], edit.content is None, bit))
+    return tuple(planned)

@@ -1,0 +1,58 @@
+"""Handing in a Change: it lands at once, or waits as a proposal, as the rules say."""
+
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from spacekeeper.review.proposal import Proposal, Summary, plan
+from spacekeeper.store.change import Change, Edit, Outcome
+from spacekeeper.store.history import timestamp
+from spacekeeper.store.store import Store
+from spacekeeper.text.lines import counted, one_line
+from spacekeeper.text.names import slug
+
+_NAME_LENGTH = 32
+
+
+def submit(store: Store, change: Change, summary: Summary) -> Outcome:
+    with store.writing():
+        waits = store.must_wait(change)
+        if not waits or not any(map(store.alters, change.edits)):
+            landed = None if waits else store.apply(change)
+            return Outcome("applied", summary.subject, landed.revision if landed else None)
+        (proposal,) = propose(store, [(change, summary)])
+        return Outcome("proposed", proposal.id, store.timeline.newest_first(1)[0].revision)
+
+
+def propose(store: Store, offers: Sequence[tuple[Change, Summary]]) -> list[Proposal]:
+    """File one actor's Changes for review, in a single Change."""
+    proposals, edits = [], []
+    with store.writing():
+        for change, summary in offers:
+            store.check_contents(change)
+            proposal = _describe(store, change, summary)
+            contents = {edit.path: edit.content for edit in change.edits}
+            proposals.append(proposal)
+            edits.append(Edit(proposal.path, proposal.render()))
+            edits += [Edit(proposal.file_for(p), contents[p.path]) for p in proposal.planned]
+        if proposals:
+            what = f"“{proposals[0].title}”" if len(offers) == 1 else counted(len(offers), "change")
+            store.apply(
+                Change(offers[0][0].actor, "proposal.add", f"Proposed {what}", tuple(edits))
+            )
+    return proposals
+
+
+def _describe(store: Store, change: Change, summary: Summary) -> Proposal:
+    proposal_id = os.urandom(6).hex()
+    files = (store.cache.file(edit.path) for edit in change.edits)
+    return Proposal(
+        id=proposal_id,
+        folder=f"proposals/{slug(summary.title[:_NAME_LENGTH], summary.kind)}-{proposal_id[:6]}",
+        time=timestamp(datetime.now(UTC)),
+        actor=str(change.actor),
+        action=change.action,
+        reason=one_line(change.reason),
+        summary=summary,
+        planned=plan(change.edits, {file.path for file in files if file and file.executable}),
+    )

@@ -1,0 +1,159 @@
+"""`Space`: the one object that the doors hold. Its areas load when they are first used."""
+
+import os
+from collections.abc import Callable, Collection
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from spacekeeper.agents.environment import acting_agent
+from spacekeeper.errors import SpaceError
+from spacekeeper.memory import brief
+from spacekeeper.memory.index_file import IndexFile
+from spacekeeper.memory.memories import Memories
+from spacekeeper.memory.table import MemoryTable
+from spacekeeper.review.inbox import Inbox
+from spacekeeper.review.table import ProposalTable
+from spacekeeper.store import founding, undo
+from spacekeeper.store.actors import Actor, this_person
+from spacekeeper.store.change import Outcome, Revision
+from spacekeeper.store.config import Config
+from spacekeeper.store.health import Health
+from spacekeeper.store.secrets.keeper import Secrets
+from spacekeeper.store.store import Store, Update
+
+if TYPE_CHECKING:
+    from spacekeeper.learning.background_model import BackgroundModel
+    from spacekeeper.learning.jobs import Jobs
+    from spacekeeper.learning.learning import Learning
+
+
+class Space:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._index_file = IndexFile(store)
+        self.memory = Memories(store)
+        self.inbox = Inbox(store)
+        self.config = Config(store)
+        self.secrets = Secrets(store, self._forget_secret)
+        self.health = Health(store, self.memory.problems)
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str]) -> Self:
+        """Open a space, as the agent that the environment names or else as this person."""
+        root = Path(folder).expanduser().resolve()
+        if not founding.is_space(root):
+            raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
+        agent = acting_agent()
+        actor = Actor.agent(agent) if agent else this_person()
+        store = Store(root, actor, (MemoryTable(), ProposalTable()))
+        space = cls(store)
+        try:
+            store.open()
+            space.tend()
+        except BaseException:
+            store.close()
+            raise
+        return space
+
+    @classmethod
+    def create(cls, folder: str | os.PathLike[str], name: str = "") -> Self:
+        """Make a space of a folder, adopting the files that it holds."""
+        founding.found(Path(folder).expanduser().resolve(), name)
+        return cls.open(folder)
+
+    def close(self) -> None:
+        try:
+            if self._store.private.is_dir():
+                self.tend()
+        finally:
+            self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._store.root
+
+    @property
+    def name(self) -> str:
+        return self._store.settings.text("name") or self.path.name
+
+    @property
+    def actor(self) -> Actor:
+        return self._store.actor
+
+    @cached_property
+    def jobs(self) -> "Jobs":
+        from spacekeeper.learning.jobs import Jobs
+
+        return Jobs(self._store)
+
+    @cached_property
+    def model(self) -> "BackgroundModel":
+        from spacekeeper.learning.background_model import BackgroundModel
+
+        return BackgroundModel(self._store, self.config, self.jobs)
+
+    @cached_property
+    def learning(self) -> "Learning":
+        from spacekeeper.learning.learning import Learning
+
+        return Learning(self._store, self.jobs, self.model)
+
+    def brief(self) -> brief.Brief:
+        return brief.build(self._store)
+
+    def log(self, limit: int | None = None) -> list[Revision]:
+        """Newest first."""
+        return self._store.timeline.newest_first(limit)
+
+    def history(self, path: str) -> list[Revision]:
+        """The revisions of a file, a folder or a memory's id, newest first."""
+        timeline = self._store.timeline
+        if Path(path).is_absolute() and Path(path).resolve().is_relative_to(self.path):
+            path = Path(path).resolve().relative_to(self.path).as_posix()
+        path = Path(path).as_posix()
+        memory = self.memory.find(path)
+        versions = timeline.versions(memory.path if memory else path)
+        if found := [version.revision for version in versions] or timeline.of_folder(path):
+            return found
+        raise SpaceError("not_found", f"History has no file {path!r}.")
+
+    def undo(self, revision: str | None = None) -> Outcome:
+        return undo.undo(self._store, revision)
+
+    def redo(self) -> Outcome:
+        return undo.redo(self._store)
+
+    def refresh(self, hints: Collection[str] | None = None) -> None:
+        """Catch up with other programs' edits: everywhere, or only at the hinted paths."""
+        self._store.catch_up(hints)
+
+    def listen(self, listener: Callable[[Update], None]) -> None:
+        self._store.listen(listener)
+
+    def tend(self) -> None:
+        """Bring the generated files up to date. Opening and closing do it too."""
+        self._index_file.refresh()
+
+    def repack(self) -> bool:
+        from spacekeeper.store.upkeep import repack_if_due
+
+        return not self._store.read_only and repack_if_due(self._store.history.folder)
+
+    def reindex(self) -> None:
+        with self._store.writing():
+            self._store.cache.rebuild(self._store.history)
+            self._store.catch_up()
+
+    def _forget_secret(self) -> None:
+        from spacekeeper.learning.intake import mask_again
+
+        mask_again(self._store, self.jobs)
+        self._store.kept.mask_again(self._store.gate().mask_file)
+        self.tend()

@@ -1,0 +1,93 @@
+"""Who makes a Change."""
+
+import getpass
+import json
+import os
+import uuid
+from dataclasses import dataclass
+from typing import Literal
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store import home
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.text.lines import shorten
+
+ActorKind = Literal["person", "agent", "supervisor", "outside"]
+_LONGEST_NAME = 80
+
+
+@dataclass(frozen=True)
+class Actor:
+    kind: ActorKind
+    name: str = ""
+    id: str = ""
+
+    @classmethod
+    def agent(cls, name: str) -> "Actor":
+        return cls("agent", _clean(name) or "unnamed")
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.name}" if self.name else self.kind
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind == "person"
+
+    def require_person(self, deed: str) -> None:
+        if not self.is_person:
+            raise SpaceError("refused", f"Only a person can {deed}; this is {self}.")
+
+
+SUPERVISOR = Actor("supervisor")
+OUTSIDE = Actor("outside")
+
+
+def this_person() -> Actor:
+    profile = _profile()
+    if name := _clean(os.environ.get("SPACEKEEPER_PERSON", "")):
+        # Two names at one account are two people, each with an undo of their own.
+        own_id = name == profile["name"]
+        return Actor("person", name, profile["id"] if own_id else _derived(profile["id"], name))
+    return Actor("person", profile["name"] or login_name(), profile["id"])
+
+
+def is_person_named() -> bool:
+    return bool(os.environ.get("SPACEKEEPER_PERSON") or _profile()["name"])
+
+
+def name_person(name: str) -> None:
+    if not _clean(name):
+        raise SpaceError("invalid", "A name cannot be empty.")
+    _save(_profile() | {"name": _clean(name)})
+
+
+def login_name() -> str:
+    try:
+        return _clean(getpass.getuser())
+    except (KeyError, OSError):
+        return "someone"
+
+
+def machine_id() -> str:
+    return _profile()["machine"]
+
+
+def _derived(namespace: str, name: str) -> str:
+    return str(uuid.uuid5(uuid.UUID(namespace), name))
+
+
+def _clean(name: str) -> str:
+    # Git ends a name at an angle bracket, and trims this punctuation from its ends.
+    return shorten(name.replace("<", " ").replace(">", " "), _LONGEST_NAME).strip(" .,:;\"'\\")
+
+
+def _profile() -> dict[str, str]:
+    try:
+        return dict(json.loads((home.data_folder() / "person.json").read_bytes()))
+    except FileNotFoundError:
+        return _save({"id": str(uuid.uuid4()), "name": "", "machine": str(uuid.uuid4())})
+
+
+def _save(profile: dict[str, str]) -> dict[str, str]:
+    write_atomically(home.data_folder() / "person.json", json.dumps(profile, indent=2).encode())
+    return profile

@@ -1,0 +1,213 @@
+"""The SQLite cache: history, turned into tables. Deleting it loses nothing."""
+
+import hashlib
+import heapq
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from spacekeeper.store import home
+from spacekeeper.store.history import Commit, History
+from spacekeeper.store.paths import below
+
+# Raise this when the same files would be read into other rows.
+_READING = 1
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS files (
+    path TEXT PRIMARY KEY, hash TEXT, executable INT, signature TEXT) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS files_in_any_case ON files (path COLLATE NOCASE);
+CREATE TABLE IF NOT EXISTS problems (
+    path TEXT PRIMARY KEY, code TEXT, message TEXT, signature TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS revisions (
+    number INTEGER PRIMARY KEY, revision TEXT, change TEXT UNIQUE, time TEXT, actor TEXT,
+    actor_id TEXT, action TEXT, reason TEXT, undoes TEXT);
+CREATE INDEX IF NOT EXISTS revisions_by_undone ON revisions (undoes) WHERE undoes != '';
+CREATE TABLE IF NOT EXISTS touches (
+    number INT, path TEXT, before TEXT, after TEXT, was_executable INT, executable INT,
+    moved_from TEXT, PRIMARY KEY (number, path)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS touches_by_path ON touches (path, number);
+CREATE INDEX IF NOT EXISTS moves ON touches (number, moved_from) WHERE moved_from IS NOT NULL;
+"""
+
+
+class Tracked(NamedTuple):
+    """A file as history has it."""
+
+    path: str
+    hash: str
+    executable: bool
+
+
+class Projection(Protocol):
+    """Tables that a kind of record derives from its files. They only see what passed the gate."""
+
+    schema: str
+
+    def wants(self, path: str) -> bool: ...
+
+    def remove(self, db: sqlite3.Connection, path: str) -> None: ...
+
+    def add(self, db: sqlite3.Connection, file: Tracked, content: bytes, time: str) -> None: ...
+
+    def clear(self, db: sqlite3.Connection) -> None: ...
+
+
+class Cache:
+    def __init__(self, root: Path, projections: Sequence[Projection]) -> None:
+        self._projections = projections
+        self._schema = _SCHEMA + "".join(projection.schema for projection in projections)
+        # By place, not by id: a copy of a space has the same id and its own files.
+        self.folder = home.cache_folder() / "spaces" / _digest(str(root))
+        self._file = self.folder / f"index-{_digest(f'{_READING}{self._schema}')}.sqlite"
+        self._connections: dict[int, sqlite3.Connection] = {}
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        """This thread's connection, so that reads go on beside a write."""
+        thread = threading.get_ident()
+        if thread not in self._connections:
+            self._connections[thread] = self._connect()
+        return self._connections[thread]
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
+
+    def discard(self) -> None:
+        self.close()
+        for file in self.folder.glob("index-*"):
+            file.unlink(missing_ok=True)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        self.db.execute("BEGIN IMMEDIATE")
+        with self.db:
+            yield self.db
+
+    def note(self, key: str) -> str:
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def set_note(self, key: str, value: str) -> None:
+        self.db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    def heads(self) -> dict[str, str]:
+        rows = self.db.execute("SELECT substr(key, 6), value FROM meta WHERE key GLOB 'head *'")
+        return dict(rows.fetchall())
+
+    def file(self, path: str) -> Tracked | None:
+        query = "SELECT hash, executable FROM files WHERE path = ?"
+        row = self.db.execute(query, (path,)).fetchone()
+        return Tracked(path, row[0], bool(row[1])) if row else None
+
+    def has_in_any_case(self, path: str) -> bool:
+        query = "SELECT 1 FROM files WHERE path = ? COLLATE NOCASE"
+        return self.db.execute(query, (path,)).fetchone() is not None
+
+    def files(self, folder: str = "") -> list[Tracked]:
+        query = "SELECT path, hash, executable FROM files WHERE path > ? AND path < ?"
+        rows = self.db.execute(query, below(folder) if folder else ("", "\U0010ffff"))
+        return [Tracked(path, content_hash, bool(bit)) for path, content_hash, bit in rows]
+
+    def count(self, folder: str, most: int = -1) -> int:
+        query = "SELECT count(*) FROM (SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT ?)"
+        return int(self.db.execute(query, (*below(folder), most)).fetchone()[0])
+
+    def follow(self, history: History) -> None:
+        """Take in the commits that are not here yet, starting afresh if history was replaced."""
+        heads, known = history.heads(), self.heads()
+        if heads == known:
+            return
+        chains = [history.commits_since(b, head, known.get(b)) for b, head in heads.items()]
+        if None in chains or known.keys() - heads.keys():
+            self.clear()
+            self.follow(history)
+            return
+        commits = heapq.merge(*filter(None, chains), key=lambda commit: commit.revision.time)
+        self.add(commits, heads, history, {})
+
+    def add(
+        self,
+        commits: Iterable[Commit],
+        heads: Mapping[str, str],
+        history: History,
+        at_hand: Mapping[str, bytes],
+    ) -> None:
+        """`at_hand` holds contents by hash, to save reading them back from history."""
+        latest: dict[str, tuple[Tracked | None, str]] = {}
+        with self.transaction() as db:
+            for revision, touches in commits:
+                # A Change on both branches is one revision.
+                db.execute(
+                    "INSERT OR IGNORE INTO revisions VALUES (NULL,?,?,?,?,?,?,?,?)", revision
+                )
+                query = "SELECT number FROM revisions WHERE change = ?"
+                (number,) = db.execute(query, (revision.change,)).fetchone()
+                rows = ((number, *touch) for touch in touches)
+                db.executemany("REPLACE INTO touches VALUES (?,?,?,?,?,?,?)", rows)
+                for path, _, after, _, executable, _ in touches:
+                    file = Tracked(path, after, executable) if after else None
+                    latest[path] = (file, revision.time)
+            self._project(db, latest, history, at_hand)
+            for branch, head in heads.items():
+                self.set_note(f"head {branch}", head)
+
+    def clear(self) -> None:
+        with self.transaction() as db:
+            for table in ("meta", "files", "problems", "revisions", "touches"):
+                db.execute(f"DELETE FROM {table}")
+            for projection in self._projections:
+                projection.clear(db)
+
+    def rebuild(self, history: History) -> None:
+        """Start afresh, leaving no trace of removed text in the file's free pages."""
+        self.clear()
+        self.follow(history)
+        self.db.execute("VACUUM")
+        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _project(
+        self,
+        db: sqlite3.Connection,
+        latest: Mapping[str, tuple[Tracked | None, str]],
+        history: History,
+        at_hand: Mapping[str, bytes],
+    ) -> None:
+        # All removals first, so that a moved record finds its id free.
+        for path in latest:
+            if db.execute("DELETE FROM files WHERE path = ?", (path,)).rowcount:
+                for projection in self._projections:
+                    if projection.wants(path):
+                        projection.remove(db, path)
+        for file, time in latest.values():
+            if file is None:
+                continue
+            db.execute("INSERT INTO files VALUES (?, ?, ?, '')", file)
+            for projection in self._projections:
+                if projection.wants(file.path):
+                    known = at_hand.get(file.hash)
+                    content = history.content(file.hash) if known is None else known
+                    projection.add(db, file, content, time)
+
+    def _connect(self) -> sqlite3.Connection:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        db = sqlite3.connect(self._file, 60, isolation_level=None, check_same_thread=False)
+        try:
+            db.execute("PRAGMA synchronous = NORMAL")
+            if not db.execute("PRAGMA user_version").fetchone()[0]:
+                # Switching does not wait for a rival, who is then making the same switch.
+                with suppress(sqlite3.OperationalError):
+                    db.execute("PRAGMA journal_mode = WAL")
+                db.executescript(f"BEGIN IMMEDIATE; {self._schema} PRAGMA user_version = 1; COMMIT")
+        except sqlite3.Error:
+            db.close()
+            raise
+        return db
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:16]

@@ -1,0 +1,71 @@
+"""Reading and changing a space's settings, and the trust that some of them need."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+from spacekeeper.store import settings
+from spacekeeper.store.change import Change, Outcome
+from spacekeeper.store.draft import Draft
+from spacekeeper.store.paths import SETTINGS_FILE
+from spacekeeper.store.settings import Value
+from spacekeeper.store.store import Store
+from spacekeeper.text.lines import one_line
+
+# Together these say where transcripts go, and what is run to read them.
+MODEL_KEYS = ("model.kind", "model.url", "model.name", "model.file")
+
+
+class Config:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def get(self, key: str) -> Value:
+        if key in (fixed := self._fixed()):
+            return fixed[key]
+        settings.key_named(key)
+        return self._store.settings.values[key]
+
+    def all(self) -> dict[str, Value]:
+        return self._fixed() | dict(self._store.settings.values)
+
+    def set(self, key: str, value: Value) -> Outcome:
+        return self.set_many(
+            {key: value}, f"Set {key} to {json.dumps(settings.convert(key, value))}"
+        )
+
+    def set_many(self, given: Mapping[str, Value], reason: str) -> Outcome:
+        store = self._store
+        values = {
+            key: settings.convert(key, one_line(value) if isinstance(value, str) else value)
+            for key, value in given.items()
+        }
+        with store.writing():
+            store.catch_up([SETTINGS_FILE])
+            # Changing one key is no consent to another that someone else has changed.
+            trusts = self.is_model_trusted() or values.keys() >= set(MODEL_KEYS)
+            draft = Draft(store)
+            draft.write(
+                SETTINGS_FILE, settings.with_values(draft.read(SETTINGS_FILE) or b"", values)
+            )
+            landed = store.apply(Change(store.actor, "config.set", reason, draft.edits))
+            if trusts or "model.url" in values:
+                self.trust_model()
+        return Outcome("applied", next(iter(values)), landed.revision if landed else None)
+
+    def is_model_trusted(self) -> bool:
+        values = self._store.settings.values
+        reaches_out = values["model.kind"] not in ("", "builtin") or values["model.url"]
+        return not reaches_out or self._model_fingerprint() in self._store.local.get("trusted")
+
+    def trust_model(self) -> None:
+        self._store.actor.require_person("trust a model")
+        with self._store.writing():
+            self._store.local.add("trusted", self._model_fingerprint())
+
+    def _model_fingerprint(self) -> str:
+        values = [self._store.settings.values[key] for key in MODEL_KEYS]
+        return hashlib.sha256(json.dumps(values).encode()).hexdigest()
+
+    def _fixed(self) -> dict[str, Value]:
+        return {"format": self._store.settings.format, "id": self._store.id}

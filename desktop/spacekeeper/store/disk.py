@@ -1,0 +1,81 @@
+"""Files on disk: writing them safely, and telling cheaply whether one has changed."""
+
+import os
+import stat
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+# Past this many files, one flush of everything is quicker than one for each.
+_MOST_SINGLE_FLUSHES = 200
+_FINE_CLOCK_TICK = 20_000_000
+_COARSE_CLOCK_TICK = 2_000_000_000
+
+HAS_RUN_BITS = os.name == "posix"
+
+
+def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        temporary.touch(0o600 if private else 0o666)
+        temporary.write_bytes(content)
+        flush([temporary])
+        temporary.replace(path)
+    except BaseException:
+        temporary.unlink(missing_ok=True)
+        raise
+    flush([path.parent])
+
+
+def flush(paths: Collection[Path]) -> None:
+    """Make these files and folders outlast a power cut."""
+    if len(paths) > _MOST_SINGLE_FLUSHES and hasattr(os, "sync"):
+        os.sync()
+        return
+    for path in paths:
+        # Windows opens no folders and no read-only files for this; a packed object is gone.
+        with suppress(PermissionError, FileNotFoundError):
+            descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def signature(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def signature_of(path: Path) -> str:
+    """Empty for a missing file."""
+    try:
+        return signature(path.lstat())
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+
+
+def settled_signature(status: os.stat_result) -> str:
+    """Empty for a file so fresh that another write could still get the same timestamps."""
+    tick = _FINE_CLOCK_TICK if status.st_mtime_ns % 1_000_000_000 else _COARSE_CLOCK_TICK
+    return "" if abs(time.time_ns() - status.st_mtime_ns) < tick else signature(status)
+
+
+def read_if_there(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
+
+
+def is_executable(status: os.stat_result) -> bool:
+    return bool(status.st_mode & stat.S_IXUSR)
+
+
+def remove_empty_folders(folder: Path, top: Path) -> None:
+    """Remove `folder` and its parents while they are empty, sparing `top`'s own children."""
+    with suppress(OSError):
+        while top not in (folder, folder.parent):
+            folder.rmdir()
+            folder = folder.parent

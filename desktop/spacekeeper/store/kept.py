@@ -1,0 +1,53 @@
+"""Copies of outside edits that were put back, in `.space/kept/`."""
+
+import json
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.change import Problem
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.paths import PRIVATE_FOLDER
+
+
+class Kept:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._folder = root / PRIVATE_FOLDER / "kept"
+
+    def copy(self, path: str, masked_content: bytes) -> str:
+        """Keep the content, and answer with where it is."""
+        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}-{PurePosixPath(path).name}"
+        write_atomically(self._folder / name, masked_content)
+        return (self._folder / name).relative_to(self._root).as_posix()
+
+    def report(self, code: str, path: str, message: str) -> None:
+        """Raise a problem that stands until a person dismisses it."""
+        problem = Problem(code, path, message, os.urandom(4).hex())
+        write_atomically(self._file(problem.id), json.dumps(problem._asdict()).encode())
+
+    def put_back(self, path: str, masked_content: bytes | None, detail: str = "") -> None:
+        if masked_content is None:
+            message = "Another program deleted it, and it was put back."
+        else:
+            copy = self.copy(path, masked_content)
+            message = f"Another program changed it{detail}. It was put back; the edit is in {copy}."
+        self.report("put_back", path, message)
+
+    def mask_again(self, mask: Callable[[bytes], bytes]) -> None:
+        for file in filter(Path.is_file, self._folder.glob("*")):
+            write_atomically(file, mask(file.read_bytes()))
+
+    def problems(self) -> list[Problem]:
+        files = sorted((self._folder / "problems").glob("*.json"))
+        return [Problem(**json.loads(file.read_bytes())) for file in files]
+
+    def dismiss(self, problem_id: str) -> None:
+        if problem_id not in {problem.id for problem in self.problems()}:
+            raise SpaceError("not_found", f"There is no problem {problem_id!r} to dismiss.")
+        self._file(problem_id).unlink()
+
+    def _file(self, problem_id: str) -> Path:
+        return self._folder / "problems" / f"{problem_id}.json"

@@ -1,0 +1,140 @@
+"""Making a Change real, whole or not at all.
+
+Its commits and its new files are first written where nothing sees them. The journal then names
+those commits. From that moment the Change counts: whoever opens the space next finishes it.
+"""
+
+import json
+import os
+import shutil
+import stat
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from spacekeeper.store import disk
+from spacekeeper.store.cache import Cache
+from spacekeeper.store.change import Change, Edit, Revision, Touch, content_hash
+from spacekeeper.store.event_log import EventLog
+from spacekeeper.store.history import Commit, History, revision_of
+from spacekeeper.store.paths import PRIVATE_FOLDER, is_safe
+from spacekeeper.store.timeline import Timeline
+
+
+class Lander:
+    """Checks nothing: callers hold the lock, and have been through the rules and the gate."""
+
+    def __init__(self, root: Path, history: History, cache: Cache, log: EventLog) -> None:
+        self._root = root
+        self._history = history
+        self._cache = cache
+        self._log = log
+        self._journal = root / PRIVATE_FOLDER / "journal"
+        self._staging = root / PRIVATE_FOLDER / "staging"
+
+    def has_unfinished_work(self) -> bool:
+        return self._journal.exists()
+
+    def land(self, change: Change, *, already_on_disk: bool = False) -> Revision:
+        moment = self._next_moment()
+        touches = [self._touch(edit) for edit in change.edits]
+        heads = self._history.prepare(change, moment)
+        to_write = () if already_on_disk else change.edits
+        try:
+            staged = self._stage(to_write)
+            journal = {"heads": heads, "write_files": not already_on_disk}
+            disk.write_atomically(self._journal, json.dumps(journal).encode())
+            try:
+                self._place(to_write, staged)
+            except OSError:
+                self._bring_files([_reversed(touch) for touch in touches])
+                self._journal.unlink()
+                raise
+        finally:
+            shutil.rmtree(self._staging, ignore_errors=True)
+        self._history.move_heads(heads)
+        revision = revision_of(change, moment, heads.get("space") or heads["knowledge"])
+        self._log.append(revision)
+        contents = {edit.hash: edit.content or b"" for edit in change.edits if edit.hash}
+        self._cache.add([Commit(revision, touches)], heads, self._history, contents)
+        self._log.remember()
+        self._journal.unlink()
+        return revision
+
+    def finish(self) -> None:
+        """Complete the Change that a crash interrupted."""
+        journal = json.loads(self._journal.read_bytes())
+        heads: dict[str, str] = journal["heads"]
+        if journal["write_files"]:
+            for branch, commit in heads.items():
+                self._bring_files(self._history.read_commit(branch, commit).touches)
+        self._history.move_heads(heads)
+        self._cache.follow(self._history)
+        self._log.restore(after_crash=True)
+        self._journal.unlink()
+
+    def write_files(self, edits: Sequence[Edit]) -> None:
+        """Write without a Change, to put back what history already holds."""
+        try:
+            self._place(edits, self._stage(edits))
+        finally:
+            shutil.rmtree(self._staging, ignore_errors=True)
+
+    def _bring_files(self, touches: Sequence[Touch]) -> None:
+        """Take files from `before` to `after`. One that is neither has a newer edit, and stays."""
+        edits = []
+        for touch in touches:
+            found = disk.read_if_there(self._root / touch.path)
+            if is_safe(touch.path) and touch.before == (
+                None if found is None else content_hash(found)
+            ):
+                content = self._history.content(touch.after) if touch.after else None
+                edits.append(Edit(touch.path, content, executable=touch.executable))
+        self.write_files(edits)
+
+    def _stage(self, edits: Sequence[Edit]) -> dict[str, Path]:
+        staged = {}
+        for edit in edits:
+            if edit.content is not None:
+                self._staging.mkdir(exist_ok=True)
+                file = staged[edit.path] = self._staging / os.urandom(8).hex()
+                file.write_bytes(edit.content)
+                mode = file.stat().st_mode
+                with suppress(FileNotFoundError, NotADirectoryError):
+                    old = (self._root / (edit.moved_from or edit.path)).stat().st_mode
+                    mode = old if stat.S_ISREG(old) else mode
+                run_bits = (mode & 0o444) >> 2 if edit.executable else 0
+                file.chmod(mode & 0o666 | run_bits)
+        disk.flush(staged.values())
+        return staged
+
+    def _place(self, edits: Sequence[Edit], staged: Mapping[str, Path]) -> None:
+        # Deletions first: where letter case is ignored, a rename's two paths can be one file.
+        for edit in edits:
+            if edit.content is None:
+                (self._root / edit.path).unlink(missing_ok=True)
+                disk.remove_empty_folders((self._root / edit.path).parent, self._root)
+        for path, file in staged.items():
+            (self._root / path).parent.mkdir(parents=True, exist_ok=True)
+            file.replace(self._root / path)
+        disk.flush({(self._root / edit.path).parent for edit in edits})
+
+    def _touch(self, edit: Edit) -> Touch:
+        old = self._cache.file(edit.path)
+        before, was_executable = (old.hash, old.executable) if old else (None, False)
+        executable = edit.executable and edit.content is not None
+        return Touch(edit.path, before, edit.hash, was_executable, executable, edit.moved_from)
+
+    def _next_moment(self) -> datetime:
+        """Never before the last Change, even if the clock is, as time orders the two branches."""
+        now = datetime.now(UTC)
+        for last in Timeline(self._cache).newest_first(1):
+            now = max(now, datetime.fromisoformat(last.time) + timedelta(microseconds=1))
+        return now
+
+
+def _reversed(touch: Touch) -> Touch:
+    return Touch(
+        touch.path, touch.after, touch.before, touch.executable, touch.was_executable, None
+    )

@@ -1,0 +1,35 @@
+"""What this user has decided about a space. It is kept outside, where no edit or sync reaches."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from spacekeeper.store import home
+from spacekeeper.store.disk import read_if_there, write_atomically
+
+Topic = Literal["trusted", "false_alarms", "secret_names", "written_at"]
+
+
+class LocalState:
+    """Sets of strings by topic. Change them under the space's lock."""
+
+    def __init__(self, space_id: str) -> None:
+        self._file: Path = home.data_folder() / "spaces" / f"{space_id}.json"
+
+    def get(self, topic: Topic) -> set[str]:
+        return set(self._load().get(topic, ()))
+
+    def add(self, topic: Topic, *values: str) -> None:
+        self._set(topic, self.get(topic) | set(values))
+
+    def remove(self, topic: Topic, value: str) -> None:
+        self._set(topic, self.get(topic) - {value})
+
+    def _set(self, topic: Topic, values: set[str]) -> None:
+        state = self._load()
+        if state.get(topic, []) != sorted(values):
+            content = json.dumps(state | {topic: sorted(values)}, indent=2).encode()
+            write_atomically(self._file, content, private=True)
+
+    def _load(self) -> dict[str, list[str]]:
+        return dict(json.loads(read_if_there(self._file) or b"{}"))

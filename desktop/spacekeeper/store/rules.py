@@ -1,0 +1,127 @@
+"""Who may change what: the one table that every door answers to."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.change import Change, Edit
+from spacekeeper.store.paths import require_safe
+
+MEGABYTE = 1024 * 1024
+
+
+class May(Enum):
+    APPLY = auto()
+    PROPOSE = auto()
+    ADD = auto()  # Applies to a new file; an existing one is refused.
+    EVOLVE = auto()  # Applies if the skill is self-evolving and reviewed, else proposes.
+    NOT = auto()
+
+
+class Outside(Enum):
+    """What becomes of another program's edit."""
+
+    RECORD = auto()
+    PUT_BACK = auto()
+    IGNORE = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    pattern: str
+    person: May
+    agent: May
+    outside: Outside
+    supervisor: May = May.NOT
+    largest: int = 50 * MEGABYTE
+    is_memory: bool = False  # Must be Markdown in UTF-8, and is quarantined for a secret.
+
+
+APPLY, PROPOSE, ADD, EVOLVE, NOT = May
+RECORD, PUT_BACK, IGNORE = Outside
+
+# The first match decides. `events.log` is no part of any Change: the write path appends to it.
+RULES = (
+    Rule(r"memory/MEMORY\.md|decisions/pending\.md|access\.md", NOT, NOT, IGNORE),
+    Rule(r"memory/(?:.*/)?\..*", NOT, NOT, IGNORE),
+    Rule(r"memory/.+", APPLY, PROPOSE, RECORD, largest=MEGABYTE, is_memory=True),
+    Rule(r"space\.toml|roster\.md|agents/.+|skills/skills\.toml", APPLY, NOT, RECORD),
+    Rule(r"skills/[^/.][^/]*/.+", APPLY, EVOLVE, RECORD),
+    Rule(r"proposals/.+", APPLY, ADD, PUT_BACK, supervisor=ADD),
+    Rule(r"smriti\.md", APPLY, PROPOSE, PUT_BACK),
+    Rule(r"charter\.md|SPACE\.md|CONTEXT\.md", APPLY, PROPOSE, RECORD),
+    Rule(r"(?:docs|shared|goals|workflows|routines)/.+", APPLY, PROPOSE, RECORD),
+    Rule(r"tasks\.md|(?:knowledge|artifacts|plans|threads)/.+", APPLY, APPLY, RECORD),
+    Rule(r"runs/.+|decisions/log\.md", NOT, NOT, PUT_BACK, supervisor=APPLY),
+    Rule(r".*", NOT, NOT, IGNORE),
+)
+MOST_MEMORIES = 100_000
+
+# The names at the top of a space under which any rule above tracks a file.
+TRACKED_TOP_NAMES = (
+    *("space.toml", "SPACE.md", "CONTEXT.md", "charter.md", "roster.md", "smriti.md", "tasks.md"),
+    *("memory", "skills", "proposals", "decisions", "shared", "docs", "runs", "agents"),
+    *("threads", "artifacts", "goals", "plans", "workflows", "routines", "knowledge"),
+)
+
+_MATCHER = re.compile("|".join(f"({rule.pattern})" for rule in RULES), re.DOTALL)
+
+
+def rule_for(path: str) -> Rule:
+    match = _MATCHER.fullmatch(path)
+    assert match and match.lastindex
+    return RULES[match.lastindex - 1]
+
+
+def must_wait(change: Change, may_evolve: Callable[[str], bool]) -> bool:
+    """Whether the Change becomes a proposal. It raises if any part of it is refused."""
+    verdicts = [_verdict(change, edit, may_evolve) for edit in change.edits]
+    return PROPOSE in verdicts
+
+
+def check_size(path: str, size: int) -> None:
+    rule = rule_for(path)
+    if size > rule.largest:
+        thing = "A memory" if rule.is_memory else "A file"
+        raise SpaceError(
+            "too_large",
+            f"{thing} can hold {rule.largest // MEGABYTE} MB ({rule.largest:,} bytes), "
+            f"and this one has {size:,} bytes. Split it into smaller ones.",
+        )
+
+
+def check_content(path: str, content: bytes) -> None:
+    check_size(path, len(content))
+    if not rule_for(path).is_memory:
+        return
+    if not path.lower().endswith((".md", ".markdown")):
+        raise SpaceError("not_markdown", "Only Markdown (.md) files are memories.")
+    try:
+        is_text = "\0" not in content.decode()
+    except UnicodeDecodeError:
+        is_text = False
+    if not is_text:
+        raise SpaceError("not_utf8", "It is not UTF-8 text. Save it again as UTF-8.")
+
+
+def too_many_memories() -> SpaceError:
+    return SpaceError(
+        "too_many",
+        f"A space holds at most {MOST_MEMORIES:,} memories, archived ones included. "
+        "Delete some, or start another space.",
+    )
+
+
+def _verdict(change: Change, edit: Edit, may_evolve: Callable[[str], bool]) -> May:
+    require_safe(edit.path)
+    rule = rule_for(edit.path)
+    # The supervisor also files the proposals that come of outside edits.
+    verdict = {"person": rule.person, "agent": rule.agent}.get(change.actor.kind, rule.supervisor)
+    if verdict is EVOLVE:
+        return APPLY if may_evolve(edit.path.split("/")[1]) else PROPOSE
+    if verdict is NOT or (verdict is ADD and edit.base is not None):
+        who = "Only a person can" if rule.person is APPLY else "Nobody but Spacekeeper can"
+        raise SpaceError("refused", f"{who} change {edit.path}; this is {change.actor}.")
+    return verdict

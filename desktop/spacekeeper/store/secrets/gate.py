@@ -1,0 +1,79 @@
+"""The gate that every text passes before it is saved, indexed or sent."""
+
+import hashlib
+from collections.abc import Sequence
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.local import LocalState
+from spacekeeper.store.secrets.detection import Finding, find_own_secrets, find_secrets, mask
+from spacekeeper.store.secrets.own import OwnSecrets
+
+_MOST_NAMED = 5
+
+
+class SecretError(SpaceError):
+    """Names the kind and the line of each secret, never its value."""
+
+    def __init__(self, findings: Sequence[Finding], where: str) -> None:
+        super().__init__(
+            "secret",
+            f"{where} holds what looks like a secret: {describe(findings)}. "
+            "Take it out, and say where it is kept instead.",
+        )
+        self.may_be_false_alarm = not any(finding.own for finding in findings)
+
+
+def describe(findings: Sequence[Finding]) -> str:
+    named = [f"{finding.kind} on line {finding.line}" for finding in findings[:_MOST_NAMED]]
+    more = len(findings) - len(named)
+    return ", ".join(named) + (f" and {more:,} more" if more else "")
+
+
+def as_text(content: bytes) -> str:
+    """Any bytes as text that turns back into the same bytes."""
+    return content.decode(errors="surrogateescape")
+
+
+class Gate:
+    """It reads the space's own secrets once, so take a new one for each piece of work."""
+
+    def __init__(self, space_id: str, own: OwnSecrets, local: LocalState) -> None:
+        self._space_id = space_id
+        self._own = own.values()
+        self._local = local
+
+    def findings(self, text: str) -> list[Finding]:
+        found = find_secrets(text, self._own)
+        allowed = self._local.get("false_alarms") if found else set()
+        if not allowed:
+            return found
+        return [f for f in found if f.own or self._fingerprint(text, f) not in allowed]
+
+    def findings_in_file(self, content: bytes) -> list[Finding]:
+        # Binary data is full of runs that look random, so only exact values count there.
+        if b"\0" in content:
+            return find_own_secrets(as_text(content), self._own)
+        return self.findings(as_text(content))
+
+    def check(self, text: str, where: str) -> None:
+        if found := self.findings(text):
+            raise SecretError(found, where)
+
+    def mask(self, text: str) -> str:
+        return mask(text, self.findings(text))
+
+    def mask_file(self, content: bytes) -> bytes:
+        masked = mask(as_text(content), self.findings_in_file(content))
+        return masked.encode(errors="surrogateescape")
+
+    def allow(self, text: str) -> int:
+        """Mark what is found in `text` as false alarms, and say how many there were."""
+        found = self.findings(text)
+        if own := [finding for finding in found if finding.own]:
+            raise SecretError(own, "This is no false alarm. The text")
+        self._local.add("false_alarms", *(self._fingerprint(text, f) for f in found))
+        return len(found)
+
+    def _fingerprint(self, text: str, finding: Finding) -> str:
+        salted = f"{self._space_id}:{text[finding.start : finding.end]}"
+        return hashlib.sha256(salted.encode(errors="replace")).hexdigest()

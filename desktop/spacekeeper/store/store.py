@@ -1,0 +1,268 @@
+"""The store: the only way in which a space's files change."""
+
+import os
+import sqlite3
+import threading
+import uuid
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store import disk, rules
+from spacekeeper.store.actors import Actor
+from spacekeeper.store.cache import Cache, Projection, Tracked
+from spacekeeper.store.change import Change, Edit, Problem, Revision, content_hash
+from spacekeeper.store.event_log import EventLog
+from spacekeeper.store.history import History
+from spacekeeper.store.kept import Kept
+from spacekeeper.store.landing import Lander
+from spacekeeper.store.local import LocalState
+from spacekeeper.store.machines import Machines
+from spacekeeper.store.outside import CatchUp
+from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, link_on_the_way
+from spacekeeper.store.secrets.gate import Gate, SecretError
+from spacekeeper.store.secrets.own import OwnSecrets
+from spacekeeper.store.secrets.quarantine import Quarantine
+from spacekeeper.store.settings import FORMAT, Settings
+from spacekeeper.store.survey import suspects
+from spacekeeper.store.timeline import Timeline
+
+_LONGEST_WAIT_FOR_LOCK = 120
+
+
+@dataclass(frozen=True)
+class Update:
+    """What listeners are told: the paths that have changed, by any process, since the last one."""
+
+    paths: frozenset[str]
+
+
+class Store:
+    def __init__(self, root: Path, actor: Actor, projections: Sequence[Projection]) -> None:
+        self.root = root
+        self.actor = actor
+        self.private = root / PRIVATE_FOLDER
+        self.history = History(self.private / "history")
+        self.cache = Cache(root, projections)
+        self.timeline = Timeline(self.cache)
+        self.kept = Kept(root)
+        self.log = EventLog(root, self.cache, self.gate)
+        self.lander = Lander(root, self.history, self.cache, self.log)
+        self.may_evolve: Callable[[str], bool] = lambda _skill: False
+        self._listeners: list[Callable[[Update], None]] = []
+        self._announced = 0
+        self._mutex = threading.RLock()
+        self._is_locked = False
+        self._settings: tuple[str, Settings] | None = None
+
+        first_settings = self._settings_on_disk()
+        self.id = first_settings.id or str(uuid.uuid5(uuid.NAMESPACE_URL, root.as_uri()))
+        self.read_only = _why_read_only(root, first_settings)
+        self.local = LocalState(self.id)
+        self.machines = Machines(root, self.local)
+        self.own_secrets = OwnSecrets(self.id, self.local)
+        self.quarantine = Quarantine(self.id)
+
+    def open(self) -> None:
+        if not self.read_only and not self.history.heads():
+            disk.write_atomically(self.private / ".gitignore", b"*\n")
+            with self._file_lock():
+                self.history.create()
+        try:
+            self.catch_up()
+        except sqlite3.DatabaseError:
+            self.cache.discard()
+            self.catch_up()
+        self._announced = self.timeline.last_number()
+
+    def close(self) -> None:
+        with self._mutex:
+            self.cache.close()
+            self.history.close()
+
+    def listen(self, listener: Callable[[Update], None]) -> None:
+        """It is called on the thread that wrote or caught up."""
+        self._listeners.append(listener)
+
+    @property
+    def settings(self) -> Settings:
+        """As history has them, so a broken `space.toml` leaves the last good ones in force."""
+        file = self.cache.file(SETTINGS_FILE)
+        if file is None:
+            return self._settings_on_disk()
+        if self._settings is None or self._settings[0] != file.hash:
+            self._settings = (file.hash, Settings.parse(self.content(file)))
+        return self._settings[1]
+
+    def gate(self) -> Gate:
+        return Gate(self.id, self.own_secrets, self.local)
+
+    def content(self, file: Tracked) -> bytes:
+        """The recorded bytes, never an outside edit that has yet to pass the gate."""
+        found = disk.read_if_there(self.root / file.path)
+        if found is not None and content_hash(found) == file.hash:
+            return found
+        return self.history.content(file.hash)
+
+    def read(self, path: str) -> bytes | None:
+        file = self.cache.file(path)
+        return self.content(file) if file else None
+
+    def file_problems(self) -> list[Problem]:
+        rows = self.cache.db.execute("SELECT code, path, message FROM problems ORDER BY path")
+        return [Problem(*row) for row in rows]
+
+    def catch_up(self, hints: Collection[str] | None = None) -> None:
+        """Take in what other processes and programs did, everywhere or at the hinted paths."""
+        is_settled = (
+            not self.lander.has_unfinished_work()
+            and self.history.heads() == self.cache.heads()
+            and self.log.looks_untouched()
+        )
+        if self.read_only:
+            with self._mutex:
+                self.cache.follow(self.history)
+        elif not is_settled:
+            with self.writing():
+                self._take_in(hints)
+        elif found := suspects(self.root, self.cache, hints):
+            # Looking needs no lock, but what was seen must be confirmed under it.
+            with self.writing():
+                self._take_in(found)
+        else:
+            self._announce()
+
+    def look_again(self, *, everything: bool = False) -> None:
+        """Examine the files that have problems afresh, or all files, whatever their stat."""
+        with self.writing():
+            for table in ("problems", "files") if everything else ("problems",):
+                self.cache.db.execute(f"UPDATE {table} SET signature = ''")
+            self._take_in(None)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the lock, to read and then change without anyone in between. It nests."""
+        if self.read_only:
+            raise SpaceError("read_only", self.read_only)
+        with self._mutex:
+            if self._is_locked:
+                yield
+                return
+            try:
+                with self._file_lock():
+                    self._is_locked = True
+                    self._settle()
+                    yield
+            except OSError as error:
+                raise SpaceError("disk", f"The space could not be written: {error}") from error
+            finally:
+                self._is_locked = False
+                self._announce()
+
+    def must_wait(self, change: Change) -> bool:
+        return rules.must_wait(change, self.may_evolve)
+
+    def apply(self, change: Change) -> Revision | None:
+        """Land the Change, or raise. None if it would change nothing."""
+        with self.writing():
+            if self.must_wait(change):
+                raise SpaceError("refused", f"A person must review this change by {change.actor}.")
+            self._check_bases(change.edits)
+            change = replace(change, edits=tuple(filter(self.alters, change.edits)))
+            if not change.edits:
+                return None
+            self.check_contents(change)
+            self._check_room(change.edits)
+            return self.lander.land(change)
+
+    def check_contents(self, change: Change) -> None:
+        gate = self.gate()
+        for edit in change.edits:
+            if edit.content is not None:
+                rules.check_content(edit.path, edit.content)
+                gate.check(edit.path, "A file's name")
+                if found := gate.findings_in_file(edit.content):
+                    raise SecretError(found, edit.path)
+                if edit.path == SETTINGS_FILE:
+                    Settings.parse(edit.content)
+        gate.check(f"{change.reason}\n{change.actor}", "The reason")
+
+    def alters(self, edit: Edit) -> bool:
+        after = Tracked(edit.path, edit.hash, edit.executable) if edit.hash else None
+        return self.cache.file(edit.path) != after
+
+    def _check_bases(self, edits: Sequence[Edit]) -> None:
+        paths = {edit.path for edit in edits}
+        if len(paths) < len(edits):
+            raise SpaceError("conflict", "Two parts of this change write the same file.")
+        self._take_in(paths)
+        # Such a file has content that history lacks, and writing over it would lose that.
+        unrecorded = {problem.path: problem for problem in self.file_problems()}
+        for edit in edits:
+            problem = unrecorded.get(edit.path)
+            if problem := problem or unrecorded.get(link_on_the_way(self.root, edit.path) or ""):
+                raise SpaceError(problem.code, f"{problem.path}: {problem.message}")
+            file = self.cache.file(edit.path)
+            if (file.hash if file else None) != edit.base:
+                raise SpaceError("conflict", f"{edit.path} has changed in the meantime.")
+
+    def _check_room(self, edits: Sequence[Edit]) -> None:
+        memories = [edit for edit in edits if rules.rule_for(edit.path).is_memory]
+        growth = sum((edit.base is None) - (edit.content is None) for edit in memories)
+        if growth > 0 and self.cache.count("memory") + growth > rules.MOST_MEMORIES:
+            raise rules.too_many_memories()
+
+    def _take_in(self, hints: Collection[str] | None) -> None:
+        if found := suspects(self.root, self.cache, hints):
+            CatchUp(self).run(found)
+
+    def _settle(self) -> None:
+        self.machines.sign()
+        if self.lander.has_unfinished_work():
+            self.lander.finish()
+        self.cache.follow(self.history)
+        if not self.log.looks_untouched():
+            self.log.restore(is_shared=self.machines.is_shared())
+
+    @contextmanager
+    def _file_lock(self) -> Iterator[None]:
+        import filelock
+
+        if not self.private.is_dir():
+            raise SpaceError("gone", f"{self.root} has been moved, unmounted or deleted.")
+        try:
+            with filelock.FileLock(self.private / "lock", _LONGEST_WAIT_FOR_LOCK):
+                yield
+        except filelock.Timeout as error:
+            raise SpaceError("busy", "Another program has held this space for too long.") from error
+
+    def _announce(self) -> None:
+        with self._mutex:
+            if self._is_locked or not self._listeners:
+                return
+            last = self.timeline.last_number()
+            # Fewer revisions than before means that history was replaced.
+            paths = self.timeline.paths_since(self._announced if last >= self._announced else 0)
+            self._announced = last
+        for listener in self._listeners:
+            listener(Update(paths))
+
+    def _settings_on_disk(self) -> Settings:
+        try:
+            return Settings.parse((self.root / SETTINGS_FILE).read_bytes())
+        except (SpaceError, FileNotFoundError):
+            if not self.history.heads():
+                raise
+            self.cache.follow(self.history)
+            return self.settings
+
+
+def _why_read_only(root: Path, settings: Settings) -> str:
+    if settings.format > FORMAT:
+        return (
+            f"This space has format {settings.format}, from a newer Spacekeeper. "
+            "It is read-only here; upgrade to change it."
+        )
+    return "" if os.access(root, os.W_OK) else f"{root} is read-only."

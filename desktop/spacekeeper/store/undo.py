@@ -1,0 +1,81 @@
+"""Undo and redo: a new Change that takes an earlier one back and keeps what came after."""
+
+from collections.abc import Sequence
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.change import Change, Outcome, Revision, Touch
+from spacekeeper.store.draft import Draft
+from spacekeeper.store.replay import Step, replay
+from spacekeeper.store.store import Store
+
+_CREATION = "space.create"
+
+
+def undo(store: Store, name: str | None = None) -> Outcome:
+    """Take back the named revision, or else this person's last that still stands."""
+    store.actor.require_person("undo")
+    with store.writing():
+        revision = store.timeline.find(name) if name else _last_standing(store)
+        if revision.action == _CREATION:
+            raise SpaceError("refused", "The creation of the space cannot be undone.")
+        if store.timeline.is_undone(revision):
+            raise SpaceError("nothing_to_undo", f"Already undone: {revision.reason}")
+        is_redo = revision.action == "undo"
+        deed = revision.reason.partition(": ")[2] if revision.undoes else revision.reason
+        action, reason = ("redo", f"Redid: {deed}") if is_redo else ("undo", f"Undid: {deed}")
+        change = Change(
+            store.actor, action, reason, _inverse(store, revision).edits, revision.change
+        )
+        landed = store.apply(change)
+        if landed is None:
+            raise SpaceError("nothing_to_undo", f"Nothing is left of: {revision.reason}")
+        return Outcome("applied", landed.change, landed.revision)
+
+
+def redo(store: Store) -> Outcome:
+    """Take back this person's last undo, unless they have done something else since."""
+    store.actor.require_person("redo")
+    with store.writing():
+        for revision in store.timeline.by_person(store.actor):
+            if not revision.undoes:
+                break
+            if revision.action == "undo" and not store.timeline.is_undone(revision):
+                return undo(store, revision.revision)
+    raise SpaceError("nothing_to_undo", "There is nothing to redo.")
+
+
+def _last_standing(store: Store) -> Revision:
+    for revision in store.timeline.by_person(store.actor):
+        if revision.action not in ("undo", _CREATION) and not store.timeline.is_undone(revision):
+            return revision
+    raise SpaceError("nothing_to_undo", "You have no change to undo.")
+
+
+def _inverse(store: Store, revision: Revision) -> Draft:
+    touches = store.timeline.touches(revision)
+    store.catch_up([touch.path for touch in touches])
+    draft = Draft(store)
+    for step in _steps_back(store, touches):
+        change = replay(store, draft, step, revision)
+        if change.conflict:
+            raise SpaceError(
+                "conflict",
+                f"{change.source} has since changed in the same place, so nothing was undone. "
+                "Restore an earlier version from its history instead.",
+            )
+        change.make(draft)
+    return draft
+
+
+def _steps_back(store: Store, touches: Sequence[Touch]) -> list[Step]:
+    by_path = {touch.path: touch for touch in touches}
+    moved_away = {touch.moved_from for touch in touches}
+    steps = []
+    for touch in touches:
+        if touch.path not in moved_away:
+            old = by_path.get(touch.moved_from or "", touch)
+            content = store.history.content(old.before) if old.before else None
+            keeps_bit = touch.after and old.was_executable == touch.executable
+            executable = None if keeps_bit else bool(old.was_executable)
+            steps.append(Step(touch.path, touch.after, old.path, content, executable))
+    return steps
