@@ -15,7 +15,12 @@ import numpy as np
 
 from spacekeeper.learning.builtin.classifier import WEIGHTS, Classifier
 from spacekeeper.learning.builtin.clauses import without_request
-from spacekeeper.learning.builtin.features import Features, correction_features, sentence_features
+from spacekeeper.learning.builtin.features import (
+    Features,
+    correction_features,
+    normalised,
+    sentence_features,
+)
 from spacekeeper.models.downloads import download
 from spacekeeper.models.embedder import FILES, Embedder
 from training.logistic import Array, fit, held_out_scores, threshold_for
@@ -44,7 +49,7 @@ def labelled_corrections() -> list[tuple[str, str, bool]]:
 
 def train_sentences(embedder: Embedder) -> tuple[Classifier, str]:
     examples = labelled_sentences()
-    texts = [without_request(text) for text, _ in examples]
+    texts = [normalised(without_request(text)) for text, _ in examples]
     return _train(
         [sentence_features(text) for text in texts],
         embedder.embed(texts).astype(np.float64),

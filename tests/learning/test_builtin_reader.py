@@ -50,7 +50,7 @@ def test_the_demo_gives_two_memories_and_a_correction(reader):
     assert "Latin name in italics" in names.text
     assert photos.text == "Rosa Whitfield takes all our product photos."
     assert (names.updates, shipping.updates, photos.updates) == (None, "shipping", None)
-    assert shipping.text == memories["shipping"].text.replace("Tuesdays", "Wednesdays now")
+    assert shipping.text == memories["shipping"].text.replace("Tuesdays", "Wednesdays now").strip()
 
 
 @pytest.mark.parametrize(
@@ -79,6 +79,13 @@ def test_a_correction_replaces_only_the_outdated_sentence(reader):
     [kept] = kept_from(reader, turns, [Known("m", "", HANDBOOK)])
     assert kept.updates == "m"
     assert kept.text == HANDBOOK.replace("The design review is on Mondays.", turns[0].text).strip()
+
+
+def test_two_corrections_of_one_memory_are_both_proposed(reader):
+    turns = person("We moved the design review to Fridays.\nGuests no longer need a badge.")
+    review, badges = kept_from(reader, turns, [Known("m", "", HANDBOOK)])
+    assert (review.updates, badges.updates) == ("m", "m")
+    assert "Fridays" in review.text and "no longer" in badges.text
 
 
 def test_the_assistants_turn_says_what_it_stands_for(reader):

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning import checks
@@ -100,6 +102,8 @@ def test_a_changed_detail_updates_only_its_own_sentence():
 
 def test_a_fact_about_something_else_is_not_made_an_update():
     assert checked("The staging database listens on port 6000.", memories=[FACT]).updates is None
+    logs = ["Logs are kept for 30 days."]
+    assert checked("Backups are kept for 30 days.", memories=logs).updates is None
 
 
 def test_an_update_may_aim_at_a_memory_that_only_the_assistant_named():
@@ -169,3 +173,15 @@ def test_the_readers_title_and_type_are_used_where_they_are_sound():
 def test_a_megabyte_turn_is_checked(filler):
     turn = Turn("person", f"{FACT}\n\n{filler * (1_000_000 // len(filler))}")
     assert checked(FACT, turns=[turn]).quote == FACT
+
+
+PIECES = st.sampled_from([*FACT.split(), *" \n.;`*#>İß“发票", " never ", " Omar ", "```"])
+TEXTS = st.lists(PIECES | st.characters(), max_size=30).map(" ".join)
+
+
+@given(text=TEXTS, said=TEXTS, memory=TEXTS, cut=st.integers(0, 9), aimed=st.booleans())
+def test_a_kept_quote_is_always_the_transcripts_own(text, said, memory, cut, aimed):
+    updates = "m0" if aimed else None
+    turns = [Turn("person", said)]
+    result = checked(text, said[cut:], turns=turns, memories=[memory], updates=updates)
+    assert result.reason if isinstance(result, Dropped) else result.quote in said

@@ -95,7 +95,7 @@ def _block_from(text: str, start: int, line_end: int) -> Span | None:
         return Span(start, line_end)
     if _MAIL_START.match(head):
         return Span(start, len(text))
-    if (introduction := _INTRODUCTION.search(head)) and _announces(introduction[0]):
+    if (introduction := _INTRODUCTION.search(line)) and _announces(introduction[0]):
         return _introduced(text, start + introduction.end(), bool(introduction["output"]))
     return None
 

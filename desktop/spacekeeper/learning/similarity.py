@@ -81,7 +81,7 @@ def _adds_nothing(new: Wording, old: Wording) -> bool:
         return False
     if len(missing) > len(new.words) or (added | missing) & _LIMITING:
         return False
-    if added & {*new.figures, *new.capitalised[1:]} or _changes_figures(old, new):
+    if added & {*new.figures, *new.capitalised} or _changes_figures(old, new):
         return False
     return not _contradicts(old, new) and not _swaps_names(old, new)
 

@@ -13,6 +13,7 @@ _TOKEN = re.compile(
 )
 _ACCENT = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_NOUN_ENDINGS = ("s", "ing", "tion", "ment")  # An opening "Backups" is no name.
 _CACHED_LENGTH = 2_000
 
 
@@ -101,7 +102,7 @@ def _analyse(text: str) -> Wording:
                 denied.add(stem)
             if word[0].isdigit() or word.removesuffix("s") in _DAYS or word in _MONTHS:
                 figures.append(stem)
-            elif token[0].isupper():
+            elif token[0].isupper() and (len(words) > 1 or not word.endswith(_NOUN_ENDINGS)):
                 capitalised.append(stem)
     return Wording(frozenset(words), frozenset(denied), tuple(figures), tuple(capitalised))
 

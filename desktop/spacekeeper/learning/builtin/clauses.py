@@ -19,11 +19,10 @@ _LEADING_REQUEST = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|when|unless|before|after)\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
-    r"""^(?:(?:(?:oh|ah|ok(?:ay)?|no|nope|yes|yeah|well|wait|stop|oh\ right|right|thanks|great|good|sorry|note
-            |correction|(?:small|quick|one)\ (?:correction|note|thing)
+    r"""^(?:(?:(?:oh|ah|ok(?:ay)?|no|nope|yes|yeah|well|wait|stop|oh\ right|right
+            |thanks|great|good|sorry|note|correction|(?:small|quick|one)\ (?:correction|note|thing)
             |one\ more\ thing|update|remember(?:\ this)?|for\ the\ record
-            |for\ (?:your\ |future\ )?reference|heads[- ]up
-            |just\ so\ you\ know
+            |for\ (?:your\ |future\ )?reference|heads[- ]up|just\ so\ you\ know
             |that['’]?s\ (?:wrong|outdated|out\ of\ date|changed))(?:[,:;]|\ [-–—])
         | (?:actually|also|and|but|btw|by\ the\ way|fyi|oh)(?:[,:]|\ [-–—])?
         | (?:please\ )?(?:remember|note|(?:keep|bear)\ in\ mind)\ that)\ )+""",

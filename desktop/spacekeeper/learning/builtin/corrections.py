@@ -13,10 +13,12 @@ from spacekeeper.learning.reader import Known, Related
 from spacekeeper.learning.revising import replace_statement, replaceable
 from spacekeeper.learning.sentences import Span
 from spacekeeper.learning.similarity import already_says, is_sibling, overlap, share_found
+from spacekeeper.learning.wording import wording
 
 _STATEMENTS_TRIED = 3  # Of each memory.
 _NAMED = 0.5  # The share of a statement's words by which it counts as named.
 _NAMED_BONUS = 3.0
+_UNANNOUNCED_PENALTY = 2.0  # A wrong update overwrites something true.
 _DETAILS = (
     re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day", re.IGNORECASE),
     re.compile(r"\d+(?:[.:,]\d+)*(?: ?[ap]m\b)?"),
@@ -32,6 +34,10 @@ class Correction:
     memory: Known
     span: Span
     margin: float
+
+    @property
+    def place(self) -> tuple[str, Span]:
+        return self.memory.id, self.span
 
     def applied(self, statement: str) -> str:
         """The memory's whole new text."""
@@ -58,6 +64,8 @@ def find_correction(
         margin += named * _NAMED_BONUS
         if named == 1 and is_dependent(remark.text):
             margin = max(margin, _NAMED_BONUS)  # "It" can only be what was just named.
+        if not announces_change and not features["revision"] and not _changes_figure(old, text):
+            margin -= _UNANNOUNCED_PENALTY
         if margin > 0:
             found.append(Correction(memory, span, margin))
     return max(found, key=lambda correction: correction.margin, default=None)
@@ -77,6 +85,11 @@ def with_new_detail(old: str, sentence: str) -> str | None:
         if news:
             revised = re.sub(rf"(?<![\d.]){re.escape(olds[0])}(?!\d)", news[0], revised)
     return revised if revised != old else None
+
+
+def _changes_figure(old: str, new: str) -> bool:
+    before, after = set(wording(old).figures), set(wording(new).figures)
+    return any(a.isalpha() == b.isalpha() for a in before - after for b in after - before)
 
 
 def _statements_near(text: str, context: str, related: Related) -> Iterator[tuple[Known, Span]]:

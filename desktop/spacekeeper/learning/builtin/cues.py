@@ -37,7 +37,8 @@ CHANGE = _cue(
     |nowadays|out of date|outdated|stale|correction|used to|as of|stopped|instead of|actually
     |that['’]?s (?:wrong|old|not right)|from now on|going forward|got rid of|(?:is|are) gone
     |stepped down|left the (?:company|team)|decommissioned|deprecated|(?:up|down)graded|bumped
-    |increased|reduced|doubled|halved|extended|shortened|rescheduled|is (?:the|our) new)\b
+    |increased|reduced|doubled|halved|extended|shortened|rescheduled|is (?:the|our) new
+    |no more|switch(?:ing)? to|been .{1,30} since|ahora|ya no|jetzt|nicht mehr|maintenant|agora)\b
     |(?<!for )(?<!right )(?<=\w )now\b|, not\b|^no[,.]"""
 )
 PASSING = _cue(
@@ -50,7 +51,8 @@ SUPPOSING = _cue(
     r"""\b(?:maybe|perhaps|might|what if|suppose|imagine|pretend|hypothetical\w*|let['’]?s say
     |not sure|wonder\w*|thinking (?:about|of)|considering|probably|i (?:guess|wish|think)|someday
     |if (?:we|i) (?:were|had|ever)|would(?! rather| prefer)|could|undecided|kidding|joking
-    |(?:not|n['’]t|nothing is) decided|we may|one option|ideally|were up to|for example|assume)\b"""
+    |(?:not|n['’]t|nothing is) decided|we may|one option|ideally|were up to|for example|assume
+    |something like|fake|dummy|made-up|fictional)\b"""
 )
 
 CUES = {
@@ -113,8 +115,8 @@ CUES = {
     "pronoun_first": _cue(r"^(?:it|that|this|they|these|those|there)\b"),
     "trouble": _cue(
         r"""\b(?:error|fail\w*|crash\w*|broken?|bug|wrong|hangs?|freezes|throws?|missing|blank|slow
-        |stuck|keeps \w+ing|typo
-        |(?:(?:does|is|did|wo)n['’]?t|no longer|stopped) (?:work|load|show|open|start)\w*|twice)\b"""
+        |stuck|keeps \w+ing|typo|twice
+        |(?:(?:does|is|did|wo)n['’]?t|no longer|stopped) (?:work|load|show|open|start)\w*)\b"""
     ),
     "progress": _cue(r"\b(?:still|yet|already|so far|just|done|finished|remaining|waiting)\b"),
     "past": _cue(

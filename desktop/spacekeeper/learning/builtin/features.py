@@ -10,6 +10,9 @@ from spacekeeper.learning.wording import word_set, wording
 Features = dict[str, float]
 
 _WORD = re.compile(r"[\w']+|[,:;]")
+_NO_APOSTROPHE = re.compile(
+    r"\b(?:(?:do|does|did|is|are|wo|ca|have|has)n(?=t\b)|i(?=m\b|ve\b)|(?:that|there)(?=s\b))", re.I
+)
 _GRAMMAR = word_set(
     """i me my we us our you your it its they the a an this that these those is are was were be
     been am do does did don't doesn't isn't not no has have had will would should must can to of
@@ -19,8 +22,13 @@ _GRAMMAR = word_set(
 _PATTERN_WEIGHT = 0.35  # There are many of them, and each says less than a cue.
 
 
+def normalised(sentence: str) -> str:
+    """Hurried typing, without apostrophes or a full stop, should score like careful typing."""
+    return _NO_APOSTROPHE.sub(r"\g<0>'", sentence.replace("’", "'")).rstrip(".。")
+
+
 def sentence_features(sentence: str) -> Features:
-    sentence = sentence.replace("’", "'")
+    sentence = normalised(sentence)
     features = {f"cue:{name}": 1.0 for name, cue in CUES.items() if cue.search(sentence)}
     words = _WORD.findall(sentence)
     features[f"length:{min(len(words) // 5, 5)}"] = _PATTERN_WEIGHT

@@ -8,7 +8,7 @@ from spacekeeper.learning.builtin.classifier import shipped
 from spacekeeper.learning.builtin.clauses import as_memory, is_dependent
 from spacekeeper.learning.builtin.corrections import Correction, find_correction, with_new_detail
 from spacekeeper.learning.builtin.cues import CUES, HABIT, STANDING
-from spacekeeper.learning.builtin.features import sentence_features
+from spacekeeper.learning.builtin.features import normalised, sentence_features
 from spacekeeper.learning.builtin.remarks import Remark, remarks
 from spacekeeper.learning.reader import Candidate, Dropped, Reading, Related
 from spacekeeper.learning.similarity import already_says
@@ -31,6 +31,7 @@ class _Pick:
     candidate: Candidate
     said: str
     margin: float
+    correction: Correction | None = None
 
 
 class BuiltinReader:
@@ -42,14 +43,11 @@ class BuiltinReader:
 
     def read(self, turns: Sequence[Turn], related: Related) -> Reading:
         self._vectors.clear()
-        picks = [pick for remark in remarks(turns) if (pick := self._pick(remark, related))]
-        # A pick that takes in the sentence before it stands for both.
-        openings = {pick.candidate.quote.removesuffix(pick.said).strip() for pick in picks}
-        picks = [pick for pick in picks if pick.candidate.quote not in openings]
+        picks = self._picks(turns, related)
         kept: list[_Pick] = []
         dropped = []
         for pick in sorted(picks, key=lambda pick: -pick.margin):
-            if any(self._repeats(pick.candidate, other.candidate) for other in kept):
+            if any(self._repeats(pick.candidate.quote, other.candidate.quote) for other in kept):
                 continue
             if len(kept) < MOST_PICKS:
                 kept.append(pick)
@@ -63,7 +61,26 @@ class BuiltinReader:
 
     def margin(self, sentence: str) -> float:
         """Above zero, the sentence sounds worth keeping."""
-        return shipped("sentences").margin(sentence_features(sentence), self._vector(sentence))
+        vector = self._vector(normalised(sentence))
+        return shipped("sentences").margin(sentence_features(sentence), vector)
+
+    def _picks(self, turns: Sequence[Turn], related: Related) -> list[_Pick]:
+        found = [(said, pick) for said in remarks(turns) if (pick := self._pick(said, related))]
+        # A statement has one correction, the surest; any other is judged as a new memory.
+        surest = {
+            pick.correction.place: pick
+            for _, pick in sorted(found, key=lambda pair: pair[1].margin)
+            if pick.correction
+        }
+        picks = []
+        for remark, pick in found:
+            if not pick.correction or surest[pick.correction.place] is pick:
+                picks.append(pick)
+            elif new := self._pick(remark, lambda _: ()):
+                picks.append(new)
+        # A pick that takes in the sentence before it stands for both.
+        openings = {pick.candidate.quote.removesuffix(pick.said).strip() for pick in picks}
+        return [pick for pick in picks if pick.candidate.quote not in openings]
 
     def _pick(self, remark: Remark, related: Related) -> _Pick | None:
         margin = self.margin(remark.text) - _LONG_TURN_PENALTY * (remark.turn_length > _LONG_TURN)
@@ -75,9 +92,8 @@ class BuiltinReader:
         may_correct = margin > 0 or not CUES["trouble"].search(text)
         correction = may_correct and find_correction(remark, text, related, self._closeness)
         if correction and margin + correction.margin > 0:
-            return _Pick(
-                _update(correction, remark, quote), remark.text, margin + correction.margin
-            )
+            update = _update(correction, remark, quote)
+            return _Pick(update, remark.text, margin + correction.margin, correction)
         if quote and quote != remark.text and margin > -_SEQUEL_ALLOWANCE:
             margin = max(margin, self.margin(remark.previous))
         if quote and margin > 0:
@@ -92,14 +108,11 @@ class BuiltinReader:
             return f"{previous} {remark.text}"
         return None
 
-    def _repeats(self, one: Candidate, other: Candidate) -> bool:
-        if one.updates and one.updates == other.updates:
-            return True
+    def _repeats(self, one: str, other: str) -> bool:
         # Close vectors alone would merge two facts that differ in one name.
-        return already_says(other.quote, one.quote) or (
-            self._closeness(one.quote, other.quote) > _SAME_POINT
-            and not CUES["figure"].search(one.quote)
-            and not CUES["name"].search(one.quote)
+        has_details = CUES["figure"].search(one) or CUES["name"].search(one)
+        return already_says(other, one) or (
+            not has_details and self._closeness(one, other) > _SAME_POINT
         )
 
     def _closeness(self, one: str, other: str) -> float:
