@@ -1,12 +1,26 @@
 """Finds secrets in text, and masks them."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+
+from spacekeeper.store.secrets import context_rules, scanner, token_rules
+from spacekeeper.store.secrets.encoded_forms import occurrences
+from spacekeeper.store.secrets.matching import Span, pattern
+from spacekeeper.store.secrets.values import UUID, looks_random
+
+# A regular expression holds the GIL while it runs, so long texts are read in parts.
+_PART = 12_000
+_OVERLAP = 1_000
+_OWN_KIND = "the space's secret "
+_MASK = r"\[masked: [^\]\n]{1,200}\]"
+_RUN = r"[\w+/=~-]{16,}"
+_HASH_OR_ID = rf"(?<![\w-])(?:{UUID}|[0-9a-f]{{7,}})(?![\w-])"
 
 
 @dataclass(frozen=True)
 class Finding:
+    """Where a secret is, and of what kind. It never holds the value."""
+
     kind: str
     start: int
     end: int
@@ -15,22 +29,93 @@ class Finding:
 
 
 def find_secrets(text: str, own: Mapping[str, str] = {}) -> list[Finding]:
-    found = find_own_secrets(text, own) + [
-        Finding("GitHub token", *match.span(), text.count("\n", 0, match.start()) + 1)
-        for match in re.finditer(r"gh[pos]_[A-Za-z0-9]{36}", text)
-    ]
-    return sorted(found, key=lambda finding: finding.start)
+    """Everything that looks like a secret or is one of `own`: in order, and not overlapping."""
+    spans = _own_spans(text, own)
+    visible = _without_masks(text)
+    spans += token_rules.private_keys(visible)
+    for offset in range(0, max(1, len(text) - _OVERLAP), _PART):
+        part = visible[offset : offset + _PART + _OVERLAP]
+        for start, end, kind in _spans_in(part):
+            if start == 0 < offset:
+                continue  # Cut off here, but seen whole in the part before.
+            if end == len(part) and (rest := pattern(r"[\w+/=.~-]+").match(text, offset + end)):
+                end = rest.end() - offset
+            spans.append(Span(offset + start, offset + end, kind))
+    return _merge(text, spans)
 
 
 def find_own_secrets(text: str, own: Mapping[str, str]) -> list[Finding]:
-    return [
-        Finding(f"the space's secret {name}", *m.span(), text.count("\n", 0, m.start()) + 1, True)
-        for name, value in own.items()
-        for m in re.finditer(re.escape(value), text)
-    ]
+    """Only the space's own secrets, plain or encoded. Loads no scanner."""
+    return _merge(text, _own_spans(text, own))
 
 
 def mask(text: str, findings: Iterable[Finding]) -> str:
-    for finding in sorted(findings, key=lambda finding: -finding.start):
-        text = f"{text[: finding.start]}[masked: {finding.kind}]{text[finding.end :]}"
-    return text
+    pieces, position = [], 0
+    for finding in sorted(findings, key=lambda finding: finding.start):
+        if finding.start >= position:
+            pieces += [text[position : finding.start], f"[masked: {finding.kind}]"]
+        position = max(position, finding.end)
+    return "".join(pieces) + text[position:]
+
+
+def _own_spans(text: str, own: Mapping[str, str]) -> list[Span]:
+    # A value such as "secret" is also a word of the masks that we write.
+    for name in own:
+        written = f"[masked: {_OWN_KIND}{name}]"
+        text = text.replace(written, "\0" * len(written))
+    return [
+        Span(start, end, _OWN_KIND + name)
+        for name, value in own.items()
+        for start, end in occurrences(text, value)
+    ]
+
+
+def _without_masks(text: str) -> str:
+    """The keywords in a mask must not make a secret of the word after it."""
+
+    def blank(written: str) -> str:
+        return written if pattern(r"[^\s\]]{32}").search(written) else "\n" * len(written)
+
+    return pattern(_MASK).sub(lambda match: blank(match[0]), text)
+
+
+def _spans_in(text: str) -> Iterator[Span]:
+    """The most exact rules come first: where spans overlap, the first names the kind."""
+    runs = [run for run in pattern(_RUN).findall(text) if _may_hold_a_key(run)]
+    if any(not pattern(_HASH_OR_ID).fullmatch(run) for run in runs):
+        yield from token_rules.shaped_tokens(text)
+        if _needs_scanner(text, runs):
+            yield from scanner.provider_tokens(text)
+        yield from token_rules.prefixed_tokens(text)
+    elif runs and _needs_scanner(text, runs):
+        yield from scanner.provider_tokens(text)
+    yield from context_rules.secrets_in_syntax(text)
+    yield from context_rules.secrets_after_keywords(text, keys=bool(runs))
+
+
+def _may_hold_a_key(run: str) -> bool:
+    return bool(pattern(r"[0-9][A-Za-z]|[A-Z]{2}|[a-z][A-Z0-9]|[a-z]{16}").search(run))
+
+
+def _needs_scanner(text: str, runs: list[str]) -> bool:
+    """Loading it is slow, and it only matches random text. A bare hash also needs a keyword."""
+    if any(looks_random(pattern(_HASH_OR_ID).sub("", run)[-100:], least=16) for run in runs):
+        return True
+    assigned_hash = r"(?i)(?:key|token|secret|api|auth)[^\n]{0,24}?[=:][ \"']{0,3}[0-9a-f-]{24}"
+    return bool(pattern(assigned_hash).search(text))
+
+
+def _merge(text: str, spans: list[Span]) -> list[Finding]:
+    """Join overlapping spans. Each group takes the kind of its earliest entry in `spans`."""
+    groups: list[list[int]] = []
+    for start, end, rank in sorted((span.start, span.end, i) for i, span in enumerate(spans)):
+        if groups and start < groups[-1][1]:
+            groups[-1][1:] = max(end, groups[-1][1]), min(rank, groups[-1][2])
+        else:
+            groups.append([start, end, rank])
+    findings, line, counted = [], 1, 0
+    for start, end, rank in groups:
+        line += text.count("\n", counted, start)
+        counted, kind = start, spans[rank].kind
+        findings.append(Finding(kind, start, end, line, own=kind.startswith(_OWN_KIND)))
+    return findings
