@@ -28,17 +28,21 @@ _ASSIGNED = (
     r"(?:b(?=[\"'])|\\(?=\"))?" + _VALUE
 )
 _LINK = (
-    r"(?i)(?:(?:^|\s)(?:is|was|to|as|now|be|use|remains|ist|lautet|es|est|é|è|är|er|on|je|это)"
+    r"(?i)(?:(?:^|\s)(?:is|it's|was|to|as|now|be|use|remains|ist|lautet|es|est|é|è|är|er|on|je|это)"
     r"|[:：=是为為は는은—–→]|\s-)[\s:*“‘「«]*$"
 )
 # Between the keyword and a value, these say that the value is something else.
 _CHANGE_OF_SUBJECT = (
-    r"(?i)[.!?;]\s|[。；]|\b(?:id|ids|name|named|called|hash|hashed|fingerprint|commit|checksum"
-    r"|digest|sha\d*|version|file|path|field|policy|ticket|branch|stored|kept|reset|manager|length"
-    r"|see|request|trace|session|user|username|page|form|bug|fix|issue|thumbprint|etag|in)\b"
-    r"(?! (?:\w+ ){0,3}(?:is|to)\W*$(?<!id is ))|\b(?:id|fingerprint|commit|hash|name|policy"
-    r"|file|field|manager|length|ticket|bug|fix|issue|thumbprint|stored|kept)\b"
+    r"(?i)[.!;]\s|[。；]|\b(?:ids?|name|named|called|hash|hashed|fingerprint|thumbprint|commit"
+    r"|checksum|digest|sha\d*|version|path|field|policy|ticket|branch|issue|stored|kept|moved"
+    r"|same|see|etag|length)\b"
 )
+# In "the password screen is ...", the keyword only describes the next noun.
+_NEXT_NOUN = (
+    r"(?i) (?!(?:for|of|on|to|at|in|from|with|is|was|has|will|should|must|we|i|you|he|she|they"
+    r"|that|which|it|here|now|today|value|string|remains|set|reset|use|as|\w+ed|\w+ly)\b)[a-z]+\b"
+)
+_ENGLISH = ("password", "passphrase", "passcode", "secret", "token", "key")
 _HARMLESS_KEY = (
     r"(?i)(?:pub(?:lic|lishable)?|primary|foreign|sort|partition|cache|idempotency|dedup\w*|row"
     r"|object|s3|host|gpg|pgp|site|translation|lookup|routing|issue|project|unique|page|next"
@@ -69,6 +73,19 @@ _SYNTAXES: list[tuple[str, str, Callable[[str], bool], str]] = [
         could_be_password,
         "password",
     ),
+    (
+        " is the ",
+        r"(?<!\S)[\"'`]?([^\s\"'`]{6,200}+)[\"'`]? is the (?:\w+ ){0,2}password(?: for| to|\.|$)",
+        could_be_password,
+        "password",
+    ),
+    (
+        " is the ",
+        r"(?<!\S)[\"'`]?([\w+/=.-]{16,}+)[\"'`]? is the (?:\w+ )?(?:(?i:api) key|token|secret)\b",
+        could_be_key,
+        "key or token",
+    ),
+    (" pass ", r"\buser(?:name)? \S{1,60} pass (\S+(?<![.,]))", could_be_password, "password"),
     ("redis-cli", r" -a [\"']?([^\s\"'`]+)", could_be_password, "password"),
     ("identified", r"(?i)identified by '([^'\n]{1,200})'", _stated_password, "password"),
     *(
@@ -135,12 +152,23 @@ def _value_after(text: str, keyword: re.Match[str]) -> Span | None:
         return None
     if word == "secret":
         is_secret = could_be_key
+    if word in _ENGLISH and _describes_a_noun(text, end):
+        return None
+    if text.startswith(("'s ", "’s "), end):
+        end += 2
     return _value_in_sentence(text, end, is_secret, kind)
+
+
+def _describes_a_noun(text: str, end: int) -> bool:
+    noun = pattern(_NEXT_NOUN).match(text, end, end + 30)
+    return bool(noun and noun[0].islower() and pattern(r" (?:is|was) |:").match(text, noun.end()))
 
 
 def _password_test(word: str, before: str) -> Callable[[str], bool]:
     if word in ("pass", "pw", "pwd", "secret"):
-        return lambda value: not value.isdigit() and could_be_password(value)
+        # These also label counts, and the names of secrets that are kept elsewhere.
+        name_or_count = pattern(r"\d+|[a-z0-9]{1,12}(?:-[a-z0-9]{1,12})+")
+        return lambda value: not name_or_count.fullmatch(value) and could_be_password(value)
     return could_be_password
 
 
@@ -154,7 +182,7 @@ def _key_test(word: str, before: str) -> Callable[[str], bool]:
 def _value_in_sentence(
     text: str, start: int, is_secret: Callable[[str], bool], kind: str
 ) -> Span | None:
-    if pattern(r"s?[A-Za-z0-9_/(-]|\.\w").match(text, start) and text[start - 1].isascii():
+    if pattern(r"[A-Za-z0-9_/(@-]|\.\w").match(text, start) and text[start - 1].isascii():
         return None
     # Cheap first look: a secret has a digit, a symbol, quotes, mixed case or a long run.
     if not pattern(r"[^\n]{0,100}?(?:[0-9!#$%&*+@^?~]|[A-Za-z-]{16}|[a-z][A-Z]|[\"'`])").match(

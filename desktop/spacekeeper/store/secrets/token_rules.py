@@ -24,7 +24,8 @@ _SHAPES = {
     r"|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks/catch)/[\w/-]{24,}",
     "API key": r"sk-[\w-]{24,}|(?:dapi|key-|SK|shp(?:at|ss|ca|pa)_)[0-9a-f]{32}(?![a-z0-9])"
     r"|[0-9a-f]{32}-us\d\d?|(?:dp\.[a-z]{2,5}|hv[sbr]|sl|sk)\.[\w-]{24,}(?:\.[\w-]+)*"
-    r"|pat\w{14}\.[0-9a-f]{64}|(?:ATATT|ATBB|EAAA|AKCp|sq0[a-z]{3}-)[\w=-]{22,}"
+    r"|pat\w{14}\.[0-9a-f]{64}|(?:ATATT|ATBB|EAA[A-Z]|AKCp|sq0[a-z]{3}-)[\w=-]{22,}"
+    r"|re_\w{8}_\w{24}"
     r"|(?:NRAK|PMAK|dckr_pat|pypi|nvapi|figd|tskey)[-_][\w-]{24,}|\w{14}\.atlasv1\.[\w-]{60,}"
     r"|[\w~.-]{3}\dQ~[\w~.-]{30,33}[\w~-]",
 }
@@ -32,8 +33,9 @@ _SHAPES = {
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
 _ANY_SHAPE = _START + "(?:" + "|".join(f"({shape})" for shape in _SHAPES.values()) + ")"
 _PREFIXED = (
-    r"(?<![\w/+.\\@#-])(?P<prefix>[A-Za-z][A-Za-z0-9]{1,11}(?:[_-][a-z0-9]{1,10}){0,3}?)[_-]"
-    r"(?P<body>[A-Za-z0-9][\w-]{19,}+)(?![/+]|\.[A-Za-z])"
+    r"(?:(?<![\w/+.\\@#-])|(?<=\\[nrt]))"
+    r"(?P<prefix>[A-Za-z][A-Za-z0-9]{1,11}(?:[_-][a-z0-9]{1,10}){0,3}?)[_-]"
+    r"(?P<body>[A-Za-z0-9][\w-]{19,}+|[A-Za-z0-9+/]{60,}+=*)(?![/+]|\.[A-Za-z])"
 )
 _SECRET_PREFIXES = frozenset(
     "sk rk ak sak key api apikey pat token tok secret sec priv private live prod".split()  # noqa: SIM905
@@ -100,6 +102,7 @@ def _is_prefixed_secret(token: str, prefix: str, body: str) -> bool:
     if longest in (longest.lower(), longest.upper()):
         # One case alone is usually a hash: only a terse prefix with an underscore tells otherwise.
         return len(longest) >= 40 and bool(pattern(r"[a-z]{2,5}_(?:v\d_)?[^_]+$").match(token))
+    # Object ids look the same, but their bodies are shorter.
     is_label = prefix.islower() or prefix.isupper()
     return is_label and len(prefix) <= 10 and len(body) >= 28 and looks_random(longest)
 
