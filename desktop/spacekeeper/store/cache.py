@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -14,7 +14,7 @@ from spacekeeper.store.history import Commit, History
 from spacekeeper.store.paths import below
 
 # Raise this when the same files would be read into other rows.
-_READING = 1
+_READING = 2
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS files (
@@ -57,23 +57,41 @@ class Projection(Protocol):
 
 
 class Cache:
-    def __init__(self, root: Path, projections: Sequence[Projection]) -> None:
+    def __init__(
+        self, root: Path, projections: Sequence[Projection], mask: Callable[[str], str]
+    ) -> None:
+        """`mask` hides secrets that were named after a commit's reason was written."""
         self._projections = projections
+        self._mask = mask
         self._schema = _SCHEMA + "".join(projection.schema for projection in projections)
         # By place, not by id: a copy of a space has the same id and its own files.
         self.folder = home.cache_folder() / "spaces" / _digest(str(root))
         self._file = self.folder / f"index-{_digest(f'{_READING}{self._schema}')}.sqlite"
         self._connections: dict[int, sqlite3.Connection] = {}
+        self._outdated: set[int] = set()
+        self._inode: int | None = None
 
     @property
     def db(self) -> sqlite3.Connection:
         """This thread's connection, so that reads go on beside a write."""
         thread = threading.get_ident()
+        if thread in self._outdated:
+            self._outdated.remove(thread)
+            self._connections.pop(thread).close()
         if thread not in self._connections:
             self._connections[thread] = self._connect()
+            self._inode = self._inode or self._inode_now()
         return self._connections[thread]
 
+    def notice_loss(self) -> None:
+        """If the file was deleted or replaced while open, move every thread to the new one."""
+        if self._inode not in (None, self._inode_now()):
+            self._inode = None
+            self._outdated.update(self._connections)
+
     def close(self) -> None:
+        self._inode = None
+        self._outdated.clear()
         while self._connections:
             self._connections.popitem()[1].close()
 
@@ -128,7 +146,8 @@ class Cache:
             self.follow(history)
             return
         commits = heapq.merge(*filter(None, chains), key=lambda commit: commit.revision.time)
-        self.add(commits, heads, history, {})
+        masked = (Commit(r._replace(reason=self._mask(r.reason)), t) for r, t in commits)
+        self.add(masked, heads, history, {})
 
     def add(
         self,
@@ -139,6 +158,7 @@ class Cache:
     ) -> None:
         """`at_hand` holds contents by hash, to save reading them back from history."""
         latest: dict[str, tuple[Tracked | None, str]] = {}
+        arrival: dict[str, int] = {}
         with self.transaction() as db:
             for revision, touches in commits:
                 # A Change on both branches is one revision.
@@ -149,10 +169,13 @@ class Cache:
                 (number,) = db.execute(query, (revision.change,)).fetchone()
                 rows = ((number, *touch) for touch in touches)
                 db.executemany("REPLACE INTO touches VALUES (?,?,?,?,?,?,?)", rows)
-                for path, _, after, _, executable, _ in touches:
+                for path, _, after, _, executable, source in touches:
                     file = Tracked(path, after, executable) if after else None
                     latest[path] = (file, revision.time)
-            self._project(db, latest, history, at_hand)
+                    arrival[path] = arrival.get(source or path, len(arrival))
+            # Oldest first, through moves, so that a copy never takes its original's id.
+            in_order = {path: latest[path] for path in sorted(latest, key=arrival.__getitem__)}
+            self._project(db, in_order, history, at_hand)
             for branch, head in heads.items():
                 self.set_note(f"head {branch}", head)
 
@@ -165,10 +188,14 @@ class Cache:
 
     def rebuild(self, history: History) -> None:
         """Start afresh, leaving no trace of removed text in the file's free pages."""
-        self.clear()
-        self.follow(history)
-        self.db.execute("VACUUM")
-        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        try:
+            self.clear()
+            self.follow(history)
+            self.db.execute("VACUUM")
+            self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.DatabaseError:
+            self.discard()
+            self.follow(history)
 
     def _project(
         self,
@@ -192,6 +219,11 @@ class Cache:
                     known = at_hand.get(file.hash)
                     content = history.content(file.hash) if known is None else known
                     projection.add(db, file, content, time)
+
+    def _inode_now(self) -> int | None:
+        with suppress(FileNotFoundError):
+            return self._file.stat().st_ino
+        return None
 
     def _connect(self) -> sqlite3.Connection:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)

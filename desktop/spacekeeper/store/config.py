@@ -30,9 +30,8 @@ class Config:
         return self._fixed() | dict(self._store.settings.values)
 
     def set(self, key: str, value: Value) -> Outcome:
-        return self.set_many(
-            {key: value}, f"Set {key} to {json.dumps(settings.convert(key, value))}"
-        )
+        shown = json.dumps(settings.convert(key, value), ensure_ascii=False)
+        return self.set_many({key: value}, f"Set {key} to {shown}")
 
     def set_many(self, given: Mapping[str, Value], reason: str) -> Outcome:
         store = self._store
@@ -40,22 +39,25 @@ class Config:
             key: settings.convert(key, one_line(value) if isinstance(value, str) else value)
             for key, value in given.items()
         }
+        # As given, since the quoting in the file could hide a secret from the gate.
+        store.gate().check("\n".join(map(str, given.values())), "The value")
         with store.writing():
             store.catch_up([SETTINGS_FILE])
             # Changing one key is no consent to another that someone else has changed.
-            trusts = self.is_model_trusted() or values.keys() >= set(MODEL_KEYS)
+            kept = (store.settings.values[key] for key in MODEL_KEYS if key not in values)
+            trusts = self.is_model_trusted() or not any(kept)
             draft = Draft(store)
             draft.write(
                 SETTINGS_FILE, settings.with_values(draft.read(SETTINGS_FILE) or b"", values)
             )
             landed = store.apply(Change(store.actor, "config.set", reason, draft.edits))
-            if trusts or "model.url" in values:
+            if trusts:
                 self.trust_model()
         return Outcome("applied", next(iter(values)), landed.revision if landed else None)
 
     def is_model_trusted(self) -> bool:
-        values = self._store.settings.values
-        reaches_out = values["model.kind"] not in ("", "builtin") or values["model.url"]
+        kind, *details = (self._store.settings.values[key] for key in MODEL_KEYS)
+        reaches_out = kind not in ("", "builtin") or any(details)
         return not reaches_out or self._model_fingerprint() in self._store.local.get("trusted")
 
     def trust_model(self) -> None:

@@ -59,7 +59,8 @@ def signature_of(path: Path) -> str:
 def settled_signature(status: os.stat_result) -> str:
     """Empty for a file so fresh that another write could still get the same timestamps."""
     tick = _FINE_CLOCK_TICK if status.st_mtime_ns % 1_000_000_000 else _COARSE_CLOCK_TICK
-    return "" if abs(time.time_ns() - status.st_mtime_ns) < tick else signature(status)
+    age = min(abs(time.time_ns() - stamp) for stamp in (status.st_mtime_ns, status.st_ctime_ns))
+    return "" if age < tick else signature(status)
 
 
 def read_if_there(path: Path) -> bytes | None:

@@ -19,6 +19,13 @@ def line_of(revision: Revision) -> bytes:
     return ("\t".join(map(one_line, (*fields, revision.reason))) + "\n").encode()
 
 
+def _differ(found: bytes | None, expected: bytes | None) -> bool:
+    """Naming a secret masks it in earlier reasons, and that is no tampering."""
+    if found and expected and b"[masked: " in found + expected:
+        return found.split(b"\t")[:4] != expected.split(b"\t")[:4]
+    return found != expected
+
+
 class EventLog:
     def __init__(self, root: Path, cache: Cache, gate: Callable[[], Gate]) -> None:
         self._file = root / EVENT_LOG
@@ -44,7 +51,9 @@ class EventLog:
         if (found or b"") != expected and not is_shared:
             lines = (found or b"").removeprefix(b"\xef\xbb\xbf").splitlines()
             pairs = enumerate(zip_longest(lines, expected.splitlines()), 1)
-            first = next((number for number, (ours, theirs) in pairs if ours != theirs), None)
+            first = next(
+                (number for number, (ours, theirs) in pairs if _differ(ours, theirs)), None
+            )
             cut_short = after_crash and expected.startswith(found or b"")
             if first and not cut_short:
                 copy = None if found is None else self._gate().mask_file(found)

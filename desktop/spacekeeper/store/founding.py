@@ -9,7 +9,7 @@ from spacekeeper.store import settings
 from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.paths import EVENT_LOG, PRIVATE_FOLDER, SETTINGS_FILE, is_litter
 from spacekeeper.store.rules import TRACKED_TOP_NAMES, Outside, rule_for
-from spacekeeper.store.secrets.detection import find_secrets
+from spacekeeper.store.secrets.detection import find_secrets, mask
 from spacekeeper.store.secrets.gate import SecretError
 from spacekeeper.store.survey import list_files, printable
 from spacekeeper.text.lines import counted, one_line
@@ -57,11 +57,11 @@ def space_above(start: Path) -> Path | None:
 def adoption(folder: Path) -> Adoption:
     if folder.exists() and not folder.is_dir():
         raise SpaceError("invalid_path", f"{folder} is a file, and a space is a folder.")
-    names = {printable(name) for name in os.listdir(folder)} if folder.exists() else set()
+    names = {_shown(name) for name in os.listdir(folder)} if folder.exists() else set()
     found = list_files(folder).entries
     return Adoption(
         folder,
-        tuple(sorted(printable(p) for p in found if rule_for(p).outside is not Outside.IGNORE)),
+        tuple(sorted(_shown(p) for p in found if rule_for(p).outside is not Outside.IGNORE)),
         tuple(sorted(n for n in names - set(TRACKED_TOP_NAMES) if not is_litter(n))),
         is_code_repository=".git" in names,
     )
@@ -82,3 +82,8 @@ def found(folder: Path, name: str = "") -> None:
         write_atomically(folder / SETTINGS_FILE, settings.new_file(name))
     except OSError as error:
         raise SpaceError("disk", f"A space cannot be made there: {error}") from error
+
+
+def _shown(path: str) -> str:
+    name = printable(path)
+    return mask(name, find_secrets(name))

@@ -7,6 +7,8 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Problem
 from spacekeeper.store.machines import SHARED_WARNING
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE
+from spacekeeper.store.secrets.detection import find_own_secrets
+from spacekeeper.store.secrets.gate import as_text, describe
 from spacekeeper.store.store import Store
 
 SHARED_FOLDER = "shared-folder"
@@ -46,7 +48,7 @@ class Health:
                 store.look_again(everything=True)
                 store.log.restore(is_shared=store.machines.is_shared())
         report = self.report()
-        return Report((*report.problems, *self._damage()), report.warnings)
+        return Report((*report.problems, *self._damage(), *self._own_secrets()), report.warnings)
 
     def dismiss(self, problem_id: str) -> None:
         self._store.actor.require_person("dismiss a problem")
@@ -61,6 +63,18 @@ class Health:
             safety = "encrypted" if item.encrypted else "NOT encrypted, as there is no keyring"
             message = f"It held {item.found}. The original is in the quarantine, {safety}."
             yield Problem("quarantined", item.path, message, item.id)
+
+    def _own_secrets(self) -> Iterable[Problem]:
+        """One that is named in the environment was never added, so nothing was rechecked."""
+        store = self._store
+        try:
+            own = store.own_secrets.values()
+            for file in store.cache.files() if own else ():
+                if found := find_own_secrets(as_text(store.content(file)), own):
+                    message = f"It holds {describe(found)}, and so does its history. Take it out."
+                    yield Problem("secret", store.own_secrets.mask(file.path), message)
+        except SpaceError as error:
+            yield Problem(error.code, PRIVATE_FOLDER, error.message)
 
     def _damage(self) -> Iterable[Problem]:
         history = self._store.history

@@ -31,6 +31,8 @@ class Commit(NamedTuple):
 
 def branch_of(path: str) -> str:
     """The work record has its own branch, so that restoring the rest never rolls it back."""
+    if f"{path}/".startswith("knowledge/tasks.md/"):
+        return "space"  # On the other branch, the task list has this name.
     return "knowledge" if path == "tasks.md" or path.startswith("knowledge/") else "space"
 
 
@@ -78,6 +80,14 @@ class History:
 
     def content(self, content_hash: str) -> bytes:
         return self._object(content_hash).read_raw()
+
+    def latest(self, name: str) -> bytes | None:
+        """A file at the top of the space, for when no cache can be asked."""
+        import pygit2
+
+        head = self._head("space")
+        tree = self._object(head).peel(pygit2.Tree) if head else None
+        return self.content(str(tree[name].id)) if tree and name in tree else None
 
     def prepare(self, change: Change, moment: datetime) -> dict[str, str]:
         """Write the Change's commits durably, by branch. No branch points at them yet."""
@@ -175,7 +185,8 @@ class History:
 
         head = self._head(branch)
         parent = self._object(head).peel(pygit2.Commit) if head else None
-        named = [(edit.path.removeprefix("knowledge/"), edit) for edit in edits]
+        prefix = "knowledge/" if branch == "knowledge" else ""
+        named = [(edit.path.removeprefix(prefix), edit) for edit in edits]
         revision = revision_of(change, moment, "")
         address = f"{revision.actor_id}@spacekeeper.invalid"
         author = pygit2.Signature(revision.actor, address, int(moment.timestamp()), 0)

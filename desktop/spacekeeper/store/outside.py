@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -129,7 +130,10 @@ class CatchUp:
         # Without a signature the file is looked at again, as its cause can go away by itself.
         lasting = status and error.code not in ("too_many", "no_keyring")
         signature = disk.settled_signature(status) if status and lasting else ""
-        self._problems.append((printable(path), error.code, error.message, signature))
+        shown = printable(path)
+        with suppress(SpaceError):  # The problem may be that the keyring is locked.
+            shown = self._gate.mask(shown)
+        self._problems.append((shown, error.code, error.message, signature))
 
     def _record(self) -> None:
         if not self._edits:
@@ -164,8 +168,12 @@ class CatchUp:
 
 
 def quarantine_memory(store: "Store", path: str, content: bytes, found: str) -> None:
-    store.quarantine.put(path, content, found)
-    (store.root / path).unlink()
+    held = store.quarantine.put(path, content, found)
+    try:
+        (store.root / path).unlink(missing_ok=True)
+    except OSError:
+        store.quarantine.discard(held)  # Or every later try would add a copy.
+        raise
     known = store.cache.file(path)
     # Before the space's first Change there is no history to note it in; `check` still says it.
     if store.cache.heads():

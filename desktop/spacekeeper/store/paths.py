@@ -12,7 +12,8 @@ PRIVATE_FOLDER = ".space"
 
 # What operating systems, editors and other tools leave beside people's files.
 _LITTER = re.compile(
-    r"\.git|git~1|\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|__MACOSX|4913"
+    r"(?:\.git|git~1)[. ]*(?::.*)?|\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__"
+    r"|__MACOSX|4913"
     r"|\._.*|\.#.*|#.*#|.*~|\..*\.(?:sw[a-p]|swx|tmp)|.*___jb_(?:tmp|old)___|\.goutputstream-.*",
     re.IGNORECASE,
 )

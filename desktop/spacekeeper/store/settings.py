@@ -63,7 +63,7 @@ class Settings:
             # A later format may give a key another meaning.
             if name in KEYS and version <= FORMAT:
                 values[name] = convert(name, value)
-        return cls(version, _as_uuid(table.get("id")), values)
+        return cls(version, as_uuid(table.get("id")), values)
 
     def switch(self, name: str) -> bool:
         return bool(self.values[name])
@@ -143,11 +143,11 @@ def _flattened(table: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _as_uuid(given: object) -> str:
+def as_uuid(given: object) -> str:
     """The id names files in this user's folders, so it is never taken as it stands."""
     if not given:
         return ""
     try:
         return str(uuid.UUID(str(given)))
     except ValueError:
-        return str(uuid.uuid5(uuid.NAMESPACE_OID, str(given)))
+        return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(given)))

@@ -3,7 +3,6 @@
 import os
 import sqlite3
 import threading
-import uuid
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -22,10 +21,10 @@ from spacekeeper.store.local import LocalState
 from spacekeeper.store.machines import Machines
 from spacekeeper.store.outside import CatchUp
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, link_on_the_way
-from spacekeeper.store.secrets.gate import Gate, SecretError
+from spacekeeper.store.secrets.gate import Gate, SecretError, as_text
 from spacekeeper.store.secrets.own import OwnSecrets
 from spacekeeper.store.secrets.quarantine import Quarantine
-from spacekeeper.store.settings import FORMAT, Settings
+from spacekeeper.store.settings import FORMAT, Settings, as_uuid
 from spacekeeper.store.survey import suspects
 from spacekeeper.store.timeline import Timeline
 
@@ -45,7 +44,7 @@ class Store:
         self.actor = actor
         self.private = root / PRIVATE_FOLDER
         self.history = History(self.private / "history")
-        self.cache = Cache(root, projections)
+        self.cache = Cache(root, projections, self._mask_own_secrets)
         self.timeline = Timeline(self.cache)
         self.kept = Kept(root)
         self.log = EventLog(root, self.cache, self.gate)
@@ -58,7 +57,9 @@ class Store:
         self._settings: tuple[str, Settings] | None = None
 
         first_settings = self._settings_on_disk()
-        self.id = first_settings.id or str(uuid.uuid5(uuid.NAMESPACE_URL, root.as_uri()))
+        # Secrets and the quarantine are filed under the id, so no edit of the settings moves it.
+        first_id = as_uuid(as_text(disk.read_if_there(self.private / "id") or b""))
+        self.id = first_id or first_settings.id or as_uuid(root.as_uri())
         self.read_only = _why_read_only(root, first_settings)
         self.local = LocalState(self.id)
         self.machines = Machines(root, self.local)
@@ -70,12 +71,18 @@ class Store:
             disk.write_atomically(self.private / ".gitignore", b"*\n")
             with self._file_lock():
                 self.history.create()
+                disk.write_atomically(self.private / "id", self.id.encode())
+        self.with_sound_cache(self.catch_up)
+        self._announced = self.timeline.last_number()
+
+    def with_sound_cache(self, work: Callable[[], None]) -> None:
+        """Do `work`, and again on a new cache if this one turns out to be damaged."""
         try:
-            self.catch_up()
+            work()
         except sqlite3.DatabaseError:
             self.cache.discard()
             self.catch_up()
-        self._announced = self.timeline.last_number()
+            work()
 
     def close(self) -> None:
         with self._mutex:
@@ -116,6 +123,9 @@ class Store:
 
     def catch_up(self, hints: Collection[str] | None = None) -> None:
         """Take in what other processes and programs did, everywhere or at the hinted paths."""
+        with self._mutex:
+            if not self._is_locked:
+                self.cache.notice_loss()
         is_settled = (
             not self.lander.has_unfinished_work()
             and self.history.heads() == self.cache.heads()
@@ -155,8 +165,9 @@ class Store:
                     self._is_locked = True
                     self._settle()
                     yield
+                    self._mend_log()
             except OSError as error:
-                raise SpaceError("disk", f"The space could not be written: {error}") from error
+                raise self._disk_error(error) from error
             finally:
                 self._is_locked = False
                 self._announce()
@@ -170,6 +181,8 @@ class Store:
             if self.must_wait(change):
                 raise SpaceError("refused", f"A person must review this change by {change.actor}.")
             self._check_bases(change.edits)
+            if newer := _why_too_new(self.settings):
+                raise SpaceError("read_only", newer)
             change = replace(change, edits=tuple(filter(self.alters, change.edits)))
             if not change.edits:
                 return None
@@ -219,12 +232,25 @@ class Store:
             CatchUp(self).run(found)
 
     def _settle(self) -> None:
+        self.cache.notice_loss()
         self.machines.sign()
         if self.lander.has_unfinished_work():
             self.lander.finish()
         self.cache.follow(self.history)
+        self._mend_log()
+
+    def _mend_log(self) -> None:
         if not self.log.looks_untouched():
             self.log.restore(is_shared=self.machines.is_shared())
+
+    def _disk_error(self, error: OSError) -> SpaceError:
+        if self.lander.has_unfinished_work():
+            message = f"A change is saved, and is completed once the disk allows it: {error}"
+            return SpaceError("unfinished", message)
+        return SpaceError("disk", f"The space could not be written: {error}")
+
+    def _mask_own_secrets(self, text: str) -> str:
+        return self.own_secrets.mask(text)
 
     @contextmanager
     def _file_lock(self) -> Iterator[None]:
@@ -252,17 +278,20 @@ class Store:
     def _settings_on_disk(self) -> Settings:
         try:
             return Settings.parse((self.root / SETTINGS_FILE).read_bytes())
-        except (SpaceError, FileNotFoundError):
-            if not self.history.heads():
+        except (SpaceError, OSError):
+            if (recorded := self.history.latest(SETTINGS_FILE)) is None:
                 raise
-            self.cache.follow(self.history)
-            return self.settings
+            return Settings.parse(recorded)
 
 
 def _why_read_only(root: Path, settings: Settings) -> str:
+    return _why_too_new(settings) or ("" if os.access(root, os.W_OK) else f"{root} is read-only.")
+
+
+def _why_too_new(settings: Settings) -> str:
     if settings.format > FORMAT:
         return (
             f"This space has format {settings.format}, from a newer Spacekeeper. "
             "It is read-only here; upgrade to change it."
         )
-    return "" if os.access(root, os.W_OK) else f"{root} is read-only."
+    return ""

@@ -90,20 +90,26 @@ def _walk(root: Path, top: str, listing: Listing) -> None:
     while folders:
         folder = folders.pop()
         try:
-            entries = list(os.scandir(root / folder))
+            folders += _list_folder(root, folder, listing)
         except FileNotFoundError:
             continue
         except PermissionError:
             listing.unreadable.add(folder)
             listing.entries[folder] = (root / folder).lstat()
+
+
+def _list_folder(root: Path, folder: str, listing: Listing) -> list[str]:
+    """Add the folder's files to the listing, and answer with its subfolders."""
+    subfolders = []
+    for entry in list(os.scandir(root / folder)):
+        if is_litter(entry.name):
             continue
-        for entry in entries:
-            if is_litter(entry.name):
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                folders.append(f"{folder}/{entry.name}")
-                continue
-            try:
-                listing.entries[f"{folder}/{entry.name}"] = entry.stat(follow_symlinks=False)
-            except FileNotFoundError:
-                continue
+        try:
+            status = entry.stat(follow_symlinks=False)
+        except FileNotFoundError:
+            continue
+        if stat.S_ISDIR(status.st_mode):
+            subfolders.append(f"{folder}/{entry.name}")
+        else:
+            listing.entries[f"{folder}/{entry.name}"] = status
+    return subfolders

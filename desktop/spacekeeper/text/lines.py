@@ -6,7 +6,13 @@ import re
 _UNSAFE_ON_A_LINE = re.compile(
     "[\\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]+"
 )
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+def is_utf8(text: str) -> bool:
+    """False for what an argument or a file name in another encoding decodes to."""
+    return not _SURROGATE.search(text)
 
 
 def one_line(text: str) -> str:

@@ -7,6 +7,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store.local import LocalState
 from spacekeeper.store.secrets.detection import Finding, find_own_secrets, find_secrets, mask
 from spacekeeper.store.secrets.own import OwnSecrets
+from spacekeeper.text.lines import is_utf8
 
 _MOST_NAMED = 5
 
@@ -51,9 +52,10 @@ class Gate:
 
     def findings_in_file(self, content: bytes) -> list[Finding]:
         # Binary data is full of runs that look random, so only exact values count there.
-        if b"\0" in content:
-            return find_own_secrets(as_text(content), self._own)
-        return self.findings(as_text(content))
+        text = as_text(content)
+        if "\0" in text and not is_utf8(text):
+            return find_own_secrets(text, self._own)
+        return self.findings(text)
 
     def check(self, text: str, where: str) -> None:
         if found := self.findings(text):

@@ -6,6 +6,7 @@ import re
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import keychain
 from spacekeeper.store.local import LocalState
+from spacekeeper.store.secrets.detection import find_own_secrets, mask
 
 VARIABLE_PREFIX = "SPACEKEEPER_SECRET_"
 # A shorter value would turn up in ordinary words.
@@ -36,6 +37,14 @@ class OwnSecrets:
             for name in os.environ
             if name.startswith(VARIABLE_PREFIX) and len(os.environ[name]) >= SHORTEST_VALUE
         }
+
+    def mask(self, text: str) -> str:
+        """For showing what is already saved, which a locked keyring must not prevent."""
+        try:
+            values = self.values()
+        except SpaceError:
+            return text
+        return mask(text, find_own_secrets(text, values))
 
     def set(self, name: str, value: str) -> None:
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", name):

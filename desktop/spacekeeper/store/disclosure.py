@@ -1,0 +1,27 @@
+"""What the log tells an agent. Reasons quote titles, and some titles are not for jobs."""
+
+from collections.abc import Iterable
+
+from spacekeeper.store.change import Revision
+from spacekeeper.store.store import Store
+
+
+def as_seen(store: Store, revisions: Iterable[Revision]) -> list[Revision]:
+    """Where the actor may not read what a revision touched, its action stands for its reason."""
+    return [r if _may_read(store, r) else r._replace(reason=r.action) for r in revisions]
+
+
+def _may_read(store: Store, revision: Revision) -> bool:
+    if store.actor.is_person or revision.actor == str(store.actor):
+        return True
+    return all(_is_given(store, touch.path) for touch in store.timeline.touches(revision))
+
+
+def _is_given(store: Store, path: str) -> bool:
+    top = path.partition("/")[0]
+    if top == "memory":
+        is_current = store.cache.file(path) and not path.lower().startswith("memory/archive/")
+        return bool(is_current) and store.settings.switch("memory.give_to_jobs")
+    if top == "runs":
+        return store.settings.switch("memory.search_past_jobs")
+    return top != "proposals"
