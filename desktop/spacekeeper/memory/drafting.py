@@ -10,13 +10,13 @@ from spacekeeper.store.change import new_id
 from spacekeeper.store.draft import Draft, folder_with_room
 from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document, tidy
-from spacekeeper.text.lines import one_line
+from spacekeeper.text.lines import is_utf8, one_line
 from spacekeeper.text.names import slug
 
 
 def checked(store: Store, text: str, title: str) -> tuple[str, str]:
     """The text and title as they will be saved. Lines are counted in what the person gave."""
-    if "\0" in text or any("\ud800" <= letter <= "\udfff" for letter in set(text + title)):
+    if "\0" in text or not is_utf8(text + title):
         raise SpaceError("not_utf8", "The text is not UTF-8 text.")
     rules.check_size("memory/new.md", len(text.encode()))
     if not text.removeprefix("\ufeff").strip():

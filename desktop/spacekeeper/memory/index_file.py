@@ -1,6 +1,7 @@
 """`memory/MEMORY.md`: the generated index, and what to do when someone writes in it."""
 
 import re
+from contextlib import suppress
 from urllib.parse import unquote
 
 from spacekeeper.errors import SpaceError
@@ -44,13 +45,23 @@ class IndexFile:
         self._last_written = store.private / "memory-index"
 
     def refresh(self) -> None:
+        """A failure is a problem to show. It keeps no space from opening, and undoes no save."""
+        if self._store.read_only:
+            return
+        try:
+            self._store.with_sound_cache(self._refresh)
+        except SpaceError as error:
+            row = (MEMORY_INDEX, error.code, f"It is out of date. {error.message}")
+            self._store.cache.db.execute("REPLACE INTO problems VALUES (?, ?, ?, '')", row)
+
+    def _refresh(self) -> None:
         store = self._store
-        if store.read_only or store.cache.note(MEMORY_INDEX) == self._state():
+        if store.cache.note(MEMORY_INDEX) == self._state():
             return
         with store.writing():
             if self._file.parent.is_symlink():
                 return
-            found = disk.read_if_there(self._file)
+            found = None if self._file.is_symlink() else disk.read_if_there(self._file)
             last = disk.read_if_there(self._last_written)
             wanted = self._render()
             if found is not None and found not in (last, wanted):
@@ -58,10 +69,13 @@ class IndexFile:
             if found != wanted and (found is not None or store.cache.count("memory", most=1)):
                 disk.write_atomically(self._file, wanted)
                 disk.write_atomically(self._last_written, wanted)
+            store.cache.db.execute("DELETE FROM problems WHERE path = ?", (MEMORY_INDEX,))
             store.cache.set_note(MEMORY_INDEX, self._state())
 
     def _state(self) -> str:
-        return f"{self._store.timeline.last_number()} {disk.signature_of(self._file)}"
+        with suppress(PermissionError):
+            return f"{self._store.timeline.last_number()} {disk.signature_of(self._file)}"
+        return "unreadable"
 
     def _render(self) -> bytes:
         rows = table.select_rows(self._store.cache.db, "WHERE NOT archived ORDER BY path")
@@ -84,7 +98,7 @@ class IndexFile:
             message = f"Lines with a secret were not proposed. They are in {copy}, masked."
             store.kept.report("secret", MEMORY_INDEX, message)
         ours = {line.strip() for line in ((last or b"") + wanted).decode().split("\n")}
-        lines = (line.strip() for line in masked.split("\n") if "[masked: " not in line)
+        lines = (line.strip() for line in masked.splitlines() if "[masked: " not in line)
         texts = (self._statement(line, is_first=last is None) for line in lines if line not in ours)
         offers = [
             offer for text in dict.fromkeys(texts) if text and (offer := self._offer(text, copy))
@@ -98,12 +112,12 @@ class IndexFile:
         text = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
         link = _INDEX_LINE.fullmatch(text)
         if link and link["target"].lower().endswith(".md") and "://" not in link["target"]:
-            listed = table.select(
-                self._store.cache.db, "WHERE path = ?", f"memory/{unquote(link['target'])}"
-            )
-            if listed:
+            path = f"memory/{unquote(link['target'])}"
+            if listed := table.select(self._store.cache.db, "WHERE path = ?", path):
                 said = one_line(link["rest"])
                 return "" if is_first or said in one_line(listed[0].text) else said
+            if any(self._store.timeline.versions(path)):
+                return ""  # Our own line for a memory that has gone, saved by a stale editor.
         return text
 
     def _offer(self, text: str, copy: str) -> tuple[Change, Summary] | None:

@@ -19,6 +19,7 @@ from spacekeeper.text.lines import counted
 
 class Memories(Shelf):
     def add(self, text: str, title: str = "", *, pin: bool = False, type: str = "fact") -> Outcome:
+        self._require_access()
         if type not in record.TYPES:
             raise SpaceError("invalid", f"A memory's type is one of {', '.join(record.TYPES)}.")
         text, title = checked(self._store, text, title)

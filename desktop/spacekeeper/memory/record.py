@@ -18,7 +18,7 @@ _PATH_IDS = uuid.UUID("6f1c7a52-3d0e-4b8a-9c41-5e2b7d90a3f6")
 _HEADING = re.compile(r"#{1,6}[ \t]+([^\n]*)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2})[.!?](?= [^a-z]|$)|[。！？]|$")
 _MARKS = re.compile(r"^[ \t]*(?:#{1,6} |[-*+] |> |```.*|---+$)|\*\*|`", re.MULTILINE)
-_LOOKS_LIKE_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(?:\{|(?i:id|name|type|pinned)\s*[:=])")
+_LOOKS_LIKE_FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n]+(?:\{|(?i:id|name|type|pinned)\s*[:=])")
 
 
 @dataclass(frozen=True)

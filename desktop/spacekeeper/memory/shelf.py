@@ -9,6 +9,7 @@ from spacekeeper.memory.record import Memory
 from spacekeeper.memory.table import MemoryRow
 from spacekeeper.store.change import Problem, Revision
 from spacekeeper.store.store import Store
+from spacekeeper.text.lines import is_utf8
 
 _NO_LIMIT = 2**31
 
@@ -33,7 +34,7 @@ class Shelf:
         return memory
 
     def find(self, memory_id: str) -> Memory | None:
-        if not memory_id.isprintable():
+        if not is_utf8(memory_id):
             return None
         ways = (("id", memory_id), ("path", memory_id), ("id", record.id_for_path(memory_id)))
         for column, value in ways:
@@ -75,11 +76,12 @@ class Shelf:
         """Newest first, through moves, deletions and returns."""
         self._store.actor.require_person("read earlier versions")
         memory = self.get(memory_id)
-        found = []
+        found: builtins.list[MemoryVersion] = []
         for revision, touch in self._store.timeline.versions(memory.path):
             content = self._store.history.content(touch.after) if touch.after else b""
             then = record.parse(touch.path, content, touch.after or "", revision.time)
-            if touch.after and then.id not in (memory.id, touch.path) and memory.id != memory.path:
+            was_vacant = bool(found) and found[-1].memory is None
+            if was_vacant and memory.id not in (then.id, record.id_for_path(then.id)):
                 break  # Another memory had this path before.
             found.append(MemoryVersion(revision, then if touch.after else None, content.decode()))
         while found and found[-1].memory is None:

@@ -54,7 +54,8 @@ class MemoryTable:
         marks = ",".join("?" * len(values))
         added = db.execute(f"INSERT INTO memories ({','.join(_FIELDS)}) VALUES ({marks})", values)
         # People name the files that they drop in; ours are named after the first title.
-        title = memory.name or (PurePosixPath(file.path).stem if memory.id == file.path else "")
+        was_dropped_in = memory.id == file.path or memory.id == record.id_for_path(file.path)
+        title = memory.name or (PurePosixPath(file.path).stem if was_dropped_in else "")
         body = (
             memory.text if memory.summary[:20] in memory.text else f"{memory.text} {memory.summary}"
         )

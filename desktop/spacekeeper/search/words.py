@@ -10,7 +10,8 @@ _UNSPACED = (
     "\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
 )
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# With the selector that follows an emoji, which would otherwise join the next word.
+_ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _LANGUAGE_NAME = re.compile(r"\b([a-z])(\+\+|#)(?!\w)")
 _LONGEST_QUERY = 2000
