@@ -1,6 +1,13 @@
+import gc
+
 import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
 
 from spacekeeper.ui import theme
+from spacekeeper.ui.shell.preferences import Preferences
+from spacekeeper.ui.shell.window import Window
+from tests.ui.driver import Driver
 
 
 @pytest.fixture(autouse=True)
@@ -23,3 +30,42 @@ def show(qtbot):
         return widget
 
     return show
+
+
+@pytest.fixture(autouse=True)
+def collect_on_this_thread():
+    """As in the app: a Qt object that is collected on a worker thread crashes."""
+    gc.disable()
+    yield
+    gc.collect(1)
+    gc.enable()
+
+
+@pytest.fixture
+def launch(qtbot):
+    """Starts the real window, with or without a folder, and closes it after the test."""
+    drivers = []
+
+    def launch(folder=None):
+        window = Window(Preferences.load(), folder)
+        drivers.append(Driver(window))
+        window.show()
+        drivers[-1].settle()
+        drivers[-1].focused()
+        return drivers[-1]
+
+    yield launch
+    for driver in drivers:
+        if dialog := QApplication.activeModalWidget():
+            dialog.close()
+        if not driver.window.close():
+            driver.click("Don’t save")
+        driver.settle()
+        driver.window.wait()
+        driver.window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def app(launch, space):
+    return launch(space.path)

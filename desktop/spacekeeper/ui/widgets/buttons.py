@@ -75,6 +75,12 @@ class Button(PaintedButton):
         self._kind, self._icon, self._keys = kind, icon, key_text(keys)
         self._text_left = 10 + px(14) + 7 if icon else 12
 
+    def set_content(self, text: str, keys: str = "") -> None:
+        self._keys = key_text(keys)
+        self.setText(text)
+        self.updateGeometry()
+        self.update()
+
     def sizeHint(self) -> QSize:
         end = chip_width(self._keys) + 14 if self._keys else 12
         return QSize(self._text_left + text_width(self.text(), "strong") + end, px(30))

@@ -24,7 +24,9 @@ def hairline(*, vertical: bool = False) -> QFrame:
 class ScrollColumn(QScrollArea):
     """A centred column, at most `width` wide, that scrolls. Add widgets to `body`."""
 
-    def __init__(self, width: int = 680, spacing: int = 24) -> None:
+    def __init__(
+        self, width: int = 680, spacing: int = 24, margins: tuple[int, int] = (32, 24)
+    ) -> None:
         super().__init__()
         column = QWidget()
         column.setMaximumWidth(px(width))
@@ -36,7 +38,7 @@ class ScrollColumn(QScrollArea):
         stack.addStretch(1)
         page = QWidget()
         centring = QHBoxLayout(page)
-        centring.setContentsMargins(32, 24, 32, 24)
+        centring.setContentsMargins(*margins, *margins)
         centring.setSpacing(0)
         centring.addStretch()
         centring.addWidget(column, 1)

@@ -34,8 +34,9 @@ class DiffView(QWidget):
 
     accepted_changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *, always_paths: bool = False) -> None:
         super().__init__()
+        self._always_paths = always_paths
         self._files: Sequence[FileDiff] = ()
         self._accepted: dict[str, set[int]] = {}
         self._split = self._selectable = False
@@ -129,7 +130,7 @@ class DiffView(QWidget):
 
     def _start(self, file: FileDiff, number: int) -> None:
         self._last = (file.path, number)
-        if number == 0 and len(self._files) > 1:
+        if number == 0 and file.path and (self._always_paths or len(self._files) > 1):
             self._column.addWidget(ElidedLabel(reveal(file.path), "code"))
         if number == 0 and (file.message or not file.hunks):
             self._column.addWidget(Banner(file.message or "No changes"))

@@ -143,10 +143,14 @@ class SidebarItem(PaintedButton):
 
     def __init__(self, icon: str, text: str) -> None:
         super().__init__(text)
-        self._icon, self._trailing, self._is_count = icon, "", False
+        self._icon, self._token, self._trailing, self._is_count = icon, "", "", False
         self.setCheckable(True)
         self.setAutoExclusive(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def set_icon(self, icon: str, token: str = "") -> None:
+        self._icon, self._token = icon, token
+        self.update()
 
     def set_count(self, count: int) -> None:
         """Show a pill with `count`, or nothing for 0."""
@@ -166,7 +170,8 @@ class SidebarItem(PaintedButton):
         here = self.isChecked()
         if here or self.is_hot():
             fill(painter, rect, "hover")
-        paint_icon(painter, slot(rect, 10, px(16)), self._icon, "accent" if here else "text3")
+        token = self._token or ("accent" if here else "text3")
+        paint_icon(painter, slot(rect, 10, px(16)), self._icon, token)
         width = max(px(22), text_width(self._trailing, "meta") + 12) if self._trailing else 0
         end = slot(rect, rect.width() - 8 - width, width, px(18))
         if self._is_count:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
@@ -104,3 +104,23 @@ class Banner(QFrame):
         self.show()
         self.update()
         announce(self, text)
+
+
+class _Inset(QWidget):
+    def __init__(self, banner: Banner) -> None:
+        super().__init__()
+        self.hide()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(12, 10, 12, 10)
+        layout.addWidget(banner)
+        banner.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self.setVisible(event.type() == QEvent.Type.ShowToParent)
+        return False
+
+
+def inset(banner: Banner) -> QWidget:
+    """A hidden banner with room around it, which comes and goes with the banner."""
+    return _Inset(banner)

@@ -17,6 +17,7 @@ class SearchField(QLineEdit):
         super().__init__()
         self._results = results
         self.setProperty("search", True)
+        self.setAcceptDrops(False)
         self.setPlaceholderText(placeholder)
         self.setAccessibleName(placeholder)
         self.setTextMargins(px(16) + 9, 0, px(18), 0)

@@ -42,6 +42,7 @@ class TextEditor(QTextEdit):
         self._loader.timeout.connect(self._load_slice)
         self.setAccessibleName(name)
         self.setAcceptRichText(False)
+        self.setAcceptDrops(False)  # A dropped file is for the window.
         self.document().setDocumentMargin(0)
         self.document().contentsChange.connect(self._note_change)
         self.document().modificationChanged.connect(self._note_modified)

@@ -1,0 +1,67 @@
+"""Adding the app to this user's desktop menu, so that it starts with a double click."""
+
+import os
+import plistlib
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from spacekeeper.assets import RESOURCES
+from spacekeeper.store.disk import write_atomically
+
+_ARGUMENTS = ("-P", "-m", "spacekeeper")
+
+
+def entry() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Applications" / "Spacekeeper.app"
+    if sys.platform == "win32":
+        return Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs/Spacekeeper.cmd")
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
+    return data / "applications" / "spacekeeper.desktop"
+
+
+def add() -> Path:
+    {"darwin": _add_bundle, "win32": _add_script}.get(sys.platform, _add_desktop_file)(entry())
+    return entry()
+
+
+def _add_desktop_file(file: Path) -> None:
+    # The entry's format unescapes a value twice: as a string, then as a command line.
+    program = (
+        re.sub(r'["`$\\]', r"\\\g<0>", sys.executable).replace("\\", "\\\\").replace("%", "%%")
+    )
+    lines = (
+        "[Desktop Entry]",
+        "Type=Application",
+        "Name=Spacekeeper",
+        "Comment=Keep what your AI agents should know",
+        f'Exec="{program}" {" ".join(_ARGUMENTS)} %f',
+        f"Icon={RESOURCES / 'icons' / 'spacekeeper.svg'}",
+        "Categories=Development;",
+        "StartupWMClass=spacekeeper",
+        "Terminal=false",
+    )
+    write_atomically(file, "\n".join((*lines, "")).encode())
+
+
+def _add_bundle(bundle: Path) -> None:
+    about = {
+        "CFBundleName": "Spacekeeper",
+        "CFBundleExecutable": "start",
+        "CFBundlePackageType": "APPL",
+    }
+    write_atomically(bundle / "Contents" / "Info.plist", plistlib.dumps(about))
+    script = bundle / "Contents" / "MacOS" / "start"
+    write_atomically(
+        script, f"#!/bin/sh\nexec {shlex.join((sys.executable, *_ARGUMENTS))}\n".encode()
+    )
+    script.chmod(0o755)
+
+
+def _add_script(file: Path) -> None:
+    program = str(Path(sys.executable).with_name("pythonw.exe")).replace("%", "%%")
+    write_atomically(
+        file, f'@chcp 65001 >nul\r\n@start "" "{program}" {" ".join(_ARGUMENTS)}\r\n'.encode()
+    )

@@ -1,0 +1,31 @@
+"""Turning two versions of a file into what the diff view shows. Call it off the window's thread."""
+
+from spacekeeper.text.diff import hunks
+from spacekeeper.text.front_matter import Document
+from spacekeeper.ui.widgets.diff_view import FileDiff
+from spacekeeper.ui.wording import file_size
+
+_LARGEST_COMPARED = 2 * 1024 * 1024
+
+
+def file_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
+    old, new = before or b"", after or b""
+    deed = "Added" if before is None else "Deleted" if after is None else "Changed"
+    if before == after:
+        return FileDiff(path, message="The text is the same.")
+    if max(len(old), len(new)) > _LARGEST_COMPARED or b"\0" in old + new or old == new:
+        size = file_size(len(old if after is None else new))
+        return FileDiff(path, message=f"{deed}: a file of {size}, which is not shown.")
+    return FileDiff(path, hunks(old.decode(errors="replace"), new.decode(errors="replace")))
+
+
+def memory_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
+    return file_diff(path, *(None if side is None else _readable(side) for side in (before, after)))
+
+
+def _readable(content: bytes) -> bytes:
+    """Without the keys that only keep track of a memory, or say what goes without saying."""
+    document = Document.parse(content.decode(errors="replace")).without("id").without("source")
+    document = document.without("type") if document.get("type") == "fact" else document
+    has_keys = any(entry.source.strip() for entry in document.entries)
+    return (str(document) if has_keys or document.title_on_top else document.body).encode()

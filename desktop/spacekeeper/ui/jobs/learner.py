@@ -1,0 +1,66 @@
+"""Keeping the queue moving while the window is open."""
+
+from datetime import date
+
+from PySide6.QtCore import QObject, QTimer
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.text.lines import counted
+from spacekeeper.ui.child_command import ChildCommand
+from spacekeeper.ui.session import Session
+
+_LOOK_FOR_A_NEW_DAY = 600_000
+
+
+class Learner(QObject):
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._tried: object = None
+        self._command = ChildCommand(self, session.space.path, "learn")
+        self._command.answered.connect(self._tell)
+        self._command.failed.connect(self._fail)
+        self._clock = QTimer(self, interval=_LOOK_FOR_A_NEW_DAY)
+        self._clock.timeout.connect(self._wake)
+        self._clock.start()
+        session.status_changed.connect(self._wake)
+        self._wake()
+
+    def try_again(self) -> None:
+        self._tried = None
+        self._session.refresh_status()
+
+    def stop(self) -> None:
+        self._clock.stop()
+        self._command.stop()
+
+    def _wake(self) -> None:
+        status = self._session.status
+        if self._command.is_running() or self._session.closing.is_set():
+            return
+        waiting = [(job.id, job.read, job.size) for job in status.waiting_jobs]
+        # The same jobs under the same terms would only stop at the same place again.
+        terms = (waiting, status.model, status.settings["model.daily_tokens"], date.today())
+        if status.obstacles or not waiting:
+            self._tried = None
+        elif terms != self._tried:
+            self._tried = terms
+            self._command.start()
+
+    def _tell(self, answer: dict[str, list[object]]) -> None:
+        found = len(answer["proposals"])
+        result = f"{counted(found, 'proposal')} for the Inbox" if found else "nothing worth keeping"
+        self._session.said.emit(f"Finished reading: {result}", None)
+        self._session.refresh_status()
+
+    def _fail(self, error: SpaceError) -> None:
+        # Any other failure has been recorded on its job by the reader itself.
+        if error.code in ("crashed", "disk", "cache"):
+            self._session.write(self, lambda: self._fail_oldest(error))
+        self._session.refresh_status()
+
+    def _fail_oldest(self, error: SpaceError) -> None:
+        jobs = self._session.space.jobs
+        if not (waiting := [job for job in jobs.list() if job.is_waiting]):
+            raise error
+        jobs.update(waiting[-1].id, state="failed", error=error.message, error_code=error.code)

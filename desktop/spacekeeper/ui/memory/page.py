@@ -1,0 +1,147 @@
+"""The Memory page: Memories, Archived, the Brief, and Settings."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from spacekeeper.memory.record import Memory
+from spacekeeper.ui.commands import Command, bind
+from spacekeeper.ui.memory.bars import EDIT, HISTORY, PREVIEW
+from spacekeeper.ui.memory.brief_view import BriefView
+from spacekeeper.ui.memory.browser import Browser
+from spacekeeper.ui.memory.editor import MemoryEditor
+from spacekeeper.ui.page import Page
+from spacekeeper.ui.session import Session
+from spacekeeper.ui.settings.view import SettingsView
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.navigation import PageHeader
+
+TABS = ("Memories", "Archived", "Brief", "Settings")
+
+
+class MemoryPage(Page):
+    title, icon = "Memory", "brain"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.header = PageHeader(self.title, TABS)
+        new = Button("New memory", "primary", icon="plus", keys="Ctrl+N")
+        new.clicked.connect(self._new)
+        self.header.add_action(new)
+        self.memories = Browser(session, archived=False)
+        self.archive = Browser(session, archived=True)
+        self.brief, self.settings = BriefView(session), SettingsView(session)
+        self._tabs = QStackedWidget()
+        for view in (self.memories, self.archive, self.brief, self.settings):
+            self._tabs.addWidget(view)
+        self.header.changed.connect(self._tabs.setCurrentIndex)
+        column(self.header, (self._tabs, 1), on=self)
+        bind(self, self._own_commands())
+        session.status_changed.connect(self._show_counts)
+        self._show_counts()
+
+    def commands(self) -> list[Command]:
+        browser = self._browser()
+        return self._own_commands() + (browser.list_commands if browser else [])
+
+    def panes(self) -> list[QWidget]:
+        if browser := self._browser():
+            editor = browser.open.current
+            return [browser.list, *([editor.text, editor.preview] if editor else [])]
+        return [self.brief.text, self.settings]
+
+    def reveal(self, key: str) -> None:
+        """`key` is a tab's name, or a memory's id or path."""
+        if key in TABS:
+            self.header.set_current(TABS.index(key))
+        else:
+            find = partial(self.session.space.memory.find, key)
+            self.session.tasks.run("read", self, find, partial(self._show_memory, key))
+
+    def unsaved(self) -> list[str]:
+        return [e.name for browser in (self.memories, self.archive) for e in browser.open.unsaved()]
+
+    def save_all(self, then: Callable[[], object]) -> None:
+        for position, browser in enumerate((self.memories, self.archive)):
+            if browser.open.unsaved():
+                self.header.set_current(position)
+                browser.open.save_all(partial(self.save_all, then))
+                return
+        then()
+
+    def stop(self) -> None:
+        self.settings.stop()
+
+    def _own_commands(self) -> list[Command]:
+        return [
+            Command("New memory", self._new, "Ctrl+N"),
+            Command("Search memories", self._search, "/"),
+            Command("Find", self._find, "Ctrl+F"),
+            Command("Save", self._in_editor(MemoryEditor.save), "Ctrl+S"),
+            Command("Edit or preview", self._in_editor(_toggle_preview), "Ctrl+E"),
+            Command("Show history", self._in_editor(_show_history), "Ctrl+Shift+H"),
+            Command("Close this memory", self._close_editor, "Ctrl+W"),
+            Command("Back to the list", self._focus_list, "Esc"),
+        ]
+
+    def _browser(self) -> Browser | None:
+        shown = self._tabs.currentWidget()
+        return shown if isinstance(shown, Browser) else None
+
+    def _in_editor(self, act: Callable[[MemoryEditor], object]) -> Callable[[], None]:
+        def run() -> None:
+            if (browser := self._browser()) and browser.open.current:
+                act(browser.open.current)
+
+        return run
+
+    def _new(self) -> None:
+        self.header.set_current(0)
+        self.memories.new()
+
+    def _search(self) -> None:
+        if self._browser() is None:
+            self.header.set_current(0)
+        search = (self._browser() or self.memories).search
+        search.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        search.selectAll()
+
+    def _find(self) -> None:
+        editor = browser.open.current if (browser := self._browser()) else None
+        if editor and editor.text.hasFocus():
+            editor.find_bar.open()
+        else:
+            self._search()
+
+    def _close_editor(self) -> None:
+        if browser := self._browser():
+            browser.open.close_current()
+
+    def _focus_list(self) -> None:
+        if browser := self._browser():
+            browser.list.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _show_memory(self, key: str, memory: Memory | None) -> None:
+        if memory is None:
+            self.session.said.emit(f"{key} is not a memory", None)
+            return
+        self.header.set_current(int(memory.archived))
+        (self.archive if memory.archived else self.memories).reveal(memory.id)
+
+    def _show_counts(self) -> None:
+        self.header.set_count(0, self.session.status.memories)
+        self.header.set_count(1, self.session.status.archived)
+
+
+def _toggle_preview(editor: MemoryEditor) -> None:
+    was_editing = editor.bar.mode.current() == EDIT
+    editor.bar.mode.set_current(PREVIEW if was_editing else EDIT)
+    (editor.preview if was_editing else editor.text).setFocus(Qt.FocusReason.OtherFocusReason)
+
+
+def _show_history(editor: MemoryEditor) -> None:
+    editor.bar.mode.set_current(HISTORY)
+    editor.history.list.setFocus(Qt.FocusReason.OtherFocusReason)

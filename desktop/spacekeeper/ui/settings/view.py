@@ -1,0 +1,48 @@
+"""A space's settings: the three switches, the background model and the space's own secrets."""
+
+from functools import partial
+
+from spacekeeper.store.settings import KEYS
+from spacekeeper.ui.page import View
+from spacekeeper.ui.session import Session
+from spacekeeper.ui.settings.model import ModelSection
+from spacekeeper.ui.settings.secrets import SecretsSection
+from spacekeeper.ui.widgets.buttons import Switch
+from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
+from spacekeeper.ui.widgets.layout import column
+
+_SWITCHES = {
+    "memory.give_to_jobs": "Pinned memories and the index go in the brief, and agents can search.",
+    "memory.search_past_jobs": "When off, agents cannot see the space’s earlier jobs.",
+    "memory.save_after_job": "The background model reads each job and proposes what to keep.",
+}
+
+
+class SettingsView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        memory = SettingsSection("Memory")
+        self.switches = {key: Switch() for key in _SWITCHES}
+        for key, switch in self.switches.items():
+            memory.add_row(SettingsRow(KEYS[key].meaning, _SWITCHES[key], switch))
+            switch.clicked.connect(partial(self._flip, key))
+        self.model, self.secrets = ModelSection(session), SecretsSection(session)
+        scroller = ScrollColumn()
+        for section in (memory, self.model, self.secrets):
+            scroller.body.addWidget(section)
+        column(scroller, on=self)
+        self.setFocusProxy(self.switches["memory.give_to_jobs"])
+        session.status_changed.connect(self.invalidate)
+
+    def reload(self) -> None:
+        for key, switch in self.switches.items():
+            switch.setChecked(bool(self.session.status.settings[key]))
+        self.model.show_status()
+        self.secrets.reload()
+
+    def stop(self) -> None:
+        self.model.stop()
+
+    def _flip(self, key: str, _checked: bool = False) -> None:
+        on = self.switches[key].isChecked()
+        self.session.change(lambda: self.session.space.config.set(key, on))

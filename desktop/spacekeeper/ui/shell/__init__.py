@@ -1,0 +1,1 @@
+"""The frame around the pages: the window, the sidebar, the welcome screen, the palette."""

@@ -1,0 +1,97 @@
+"""The window's own dialogs: a new space, adopting a folder, a name, preferences."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from spacekeeper.store import home
+from spacekeeper.store.founding import Adoption
+from spacekeeper.text.names import slug
+from spacekeeper.ui.theme import Mode, px
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
+from spacekeeper.ui.widgets.dialogs import Choice, Dialog
+from spacekeeper.ui.widgets.fields import ChoiceField, line_field
+from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.layout import row
+from spacekeeper.ui.widgets.text_editor import TextEditor
+
+_MOST_LISTED = 500
+
+
+def ask_for_new_space(parent: QWidget, create: Callable[[Path, str], object]) -> None:
+    name, folder = line_field("Name", "My space"), line_field("Folder")
+    choose = Button("Choose…")
+    place = [home.spaces_folder()]
+
+    def suggest() -> None:
+        if not folder.isModified():
+            folder.setText(str(place[0] / slug(name.text(), "my-space")))
+
+    def choose_place() -> None:
+        if chosen := QFileDialog.getExistingDirectory(choose, "Put it in", str(Path.home())):
+            place[0] = Path(chosen)
+            folder.setModified(False)
+            suggest()
+
+    name.textChanged.connect(suggest)
+    choose.clicked.connect(choose_place)
+    suggest()
+    parts = [label("Name", "strong"), name, label("Folder", "strong"), row(folder, choose, gap=8)]
+    made = (
+        "Create",
+        lambda: create(Path.home() / Path(folder.text()).expanduser(), name.text() or "My space"),
+    )
+    Dialog(parent, "New space", parts, [made], width=560).open()
+    name.setFocus()
+
+
+def ask_to_adopt(parent: QWidget, plan: Adoption, create: Callable[[Path], object]) -> None:
+    parts: list[QWidget | str] = [plan.describe()]
+    if plan.adopted:
+        files = TextEditor("Files to adopt")
+        files.set_read_only(True)
+        more = len(plan.adopted) - _MOST_LISTED
+        names = [*plan.adopted[:_MOST_LISTED], *([f"and {more:,} more"] if more > 0 else [])]
+        files.set_text("\n".join(names), "files.txt")
+        files.setFixedHeight(px(160))
+        parts.append(files)
+    choices: list[Choice] = [("Make it a space", lambda: create(plan.folder))]
+    if plan.is_code_repository:
+        choices.append(("Use the subfolder", lambda: create(plan.folder / "space")))
+    Dialog(parent, f"Make a space of {plan.folder.name}?", parts, choices, width=560).open()
+
+
+def ask_for_name(parent: QWidget, suggestion: str, then: Callable[[str], object]) -> None:
+    name = line_field("Your name")
+    name.setText(suggestion)
+    name.selectAll()
+    parts: list[QWidget | str] = ["Every change you make is signed with it.", name]
+    Dialog(parent, "What is your name?", parts, [("Continue", lambda: then(name.text()))]).open()
+    name.setFocus()
+
+
+def show_preferences(
+    parent: QWidget,
+    name: str,
+    appearance: Mode,
+    *,
+    rename: Callable[[str], object],
+    set_appearance: Callable[[Mode], object],
+    add_to_menu: Callable[[], object],
+) -> None:
+    person = line_field("Your name", width=180)
+    person.setText(name)
+    look = ChoiceField([("system", "As the system"), ("light", "Light"), ("dark", "Dark")])
+    look.set_value(appearance)
+    look.currentIndexChanged.connect(lambda: set_appearance(cast(Mode, look.value())))
+    menu = Button("Add to the menu")
+    menu.clicked.connect(lambda: add_to_menu())
+    section = SettingsSection("On this computer")
+    section.add_row(SettingsRow("Your name", "It signs your changes.", person))
+    section.add_row(SettingsRow("Appearance", "", look))
+    section.add_row(SettingsRow("Desktop menu", "Start it with a double click.", menu))
+    done = ("Done", lambda: person.text() == name or rename(person.text()))
+    Dialog(parent, "Preferences", [section], [done], leave="Close", width=540).open()

@@ -1,0 +1,76 @@
+"""Opening, making and closing spaces, off the window's thread."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from spacekeeper.demo import create_demo
+from spacekeeper.errors import SpaceError
+from spacekeeper.space import Space
+from spacekeeper.store import founding
+from spacekeeper.store.founding import Adoption
+from spacekeeper.ui.shell import dialogs
+from spacekeeper.ui.status import Status
+from spacekeeper.ui.tasks import Tasks
+
+
+class Opener(QObject):
+    began = Signal()
+    opened = Signal(object, object)  # The Space and its Status.
+    failed = Signal(object)
+
+    def __init__(self, window: QWidget, tasks: Tasks) -> None:
+        super().__init__(window)
+        self._window = window
+        self._tasks = tasks
+
+    def choose_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(
+            self._window, "Open a folder", str(Path.home())
+        ):
+            self.open_folder(Path(chosen))
+
+    def new_space(self) -> None:
+        dialogs.ask_for_new_space(self._window, partial(self.open_folder, is_new=True))
+
+    def demo(self) -> None:
+        self._open(create_demo)
+
+    def open_folder(self, folder: Path, name: str = "", *, is_new: bool = False) -> None:
+        """A folder that is no space yet is made one, once the person has seen what that adopts."""
+
+        def look() -> Adoption | None:
+            if founding.is_space(folder):
+                return None
+            if not (is_new or folder.exists()):
+                raise SpaceError("no_space", f"{folder} is not there. It may have been moved.")
+            return founding.adoption(folder.resolve())
+
+        def go_on(plan: Adoption | None) -> None:
+            if plan is None:
+                self._open(partial(Space.open, folder))
+            elif is_new and plan.is_empty:
+                self._create(name, folder)
+            else:
+                dialogs.ask_to_adopt(self._window, plan, partial(self._create, name))
+
+        self._tasks.run("write", self, look, go_on, self.failed.emit)
+
+    def _create(self, name: str, folder: Path) -> None:
+        exists = founding.is_space
+        self._open(lambda: Space.open(folder) if exists(folder) else Space.create(folder, name))
+
+    def _open(self, make: Callable[[], Space]) -> None:
+        def work() -> tuple[Space, Status]:
+            space = make()
+            try:
+                return space, Status.of(space)
+            except BaseException:
+                space.close()
+                raise
+
+        self.began.emit()
+        self._tasks.run("write", self, work, lambda made: self.opened.emit(*made), self.failed.emit)

@@ -1,0 +1,93 @@
+"""The sidebar: the space, the way to every page, and how the space is doing."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import cast
+
+from PySide6.QtCore import QRect, QSize, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
+
+from spacekeeper.text.lines import counted
+from spacekeeper.ui.page import Page
+from spacekeeper.ui.status import Status
+from spacekeeper.ui.theme import paint_icon, px
+from spacekeeper.ui.widgets.buttons import IconButton, PaintedButton
+from spacekeeper.ui.widgets.labels import key_text, label
+from spacekeeper.ui.widgets.layout import Part, column
+from spacekeeper.ui.widgets.navigation import SidebarItem
+from spacekeeper.ui.widgets.painting import CENTRE, draw_chip, draw_text, fill, outline, slot
+
+_WIDTH = 216
+_GROUP_STARTS = {"Jobs": "Work"}
+
+
+class _WideButton(PaintedButton):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(px(120), px(30))
+
+
+class _SpaceButton(_WideButton):
+    def paint(self, painter: QPainter, rect: QRect) -> None:
+        if self.is_hot():
+            fill(painter, rect, "hover")
+        mark = slot(rect, 7, px(22))
+        fill(painter, mark, "text")
+        draw_text(painter, mark, self.text()[:1].upper(), "meta_strong", "bg", CENTRE)
+        draw_text(painter, rect.adjusted(px(22) + 15, 0, -px(28), 0), self.text(), "card", "text")
+        paint_icon(painter, slot(rect, rect.width() - px(14) - 10, px(14)), "chevrons-up-down")
+
+
+class _PaletteButton(_WideButton):
+    def paint(self, painter: QPainter, rect: QRect) -> None:
+        fill(painter, rect, "bg")
+        outline(painter, rect, "handle" if self.is_hot() else "line")
+        paint_icon(painter, slot(rect, 10, px(16)), "search")
+        draw_text(painter, rect.adjusted(px(16) + 20, 0, 0, 0), self.text(), "body", "text3")
+        draw_chip(painter, rect.adjusted(0, 0, -6, 0), key_text("Ctrl+K"))
+
+
+class Sidebar(QFrame):
+    page_chosen = Signal(str)
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        """The last page is the one for problems, and stands at the foot."""
+        super().__init__()
+        self.setProperty("surface", "side")
+        self.setFixedWidth(px(_WIDTH) - 1)
+        self.space_button, self.palette_button = _SpaceButton(), _PaletteButton("Go to or run…")
+        self.preferences = IconButton("settings", "Preferences")
+        self.items = {page.title: SidebarItem(page.icon, page.title) for page in pages}
+        parts: list[Part] = [self.space_button, 10, self.palette_button, 10]
+        for page in pages:
+            self.items[page.title].clicked.connect(partial(self._choose, page.title))
+            if group := _GROUP_STARTS.get(page.title):
+                parts.append(column(label(group, "group"), margins=(11, 18, 0, 6)))
+            parts += [None] if page is pages[-1] else []
+            parts.append(self.items[page.title])
+        self._health = self.items[pages[-1].title]
+        column(*parts[:-1], margins=(8, 11, 8, 8), gap=1, on=self)
+        # In one layout and under one parent, so that the items still uncheck one another.
+        foot = QHBoxLayout()
+        foot.addWidget(self._health, 1)
+        foot.addWidget(self.preferences)
+        cast(QVBoxLayout, self.layout()).addLayout(foot)
+
+    def show_status(self, status: Status) -> None:
+        self.space_button.setText(status.name)
+        self.items["Inbox"].set_count(len(status.proposals))
+        failed = sum(job.state == "failed" for job in status.jobs)
+        waiting = len(status.waiting_jobs)
+        is_reading = any(job.state == "reading" for job in status.jobs)
+        state = f"{failed} failed" if failed else "Reading…" if is_reading else f"{waiting} waiting"
+        self.items["Jobs"].set_trailing(state if failed or waiting else "")
+        problems = len(status.report.problems) + len(status.report.warnings)
+        self._health.setText(counted(problems, "problem") if problems else "No problems")
+        self._health.set_icon(*(("triangle-alert", "warn") if problems else ("circle-check", "")))
+
+    def _choose(self, title: str, _checked: bool = False) -> None:
+        self.page_chosen.emit(title)

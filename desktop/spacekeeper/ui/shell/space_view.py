@@ -1,0 +1,155 @@
+"""An open space in the window: the sidebar, the pages, and what is said above and below them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.ui.commands import Command, bind
+from spacekeeper.ui.history.activity_page import ActivityPage
+from spacekeeper.ui.inbox.page import InboxPage
+from spacekeeper.ui.jobs.page import JobsPage
+from spacekeeper.ui.memory.page import MemoryPage
+from spacekeeper.ui.page import Page
+from spacekeeper.ui.problems.page import ProblemsPage
+from spacekeeper.ui.session import Session
+from spacekeeper.ui.shell.palette import Palette
+from spacekeeper.ui.shell.sidebar import Sidebar
+from spacekeeper.ui.widgets.containers import hairline
+from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.notices import Banner, inset
+from spacekeeper.ui.widgets.toast import Toast
+
+# In the sidebar's order. Dropped files are offered to the pages in this order too.
+PAGES: tuple[type[Page], ...] = (InboxPage, MemoryPage, JobsPage, ActivityPage, ProblemsPage)
+
+
+class SpaceView(QWidget):
+    def __init__(self, session: Session, window_commands: Sequence[Command]) -> None:
+        super().__init__()
+        self.session = session
+        self._window_commands = window_commands
+        self._toast_revision: str | None = None
+        self._told_of: set[str] = set()
+        self.pages = {kind.title: kind(session) for kind in PAGES}
+        self._stack = QStackedWidget()
+        for page in self.pages.values():
+            self._stack.addWidget(page)
+        self.sidebar = Sidebar(list(self.pages.values()))
+        self.banner = Banner(dismissible=True)
+        self._see_problems = self.banner.add_action("Show")
+        self._see_problems.clicked.connect(self._open_problems)
+        content = column(inset(self.banner), (self._stack, 1))
+        self.toast = Toast(content, bottom=68)
+        row(self.sidebar, hairline(vertical=True), (content, 1), on=self)
+
+        bind(self, self.own_commands())
+        self.sidebar.page_chosen.connect(self.go_to)
+        self.sidebar.palette_button.clicked.connect(self.open_palette)
+        self.toast.undo_requested.connect(self._undo_toast)
+        session.page_wanted.connect(self.go_to)
+        session.said.connect(self._say)
+        session.warned.connect(self._warn)
+        session.tasks.failed.connect(self.show_error)
+        session.status_changed.connect(self._show_status)
+        session.status_changed.emit()
+        if not session.space.actor.is_person:
+            self._warn(
+                f"This window was started by {session.space.actor}, and has only its rights."
+            )
+
+    @property
+    def page(self) -> Page:
+        page = self._stack.currentWidget()
+        assert isinstance(page, Page)
+        return page
+
+    def own_commands(self) -> list[Command]:
+        pages = enumerate(self.pages, 1)
+        return [
+            *(Command(f"Go to {t}", partial(self.go_to, t), f"Ctrl+{n}") for n, t in pages),
+            Command("Go to Settings", partial(self.go_to, "Memory", "Settings")),
+            Command("Go to the Brief", partial(self.go_to, "Memory", "Brief")),
+            *(command for page in self.pages.values() for command in page.anywhere_commands()),
+            Command("Undo", self.session.undo, "Ctrl+Z"),
+            Command("Redo", self.session.redo, "Ctrl+Shift+Z"),
+            Command("Next pane", self._next_pane, "F6"),
+            Command("Go to or run…", self.open_palette, "Ctrl+K"),
+            Command("Show all keys", self.open_palette, "?"),
+        ]
+
+    def go_to(self, title: str, key: str = "") -> None:
+        page = self.pages[title]
+        self._stack.setCurrentWidget(page)
+        self.sidebar.items[title].setChecked(True)
+        if key:
+            page.reveal(key)
+        shown = [pane for pane in page.panes() if pane.isVisibleTo(page)]
+        (shown[0] if shown else page).setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def all_commands(self) -> list[Command]:
+        return [*self.page.commands(), *self.own_commands(), *self._window_commands]
+
+    def open_palette(self) -> None:
+        Palette(self, self.session, self.all_commands()).open()
+
+    def take_dropped(self, paths: Sequence[Path]) -> None:
+        self.banner.hide()
+        for page in self.pages.values():
+            paths = page.take_dropped(paths)
+
+    def unsaved(self) -> list[str]:
+        return [title for page in self.pages.values() for title in page.unsaved()]
+
+    def save_all(self, then: Callable[[], object]) -> None:
+        for title, page in self.pages.items():
+            if page.unsaved():
+                self.go_to(title)
+                page.save_all(partial(self.save_all, then))
+                return
+        then()
+
+    def stop(self) -> None:
+        self.session.stop()
+        for page in self.pages.values():
+            page.stop()
+
+    def show_error(self, error: SpaceError) -> None:
+        self._see_problems.hide()
+        self.banner.show_message(error.message, "error")
+
+    def _warn(self, text: str) -> None:
+        self._see_problems.hide()
+        self.banner.show_message(text, "warn")
+
+    def _say(self, text: str, revision: str | None) -> None:
+        self._toast_revision = revision
+        self.toast.show_message(text, undo=revision is not None)
+
+    def _undo_toast(self) -> None:
+        self.session.undo(self._toast_revision)
+
+    def _show_status(self) -> None:
+        status = self.session.status
+        self.sidebar.show_status(status)
+        self.window().setWindowTitle(f"{status.name} – Spacekeeper")
+        # A file that was moved or put back is news; the sidebar's count is too quiet for that.
+        standing = {p.id: p for p in (*status.report.problems, *status.report.warnings) if p.id}
+        if news := [problem for key, problem in standing.items() if key not in self._told_of]:
+            self.banner.show_message(f"{news[-1].path}: {news[-1].message}", "warn")
+            self._see_problems.show()
+        elif not standing and not self._see_problems.isHidden():
+            self.banner.hide()
+        self._told_of = set(standing)
+
+    def _open_problems(self) -> None:
+        self.banner.hide()
+        self.go_to(ProblemsPage.title)
+
+    def _next_pane(self) -> None:
+        panes = [self.sidebar.items[self.page.title], *filter(QWidget.isVisible, self.page.panes())]
+        focused = next((n for n, pane in enumerate(panes) if pane.hasFocus()), 0)
+        panes[(focused + 1) % len(panes)].setFocus(Qt.FocusReason.TabFocusReason)

@@ -1,0 +1,55 @@
+"""What every page wants to know of the space, read in one go off the window's thread."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.learning.jobs import Job
+from spacekeeper.models.base import ModelChoice
+from spacekeeper.review.proposal import Proposal
+from spacekeeper.space import Space
+from spacekeeper.store.health import Report
+from spacekeeper.store.settings import Value
+
+
+@dataclass(frozen=True)
+class Status:
+    name: str
+    settings: Mapping[str, Value]
+    memories: int
+    archived: int
+    proposals: list[Proposal]
+    stale_proposals: frozenset[str]
+    jobs: list[Job]
+    report: Report
+    model: ModelChoice | None
+    model_label: str
+    to_download: int  # Bytes.
+    obstacles: list[SpaceError]
+    tokens_today: int
+
+    @classmethod
+    def of(cls, space: Space) -> "Status":
+        proposals = space.inbox.list()
+        return cls(
+            name=space.name,
+            settings=space.config.all(),
+            memories=space.memory.count(),
+            archived=space.memory.count(archived=True),
+            proposals=proposals,
+            stale_proposals=frozenset(p.id for p in proposals if space.inbox.is_stale(p)),
+            jobs=space.jobs.list(),
+            report=space.health.report(),
+            model=space.model.choice,
+            model_label=space.model.label,
+            to_download=sum(file.size for file in space.model.missing_files()),
+            obstacles=space.learning.obstacles(),
+            tokens_today=space.jobs.tokens_today(),
+        )
+
+    @property
+    def waiting_jobs(self) -> list[Job]:
+        return [job for job in self.jobs if job.is_waiting]
+
+    def job_of(self, run: str) -> Job | None:
+        return next((job for job in self.jobs if job.run == run), None)

@@ -1,0 +1,71 @@
+"""Small dialogs and menus. None runs an event loop of its own."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
+
+from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.layout import column, row
+
+Choice = tuple[str, Callable[[], object]]
+
+
+class Dialog(QDialog):
+    """A title, some parts and `choices`. The last choice is the main one; any of them closes it."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        parts: Sequence[QWidget | str],
+        choices: Sequence[Choice] = (),
+        *,
+        leave: str = "Cancel",
+        width: int = 460,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = [Button(leave)]
+        self.buttons[0].clicked.connect(self.reject)
+        for number, (text, run) in enumerate(choices, 1):
+            self.buttons.append(Button(text, "primary" if number == len(choices) else "normal"))
+            self.buttons[-1].clicked.connect(partial(self._choose, run))
+        self.buttons[-1].setDefault(True)
+        shown = [label(p, "description", wrap=True) if isinstance(p, str) else p for p in parts]
+        foot = row(None, *self.buttons, gap=8, margins=(0, 8, 0, 0))
+        column(
+            label(title, "page", wrap=True), *shown, foot, margins=(24, 20, 24, 20), gap=12, on=self
+        )
+        self.setFixedWidth(px(width))
+        if all(isinstance(part, str) for part in parts):
+            self.buttons[-1].setFocus()
+
+    def _choose(self, run: Callable[[], object], _checked: bool = False) -> None:
+        self.accept()
+        run()
+
+
+def show_menu(parent: QWidget, place: QPoint, entries: Sequence[Choice | None]) -> QMenu:
+    """None is a separator. Text after a tab is shown as the entry's key."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        else:
+            menu.addAction(entry[0].replace("&", "&&")).triggered.connect(partial(_call, entry[1]))
+    menu.popup(place)
+    return menu
+
+
+def below(widget: QWidget) -> QPoint:
+    return widget.mapToGlobal(widget.rect().bottomLeft() + QPoint(0, 4))
+
+
+def _call(run: Callable[[], object], _checked: bool = False) -> None:
+    run()

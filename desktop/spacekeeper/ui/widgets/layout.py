@@ -1,0 +1,47 @@
+"""Rows and columns, written as the list of what they hold."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+
+# A widget, a widget with its stretch, a gap in pixels, or None for all spare room.
+Part = QWidget | tuple[QWidget, int] | int | None
+Margins = tuple[int, int, int, int]
+_NONE = (0, 0, 0, 0)
+
+
+def row(*parts: Part, margins: Margins = _NONE, gap: int = 0, on: QWidget | None = None) -> QWidget:
+    holder = on or QWidget()
+    _fill(QHBoxLayout(holder), parts, margins, gap)
+    return holder
+
+
+def column(
+    *parts: Part, margins: Margins = _NONE, gap: int = 0, on: QWidget | None = None
+) -> QWidget:
+    holder = on or QWidget()
+    _fill(QVBoxLayout(holder), parts, margins, gap)
+    return holder
+
+
+def replace_contents(layout: QLayout, widgets: Sequence[QWidget]) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+    for widget in widgets:
+        layout.addWidget(widget)
+
+
+def _fill(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, gap: int) -> None:
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(gap)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, tuple):
+            layout.addWidget(*part)
+        else:
+            layout.addWidget(part)

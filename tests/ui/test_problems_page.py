@@ -1,0 +1,60 @@
+import pytest
+
+from tests.support.made_up import github_token
+from tests.ui.driver import wait_for
+
+
+def drop_in_a_secret(app, space):
+    file = space.path / "memory" / "deploy.md"
+    file.write_text(f"Deploy with {github_token()} on Fridays.\n")
+    app.sees("GitHub token on line 1")
+    assert not file.exists()
+    app.click("Show")
+    return file
+
+
+@pytest.mark.parametrize("choice", ["Bring it back cleaned", "False alarm: bring it back whole"])
+def test_a_quarantined_memory_is_announced_and_brought_back(app, space, choice):
+    file = drop_in_a_secret(app, space)
+    assert "NOT encrypted" not in app.words()
+    assert app.page.cleaned.text() == "Deploy with [masked: GitHub token] on Fridays.\n"
+    app.click(choice)
+    assert (github_token() in file.read_text()) == choice.startswith("False alarm")
+    assert space.memory.search("fridays")
+    app.sees("No problems")
+
+
+def test_without_a_keyring_the_window_says_that_it_is_not_encrypted(no_keyring, app, space):
+    drop_in_a_secret(app, space)
+    app.sees("NOT encrypted")
+
+
+def test_an_edited_log_is_put_back_and_stays_a_problem_until_dismissed(app, space):
+    log = space.path / "events.log"
+    original = log.read_bytes()
+    log.write_bytes(original + b"forged\n")
+    app.click("Show")
+    assert log.read_bytes() == original
+    app.click("Check everything")
+    assert app.rows("Problems") == ["events.log"]
+    app.click("Dismiss")
+    assert space.health.check().ok
+
+
+def test_a_file_that_is_not_text_is_named_and_left_alone(app, space):
+    file = space.path / "memory" / "old.md"
+    file.write_bytes("café".encode("latin-1"))
+    app.click("1 problem")
+    app.sees("not UTF-8")
+    file.write_text("café", "utf-8")
+    wait_for(lambda: app.has_button("No problems"))
+
+
+def test_any_change_is_undone_from_the_activity_page(app, space):
+    space.memory.add("First.")
+    space.memory.add("Second.")
+    app.click("Activity")
+    app.click_row("Revisions", "Added “First”")
+    app.sees("memory/first.md")
+    app.click("Undo this")
+    assert [memory.text for memory in space.memory.list()] == ["Second."]
