@@ -1,7 +1,7 @@
 """`Space`: the one object that the doors hold. Its areas load when they are first used."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -13,12 +13,17 @@ from spacekeeper.memory.index_file import IndexFile
 from spacekeeper.memory.memories import Memories
 from spacekeeper.memory.table import MemoryTable
 from spacekeeper.review.inbox import Inbox
+from spacekeeper.review.proposal import Proposal
 from spacekeeper.review.table import ProposalTable
+from spacekeeper.skills import table as skill_table
 from spacekeeper.store import founding, undo
 from spacekeeper.store.actors import Actor, this_person
 from spacekeeper.store.change import Outcome, Revision
+from spacekeeper.store.comparison import Difference, differences
 from spacekeeper.store.config import Config
+from spacekeeper.store.draft import Draft
 from spacekeeper.store.health import Health
+from spacekeeper.store.replay import FileChange
 from spacekeeper.store.secrets.keeper import Secrets
 from spacekeeper.store.store import Store, Update
 
@@ -26,6 +31,7 @@ if TYPE_CHECKING:
     from spacekeeper.learning.background_model import BackgroundModel
     from spacekeeper.learning.jobs import Jobs
     from spacekeeper.learning.learning import Learning
+    from spacekeeper.skills.skills import Skills
 
 
 class Space:
@@ -33,10 +39,11 @@ class Space:
         self._store = store
         self._index_file = IndexFile(store)
         self.memory = Memories(store)
-        self.inbox = Inbox(store)
+        self.inbox = Inbox(store, self._settle_skills)
         self.config = Config(store)
         self.secrets = Secrets(store, self._forget_secret)
-        self.health = Health(store, self.memory.problems)
+        self.health = Health(store, self.memory.problems, lambda: skill_table.problems(store))
+        store.may_evolve = lambda name: self.skills.may_evolve(name)
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> Self:
@@ -46,7 +53,7 @@ class Space:
             raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
         agent = acting_agent()
         actor = Actor.agent(agent) if agent else this_person()
-        store = Store(root, actor, (MemoryTable(), ProposalTable()))
+        store = Store(root, actor, (MemoryTable(), ProposalTable(), skill_table.SkillTable()))
         space = cls(store)
         try:
             store.open()
@@ -88,6 +95,12 @@ class Space:
         return self._store.actor
 
     @cached_property
+    def skills(self) -> "Skills":
+        from spacekeeper.skills.skills import Skills
+
+        return Skills(self._store)
+
+    @cached_property
     def jobs(self) -> "Jobs":
         from spacekeeper.learning.jobs import Jobs
 
@@ -124,11 +137,14 @@ class Space:
             return found
         raise SpaceError("not_found", f"History has no file {path!r}.")
 
+    def differences(self, older: Revision | None, newer: Revision) -> list[Difference]:
+        return differences(self._store, older, newer)
+
     def undo(self, revision: str | None = None) -> Outcome:
-        return undo.undo(self._store, revision)
+        return undo.undo(self._store, revision, self._guard_skills)
 
     def redo(self) -> Outcome:
-        return undo.redo(self._store)
+        return undo.redo(self._store, self._guard_skills)
 
     def refresh(self, hints: Collection[str] | None = None) -> None:
         """Catch up with other programs' edits: everywhere, or only at the hinted paths."""
@@ -150,6 +166,16 @@ class Space:
         with self._store.writing():
             self._store.cache.rebuild(self._store.history)
             self._store.catch_up()
+
+    def _guard_skills(self, draft: Draft) -> None:
+        from spacekeeper.skills.soundness import require_sound
+
+        require_sound(self._store, draft)
+
+    def _settle_skills(self, proposal: Proposal, made: Sequence[FileChange], draft: Draft) -> None:
+        from spacekeeper.skills.settling import settle
+
+        settle(self._store, proposal, made, draft)
 
     def _forget_secret(self) -> None:
         from spacekeeper.learning.intake import mask_again

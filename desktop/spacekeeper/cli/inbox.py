@@ -8,12 +8,22 @@ from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, 
 from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
+    from spacekeeper.review.choices import Choice
     from spacekeeper.review.proposal import Proposal
     from spacekeeper.space import Space
     from spacekeeper.store.replay import FileChange
 
 commands = Commands()
 _IDS = arg("ids", "proposals' ids", metavar="ID", nargs="+")
+_SIGNS = {"context": " ", "removed": "-", "added": "+"}
+_KINDS = {
+    "hunk": "",
+    "add": " (new)",
+    "delete": " (deleted)",
+    "replace": " (replaced; not text)",
+    "move": " (moved here)",
+    "run_bit": " (its run bit changes)",
+}
 
 
 @commands.in_space("inbox list")
@@ -28,24 +38,51 @@ def list_all(space: Space, _arguments: Arguments) -> Answer:
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a proposal: its evidence, and what it would change."""
     proposal = space.inbox.get(arguments.id)
-    changes = space.inbox.changes(arguments.id)
-    diff = "".join(map(_diff, changes))
-    conflicts = [change.path for change in changes if change.conflict]
+    review = space.inbox.review(arguments.id)
+    conflicts = [change.path for change in review.changes if change.conflict]
     warnings = tuple(f"{path} has since changed in the same place." for path in conflicts)
-    data = data_of(proposal) | {"diff": diff, "conflicts": conflicts}
-    return Answer(data, f"{text_for(proposal)}\n\n{diff}".rstrip(), warnings)
+    hunks = list(map(_hunk_data, review.choices))
+    data = data_of(proposal) | {
+        "diff": "".join(map(patch_of, review.changes)),
+        "conflicts": conflicts,
+        "hunks": hunks,
+        "state": review.state,
+    }
+    shown = [f"[{h['number']}] {h['path']}{_KINDS[h['kind']]}\n{h['diff']}" for h in hunks]
+    lines = [f"{text_for(proposal)}\n  State: {review.state}\n", *shown]
+    return Answer(data, "\n".join(lines).rstrip(), warnings)
+
+
+def hunk_numbers(text: str) -> list[int]:
+    return [int(word) for word in text.split(",")]
 
 
 @commands.in_space(
-    "inbox apply", _IDS, arg("--text", "apply one with this text, or - for standard input")
+    "inbox apply",
+    _IDS,
+    arg("--hunks", "only these, as `inbox show` numbers them", metavar="1,3", type=hunk_numbers),
+    arg("--text", "apply one with this text, or - for standard input"),
+    arg("--file", "the file that --text is for", metavar="PATH", default=""),
+    arg("--take", "settle a conflict with the proposal's side", metavar="PATH", action="append"),
+    arg("--seen", "refuse if it has changed since `inbox show`", metavar="STATE"),
 )
 def apply(space: Space, arguments: Arguments) -> Answer:
-    """Apply proposals."""
-    if arguments.text is None:
-        return written(space.inbox.apply(*arguments.ids), "Applied to")
-    if len(arguments.ids) > 1:
-        raise SpaceError("invalid", "--text takes one proposal.")
-    outcome = space.inbox.apply_with_text(arguments.ids[0], text_of(arguments.text))
+    """Apply proposals: whole, in part, or edited."""
+    inbox, first, seen = space.inbox, arguments.ids[0], arguments.seen
+    ways = sum(way is not None for way in (arguments.hunks, arguments.text, arguments.take))
+    if ways > 1 or (arguments.file and arguments.text is None):
+        raise SpaceError("invalid", "Give one of --hunks, --take, or --text with its --file.")
+    if (ways or seen) and len(arguments.ids) > 1:
+        raise SpaceError("invalid", "--hunks, --text, --take and --seen take one proposal.")
+    if arguments.hunks:
+        outcome = inbox.apply_hunks(first, arguments.hunks, seen=seen)
+    elif arguments.take:
+        outcome = inbox.apply_taking(first, arguments.take, seen=seen)
+    elif arguments.text is not None:
+        text = text_of(arguments.text)
+        outcome = inbox.apply_with_text(first, text, file=arguments.file, seen=seen)
+    else:
+        outcome = inbox.apply(*arguments.ids, seen=seen)
     return written(outcome, "Applied to")
 
 
@@ -73,11 +110,19 @@ def text_for(proposal: Proposal) -> str:
         lines.append(f"  The {evidence.speaker}: “{' '.join(evidence.quote.split())}”{caution}")
     else:
         lines.append(f"  From {proposal.actor}: {proposal.reason}")
+        lines += [f"  In the job {evidence.job}"] if evidence.job else []
     return "\n".join(lines)
 
 
-def _diff(change: FileChange) -> str:
+def patch_of(change: FileChange) -> str:
     import pygit2
 
     patch = pygit2.Patch.create_from(change.before, change.after, change.source, change.path)
     return patch.data.decode(errors="replace")
+
+
+def _hunk_data(choice: Choice) -> dict[str, Any]:
+    lines = choice.hunk.lines if choice.hunk else ()
+    diff = "".join(f"{_SIGNS[line.kind]}{line.text}\n" for line in lines)
+    keys = ("number", "path", "kind", "conflict")
+    return {key: getattr(choice, key) for key in keys} | {"diff": diff}

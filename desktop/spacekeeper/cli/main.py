@@ -12,18 +12,19 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from spacekeeper import __version__
-from spacekeeper.cli import inbox, launch, learning, memory, secrets, spaces
+from spacekeeper.cli import inbox, launch, learning, memory, secrets, skill_transfer, skills, spaces
 from spacekeeper.cli.commands import Answer, Arguments, Command
 from spacekeeper.errors import SpaceError
 
 COMMANDS = [
     command
-    for module in (launch, spaces, memory, inbox, learning, secrets)
+    for module in (launch, spaces, memory, skills, skill_transfer, inbox, learning, secrets)
     for command in module.commands
 ]
 _GROUPS = {
     "config": "Read and change the space's settings.",
     "memory": "Add, find and change memories.",
+    "skill": "Install, edit and review skills.",
     "inbox": "Review what waits for a person.",
     "model": "Choose and test the background model.",
     "job": "See the jobs that were handed in.",
@@ -50,6 +51,9 @@ class _Parser(argparse.ArgumentParser):
     def _parse_optional(self, word: str) -> Any:
         # A query may start with a dash, as the name of a flag does.
         if self.prog.endswith(" search") and word.split("=")[0] not in self._option_string_actions:
+            return None
+        # Front matter starts with dashes, and no option starts with three.
+        if word.startswith("---"):
             return None
         return super()._parse_optional(word)
 

@@ -1,16 +1,18 @@
 """Deciding proposals."""
 
 import builtins
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.review import table
+from spacekeeper.review.choices import Review, file_named, state_of
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.paths import require_safe
-from spacekeeper.store.replay import FileChange, Step, replay
+from spacekeeper.store.replay import FileChange, Step, following_renames, replay
+from spacekeeper.store.rules import skill_of
 from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import counted
@@ -19,8 +21,12 @@ _REJECT = "proposal.reject"
 
 
 class Inbox:
-    def __init__(self, store: Store) -> None:
+    def __init__(
+        self, store: Store, settle_skills: Callable[[Proposal, Sequence[FileChange], Draft], None]
+    ) -> None:
+        """`settle_skills` adds what a proposal may not hold itself, or refuses the result."""
         self._store = store
+        self._settle_skills = settle_skills
 
     def list(self) -> list[Proposal]:
         """Oldest first. An agent sees only its own, as nobody has allowed the others yet."""
@@ -43,25 +49,64 @@ class Inbox:
         files = ((p.base, self._store.cache.file(p.source)) for p in proposal.planned if p.base)
         return any(file is None or file.hash != base for base, file in files)
 
-    def apply(self, *proposal_ids: str) -> Outcome:
-        return self._apply(proposal_ids, {})
+    def review(self, proposal_id: str) -> Review:
+        """Its changes as numbered choices. Pass its `state` back as `seen` when applying."""
+        return Review.of(self.changes(proposal_id))
 
-    def apply_edited(self, proposal_id: str, contents: Mapping[str, bytes | None]) -> Outcome:
+    def apply(self, *proposal_ids: str, seen: str | None = None) -> Outcome:
+        return self._apply(proposal_ids, "Applied", lambda changes: changes, seen)
+
+    def apply_hunks(
+        self, proposal_id: str, numbers: Collection[int], *, seen: str | None = None
+    ) -> Outcome:
+        """Apply the choices of these numbers, and drop the rest of the proposal."""
+        return self._apply(
+            [proposal_id], "Applied part of", lambda changes: Review.of(changes).only(numbers), seen
+        )
+
+    def apply_edited(
+        self, proposal_id: str, contents: Mapping[str, bytes | None], *, seen: str | None = None
+    ) -> Outcome:
         """Apply with the person's own version of some files, which also settles their conflicts."""
-        return self._apply([proposal_id], contents)
 
-    def apply_with_text(self, proposal_id: str, text: str) -> Outcome:
-        """Apply a proposal of one Markdown file, with `text` below its front matter."""
+        def edit(changes: Sequence[FileChange]) -> Sequence[FileChange]:
+            own = {file_named(changes, path).path: content for path, content in contents.items()}
+            return [
+                replace(c, after=own[c.path], conflict=False) if c.path in own else c
+                for c in changes
+            ]
+
+        return self._apply(
+            [proposal_id], "Edited and applied" if contents else "Applied", edit, seen
+        )
+
+    def apply_taking(
+        self, proposal_id: str, paths: Collection[str], *, seen: str | None = None
+    ) -> Outcome:
+        """Apply, settling the conflicts in these files with the proposal's side."""
+
+        def take(changes: Sequence[FileChange]) -> Sequence[FileChange]:
+            taken = {file_named(changes, path).path for path in paths}
+            return [replace(c, conflict=c.conflict and c.path not in taken) for c in changes]
+
+        return self._apply([proposal_id], "Applied", take, seen)
+
+    def apply_with_text(
+        self, proposal_id: str, text: str, *, file: str = "", seen: str | None = None
+    ) -> Outcome:
+        """`text` is the whole of a skill's file, and otherwise what is below the front matter."""
         self._store.actor.require_person("apply a proposal")
         self._store.gate().check(text, "The text")
         with self._store.writing():
-            changes = self.changes(proposal_id)
-            if len(changes) != 1 or changes[0].after is None or not text.strip():
-                raise SpaceError(
-                    "invalid", "This needs a text, and a proposal that writes one file."
-                )
-            edited = Document.parse(changes[0].after.decode()).with_text(text)
-            return self.apply_edited(proposal_id, {changes[0].path: str(edited).encode()})
+            changes = self._fresh_changes(self.get(proposal_id))
+            if not text.strip() or not (file or len(changes) == 1):
+                raise SpaceError("invalid", "This needs a text, and the one file that it is for.")
+            change = file_named(changes, file) if file else changes[0]
+            if not skill_of(change.path):
+                if change.after is None:
+                    raise SpaceError("invalid", f"This proposal writes no text to {change.path}.")
+                text = str(Document.parse(change.after.decode()).with_text(text))
+            return self.apply_edited(proposal_id, {change.path: text.encode()}, seen=seen)
 
     def reject(self, *proposal_ids: str, note: str = "") -> Outcome:
         store = self._store
@@ -86,32 +131,56 @@ class Inbox:
         )
         return [proposal for proposal in found if proposal]
 
-    def _apply(self, proposal_ids: Sequence[str], edited: Mapping[str, bytes | None]) -> Outcome:
+    def _apply(
+        self,
+        proposal_ids: Sequence[str],
+        verb: str,
+        choose: Callable[[Sequence[FileChange]], Sequence[FileChange]],
+        seen: str | None,
+    ) -> Outcome:
         store = self._store
         store.actor.require_person("apply a proposal")
         with store.writing():
             proposals = self._get_all(proposal_ids)
-            store.catch_up([file.source for proposal in proposals for file in proposal.planned])
+            self._catch_up(proposals)
             draft = Draft(store)
             for proposal in proposals:
-                for change in self._replay(proposal, draft):
-                    if change.conflict and change.path not in edited:
+                changes = self._replay(proposal, draft)
+                if seen not in (None, state_of(changes)):
+                    message = f"“{proposal.title}” has changed since it was shown. Look again."
+                    raise SpaceError("conflict", message)
+                chosen = choose(changes)
+                for change in chosen:
+                    if change.conflict:
                         raise _conflict(proposal, change)
-                    replace(change, after=edited.get(change.path, change.after)).make(draft)
+                    change.make(draft)
+                if any(skill_of(change.path) for change in chosen):
+                    self._settle_skills(proposal, chosen, draft)
                 self._remove(proposal, draft)
-            reason = f"{'Edited and applied' if edited else 'Applied'} {_named(proposals)}"
+            reason = f"{verb} {_named(proposals)}{_why(proposals)}"
             landed = store.apply(Change(store.actor, "proposal.apply", reason, draft.edits))
         return Outcome("applied", proposals[0].summary.subject, landed.revision if landed else None)
 
+    def _fresh_changes(self, proposal: Proposal) -> builtins.list[FileChange]:
+        self._catch_up([proposal])
+        return self._replay(proposal, Draft(self._store))
+
+    def _catch_up(self, proposals: Sequence[Proposal]) -> None:
+        paths = [file.source for proposal in proposals for file in proposal.planned]
+        # A skill is judged whole, and may have another name by now.
+        self._store.catch_up({"skills" if skill_of(path) else path for path in paths})
+
     def _replay(self, proposal: Proposal, draft: Draft) -> builtins.list[FileChange]:
         *_, filed = self._store.timeline.versions(proposal.path)
-        changes = []
+        steps = []
         for planned in proposal.planned:
             require_safe(planned.path)
             content = None if planned.deletes else self._store.read(proposal.file_for(planned))
-            step = Step(planned.source, planned.base, planned.path, content, planned.executable)
-            changes.append(replay(self._store, draft, step, filed.revision))
-        return changes
+            steps.append(
+                Step(planned.source, planned.base, planned.path, content, planned.executable)
+            )
+        steps = following_renames(self._store, steps, filed.revision)
+        return [replay(self._store, draft, step, filed.revision) for step in steps]
 
     def _get_all(self, proposal_ids: Sequence[str]) -> builtins.list[Proposal]:
         if not proposal_ids:
@@ -130,6 +199,14 @@ def _named(proposals: Sequence[Proposal]) -> str:
     if len(proposals) > 1:
         return counted(len(proposals), "proposal")
     return f"“{proposals[0].title}” from {proposals[0].actor}"
+
+
+def _why(proposals: Sequence[Proposal]) -> str:
+    """A skill's history is read for its reasons, so the proposer's own goes along."""
+    if len(proposals) > 1 or proposals[0].kind != "skill":
+        return ""
+    job = proposals[0].summary.evidence.job
+    return f": {proposals[0].reason}" + (f" (job {job})" if job else "")
 
 
 def _conflict(proposal: Proposal, change: FileChange) -> SpaceError:

@@ -34,6 +34,8 @@ class Summary:
     subject: str  # The record's id.
     text: str = ""
     evidence: Evidence = field(default_factory=Evidence)
+    source: str = ""  # Where an imported record comes from.
+    inside: str = ""  # Its folder in that source.
 
 
 class Planned(NamedTuple):
@@ -102,6 +104,8 @@ class Proposal:
             "actor": self.actor,
             "action": self.action,
             "reason": self.reason,
+            "source": summary.source,
+            "inside": summary.inside,
             "job": evidence.job,
             "quote": evidence.quote,
             "speaker": evidence.speaker,
@@ -125,7 +129,9 @@ class Proposal:
             return None
         evidence = Evidence(get("quote"), get("speaker"), get("pasted") == "true", get("job"))
         text = document.body.replace("\r\n", "\n").removesuffix("\n")
-        summary = Summary(get("kind"), get("title"), get("subject"), text, evidence)
+        summary = Summary(
+            get("kind"), get("title"), get("subject"), text, evidence, get("source"), get("inside")
+        )
         folder = path.removesuffix(f"/{DESCRIPTION}")
         details = (get("time"), get("actor"), get("action"), get("reason"))
         return cls(get("id"), folder, *details, summary, planned)

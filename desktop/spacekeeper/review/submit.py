@@ -14,9 +14,10 @@ from spacekeeper.text.names import slug
 _NAME_LENGTH = 32
 
 
-def submit(store: Store, change: Change, summary: Summary) -> Outcome:
+def submit(store: Store, change: Change, summary: Summary, *, wait: bool = False) -> Outcome:
+    """With `wait`, it becomes a proposal even where the rules would let it land."""
     with store.writing():
-        waits = store.must_wait(change)
+        waits = store.must_wait(change) or wait
         if not waits or not any(map(store.alters, change.edits)):
             landed = None if waits else store.apply(change)
             return Outcome("applied", summary.subject, landed.revision if landed else None)
@@ -29,18 +30,24 @@ def propose(store: Store, offers: Sequence[tuple[Change, Summary]]) -> list[Prop
     proposals, edits = [], []
     with store.writing():
         for change, summary in offers:
-            store.check_contents(change)
-            proposal = _describe(store, change, summary)
-            contents = {edit.path: edit.content for edit in change.edits}
+            proposal, files = filing(store, change, summary)
             proposals.append(proposal)
-            edits.append(Edit(proposal.path, proposal.render()))
-            edits += [Edit(proposal.file_for(p), contents[p.path]) for p in proposal.planned]
+            edits += files
         if proposals:
             what = f"“{proposals[0].title}”" if len(offers) == 1 else counted(len(offers), "change")
             store.apply(
                 Change(offers[0][0].actor, "proposal.add", f"Proposed {what}", tuple(edits))
             )
     return proposals
+
+
+def filing(store: Store, change: Change, summary: Summary) -> tuple[Proposal, list[Edit]]:
+    """The Change as a proposal, and the edits that put that in the Inbox."""
+    store.check_contents(change)
+    proposal = _describe(store, change, summary)
+    contents = {edit.path: edit.content for edit in change.edits}
+    files = [Edit(proposal.file_for(p), contents[p.path]) for p in proposal.planned]
+    return proposal, [Edit(proposal.path, proposal.render()), *files]
 
 
 def _describe(store: Store, change: Change, summary: Summary) -> Proposal:

@@ -1,11 +1,14 @@
 """Carrying a change made against old files over to today's. Undo and proposals both do it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
+from spacekeeper.store import skill_switches
 from spacekeeper.store.change import Revision
 from spacekeeper.store.draft import Draft
-from spacekeeper.store.rules import rule_for
+from spacekeeper.store.rules import SKILL_FILE, rule_for, skill_of
 from spacekeeper.store.secrets.gate import as_text
 from spacekeeper.store.store import Store
 from spacekeeper.text.merge import merge_markdown, merge_text
@@ -32,6 +35,7 @@ class FileChange:
     executable: bool
     conflict: bool
     is_stale: bool  # The file has changed since the step was made.
+    was_executable: bool = False
 
     def make(self, draft: Draft) -> None:
         if self.after is not None and self.before is not None:
@@ -48,19 +52,42 @@ def replay(store: Store, draft: Draft, step: Step, since: Revision) -> FileChang
         source = source if step.base else target
     base = store.history.content(step.base) if step.base else None
     current = draft.read(source)
-    after, conflict = _merge(target, base, current, step.content)
+    after, conflict = merge_contents(target, base, current, step.content)
     conflict |= target != source and draft.read(target) is not None
-    executable = draft.is_executable(source) if step.executable is None else step.executable
-    return FileChange(source, target, current, after, executable, conflict, current != base)
+    was = draft.is_executable(source)
+    executable = was if step.executable is None else step.executable
+    return FileChange(source, target, current, after, executable, conflict, current != base, was)
 
 
-def _merge(
+def following_renames(store: Store, steps: Sequence[Step], since: Revision) -> list[Step]:
+    """A file that is new to a skill goes where that skill is today."""
+    born = {step.target for step in steps if step.base is None}
+
+    @cache
+    def name_today(name: str) -> str:
+        main = f"skills/{name}/{SKILL_FILE}"
+        return name if main in born else skill_of(store.timeline.path_today(main, since)) or name
+
+    followed = []
+    for step in steps:
+        name = skill_of(step.target)
+        is_new_path = step.base is None or step.source != step.target
+        if name and is_new_path and name == skill_of(step.source):
+            target = f"skills/{name_today(name)}/{step.target.split('/', 2)[2]}"
+            step = step._replace(source=step.source if step.base else target, target=target)
+        followed.append(step)
+    return followed
+
+
+def merge_contents(
     path: str, base: bytes | None, current: bytes | None, wanted: bytes | None
 ) -> tuple[bytes | None, bool]:
     if current in (base, wanted):
         return wanted, False
     if base == wanted and current is not None:
         return current, False
+    if path == skill_switches.PATH:
+        return skill_switches.merged(base, current, wanted)
     if base is None or current is None or wanted is None or b"\0" in base + current + wanted:
         return wanted, True
     merge = merge_markdown if path.lower().endswith(".md") else merge_text

@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Change, Edit
 from spacekeeper.store.paths import require_safe
 
 MEGABYTE = 1024 * 1024
+SKILL_FILE = "SKILL.md"
 
 
 class May(Enum):
@@ -75,8 +77,15 @@ def rule_for(path: str) -> Rule:
     return RULES[match.lastindex - 1]
 
 
+def skill_of(path: str) -> str:
+    """The name of the skill that holds this path; empty if none does."""
+    parts = path.split("/", 2)
+    return parts[1] if len(parts) == 3 and parts[0] == "skills" else ""
+
+
 def must_wait(change: Change, may_evolve: Callable[[str], bool]) -> bool:
     """Whether the Change becomes a proposal. It raises if any part of it is refused."""
+    may_evolve = cache(may_evolve)
     verdicts = [_verdict(change, edit, may_evolve) for edit in change.edits]
     return PROPOSE in verdicts
 
@@ -120,7 +129,7 @@ def _verdict(change: Change, edit: Edit, may_evolve: Callable[[str], bool]) -> M
     # The supervisor also files the proposals that come of outside edits.
     verdict = {"person": rule.person, "agent": rule.agent}.get(change.actor.kind, rule.supervisor)
     if verdict is EVOLVE:
-        return APPLY if may_evolve(edit.path.split("/")[1]) else PROPOSE
+        return APPLY if may_evolve(skill_of(edit.path)) else PROPOSE
     if verdict is NOT or (verdict is ADD and edit.base is not None):
         who = "Only a person can" if rule.person is APPLY else "Nobody but Spacekeeper can"
         raise SpaceError("refused", f"{who} change {edit.path}; this is {change.actor}.")

@@ -1,17 +1,23 @@
 """Undo and redo: a new Change that takes an earlier one back and keeps what came after."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Change, Outcome, Revision, Touch
 from spacekeeper.store.draft import Draft
-from spacekeeper.store.replay import Step, replay
+from spacekeeper.store.replay import Step, following_renames, replay
 from spacekeeper.store.store import Store
 
 _CREATION = "space.create"
+# These finish the same person's Change before them, and are taken back with it.
+_SEQUELS = ("skill.mend", "skill.merge", "skill.install-more")
+
+# Raises if the edits would leave a record in a state that it must never be in.
+Guard = Callable[[Draft], None]
 
 
-def undo(store: Store, name: str | None = None) -> Outcome:
+def undo(store: Store, name: str | None = None, guard: Guard | None = None) -> Outcome:
     """Take back the named revision, or else this person's last that still stands."""
     store.actor.require_person("undo")
     with store.writing():
@@ -23,16 +29,16 @@ def undo(store: Store, name: str | None = None) -> Outcome:
         is_redo = revision.action == "undo"
         deed = revision.reason.partition(": ")[2] if revision.undoes else revision.reason
         action, reason = ("redo", f"Redid: {deed}") if is_redo else ("undo", f"Undid: {deed}")
-        change = Change(
-            store.actor, action, reason, _inverse(store, revision).edits, revision.change
-        )
-        landed = store.apply(change)
+        draft = _inverse(store, [revision, *_sequels(store, revision)])
+        if guard:
+            guard(draft)
+        landed = store.apply(Change(store.actor, action, reason, draft.edits, revision.change))
         if landed is None:
             raise SpaceError("nothing_to_undo", f"Nothing is left of: {revision.reason}")
         return Outcome("applied", landed.change, landed.revision)
 
 
-def redo(store: Store) -> Outcome:
+def redo(store: Store, guard: Guard | None = None) -> Outcome:
     """Take back this person's last undo, unless they have done something else since."""
     store.actor.require_person("redo")
     with store.writing():
@@ -40,22 +46,45 @@ def redo(store: Store) -> Outcome:
             if not revision.undoes:
                 break
             if revision.action == "undo" and not store.timeline.is_undone(revision):
-                return undo(store, revision.revision)
+                return undo(store, revision.revision, guard)
     raise SpaceError("nothing_to_undo", "There is nothing to redo.")
 
 
 def _last_standing(store: Store) -> Revision:
     for revision in store.timeline.by_person(store.actor):
-        if revision.action not in ("undo", _CREATION) and not store.timeline.is_undone(revision):
+        is_passed_over = revision.action in ("undo", _CREATION, *_SEQUELS)
+        if not is_passed_over and not store.timeline.is_undone(revision):
             return revision
     raise SpaceError("nothing_to_undo", "You have no change to undo.")
 
 
-def _inverse(store: Store, revision: Revision) -> Draft:
-    touches = store.timeline.touches(revision)
+def _sequels(store: Store, revision: Revision) -> list[Revision]:
+    if revision.action not in ("skill.install", "skill.update"):
+        return []
+    later = takewhile(lambda other: other != revision, store.timeline.newest_first())
+    own = [other for other in later if other.actor_id == revision.actor_id]
+    sequels = takewhile(lambda other: other.action in _SEQUELS, reversed(own))
+    return [sequel for sequel in sequels if not store.timeline.is_undone(sequel)]
+
+
+def _net_touches(store: Store, revisions: Sequence[Revision]) -> list[Touch]:
+    net: dict[str, Touch] = {}
+    for revision in revisions:
+        for touch in store.timeline.touches(revision):
+            first = net.get(touch.path, touch)
+            net[touch.path] = first._replace(after=touch.after, executable=touch.executable)
+    return [
+        touch
+        for touch in net.values()
+        if (touch.before, touch.was_executable) != (touch.after, touch.executable)
+    ]
+
+
+def _inverse(store: Store, revisions: Sequence[Revision]) -> Draft:
+    touches, revision = _net_touches(store, revisions), revisions[-1]
     store.catch_up([touch.path for touch in touches])
     draft = Draft(store)
-    for step in _steps_back(store, touches):
+    for step in following_renames(store, _steps_back(store, touches), revision):
         change = replay(store, draft, step, revision)
         if change.conflict:
             raise SpaceError(

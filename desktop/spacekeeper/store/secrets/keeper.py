@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.store.actors import SUPERVISOR
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.outside import quarantine_memory
-from spacekeeper.store.rules import rule_for
+from spacekeeper.store.paths import require_safe
+from spacekeeper.store.replay import merge_contents
+from spacekeeper.store.rules import rule_for, skill_of
 from spacekeeper.store.secrets.detection import find_own_secrets
 from spacekeeper.store.secrets.gate import as_text, describe
 from spacekeeper.store.secrets.quarantine import Held
@@ -67,6 +70,11 @@ class Secrets:
             self._store.look_again()
         return count
 
+    def allow_file(self, path: str) -> int:
+        """The same for a file in the space that is held back for what it holds."""
+        require_safe(path)
+        return self.allow(f"{path}\n{as_text((self._store.root / path).read_bytes())}")
+
     def quarantined(self) -> list[Held]:
         gate = self._store.gate()
         return [replace(item, path=gate.mask(item.path)) for item in self._store.quarantine.items()]
@@ -84,12 +92,16 @@ class Secrets:
             item = store.quarantine.get(item_id)
             content = store.quarantine.content(item)
             cleaned = store.gate().mask_file(content)
+            wanted = content if false_alarm else cleaned
+            draft = Draft(store)
+            if skill_of(item.path):
+                path = self._merge_into_skill(draft, item, cleaned, wanted)
+            else:
+                # A masked copy may stand in its place; anything else there is newer work.
+                path = item.path if draft.read(item.path) == cleaned else draft.free_path(item.path)
+                draft.write(path, wanted, executable=item.executable)
             if false_alarm:
                 store.gate().allow(as_text(content))
-            draft = Draft(store)
-            # A masked copy may stand in its place; anything else there is newer work.
-            path = item.path if draft.read(item.path) == cleaned else draft.free_path(item.path)
-            draft.write(path, content if false_alarm else cleaned, executable=item.executable)
             reason = f"Brought back {path} {'as a false alarm' if false_alarm else 'cleaned'}"
             landed = store.apply(Change(store.actor, "quarantine.restore", reason, draft.edits))
             store.quarantine.discard(item)
@@ -99,6 +111,20 @@ class Secrets:
         self._store.actor.require_person("empty the quarantine")
         with self._store.writing():
             self._store.quarantine.discard(self._store.quarantine.get(item_id))
+
+    def _merge_into_skill(self, draft: Draft, item: Held, masked: bytes, wanted: bytes) -> str:
+        """The masked copy may have been mended, edited or moved since; all of that stays."""
+        timeline = self._store.timeline
+        then = next((r for r in timeline.newest_first() if r.time <= item.time), None)
+        path = timeline.path_today(item.path, then) if then else item.path
+        self._store.catch_up([path])
+        if (current := draft.read(path)) is None:
+            raise SpaceError("not_found", f"{path} is not in the space. Restore it first.")
+        merged, conflict = merge_contents(path, masked, current, wanted)
+        if conflict:
+            raise SpaceError("conflict", f"The masked lines of {path} have been changed since.")
+        draft.write(path, merged)
+        return path
 
     def _remove_from_files(self, own: Mapping[str, str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         store = self._store

@@ -1,0 +1,255 @@
+"""The `skill` commands that look at skills and change them."""
+
+from __future__ import annotations
+
+import base64
+from typing import TYPE_CHECKING, Any
+
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, text_of, written
+from spacekeeper.cli.inbox import patch_of
+
+if TYPE_CHECKING:
+    from spacekeeper.skills.shelf import Skill
+    from spacekeeper.skills.writer import Why
+    from spacekeeper.space import Space
+
+commands = Commands()
+NAME = arg("name", "a skill's name", metavar="NAME")
+WHY = (
+    arg("--reason", "why, for its history and for whoever reviews it", default=""),
+    arg("--job", "the job that this comes from", default=""),
+)
+_FILE = arg("file", "a path in the skill", metavar="FILE")
+_SECTIONS = {
+    "scripts": "Scripts",
+    "addresses": "Addresses",
+    "tools": "Tools it asks for",
+    "comments": "Comments that a preview hides",
+    "invisible": "Invisible characters",
+    "secrets": "Secrets, masked or allowed",
+    "unrecorded": "Files that the space refused",
+}
+
+
+def why(arguments: Arguments) -> Why:
+    from spacekeeper.skills.writer import Why
+
+    return Why(arguments.reason, arguments.job)
+
+
+@commands.in_space(
+    "skill list",
+    arg("query", "words in a name or description", metavar="QUERY", nargs="?", default=""),
+    arg("--only", "written, imported, not_reviewed, self_evolving, off, waiting or problems"),
+    flag("--removed", "the removed ones instead"),
+)
+def list_all(space: Space, arguments: Arguments) -> Answer:
+    """List skills."""
+    if arguments.removed:
+        removed = space.skills.removed()
+        lines = (f"{r.name}  removed {r.time[:19]}Z by {r.actor}" for r in removed)
+        return Answer([r._asdict() for r in removed], "\n".join(lines) or "None was removed.")
+    skills = space.skills.list(arguments.query, only=arguments.only or "")
+    return Answer(list(map(_data, skills)), "\n".join(map(_card, skills)) or "No skills.")
+
+
+@commands.in_space("skill show", NAME)
+def show(space: Space, arguments: Arguments) -> Answer:
+    """Print a skill: its state, its files and its SKILL.md."""
+    skill, files = space.skills.get(arguments.name), space.skills.files(arguments.name)
+    text = space.skills.read(arguments.name).data.decode(errors="replace")
+    data = _data(skill) | {"files": [file._asdict() for file in files], "text": text}
+    listed = ", ".join(file.path for file in files)
+    problems = tuple(f"Line {p.line}: {p.message} {p.fix}" for p in skill.problems)
+    return Answer(data, f"{_card(skill)}\n  Files: {listed}\n\n{text}".rstrip(), problems)
+
+
+@commands.in_space(
+    "skill new", NAME, arg("--description", "what it does, and when to use it", default=""), *WHY
+)
+def new(space: Space, arguments: Arguments) -> Answer:
+    """Start a skill from the template."""
+    outcome = space.skills.new(arguments.name, arguments.description, why=why(arguments))
+    return written(outcome, "Created")
+
+
+@commands.in_space(
+    "skill write",
+    NAME,
+    _FILE,
+    arg("text", "the whole file, or - for standard input", metavar="TEXT"),
+    arg("--base", "refuse unless the file still has this hash", metavar="HASH"),
+    arg("--executable", "set or clear its run bit", choices=("on", "off")),
+    *WHY,
+)
+def write(space: Space, arguments: Arguments) -> Answer:
+    """Write one of a skill's files. An agent's change may wait as a proposal."""
+    outcome = space.skills.write(
+        arguments.name,
+        arguments.file,
+        text_of(arguments.text),
+        base=arguments.base,
+        executable=arguments.executable and arguments.executable == "on",
+        why=why(arguments),
+    )
+    return written(outcome, "Wrote to")
+
+
+@commands.in_space(
+    "skill read",
+    NAME,
+    arg("file", "by default SKILL.md", metavar="FILE", nargs="?", default="SKILL.md"),
+    arg("--revision", "as it was then"),
+)
+def read(space: Space, arguments: Arguments) -> Answer:
+    """Print one of a skill's files."""
+    if arguments.revision:
+        file = space.skills.read_at(arguments.name, arguments.revision, arguments.file)
+    else:
+        file = space.skills.read(arguments.name, arguments.file)
+    data = {"path": file.path, "hash": file.hash, "executable": file.executable, "text": file.text}
+    if file.text is None:
+        data["base64"] = base64.b64encode(file.data).decode()
+        return Answer(data, f"{file.path} is not text; it has {len(file.data):,} bytes.")
+    return Answer(data, file.text.removesuffix("\n"))
+
+
+@commands.in_space("skill delete-file", NAME, _FILE, *WHY)
+def delete_file(space: Space, arguments: Arguments) -> Answer:
+    """Delete a file or a folder from a skill."""
+    outcome = space.skills.delete_file(arguments.name, arguments.file, why=why(arguments))
+    return written(outcome, "Deleted from")
+
+
+@commands.in_space(
+    "skill rename-file", NAME, _FILE, arg("new", "its new path", metavar="NEW"), *WHY
+)
+def rename_file(space: Space, arguments: Arguments) -> Answer:
+    """Rename a file or a folder in a skill."""
+    name, file = arguments.name, arguments.file
+    return written(
+        space.skills.rename_file(name, file, arguments.new, why=why(arguments)), "Changed"
+    )
+
+
+@commands.in_space("skill rename", NAME, arg("new", "its new name", metavar="NEW"), *WHY)
+def rename(space: Space, arguments: Arguments) -> Answer:
+    """Rename a skill. Its history and its waiting proposals follow."""
+    outcome = space.skills.rename(arguments.name, arguments.new, why=why(arguments))
+    return written(outcome, "Renamed to")
+
+
+@commands.in_space(
+    "skill duplicate",
+    NAME,
+    arg("new", "the copy's name", metavar="NEW", nargs="?", default=""),
+    *WHY,
+)
+def duplicate(space: Space, arguments: Arguments) -> Answer:
+    """Copy a skill."""
+    outcome = space.skills.duplicate(arguments.name, arguments.new, why=why(arguments))
+    return written(outcome, "Copied to")
+
+
+@commands.in_space("skill enable", NAME)
+def enable(space: Space, arguments: Arguments) -> Answer:
+    """Let agents use a skill."""
+    return written(space.skills.enable(arguments.name), "Switched on")
+
+
+@commands.in_space("skill disable", NAME)
+def disable(space: Space, arguments: Arguments) -> Answer:
+    """Keep a skill, but out of agents' sight."""
+    return written(space.skills.disable(arguments.name), "Switched off")
+
+
+@commands.in_space("skill inspect", NAME)
+def inspect(space: Space, arguments: Arguments) -> Answer:
+    """Show a skill's scripts, addresses, tools, hidden text and secrets."""
+    found = space.skills.inspect(arguments.name)
+    data: dict[str, Any] = {"name": arguments.name, "state": found.state}
+    lines = []
+    for key, heading in _SECTIONS.items():
+        notes = getattr(found, key)
+        data[key] = [note._asdict() for note in notes]
+        lines.append(f"{heading}:{'' if notes else ' none'}")
+        lines += [f"  {note.file}:{note.line}  {note.text}" for note in notes]
+    lines.append(f"To mark it: spacekeeper skill review {arguments.name} --seen {found.state}")
+    return Answer(data, "\n".join(lines))
+
+
+@commands.in_space(
+    "skill review", NAME, arg("--seen", "refuse if it has changed since `inspect`", metavar="STATE")
+)
+def review(space: Space, arguments: Arguments) -> Answer:
+    """Mark a skill as reviewed."""
+    return written(space.skills.review(arguments.name, seen=arguments.seen), "Reviewed")
+
+
+@commands.in_space("skill evolve", NAME, arg("switch", "on or off", choices=("on", "off")))
+def evolve(space: Space, arguments: Arguments) -> Answer:
+    """Let agents' changes to a reviewed skill apply at once, or not."""
+    outcome = space.skills.evolve(arguments.name, arguments.switch == "on")
+    return written(outcome, f"Self-evolving is {arguments.switch} for")
+
+
+@commands.in_space("skill history", NAME)
+def history(space: Space, arguments: Arguments) -> Answer:
+    """List a skill's revisions, newest first."""
+    found = space.skills.history(arguments.name)
+    lines = (f"{r.revision[:8]}  {r.time[:19]}Z  {r.actor}  {r.reason}" for r in found)
+    return Answer([revision._asdict() for revision in found], "\n".join(lines))
+
+
+@commands.in_space(
+    "skill diff",
+    NAME,
+    arg("old", "by default the revision before NEW", metavar="OLD", nargs="?"),
+    arg("new", "by default the latest", metavar="NEW", nargs="?"),
+)
+def diff(space: Space, arguments: Arguments) -> Answer:
+    """Compare two revisions of a skill."""
+    changes = space.skills.compare(arguments.name, arguments.old, arguments.new)
+    patch = "".join(map(patch_of, changes))
+    data = {"files": [change.path for change in changes], "diff": patch}
+    return Answer(data, patch.rstrip() or "No differences.")
+
+
+@commands.in_space(
+    "skill restore",
+    NAME,
+    arg("revision", "not needed for a removed skill", metavar="REVISION", nargs="?"),
+    arg("--file", "only this file", default=""),
+    *WHY,
+)
+def restore(space: Space, arguments: Arguments) -> Answer:
+    """Go back to an earlier revision, or bring back a removed skill."""
+    outcome = space.skills.restore(
+        arguments.name, arguments.revision, file=arguments.file, why=why(arguments)
+    )
+    return written(outcome, "Restored")
+
+
+@commands.in_space("skill remove", NAME, *WHY)
+def remove(space: Space, arguments: Arguments) -> Answer:
+    """Remove a skill. `undo` or `skill restore` brings it back."""
+    return written(space.skills.remove(arguments.name, why=why(arguments)), "Removed")
+
+
+def _data(skill: Skill) -> dict[str, Any]:
+    keys = ("code", "message", "line", "fix", "blocks")
+    problems = [{key: getattr(problem, key) for key in keys} for problem in skill.problems]
+    return vars(skill) | {"path": skill.path, "problems": problems}
+
+
+def _card(skill: Skill) -> str:
+    facts = {
+        skill.origin: True,
+        "not reviewed": not skill.reviewed,
+        "self-evolving": skill.self_evolving,
+        "switched off": not skill.enabled,
+        f"{len(skill.proposals)} waiting": skill.proposals,
+        "format problems": skill.problems,
+    }
+    state = ", ".join(fact for fact, holds in facts.items() if holds)
+    return f"{skill.name} ({state})\n  {' '.join(skill.description.split())}"

@@ -1,0 +1,1 @@
+"""The places that skills come from. Each is only read."""

@@ -1,0 +1,135 @@
+"""A git repository as a source. It is fetched but never checked out, so nothing in it runs."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from functools import partial
+from urllib.parse import unquote
+
+import pygit2
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.skills.sources.tree import LONGEST_LINK, Cancel, Member, Tree, stop_if, unusable
+from spacekeeper.store.rules import SKILL_FILE
+from spacekeeper.text.lines import shorten
+
+LONGEST_WAIT = 300
+_PROTOCOLS = ("https", "http", "ssh", "git", "file")
+_ADDRESS = re.compile(rf"(?:{'|'.join(_PROTOCOLS)})://(?!-|[^/]*@-)|\w[\w.-]*@\w[\w.-]*:(?![-:])")
+_PAGE = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/(?:tree|blob)/(.+)")
+_OF_ANOTHER_REPOSITORY = re.compile(
+    r"GIT_(?:DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|SHALLOW_FILE|\w*OBJECT_DIRECTOR\w+)"
+)
+_SETTINGS = {
+    "GIT_ALLOW_PROTOCOL": ":".join(_PROTOCOLS),
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+}
+_LINK, _PROGRAM, _SUBMODULE = "120000", "100755", "160000"
+
+
+def without_credentials(text: str) -> str:
+    """An SSH user's name is part of the address; over HTTP even a name alone may be a token."""
+    text = re.sub(r"(ssh://[^/:@\s]+):[^/\s]*@", r"\1@", text)
+    text = re.sub(r"\b(?!ssh:)(\w+://)[^/\s]*@", r"\1", text)
+    return re.sub(r"(https?://[^\s?#]*)[?#][^\s'\"]*", r"\1", text)
+
+
+def open_repository(address: str, resources: ExitStack, cancel: Cancel) -> Tree:
+    if not _ADDRESS.match(address) or not address.isprintable():
+        raise SpaceError("bad_source", "A git address starts with https://, ssh:// or git@.")
+    url = re.sub(r"[?#].*", "", address) if address.startswith("http") else address
+    url = url.rstrip("/")
+    if url.lower().endswith((".zip", ".skill")):
+        raise SpaceError("bad_source", "Download the archive, and then install that file.")
+    folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="spacekeeper-"))
+    git = partial(_run, folder, cancel)
+    git("init", "--quiet", "--bare", "--template=")
+    ref, inside = "HEAD", ""
+    if page := _PAGE.fullmatch(url):
+        url = page[1]
+        ref, inside = _split_page(unquote(page[2]), git("ls-remote", "--", url))
+    git("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", url, ref)
+    repository = pygit2.Repository(folder)
+    resources.callback(repository.free)
+    prefix = f"{inside}/" if inside else ""
+    members = {}
+    for row in git("ls-tree", "-r", "-l", "-z", "FETCH_HEAD").split("\0")[:-1]:
+        facts, _, path = row.partition("\t")
+        if path.startswith(prefix):
+            members[path.removeprefix(prefix)] = _member(repository, *facts.split())
+    title = re.split("[/:]", inside or url)[-1].removesuffix(".git")
+    return Tree(without_credentials(address), title, members)
+
+
+def _split_page(rest: str, listed: str) -> tuple[str, str]:
+    """A branch's name may hold slashes, so only the list of refs tells where the path begins."""
+    refs = {line.partition("\t")[2] for line in listed.splitlines()}
+    parts = rest.split("/")
+    if parts[-1].lower() == SKILL_FILE.lower():
+        parts.pop()
+    for cut in range(len(parts), 0, -1):
+        for kind in ("refs/heads/", "refs/tags/", ""):
+            ref = kind + "/".join(parts[:cut])
+            if ref in refs or re.fullmatch("[0-9a-f]{40}", ref):
+                return ref, "/".join(parts[cut:])
+    raise SpaceError("not_found", f"The repository has no branch or tag for {rest!r}.")
+
+
+def _member(repository: pygit2.Repository, mode: str, _kind: str, oid: str, size: str) -> Member:
+    def read(most: int) -> bytes:
+        return repository[oid].read_raw()[:most]
+
+    if mode == _SUBMODULE:
+        return unusable("it is a submodule")
+    if mode == _LINK:
+        is_short = int(size) <= LONGEST_LINK
+        return unusable(link=read(LONGEST_LINK).decode(errors="replace") if is_short else "/")
+    return Member(int(size), mode == _PROGRAM, read)
+
+
+def _run(folder: str, cancel: Cancel, *words: str) -> str:
+    if not (program := shutil.which("git")):
+        raise SpaceError("no_git", "Installing from an address needs git, which is not installed.")
+    own = {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
+    settings = ["-c", f"core.hooksPath={os.devnull}", "-c", "maintenance.auto=false"]
+    deadline = time.monotonic() + LONGEST_WAIT
+    with subprocess.Popen(
+        [program, f"--git-dir={folder}", *settings, *words],
+        env=own | _SETTINGS,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,  # Without a terminal, ssh cannot ask either.
+    ) as process:
+        try:
+            output, errors = _wait(process, deadline, cancel)
+        except BaseException:
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            raise
+    if process.returncode:
+        said = shorten(without_credentials(errors.decode(errors="replace")), 400)
+        raise SpaceError("git", f"git could not fetch it: {said}")
+    return output.decode(errors="surrogateescape")
+
+
+def _wait(
+    process: "subprocess.Popen[bytes]", deadline: float, cancel: Cancel
+) -> tuple[bytes, bytes]:
+    while time.monotonic() < deadline:
+        stop_if(cancel)
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=0.1)
+    raise SpaceError("timeout", f"git had not finished after {LONGEST_WAIT} seconds.")
