@@ -28,9 +28,12 @@ from spacekeeper.store.secrets.keeper import Secrets
 from spacekeeper.store.store import Store, Update
 
 if TYPE_CHECKING:
+    from spacekeeper.connect.connections import Connections
+    from spacekeeper.jobs.past_jobs import PastJobs
     from spacekeeper.learning.background_model import BackgroundModel
     from spacekeeper.learning.jobs import Jobs
     from spacekeeper.learning.learning import Learning
+    from spacekeeper.memory.importing.importer import Importer
     from spacekeeper.skills.skills import Skills
 
 
@@ -117,6 +120,24 @@ class Space:
         from spacekeeper.learning.learning import Learning
 
         return Learning(self._store, self.jobs, self.model)
+
+    @cached_property
+    def past_jobs(self) -> "PastJobs":
+        from spacekeeper.jobs.past_jobs import PastJobs
+
+        return PastJobs(self._store, self.jobs, self.learning, self.skills)
+
+    @cached_property
+    def connections(self) -> "Connections":
+        from spacekeeper.connect.connections import Connections
+
+        return Connections(self._store, self.skills, self.past_jobs, self.learning)
+
+    @cached_property
+    def importer(self) -> "Importer":
+        from spacekeeper.memory.importing.importer import Importer
+
+        return Importer(self._store)
 
     def brief(self) -> brief.Brief:
         return brief.build(self._store)

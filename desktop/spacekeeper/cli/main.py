@@ -12,13 +12,39 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from spacekeeper import __version__
-from spacekeeper.cli import inbox, launch, learning, memory, secrets, skill_transfer, skills, spaces
+from spacekeeper.cli import (
+    connections,
+    importing,
+    inbox,
+    launch,
+    learning,
+    mcp,
+    memory,
+    past_jobs,
+    secrets,
+    skill_transfer,
+    skills,
+    spaces,
+)
 from spacekeeper.cli.commands import Answer, Arguments, Command
 from spacekeeper.errors import SpaceError
 
 COMMANDS = [
     command
-    for module in (launch, spaces, memory, skills, skill_transfer, inbox, learning, secrets)
+    for module in (
+        launch,
+        spaces,
+        memory,
+        skills,
+        skill_transfer,
+        inbox,
+        learning,
+        secrets,
+        importing,
+        past_jobs,
+        connections,
+        mcp,
+    )
     for command in module.commands
 ]
 _GROUPS = {

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.ui.agents.page import AgentsPage
 from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.history.activity_page import ActivityPage
 from spacekeeper.ui.inbox.page import InboxPage
@@ -18,13 +19,22 @@ from spacekeeper.ui.problems.page import ProblemsPage
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.shell.palette import Palette
 from spacekeeper.ui.shell.sidebar import Sidebar
+from spacekeeper.ui.skills.page import SkillsPage
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.notices import Banner, inset
 from spacekeeper.ui.widgets.toast import Toast
 
 # In the sidebar's order. Dropped files are offered to the pages in this order too.
-PAGES: tuple[type[Page], ...] = (InboxPage, MemoryPage, JobsPage, ActivityPage, ProblemsPage)
+PAGES: tuple[type[Page], ...] = (
+    InboxPage,
+    MemoryPage,
+    SkillsPage,
+    JobsPage,
+    AgentsPage,
+    ActivityPage,
+    ProblemsPage,
+)
 
 
 class SpaceView(QWidget):

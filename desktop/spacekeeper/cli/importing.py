@@ -1,0 +1,5 @@
+"""Commands."""
+
+from spacekeeper.cli.commands import Commands
+
+commands = Commands()

@@ -1,0 +1,7 @@
+"""The Agents page."""
+
+from spacekeeper.ui.page import Page
+
+
+class AgentsPage(Page):
+    title, icon = "Agents", "bot"
