@@ -30,7 +30,8 @@ space, steps = Space.open(sys.argv[1]), itertools.count()
 def before_each_step(event, details):
     appends = event == "open" and details[1] == "a"
     if appends or event in ("os.rename", "os.remove", "shutil.rmtree"):
-        if next(steps) == int(sys.argv[2]):
+        has_journal = (space.path / ".space/journal").exists()
+        if sys.argv[2] in (str(next(steps)), has_journal and "after the journal"):
             os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
 sys.addaudithook(before_each_step)
@@ -86,7 +87,7 @@ def test_a_kill_at_every_step(tmp_path):
 
 def test_an_edit_made_after_a_crash_is_kept(tmp_path):
     folder = prepared(tmp_path / "space")
-    with python(DIES_AT_STEP, folder, 1) as process:
+    with python(DIES_AT_STEP, folder, "after the journal") as process:
         process.wait()
     assert (folder / ".space/journal").exists()
     (folder / "memory/a.md").write_text("Newest a.")

@@ -73,7 +73,6 @@ def test_a_full_folder_starts_subfolders(space):
     last, next_one = (space.memory.get(space.memory.add(text).id) for text in ("Last.", "Next."))
     assert last.path == "memory/last.md"
     assert next_one.path.count("/") == 2
-    assert upkeep.repack_if_due(space.path / ".space/history") is False
 
 
 def test_the_size_limit(space):
@@ -99,9 +98,11 @@ def test_the_count_limit_holds_at_both_doors_and_lifts(space, monkeypatch):
     assert texts(space) == ["Four."]
 
 
-def test_history_works_on_after_packing(space, monkeypatch):
+@pytest.mark.parametrize("threshold", ["OBJECTS", "BYTES"])
+def test_history_works_on_after_packing(space, monkeypatch, threshold):
     memory_id = space.memory.add("Before packing.").id
-    monkeypatch.setattr(upkeep, "_LOOSE_OBJECTS_WORTH_PACKING", 0)
+    assert not space.repack()
+    monkeypatch.setattr(upkeep, f"_LOOSE_{threshold}_WORTH_PACKING", 0)
     assert space.repack()
     git(space.path, "pack-refs", "--all")
     assert git(space.path, "count-objects").startswith(b"0 objects")

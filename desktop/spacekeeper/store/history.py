@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import disk
 from spacekeeper.store.change import Change, Edit, Revision, Touch
+from spacekeeper.store.git_tree import FILE, FOLDER, PROGRAM, GitTree
 from spacekeeper.text.lines import shorten
 
 if TYPE_CHECKING:
     import pygit2
 
 BRANCHES = ("space", "knowledge")
-_FILE, _PROGRAM, _FOLDER = 0o100644, 0o100755, 0o040000
 _TRAILER = re.compile(r"^([A-Za-z-]+): (.*)$", re.MULTILINE)
 _LONGEST_REASON = 300
 # Loading a tree this large takes long enough to be worth keeping between commits.
@@ -57,7 +57,7 @@ def revision_of(change: Change, moment: datetime, commit: str) -> Revision:
 class History:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._builders: dict[str, tuple[pygit2.Oid, pygit2.TreeBuilder]] = {}
+        self._trees: dict[str, tuple[str, GitTree]] = {}
 
     def create(self) -> None:
         import pygit2
@@ -65,7 +65,7 @@ class History:
         pygit2.init_repository(self.folder, bare=True, initial_head="space")
 
     def close(self) -> None:
-        self._builders.clear()
+        self._trees.clear()
         if repository := self.__dict__.pop("_repository", None):
             repository.free()
 
@@ -94,12 +94,12 @@ class History:
         by_branch: dict[str, list[Edit]] = {}
         for edit in change.edits:
             by_branch.setdefault(branch_of(edit.path), []).append(edit)
-        written: list[pygit2.Oid] = []
+        written: list[str] = []
         commits = {
             branch: self._commit(change, moment, branch, edits, written)
             for branch, edits in (by_branch or {"space": []}).items()
         }
-        files = {self.folder / "objects" / name[:2] / name[2:] for name in map(str, written)}
+        files = {self.folder / "objects" / name[:2] / name[2:] for name in written}
         disk.flush([*files, *{file.parent for file in files}])
         return commits
 
@@ -137,7 +137,7 @@ class History:
         for name, old, new in _differences(before, commit.tree, ""):
             path = name if branch == "space" or name == "tasks.md" else f"knowledge/{name}"
             hashes = [str(side.id) if side is not None else None for side in (old, new)]
-            bits = [side is not None and side.filemode == _PROGRAM for side in (old, new)]
+            bits = [side is not None and side.filemode == PROGRAM for side in (old, new)]
             touches.append(Touch(path, hashes[0], hashes[1], bits[0], bits[1], moves.get(path)))
         return Commit(revision, touches)
 
@@ -179,7 +179,7 @@ class History:
         moment: datetime,
         branch: str,
         edits: Sequence[Edit],
-        written: "list[pygit2.Oid]",
+        written: list[str],
     ) -> str:
         import pygit2
 
@@ -191,7 +191,7 @@ class History:
         address = f"{revision.actor_id}@spacekeeper.invalid"
         author = pygit2.Signature(revision.actor, address, int(moment.timestamp()), 0)
         try:
-            tree = self._tree(branch, parent.tree_id if parent else None, named, written)
+            tree = self._tree(branch, str(parent.tree_id) if parent else None, named, written)
             commit = self._repository.create_commit(
                 None,
                 author,
@@ -202,48 +202,38 @@ class History:
             )
         except pygit2.GitError as error:
             raise SpaceError("disk", f"History could not be written: {error}") from error
-        written.append(commit)
+        written.append(str(commit))
         return str(commit)
 
     def _tree(
-        self,
-        key: str,
-        tree: "pygit2.Oid | None",
-        edits: Sequence[tuple[str, Edit]],
-        written: "list[pygit2.Oid]",
-    ) -> "pygit2.Oid | None":
+        self, key: str, tree_id: str | None, edits: Sequence[tuple[str, Edit]], written: list[str]
+    ) -> str | None:
         """The tree with these edits made; None if that leaves it empty."""
-        builder = self._builder(key, tree)
+        tree = self._load_tree(key, tree_id)
         nested: dict[str, list[tuple[str, Edit]]] = {}
-        # Deletions first, so that a folder can take the place of a file.
-        for path, edit in sorted(edits, key=lambda named: named[1].content is not None):
+        for path, edit in edits:
             name, _, rest = path.partition("/")
             if rest:
                 nested.setdefault(name, []).append((rest, edit))
-            elif edit.content is not None:
-                written.append(self._repository.create_blob(edit.content))
-                builder.insert(name, written[-1], _PROGRAM if edit.executable else _FILE)
-            elif builder.get(name) is not None:
-                builder.remove(name)
+                continue
+            if edit.content is not None:
+                written.append(str(self._repository.create_blob(edit.content)))
+            tree.put(name, PROGRAM if edit.executable else FILE, edit.hash)
         for name, inner in nested.items():
-            entry = builder.get(name)
-            old = entry.id if entry is not None and entry.filemode == _FOLDER else None
-            if new := self._tree(f"{key}/{name}", old, inner, written):
-                builder.insert(name, new, _FOLDER)
-            elif old:
-                builder.remove(name)
-        if not len(builder):
+            subfolder = self._tree(f"{key}/{name}", tree.subfolder(name), inner, written)
+            tree.put(name, FOLDER, subfolder)
+        if not tree:
             return None
-        written.append(builder.write())
-        if len(builder) > _LARGE_TREE:
-            self._builders[key] = (written[-1], builder)
+        written.append(tree.write(self.folder / "objects"))
+        if len(tree) > _LARGE_TREE:
+            self._trees[key] = (written[-1], tree)
         return written[-1]
 
-    def _builder(self, key: str, tree: "pygit2.Oid | None") -> "pygit2.TreeBuilder":
-        kept = self._builders.pop(key, None)
-        if tree is None:
-            return self._repository.TreeBuilder()
-        return kept[1] if kept and kept[0] == tree else self._repository.TreeBuilder(tree)
+    def _load_tree(self, key: str, tree_id: str | None) -> GitTree:
+        kept = self._trees.pop(key, None)
+        if kept and kept[0] == tree_id:
+            return kept[1]
+        return GitTree(self.content(tree_id) if tree_id else b"")
 
 
 def _message(revision: Revision, edits: Sequence[Edit]) -> str:

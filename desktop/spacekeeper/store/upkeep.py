@@ -3,9 +3,12 @@
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 _LOOSE_OBJECTS_WORTH_PACKING = 1000
+# A large folder's listing is stored whole at each commit, so few objects can fill a disk.
+_LOOSE_BYTES_WORTH_PACKING = 50_000_000
 _MOST_PACKS = 20
 _OBJECT_FOLDERS = 256
 
@@ -13,9 +16,7 @@ _OBJECT_FOLDERS = 256
 def repack_if_due(history: Path) -> bool:
     """Uses the installed git. Without one, history only takes more room."""
     git = shutil.which("git")
-    # Hashes spread evenly, so a few folders tell how many objects there are in all.
-    sample = sum(1 for _ in history.glob("objects/1[0-7]/*"))
-    if not git or sample * _OBJECT_FOLDERS // 8 < _LOOSE_OBJECTS_WORTH_PACKING:
+    if not git or not _is_due(history):
         return False
     packs = sum(1 for _ in history.glob("objects/pack/*.pack"))
     into_one = ["-a", "--keep-unreachable"] if packs >= _MOST_PACKS else []
@@ -23,3 +24,16 @@ def repack_if_due(history: Path) -> bool:
     command = [git, f"--git-dir={history}", "repack", "-d", "-q", "-n", *into_one]
     done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
     return done.returncode == 0
+
+
+def _is_due(history: Path) -> bool:
+    # Hashes spread evenly, so a few folders tell how much there is in all.
+    sizes = []
+    for file in history.glob("objects/1[0-7]/*"):
+        with suppress(FileNotFoundError):  # Another process may be packing.
+            sizes.append(file.stat().st_size)
+    scale = _OBJECT_FOLDERS // 8
+    return (
+        len(sizes) * scale >= _LOOSE_OBJECTS_WORTH_PACKING
+        or sum(sizes) * scale >= _LOOSE_BYTES_WORTH_PACKING
+    )
