@@ -45,6 +45,7 @@ def learn(space: Space, arguments: Arguments) -> Answer:
     """Have the background model read a finished job and propose what to keep."""
     if arguments.transcript:
         return answer(space.learning.learn(arguments.transcript))
+    space.actor.require_person("read the queue")
     answers = list(map(answer, read := space.learning.read_queue()))
     for learned in read:
         if learned.job.error:
@@ -78,14 +79,14 @@ def answer(learned: Learned) -> Answer:
 @commands.in_space("job list")
 def job_list(space: Space, _arguments: Arguments) -> Answer:
     """List jobs, newest first."""
-    jobs = space.jobs.list()
+    jobs = list(map(space.jobs.shown, space.jobs.list()))
     return Answer(list(map(asdict, jobs)), "\n".join(map(_job_line, jobs)) or "No jobs.")
 
 
 @commands.in_space("job show", _JOB)
 def job_show(space: Space, arguments: Arguments) -> Answer:
     """Print what reading a job gave."""
-    job = space.jobs.get(arguments.id)
+    job = space.jobs.shown(space.jobs.get(arguments.id))
     lines = [_job_line(job), job.run, *(f"Proposed “{title}”" for title in job.proposed)]
     lines += (f"Dropped “{item.text}”: {item.reason}" for item in job.dropped)
     return Answer(asdict(job), "\n".join(lines))
@@ -94,6 +95,7 @@ def job_show(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("job retry", _JOB)
 def job_retry(space: Space, arguments: Arguments) -> Answer:
     """Read on in a job that failed or waits."""
+    space.actor.require_person("retry a job")
     return answer(space.learning.read(arguments.id))
 
 

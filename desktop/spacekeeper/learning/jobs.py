@@ -59,6 +59,14 @@ class Jobs:
             return job
         raise SpaceError("not_found", f"There is no job {job_id!r}.")
 
+    def shown(self, job: Job) -> Job:
+        """As the actor may see it: nobody has allowed an agent what the reading gave."""
+        if self._store.actor.is_person:
+            return job
+        if not self._store.settings.switch("memory.search_past_jobs"):
+            raise SpaceError("refused", "“Let agents search past jobs” is switched off.")
+        return replace(job, proposed=(), dropped=())
+
     def save(self, job: Job) -> Job:
         write_atomically(self._file(job.id), json.dumps(asdict(job), indent=1).encode())
         return job

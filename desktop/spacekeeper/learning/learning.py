@@ -60,7 +60,10 @@ class Learning:
     def read(self, job_id: str) -> Learned:
         with self._one_reader_at_a_time():
             self._jobs.retry(job_id)
-            learned = self._read(job_id)
+            learned = self._read(Learned(self._jobs.get(job_id)))
+            # The transcript grew, or the model was changed, while it was being read.
+            while learned.job.is_waiting and not learned.job.error:
+                self._read(learned)
         if learned.job.error:
             raise SpaceError(learned.job.error_code, f"{learned.job.error} The job is kept.")
         return learned
@@ -70,13 +73,13 @@ class Learning:
         done: list[Learned] = []
         with self._one_reader_at_a_time():
             while waiting := [job for job in self._jobs.list() if job.is_waiting]:
-                done.append(self._read(waiting[-1].id))
+                done.append(self._read(Learned(waiting[-1])))
                 if done[-1].job.error_code in _HOLDS:
                     break
         return done
 
-    def _read(self, job_id: str) -> Learned:
-        learned = Learned(self._jobs.get(job_id))
+    def _read(self, learned: Learned) -> Learned:
+        job_id = learned.job.id
         if not learned.job.is_waiting:
             learned.dropped.append(Dropped(learned.job.title, "This job has been read already."))
             return learned

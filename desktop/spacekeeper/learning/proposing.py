@@ -35,7 +35,8 @@ class Proposer:
         return [Known(m.id, m.title, m.text) for m in table.select(db, *table.in_order(found))]
 
     def file(self, reading: Reading, turns: Sequence[Turn]) -> tuple[list[Proposal], list[Dropped]]:
-        store, inbox = self._store, Inbox(self._store)
+        store = self._store
+        inbox = Inbox(store, lambda *_: None)  # Only read here, so no skill is ever settled.
         offers, dropped = [], list(reading.dropped)
         with store.writing():
             waiting = [p.text for p in inbox.waiting() if p.text] if reading.candidates else []
@@ -59,6 +60,8 @@ class Proposer:
 
     def _offer(self, kept: checks.Kept, candidate: Candidate) -> tuple[Change, Summary]:
         store, run = self._store, self._job.run
+        # Whole, as cutting it to length could leave a part of a secret that passes the gate.
+        store.gate().check(candidate.title, "The title")
         # A title that only repeats the text is not stored, or it would outlive a correction.
         text, name = checked(store, kept.text, kept.title if candidate.title else "")
         draft = Draft(store)
