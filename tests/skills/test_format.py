@@ -28,6 +28,7 @@ def fields_in(text):
         f"---\n{FIELDS}...\n",
         "---\n  name: trip\n  description: Plans.\n---\n",
         "---\nName: trip\ndescription:Plans.\n---\n",
+        "---\nname: trip\ndescription:\xa0Plans.\n---\n",
         f"---\ndescription: Old.\n{FIELDS}---\n",
         f"---\n{FIELDS}argument-hint: [from] [to]\n---\n",
         f"---\n{FIELDS}metadata:\n\tnote: see: this\n---\n",

@@ -19,7 +19,10 @@ _BLOCK = re.compile(rf"\A({_RULE})(.*?)^(---|\.\.\.)[ \t]*\r?$", re.DOTALL | re.
 _OPEN_BLOCK = re.compile(rf"\A{_RULE}(?:{_FIELD}[^\n]*\n(?:(?:[ \t]+\S|- )[^\n]*\n)*)+")
 _BARE_FIELDS = re.compile(r"\A(?:name|description):[^\n]*\n(?:[^\n]*\S[^\n]*\n)*?---[ \t]*\r?\n")
 _OUR_FIELD = re.compile(r"^[ \t]*(?:name|description)[ \t]*:", re.MULTILINE | re.IGNORECASE)
-_MISSPELT = re.compile(r"^(name|description)(?::(?=\S)|：[ \t]*|(?=[ \t]*:))", re.M | re.IGNORECASE)
+_MISSPELT = re.compile(
+    r"^(name|description)(?::[\xa0\u202f\u3000]+|:(?=\S)|：[ \t]*|(?=[ \t]*:))",
+    re.M | re.IGNORECASE,
+)
 _HEADING = re.compile(r"\n[ \t\r]*\n#{1,6} ")
 _INNER_LINE = re.compile(r"([ \t]*(?:- +)?(?:[\w-]+: +)?)(.*?)(\r?\n)")
 _NOT_PROSE = re.compile(

@@ -143,7 +143,8 @@ def refusal(source: str, error: SpaceError | OSError, mask: Callable[[str], str]
 
 def text_of_skill_file(content: bytes) -> str:
     if (text := text_or_none(content)) is None:
-        raise SpaceError("not_utf8", f"{SKILL_FILE} is not UTF-8 text. Save it again as UTF-8.")
+        what = "holds NUL bytes, as UTF-16 does" if b"\0" in content else "is not UTF-8 text"
+        raise SpaceError("not_utf8", f"{SKILL_FILE} {what}. Save it again as UTF-8.")
     if not text.strip("\ufeff \t\r\n"):
         raise SpaceError("empty", f"{SKILL_FILE} is empty.")
     return text
