@@ -28,6 +28,7 @@ from spacekeeper.ui.smoothness import Collector
 from tests.benchmarks.corpus import write_memories
 
 TARGET = 0.050
+PATIENCE = 90
 TRANSCRIPT = Path(__file__).parents[1] / "samples" / "transcripts" / "codex.jsonl"
 
 
@@ -55,10 +56,14 @@ class Bench:
 
     def until(self, condition):
         loop, poll = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-        poll.timeout.connect(lambda: condition() and loop.quit())
+        deadline = time.perf_counter() + PATIENCE
+        poll.timeout.connect(
+            lambda: (condition() or time.perf_counter() > deadline) and loop.quit()
+        )
         poll.start()
         loop.exec()
         poll.stop()
+        assert time.perf_counter() < deadline, "it never happened"
 
     def rest(self, seconds=0.25):
         end = time.perf_counter() + seconds
@@ -126,8 +131,9 @@ def saves(bench, browser, count):
 def measure(bench, folder):
     view = bench.window.view
     browser, space = view.page.memories, view.session.space
-    bench.rest(2)
     titles = [row.title for row in space.memory.rows()[:400:100]]
+    files = [folder / row.path for row in space.memory.rows()[1000:1020]]
+    bench.rest(2)
     typed, saved = [], []
     bench.stall(
         "searching", lambda: typed.extend(keystrokes(bench, browser, [t[:18] for t in titles]))
@@ -140,7 +146,7 @@ def measure(bench, folder):
         return [lambda name=name: bench.press(name) for name in names]
 
     def edit_outside():
-        for file in sorted((folder / "memory").glob("*.md"))[1:21]:
+        for file in files:
             file.write_text(file.read_text() + "\nEdited elsewhere.\n")
 
     browser.list.setFocus()

@@ -57,7 +57,7 @@ def test_an_edit_shows_in_preview_and_history_and_can_be_restored(app, space):
     start_editing(app, "Deploys", " **Never** Fridays. <b>x</b>")
     app.fill("Title", "Deploy days")
     app.click("Preview")
-    assert "Never Fridays. <b>x</b>" in editor(app).preview.toPlainText()
+    assert "Never Fridays. <b>x</b>" in editor(app).preview().toPlainText()
     app.click("Save")
     assert texts(space)["Deploy days"].endswith("**Never** Fridays. <b>x</b>")
 
@@ -145,7 +145,7 @@ def test_an_outside_edit_under_unsaved_text_keeps_both_until_settled(app, space,
     app.press("Ctrl+S")
     assert THEIRS in file.read_text()
     assert editor(app).text.text() == MINE
-    assert editor(app).collision.diff.accepted() == {"": {0}}
+    assert editor(app).collision().diff.accepted() == {"": {0}}
 
     app.click(choice)
     assert {m.text for m in space.memory.list() if m.title == "Deploys"} == expected

@@ -41,7 +41,7 @@ class Session(QObject):
         self._repacking = QTimer(self, singleShot=True, interval=_REPACK_AFTER)
         self._repacking.timeout.connect(self._repack)
         self._repacking.start()
-        self._updated.connect(self._pass_on, Qt.ConnectionType.QueuedConnection)
+        self._updated.connect(self._queue_behind_write, Qt.ConnectionType.QueuedConnection)
         self._hinted.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
         self._watcher = Watcher(space.path, self._hinted.emit)
         space.listen(self._updated.emit)
@@ -118,6 +118,10 @@ class Session(QObject):
     def _catch_up(self, hints: set[str] | None) -> None:
         self.write(self, lambda: self.space.refresh(hints))
         self._tending.start()
+
+    def _queue_behind_write(self, update: Update) -> None:
+        # The write that caused it is answered first, before every view begins to read.
+        self.write(self, lambda: update, self._pass_on)
 
     def _pass_on(self, update: Update) -> None:
         if update.paths:

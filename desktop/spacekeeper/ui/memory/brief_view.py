@@ -47,6 +47,7 @@ class BriefView(View):
         )
         text = column(self.text, margins=(48, 24, 24, 0))
         list_and_detail(column(summary, hairline(), (self.left_out, 1)), text, on=self)
+        self.setFocusProxy(self.text)
         session.changed.connect(self.invalidate)
 
     def reload(self) -> None:

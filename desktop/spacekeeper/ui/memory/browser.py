@@ -1,8 +1,6 @@
 """A list of memories, searched as the person types, beside the ones that are open."""
 
 from collections.abc import Callable
-from itertools import takewhile
-from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QStackedWidget
@@ -12,6 +10,7 @@ from spacekeeper.store.change import Outcome
 from spacekeeper.text.lines import counted
 from spacekeeper.ui import wording
 from spacekeeper.ui.commands import Command, bind
+from spacekeeper.ui.memory.listing import Listing, Listings
 from spacekeeper.ui.memory.open_memories import OpenMemories
 from spacekeeper.ui.page import View, list_and_detail, touches
 from spacekeeper.ui.selection import SelectionPanel
@@ -20,16 +19,8 @@ from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
-from spacekeeper.ui.widgets.rows import Row, RowIndex
+from spacekeeper.ui.widgets.rows import Row
 from spacekeeper.ui.widgets.search_field import SearchField
-
-_MOST_RESULTS = 500
-
-
-class _Listing(NamedTuple):
-    query: str
-    rows: list[MemoryRow]
-    lookup: RowIndex
 
 
 class Browser(View):
@@ -37,7 +28,8 @@ class Browser(View):
         super().__init__(session)
         self._archived = archived
         self._reads = session.latest(self)
-        self._listing: _Listing | None = None
+        self._listings = Listings(session.space.memory, archived=archived)
+        self._listing: Listing | None = None
         self._problems: dict[str, str] = {}
         self._is_following = False
         self.list = RowList("Archived memories" if archived else "Memories")
@@ -75,22 +67,9 @@ class Browser(View):
 
     def reload(self) -> None:
         query = self.search.text().strip()
-        self._reads.run(lambda: self._read(query), self._show_listing)
+        self._reads.run(lambda: self._listings.read(query), self._show_listing)
 
-    def _read(self, query: str) -> _Listing:
-        rows = self.session.space.memory.rows(query, archived=self._archived, limit=_MOST_RESULTS)
-        pinned = sum(1 for _ in takewhile(lambda row: row.pinned, rows))
-        if query:
-            best = f"Best {len(rows):,} matches"
-            groups = {
-                0: best if len(rows) == _MOST_RESULTS else counted(len(rows), "match", "matches")
-            }
-        else:
-            groups = {} if self._archived else {0: "Pinned", pinned: "Recent"}
-        groups = {start: name for start, name in groups.items() if start < len(rows)}
-        return _Listing(query, rows, RowIndex.of([row.id for row in rows], groups))
-
-    def _show_listing(self, listing: _Listing) -> None:
+    def _show_listing(self, listing: Listing) -> None:
         old, self._listing = self._listing, listing
         editor = self.open.current
         is_new_search = bool(listing.query) and (old is None or old.query != listing.query)
@@ -140,7 +119,7 @@ class Browser(View):
         shown = self.selection if selected > 1 else self.open if self.open.current else self.empty
         self._detail.setCurrentWidget(shown)
 
-    def _emptiness(self, listing: _Listing) -> tuple[str, ...]:
+    def _emptiness(self, listing: Listing) -> tuple[str, ...]:
         if listing.rows:
             return "file-text", "No memory is open", "Choose one from the list."
         if listing.query:
@@ -188,6 +167,7 @@ class Browser(View):
 
     def _notice(self, paths: frozenset[str]) -> None:
         if touches(paths, "memory"):
+            self._listings.note(paths)
             self.invalidate()
 
     def _show_status(self) -> None:

@@ -1,9 +1,11 @@
 """The editor of one memory, with its Edit, Preview and History tabs."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.memory.record import Memory
@@ -18,6 +20,7 @@ from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.find_bar import FindBar
 from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.text_editor import TextEditor
 
 
@@ -40,29 +43,27 @@ class MemoryEditor(QWidget):
         self.bar, self.heading, self._foot = EditorBar(session), Heading(session), Foot()
         self.text = TextEditor("Text")
         self.text.setPlaceholderText("What should agents know?")
-        self.find_bar = FindBar(self.text)
-        self.preview = Preview(session)
-        self.history = HistoryView(session)
-        self.refusal, self.collision = Refusal(session), Collision(session)
-        self._texts, self._modes = QStackedWidget(), QStackedWidget()
-        self._texts.addWidget(self.text)
-        self._texts.addWidget(self.preview)
-        notices = (self.refusal, self.collision, self.find_bar)
-        body = column(*notices, (self._texts, 1), gap=8, margins=(0, 16, 0, 0))
-        self._modes.addWidget(
-            column(self.heading, 20, hairline(), (body, 1), margins=(48, 24, 48, 0))
-        )
-        self._modes.addWidget(self.history)
+        self._texts, self._modes, notices = QStackedWidget(), QStackedWidget(), QVBoxLayout()
+        self.preview = Lazy(partial(Preview, session), self._texts)
+        self.history = Lazy(self._make_history, self._modes)
+        self.refusal = Lazy(partial(Refusal, session), notices)
+        self.collision = Lazy(self._make_collision, notices)
+        self.find_bar = Lazy(partial(FindBar, self.text), notices)
+        self._writing = QWidget()
+        self._modes.addWidget(self._writing)
         column(self.bar, (self._modes, 1), hairline(), self._foot, on=self)
+        # From the outside in, as moving a widget to another parent styles all of it again.
+        column(self.heading, 20, hairline(), 16, margins=(48, 24, 48, 0), on=self._writing)
+        body = cast(QVBoxLayout, self._writing.layout())
+        body.addLayout(notices)
+        body.addWidget(self._texts, 1)
+        self._texts.addWidget(self.text)
 
         self.bar.mode.changed.connect(self._show_mode)
         self.bar.save_button.clicked.connect(self.save)
         self.text.modified_changed.connect(self._show_state)
         self.heading.title.textEdited.connect(self._show_state)
         self.heading.title.returnPressed.connect(self.text.setFocus)
-        self.collision.keep_mine.connect(self._keep_mine)
-        self.collision.keep_both.connect(self._keep_both)
-        self.collision.take_theirs.connect(self._take_theirs)
         self._show_state()
 
     @property
@@ -79,7 +80,7 @@ class MemoryEditor(QWidget):
         self.document.open(memory_id)
 
     def save(self, _checked: bool = False, *, then: Callable[[], object] | None = None) -> None:
-        if self.collision.isVisibleTo(self):
+        if self.collision.built and not self.collision.built.isHidden():
             self.bar.mode.set_current(EDIT)
         elif self.is_unsaved() and not self.document.is_saving:
             self._send(self.memory, then)
@@ -120,7 +121,7 @@ class MemoryEditor(QWidget):
         sides = [f"{theirs.text if theirs else ''}\n", f"{self.text.text().rstrip()}\n"]
         if theirs and theirs.name and theirs.title != self.name:
             sides = [f"{theirs.title}\n\n{sides[0]}", f"{self.name}\n\n{sides[1]}"]
-        self.collision.show_texts(sides[0] if theirs else None, sides[1])
+        self.collision().show_texts(sides[0] if theirs else None, sides[1])
 
     def _show(self, found: Found) -> None:
         memory, old = found.memory, self.memory
@@ -140,10 +141,9 @@ class MemoryEditor(QWidget):
         self.memory = memory
         self.heading.show_memory(memory, found.revisions)
         self._foot.show_memory(memory)
-        if memory and (old is None or (old.id, old.path) != (memory.id, memory.path)):
-            self.history.show_past(past_of(self._session, memory))
         if old != memory:
-            self.history.invalidate()
+            if memory and self.history.built:
+                self.history.built.show_past(past_of(self._session, memory))
             self._show_mode(self.bar.mode.current())
         self._show_state()
 
@@ -158,7 +158,7 @@ class MemoryEditor(QWidget):
 
     def _refuse(self, error: SpaceError) -> None:
         self.bar.mode.set_current(EDIT)
-        self.refusal.show_error(error, "\n".join(self._sent), self.save)
+        self.refusal().show_error(error, "\n".join(self._sent), self.save)
         self._show_state()
 
     def _keep_mine(self) -> None:
@@ -174,10 +174,26 @@ class MemoryEditor(QWidget):
             self.finished.emit()
 
     def _show_mode(self, mode: int) -> None:
-        self._modes.setCurrentIndex(mode == HISTORY and self.memory is not None)
-        self._texts.setCurrentIndex(mode == PREVIEW)
+        has_history = mode == HISTORY and self.memory is not None
+        self._modes.setCurrentWidget(self.history() if has_history else self._writing)
+        self._texts.setCurrentWidget(self.preview() if mode == PREVIEW else self.text)
         if mode == PREVIEW:
-            self.preview.show_text(self.text.text(), self.memory.path if self.memory else "memory/")
+            self.preview().show_text(
+                self.text.text(), self.memory.path if self.memory else "memory/"
+            )
+
+    def _make_history(self) -> HistoryView:
+        history = HistoryView(self._session)
+        if self.memory:
+            history.show_past(past_of(self._session, self.memory))
+        return history
+
+    def _make_collision(self) -> Collision:
+        collision = Collision(self._session)
+        collision.keep_mine.connect(self._keep_mine)
+        collision.keep_both.connect(self._keep_both)
+        collision.take_theirs.connect(self._take_theirs)
+        return collision
 
     def _show_state(self) -> None:
         self.bar.show_state(self.memory, self.is_unsaved(), self.document.is_saving)

@@ -23,6 +23,7 @@ class OpenMemories(QWidget):
         self._session = session
         self._archived = archived
         self._editors: dict[str, MemoryEditor] = {}
+        self._labels: dict[str, tuple[str, bool]] = {}
         self._keys = map(str, count())
         self._browsing: MemoryEditor | None = None
         self._announced: tuple[MemoryEditor | None, str] = (None, "")
@@ -96,9 +97,12 @@ class OpenMemories(QWidget):
     def _show_tabs(self) -> None:
         if self._browsing and self._browsing.is_unsaved():
             self._browsing = None
-        for key in self.tabs.keys():  # noqa: SIM118
-            self.tabs.set_title(key, self._editors[key].name)
-            self.tabs.set_unsaved(key, self._editors[key].is_unsaved())
+        for key, editor in self._editors.items():
+            # Each change lays the whole strip out again.
+            if self._labels.get(key) != (editor.name, editor.is_unsaved()):
+                self._labels[key] = (editor.name, editor.is_unsaved())
+                self.tabs.set_title(key, editor.name)
+                self.tabs.set_unsaved(key, editor.is_unsaved())
         self._strip.setVisible(len(self._editors) > 1)
         self._announce()
 
@@ -127,6 +131,6 @@ class OpenMemories(QWidget):
         self._browsing = None if editor is self._browsing else self._browsing
         self._stack.removeWidget(editor)
         self.tabs.remove(key)
-        del self._editors[key]
+        del self._editors[key], self._labels[key]
         editor.deleteLater()
         self._show_tabs()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -17,6 +18,7 @@ from spacekeeper.ui.session import Session
 from spacekeeper.ui.settings.view import SettingsView
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
 
 TABS = ("Memories", "Archived", "Brief", "Settings")
@@ -31,17 +33,31 @@ class MemoryPage(Page):
         new = Button("New memory", "primary", icon="plus", keys="Ctrl+N")
         new.clicked.connect(self._new)
         self.header.add_action(new)
-        self.memories = Browser(session, archived=False)
-        self.archive = Browser(session, archived=True)
-        self.brief, self.settings = BriefView(session), SettingsView(session)
         self._tabs = QStackedWidget()
-        for view in (self.memories, self.archive, self.brief, self.settings):
-            self._tabs.addWidget(view)
-        self.header.changed.connect(self._tabs.setCurrentIndex)
         column(self.header, (self._tabs, 1), on=self)
+        self._views: tuple[Lazy[Any], ...] = (
+            Lazy(partial(Browser, session, archived=False), self._tabs),
+            Lazy(partial(Browser, session, archived=True), self._tabs),
+            Lazy(partial(BriefView, session), self._tabs),
+            Lazy(partial(SettingsView, session), self._tabs),
+        )
+        self.header.changed.connect(self._show_tab)
+        self._show_tab(0)
         bind(self, self._own_commands())
         session.status_changed.connect(self._show_counts)
         self._show_counts()
+
+    @property
+    def memories(self) -> Browser:
+        return cast(Browser, self._views[0]())
+
+    @property
+    def brief(self) -> BriefView:
+        return cast(BriefView, self._views[2]())
+
+    @property
+    def settings(self) -> SettingsView:
+        return cast(SettingsView, self._views[3]())
 
     def commands(self) -> list[Command]:
         browser = self._browser()
@@ -50,8 +66,8 @@ class MemoryPage(Page):
     def panes(self) -> list[QWidget]:
         if browser := self._browser():
             editor = browser.open.current
-            return [browser.list, *([editor.text, editor.preview] if editor else [])]
-        return [self.brief.text, self.settings]
+            return [browser.list, *([editor.text] if editor else [])]
+        return [self._tabs.currentWidget()]
 
     def reveal(self, key: str) -> None:
         """`key` is a tab's name, or a memory's id or path."""
@@ -62,10 +78,10 @@ class MemoryPage(Page):
             self.session.tasks.run("read", self, find, partial(self._show_memory, key))
 
     def unsaved(self) -> list[str]:
-        return [e.name for browser in (self.memories, self.archive) for e in browser.open.unsaved()]
+        return [e.name for browser in self._browsers().values() for e in browser.open.unsaved()]
 
     def save_all(self, then: Callable[[], object]) -> None:
-        for position, browser in enumerate((self.memories, self.archive)):
+        for position, browser in self._browsers().items():
             if browser.open.unsaved():
                 self.header.set_current(position)
                 browser.open.save_all(partial(self.save_all, then))
@@ -73,7 +89,14 @@ class MemoryPage(Page):
         then()
 
     def stop(self) -> None:
-        self.settings.stop()
+        if self._views[3].built:
+            self.settings.stop()
+
+    def _show_tab(self, position: int) -> None:
+        self._tabs.setCurrentWidget(self._views[position]())
+
+    def _browsers(self) -> dict[int, Browser]:
+        return {position: view.built for position, view in enumerate(self._views[:2]) if view.built}
 
     def _own_commands(self) -> list[Command]:
         return [
@@ -112,7 +135,7 @@ class MemoryPage(Page):
     def _find(self) -> None:
         editor = browser.open.current if (browser := self._browser()) else None
         if editor and editor.text.hasFocus():
-            editor.find_bar.open()
+            editor.find_bar().open()
         else:
             self._search()
 
@@ -129,7 +152,7 @@ class MemoryPage(Page):
             self.session.said.emit(f"{key} is not a memory", None)
             return
         self.header.set_current(int(memory.archived))
-        (self.archive if memory.archived else self.memories).reveal(memory.id)
+        self._browsers()[memory.archived].reveal(memory.id)
 
     def _show_counts(self) -> None:
         self.header.set_count(0, self.session.status.memories)
@@ -139,9 +162,9 @@ class MemoryPage(Page):
 def _toggle_preview(editor: MemoryEditor) -> None:
     was_editing = editor.bar.mode.current() == EDIT
     editor.bar.mode.set_current(PREVIEW if was_editing else EDIT)
-    (editor.preview if was_editing else editor.text).setFocus(Qt.FocusReason.OtherFocusReason)
+    (editor.preview() if was_editing else editor.text).setFocus(Qt.FocusReason.OtherFocusReason)
 
 
 def _show_history(editor: MemoryEditor) -> None:
     editor.bar.mode.set_current(HISTORY)
-    editor.history.list.setFocus(Qt.FocusReason.OtherFocusReason)
+    editor.history().list.setFocus(Qt.FocusReason.OtherFocusReason)

@@ -54,7 +54,7 @@ class _PaletteButton(_WideButton):
 class Sidebar(QFrame):
     page_chosen = Signal(str)
 
-    def __init__(self, pages: Sequence[Page]) -> None:
+    def __init__(self, pages: Sequence[type[Page]]) -> None:
         """The last page is the one for problems, and stands at the foot."""
         super().__init__()
         self.setProperty("surface", "side")

@@ -8,33 +8,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.ui.agents.page import AgentsPage
 from spacekeeper.ui.commands import Command, bind
-from spacekeeper.ui.history.activity_page import ActivityPage
-from spacekeeper.ui.inbox.page import InboxPage
-from spacekeeper.ui.jobs.page import JobsPage
-from spacekeeper.ui.memory.page import MemoryPage
 from spacekeeper.ui.page import Page
 from spacekeeper.ui.problems.page import ProblemsPage
 from spacekeeper.ui.session import Session
+from spacekeeper.ui.shell.pages import KINDS, Pages
 from spacekeeper.ui.shell.palette import Palette
 from spacekeeper.ui.shell.sidebar import Sidebar
-from spacekeeper.ui.skills.page import SkillsPage
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.notices import Banner, inset
 from spacekeeper.ui.widgets.toast import Toast
-
-# In the sidebar's order. Dropped files are offered to the pages in this order too.
-PAGES: tuple[type[Page], ...] = (
-    InboxPage,
-    MemoryPage,
-    SkillsPage,
-    JobsPage,
-    AgentsPage,
-    ActivityPage,
-    ProblemsPage,
-)
 
 
 class SpaceView(QWidget):
@@ -44,11 +28,9 @@ class SpaceView(QWidget):
         self._window_commands = window_commands
         self._toast_revision: str | None = None
         self._told_of: set[str] = set()
-        self.pages = {kind.title: kind(session) for kind in PAGES}
         self._stack = QStackedWidget()
-        for page in self.pages.values():
-            self._stack.addWidget(page)
-        self.sidebar = Sidebar(list(self.pages.values()))
+        self.pages = Pages(session, self._stack, self._take_page)
+        self.sidebar = Sidebar(KINDS)
         self.banner = Banner(dismissible=True)
         self._see_problems = self.banner.add_action("Show")
         self._see_problems.clicked.connect(self._open_problems)
@@ -65,7 +47,7 @@ class SpaceView(QWidget):
         session.warned.connect(self._warn)
         session.tasks.failed.connect(self.show_error)
         session.status_changed.connect(self._show_status)
-        session.status_changed.emit()
+        self._show_status()
         if not session.space.actor.is_person:
             self._warn(
                 f"This window was started by {session.space.actor}, and has only its rights."
@@ -83,7 +65,6 @@ class SpaceView(QWidget):
             *(Command(f"Go to {t}", partial(self.go_to, t), f"Ctrl+{n}") for n, t in pages),
             Command("Go to Settings", partial(self.go_to, "Memory", "Settings")),
             Command("Go to the Brief", partial(self.go_to, "Memory", "Brief")),
-            *(command for page in self.pages.values() for command in page.anywhere_commands()),
             Command("Undo", self.session.undo, "Ctrl+Z"),
             Command("Redo", self.session.redo, "Ctrl+Shift+Z"),
             Command("Next pane", self._next_pane, "F6"),
@@ -101,7 +82,8 @@ class SpaceView(QWidget):
         (shown[0] if shown else page).setFocus(Qt.FocusReason.OtherFocusReason)
 
     def all_commands(self) -> list[Command]:
-        return [*self.page.commands(), *self.own_commands(), *self._window_commands]
+        offered = [command for page in self.pages.values() for command in page.anywhere_commands()]
+        return [*self.page.commands(), *offered, *self.own_commands(), *self._window_commands]
 
     def open_palette(self) -> None:
         Palette(self, self.session, self.all_commands()).open()
@@ -112,10 +94,10 @@ class SpaceView(QWidget):
             paths = page.take_dropped(paths)
 
     def unsaved(self) -> list[str]:
-        return [title for page in self.pages.values() for title in page.unsaved()]
+        return [title for page in self.pages.built.values() for title in page.unsaved()]
 
     def save_all(self, then: Callable[[], object]) -> None:
-        for title, page in self.pages.items():
+        for title, page in self.pages.built.items():
             if page.unsaved():
                 self.go_to(title)
                 page.save_all(partial(self.save_all, then))
@@ -124,12 +106,15 @@ class SpaceView(QWidget):
 
     def stop(self) -> None:
         self.session.stop()
-        for page in self.pages.values():
-            page.stop()
+        self.pages.stop()
 
     def show_error(self, error: SpaceError) -> None:
         self._see_problems.hide()
         self.banner.show_message(error.message, "error")
+
+    def _take_page(self, page: Page) -> None:
+        bind(self, page.anywhere_commands())
+        self.session.status_changed.emit()
 
     def _warn(self, text: str) -> None:
         self._see_problems.hide()

@@ -44,6 +44,11 @@ def px(size: float) -> int:
 
 def font(style: str = "body") -> QFont:
     """One step of the type scale: a key of `_STYLES`."""
+    return QFont(_font(style, _scale))
+
+
+@cache
+def _font(style: str, _at_scale: float) -> QFont:
     family, size, weight = _STYLES[style]
     result = QFont(family)
     result.setPixelSize(px(size))

@@ -51,7 +51,9 @@ class DocumentTabs(QTabBar):
         self.removeTab(self.keys().index(key))
 
     def set_title(self, key: str, title: str) -> None:
-        self.setTabText(self.keys().index(key), title.replace("&", "&&"))
+        position, text = self.keys().index(key), title.replace("&", "&&")
+        if text != self.tabText(position):
+            self.setTabText(position, text)
 
     def set_unsaved(self, key: str, unsaved: bool) -> None:
         """Show a dot in place of the cross."""

@@ -1,5 +1,6 @@
 """Drawing steps that the painted widgets share. Colours are named by token."""
 
+from functools import lru_cache
 from math import ceil
 
 from PySide6.QtCore import QRect, QRectF, Qt
@@ -32,6 +33,7 @@ def focus_ring(painter: QPainter, rect: QRect, radius: float = 6) -> None:
     outline(painter, rect, "accent", radius, 2)
 
 
+@lru_cache(maxsize=2048)
 def text_width(text: str, style: str) -> int:
     return ceil(QFontMetricsF(font(style)).horizontalAdvance(text))
 
@@ -49,9 +51,12 @@ def draw_text(
     painter.setPen(color(token))
     # No more characters fit than there are pixels, and shaping the rest would be slow.
     line = text[: max(0, rect.width())].replace("\n", " ")
-    metrics = QFontMetricsF(painter.font())
-    shown = metrics.elidedText(line, Qt.TextElideMode.ElideRight, rect.width() + 1)
-    painter.drawText(rect, align | Qt.TextFlag.TextSingleLine, shown)
+    painter.drawText(rect, align | Qt.TextFlag.TextSingleLine, _elided(line, style, rect.width()))
+
+
+@lru_cache(maxsize=2048)
+def _elided(line: str, style: str, width: int) -> str:
+    return QFontMetricsF(font(style)).elidedText(line, Qt.TextElideMode.ElideRight, width + 1)
 
 
 def slot(rect: QRect, left: int, width: int, height: int | None = None) -> QRect:

@@ -48,7 +48,7 @@ class RowIndex(NamedTuple):
             and self.keys[start:end] == keys
         ):
             yield range(start, end)
-        elif len(keys) > 1:
+        elif len(keys) > 1 and not self.positions.keys().isdisjoint(keys):
             yield from self.runs(keys[: len(keys) // 2])
             yield from self.runs(keys[len(keys) // 2 :])
 
