@@ -21,6 +21,7 @@ from spacekeeper.store.actors import Actor, this_person
 from spacekeeper.store.change import Outcome, Revision
 from spacekeeper.store.comparison import Difference, differences
 from spacekeeper.store.config import Config
+from spacekeeper.store.disclosure import as_seen
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.health import Health
 from spacekeeper.store.replay import FileChange
@@ -144,7 +145,7 @@ class Space:
 
     def log(self, limit: int | None = None) -> list[Revision]:
         """Newest first."""
-        return self._store.timeline.newest_first(limit)
+        return as_seen(self._store, self._store.timeline.newest_first(limit))
 
     def history(self, path: str) -> list[Revision]:
         """The revisions of a file, a folder or a memory's id, newest first."""
@@ -155,7 +156,7 @@ class Space:
         memory = self.memory.find(path)
         versions = timeline.versions(memory.path if memory else path)
         if found := [version.revision for version in versions] or timeline.of_folder(path):
-            return found
+            return as_seen(self._store, found)
         raise SpaceError("not_found", f"History has no file {path!r}.")
 
     def differences(self, older: Revision | None, newer: Revision) -> list[Difference]:

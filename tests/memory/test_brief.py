@@ -57,7 +57,6 @@ def test_the_switch_removes_memory_and_nothing_else(space):
     assert not any(word in text for word in ("Pinned", "Listed", "memory search"))
 
 
-@pytest.mark.xfail(reason="the rules ask only memories to be UTF-8")
 def test_a_standing_file_in_another_encoding_is_a_problem(space):
     drop(space, "SPACE.md", "How we work.".encode("utf-16"))
     assert problems(space) == [("not_utf8", "SPACE.md")]

@@ -76,7 +76,6 @@ def test_reasons_name_only_what_the_agent_may_read(space, agent, cli):
     assert reasons(agent)[0] == "memory.add"
 
 
-@pytest.mark.xfail(reason="Space.log and Space.history do not go through as_seen yet")
 def test_the_log_and_history_do_not_reveal_archived_memories(space, agent):
     space.memory.archive(space.memory.add("Shelved.").id)
     assert "Shelved" not in repr([agent.log(), agent.history("memory")])

@@ -119,7 +119,10 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
         )
     try:
         with Space.open(folder) as space:
-            answer = command.run(space, arguments)
+            try:
+                answer = command.run(space, arguments)
+            except SpaceError as error:
+                raise SpaceError(error.code, space.secrets.mask(error.message)) from None
             if not arguments.json and space.actor.is_person and command.name != "check":
                 spaces.mention_problems(space)
             return answer

@@ -15,6 +15,7 @@ from spacekeeper.store.paths import below
 
 # Raise this when the same files would be read into other rows.
 _READING = 2
+_BULK = 2000
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS files (
@@ -178,6 +179,8 @@ class Cache:
             self._project(db, in_order, history, at_hand)
             for branch, head in heads.items():
                 self.set_note(f"head {branch}", head)
+        if len(latest) > _BULK:
+            self._consolidate()
 
     def clear(self) -> None:
         with self.transaction() as db:
@@ -219,6 +222,13 @@ class Cache:
                     known = at_hand.get(file.hash)
                     content = history.content(file.hash) if known is None else known
                     projection.add(db, file, content, time)
+
+    def _consolidate(self) -> None:
+        """Do now the merging that SQLite would otherwise spread over the next saves."""
+        query = "SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'"
+        for (table,) in self.db.execute(query).fetchall():
+            self.db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+        self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def _inode_now(self) -> int | None:
         with suppress(FileNotFoundError):

@@ -24,4 +24,4 @@ def _is_given(store: Store, path: str) -> bool:
         return bool(is_current) and store.settings.switch("memory.give_to_jobs")
     if top == "runs":
         return store.settings.switch("memory.search_past_jobs")
-    return top != "proposals"
+    return top not in ("proposals", "skills")

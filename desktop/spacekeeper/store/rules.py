@@ -38,6 +38,7 @@ class Rule:
     outside: Outside
     supervisor: May = May.NOT
     largest: int = 50 * MEGABYTE
+    is_text: bool = False  # Must be UTF-8, as it goes into the brief.
     is_memory: bool = False  # Must be Markdown in UTF-8, and is quarantined for a secret.
 
 
@@ -53,7 +54,7 @@ RULES = (
     Rule(r"skills/[^/.][^/]*/.+", APPLY, EVOLVE, RECORD),
     Rule(r"proposals/.+", APPLY, ADD, PUT_BACK, supervisor=ADD),
     Rule(r"smriti\.md", APPLY, PROPOSE, PUT_BACK),
-    Rule(r"charter\.md|SPACE\.md|CONTEXT\.md", APPLY, PROPOSE, RECORD),
+    Rule(r"charter\.md|SPACE\.md|CONTEXT\.md", APPLY, PROPOSE, RECORD, is_text=True),
     Rule(r"(?:docs|shared|goals|workflows|routines)/.+", APPLY, PROPOSE, RECORD),
     Rule(r"tasks\.md|(?:knowledge|artifacts|plans|threads)/.+", APPLY, APPLY, RECORD),
     Rule(r"runs/.+|decisions/log\.md", NOT, NOT, PUT_BACK, supervisor=APPLY),
@@ -103,7 +104,7 @@ def check_size(path: str, size: int) -> None:
 
 def check_content(path: str, content: bytes) -> None:
     check_size(path, len(content))
-    if not rule_for(path).is_memory:
+    if not (rule_for(path).is_memory or rule_for(path).is_text):
         return
     if not path.lower().endswith((".md", ".markdown")):
         raise SpaceError("not_markdown", "Only Markdown (.md) files are memories.")

@@ -71,7 +71,6 @@ def test_errors_do_not_repeat_a_pasted_key(cli):
         assert TOKEN not in ran.out + ran.err
 
 
-@pytest.mark.xfail(reason="the command line masks errors without the space's own secrets")
 def test_errors_do_not_repeat_an_own_secret(space, cli):
     space.secrets.add("GATE", OWN)
     assert OWN not in cli.error("memory", "show", OWN)["message"]
@@ -87,11 +86,11 @@ def test_a_secret_in_a_files_name_is_not_stored_or_shown(space, cli, home, tmp_p
     assert (problems(space), texts(space)) == ([], ["Text."])
 
 
-@pytest.mark.parametrize("end", [".", "\0"])
-def test_other_files_with_a_secret_stay_but_reach_no_job(space, end):
+@pytest.mark.parametrize(("path", "end"), [("CONTEXT.md", "."), ("docs/notes.md", "\0")])
+def test_other_files_with_a_secret_stay_but_reach_no_job(space, path, end):
     drop(space, "CONTEXT.md", "Harmless.")
-    drop(space, "CONTEXT.md", f"Use {TOKEN}{end}")
-    assert problems(space) == [("secret", "CONTEXT.md")]
+    drop(space, path, f"Use {TOKEN}{end}")
+    assert problems(space) == [("secret", path)]
     assert "Harmless." in space.brief().text
     assert TOKEN.encode() not in git(space.path, "log", "-p")
 
@@ -190,7 +189,6 @@ def test_naming_a_secret_rechecks_everything(space, agent, home, tmp_path):
     assert [code for code, _ in problems(space)] == ["quarantined"]
 
 
-@pytest.mark.xfail(reason="the cache is rebuilt only if a current file held the secret")
 def test_naming_a_secret_clears_what_a_deleted_memory_left(space, home):
     space.memory.delete(space.memory.add("The gate opens to Heron Lantern 47.").id)
     assert space.secrets.add("GATE", "Heron Lantern 47").revisions

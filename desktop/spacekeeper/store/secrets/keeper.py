@@ -44,6 +44,10 @@ class Secrets:
     def names(self) -> list[str]:
         return self._store.own_secrets.names()
 
+    def mask(self, text: str) -> str:
+        """Hide the space's own secrets in something that is about to be shown."""
+        return self._store.own_secrets.mask(text)
+
     def add(self, name: str, value: str) -> Recheck:
         store = self._store
         store.actor.require_person("add a secret")
@@ -52,7 +56,7 @@ class Secrets:
             store.own_secrets.set(name, value)
             revisions = self._revisions_holding({name: value})
             quarantined, masked = self._remove_from_files({name: value})
-            if quarantined or masked:
+            if quarantined or masked or revisions:
                 store.cache.rebuild(store.history)
             self._after_recheck()
         return Recheck(quarantined, masked, revisions)
