@@ -49,6 +49,7 @@ class Bench:
         self.window = Window(Preferences(), folder)
         self.window.show()
         self.until(lambda: self.window.view)
+        self.rest()
 
     def close(self):
         self.window.close()

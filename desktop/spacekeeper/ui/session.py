@@ -15,6 +15,7 @@ from spacekeeper.ui.status import Status
 from spacekeeper.ui.tasks import Failed, Latest, Tasks
 
 Result = TypeVar("Result")
+_WATCH_AFTER = 500
 _TEND_AFTER = 1000
 _REPACK_AFTER = 60_000
 
@@ -45,7 +46,8 @@ class Session(QObject):
         self._hinted.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
         self._watcher = Watcher(space.path, self._hinted.emit)
         space.listen(self._updated.emit)
-        self.tasks.run("write", self, self._start_watching, self._say_trouble)
+        # Starting looks at every file once more, which can wait until the window is drawn.
+        QTimer.singleShot(_WATCH_AFTER, self, self._watch)
 
     def write(
         self,
@@ -104,6 +106,9 @@ class Session(QObject):
         self.tasks.wait()
         self._watcher.stop()
         self.space.close()
+
+    def _watch(self) -> None:
+        self.write(self, self._start_watching, self._say_trouble)
 
     def _start_watching(self) -> str:
         self._watcher.start()

@@ -48,6 +48,9 @@ class SpaceView(QWidget):
         session.tasks.failed.connect(self.show_error)
         session.status_changed.connect(self._show_status)
         self._show_status()
+        # In a turn of its own, so that the frame and the first page are two short waits.
+        first = "Inbox" if session.status.proposals or session.status.waiting_jobs else "Memory"
+        session.tasks.run("read", self, lambda: first, self.go_to)
         if not session.space.actor.is_person:
             self._warn(
                 f"This window was started by {session.space.actor}, and has only its rights."
@@ -55,7 +58,7 @@ class SpaceView(QWidget):
 
     @property
     def page(self) -> Page:
-        page = self._stack.currentWidget()
+        page = self._stack.currentWidget() or self.pages[KINDS[0].title]
         assert isinstance(page, Page)
         return page
 

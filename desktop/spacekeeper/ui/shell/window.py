@@ -144,7 +144,6 @@ class Window(QMainWindow):
         self._stack.addWidget(view)
         self._stack.setCurrentWidget(view)
         self.setWindowTitle(f"{status.name} – Spacekeeper")
-        view.go_to("Inbox" if status.proposals or status.waiting_jobs else "Memory")
 
     def _close_space(self) -> None:
         if view := self.view:
