@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, text_of, written
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of, written
 from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
@@ -107,6 +107,15 @@ def config_get(space: Space, arguments: Arguments) -> Answer:
 def config_set(space: Space, arguments: Arguments) -> Answer:
     """Change a setting."""
     return written(space.config.set(arguments.key, text_of(arguments.value)), "Set")
+
+
+@commands.anywhere("add-to-menu")
+def add_to_menu(_arguments: Arguments) -> Answer:
+    """Add the app to this user's desktop menu."""
+    from spacekeeper import desktop_menu
+
+    entry = desktop_menu.add()
+    return done(str(entry), f"Wrote {entry}.")
 
 
 def revisions(found: Sequence[Revision]) -> Answer:

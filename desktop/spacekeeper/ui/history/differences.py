@@ -20,12 +20,20 @@ def file_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
 
 
 def memory_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
-    return file_diff(path, *(None if side is None else _readable(side) for side in (before, after)))
+    """Without the keys that only keep track of a memory, nor a type that does not change."""
+    sides = [
+        Document.parse(side.decode(errors="replace"))
+        for side in (before, after)
+        if side is not None
+    ]
+    is_retyped = len({side.get("type") or "fact" for side in sides}) > 1
+    hidden = ("id", "source") if is_retyped else ("id", "source", "type")
+    texts = (_without(side, hidden) for side in sides)
+    return file_diff(path, *(None if side is None else next(texts) for side in (before, after)))
 
 
-def _readable(content: bytes) -> bytes:
-    """Without the keys that only keep track of a memory, or say what goes without saying."""
-    document = Document.parse(content.decode(errors="replace")).without("id").without("source")
-    document = document.without("type") if document.get("type") == "fact" else document
+def _without(document: Document, keys: tuple[str, ...]) -> bytes:
+    for key in keys:
+        document = document.without(key)
     has_keys = any(entry.source.strip() for entry in document.entries)
     return (str(document) if has_keys or document.title_on_top else document.body).encode()

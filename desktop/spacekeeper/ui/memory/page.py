@@ -93,7 +93,10 @@ class MemoryPage(Page):
             self.settings.stop()
 
     def _show_tab(self, position: int) -> None:
+        had_focus = self._tabs.isAncestorOf(self.focusWidget() or self)
         self._tabs.setCurrentWidget(self._views[position]())
+        if had_focus:
+            self.panes()[0].setFocus(Qt.FocusReason.OtherFocusReason)
 
     def _browsers(self) -> dict[int, Browser]:
         return {position: view.built for position, view in enumerate(self._views[:2]) if view.built}

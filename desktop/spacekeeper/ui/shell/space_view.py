@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.ui.commands import Command, bind
-from spacekeeper.ui.page import Page
+from spacekeeper.ui.page import LIST_WIDTH, Page
 from spacekeeper.ui.problems.page import ProblemsPage
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.shell.pages import KINDS, Pages
@@ -35,7 +35,7 @@ class SpaceView(QWidget):
         self._see_problems = self.banner.add_action("Show")
         self._see_problems.clicked.connect(self._open_problems)
         content = column(inset(self.banner), (self._stack, 1))
-        self.toast = Toast(content, bottom=68)
+        self.toast = Toast(content, bottom=68, left=LIST_WIDTH)
         row(self.sidebar, hairline(vertical=True), (content, 1), on=self)
 
         bind(self, self.own_commands())

@@ -10,13 +10,15 @@ from spacekeeper.ui.widgets.notices import announce
 
 
 class Toast(QFrame):
-    """Floats `bottom` pixels above the foot of `pane`. A new message replaces the last."""
+    """Floats `bottom` pixels above the foot of `pane`, centred to the right of `left`."""
 
     undo_requested = Signal()
 
-    def __init__(self, pane: QWidget, bottom: int = 56, milliseconds: int = 6000) -> None:
+    def __init__(
+        self, pane: QWidget, bottom: int = 56, milliseconds: int = 6000, left: int = 0
+    ) -> None:
         super().__init__(pane)
-        self._bottom = px(bottom)
+        self._bottom, self._left = px(bottom), px(left)
         self.setProperty("toast", True)
         self.message = ElidedLabel("", "toast")
         self.undo_button = LinkButton("Undo", "strong", "bg")
@@ -62,6 +64,7 @@ class Toast(QFrame):
 
     def _place(self) -> None:
         if pane := self.parentWidget():
-            width, height = min(self.sizeHint().width(), pane.width() - 32), px(24) + 14
+            room = pane.width() - self._left
+            width, height = min(self.sizeHint().width(), room - 32, px(560)), px(24) + 14
             top = pane.height() - self._bottom - height
-            self.setGeometry((pane.width() - width) // 2, top, width, height)
+            self.setGeometry(self._left + (room - width) // 2, top, width, height)
