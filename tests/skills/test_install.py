@@ -48,6 +48,8 @@ def test_a_false_alarm_is_restored_in_place(space, tmp_path):
     assert github_token() not in text_of(space, "tour")
     assert space.skills.inspect("tour").secrets
     (held,) = space.secrets.quarantined()
+    report = space.health.check()
+    assert (report.ok, [warning.id for warning in report.warnings]) == (True, [held.id])
     space.secrets.bring_back(held.id, false_alarm=True)
     assert text_of(space, "tour") == came.replace("name: Trip", "name: tour")
 

@@ -7,6 +7,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Problem
 from spacekeeper.store.machines import SHARED_WARNING
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE
+from spacekeeper.store.rules import skill_of
 from spacekeeper.store.secrets.detection import find_own_secrets
 from spacekeeper.store.secrets.gate import as_text, describe
 from spacekeeper.store.store import Store
@@ -33,12 +34,16 @@ class Health:
     def report(self) -> Report:
         """What is known already; quick enough to ask after every change."""
         store = self._store
-        problems = [*store.file_problems(), *store.kept.problems(), *self._quarantined()]
+        problems, warnings = [*store.file_problems(), *store.kept.problems()], []
+        for held in self._quarantined():
+            # A skill's file is still there, masked, so nothing is missing from the space.
+            (warnings if skill_of(held.path) else problems).append(held)
         problems += [problem for finder in self._finders for problem in finder()]
         if store.read_only:
             problems.append(Problem("read_only", SETTINGS_FILE, store.read_only))
-        shared = Problem("shared_folder", PRIVATE_FOLDER, SHARED_WARNING, SHARED_FOLDER)
-        return Report(tuple(problems), (shared,) if store.machines.is_shared() else ())
+        if store.machines.is_shared():
+            warnings.append(Problem("shared_folder", PRIVATE_FOLDER, SHARED_WARNING, SHARED_FOLDER))
+        return Report(tuple(problems), tuple(warnings))
 
     def check(self) -> Report:
         """Trust no stat: hash every file, compare the log with history, read history back."""
