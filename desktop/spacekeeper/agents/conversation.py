@@ -11,12 +11,14 @@ Speaker = Literal["person", "assistant", "tool", "injected"]
 @dataclass(frozen=True)
 class Turn:
     speaker: Speaker
-    text: str
+    text: str  # Can be empty where there are files or skills.
+    files: tuple[str, ...] = ()  # What a tool call wrote, as the agent spelled the paths.
+    skills: tuple[str, ...] = ()  # The names of the skills that it loaded.
 
 
 @dataclass(frozen=True)
 class Transcript:
-    agent: str  # "claude-code", "codex", or "chat" for a plain list of messages.
+    agent: str  # Such as "claude-code"; "chat" for a plain list of messages.
     session: str  # The agent's id for the conversation; empty where it has none.
     started: str  # ISO 8601; empty where unknown.
     folder: str  # Where the agent worked; empty where unknown.

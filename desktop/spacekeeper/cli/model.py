@@ -1,0 +1,112 @@
+"""The `model` commands: choosing and trying the background model."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from spacekeeper.cli.commands import (
+    Answer,
+    Arguments,
+    Commands,
+    arg,
+    done,
+    flag,
+    secret_of,
+    written,
+)
+from spacekeeper.text.lines import counted
+
+if TYPE_CHECKING:
+    from spacekeeper.space import Space
+
+commands = Commands()
+
+
+@commands.in_space(
+    "model set",
+    arg(
+        "kind",
+        "leave it out for an OpenAI-compatible --url",
+        nargs="?",
+        default="openai",
+        choices=("builtin", "local", "openai", "anthropic", "none"),
+    ),
+    arg(
+        "file",
+        "for local: a GGUF file instead of the default",
+        metavar="FILE",
+        nargs="?",
+        default="",
+    ),
+    arg("--url", "the service's address", default=""),
+    arg("--name", "the model's name there", default=""),
+    flag("--key", "ask for a key, or read it from standard input, and keep it in the keyring"),
+)
+def model_set(space: Space, arguments: Arguments) -> Answer:
+    """Choose the background model, and download it if need be."""
+    from spacekeeper.models.base import ModelChoice
+
+    choice = ModelChoice(arguments.kind, arguments.url, arguments.name, arguments.file)
+    key = secret_of("Key: ") if arguments.key else ""
+    outcome = space.model.set(None if arguments.kind == "none" else choice, key)
+    download(space, arguments)
+    lines = [f"Background model: {space.model.label or 'none'}."]
+    if arguments.kind == "builtin":
+        lines.append("It is basic; a language model finds more and errs less.")
+    if waiting := sum(job.is_waiting for job in space.jobs.list()):
+        lines.append(f"`spacekeeper learn` reads the {counted(waiting, 'job')} in the queue.")
+    return Answer(written(outcome, "").data, "\n".join(lines))
+
+
+@commands.in_space("model show")
+def model_show(space: Space, _arguments: Arguments) -> Answer:
+    """Print the background model, what holds it back, and today's tokens."""
+    obstacles = space.learning.obstacles()
+    spent, cap = space.jobs.tokens_today(), space.config.get("model.daily_tokens")
+    data = {
+        "model": space.model.label or None,
+        "obstacles": [{"code": error.code, "message": error.message} for error in obstacles],
+        "tokens_today": spent,
+        "daily_tokens": cap,
+    }
+    lines = [space.model.label, f"{spent:,} of {cap:,} tokens spent today."]
+    return Answer(data, "\n".join([*lines, *(error.message for error in obstacles)]).strip())
+
+
+@commands.in_space("model test")
+def model_test(space: Space, _arguments: Arguments) -> Answer:
+    """Have the background model read a two-line job."""
+    trial = space.model.test()
+    lines = [f"{trial.model} answered in {trial.seconds:.1f} s, using {trial.tokens:,} tokens."]
+    lines += (f"It would keep: {text}" for text in trial.found)
+    warnings = (trial.warning,) if trial.warning else ()
+    return Answer({"ok": True, **asdict(trial)}, "\n".join(lines), warnings)
+
+
+@commands.in_space("model trust")
+def model_trust(space: Space, _arguments: Arguments) -> Answer:
+    """Allow the model that space.toml names, after it was set outside this app."""
+    space.model.trust()
+    return done("model", f"Trusted: {space.model.label or 'no model'}.")
+
+
+@commands.anywhere("model find")
+def model_find(_arguments: Arguments) -> Answer:
+    """Look for Ollama and LM Studio on their usual ports."""
+    from spacekeeper.models.discovery import find_local_servers
+
+    servers = find_local_servers()
+    lines = (f"{s.program}: --url {s.url} --name {name}" for s in servers for name in s.models)
+    return Answer(list(map(asdict, servers)), "\n".join(lines) or "Neither offers a model.")
+
+
+def download(space: Space, arguments: Arguments) -> None:
+    def show(size: int, total: int) -> None:
+        end = "\n" if size >= total else ""
+        print(
+            f"\rDownloading: {size / 1e6:,.0f} of {total / 1e6:,.0f} MB", end=end, file=sys.stderr
+        )
+
+    space.model.download(show if sys.stderr.isatty() and not arguments.json else None)
