@@ -1,0 +1,1 @@
+"""Running an agent for one job: a module for each kind of program."""
