@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from spacekeeper.cli import learning
+from spacekeeper.cli import learning, model
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
 from spacekeeper.errors import SpaceError
 
@@ -73,7 +73,7 @@ def demo(arguments: Arguments) -> Answer:
     from spacekeeper.demo import create_demo
 
     with create_demo(arguments.folder) as space:
-        learning.download(space, arguments)
+        model.download(space, arguments)
         (job,) = space.jobs.list()
         read = learning.answer(space.learning.read(job.id))
         folder = shlex.quote(str(space.path))
