@@ -12,5 +12,7 @@ def turns_in(content: object, speaker: Speaker, calls: ToolCalls) -> Iterator[Tu
         if block.get("type") == "tool_use":
             calls.note(block.get("id"), block.get("name"), block.get("input"))
         elif block.get("type") == "tool_result":
-            yield calls.result(block.get("tool_use_id"), block.get("content"))
+            yield calls.result(
+                block.get("tool_use_id"), block.get("content"), failed=bool(block.get("is_error"))
+            )
     yield Turn(speaker, "\n".join(texts_in(content)))

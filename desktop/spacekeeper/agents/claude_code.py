@@ -6,6 +6,7 @@ from spacekeeper.agents.blocks import turns_in
 from spacekeeper.agents.conversation import Transcript, Turn
 from spacekeeper.agents.records import Record, as_record, as_records, as_string, texts_in
 from spacekeeper.agents.tool_calls import ToolCalls
+from spacekeeper.agents.tool_effects import with_inserted_skill
 
 PERSON_SOURCES = ("typed", "queued", "sdk")
 NOT_TYPED_FLAGS = ("isSidechain", "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
@@ -53,7 +54,10 @@ def _turns(records: Iterable[Record]) -> Iterator[Turn]:
             if "promptSource" in record:
                 marking_versions.add(version)
             is_typed = _is_typed(record, marks_prompts=version in marking_versions)
-            yield from turns_in(message.get("content"), "person" if is_typed else "injected", calls)
+            for turn in turns_in(
+                message.get("content"), "person" if is_typed else "injected", calls
+            ):
+                yield with_inserted_skill(turn)
         elif kind == "assistant" and message.get("model") != "<synthetic>":
             yield from turns_in(message.get("content"), "assistant", calls)
         elif attachment.get("type") == "prompt_snapshot":

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from spacekeeper.agents.conversation import Speaker, Transcript, Turn
 from spacekeeper.agents.records import Record, as_record, as_string, texts_in
 from spacekeeper.agents.tool_calls import ToolCalls
+from spacekeeper.agents.tool_effects import with_inserted_skill
 
 SPEAKER_BY_EVENT: dict[str, Speaker] = {
     "UserMessage": "person",
@@ -24,6 +25,12 @@ OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _EDITOR_CONTEXT = re.compile(r"# (?:Context from|Files mentioned).*?## My request[ \w]*:", re.S)
 # Context in the person's role, where the version does not label it.
 _UNLABELLED_CONTEXT = re.compile(r"# AGENTS\.md instructions.*|<(\w+)>.*</\1>", re.S)
+# An output has no flag for failure, only these words at its start.
+_FAILURE = re.compile(
+    r"^(?:apply_patch verification failed|patch rejected|aborted|Script failed)"
+    r'|(?:^Exit code:|^Process exited with code|"exit_code":) ?-?[1-9]',
+    re.M,
+)
 
 
 def recognises(record: Record) -> bool:
@@ -43,11 +50,11 @@ def read(first: Record, records: Iterable[Record]) -> Transcript:
         session=as_string(header.get("id")),
         started=as_string(header.get("timestamp")),
         folder=as_string(header.get("cwd")),
-        turns=_turns(records, _is_subagent(header)),
+        turns=_turns(records, is_subagent(header)),
     )
 
 
-def _is_subagent(header: Record) -> bool:
+def is_subagent(header: Record) -> bool:
     return (
         header.get("thread_source") == "subagent"
         or "subagent" in as_record(header.get("source"))
@@ -55,13 +62,13 @@ def _is_subagent(header: Record) -> bool:
     )
 
 
-def _turns(records: Iterable[Record], is_subagent: bool) -> Iterator[Turn]:
+def _turns(records: Iterable[Record], by_subagent: bool) -> Iterator[Turn]:
     calls = ToolCalls()
     for record in records:
         for turn in _record_turns(record, calls):
             if turn.speaker != "person":
                 yield turn
-            elif is_subagent:
+            elif by_subagent:
                 yield Turn("injected", turn.text)
             else:
                 context = _EDITOR_CONTEXT.match(turn.text.lstrip())
@@ -97,12 +104,15 @@ def _item_turns(item: Record, calls: ToolCalls, has_events: bool) -> Iterator[Tu
         calls.note(item.get("call_id"), name, arguments)
     elif kind in OUTPUTS:
         output = item.get("output")
-        yield calls.result(item.get("call_id"), as_record(output).get("content", output))
+        content = "\n".join(texts_in(as_record(output).get("content", output)))
+        yield calls.result(
+            item.get("call_id"), content, failed=bool(_FAILURE.search(content[:300]))
+        )
     elif kind == "message":
         for text in texts_in(item.get("content")):
             speaker = _speaker_of(item, text)
             if speaker == "injected" or not has_events:
-                yield Turn(speaker, text)
+                yield with_inserted_skill(Turn(speaker, text))
 
 
 def _speaker_of(message: Record, text: str) -> Speaker:

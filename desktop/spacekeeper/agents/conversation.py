@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 # "injected" is context that a program added (instructions, hooks, our own brief and tools).
@@ -23,3 +24,14 @@ class Transcript:
     started: str  # ISO 8601; empty where unknown.
     folder: str  # Where the agent worked; empty where unknown.
     turns: Iterator[Turn]  # Streamed from the file, once.
+
+
+@dataclass(frozen=True)
+class EarlierJob:
+    """A conversation on disk. `open_transcript(job.path, job.session)` reads it."""
+
+    path: Path
+    agent: str
+    session: str
+    modified: float  # Seconds since the epoch.
+    size: int  # Bytes, of this conversation alone.

@@ -9,6 +9,7 @@ BRIEF_TAG = "spacekeeper"
 
 CONTEXT_TAGS = (
     BRIEF_TAG,
+    "space-context",
     # Claude Code
     "system-reminder",
     "command-(?:name|message|args|contents)",
@@ -24,8 +25,13 @@ CONTEXT_TAGS = (
     "user_shell_command",
     "subagent_notification",
     "turn_aborted",
+    "skill",
     # Gemini CLI
     "(?:hook|session)_context",
+    "state_snapshot",
+    # Cursor
+    "additional_data",
+    "attached_files",
 )
 
 
@@ -38,10 +44,17 @@ _ANY_CONTEXT = _opening(*CONTEXT_TAGS)
 
 
 def separate(turn: Turn) -> Iterator[Turn]:
-    """The turn in pieces, in order, with each tagged block as "injected". None is blank."""
+    """The turn in pieces, in order, with each tagged block as "injected".
+
+    The first piece carries the files and skills, and only for their sake is one ever blank.
+    """
+    effects: tuple[tuple[str, ...], ...] = (turn.files, turn.skills)
     for speaker, text in _pieces(turn):
         if text := text.strip():
-            yield Turn(speaker, text)
+            yield Turn(speaker, text, *effects)
+            effects = ()
+    if any(effects):
+        yield Turn(turn.speaker, "", *effects)
 
 
 def _pieces(turn: Turn) -> Iterator[tuple[Speaker, str]]:

@@ -2,16 +2,19 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import PureWindowsPath
 
-from spacekeeper.agents.conversation import Turn
-from spacekeeper.agents.records import as_record, as_string, texts_in
+from spacekeeper.agents.conversation import Speaker, Turn
+from spacekeeper.agents.records import Record, as_record, as_string, texts_in
+from spacekeeper.agents.tool_effects import command_in, files_written, is_skill_tool, skills_loaded
 
 OUR_SERVERS = ("spacekeeper", "space")
 OUR_PROGRAM = "spacekeeper"
+_MOST_WAITING = 1_000
 
 _SERVER = f"(?:{'|'.join(OUR_SERVERS)})"
-_OUR_TOOL = re.compile(rf"(?:mcp__)?{_SERVER}(?:__|[./])|mcp_{_SERVER}_")
+_OUR_TOOL = re.compile(rf"(?:mcp__?)?{_SERVER}[_./]")
 _OUR_TOOL_IN_CODE = re.compile(rf"\bmcp__{_SERVER}__")
 
 _SHELL_WORD = re.compile(r""""[^"]*"|'[^']*'|[;&|()`\n]|[^\s;&|()`]+""")
@@ -24,33 +27,47 @@ _PRELUDE = re.compile(
 
 
 class ToolCalls:
-    """Remembers which calls were ours until their results arrive."""
+    """Remembers what each call does until its result arrives."""
 
     def __init__(self) -> None:
-        self._ours: set[str] = set()
+        self._waiting: dict[str, Turn] = {}
 
     def note(self, call_id: object, name: object, arguments: object) -> None:
-        if _is_ours(as_string(name), arguments):
-            self._ours.add(as_string(call_id))
-        else:
-            self._ours.discard(as_string(call_id))
+        self._waiting[as_string(call_id)] = tool_turn(name, arguments, "")
+        if len(self._waiting) > _MOST_WAITING:
+            del self._waiting[next(iter(self._waiting))]
 
-    def result(self, call_id: object, content: object, name: object = "") -> Turn:
-        is_ours = as_string(call_id) in self._ours or _OUR_TOOL.match(as_string(name))
-        return Turn("injected" if is_ours else "tool", "\n".join(texts_in(content)))
+    def result(
+        self, call_id: object, content: object, name: object = "", *, failed: bool = False
+    ) -> Turn:
+        call = self._waiting.get(as_string(call_id)) or tool_turn(name, None, "")
+        text = "\n".join(texts_in(content))
+        return Turn(call.speaker, text) if failed else replace(call, text=text)
 
 
-def _is_ours(name: str, arguments: object) -> bool:
-    if _OUR_TOOL.match(name):
+def tool_turn(name: object, arguments: object, output: str, *, failed: bool = False) -> Turn:
+    tool, fields = as_string(name), _fields(arguments)
+    is_ours = _is_ours(tool, fields)
+    speaker: Speaker = "injected" if is_ours or is_skill_tool(tool) else "tool"
+    if failed:
+        return Turn(speaker, output)
+    return Turn(speaker, output, files_written(tool, fields), skills_loaded(tool, fields, is_ours))
+
+
+def _fields(arguments: object) -> Record:
+    """Arguments that are free text, such as a patch or a script, come as `input`."""
+    if not isinstance(arguments, str):
+        return as_record(arguments)
+    try:
+        return as_record(json.loads(arguments))
+    except (ValueError, RecursionError):
+        return {"input": arguments}
+
+
+def _is_ours(name: str, fields: Record) -> bool:
+    if _OUR_TOOL.match(name) or _OUR_TOOL_IN_CODE.search(as_string(fields.get("input"))):
         return True
-    if isinstance(arguments, str):
-        try:
-            arguments = json.loads(arguments)
-        except (ValueError, RecursionError):
-            return bool(_OUR_TOOL_IN_CODE.search(as_string(arguments)))
-    fields = as_record(arguments)
-    command = " ".join(texts_in(fields.get("command") or fields.get("cmd")))
-    return fields.get("server") in OUR_SERVERS or runs_our_program(command)
+    return fields.get("server") in OUR_SERVERS or runs_our_program(command_in(fields))
 
 
 def runs_our_program(command: str) -> bool:

@@ -1,16 +1,27 @@
 """Opens a transcript of any known agent. To add one, write a module and list it in `FORMATS`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol
 
-from spacekeeper.agents import chat, claude_code, codex
-from spacekeeper.agents.conversation import Transcript
+from spacekeeper.agents import (
+    aider,
+    chat,
+    claude_code,
+    codex,
+    gemini_cli,
+    opencode,
+    opencode_database,
+    specstory,
+)
+from spacekeeper.agents.conversation import Transcript, Turn
+from spacekeeper.agents.files import beginning
 from spacekeeper.agents.injected import separate
-from spacekeeper.agents.records import Record, read_records
+from spacekeeper.agents.json_stream import MAX_RECORD_BYTES
+from spacekeeper.agents.records import Record, Records, read_records
 from spacekeeper.errors import SpaceError
 
 # Bookkeeping can come first, but a large file of something else must be refused quickly.
@@ -25,18 +36,42 @@ class Format(Protocol):
         """Whether the agent printed this record, rather than saved it."""
 
     def read(self, first: Record, records: Iterable[Record]) -> Transcript:
-        """`first` is the record that was recognised; `records` is the whole file."""
+        """`first` is the record that was recognised; `records` is the whole file, each time."""
 
 
-FORMATS: tuple[Format, ...] = (claude_code, codex, chat)
+class FileFormat(Protocol):
+    """One that is not JSON."""
+
+    def recognises_file(self, beginning: str) -> bool: ...
+
+    def read_file(self, path: Path, session: str) -> Transcript: ...
 
 
-def open_transcript(path: Path) -> Transcript:
-    """Damage further into the file raises `SpaceError` only when `turns` gets there."""
-    found, first = _recognise(path)
-    transcript = found.read(first, read_records(path))
-    pieces = (piece for turn in transcript.turns for piece in separate(turn))
-    return replace(transcript, turns=pieces)
+FORMATS: tuple[Format, ...] = (claude_code, codex, gemini_cli, opencode, chat)
+FILE_FORMATS: tuple[FileFormat, ...] = (opencode_database, specstory, aider)
+
+
+def open_transcript(path: Path, session: str = "") -> Transcript:
+    """`session` picks one conversation from a file that holds many; `earlier_jobs` lists them.
+
+    Damage further into the file raises `SpaceError` only when `turns` gets there.
+    """
+    start, records = beginning(path), Records(path)
+    if other := next((each for each in FILE_FORMATS if each.recognises_file(start)), None):
+        transcript = other.read_file(path, session)
+    else:
+        found, first = _recognise(path)
+        transcript = found.read(first, records)
+    return replace(transcript, turns=_pieces(transcript.turns, records))
+
+
+def _pieces(turns: Iterable[Turn], records: Records) -> Iterator[Turn]:
+    told = 0
+    for turn in chain(turns, [Turn("injected", "")]):
+        for _ in range(records.left_out - told):
+            yield Turn("injected", f"[Left out: a record over {MAX_RECORD_BYTES // 10**6} MB]")
+        told = records.left_out
+        yield from separate(turn)
 
 
 def _recognise(path: Path) -> tuple[Format, Record]:
@@ -47,12 +82,13 @@ def _recognise(path: Path) -> tuple[Format, Record]:
                     raise SpaceError(
                         "headless_log",
                         f"{path.name} is what a headless run printed, which leaves out the "
-                        "prompts. Use the transcript in ~/.claude/projects or ~/.codex/sessions.",
+                        "prompts. Use the transcript that the agent saved.",
                     )
                 if candidate.recognises(record):
                     return candidate, record
     raise SpaceError(
         "not_a_transcript",
-        f"{path.name} holds no conversation that can be read. Use a Claude Code or Codex "
-        'transcript, or a JSON list of messages such as {"role": "user", "content": "…"}.',
+        f"{path.name} holds no conversation that can be read. Use a transcript of Claude "
+        "Code, Codex, Gemini CLI, opencode, Aider or SpecStory, or a JSON list of messages "
+        'such as {"role": "user", "content": "…"}.',
     )
