@@ -54,9 +54,15 @@ RULES = (
     Rule(r"skills/[^/.][^/]*/.+", APPLY, EVOLVE, RECORD),
     Rule(r"proposals/.+", APPLY, ADD, PUT_BACK, supervisor=ADD),
     Rule(r"smriti\.md", APPLY, PROPOSE, PUT_BACK),
+    Rule(r"(?:AGENTS|GUARDRAILS|TOOLS|USER)\.md", APPLY, PROPOSE, RECORD, is_text=True),  # Roots.
     Rule(r"charter\.md|SPACE\.md|CONTEXT\.md", APPLY, PROPOSE, RECORD, is_text=True),
     Rule(r"(?:docs|shared|goals|workflows|routines)/.+", APPLY, PROPOSE, RECORD),
-    Rule(r"tasks\.md|(?:knowledge|artifacts|plans|threads)/.+", APPLY, APPLY, RECORD),
+    Rule(r"tasks\.md|(?:knowledge|plans)/.+", APPLY, APPLY, RECORD),
+    # Larger than a job may hand in, so that a person can still keep what was rejected for size.
+    Rule(r"artifacts/.+", APPLY, APPLY, RECORD, largest=100 * MEGABYTE),
+    Rule(r"threads/[^/]+/(?:notes/.+|TASKS\.md)", APPLY, APPLY, RECORD),
+    Rule(r"threads/[^/]+/messages/.+", APPLY, ADD, RECORD, supervisor=ADD, largest=MEGABYTE),
+    Rule(r"threads/.+", APPLY, PROPOSE, RECORD),
     Rule(r"runs/.+|decisions/log\.md", NOT, NOT, PUT_BACK, supervisor=APPLY),
     Rule(r".*", NOT, NOT, IGNORE),
 )

@@ -21,6 +21,7 @@ from spacekeeper.store.local import LocalState
 from spacekeeper.store.machines import Machines
 from spacekeeper.store.outside import CatchUp
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, link_on_the_way
+from spacekeeper.store.roots import Roots, top_names
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text
 from spacekeeper.store.secrets.own import OwnSecrets
 from spacekeeper.store.secrets.quarantine import Quarantine
@@ -49,6 +50,8 @@ class Store:
         self.kept = Kept(root)
         self.log = EventLog(root, self.cache, self.gate)
         self.lander = Lander(root, self.history, self.cache, self.log)
+        self.roots = Roots(self, lambda folder: Store(folder, actor, projections))
+        self.is_open = False
         self.may_evolve: Callable[[str], bool] = lambda _skill: False
         self._listeners: list[Callable[[Update], None]] = []
         self._announced = 0
@@ -74,6 +77,7 @@ class Store:
                 disk.write_atomically(self.private / "id", self.id.encode())
         self.with_sound_cache(self.catch_up)
         self._announced = self.timeline.last_number()
+        self.is_open = True
 
     def with_sound_cache(self, work: Callable[[], None]) -> None:
         """Do `work`, and again on a new cache if this one turns out to be damaged."""
@@ -85,6 +89,7 @@ class Store:
             work()
 
     def close(self) -> None:
+        self.roots.close()
         with self._mutex:
             self.cache.close()
             self.history.close()
@@ -173,7 +178,12 @@ class Store:
                 self._announce()
 
     def must_wait(self, change: Change) -> bool:
-        return rules.must_wait(change, self.may_evolve)
+        waits = rules.must_wait(change, self.may_evolve)
+        tracked = top_names(self.root)
+        for edit in change.edits:
+            if edit.path.partition("/")[0] not in tracked:
+                raise SpaceError("refused", f"{self.root.name} has no place for {edit.path}.")
+        return waits
 
     def apply(self, change: Change) -> Revision | None:
         """Land the Change, or raise. None if it would change nothing."""

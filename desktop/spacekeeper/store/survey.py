@@ -9,6 +9,7 @@ from pathlib import Path
 from spacekeeper.store import disk
 from spacekeeper.store.cache import Cache
 from spacekeeper.store.paths import below, is_litter, link_on_the_way
+from spacekeeper.store.roots import top_names
 from spacekeeper.store.rules import TRACKED_TOP_NAMES, Outside, rule_for
 
 # With more paths than this, walking the folder is quicker than visiting each.
@@ -48,7 +49,7 @@ def suspects(
     `hints` narrows the search to some files or folders.
     """
     everywhere = hints is None or len(hints) > _MOST_HINTS
-    places = TRACKED_TOP_NAMES if everywhere else _places(root, hints or ())
+    places = top_names(root) if everywhere else _places(root, hints or ())
     listing = list_files(root, places)
     known: dict[str, str] = {}
     for table in ("files", "problems"):
@@ -72,10 +73,11 @@ def printable(path: str) -> str:
 
 
 def _places(root: Path, hints: Collection[str]) -> set[str]:
+    tracked = top_names(root)
     return {
         link_on_the_way(root, hint) or hint
         for hint in hints
-        if hint.partition("/")[0] in TRACKED_TOP_NAMES and not any(map(is_litter, hint.split("/")))
+        if hint.partition("/")[0] in tracked and not any(map(is_litter, hint.split("/")))
     }
 
 

@@ -9,7 +9,7 @@ from watchdog import events
 from watchdog.observers import Observer
 
 from spacekeeper.store.paths import EVENT_LOG, PRIVATE_FOLDER
-from spacekeeper.store.rules import TRACKED_TOP_NAMES
+from spacekeeper.store.roots import top_names
 
 # A burst is over after this long without an event, but is never held back past the second time.
 _QUIET = 0.08
@@ -29,6 +29,7 @@ class Watcher(events.FileSystemEventHandler):
     def __init__(self, root: Path, on_hints: Callable[[set[str] | None], None]) -> None:
         self.trouble = ""
         self._root = root
+        self._watched = (*top_names(root), EVENT_LOG, ".")
         self._on_hints = on_hints
         self._hints: set[str] = set()
         self._guard = threading.Lock()
@@ -59,7 +60,7 @@ class Watcher(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in filter(None, (event.src_path, event.dest_path)):
             hint = Path(os.path.relpath(os.fsdecode(path), self._root)).as_posix()
-            if hint.partition("/")[0] in (*TRACKED_TOP_NAMES, EVENT_LOG, ".") or _JOBS in hint:
+            if hint.partition("/")[0] in self._watched or _JOBS in hint:
                 with self._guard:
                     self._hints.add(hint)
                 self._stirred.set()

@@ -1,0 +1,88 @@
+"""The Agent and User roots: this person's two stores, which every space shares."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spacekeeper.store import home
+from spacekeeper.store.paths import SETTINGS_FILE
+from spacekeeper.store.rules import TRACKED_TOP_NAMES
+
+if TYPE_CHECKING:
+    from spacekeeper.store.store import Store
+
+AGENT, USER = "Agent", "User"
+# The files at the top of each, in the order in which a job is given them.
+STANDING_FILES = {
+    AGENT: ("GUARDRAILS.md", "AGENTS.md", "CONTEXT.md", "TOOLS.md"),
+    USER: ("USER.md",),
+}
+_FOLDERS = {AGENT: ("memory", "skills"), USER: ("memory",)}
+
+
+def folder_of(name: str) -> Path:
+    return _resolved(home.data_folder() / name)
+
+
+def name_of(folder: Path) -> str:
+    """Empty for a space. A root is known by its place, which no edit can claim."""
+    return next((name for name in STANDING_FILES if folder == folder_of(name)), "")
+
+
+def top_names(folder: Path) -> tuple[str, ...]:
+    """The names at the top of a space or a root under which files are tracked."""
+    if name := name_of(folder):
+        return (SETTINGS_FILE, "proposals", *STANDING_FILES[name], *_FOLDERS[name])
+    return TRACKED_TOP_NAMES
+
+
+class Roots:
+    """The roots as one store's actor reaches them. Each opens when it is first needed."""
+
+    def __init__(self, owner: "Store", store_at: Callable[[Path], "Store"]) -> None:
+        self.on_open: Callable[[str, Store], None] = lambda _name, _store: None
+        self._owner = owner
+        self._store_at = store_at
+        self._stores: dict[str, Store] = {}
+        self._mutex = threading.RLock()
+
+    def get(self, name: str) -> "Store":
+        """It is made if it is not there yet."""
+        from spacekeeper.store import founding
+
+        folder = folder_of(name)
+        if folder == self._owner.root:
+            return self._owner
+        with self._mutex:
+            if name not in self._stores:
+                if not founding.is_space(folder):
+                    founding.found(folder, name)
+                store = self._store_at(folder)
+                # A hook reads its space without opening it, and must not wait here either.
+                if self._owner.is_open:
+                    store.open()
+                self._stores[name] = store
+                self.on_open(name, store)
+            return self._stores[name]
+
+    def existing(self) -> dict[str, "Store"]:
+        return {name: self.get(name) for name in STANDING_FILES if folder_of(name).is_dir()}
+
+    def fresh(self) -> dict[str, "Store"]:
+        """The existing ones, caught up with other programs' edits."""
+        if self._owner.is_open:
+            for store in tuple(self._stores.values()):
+                store.catch_up()
+        return self.existing()
+
+    def close(self) -> None:
+        with self._mutex:
+            while self._stores:
+                self._stores.popitem()[1].close()
+
+
+@lru_cache(maxsize=16)
+def _resolved(folder: Path) -> Path:
+    return folder.resolve()
