@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from spacekeeper import Space
+from tests.support import real_agents
 from tests.support.doors import Cli
 from tests.support.file_keyring import FileKeyring
 
@@ -32,6 +33,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="long fault runs and large downloads")
+    parser.addoption("--all-agents", action="store_true", help="also Gemini CLI and opencode")
     parser.addoption("--llama-server", metavar="PATH", help="also test against this llama-server")
 
 
@@ -41,6 +43,10 @@ def pytest_collection_modifyitems(config, items):
             for item in items:
                 if item.get_closest_marker(marker):
                     item.add_marker(pytest.mark.skip(reason=f"needs {flag}"))
+    for item in () if config.getoption("--all-agents") else items:
+        agent = item.get_closest_marker("real_agent")
+        if agent and agent.args[0] not in real_agents.ALWAYS_TESTED:
+            item.add_marker(pytest.mark.skip(reason="needs --all-agents"))
 
 
 @pytest.fixture(autouse=True)
@@ -88,3 +94,11 @@ def agent(space, monkeypatch):
         opened = Space.open(space.path)
     with opened:
         yield opened
+
+
+@pytest.fixture
+def real_agent(request, home, monkeypatch):
+    """The program that the test's `real_agent` marker names, with its scripted model."""
+    (name,) = request.node.get_closest_marker("real_agent").args
+    with real_agents.isolated(name, home, monkeypatch) as program:
+        yield program
