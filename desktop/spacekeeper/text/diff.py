@@ -7,9 +7,11 @@ from difflib import SequenceMatcher
 from itertools import accumulate, zip_longest
 from typing import Literal, NamedTuple
 
+from spacekeeper.text.line_edits import LineEdit, line_edits
+from spacekeeper.text.lines import split_lines
+
 Span = tuple[int, int]
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _WORD = re.compile(r"\w+|\s+|.")
 _HEADING = re.compile(r"\ufeff? {0,3}#{1,6}[ \t]+(\S.*)")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
@@ -37,14 +39,9 @@ class Hunk(NamedTuple):
     lines: tuple[Line, ...]
 
 
-class _Edit(NamedTuple):
-    old: range
-    new: range
-
-
 def hunks(before: str, after: str, context: int = 2) -> list[Hunk]:
     """What turns `before` into `after`. Changes whose context would overlap share a hunk."""
-    old, new = _LINE.findall(before), _LINE.findall(after)
+    old, new = split_lines(before), split_lines(after)
     headings = dict(_headings(new))
     heading_lines = list(headings)
     result = []
@@ -67,7 +64,7 @@ def hunks(before: str, after: str, context: int = 2) -> list[Hunk]:
 
 def apply_hunks(before: str, after: str, accepted: Collection[int], context: int = 2) -> str:
     """`before` with the `accepted` positions of `hunks(before, after, context)` applied."""
-    old, new = _LINE.findall(before), _LINE.findall(after)
+    old, new = split_lines(before), split_lines(after)
     wanted = set(accepted)
     result: list[str] = []
     position = 0
@@ -79,39 +76,14 @@ def apply_hunks(before: str, after: str, accepted: Collection[int], context: int
     return "".join(result + old[position:])
 
 
-def _groups(old: list[str], new: list[str], context: int) -> list[list[_Edit]]:
-    groups: list[list[_Edit]] = []
-    for edit in _edits(old, new):
+def _groups(old: list[str], new: list[str], context: int) -> list[list[LineEdit]]:
+    groups: list[list[LineEdit]] = []
+    for edit in line_edits(old, new):
         if groups and edit.old.start - groups[-1][-1].old.stop < 2 * context:
             groups[-1].append(edit)
         else:
             groups.append([edit])
     return groups
-
-
-def _edits(old: list[str], new: list[str]) -> list[_Edit]:
-    if old == new:
-        return []
-    if not old or not new:
-        return [_Edit(range(len(old)), range(len(new)))]
-    import pygit2  # Slow to import, but unlike difflib it stays quick on repetitive lines.
-
-    # Git sees a number per line, so it cannot take the text for binary or alter its line ends.
-    numbers: dict[str, int] = {}
-    old_data, new_data = (
-        b"".join(b"%d\n" % numbers.setdefault(line, len(numbers)) for line in side)
-        for side in (old, new)
-    )
-    patch = pygit2.Patch.create_from(old_data, new_data, context_lines=0, interhunk_lines=0)
-    return [
-        _Edit(_range(hunk.old_start, hunk.old_lines), _range(hunk.new_start, hunk.new_lines))
-        for hunk in patch.hunks
-    ]
-
-
-def _range(start: int, count: int) -> range:
-    # Git numbers an empty side by the line before it.
-    return range(start - 1, start - 1 + count) if count else range(start, start)
 
 
 def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
@@ -137,7 +109,7 @@ def _context(old: list[str], positions: range, shift: int) -> Iterator[Line]:
         yield Line("context", text, position + 1, position + shift + 1, (), ending)
 
 
-def _changed(old: list[str], new: list[str], edit: _Edit, pairs_to_match: int) -> list[Line]:
+def _changed(old: list[str], new: list[str], edit: LineEdit, pairs_to_match: int) -> list[Line]:
     removed, added = [], []
     for pair, (left, right) in enumerate(zip_longest(edit.old, edit.new)):
         was, old_ending = ("", "") if left is None else _split(old[left])

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spacekeeper.text.front_matter import Document
+from spacekeeper.text.line_edits import line_edits
 from spacekeeper.text.lines import split_lines
 
 
@@ -25,8 +26,8 @@ def merge_text(base: str, current: str, wanted: str) -> Merged:
     if current in (base, wanted):
         return Merged(wanted, conflict=False)
     lines = split_lines(base)
-    splices = [(splice, False) for splice in _splices(base, current)]
-    splices += [(splice, True) for splice in _splices(base, wanted)]
+    splices = [(splice, False) for splice in _splices(lines, current)]
+    splices += [(splice, True) for splice in _splices(lines, wanted)]
     merged: list[str] = []
     done, conflict = 0, False
     for group in _overlapping(sorted(splices)):
@@ -58,21 +59,12 @@ def merge_markdown(base: str, current: str, wanted: str) -> Merged:
     return Merged(str(replace(merged, body=body.text)), conflict)
 
 
-def _splices(before: str, after: str) -> list[_Splice]:
-    import pygit2
-    from pygit2.enums import DiffOption
-
-    old_text, new_text = (text.encode(errors="surrogatepass") for text in (before, after))
-    patch = pygit2.Patch.create_from(
-        old_text, new_text, flag=DiffOption.FORCE_TEXT, context_lines=0
-    )
-    lines = split_lines(after)
-    splices = []
-    for hunk in patch.hunks:
-        # An empty range is numbered by the line before it.
-        old, new = hunk.old_start - bool(hunk.old_lines), hunk.new_start - bool(hunk.new_lines)
-        splices.append(_Splice(old, old + hunk.old_lines, lines[new : new + hunk.new_lines]))
-    return splices
+def _splices(old: list[str], after: str) -> list[_Splice]:
+    new = split_lines(after)
+    return [
+        _Splice(edit.old.start, edit.old.stop, new[edit.new.start : edit.new.stop])
+        for edit in line_edits(old, new)
+    ]
 
 
 def _overlapping(splices: list[tuple[_Splice, bool]]) -> list[list[tuple[_Splice, bool]]]:
