@@ -31,6 +31,7 @@ from spacekeeper.store.store import Store, Update
 if TYPE_CHECKING:
     from spacekeeper.connect.connections import Connections
     from spacekeeper.jobs.past_jobs import PastJobs
+    from spacekeeper.jobs.readable import Readable
     from spacekeeper.learning.background_model import BackgroundModel
     from spacekeeper.learning.jobs import Jobs
     from spacekeeper.learning.learning import Learning
@@ -50,17 +51,18 @@ class Space:
         store.may_evolve = lambda name: self.skills.may_evolve(name)
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str]) -> Self:
-        """Open a space, as the agent that the environment names or else as this person."""
+    def open(cls, folder: str | os.PathLike[str], *, agent: str | None = None) -> Self:
+        """Open a space, as `agent`, the agent that the environment names, or else as this person."""
         root = Path(folder).expanduser().resolve()
         if not founding.is_space(root):
             raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
-        agent = acting_agent()
+        agent = agent or acting_agent()
         actor = Actor.agent(agent) if agent else this_person()
         store = Store(root, actor, (MemoryTable(), ProposalTable(), skill_table.SkillTable()))
         space = cls(store)
         try:
             store.open()
+            space.secrets.recheck_environment()
             space.tend()
         except BaseException:
             store.close()
@@ -126,7 +128,13 @@ class Space:
     def past_jobs(self) -> "PastJobs":
         from spacekeeper.jobs.past_jobs import PastJobs
 
-        return PastJobs(self._store, self.jobs, self.learning, self.skills)
+        return PastJobs(self._store, self.jobs, self.learning)
+
+    @cached_property
+    def files(self) -> "Readable":
+        from spacekeeper.jobs.readable import Readable
+
+        return Readable(self._store)
 
     @cached_property
     def connections(self) -> "Connections":
@@ -171,6 +179,7 @@ class Space:
     def refresh(self, hints: Collection[str] | None = None) -> None:
         """Catch up with other programs' edits: everywhere, or only at the hinted paths."""
         self._store.catch_up(hints)
+        self.secrets.recheck_environment()
 
     def listen(self, listener: Callable[[Update], None]) -> None:
         self._store.listen(listener)
@@ -203,5 +212,8 @@ class Space:
         from spacekeeper.learning.intake import mask_again
 
         mask_again(self._store, self.jobs)
+        for job in self.jobs.list():
+            if (run := self.secrets.path_without_secrets(job.run)) != job.run:
+                self.jobs.update(job.id, run=run)
         self._store.kept.mask_again(self._store.gate().mask_file)
         self.tend()

@@ -3,16 +3,27 @@
 from collections.abc import Iterable
 
 from spacekeeper.store.change import Revision
+from spacekeeper.store.secrets.detection import find_own_secrets
+from spacekeeper.store.secrets.own import in_environment
 from spacekeeper.store.store import Store
 
 
 def as_seen(store: Store, revisions: Iterable[Revision]) -> list[Revision]:
     """Where the actor may not read what a revision touched, its action stands for its reason."""
-    return [r if _may_read(store, r) else r._replace(reason=r.action) for r in revisions]
+    if store.actor.is_person:
+        return list(revisions)
+    # The cache masks only the secrets that the process which filled it knew of.
+    own = in_environment()
+    return [
+        r
+        if _may_read(store, r) and not find_own_secrets(r.reason, own)
+        else r._replace(reason=r.action)
+        for r in revisions
+    ]
 
 
 def _may_read(store: Store, revision: Revision) -> bool:
-    if store.actor.is_person or revision.actor == str(store.actor):
+    if revision.actor == str(store.actor):
         return True
     return all(_is_given(store, touch.path) for touch in store.timeline.touches(revision))
 

@@ -70,7 +70,7 @@ class Health:
             yield Problem("quarantined", item.path, message, item.id)
 
     def _own_secrets(self) -> Iterable[Problem]:
-        """One that is named in the environment was never added, so nothing was rechecked."""
+        """A computer that does not know the secret may have saved it."""
         store = self._store
         try:
             own = store.own_secrets.values()

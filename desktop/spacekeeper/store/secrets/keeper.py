@@ -1,38 +1,26 @@
 """What a person does about secrets: name the space's own, and settle the quarantine."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.store.actors import SUPERVISOR
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
-from spacekeeper.store.outside import quarantine_memory
-from spacekeeper.store.paths import require_safe
+from spacekeeper.store.paths import PRIVATE_FOLDER, require_safe
 from spacekeeper.store.replay import merge_contents
-from spacekeeper.store.rules import rule_for, skill_of
-from spacekeeper.store.secrets.detection import find_own_secrets
-from spacekeeper.store.secrets.gate import as_text, describe
+from spacekeeper.store.rules import skill_of
+from spacekeeper.store.secrets.file_names import without_secrets
+from spacekeeper.store.secrets.gate import as_text
+from spacekeeper.store.secrets.own import in_environment
 from spacekeeper.store.secrets.quarantine import Held
+from spacekeeper.store.secrets.recheck import Recheck, any_holds, take_out
 from spacekeeper.store.store import Store
 
-
-@dataclass(frozen=True)
-class Recheck:
-    """Where a newly named secret turned out to be."""
-
-    quarantined: tuple[str, ...]
-    masked: tuple[str, ...]
-    revisions: tuple[str, ...]  # History keeps these, so the secret should be replaced.
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        said = {
-            f"Moved to the quarantine: {', '.join(self.quarantined)}.": self.quarantined,
-            f"Masked in: {', '.join(self.masked)}.": self.masked,
-            "This space's history holds it, so replace it where it was issued.": self.revisions,
-        }
-        return tuple(sentence for sentence, where in said.items() if where)
+_FOR_A_PERSON = (
+    "This space holds a secret that the environment names ({}), so no job may read it. "
+    "A person takes it out by running `spacekeeper check` with the same variables set."
+)
 
 
 class Secrets:
@@ -54,12 +42,39 @@ class Secrets:
         with store.writing():
             store.catch_up()
             store.own_secrets.set(name, value)
-            revisions = self._revisions_holding({name: value})
-            quarantined, masked = self._remove_from_files({name: value})
-            if quarantined or masked or revisions:
-                store.cache.rebuild(store.history)
+            recheck = take_out(store, {name: value})
             self._after_recheck()
-        return Recheck(quarantined, masked, revisions)
+        return recheck
+
+    def recheck_environment(self) -> None:
+        """A secret in a variable was never added, and a process without it may have saved it."""
+        store, own = self._store, in_environment()
+        if not own:
+            return
+        known_as = repr((store.id, store.actor.is_person, sorted(own.items())))
+        note = f"rechecked {hashlib.sha256(known_as.encode()).hexdigest()}"
+        checked, last = int(store.cache.note(note) or 0), store.timeline.last_number()
+        if checked == last:
+            return
+        changed = filter(None, map(store.cache.file, store.timeline.paths_since(checked)))
+        is_held = any_holds(store, changed, own)
+        if not store.actor.is_person:
+            # Or an agent could have any passage masked, by calling it a secret.
+            if is_held:
+                raise SpaceError("secret", _FOR_A_PERSON.format(", ".join(own)))
+        elif (is_held or not checked) and not store.read_only:
+            with store.writing():
+                warnings = " ".join(take_out(store, own).warnings)
+                if is_held:
+                    said = f"The space held a secret from the environment: {', '.join(own)}."
+                    store.kept.report("secret", PRIVATE_FOLDER, f"{said} {warnings}")
+                self._after_recheck()
+                last = store.timeline.last_number()
+        store.cache.set_note(note, str(last))
+
+    def path_without_secrets(self, path: str) -> str:
+        """What a recheck has renamed `path` to."""
+        return without_secrets(path, self._store.own_secrets.values())
 
     def remove(self, name: str) -> None:
         self._store.actor.require_person("remove a secret")
@@ -129,35 +144,3 @@ class Secrets:
             raise SpaceError("conflict", f"The masked lines of {path} have been changed since.")
         draft.write(path, merged)
         return path
-
-    def _remove_from_files(self, own: Mapping[str, str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        store = self._store
-        quarantined = []
-        draft = Draft(store)
-        for file in store.cache.files():
-            content = store.content(file)
-            if not (findings := find_own_secrets(as_text(content), own)):
-                continue
-            if rule_for(file.path).is_memory:
-                quarantine_memory(store, file.path, content, describe(findings))
-                quarantined.append(file.path)
-            else:
-                draft.write(file.path, store.gate().mask_file(content))
-        if draft.edits:
-            reason = f"Masked the secret {', '.join(own)}"
-            store.lander.land(Change(SUPERVISOR, "quarantine", reason, draft.edits))
-        gate = store.gate()
-        return tuple(map(gate.mask, quarantined)), tuple(gate.mask(e.path) for e in draft.edits)
-
-    def _revisions_holding(self, own: Mapping[str, str]) -> tuple[str, ...]:
-        timeline, history = self._store.timeline, self._store.history
-        return tuple(
-            revision.revision
-            for revision in timeline.newest_first()
-            if find_own_secrets(revision.reason, own)
-            or any(
-                find_own_secrets(as_text(history.content(touch.after)), own)
-                for touch in timeline.touches(revision)
-                if touch.after
-            )
-        )

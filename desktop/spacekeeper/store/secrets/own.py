@@ -13,6 +13,14 @@ VARIABLE_PREFIX = "SPACEKEEPER_SECRET_"
 SHORTEST_VALUE = 6
 
 
+def in_environment() -> dict[str, str]:
+    return {
+        name.removeprefix(VARIABLE_PREFIX): os.environ[name]
+        for name in os.environ
+        if name.startswith(VARIABLE_PREFIX) and len(os.environ[name]) >= SHORTEST_VALUE
+    }
+
+
 class OwnSecrets:
     def __init__(self, space_id: str, local: LocalState) -> None:
         self._space_id = space_id
@@ -32,18 +40,14 @@ class OwnSecrets:
                 message = "Unlock the keyring: every text is checked for this space's own secrets."
                 raise SpaceError(error.code, message) from error
             self._loaded = (entries, {name: value for name, value in stored.items() if value})
-        return self._loaded[1] | {
-            name.removeprefix(VARIABLE_PREFIX): os.environ[name]
-            for name in os.environ
-            if name.startswith(VARIABLE_PREFIX) and len(os.environ[name]) >= SHORTEST_VALUE
-        }
+        return self._loaded[1] | in_environment()
 
     def mask(self, text: str) -> str:
         """For showing what is already saved, which a locked keyring must not prevent."""
         try:
             values = self.values()
         except SpaceError:
-            return text
+            values = in_environment()
         return mask(text, find_own_secrets(text, values))
 
     def set(self, name: str, value: str) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.store.secrets.keeper import Recheck
+from spacekeeper.store.secrets.recheck import Recheck
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
