@@ -52,7 +52,7 @@ class Space:
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, agent: str | None = None) -> Self:
-        """Open a space, as `agent`, the agent that the environment names, or else as this person."""
+        """Open a space as `agent`, as the agent that the environment names, or as this person."""
         root = Path(folder).expanduser().resolve()
         if not founding.is_space(root):
             raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")

@@ -54,7 +54,7 @@ def test_a_fact_becomes_a_proposal_and_then_a_memory_with_its_source(space, serv
     (proposal,) = learned.proposals
     evidence = proposal.summary.evidence
     assert (proposal.quote, evidence.speaker, evidence.caution) == (FACT, "person", "")
-    assert (learned.job.state, learned.job.tokens) == ("done", TOKENS)
+    assert (learned.job.reading, learned.job.tokens) == ("done", TOKENS)
     assert space.memory.list() == []
     memory = space.memory.get(space.inbox.apply(proposal.id).id)
     assert (memory.text, memory.source) == (FACT, learned.job.run)
@@ -114,8 +114,8 @@ def test_a_long_transcript_resumes_after_a_failure_with_nothing_lost(space, serv
         space.learning.learn(transcript("\n".join([FACT, *LONG])))
     del server.requests[1]
     (job,) = space.jobs.list()
-    assert (job.state, len(space.inbox.list())) == ("failed", 1)
-    assert space.learning.read(job.id).job.state == "done"
+    assert (job.reading, len(space.inbox.list())) == ("failed", 1)
+    assert space.learning.read(job.id).job.reading == "done"
     everything = sent(server)
     assert {everything.count(line) for line in LONG} == {1}
 
@@ -135,7 +135,7 @@ def test_a_failure_is_retried_within_bounds(space, server, transcript, failure, 
     with refused(code):
         space.learning.learn(transcript(FACT))
     (job,) = space.jobs.list()
-    assert (len(server.requests), job.state, job.error_code) == (attempts, "failed", code)
+    assert (len(server.requests), job.reading, job.error_code) == (attempts, "failed", code)
     assert job.tokens == (attempts * TOKENS if "text" in failure else 0)
     server.turns = [{"status": 500}, reply(FACT)]
     learned = space.learning.read(job.id)
@@ -148,7 +148,7 @@ def test_a_time_out_keeps_the_job(space, server, transcript, monkeypatch):
     server.then = {"delay": 60}
     with refused("timeout"):
         space.learning.learn(transcript(FACT))
-    assert [job.state for job in space.jobs.list()] == ["failed"]
+    assert [job.reading for job in space.jobs.list()] == ["failed"]
 
 
 def test_a_reader_that_is_killed_loses_no_job(space, server, transcript):
@@ -158,7 +158,7 @@ def test_a_reader_that_is_killed_loses_no_job(space, server, transcript):
     with subprocess.Popen(command, cwd=space.path) as process:
         asked.wait(120)
         process.kill()
-    assert [job.state for job in space.jobs.list()] == ["reading"]
+    assert [job.reading for job in space.jobs.list()] == ["reading"]
     with Space.open(space.path) as reopened:
         (learned,) = reopened.learning.read_queue()
     assert [proposal.text for proposal in learned.proposals] == [FACT]
@@ -172,7 +172,7 @@ def test_the_daily_cap_holds_a_job_until_tomorrow(space, server, transcript):
     assert (space.jobs.tokens_today(), len(server.requests)) == (TOKENS, 1)
     spent = space.jobs.folder / "tokens.json"
     spent.write_text(spent.read_text().replace(str(date.today()), "2020-01-01"))
-    assert [learned.job.state for learned in space.learning.read_queue()] == ["done"]
+    assert [learned.job.reading for learned in space.learning.read_queue()] == ["done"]
 
 
 def test_nothing_is_sent_without_a_model_the_switch_and_trust(space, server, transcript):
@@ -185,12 +185,12 @@ def test_nothing_is_sent_without_a_model_the_switch_and_trust(space, server, tra
         drop(space, "space.toml", edited)
         with refused(code):
             space.learning.learn(transcript(FACT))
-    assert (server.requests, [job.state for job in space.jobs.list()]) == ([], ["queued"])
+    assert (server.requests, [job.reading for job in space.jobs.list()]) == ([], ["queued"])
 
 
 def test_a_change_of_model_midway_still_reads_to_the_end(space, server, transcript):
     server.turns = [lambda _request: space.config.set("model.name", "another") and NOTHING]
-    assert space.learning.learn(transcript("\n".join(LONG))).job.state == "done"
+    assert space.learning.learn(transcript("\n".join(LONG))).job.reading == "done"
     assert server.requests[-1].body["model"] == "another"
 
 
@@ -213,4 +213,4 @@ def test_secrets_in_transcripts_replies_and_errors_go_nowhere(space, server, tra
 
 
 def test_half_an_emoji_does_not_stop_a_transcript(space, server, transcript):
-    assert space.learning.learn(transcript("Cut off \ud83d", FACT)).job.state == "done"
+    assert space.learning.learn(transcript("Cut off \ud83d", FACT)).job.reading == "done"

@@ -1,5 +1,44 @@
-"""Commands."""
+"""The `mcp` command."""
 
-from spacekeeper.cli.commands import Commands
+import os
+import sys
+from pathlib import Path
+
+from spacekeeper.cli import launch
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg
+from spacekeeper.errors import SpaceError
 
 commands = Commands()
+
+
+@commands.anywhere(
+    "mcp",
+    arg("--agent", "the name that its proposals go under", metavar="NAME", default=""),
+    arg("--project", "find the space from this folder", metavar="DIR", type=Path),
+)
+def mcp(arguments: Arguments) -> Answer:
+    """Serve the space to an agent over MCP, on standard input and output."""
+    from spacekeeper.agents.environment import acting_agent
+    from spacekeeper.mcp.server import serve
+    from spacekeeper.store.founding import is_space
+
+    if arguments.project and not arguments.space:
+        os.chdir(arguments.project.expanduser())
+
+    def folder() -> Path:
+        found = launch.find_space(arguments)
+        if found is None:
+            raise SpaceError("no_space", "No space was found. Start the server with --space DIR.")
+        if not is_space(found.expanduser()):
+            raise SpaceError("no_space", f"{found} is not a space: it has no space.toml.")
+        return found
+
+    exit_code = 0
+    try:
+        folder()
+    except SpaceError as error:
+        # It serves all the same, as some agents do not start when a server fails to.
+        print(f"spacekeeper: {error.message}", file=sys.stderr)
+        exit_code = 1
+    serve(folder, arguments.agent.strip() or acting_agent() or "mcp-client")
+    sys.exit(exit_code)  # The SDK has closed standard output, so there is no answer to print.

@@ -56,7 +56,8 @@ class BackgroundModel:
         reason = f"Set the background model: {catalog.describe(choice) if choice else 'none'}"
         outcome = self._config.set_many(dict(zip(MODEL_KEYS, values, strict=True)), reason)
         for job in self._jobs.list():
-            self._jobs.retry(job.id)
+            if job.reading == "failed":
+                self._jobs.retry(job.id)
         return Outcome("applied", choice.kind if choice else "none", outcome.revision)
 
     def trust(self) -> None:

@@ -1,32 +1,33 @@
 """Taking a transcript in: masked, stored, given a run file and queued."""
 
 import hashlib
-import json
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path, PurePath
 
 from spacekeeper.agents.conversation import Transcript, Turn
 from spacekeeper.agents.transcripts import open_transcript
 from spacekeeper.errors import SpaceError
-from spacekeeper.learning.jobs import Job, Jobs
+from spacekeeper.learning import run_file
+from spacekeeper.learning.exclusions import Exclusions
+from spacekeeper.learning.job_id import id_of
+from spacekeeper.learning.jobs import Job, Jobs, JobState, line_of, turn_from
 from spacekeeper.learning.reader import Dropped
-from spacekeeper.memory.record import headline
 from spacekeeper.store import disk
-from spacekeeper.store.actors import SUPERVISOR
-from spacekeeper.store.change import Change
-from spacekeeper.store.draft import Draft, folder_with_room
 from spacekeeper.store.history import timestamp
-from spacekeeper.store.secrets.gate import Gate
 from spacekeeper.store.store import Store
-from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import one_line, shorten
-from spacekeeper.text.names import slug
 
+# Our tools put this in each result, so a transcript shows which of their calls were its own.
+_RECEIPT_MARK = re.compile(r"spacekeeper-receipt-([0-9a-f]{12}-[0-9]{1,9})")
 _EXCERPT = 600
+_MOST_NAMED = 500
+_UNTITLED = "Untitled job"
 
 
 @dataclass
@@ -36,112 +37,173 @@ class _Copy:
     file: Path
     digest: str = ""
     size: int = 0
+    turns: int = 0
+    title: str = ""
     request: str = ""
     outcome: str = ""
+    files: dict[str, None] = field(default_factory=dict)
+    skills: dict[str, None] = field(default_factory=dict)
+    calls: dict[str, None] = field(default_factory=dict)
+
+    def take(self, turn: Turn) -> None:
+        self.size += len(turn.text)
+        self.turns += 1
+        self.files |= dict.fromkeys(turn.files)
+        self.skills |= dict.fromkeys(turn.skills)
+        if turn.speaker == "person" and not self.title:
+            self.title = run_file.title_in(turn.text[: _EXCERPT * 2])
+            if self.title or not self.request:
+                self.request = shorten(turn.text, _EXCERPT)
+        elif turn.speaker == "assistant" and turn.text:
+            self.outcome = shorten(turn.text, _EXCERPT)
+        elif turn.speaker in ("tool", "injected"):
+            self.calls |= dict.fromkeys(_RECEIPT_MARK.findall(turn.text))
 
 
-def take_in(store: Store, jobs: Jobs, path: Path) -> Job:
+def take_in(
+    store: Store,
+    jobs: Jobs,
+    source: Path | Transcript,
+    project: str = "",
+    state: JobState | None = None,
+) -> Job:
     """A conversation that is here already is read on from where the two copies part."""
     if store.read_only:
         raise SpaceError("read_only", store.read_only)
-    transcript = open_transcript(path)
-    with _masked_copy(store, transcript.turns) as copy, store.writing():
+    transcript = open_transcript(source) if isinstance(source, Path) else source
+    job_id = id_of(transcript.agent, transcript.session) if transcript.session else ""
+    Exclusions.of(store).require_none(job_id, project, transcript.folder)
+    with _masked_copy(store, jobs, transcript.turns) as copy, store.writing():
         if not copy.size:
-            raise SpaceError("empty_transcript", f"{path.name} holds no conversation.")
-        identity = f"{transcript.agent} {transcript.session or copy.digest}"
-        job_id = hashlib.sha256(identity.encode()).hexdigest()[:12]
-        job = jobs.find(job_id) or _new_job(store, job_id, transcript, copy)
-        target = jobs.transcript_file(job_id)
-        shared = _shared_start(target, copy.file) if target.exists() else 0
-        if shared < copy.size:
-            copy.file.replace(target)
-            job = replace(job, size=copy.size, read=min(job.read, shared))
-        if job.read < job.size:
-            job = replace(job, state="queued", error="", error_code="")
-        return jobs.save(job)
+            name = source.name if isinstance(source, Path) else "The transcript"
+            raise SpaceError("empty_transcript", f"{name} holds no conversation.")
+        job_id = job_id or id_of(transcript.agent, copy.digest)
+        Exclusions.of(store).require_none(job_id, project, transcript.folder)
+        old = jobs.find(job_id)
+        job = old if old and old.run else _new_job(store, job_id, transcript, project)
+        job = _with_transcript(jobs, replace(job, state=state or job.state), copy, store)
+        if job.read < job.size and job.reading != "reading":
+            job = replace(job, reading="queued", error="", error_code="")
+        return job if job == old else jobs.save(run_file.write(store, job))
 
 
 def mask_again(store: Store, jobs: Jobs) -> None:
     """After a secret is named, take it out of what was stored before. Call it under the lock."""
-    gate = store.gate()
+    mask = store.gate().mask
     for job in jobs.list():
         size = job.size
         if jobs.transcript_file(job.id).exists():
-            with _masked_copy(store, jobs.turns(job.id)) as copy:
+            with _masked_copy(store, jobs, jobs.turns(job.id)) as copy:
                 copy.file.replace(jobs.transcript_file(job.id))
                 size = copy.size
         unread = 0 if size == job.size else job.read
-        jobs.update(
-            job.id,
+        masked = replace(
+            _masked(job, mask),
             size=size,
-            read=size if job.state == "done" else job.read - unread,
-            title=gate.mask(job.title),
-            proposed=tuple(map(gate.mask, job.proposed)),
-            dropped=tuple(Dropped(gate.mask(item.text), item.reason) for item in job.dropped),
+            read=size if job.reading == "done" else job.read - unread,
+            proposed=tuple(map(mask, job.proposed)),
+            dropped=tuple(Dropped(mask(item.text), item.reason) for item in job.dropped),
         )
+        if masked != job:
+            jobs.save(masked)
+    for receipts in jobs.folder.glob("receipts/*.jsonl"):
+        if (clean := store.gate().mask_file(found := receipts.read_bytes())) != found:
+            disk.write_atomically(receipts, clean)
+    jobs.index_file.unlink(missing_ok=True)
 
 
 @contextmanager
-def _masked_copy(store: Store, turns: Iterable[Turn]) -> Iterator[_Copy]:
-    copy = _Copy(store.private / "transcripts" / f".{os.urandom(8).hex()}.tmp")
+def _masked_copy(store: Store, jobs: Jobs, turns: Iterable[Turn]) -> Iterator[_Copy]:
+    copy = _Copy(jobs.transcripts / f".{os.urandom(8).hex()}.tmp")
     copy.file.parent.mkdir(exist_ok=True)
+    mask, digest = store.gate().mask, hashlib.sha256()
     try:
-        _write(copy, turns, store.gate())
+        with copy.file.open("wb") as lines:
+            for turn in turns:
+                files, skills = (
+                    tuple(mask(one_line(name)) for name in names)
+                    for names in (turn.files, turn.skills)
+                )
+                copy.take(masked := Turn(turn.speaker, mask(turn.text), files, skills))
+                lines.write((line := line_of(masked)) + b"\n")
+                digest.update(line)
+        disk.flush([copy.file])
+        copy.digest = digest.hexdigest()
         yield copy
     finally:
         copy.file.unlink(missing_ok=True)
 
 
-def _write(copy: _Copy, turns: Iterable[Turn], gate: Gate) -> None:
-    digest = hashlib.sha256()
-    with copy.file.open("wb") as lines:
-        for turn in turns:
-            text = gate.mask(turn.text)
-            line = json.dumps({"speaker": turn.speaker, "text": text}, ensure_ascii=False).encode()
-            lines.write(line + b"\n")
-            digest.update(line)
-            copy.size += len(text)
-            if turn.speaker == "person":
-                copy.request = copy.request or text[: _EXCERPT * 2]
-            elif turn.speaker == "assistant":
-                copy.outcome = text[: _EXCERPT * 2]
-    disk.flush([copy.file])
-    copy.digest = digest.hexdigest()
+def _with_transcript(jobs: Jobs, job: Job, copy: _Copy, store: Store) -> Job:
+    if job.deleted_turns:
+        with copy.file.open("rb") as lines:
+            later = map(turn_from, islice(lines, job.deleted_turns, None))
+            with _masked_copy(store, jobs, later) as rest:
+                return _stored(jobs, job, rest, store) if rest.size else job
+    return _stored(jobs, job, copy, store)
 
 
-def _shared_start(old: Path, new: Path) -> int:
-    """How many characters of whole turns the two transcripts begin with alike."""
-    shared = 0
+def _stored(jobs: Jobs, job: Job, copy: _Copy, store: Store) -> Job:
+    target = jobs.transcript_file(job.id)
+    turns, characters = _shared_start(target, copy.file) if target.exists() else (0, 0)
+    if turns == copy.turns and job.size >= copy.size:
+        return job
+    copy.file.replace(target)
+    if not job.deleted_turns:
+        title = copy.title or shorten(copy.request, 70) or _UNTITLED
+        job = replace(job, title=title, request=copy.request)
+    files = (_within(job.project, path) for path in copy.files)
+    grown = replace(
+        job,
+        size=copy.size,
+        read=min(job.read, characters),
+        updated=timestamp(datetime.now(UTC)),
+        outcome=copy.outcome or job.outcome,
+        files=tuple(dict.fromkeys([*job.files, *files]))[:_MOST_NAMED],
+        skills=tuple(dict.fromkeys([*job.skills, *copy.skills]))[:_MOST_NAMED],
+        calls=tuple(dict.fromkeys([*job.calls, *copy.calls])),
+    )
+    # Joining lines can make a harmless text look like a secret, so each is masked once more.
+    return _masked(grown, store.gate().mask)
+
+
+def _masked(job: Job, mask: Callable[[str], str]) -> Job:
+    return replace(
+        job,
+        title=mask(job.title),
+        request=mask(job.request),
+        outcome=mask(job.outcome),
+        project=mask(job.project),
+        session=mask(job.session),
+        files=tuple(map(mask, job.files)),
+    )
+
+
+def _shared_start(old: Path, new: Path) -> tuple[int, int]:
+    """How many whole turns the two transcripts begin with alike, and their characters."""
+    turns = characters = 0
     with old.open("rb") as old_lines, new.open("rb") as new_lines:
         for ours, theirs in zip(old_lines, new_lines, strict=False):
             if ours != theirs:
                 break
-            shared += len(json.loads(ours)["text"])
-    return shared
+            turns, characters = turns + 1, characters + len(turn_from(ours).text)
+    return turns, characters
 
 
-def _new_job(store: Store, job_id: str, transcript: Transcript, copy: _Copy) -> Job:
-    # Joining lines can make a harmless text look like a secret, so each is masked once more.
-    mask = store.gate().mask
-    title = mask(headline("", copy.request)[0]) or "Untitled job"
-    document = Document.parse("").with_value("job", job_id).with_value("name", title)
-    for key in ("agent", "started", "folder"):
-        if value := mask(one_line(getattr(transcript, key))):
-            document = document.with_value(key, value)
-    sections = (("Request", copy.request), ("Outcome", copy.outcome))
-    body = "".join(
-        f"\n## {name}\n\n> {shorten(text, _EXCERPT)}\n" for name, text in sections if text
-    )
-    draft = Draft(store)
-    folder = folder_with_room(store, "runs", f"{date.today():%Y-%m}")
-    run = draft.free_path(f"{folder}/{_day(transcript.started)}-{slug(title, 'job')}.md")
-    draft.write(run, mask(str(document.with_body(body))).encode())
-    store.apply(Change(SUPERVISOR, "job.add", f"Took in the job “{title}”", draft.edits))
-    return Job(job_id, title, transcript.agent, run, timestamp(datetime.now(UTC)), copy.size)
-
-
-def _day(started: str) -> date:
+def _new_job(store: Store, job_id: str, transcript: Transcript, project: str) -> Job:
     try:
-        return datetime.fromisoformat(started).date()
-    except ValueError:
-        return date.today()
+        started = timestamp(datetime.fromisoformat(transcript.started).astimezone(UTC))
+    except (ValueError, OverflowError, OSError):
+        started = ""
+    agent, now = store.gate().mask(one_line(transcript.agent)), timestamp(datetime.now(UTC))
+    return replace(
+        Job(job_id, _UNTITLED, agent, "", now, 0),
+        session=one_line(transcript.session),
+        project=one_line(project or transcript.folder),
+        started=started,
+    )
+
+
+def _within(project: str, path: str) -> str:
+    is_inside = project and PurePath(path).is_relative_to(project)
+    return PurePath(path).relative_to(project).as_posix() if is_inside else path

@@ -1,9 +1,11 @@
 """The jobs that were handed in, and how far each has been read. They live in `.space/jobs/`."""
 
+import builtins
 import json
 import re
+import threading
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
@@ -11,10 +13,13 @@ from typing import Any, Literal
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.reader import Dropped
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import read_if_there, signatures_in, write_atomically
 from spacekeeper.store.store import Store
 
-JobState = Literal["queued", "reading", "done", "failed"]
+JobState = Literal["running", "done", "failed", "cancelled"]
+# "skipped": the transcript was deleted, or its reading was cancelled.
+ReadingState = Literal["queued", "reading", "done", "failed", "skipped"]
+_SUFFIX = ".job.json"
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,21 @@ class Job:
     agent: str
     run: str
     added: str
-    size: int  # Characters of transcript.
+    size: int  # Characters of stored transcript.
+    state: JobState = "done"  # How the job itself ended.
+    session: str = ""
+    project: str = ""
+    started: str = ""
+    updated: str = ""  # When its transcript last grew.
+    request: str = ""
+    outcome: str = ""
+    files: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()  # Loaded by the agent itself, from this space or elsewhere.
+    calls: tuple[str, ...] = ()  # The receipt marks of its calls to our tools.
+    deleted_turns: int = 0  # These are never stored again, though the conversation goes on.
+    # The rest is about reading it for memories.
+    reading: ReadingState = "queued"
     read: int = 0
-    state: JobState = "queued"
     model: str = ""
     tokens: int = 0
     proposed: tuple[str, ...] = ()  # Titles.
@@ -37,35 +54,58 @@ class Job:
     @property
     def is_waiting(self) -> bool:
         """A job left as "reading" by a process that died waits like any other."""
-        return self.state in ("queued", "reading")
+        return self.reading in ("queued", "reading")
+
+    @property
+    def time(self) -> str:
+        return self.started or self.added
+
+
+_FIELDS = frozenset(field.name for field in fields(Job))
 
 
 class Jobs:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.folder = store.private / "jobs"
+        self.transcripts = store.private / "transcripts"
+        self.index_file = store.cache.folder / "index-jobs-1.sqlite"
+        self._parsed: dict[str, tuple[str, Job | None]] = {}
+        self._listing = threading.Lock()
 
     def list(self) -> list[Job]:
-        """Newest first."""
-        jobs = (_parse(file.read_bytes()) for file in self.folder.glob("*.job.json"))
-        return sorted(jobs, key=lambda job: job.added, reverse=True)
+        """Newest first. Only the files that changed since the last call are parsed."""
+        with self._listing:
+            old, self._parsed = self._parsed, {}
+            for job_id, signature in signatures_in(self.folder, _SUFFIX).items():
+                is_known = signature and job_id in old and old[job_id][0] == signature
+                self._parsed[job_id] = old[job_id] if is_known else (signature, self.find(job_id))
+            jobs = [job for _, job in self._parsed.values() if job]
+        return sorted(jobs, key=lambda job: (job.time, job.added), reverse=True)
+
+    def waiting(self) -> builtins.list[Job]:
+        """In the order in which they are read."""
+        return [job for job in reversed(self.list()) if job.is_waiting]
 
     def find(self, job_id: str) -> Job | None:
-        content = read_if_there(self._file(job_id)) if re.fullmatch(r"\w+", job_id) else None
-        return _parse(content) if content else None
+        is_id = re.fullmatch(r"\w{1,64}", job_id, re.ASCII)
+        content = read_if_there(self._file(job_id)) if is_id else None
+        return _parse(job_id, content) if content is not None else None
 
     def get(self, job_id: str) -> Job:
         if job := self.find(job_id):
             return job
         raise SpaceError("not_found", f"There is no job {job_id!r}.")
 
+    def require_access(self) -> None:
+        store = self._store
+        if not (store.actor.is_person or store.settings.switch("memory.search_past_jobs")):
+            raise SpaceError("refused", "“Let agents search past jobs” is switched off.")
+
     def shown(self, job: Job) -> Job:
         """As the actor may see it: nobody has allowed an agent what the reading gave."""
-        if self._store.actor.is_person:
-            return job
-        if not self._store.settings.switch("memory.search_past_jobs"):
-            raise SpaceError("refused", "“Let agents search past jobs” is switched off.")
-        return replace(job, proposed=(), dropped=())
+        self.require_access()
+        return job if self._store.actor.is_person else replace(job, proposed=(), dropped=())
 
     def save(self, job: Job) -> Job:
         write_atomically(self._file(job.id), json.dumps(asdict(job), indent=1).encode())
@@ -75,22 +115,26 @@ class Jobs:
         with self._store.writing():
             return self.save(replace(self.get(job_id), **changes))
 
+    def remove(self, job_id: str) -> None:
+        self.transcript_file(job_id).unlink(missing_ok=True)
+        self._file(job_id).unlink(missing_ok=True)
+
     def retry(self, job_id: str) -> Job:
-        if (job := self.get(job_id)).state != "failed":
-            return job
-        return self.update(job_id, state="queued", error="", error_code="")
+        job = self.get(job_id)
+        if job.reading == "failed" or (job.reading == "skipped" and job.size):
+            return self.update(job_id, reading="queued", error="", error_code="")
+        return job
 
     def transcript_file(self, job_id: str) -> Path:
-        return self._store.private / "transcripts" / f"{job_id}.jsonl"
+        return self.transcripts / f"{job_id}.jsonl"
 
     def turns(self, job_id: str) -> Iterator[Turn]:
         """The stored transcript, in which secrets are masked."""
         try:
-            with self.transcript_file(job_id).open(encoding="utf-8") as lines:
-                yield from (Turn(**json.loads(line)) for line in lines)
+            with self.transcript_file(job_id).open("rb") as lines:
+                yield from map(turn_from, lines)
         except FileNotFoundError as error:
-            message = "Its transcript is no longer stored. Hand it in again."
-            raise SpaceError("not_found", message) from error
+            raise SpaceError("not_found", "Its transcript is no longer stored.") from error
 
     def tokens_today(self) -> int:
         spent = json.loads(read_if_there(self.folder / "tokens.json") or b"{}")
@@ -102,14 +146,38 @@ class Jobs:
         with self._store.writing():
             spent = {str(date.today()): self.tokens_today() + tokens}
             write_atomically(self.folder / "tokens.json", json.dumps(spent).encode())
-            if job_id:
-                self.update(job_id, tokens=self.get(job_id).tokens + tokens)
+            if job := self.find(job_id or ""):
+                self.save(replace(job, tokens=job.tokens + tokens))
 
     def _file(self, job_id: str) -> Path:
-        return self.folder / f"{job_id}.job.json"
+        return self.folder / f"{job_id}{_SUFFIX}"
 
 
-def _parse(content: bytes) -> Job:
-    fields = json.loads(content)
-    dropped = tuple(Dropped(**item) for item in fields["dropped"])
-    return Job(**fields | {"proposed": tuple(fields["proposed"]), "dropped": dropped})
+def line_of(turn: Turn) -> bytes:
+    stored = {key: value for key, value in vars(turn).items() if value or key == "text"}
+    return json.dumps(stored, ensure_ascii=False).encode(errors="replace")
+
+
+def turn_from(line: bytes) -> Turn:
+    try:
+        stored = json.loads(line)
+        lists = (tuple(stored.get(key, ())) for key in ("files", "skills"))
+        return Turn(stored["speaker"], stored["text"], *lists)
+    except (ValueError, KeyError, AttributeError):
+        return Turn("injected", "[This part of the stored transcript is damaged.]")
+
+
+def _parse(job_id: str, content: bytes) -> Job:
+    """A damaged record is a job that says so, and keeps no other from being listed."""
+    try:
+        stored = json.loads(content)
+        if "reading" not in stored:  # Written when `state` stood for the reading.
+            stored["reading"] = stored.pop("state")
+        stored["dropped"] = [Dropped(**item) for item in stored["dropped"]]
+        known = (item for item in stored.items() if item[0] in _FIELDS)
+        values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in known}
+        return Job(**values)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        error = "Its record is damaged. Hand its transcript in again, or exclude the job."
+        blank = Job(job_id, "Damaged job", "", "", "1970-01-01T00:00:00+00:00", 0)
+        return replace(blank, reading="skipped", error_code="damaged", error=error)

@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from spacekeeper.agents.conversation import Turn
+from spacekeeper.agents.conversation import Transcript, Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.background_model import BackgroundModel
 from spacekeeper.learning.intake import take_in
-from spacekeeper.learning.jobs import Job, Jobs
+from spacekeeper.learning.jobs import Job, Jobs, JobState
 from spacekeeper.learning.parts import Part, parts
 from spacekeeper.learning.proposing import Proposer
 from spacekeeper.learning.reader import Dropped, Reader, Reading
@@ -23,9 +24,13 @@ from spacekeeper.store.store import Store
 # Seconds before the second and the third attempt, unless the service names its own wait.
 PAUSES = (1.0, 4.0)
 _LONGEST_PAUSE = 60.0
-_CHARACTERS_PER_TOKEN = 4
+CHARACTERS_PER_TOKEN = 4
 # These hold a job back without being its fault, so it stays in the queue.
-_HOLDS = ("no_model", "untrusted", "not_downloaded", "switched_off", "daily_cap")
+HOLDS = ("no_model", "untrusted", "not_downloaded", "switched_off", "daily_cap")
+
+
+class _WithdrawnError(Exception):
+    """The job was excluded, its transcript deleted or its reading cancelled, in the meantime."""
 
 
 @dataclass
@@ -50,8 +55,11 @@ class Learning:
             found.append(SpaceError("switched_off", "“Save memories after a job” is switched off."))
         return [obstacle for obstacle in found if obstacle]
 
-    def queue(self, transcript: Path) -> Job:
-        return take_in(self._store, self._jobs, transcript)
+    def queue(
+        self, transcript: Path | Transcript, project: str = "", state: JobState | None = None
+    ) -> Job:
+        """`state` is how the job ended, where the caller knows."""
+        return take_in(self._store, self._jobs, transcript, project, state)
 
     def learn(self, transcript: Path) -> Learned:
         """Queue a transcript and read it now. If that fails, it raises, and the job is kept."""
@@ -72,21 +80,25 @@ class Learning:
         """Oldest first, until the queue is empty or held back. A failure stays on its job."""
         done: list[Learned] = []
         with self._one_reader_at_a_time():
-            while waiting := [job for job in self._jobs.list() if job.is_waiting]:
-                done.append(self._read(Learned(waiting[-1])))
-                if done[-1].job.error_code in _HOLDS:
-                    break
+            while waiting := self._jobs.waiting():
+                for job in map(self._jobs.find, (job.id for job in waiting)):
+                    if job and job.is_waiting:
+                        done.append(self._read(Learned(job)))
+                        if done[-1].job.error_code in HOLDS:
+                            return done
         return done
 
     def _read(self, learned: Learned) -> Learned:
         job_id = learned.job.id
         if not learned.job.is_waiting:
-            learned.dropped.append(Dropped(learned.job.title, "This job has been read already."))
+            is_read = learned.job.reading == "done"
+            why = "This job has been read already." if is_read else "Its transcript was deleted."
+            learned.dropped.append(Dropped(learned.job.title, why))
             return learned
         try:
             self._require_leave()
-            job = self._jobs.update(
-                job_id, state="reading", model=self._model.label, error="", error_code=""
+            job = self._update(
+                job_id, reading="reading", model=self._model.label, error="", error_code=""
             )
             choice = self._model.choice
             assert choice
@@ -98,17 +110,20 @@ class Learning:
                     reading = (
                         self._ask(reader, part, proposer, job_id) if part.pieces else Reading(())
                     )
-                    self._record(learned, part, *proposer.file(reading, part.context))
+                    self._record(learned, part, proposer, reading)
                     self._store.catch_up([SETTINGS_FILE])
                     if self._model.choice != choice:
                         break
                 else:
                     self._finish(job)
+        except _WithdrawnError:
+            pass
         except SpaceError as error:
-            state = "queued" if error.code in _HOLDS else "failed"
+            state = "queued" if error.code in HOLDS else "failed"
             message = self._store.gate().mask(error.message)
-            self._jobs.update(job_id, state=state, error=message, error_code=error.code)
-        learned.job = self._jobs.get(job_id)
+            with suppress(_WithdrawnError):
+                self._update(job_id, reading=state, error=message, error_code=error.code)
+        learned.job = self._jobs.find(job_id) or replace(learned.job, reading="skipped")
         return learned
 
     def _ask(self, reader: Reader, part: Part, proposer: Proposer, job_id: str) -> Reading:
@@ -129,20 +144,19 @@ class Learning:
                 ):
                     raise
                 note = f"{mask(error.message)} Trying again ({attempt + 1} of {len(PAUSES) + 1})."
-                self._jobs.update(job_id, error=note, error_code=error.code)
+                self._update(job_id, error=note, error_code=error.code)
                 time.sleep(pause if error.retry_after is None else error.retry_after)
             else:
                 self._jobs.spend(reading.tokens, job_id)
                 break
         return reading
 
-    def _record(
-        self, learned: Learned, part: Part, proposals: list[Proposal], dropped: list[Dropped]
-    ) -> None:
-        learned.proposals += proposals
-        learned.dropped += dropped
+    def _record(self, learned: Learned, part: Part, proposer: Proposer, reading: Reading) -> None:
         with self._store.writing():
-            job = self._jobs.get(learned.job.id)
+            job = self._still_waiting(learned.job.id)
+            proposals, dropped = proposer.file(reading, part.context)
+            learned.proposals += proposals
+            learned.dropped += dropped
             self._jobs.update(
                 job.id,
                 read=part.end,
@@ -154,8 +168,17 @@ class Learning:
 
     def _finish(self, begun: Job) -> None:
         with self._store.writing():
-            has_grown = self._jobs.get(begun.id).size != begun.size
-            self._jobs.update(begun.id, state="queued" if has_grown else "done")
+            has_grown = self._still_waiting(begun.id).size != begun.size
+            self._jobs.update(begun.id, reading="queued" if has_grown else "done")
+
+    def _update(self, job_id: str, **changes: Any) -> Job:
+        with self._store.writing():
+            return self._jobs.save(replace(self._still_waiting(job_id), **changes))
+
+    def _still_waiting(self, job_id: str) -> Job:
+        if (job := self._jobs.find(job_id)) and job.is_waiting:
+            return job
+        raise _WithdrawnError
 
     def _require_leave(self) -> None:
         """Asked before every request, so that a switch takes effect in the middle of a job."""
@@ -167,7 +190,7 @@ class Learning:
         if self._store.settings.text("model.kind") == "builtin":
             return
         cap, spent = self._store.settings.number("model.daily_tokens"), self._jobs.tokens_today()
-        if spent + part.size // _CHARACTERS_PER_TOKEN >= cap:
+        if spent + part.size // CHARACTERS_PER_TOKEN >= cap:
             raise SpaceError(
                 "daily_cap",
                 f"Reading on would pass the daily cap of {cap:,} tokens ({spent:,} are spent). "

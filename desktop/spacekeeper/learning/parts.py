@@ -29,7 +29,7 @@ def parts(turns: Iterable[Turn], start: int, size: int) -> Iterator[Part]:
             injected[turn] = None
             carried += len(turn.text)
         while turn.speaker != "injected" and offset < len(turn.text):
-            end = _cut(turn.text, offset, size)
+            end = cut(turn.text, offset, size)
             if part.pieces and part.size + end - offset > size:
                 part.context += injected
                 yield part
@@ -44,7 +44,7 @@ def parts(turns: Iterable[Turn], start: int, size: int) -> Iterator[Part]:
     yield part
 
 
-def _cut(text: str, start: int, size: int) -> int:
+def cut(text: str, start: int, size: int) -> int:
     """Where a piece ends: after a paragraph, a line, a sentence or a word if there is one."""
     limit = start + size
     if limit >= len(text):

@@ -38,6 +38,7 @@ class Brief:
     text: str
     left_out: tuple[LeftOut, ...]
     budget: int
+    given: tuple[str, ...]  # The paths that it carries, whole or as a line of the index.
 
 
 class _Part(NamedTuple):
@@ -48,7 +49,7 @@ class _Part(NamedTuple):
 
 def build(store: Store) -> Brief:
     budget = store.settings.number("brief.budget")
-    sections, omitted, room = _whole_parts(store, budget)
+    whole, omitted, room = _whole_parts(store, budget)
     names = _fitting([f"- {part.path}\n" for part in omitted], room)
     room -= sum(map(len, names)) + len(_INDEX)
     if unnamed := len(omitted) - len(names):
@@ -57,14 +58,16 @@ def build(store: Store) -> Brief:
         LeftOut(part.path, part.title, f"Its {len(part.text):,} characters did not fit.")
         for part in omitted
     ]
-    lines, unlisted = _index(store, room) if _gives_memory(store) else ([], 0)
+    listed, unlisted = _index(store, room) if _gives_memory(store) else ({}, 0)
     if unlisted:
         more = counted(unlisted, "more memory", "more memories")
         names.append(f"- {more}, listed in {MEMORY_INDEX}\n")
         left_out.append(LeftOut(MEMORY_INDEX, more, "Their lines of the index did not fit."))
-    sections += [_INDEX, *lines] if lines else []
+    sections = [part.text for part in whole]
+    sections += [_INDEX, *listed.values()] if listed else []
     sections += [_LEFT_OUT, *names] if names else []
-    return Brief("".join([_OPENING, *sections, _CLOSING]), tuple(left_out), budget)
+    given = (*(part.path for part in whole if part.path), *listed)
+    return Brief("".join([_OPENING, *sections, _CLOSING]), tuple(left_out), budget, given)
 
 
 def pin_warnings(store: Store, paths: Collection[str]) -> tuple[str, ...]:
@@ -80,22 +83,22 @@ def pin_warnings(store: Store, paths: Collection[str]) -> tuple[str, ...]:
     )
 
 
-def _whole_parts(store: Store, budget: int) -> tuple[list[str], list[_Part], int]:
-    """The sections that fit, the parts that do not, and the room that is left."""
+def _whole_parts(store: Store, budget: int) -> tuple[list[_Part], list[_Part], int]:
+    """The parts that fit, those that do not, and the room that is left."""
     usage = _usage(store)
     parts = list(_parts(store))
     room = budget - len(_OPENING + usage + _CLOSING) - _ROOM_FOR_SUMMARY
     kept_back = 0
     if sum(len(part.text) for part in parts) > room:
         kept_back = min(sum(len(part.path) + 3 for part in parts), int(budget * _MOST_FOR_NAMES))
-    sections, omitted = [usage], []
+    whole, omitted = [_Part("", "", usage)], []
     for part in parts:
         if len(part.text) <= room - kept_back:
-            sections.append(part.text)
+            whole.append(part)
             room -= len(part.text)
         else:
             omitted.append(part)
-    return sections, omitted, room
+    return whole, omitted, room
 
 
 def _parts(store: Store) -> Iterator[_Part]:
@@ -109,14 +112,14 @@ def _parts(store: Store) -> Iterator[_Part]:
             yield _Part(memory.path, memory.title, _as_text(f"\n## {heading}\n\n{memory.text}\n"))
 
 
-def _index(store: Store, room: int) -> tuple[list[str], int]:
-    """The latest memories' lines that fit, and how many memories that leaves unlisted."""
+def _index(store: Store, room: int) -> tuple[dict[str, str], int]:
+    """The latest memories' lines that fit, by path, and how many memories that leaves unlisted."""
     db, unpinned = store.cache.db, "WHERE archived = 0 AND pinned = 0"
     most = max(0, room // _SHORTEST_LINE)
     rows = table.select_rows(db, f"{unpinned} {table.LIST_ORDER} LIMIT ?", most)
     lines = _fitting([_as_text(index_line(row)) + "\n" for row in rows], room)
     (total,) = db.execute(f"SELECT count(*) FROM memories {unpinned}").fetchone()
-    return lines, total - len(lines)
+    return dict(zip((row.path for row in rows), lines, strict=False)), total - len(lines)
 
 
 def _fitting(lines: list[str], room: int) -> list[str]:

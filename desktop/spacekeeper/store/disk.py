@@ -63,6 +63,17 @@ def settled_signature(status: os.stat_result) -> str:
     return "" if age < tick else signature(status)
 
 
+def signatures_in(folder: Path, suffix: str) -> dict[str, str]:
+    """The settled signature of each such file, by its name without the suffix."""
+    found = {}
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(suffix):
+                with suppress(FileNotFoundError):
+                    found[entry.name.removesuffix(suffix)] = settled_signature(entry.stat())
+    return found
+
+
 def read_if_there(path: Path) -> bytes | None:
     try:
         return path.read_bytes()

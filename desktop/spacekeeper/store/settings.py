@@ -28,6 +28,7 @@ KEYS = {
     "memory.give_to_jobs": Key(True, "Give memory to jobs"),
     "memory.search_past_jobs": Key(True, "Let agents search past jobs"),
     "memory.save_after_job": Key(True, "Save memories after a job"),
+    "jobs.keep_transcripts_days": Key(0, "Days to keep a job's transcript; 0 keeps it for good"),
     "brief.budget": Key(10_000, "The brief's size, in characters", least=1000),
     "model.kind": Key(
         "", "The background model", choices=("", "builtin", "local", "openai", "anthropic")

@@ -22,9 +22,9 @@ _SPEAKERS = {"person": "Person", "assistant": "Agent", "tool": "Tool", "injected
 
 
 def state_of(job: Job) -> str:
-    if job.state == "done":
+    if job.reading == "done":
         return counted(len(job.proposed), "proposal") if job.proposed else "Nothing worth keeping"
-    return {"queued": "Waiting to be read", "reading": "Reading…", "failed": "Failed"}[job.state]
+    return {"queued": "Waiting to be read", "reading": "Reading…", "failed": "Failed"}[job.reading]
 
 
 def agent_of(job: Job) -> str:
@@ -72,10 +72,12 @@ class JobDetail(QWidget):
         facts += [f"model: {job.model}", counted(job.tokens, "token")] if job.model else []
         self.facts.setText("  ·  ".join(facts))
         self.state.setText(state_of(job))
-        self._progress.setVisible(job.state != "done" and (job.state == "reading" or job.read > 0))
+        self._progress.setVisible(
+            job.reading != "done" and (job.reading == "reading" or job.read > 0)
+        )
         self._progress.setValue(100 * job.read // max(job.size, 1))
-        self.retry.setVisible(job.state == "failed")
-        self.error.show_message(job.error, "error" if job.state == "failed" else "warn")
+        self.retry.setVisible(job.reading == "failed")
+        self.error.show_message(job.error, "error" if job.reading == "failed" else "warn")
         self.error.setVisible(bool(job.error))
         self._run.setText(job.run)
         replace_contents(self._results, self._outcomes(job))

@@ -63,4 +63,4 @@ class Learner(QObject):
         jobs = self._session.space.jobs
         if not (waiting := [job for job in jobs.list() if job.is_waiting]):
             raise error
-        jobs.update(waiting[-1].id, state="failed", error=error.message, error_code=error.code)
+        jobs.update(waiting[-1].id, reading="failed", error=error.message, error_code=error.code)

@@ -115,5 +115,5 @@ class JobsPage(Page):
 def _row(job: Job) -> Row:
     detail = f"{agent_of(job)} · {state_of(job)}"
     return Row(
-        job.id, job.title, detail, _ICONS[job.state], wording.seconds(job.added), warn=job.error
+        job.id, job.title, detail, _ICONS[job.reading], wording.seconds(job.added), warn=job.error
     )

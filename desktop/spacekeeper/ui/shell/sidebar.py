@@ -80,9 +80,9 @@ class Sidebar(QFrame):
     def show_status(self, status: Status) -> None:
         self.space_button.setText(status.name)
         self.items["Inbox"].set_count(len(status.proposals))
-        failed = sum(job.state == "failed" for job in status.jobs)
+        failed = sum(job.reading == "failed" for job in status.jobs)
         waiting = len(status.waiting_jobs)
-        is_reading = any(job.state == "reading" for job in status.jobs)
+        is_reading = any(job.reading == "reading" for job in status.jobs)
         state = f"{failed} failed" if failed else "Reading…" if is_reading else f"{waiting} waiting"
         self.items["Jobs"].set_trailing(state if failed or waiting else "")
         problems = len(status.report.problems) + len(status.report.warnings)

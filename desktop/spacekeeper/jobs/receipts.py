@@ -1,0 +1,101 @@
+"""Noting what a job was given, fetched and proposed. Hooks call this: no lock, light imports."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from spacekeeper.learning.job_id import id_of
+from spacekeeper.store.history import timestamp
+from spacekeeper.store.paths import below, is_safe
+from spacekeeper.store.rules import SKILL_FILE, skill_of
+from spacekeeper.store.store import Store
+
+# In the brief or the agent's skills folder; read through a tool; loaded by the agent itself.
+GIVEN, FETCHED, LOADED, PROPOSED = "given", "fetched", "loaded", "proposed"
+_LATEST = """
+    SELECT revision FROM revisions
+    WHERE number = (SELECT max(number) FROM touches WHERE path >= ? AND path <= ?)
+"""
+
+
+class Line(NamedTuple):
+    time: str
+    call: int  # Which call to an MCP server; 0 where the file is a job's own.
+    how: str
+    path: str  # As it was then. For a proposal, its title.
+    revision: str  # For a proposal, its id.
+    identity: str
+
+
+def note(
+    store: Store, agent: str, session: str, how: str, paths: Iterable[str], *, call: int = 0
+) -> None:
+    """`paths` are in the space. A skill's folder, or any file in it, stands for the skill."""
+    now = timestamp(datetime.now(UTC))
+    lines = []
+    for path in dict.fromkeys(map(main_file, paths)):
+        if is_safe(path) and store.cache.file(path):
+            facts = (revision_of(store, path), identity_of(store, path))
+            lines.append(Line(now, call, how, path, *facts))
+    _append(store, id_of(agent, session), lines)
+
+
+def note_proposal(
+    store: Store, agent: str, session: str, title: str, proposal_id: str, *, call: int = 0
+) -> None:
+    line = Line(timestamp(datetime.now(UTC)), call, PROPOSED, title, proposal_id, "")
+    _append(store, id_of(agent, session), [line])
+
+
+def mark(agent: str, session: str, call: int) -> str:
+    """An MCP server is not told its job. This goes into a result, and so into the transcript."""
+    return f"spacekeeper-receipt-{id_of(agent, session)}-{call}"
+
+
+def main_file(path: str) -> str:
+    name = skill_of(f"{path}/")
+    return f"skills/{name}/{SKILL_FILE}" if name else path
+
+
+def revision_of(store: Store, path: str) -> str:
+    """The last one to touch the file, or any file of its skill."""
+    bounds = below(path.rpartition("/")[0]) if skill_of(path) else (path, path)
+    return str(store.cache.db.execute(_LATEST, bounds).fetchone()[0])
+
+
+def identity_of(store: Store, path: str) -> str:
+    """Where and when the file began: no rename changes it, and no later namesake shares it."""
+    identity = ""
+    for revision, touch in store.timeline.versions(path):
+        identity = f"{revision.change} {touch.path}"
+        if touch.after and not (touch.before or touch.moved_from or revision.undoes):
+            break
+    return hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+
+def folder_of(store: Store) -> Path:
+    return store.private / "jobs" / "receipts"
+
+
+def lines_in(file: Path) -> Iterator[Line]:
+    try:
+        rows = file.read_bytes().splitlines()
+    except FileNotFoundError:
+        return
+    for row in rows:
+        try:
+            yield Line(*json.loads(row))
+        except (ValueError, TypeError):
+            continue  # Blank, or cut off when its writer was killed.
+
+
+def _append(store: Store, key: str, lines: list[Line]) -> None:
+    if lines and not store.read_only:
+        folder_of(store).mkdir(parents=True, exist_ok=True)
+        # One write, that begins a line of its own whatever came before.
+        text = "".join(f"\n{json.dumps(line, ensure_ascii=False)}" for line in lines)
+        with (folder_of(store) / f"{key}.jsonl").open("ab", buffering=0) as file:
+            file.write(text.encode())

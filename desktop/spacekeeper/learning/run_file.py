@@ -1,0 +1,87 @@
+"""A job's run file. Agents may read it, so it never says what was proposed."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import date, datetime
+
+from spacekeeper.learning.jobs import Job
+from spacekeeper.memory.record import headline
+from spacekeeper.store.actors import SUPERVISOR
+from spacekeeper.store.change import Change
+from spacekeeper.store.draft import Draft, folder_with_room
+from spacekeeper.store.store import Store
+from spacekeeper.text.front_matter import Document
+from spacekeeper.text.names import slug
+
+_SMALL_TALK = frozenset(
+    """hi hello hey heya hiya yo howdy greetings good morning afternoon evening day there again all
+    team folks friend mate buddy claude codex gemini thanks thank cheers you please ok okay so right
+    well alright yes yeah yep no sure great cool nice how are is it s going doing today hope re i m
+    am back fine a quick one question thing got have need some help can could me with something
+    ready sorry to bother happy monday friday what up u continue go on ahead let start get started
+    hallo moin guten morgen tag danke bonjour salut merci hola buenos buenas días tardes gracias
+    ciao buongiorno olá oi bom dia hej привет здравствуйте 你好 您好 早上好 こんにちは おはよう
+    おはようございます 안녕하세요""".split()  # noqa: SIM905
+)
+_PAUSE = re.compile(r"(?<=[^\W\d_]{2}[.!?])\s+|(?<=[。！？])|\n")
+_OPENER = re.compile(r"([^,:;!—–，、]{1,40}?)(?:[,:;!—–，、]+|\s-)\s*")
+_WORD = re.compile(r"[^\W_]+")
+_TELLING_LENGTH = 12
+
+
+def title_in(request: str) -> str:
+    """The first sentence that says something; empty if it is all greetings and thanks."""
+    sentences = (_without_opener(s.strip()) for s in _PAUSE.split(request))
+    titles = [headline("", s)[0] for s in sentences if not _is_small_talk(s)]
+    title = next((t for t in titles if len(t) >= _TELLING_LENGTH), next(filter(None, titles), ""))
+    return title[0].upper() + title[1:] if title.partition(" ")[0].isalpha() else title
+
+
+def write(store: Store, job: Job) -> Job:
+    """Make the job's run file, or bring it up to date. Its name stays, as memories cite it."""
+    draft = Draft(store)
+    action, deed = ("job.update", "Updated") if job.run else ("job.add", "Took in")
+    if not job.run:
+        folder = folder_with_room(store, "runs", f"{date.today():%Y-%m}")
+        day = datetime.fromisoformat(job.time).astimezone().date()
+        job = replace(job, run=draft.free_path(f"{folder}/{day}-{slug(job.title, 'job')}.md"))
+    mask = store.gate().mask
+    draft.write(job.run, _render(job, mask).encode())
+    store.apply(Change(SUPERVISOR, action, mask(f"{deed} the job “{job.title}”"), draft.edits))
+    return job
+
+
+def _render(job: Job, mask: Callable[[str], str]) -> str:
+    document = Document.parse("")
+    for key, value in {
+        "job": job.id,
+        "name": job.title,
+        "agent": job.agent,
+        "state": job.state,
+        "started": job.started,
+        "folder": job.project,
+    }.items():
+        document = document.with_value(key, value) if value else document
+    sections = {
+        "Request": job.request and f"> {job.request}\n",
+        "Outcome": job.outcome and f"> {job.outcome}\n",
+        "Files touched": _listed(job.files),
+    }
+    body = "".join(f"\n## {name}\n\n{text}" for name, text in sections.items() if text)
+    # Side by side, harmless texts can look like a secret.
+    return mask(str(document.with_body(body)))
+
+
+def _listed(paths: Iterable[str]) -> str:
+    return "".join(f"    {path}\n" for path in paths)
+
+
+def _without_opener(sentence: str) -> str:
+    while (opener := _OPENER.match(sentence)) and _is_small_talk(opener[1]):
+        sentence = sentence[opener.end() :]
+    return sentence
+
+
+def _is_small_talk(text: str) -> bool:
+    return _SMALL_TALK.issuperset(_WORD.findall(text.casefold()))

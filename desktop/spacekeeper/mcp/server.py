@@ -1,0 +1,28 @@
+"""The MCP server. To add an area's tools, write a module with `register` and list it in `AREAS`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from mcp.server import MCPServer
+
+from spacekeeper import __version__
+from spacekeeper.mcp import files, memory, past_jobs, skills
+from spacekeeper.mcp.door import Door
+
+AREAS = (files, memory, past_jobs, skills)
+_INSTRUCTIONS = (
+    "Spacekeeper holds what the people you work for want you to know: memories, skills and past "
+    "jobs. If you were not given the space's brief, call get_brief first. Search memories before "
+    "you ask or guess, and cite the path and lines that you rely on."
+)
+
+
+def serve(folder: Callable[[], Path], agent: str) -> None:
+    """Until the client closes standard input. `folder` is asked at each call, and may raise."""
+    server = MCPServer(
+        "spacekeeper", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    door = Door(server, folder, agent)
+    for area in AREAS:
+        area.register(door)
+    server.run()
