@@ -8,11 +8,12 @@ from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
-from spacekeeper.agents import aider, codex, homes, opencode_database, specstory
+from spacekeeper.agents import aider, codex, opencode_database, specstory
 from spacekeeper.agents.conversation import EarlierJob
 from spacekeeper.agents.files import beginning
 from spacekeeper.agents.records import Record, as_record, as_string, read_records
 from spacekeeper.errors import SpaceError
+from spacekeeper.store import agent_homes
 
 __all__ = ["EarlierJob", "earlier_jobs"]
 
@@ -38,7 +39,7 @@ def earlier_jobs(project: Path, agents: Iterable[str] = ()) -> list[EarlierJob]:
 
 def _claude_code(project: Path) -> Iterator[EarlierJob]:
     name = re.sub("[^A-Za-z0-9]", "-", str(project))[:_LONGEST_NAME]
-    for path in (homes.claude_code() / "projects").glob(f"{name}*/*.jsonl"):
+    for path in (agent_homes.claude_code() / "projects").glob(f"{name}*/*.jsonl"):
         # The name is ambiguous: `shop-old` begins as `shop/old` does.
         header = _header(path, lambda record: "cwd" in record and "sessionId" in record)
         if _is_within(header.get("cwd"), project) and not header.get("isSidechain"):
@@ -47,7 +48,7 @@ def _claude_code(project: Path) -> Iterator[EarlierJob]:
 
 def _codex(project: Path) -> Iterator[EarlierJob]:
     for folder in ("sessions", "archived_sessions"):
-        for path in (homes.codex() / folder).rglob("rollout-*.jsonl"):
+        for path in (agent_homes.codex() / folder).rglob("rollout-*.jsonl"):
             header = as_record(_header(path, codex.recognises).get("payload"))
             if _is_within(header.get("cwd"), project) and not codex.is_subagent(header):
                 yield from _job(path, "codex", header.get("id"))
@@ -55,7 +56,7 @@ def _codex(project: Path) -> Iterator[EarlierJob]:
 
 def _gemini_cli(project: Path) -> Iterator[EarlierJob]:
     old_name = hashlib.sha256(os.fsencode(project)).hexdigest()
-    for folder in (homes.gemini_cli() / "tmp").glob("*"):
+    for folder in (agent_homes.gemini_cli() / "tmp").glob("*"):
         root = ""
         with suppress(SpaceError):
             root = beginning(folder / ".project_root").strip()
@@ -67,7 +68,7 @@ def _gemini_cli(project: Path) -> Iterator[EarlierJob]:
 
 
 def _opencode(project: Path) -> Iterator[EarlierJob]:
-    for path in homes.opencode_data().glob("opencode*.db"):
+    for path in agent_homes.opencode_data().glob("opencode*.db"):
         with suppress(SpaceError):
             for session, folder, modified in opencode_database.sessions(path):
                 if _is_within(folder, project):

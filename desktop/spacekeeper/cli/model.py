@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from spacekeeper.cli.commands import (
@@ -31,7 +31,7 @@ commands = Commands()
         "leave it out for an OpenAI-compatible --url",
         nargs="?",
         default="openai",
-        choices=("builtin", "local", "openai", "anthropic", "none"),
+        choices=("builtin", "local", "openai", "anthropic", "claude-code", "codex", "none"),
     ),
     arg(
         "file",
@@ -47,6 +47,7 @@ commands = Commands()
 def model_set(space: Space, arguments: Arguments) -> Answer:
     """Choose the background model, and download it if need be."""
     from spacekeeper.models.base import ModelChoice
+    from spacekeeper.models.catalog import OWN_AGENTS, PLAN_NOTE
 
     choice = ModelChoice(arguments.kind, arguments.url, arguments.name, arguments.file)
     key = secret_of("Key: ") if arguments.key else ""
@@ -55,9 +56,13 @@ def model_set(space: Space, arguments: Arguments) -> Answer:
     lines = [f"Background model: {space.model.label or 'none'}."]
     if arguments.kind == "builtin":
         lines.append("It is basic; a language model finds more and errs less.")
+    warnings: tuple[str, ...] = ()
+    if arguments.kind in OWN_AGENTS:
+        obstacle = space.model.obstacle()
+        warnings = (PLAN_NOTE, obstacle.message) if obstacle else (PLAN_NOTE,)
     if waiting := sum(job.is_waiting for job in space.jobs.list()):
         lines.append(f"`spacekeeper learn` reads the {counted(waiting, 'job')} in the queue.")
-    return Answer(written(outcome, "").data, "\n".join(lines))
+    return Answer(written(replace(outcome, warnings=warnings), "").data, "\n".join(lines), warnings)
 
 
 @commands.in_space("model show")

@@ -51,6 +51,8 @@ class BackgroundModel:
         self._store.actor.require_person("choose the background model")
         choice = catalog.validate(choice) if choice else None
         if choice and key:
+            if choice.kind in catalog.OWN_AGENTS:
+                raise SpaceError("bad_model", "An agent uses its own login, and takes no key.")
             keys.save_key(choice, key)
         values = asdict(choice).values() if choice else [""] * len(MODEL_KEYS)
         reason = f"Set the background model: {catalog.describe(choice) if choice else 'none'}"
@@ -91,7 +93,8 @@ class BackgroundModel:
             return SpaceError(
                 "not_downloaded", f"{local.DEFAULT_MODEL_NAME} is not downloaded yet."
             )
-        return None
+        agent = catalog.OWN_AGENTS.get(self.choice.kind)
+        return agent.missing() if agent else None
 
     def open_reader(self) -> Reader:
         if obstacle := self.obstacle():

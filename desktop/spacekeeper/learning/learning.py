@@ -26,7 +26,16 @@ PAUSES = (1.0, 4.0)
 _LONGEST_PAUSE = 60.0
 CHARACTERS_PER_TOKEN = 4
 # These hold a job back without being its fault, so it stays in the queue.
-HOLDS = ("no_model", "untrusted", "not_downloaded", "switched_off", "daily_cap")
+HOLDS = (
+    "no_model",
+    "untrusted",
+    "not_downloaded",
+    "switched_off",
+    "daily_cap",
+    "not_installed",
+    "logged_out",
+    "plan_limit",
+)
 
 
 class _WithdrawnError(Exception):

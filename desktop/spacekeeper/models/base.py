@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol
 
 from spacekeeper.errors import SpaceError
 
-ModelKind = Literal["builtin", "local", "openai", "anthropic"]
+ModelKind = Literal["builtin", "local", "openai", "anthropic", "claude-code", "codex"]
 
 # Called with (bytes done, bytes in all). It cancels a download by raising.
 Progress = Callable[[int, int], None]

@@ -1,14 +1,27 @@
 """Checks, names and opens the model that a space chose."""
 
+import re
 from pathlib import Path
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.models.addresses import ANTHROPIC_URL, address_of, host_of
 from spacekeeper.models.base import LanguageModel, ModelChoice, ModelError
+from spacekeeper.models.claude_code_model import ClaudeCodeModel
+from spacekeeper.models.codex_model import CodexModel
 from spacekeeper.models.keys import VENDOR_VARIABLES, find_key, key_variable
 from spacekeeper.models.local import DEFAULT_MODEL, DEFAULT_MODEL_NAME, LocalModel, check_gguf
 
 DEFAULT_ANTHROPIC_MODEL = "claude-haiku-5-5"
+OWN_AGENTS: dict[str, type[ClaudeCodeModel | CodexModel]] = {
+    "claude-code": ClaudeCodeModel,
+    "codex": CodexModel,
+}
+PLAN_NOTE = (
+    "Transcripts are sent through your own login, with secrets masked. "
+    "Your plan’s terms and limits apply."
+)
+# It becomes an argument, which on Windows a shell reads.
+_AGENT_MODEL_NAME = re.compile(r"[\w.:/@\[\]-]*")
 
 
 def validate(choice: ModelChoice) -> ModelChoice:
@@ -20,6 +33,10 @@ def validate(choice: ModelChoice) -> ModelChoice:
         path = Path(choice.file).expanduser().absolute()
         check_gguf(path)
         return ModelChoice("local", file=str(path))
+    if choice.kind in OWN_AGENTS:
+        if not _AGENT_MODEL_NAME.fullmatch(name):
+            raise SpaceError("bad_model", f"“{name}” is not a model's name.")
+        return ModelChoice(choice.kind, name=name)
     if choice.kind == "anthropic":
         url = address_of(choice)
         return ModelChoice(
@@ -28,7 +45,8 @@ def validate(choice: ModelChoice) -> ModelChoice:
     if choice.kind != "openai":
         raise SpaceError(
             "bad_model",
-            f"“{choice.kind}” is not a kind of model. Use builtin, local, openai or anthropic.",
+            f"“{choice.kind}” is not a kind of model. "
+            "Use builtin, local, openai, anthropic, claude-code or codex.",
         )
     url = address_of(choice)
     if not name:
@@ -42,6 +60,8 @@ def describe(choice: ModelChoice) -> str:
         return "Built in"
     if choice.kind == "local":
         return f"{Path(choice.file).stem or DEFAULT_MODEL_NAME} on this computer"
+    if agent := OWN_AGENTS.get(choice.kind):
+        return f"{agent.title} ({choice.name})" if choice.name else agent.title
     try:
         choice = validate(choice)
     except SpaceError:
@@ -55,6 +75,8 @@ def open_language_model(choice: ModelChoice) -> LanguageModel:
         raise SpaceError("bad_model", "The built-in model is not a language model.")
     if choice.kind == "local":
         return _open_local(choice)
+    if agent := OWN_AGENTS.get(choice.kind):
+        return agent(choice.name)
     key, url = find_key(choice), address_of(choice)
     if key is None and url in VENDOR_VARIABLES:
         raise ModelError(

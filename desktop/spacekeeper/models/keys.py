@@ -30,7 +30,7 @@ def forget_key(choice: ModelChoice) -> None:
 
 
 def find_key(choice: ModelChoice) -> str | None:
-    if choice.kind in ("builtin", "local"):
+    if choice.kind not in ("openai", "anthropic"):
         return None
     with suppress(keychain.NoKeyringError):
         if key := keychain.read(_entry(choice)):

@@ -31,7 +31,9 @@ KEYS = {
     "jobs.keep_transcripts_days": Key(0, "Days to keep a job's transcript; 0 keeps it for good"),
     "brief.budget": Key(10_000, "The brief's size, in characters", least=1000),
     "model.kind": Key(
-        "", "The background model", choices=("", "builtin", "local", "openai", "anthropic")
+        "",
+        "The background model",
+        choices=("", "builtin", "local", "openai", "anthropic", "claude-code", "codex"),
     ),
     "model.url": Key("", "The model's address"),
     "model.name": Key("", "The model's name at that address"),

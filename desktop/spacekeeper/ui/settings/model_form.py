@@ -25,9 +25,20 @@ _KINDS = {
         "No account, a 23 MB download. It only picks your own sentences, and on real chats it is "
         "often wrong. Any of the others is recommended.",
     ),
+    **{
+        kind: (
+            f"Your {agent.title}",
+            f"It runs with no tools, hooks or saved conversation. {catalog.PLAN_NOTE}",
+        )
+        for kind, agent in catalog.OWN_AGENTS.items()
+    },
     "local": ("Local language model", "Runs on this computer; nothing leaves it."),
     "openai": ("OpenAI-compatible address", "Ollama, LM Studio, llama.cpp or a hosted service."),
     "anthropic": ("Anthropic", "Transcripts are sent to Anthropic, with secrets masked."),
+}
+_DEFAULT_NAMES = {
+    "anthropic": catalog.DEFAULT_ANTHROPIC_MODEL,
+    **dict.fromkeys(catalog.OWN_AGENTS, "Its usual model"),
 }
 _FIELD = 280
 _DEFAULT_FILE = (
@@ -57,7 +68,7 @@ class ModelForm(QObject):
         about_key = "Kept in the keyring, for this address only. Local servers need none."
         self._rows = {
             self.address_row: ("openai",),
-            SettingsRow("Model name", "", self.name): ("openai", "anthropic"),
+            SettingsRow("Model name", "", self.name): ("openai", "anthropic", *catalog.OWN_AGENTS),
             SettingsRow("Key", about_key, self.key): ("openai", "anthropic"),
             SettingsRow("GGUF file", _DEFAULT_FILE, self.file, choose): ("local",),
         }
@@ -87,7 +98,7 @@ class ModelForm(QObject):
         # One service's key or address must not be carried over to another.
         for field in (self.url, self.name, self.key, self.file):
             field.clear()
-        self.name.setPlaceholderText(catalog.DEFAULT_ANTHROPIC_MODEL if kind == "anthropic" else "")
+        self.name.setPlaceholderText(_DEFAULT_NAMES.get(kind, ""))
         self._kind_row.set_description(_KINDS[kind][1])
         for row, kinds in self._rows.items():
             row.setVisible(kind in kinds)

@@ -20,6 +20,10 @@ def opencode_data() -> Path:
     return _folder("XDG_DATA_HOME", ".local/share") / "opencode"
 
 
+def opencode_config() -> Path:
+    return _folder("XDG_CONFIG_HOME", ".config") / "opencode"
+
+
 def hermes() -> Path:
     return _folder("HERMES_HOME", ".hermes")
 

@@ -1,0 +1,42 @@
+"""The person's own Claude Code, asked one question with everything of theirs switched off."""
+
+from pathlib import Path
+from typing import Any
+
+from spacekeeper.models.base import Reply
+from spacekeeper.models.own_agent import OwnAgent
+from spacekeeper.models.replies import from_message
+
+
+class ClaudeCodeModel(OwnAgent):
+    title = "Claude Code"
+    program = "claude"
+    login = "claude auth login"
+
+    def _arguments(self, instructions: Path) -> list[str]:
+        # Not `--bare`, which ignores a subscription's login.
+        return [
+            "--print",
+            "--output-format=json",
+            "--safe-mode",
+            "--tools=",
+            "--strict-mcp-config",
+            "--disable-slash-commands",
+            "--no-session-persistence",
+            f"--system-prompt-file={instructions}",
+        ]
+
+    def _variables(self) -> dict[str, str]:
+        return {
+            # Otherwise an `@path` in a transcript would send that file along.
+            "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+            # The queue tries again itself, and shows why it does.
+            "CLAUDE_CODE_MAX_RETRIES": "0",
+        }
+
+    def _reply(self, events: list[dict[str, Any]], sent: str) -> Reply | str:
+        result = next((event for event in events if event.get("type") == "result"), {})
+        text = result.get("result")
+        if result.get("is_error") or not isinstance(text, str):
+            return str(text or result.get("errors") or "")
+        return from_message(result | {"content": [{"type": "text", "text": text}]}, sent)

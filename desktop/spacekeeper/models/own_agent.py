@@ -1,0 +1,147 @@
+"""What running an agent program as the background model takes, whichever program it is."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from spacekeeper.models.base import ModelError, Reply
+from spacekeeper.text.lines import shorten
+
+SECONDS = 300
+# Our own hooks look for it, so that a reading is never captured as a job.
+BACKGROUND_VARIABLE = "SPACEKEEPER_BACKGROUND"
+
+_LOGGED_OUT = re.compile(
+    r"\b40[13]\b|not logged in|/login|log ?in again|sign in|unauthorized|invalid api key"
+    r"|missing environment variable|token (?:has )?(?:expired|been revoked)",
+    re.I,
+)
+_LIMITED = re.compile(r"\b429\b|(?:rate|usage|your|your \w+)[ _]limit|quota|credit balance", re.I)
+_PASSING = re.compile(r"\b5\d\d\b|overloaded|connect|high demand|timed out", re.I)
+_TOO_OLD = re.compile(r"unknown option|unexpected argument|unrecognized subcommand", re.I)
+
+
+class OwnAgent(ABC):
+    part_size = 40_000
+    title: str
+    program: str
+    login: str
+
+    def __init__(self, name: str = "", timeout: float = SECONDS) -> None:
+        self._name = name
+        self._timeout = timeout
+
+    @abstractmethod
+    def _arguments(self, instructions: Path) -> list[str]:
+        """Other files that the program needs go beside `instructions`."""
+
+    @abstractmethod
+    def _reply(self, events: list[dict[str, Any]], sent: str) -> Reply | str:
+        """The reply, or else what the program gave as the cause."""
+
+    def _variables(self) -> dict[str, str]:
+        return {}
+
+    @classmethod
+    def missing(cls) -> ModelError | None:
+        if shutil.which(cls.program):
+            return None
+        return ModelError(
+            "not_installed",
+            f"{cls.title} is not installed: there is no `{cls.program}` on the PATH. "
+            "Install it, or choose another model.",
+        )
+
+    def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> Reply:
+        """The schema is left to the instructions: to enforce it, Claude Code would add a tool."""
+        with tempfile.TemporaryDirectory(prefix="spacekeeper-", ignore_cleanup_errors=True) as name:
+            folder = Path(name)
+            instructions = folder / "instructions.md"
+            instructions.write_text(system, encoding="utf-8")
+            (folder / "empty").mkdir()
+            arguments = self._arguments(instructions)
+            if self._name:
+                arguments.append(f"--model={self._name}")
+            output, errors = self._run(arguments, prompt, folder / "empty")
+        reply = self._reply(_events(output), system + prompt)
+        if isinstance(reply, str):
+            raise self._failure(reply or errors[-1000:] or "it printed no answer")
+        return reply
+
+    def close(self) -> None:  # noqa: B027 - each request has its own process.
+        pass
+
+    def _run(self, arguments: list[str], prompt: str, folder: Path) -> tuple[str, str]:
+        if missing := self.missing():
+            raise missing
+        variables = {BACKGROUND_VARIABLE: "1", "PWD": str(folder), **self._variables()}
+        try:
+            process = subprocess.Popen(
+                [os.path.abspath(shutil.which(self.program) or self.program), *arguments],
+                cwd=folder,
+                env=os.environ | variables,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                errors="replace",
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except OSError as error:
+            message = f"{self.title} could not be started: {error.strerror}. Install it again."
+            raise ModelError("not_installed", message) from error
+        with process:
+            try:
+                return process.communicate(prompt, self._timeout)
+            except subprocess.TimeoutExpired:
+                raise ModelError(
+                    "timeout",
+                    f"{self.title} did not answer in time. Check the connection, and try again.",
+                    retryable=True,
+                ) from None
+            finally:
+                if process.poll() is None:
+                    _stop(process)
+
+    def _failure(self, cause: str) -> ModelError:
+        said = f"It said: {shorten(cause, 300).rstrip('.')}."
+        if _LIMITED.search(cause):
+            # A plan's limit lasts for hours, and the program has already tried again.
+            message = f"{self.title} has reached a limit of your plan. Try again later. {said}"
+            return ModelError("plan_limit", message)
+        if _LOGGED_OUT.search(cause):
+            message = f"{self.title} is not logged in. Run `{self.login}` in a terminal. {said}"
+            return ModelError("logged_out", message)
+        if _TOO_OLD.search(cause):
+            return ModelError("too_old", f"This {self.title} is too old. Update it. {said}")
+        is_passing = bool(_PASSING.search(cause))
+        return ModelError("agent_failed", f"{self.title} failed. {said}", retryable=is_passing)
+
+
+def _events(output: str) -> list[dict[str, Any]]:
+    events = []
+    for line in output.split("\n"):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(line)
+            events += value if isinstance(value, list) else [value]
+    return [event for event in events if isinstance(event, dict)]
+
+
+def _stop(process: subprocess.Popen[str]) -> None:
+    """With its children: what npm installs is a launcher that starts the real program."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
