@@ -1,0 +1,74 @@
+"""An ACP tool call, in our terms. It comes as the fields of all its reports so far."""
+
+import difflib
+
+from spacekeeper.agents.programs.base import Request, ToolCall
+from spacekeeper.agents.programs.surroundings import MCP_SERVER
+from spacekeeper.agents.programs.wording import details_of, one_line, title_of
+from spacekeeper.agents.records import Record, as_record, as_records, as_string, texts_in
+
+_VERBS = {"execute": "Shell", "edit": "Edit", "read": "Read"}
+
+
+def tool_call(call: Record) -> ToolCall:
+    running = ToolCall(as_string(call["tool_call_id"]), _title(call))
+    output = "\n".join(_texts(call))
+    match call.get("status"):
+        case "completed":
+            writes = call.get("kind") in ("edit", "delete", "move")
+            return running._replace(output=output, state="done", files=_paths(call) * writes)
+        case "failed":
+            return running._replace(output=output, state="failed")
+    return running
+
+
+def request(call: Record) -> Request:
+    given = call.get("raw_input")
+    if isinstance(given, dict) and call.get("kind") == "execute":
+        # The model words a command's description anew each time, and it does nothing.
+        given = {key: value for key, value in given.items() if key != "description"}
+    fields = {
+        "action": call.get("title"),
+        "paths": "\n".join(_paths(call)) or None,
+        "about": "\n".join(_texts(call)) or None,
+        "changes": "\n".join(map(_difference, _edits(call))) or None,
+    }
+    named = dict(sorted(given.items())) if isinstance(given, dict) else {"input": given}
+    details = filter(None, [details_of(fields), details_of(named)])
+    return Request(_title(call), "\n".join(details))
+
+
+def is_to_our_server(call: Record) -> bool:
+    """Gemini CLI names the server in a field that the model cannot set."""
+    about = as_record(as_record(call.get("field_meta")).get("gemini-cli"))
+    return as_record(about.get("mcp")).get("server_name") == MCP_SERVER
+
+
+def _title(call: Record) -> str:
+    title, kind = as_string(call.get("title")) or "Tool", as_string(call.get("kind"))
+    if kind == "execute":
+        title = as_string(as_record(call.get("raw_input")).get("command")) or title
+    elif kind in _VERBS and (paths := _paths(call)):
+        title = ", ".join(paths)
+    else:
+        return one_line(title)
+    return title_of(_VERBS[kind], title)
+
+
+def _texts(call: Record) -> list[str]:
+    return texts_in([part.get("content") for part in as_records(call.get("content"))])
+
+
+def _edits(call: Record) -> list[Record]:
+    return [part for part in as_records(call.get("content")) if part.get("type") == "diff"]
+
+
+def _paths(call: Record) -> tuple[str, ...]:
+    places = [*_edits(call), *as_records(call.get("locations"))]
+    return tuple(dict.fromkeys(as_string(place.get("path")) for place in places))
+
+
+def _difference(edit: Record) -> str:
+    before, after = (as_string(edit.get(side)).split("\n") for side in ("old_text", "new_text"))
+    path = as_string(edit.get("path"))
+    return "\n".join(difflib.unified_diff(before, after, path, path, lineterm=""))
