@@ -1,1 +1,1 @@
-"""Reading other tools' memories."""
+"""Bringing in the memories that other tools keep."""

@@ -1,1 +1,1 @@
-"""Bringing in memories from other tools."""
+"""Importing other tools' memories."""

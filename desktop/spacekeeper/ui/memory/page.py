@@ -1,7 +1,8 @@
 """The Memory page: Memories, Archived, the Brief, and Settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, cast
 
 from PySide6.QtCore import Qt
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.memory.record import Memory
 from spacekeeper.ui.commands import Command, bind
+from spacekeeper.ui.importing.offer import ImportOffer
 from spacekeeper.ui.memory.bars import EDIT, HISTORY, PREVIEW
 from spacekeeper.ui.memory.brief_view import BriefView
 from spacekeeper.ui.memory.browser import Browser
@@ -20,6 +22,7 @@ from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
+from spacekeeper.ui.widgets.notices import inset
 
 TABS = ("Memories", "Archived", "Brief", "Settings")
 
@@ -32,9 +35,14 @@ class MemoryPage(Page):
         self.header = PageHeader(self.title, TABS)
         new = Button("New memory", "primary", icon="plus", keys="Ctrl+N")
         new.clicked.connect(self._new)
+        bring = Button("Import…")
+        self._offer = ImportOffer(session)
+        for button in (bring, self._offer.review):
+            button.clicked.connect(lambda: self._import())
+        self.header.add_action(bring)
         self.header.add_action(new)
         self._tabs = QStackedWidget()
-        column(self.header, (self._tabs, 1), on=self)
+        column(self.header, inset(self._offer), (self._tabs, 1), on=self)
         self._views: tuple[Lazy[Any], ...] = (
             Lazy(partial(Browser, session, archived=False), self._tabs),
             Lazy(partial(Browser, session, archived=True), self._tabs),
@@ -77,6 +85,13 @@ class MemoryPage(Page):
             find = partial(self.session.space.memory.find, key)
             self.session.tasks.run("read", self, find, partial(self._show_memory, key))
 
+    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
+        from spacekeeper.memory.importing.markdown_files import LISTS
+
+        if ours := [path for path in paths if path.name.lower() in (*LISTS, "memory.jsonl")]:
+            self._import(ours)
+        return [path for path in paths if path not in ours]
+
     def unsaved(self) -> list[str]:
         return [e.name for browser in self._browsers().values() for e in browser.open.unsaved()]
 
@@ -104,6 +119,7 @@ class MemoryPage(Page):
     def _own_commands(self) -> list[Command]:
         return [
             Command("New memory", self._new, "Ctrl+N"),
+            Command("Import memories…", self._import),
             Command("Search memories", self._search, "/"),
             Command("Find", self._find, "Ctrl+F"),
             Command("Save", self._in_editor(MemoryEditor.save), "Ctrl+S"),
@@ -127,6 +143,13 @@ class MemoryPage(Page):
     def _new(self) -> None:
         self.header.set_current(0)
         self.memories.new()
+
+    def _import(self, paths: Sequence[Path] = ()) -> None:
+        from spacekeeper.ui.importing.dialog import ImportDialog
+
+        dialog = ImportDialog(self, self.session, paths)
+        dialog.accepted.connect(self._offer.hide)
+        dialog.open()
 
     def _search(self) -> None:
         if self._browser() is None:

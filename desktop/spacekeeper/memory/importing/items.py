@@ -1,0 +1,36 @@
+"""What a source yields, before anything is checked against the space."""
+
+import re
+import unicodedata
+import uuid
+from dataclasses import dataclass, field
+
+_FINGERPRINTS = uuid.UUID("3b0d9c1e-7a44-4f6b-b1d2-58e6c0a97f13")
+_BULLET = re.compile(r"^\s*[-*+]\s+", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str
+    place: str = ""  # Where in its file, such as "line 12"; empty for the whole file.
+    title: str = ""
+    type: str = "fact"
+    description: str = ""
+    bare: str = ""  # The text without the headings that were put before it.
+    # Whether its place names it for good, so that another text there is a newer version of it.
+    has_identity: bool = False
+    lines: range = range(0)
+    skip: str = ""  # Why it is no memory.
+
+
+@dataclass
+class Contents:
+    items: list[Item] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)  # Files that this one only points to.
+    notes: list[str] = field(default_factory=list)
+
+
+def fingerprint(text: str) -> str:
+    """The same for texts that differ only in letter case, spacing, bullets or a last full stop."""
+    words = _BULLET.sub("", unicodedata.normalize("NFC", text)).casefold().split()
+    return str(uuid.uuid5(_FINGERPRINTS, ascii(" ".join(words).rstrip("."))))
