@@ -1,5 +1,6 @@
 import pytest
 
+from spacekeeper.ui.widgets.text_editor import TextEditor
 from tests.support.made_up import github_token
 from tests.ui.driver import wait_for
 
@@ -44,7 +45,7 @@ def test_an_edit_outlasts_a_look_at_another_proposal_and_a_refusal(app, space):
     app.click_row("Proposals", "First fact")
     app.click("Apply")
     app.sees("GitHub token on line 1")
-    assert github_token() in app.page.reviews["memory"].editor.text()
+    assert github_token() in app.shown(TextEditor)[0].text()
     assert texts(space) == []
 
 

@@ -1,7 +1,7 @@
 """A proposal's changes as numbered choices, of which a person may take some."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -45,6 +45,24 @@ class Review:
             by_path.setdefault(choice.path, []).append(choice)
         narrowed = (_narrowed(c, by_path.get(c.path, []), set(numbers)) for c in self.changes)
         return [change for change in narrowed if change]
+
+    def chosen(self, numbers: Collection[int], contents: Mapping[str, bytes]) -> list[FileChange]:
+        """A move stays in conflict, as it could replace a file that no choice shows."""
+        taken = self.only(numbers) if numbers or (self.choices and not contents) else []
+        by_source = {change.source: change for change in taken}
+        for path, content in contents.items():
+            change = file_named(self.changes, path)
+            runs = change.executable if change.before is None else change.was_executable
+            in_place = replace(change, path=change.source, executable=runs)
+            by_source[change.source] = replace(
+                by_source.get(change.source, in_place), after=content
+            )
+        return [replace(c, conflict=c.conflict and c.path != c.source) for c in by_source.values()]
+
+
+def edited(changes: Sequence[FileChange], contents: Mapping[str, bytes | None]) -> list[FileChange]:
+    own = {file_named(changes, path).path: content for path, content in contents.items()}
+    return [replace(c, after=own[c.path], conflict=False) if c.path in own else c for c in changes]
 
 
 def state_of(changes: Sequence[FileChange]) -> str:

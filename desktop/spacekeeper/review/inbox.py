@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.review import table
-from spacekeeper.review.choices import Review, file_named, state_of
+from spacekeeper.review.choices import Review, edited, file_named, state_of
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
@@ -69,15 +69,25 @@ class Inbox:
     ) -> Outcome:
         """Apply with the person's own version of some files, which also settles their conflicts."""
 
-        def edit(changes: Sequence[FileChange]) -> Sequence[FileChange]:
-            own = {file_named(changes, path).path: content for path, content in contents.items()}
-            return [
-                replace(c, after=own[c.path], conflict=False) if c.path in own else c
-                for c in changes
-            ]
+        verb = "Edited and applied" if contents else "Applied"
+        return self._apply([proposal_id], verb, lambda changes: edited(changes, contents), seen)
 
+    def apply_chosen(
+        self,
+        proposal_id: str,
+        numbers: Collection[int],
+        contents: Mapping[str, bytes],
+        *,
+        seen: str,
+    ) -> Outcome:
+        """Apply these choices, and the person's own version of some files.
+
+        Having seen a conflict, choosing among its hunks settles it.
+        """
+        is_part = len(numbers) < len(self.review(proposal_id).choices)
+        verb = "Edited and applied" if contents else "Applied part of" if is_part else "Applied"
         return self._apply(
-            [proposal_id], "Edited and applied" if contents else "Applied", edit, seen
+            [proposal_id], verb, lambda changes: Review.of(changes).chosen(numbers, contents), seen
         )
 
     def apply_taking(
@@ -121,15 +131,7 @@ class Inbox:
         return Outcome("applied", proposals[0].id, landed.revision if landed else None)
 
     def rejected(self) -> builtins.list[Proposal]:
-        """Read from history, so a rejection that was undone no longer counts."""
-        timeline, history = self._store.timeline, self._store.history
-        found = (
-            Proposal.parse(touch.path, history.content(touch.before))
-            for revision in timeline.standing(_REJECT)
-            for touch in timeline.touches(revision)
-            if touch.before and table.is_description(touch.path)
-        )
-        return [proposal for proposal in found if proposal]
+        return rejected_in(self._store)
 
     def _apply(
         self,
@@ -193,6 +195,17 @@ class Inbox:
 
     def _may_see(self, proposal: Proposal) -> bool:
         return self._store.actor.is_person or proposal.actor == str(self._store.actor)
+
+
+def rejected_in(store: Store) -> list[Proposal]:
+    """Read from history, so a rejection that was undone no longer counts."""
+    found = (
+        Proposal.parse(touch.path, store.history.content(touch.before))
+        for revision in store.timeline.standing(_REJECT)
+        for touch in store.timeline.touches(revision)
+        if touch.before and table.is_description(touch.path)
+    )
+    return [proposal for proposal in found if proposal]
 
 
 def _named(proposals: Sequence[Proposal]) -> str:

@@ -1,86 +1,69 @@
-"""What reviewing any proposal has in common: who proposed it, the evidence, and the foot."""
+"""What reviewing any proposal has in common."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.review.proposal import Proposal
-from spacekeeper.text.lines import shorten
-from spacekeeper.ui import wording
+from spacekeeper.store.change import Outcome
+from spacekeeper.ui.asking import ChangeDialog
+from spacekeeper.ui.editing import Refusal
+from spacekeeper.ui.inbox.head import ProposalHead
+from spacekeeper.ui.inbox.own_text import OwnText
 from spacekeeper.ui.session import Session
-from spacekeeper.ui.widgets.buttons import Button, LinkButton
-from spacekeeper.ui.widgets.containers import QuoteBlock
-from spacekeeper.ui.widgets.invisible import reveal
-from spacekeeper.ui.widgets.labels import Badge, ElidedLabel, label
+from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.buttons import Button, IconButton
+from spacekeeper.ui.widgets.containers import ScrollColumn, hairline
+from spacekeeper.ui.widgets.diff_view import DiffView
+from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, label
 from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.navigation import SegmentedControl
+from spacekeeper.ui.widgets.notices import Banner
 
-_SPEAKERS = {
-    "person": "Said by the person",
-    "assistant": "Said by the agent",
-    "tool": "From a tool",
-}
-
-
-class ProposalHead(QWidget):
-    def __init__(self, session: Session, icon: str) -> None:
-        super().__init__()
-        self._session = session
-        self._job_id = ""
-        self.title = label("", "title", wrap=True)
-        self._kind = Badge("", "accent", icon)
-        self.caution = Badge("", "warn", "triangle-alert")
-        self._author = ElidedLabel("", "meta")
-        self._heading = label("", "group")
-        self.quote = QuoteBlock()
-        self._speaker, self.job = label("", "meta"), LinkButton()
-        self.job.clicked.connect(self._open_job)
-        self.quote.source.addWidget(self._speaker)
-        self.quote.source.addWidget(self.job)
-        facts = row(self._kind, self.caution, (self._author, 1), gap=8)
-        self._evidence = column(self._heading, self.quote, gap=8, margins=(0, 16, 0, 0))
-        column(self.title, facts, self._evidence, gap=8, on=self)
-
-    def show_proposal(self, proposal: Proposal) -> None:
-        evidence = proposal.summary.evidence
-        self.title.setText(reveal(proposal.title))
-        self._kind.setText(proposal.headline)
-        self.caution.setText(evidence.caution)
-        self.caution.setVisible(bool(evidence.caution))
-        author = wording.who(proposal.actor, self._session.space.actor)
-        self._author.setText(f"Proposed by {author} {wording.ago(proposal.time)}")
-        self._heading.setText("Evidence" if evidence.quote else "Reason")
-        quote = shorten(reveal(evidence.quote), 1200)
-        self.quote.quote.setText(f"“{quote}”" if quote else proposal.reason)
-        job = self._session.status.job_of(evidence.job)
-        self._job_id = job.id if job else ""
-        source = [_SPEAKERS.get(evidence.speaker, ""), "in job" if job else evidence.job]
-        self._speaker.setText(wording.sentence_case(", ".join(filter(None, source))))
-        self._speaker.setVisible(any(source))
-        self.job.setText(job.title if job else "")
-        self.job.setVisible(bool(job))
-
-    def _open_job(self) -> None:
-        self._session.page_wanted.emit("Jobs", self._job_id)
+Effect = TypeVar("Effect")
 
 
 class Review(QWidget):
-    """The detail pane for one kind of proposal. Subclasses lay out `foot` below their own part."""
+    """The detail pane for one kind of proposal."""
 
     # With the proposal's id and a function that decides it, to be run as a change.
     decided = Signal(str, object)
     editing_ended = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, icon: str, diff: DiffView) -> None:
         super().__init__()
-        self.session = session
+        self.session, self.diff = session, diff
         self.proposal: Proposal | None = None
+        self._reads = session.latest(self)
+        self._path = ElidedLabel("", "path")
+        layouts = SegmentedControl(["Inline", "Side by side"])
+        layouts.changed.connect(diff.set_split)
+        top = row(Icon("file-text"), (self._path, 1), layouts, margins=(32, 0, 32, 0), gap=8)
+        top.setFixedHeight(px(52) - 1)
+
+        self.head, self.changes = ProposalHead(session, icon), label("", "group")
+        self.warning, self.refusal, self.own = Banner(), Refusal(session), OwnText(session)
+        self._scroller = ScrollColumn(spacing=8)
+        self.body = self._scroller.body
+        for part in (self.head, self.warning, self.refusal, self.own, column(16, self.changes)):
+            self.body.addWidget(part)
+        self.body.addWidget(diff)
+
         self.note = ElidedLabel("You can undo this afterwards.", "meta")
+        with_note = IconButton("note", "Reject with a note…")
         self.reject_button, self.edit_button = Button("Reject", keys="R"), Button("Edit", keys="E")
         self.apply_button = Button("Apply", "primary", keys="A")
-        self.reject_button.clicked.connect(self.reject)
-        self.edit_button.clicked.connect(self.edit)
-        self.apply_button.clicked.connect(self.apply)
-        buttons = (self.reject_button, self.edit_button, self.apply_button)
-        self.foot = row((self.note, 1), *buttons, margins=(32, 12, 32, 12), gap=8)
+        buttons = (with_note, self.reject_button, self.edit_button, self.apply_button)
+        actions = (self.ask_for_note, self.reject, self.edit, self.apply)
+        for button, action in zip(buttons, actions, strict=True):
+            button.clicked.connect(action)
+        foot = row((self.note, 1), *buttons, margins=(32, 12, 32, 12), gap=8)
+        column(top, hairline(), (self._scroller, 1), hairline(), foot, on=self)
+        self.own.state_changed.connect(self.show_buttons)
 
     def show_proposal(self, proposal: Proposal) -> None:
         """Called again for the same proposal whenever the space changes."""
@@ -89,16 +72,72 @@ class Review(QWidget):
     def apply(self) -> None:
         raise NotImplementedError
 
-    def edit(self) -> None:
+    def begin_editing(self) -> None:
         raise NotImplementedError
+
+    def settle(self, *, take: bool) -> None:
+        """Choose a side in each conflict, where a kind of proposal has sides."""
+
+    def edit(self) -> None:
+        if self.own.is_editing():
+            self.stop_editing()
+        elif self.edit_button.isEnabled():
+            self.begin_editing()
 
     def stop_editing(self) -> None:
-        raise NotImplementedError
-
-    def edited_titles(self) -> list[str]:
-        """The proposals with an edit that is not applied yet."""
-        raise NotImplementedError
+        if self.proposal:
+            self._forget_edit(self.proposal.id)
 
     def reject(self) -> None:
         if proposal := self.proposal:
-            self.decided.emit(proposal.id, lambda: self.session.space.inbox.reject(proposal.id))
+            self.decided.emit(proposal.id, partial(self.session.space.inbox.reject, proposal.id))
+
+    def ask_for_note(self) -> None:
+        if proposal := self.proposal:
+            inbox, title = self.session.space.inbox, f"Reject “{proposal.title}”"
+            ChangeDialog(
+                self,
+                self.session,
+                title,
+                {"Note": ""},
+                "Reject",
+                lambda note: inbox.reject(proposal.id, note=note),
+                hint="The note is kept in history, with the proposal.",
+            ).open()
+
+    def read(self, work: Callable[[], Effect], done: Callable[[Effect], object]) -> None:
+        self._reads.run(work, done, self._gone)
+
+    def show_subject(
+        self, proposal: Proposal, path: str, today: Mapping[str, str | None], *, is_new: bool
+    ) -> None:
+        if is_new:
+            self.refusal.hide()
+            self._scroller.verticalScrollBar().setValue(0)
+        self._path.setText(path)
+        self.head.show_proposal(proposal)
+        self.own.show_for(proposal, today)
+
+    def show_buttons(self) -> None:
+        is_editing = self.own.is_editing()
+        self.edit_button.set_content(*(("Cancel", "Esc") if is_editing else ("Edit", "E")))
+        self.apply_button.set_content("Apply", "Ctrl+Return" if is_editing else "A")
+        self.apply_button.setEnabled(not self.own.is_overtaken())
+
+    def apply_own(self, proposal_id: str, text: str, work: Callable[[], Outcome]) -> None:
+        """The proposal stays on screen until that has worked, as a refusal must lose no text."""
+        self.session.change(
+            work,
+            lambda _outcome: self._forget_edit(proposal_id),
+            lambda error: self.refusal.show_error(error, text, self.apply),
+        )
+
+    def _forget_edit(self, proposal_id: str) -> None:
+        self.own.forget(proposal_id)
+        self.refusal.hide()
+        self.editing_ended.emit()
+
+    def _gone(self, error: SpaceError) -> None:
+        # A proposal that was just decided is about to leave the list.
+        if error.code != "not_found":
+            self.session.tasks.failed.emit(error)

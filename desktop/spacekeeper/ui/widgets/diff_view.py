@@ -1,6 +1,6 @@
 """The changes to one or several files, to read or to accept hunk by hunk."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
@@ -39,7 +39,7 @@ class DiffView(QWidget):
         self._always_paths = always_paths
         self._files: Sequence[FileDiff] = ()
         self._accepted: dict[str, set[int]] = {}
-        self._split = self._selectable = False
+        self._split = self._selectable = self._is_locked = False
         self._boxes: list[HunkBox] = []
         self._current = -1
         self._remaining: Iterator[tuple[FileDiff, int, DiffRow]] = iter(())
@@ -60,11 +60,33 @@ class DiffView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Changes")
 
-    def set_files(self, files: Sequence[FileDiff], *, selectable: bool = False) -> None:
-        """Show `files`, with every hunk accepted. Paths show when there are several."""
+    def set_files(
+        self,
+        files: Sequence[FileDiff],
+        *,
+        selectable: bool = False,
+        accepted: Mapping[str, set[int]] | None = None,
+    ) -> None:
+        """Show `files`, by default with every hunk accepted. Paths show when there are several."""
         self._files, self._selectable = files, selectable
         self._accepted = {file.path: set(range(len(file.hunks))) for file in files}
+        self._accepted |= accepted or {}
         self._rebuild()
+
+    def accept(self, path: str, positions: Collection[int]) -> None:
+        """Accept these hunks of a file, and no others."""
+        self._accepted[path] = set(positions)
+        for box in self._boxes:
+            if box.path == path:
+                box.checkbox.setChecked(box.number in positions)
+
+    def set_locked(self, is_locked: bool) -> None:
+        self._is_locked = is_locked
+        for box in self._boxes:
+            box.checkbox.setEnabled(not is_locked)
+
+    def current_path(self) -> str:
+        return self._boxes[self._current].path if self._current >= 0 else ""
 
     def set_split(self, split: bool) -> None:
         """Side by side, or inline. What was accepted stays so."""
@@ -84,7 +106,7 @@ class DiffView(QWidget):
         self._move_to(self._current - 1)
 
     def toggle_hunk(self) -> None:
-        if self._selectable and self._boxes:
+        if self._selectable and self._boxes and not self._is_locked:
             self._move_to(self._current)
             self._boxes[self._current].checkbox.toggle()
 
@@ -137,6 +159,7 @@ class DiffView(QWidget):
         if file.hunks:
             accepted = number in self._accepted[file.path] if self._selectable else None
             box = HunkBox(file.path, number, len(file.hunks), file.hunks[number].heading, accepted)
+            box.checkbox.setEnabled(not self._is_locked)
             box.decided.connect(self._decide)
             self._boxes.append(box)
             self._column.addWidget(box)
@@ -176,5 +199,7 @@ def _rows(files: Sequence[FileDiff], split: bool) -> Iterator[tuple[FileDiff, in
         if not file.hunks:
             yield file, 0, ()
         for number, hunk in enumerate(file.hunks):
+            if not hunk.lines:
+                yield file, number, ()
             for row in diff_rows(hunk.lines, split):
                 yield file, number, row

@@ -26,6 +26,7 @@ class FindBar(QWidget):
         for field, name in ((self.query, "Find"), (self.replacement, "Replace with")):
             field.setPlaceholderText(name)
             field.setAccessibleName(name)
+            field.setAcceptDrops(False)  # A dropped file is for the window.
             row.addWidget(field, 1)
         row.addWidget(self.status)
         for button, action in (

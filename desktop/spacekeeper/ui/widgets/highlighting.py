@@ -1,6 +1,7 @@
 """Colours for Markdown source and for code."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -116,10 +117,16 @@ def _has_block_comments(lexer: "Lexer") -> bool:
 
 def code_highlighter(parent: QObject, file_name: str) -> CodeHighlighter | None:
     """A highlighter for the language of `file_name`, if Pygments knows it."""
+    return CodeHighlighter(parent, lexer) if (lexer := lexer_for(file_name)) else None
+
+
+@lru_cache(maxsize=256)
+def lexer_for(file_name: str) -> "Lexer | None":
+    """Slow the first time, so ask for it off the window's thread before an editor does."""
     from pygments.lexers import get_lexer_for_filename
     from pygments.util import ClassNotFound
 
     try:
-        return CodeHighlighter(parent, get_lexer_for_filename(file_name))
+        return get_lexer_for_filename(file_name)
     except ClassNotFound:
         return None

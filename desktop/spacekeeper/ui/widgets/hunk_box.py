@@ -20,7 +20,7 @@ class HunkBox(QWidget):
         self, path: str, number: int, total: int, heading: str, accepted: bool | None
     ) -> None:
         super().__init__()
-        self._path, self._number, self._is_current = path, number, False
+        self.path, self.number, self._is_current = path, number, False
         self.lines = DiffLines()
         self.checkbox = QCheckBox()
         self.checkbox.setFont(font("meta_strong"))
@@ -56,7 +56,7 @@ class HunkBox(QWidget):
 
     def _decide(self, accepted: bool) -> None:
         self.checkbox.setText("Accepted" if accepted else "Accept")
-        self.decided.emit(self._path, self._number, accepted)
+        self.decided.emit(self.path, self.number, accepted)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -1,5 +1,7 @@
 """The editor for Markdown source and code."""
 
+from bisect import bisect_left
+
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QKeyEvent,
@@ -14,9 +16,10 @@ from PySide6.QtWidgets import QTextEdit
 
 from spacekeeper.ui.theme import current, font, px
 from spacekeeper.ui.widgets.highlighting import MarkdownHighlighter, code_highlighter
-from spacekeeper.ui.widgets.text_form import TextForm
+from spacekeeper.ui.widgets.text_form import TextForm, qt_offset
 
 HIGHLIGHT_LIMIT = 100_000
+LARGEST_EDITED = 2 * 1024 * 1024
 _SLICE_CHARACTERS = 8000
 _SLICE_LINES = 100
 
@@ -50,7 +53,7 @@ class TextEditor(QTextEdit):
 
     def set_text(self, text: str, file_name: str = "") -> None:
         """Show `text`, unmodified. A `file_name` that is not Markdown's chooses code mode."""
-        self._form, self._position = TextForm(text), 0
+        self._form, self._position, self._wanted_line = TextForm(text), 0, 0
         self._is_code = bool(file_name) and not file_name.lower().endswith((".md", ".markdown"))
         self._drop_highlighter()
         self.setUndoRedoEnabled(False)
@@ -72,6 +75,30 @@ class TextEditor(QTextEdit):
         self._loader.start()
         self._load_slice()
         self._note_modified()
+
+    def edit_into(self, text: str) -> bool:
+        """Reach `text` by one edit that can be undone. False where that takes `set_text`."""
+        old, new = self.document().toRawText().replace("\u2029", "\n"), TextForm(text).shown
+        if self.is_loading() or len(text) > HIGHLIGHT_LIMIT or self._form.restore(new) != text:
+            return False
+        start = _shared_start(old, new)
+        end = _shared_start(old[start:][::-1], new[start:][::-1])
+        if len(new) - end - start > _SLICE_CHARACTERS:
+            return False
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(qt_offset(old, start))
+        cursor.setPosition(qt_offset(old, len(old) - end), QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText(new[start : len(new) - end])
+        return True
+
+    def show_line(self, number: int) -> None:
+        """Select the line of that number, from 1, once the text has arrived."""
+        self._wanted_line = number if self.is_loading() else 0
+        if not self.is_loading():
+            last = self.document().blockCount()
+            cursor = QTextCursor(self.document().findBlockByNumber(min(number, last) - 1))
+            cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, cursor.MoveMode.KeepAnchor)
+            self.setTextCursor(cursor)
 
     def text(self) -> str:
         if self.is_loading():
@@ -168,6 +195,8 @@ class TextEditor(QTextEdit):
             self.document().setModified(False)
             self.setReadOnly(self._read_only)
             self._position = None
+            if self._wanted_line:
+                self.show_line(self._wanted_line)
             self.loaded.emit()
 
     def _note_change(self, position: int, removed: int, added: int) -> None:
@@ -178,3 +207,8 @@ class TextEditor(QTextEdit):
         if self.is_modified() != self._modified:
             self._modified = self.is_modified()
             self.modified_changed.emit(self._modified)
+
+
+def _shared_start(old: str, new: str) -> int:
+    lengths = range(1, min(len(old), len(new)) + 1)
+    return bisect_left(lengths, True, key=lambda length: old[:length] != new[:length])

@@ -1,0 +1,67 @@
+"""A dialog that makes a change from what is typed, and stays open if that is refused."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.change import Outcome
+from spacekeeper.ui.session import Session
+from spacekeeper.ui.widgets.dialogs import Dialog
+from spacekeeper.ui.widgets.fields import line_field
+from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.notices import announce
+
+
+class ChangeDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        title: str,
+        fields: Mapping[str, str],
+        action: str,
+        work: Callable[..., Outcome],
+        done: Callable[..., object] | None = None,
+        hint: str = "",
+    ) -> None:
+        """`fields` has each one's first text. `work` and `done` are given what they then hold."""
+        self._fields = [line_field(name) for name in fields]
+        self._error = label("", "error", wrap=True)
+        parts: list[QWidget | str] = []
+        for field, (name, text) in zip(self._fields, fields.items(), strict=True):
+            field.setText(text)
+            field.selectAll()
+            parts += [label(name, "strong"), field]
+        parts += [hint] if hint else []
+        super().__init__(parent, title, [*parts, self._error], [(action, self._change)])
+        self._session, self._work, self._done = session, work, done
+        self._error.hide()
+        self._fields[0].setFocus()
+
+    def _choose(self, run: Callable[[], object], _checked: bool = False) -> None:
+        run()
+
+    def _change(self) -> None:
+        values = [field.text().strip() for field in self._fields]
+        work, done = self._work, self._done
+
+        def finish(outcome: Outcome) -> None:
+            if isValid(self):
+                self.accept()
+            if done and outcome.status == "applied":
+                done(*values)
+
+        self.buttons[-1].setEnabled(False)
+        self._session.change(lambda: work(*values), finish, self._refuse)
+
+    def _refuse(self, error: SpaceError) -> None:
+        if not isValid(self):
+            self._session.tasks.failed.emit(error)
+            return
+        self.buttons[-1].setEnabled(True)
+        self._error.setText(error.message)
+        self._error.show()
+        self.adjustSize()
+        announce(self, error.message)

@@ -1,0 +1,204 @@
+"""A list of proposals beside the review of the current one, all worked from the keyboard."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.review.proposal import Proposal
+from spacekeeper.store.change import Outcome
+from spacekeeper.ui import wording
+from spacekeeper.ui.commands import Command, bind
+from spacekeeper.ui.inbox.memory_review import MemoryReview
+from spacekeeper.ui.inbox.review import Review
+from spacekeeper.ui.inbox.skill_review import SkillReview
+from spacekeeper.ui.page import View, list_and_detail
+from spacekeeper.ui.selection import SelectionPanel
+from spacekeeper.ui.session import Session
+from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.containers import hairline
+from spacekeeper.ui.widgets.dialogs import show_menu
+from spacekeeper.ui.widgets.labels import KeyHint, label
+from spacekeeper.ui.widgets.layout import Part, column, row
+from spacekeeper.ui.widgets.notices import EmptyState
+from spacekeeper.ui.widgets.row_list import RowList
+from spacekeeper.ui.widgets.rows import Row, RowIndex
+
+_ICONS = {"memory": "brain", "skill": "sparkles"}
+
+
+class Queue(View):
+    escaped = Signal()  # Esc, with no edit to stop.
+
+    def __init__(
+        self,
+        session: Session,
+        waiting: Callable[[], Sequence[Proposal]],
+        emptiness: Callable[[], tuple[str, ...]],
+        *,
+        over_list: Part = 0,
+        over_detail: Part = 0,
+    ) -> None:
+        super().__init__(session)
+        self._waiting, self._emptiness = waiting, emptiness
+        self._proposals: dict[str, Proposal] = {}
+        # These leave the list at once, so that quick keys each meet the next proposal.
+        self._deciding: set[str] = set()
+        self._wanted = ""
+        self.list = RowList("Proposals")
+        self.reviews: dict[type[Review], Review] = {}
+        self._decisions = [Command("Reject", self._reject, "R"), Command("Apply", self._apply, "A")]
+        self.selection = SelectionPanel(self._decisions)
+        self.empty = EmptyState("inbox", "")
+        self._detail = QStackedWidget()
+        for view in (self.empty, self.selection):
+            self._detail.addWidget(view)
+        move = (KeyHint("J"), KeyHint("K"), label("Move", "meta"), 6)
+        choose = (KeyHint("N"), label("Next change", "meta"), 6, KeyHint("Space"))
+        hints = row(*move, *choose, label("Accept", "meta"), None, margins=(20, 0, 0, 0), gap=4)
+        hints.setFixedHeight(px(30) + 24)
+        listing = column(over_list, (self.list, 1), hairline(), hints)
+        list_and_detail(listing, column(over_detail, (self._detail, 1)), on=self)
+
+        bind(self, self.commands())
+        self.list.selection_changed.connect(self._show_current)
+        self.list.current_key_changed.connect(self._show_current)
+        self.list.menu_requested.connect(self._show_menu)
+        session.status_changed.connect(self.invalidate)
+
+    def commands(self) -> list[Command]:
+        do = self._in_review
+        return [
+            *self._decisions,
+            Command("Reject with a note…", do(lambda r: r.ask_for_note()), "Shift+R"),
+            Command("Edit, then apply", do(lambda r: r.edit()), "E"),
+            Command("Apply the edit", self._apply, "Ctrl+Return"),
+            Command("Stop editing", self._stop_editing, "Esc"),
+            Command("Next change", do(lambda r: r.diff.next_hunk()), "N"),
+            Command("Previous change", do(lambda r: r.diff.previous_hunk()), "P"),
+            Command("Accept or skip", do(lambda r: r.diff.toggle_hunk()), "Space", self.list),
+            Command("In a conflict, keep today’s", do(lambda r: r.settle(take=False)), "M"),
+            Command("In a conflict, take the proposal’s", do(lambda r: r.settle(take=True)), "T"),
+        ]
+
+    def panes(self) -> list[QWidget]:
+        review = self._review()
+        return [self.list, *([review.diff, review.apply_button] if review else [])]
+
+    def reveal(self, key: str) -> None:
+        """`key` is a proposal's id, its subject, or the run that it came from."""
+        self._wanted = key
+        self.invalidate()
+
+    def unsaved(self) -> list[str]:
+        return [title for review in self.reviews.values() for title in review.own.edited_titles()]
+
+    def save_all(self, then: Callable[[], object]) -> None:
+        if self.unsaved():
+            self.session.warned.emit("An edited proposal is kept only by applying it.")
+        else:
+            then()
+
+    def reload(self) -> None:
+        shown = [proposal for proposal in self._waiting() if proposal.id not in self._deciding]
+        self._proposals = {proposal.id: proposal for proposal in shown}
+        self.list.set_rows(
+            shown,
+            self._row,
+            RowIndex.of(list(self._proposals), {0: "Oldest first"} if shown else {}),
+        )
+        wanted = (
+            p for p in shown if self._wanted in (p.id, p.summary.subject, p.summary.evidence.job)
+        )
+        if self._wanted and (proposal := next(wanted, None)):
+            self.list.set_current_key(proposal.id)
+        elif shown and self.list.current_key() is None:
+            self.list.set_current_key(shown[0].id)
+        self._wanted = ""
+        self._show_current()
+
+    def _row(self, proposal: Proposal) -> Row:
+        author = wording.who(proposal.actor, self.session.space.actor)
+        is_stale = proposal.id in self.session.status.stale_proposals
+        return Row(
+            proposal.id,
+            proposal.title,
+            f"{proposal.headline} · {author}",
+            _ICONS.get(proposal.kind, "file-text"),
+            wording.seconds(proposal.time),
+            warn="Changed since this was proposed"
+            if is_stale
+            else proposal.summary.evidence.caution,
+        )
+
+    def _show_current(self) -> None:
+        proposal = self._proposals.get(self.list.current_key() or "")
+        if (selected := self.list.selected_count()) > 1:
+            self.selection.title.setText(f"{selected:,} proposals selected")
+            self._detail.setCurrentWidget(self.selection)
+        elif proposal:
+            review = self._review_for(proposal)
+            review.show_proposal(proposal)
+            self._detail.setCurrentWidget(review)
+        else:
+            self.empty.set_content(*self._emptiness())
+            self._detail.setCurrentWidget(self.empty)
+
+    def _review(self) -> Review | None:
+        shown = self._detail.currentWidget()
+        return shown if isinstance(shown, Review) else None
+
+    def _review_for(self, proposal: Proposal) -> Review:
+        kind = SkillReview if proposal.kind == "skill" else MemoryReview
+        if kind not in self.reviews:
+            review = self.reviews[kind] = kind(self.session)
+            review.decided.connect(self._decide_one)
+            review.editing_ended.connect(self._focus_list)
+            self._detail.addWidget(review)
+        return self.reviews[kind]
+
+    def _in_review(self, act: Callable[[Review], object]) -> Callable[[], object]:
+        return lambda: (review := self._review()) and act(review)
+
+    def _stop_editing(self) -> None:
+        if (review := self._review()) and review.own.is_editing():
+            review.stop_editing()
+        else:
+            self.escaped.emit()
+
+    def _apply(self) -> None:
+        if review := self._review():
+            review.apply()
+        elif keys := self.list.selected_keys():
+            self._decide(keys, lambda: self.session.space.inbox.apply(*keys))
+
+    def _reject(self) -> None:
+        if review := self._review():
+            review.reject()
+        elif keys := self.list.selected_keys():
+            self._decide(keys, lambda: self.session.space.inbox.reject(*keys))
+
+    def _decide_one(self, proposal_id: str, decide: Callable[[], Outcome]) -> None:
+        self._decide([proposal_id], decide)
+
+    def _decide(self, proposal_ids: Sequence[str], decide: Callable[[], Outcome]) -> None:
+        def put_back(error: SpaceError) -> None:
+            self._deciding.difference_update(proposal_ids)
+            self.reveal(proposal_ids[0])
+            self.session.tasks.failed.emit(error)
+
+        self._deciding.update(proposal_ids)
+        self.session.change(decide, lambda _outcome: self._settle(proposal_ids), put_back)
+        self.reload()
+        self._focus_list()
+
+    def _settle(self, proposal_ids: Sequence[str]) -> None:
+        """An older status would show them again, and hiding them for good would defeat Undo."""
+        self.session.refresh_status(then=lambda: self._deciding.difference_update(proposal_ids))
+
+    def _focus_list(self) -> None:
+        self.list.setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def _show_menu(self, place: QPoint) -> None:
+        show_menu(self, place, [command.menu_entry for command in reversed(self._decisions)])
