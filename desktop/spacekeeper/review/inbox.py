@@ -27,6 +27,8 @@ class Inbox:
         """`settle_skills` adds what a proposal may not hold itself, or refuses the result."""
         self._store = store
         self._settle_skills = settle_skills
+        # By kind: told of a decision just before it lands, and may add to its Change or refuse it.
+        self.on_decision: dict[str, Callable[[Proposal, bool, Draft], None]] = {}
 
     def list(self) -> list[Proposal]:
         """Oldest first. An agent sees only its own, as nobody has allowed the others yet."""
@@ -125,7 +127,7 @@ class Inbox:
             proposals = self._get_all(proposal_ids)
             draft = Draft(store)
             for proposal in proposals:
-                self._remove(proposal, draft)
+                self._decide(proposal, False, draft)
             reason = f"Rejected {_named(proposals)}" + (f": {note}" if note else "")
             landed = store.apply(Change(store.actor, _REJECT, reason, draft.edits))
         return Outcome("applied", proposals[0].id, landed.revision if landed else None)
@@ -158,7 +160,7 @@ class Inbox:
                     change.make(draft)
                 if any(skill_of(change.path) for change in chosen):
                     self._settle_skills(proposal, chosen, draft)
-                self._remove(proposal, draft)
+                self._decide(proposal, True, draft)
             reason = f"{verb} {_named(proposals)}{_why(proposals)}"
             landed = store.apply(Change(store.actor, "proposal.apply", reason, draft.edits))
         return Outcome("applied", proposals[0].summary.subject, landed.revision if landed else None)
@@ -178,9 +180,9 @@ class Inbox:
         for planned in proposal.planned:
             require_safe(planned.path)
             content = None if planned.deletes else self._store.read(proposal.file_for(planned))
-            steps.append(
-                Step(planned.source, planned.base, planned.path, content, planned.executable)
-            )
+            copy = self._store.cache.file(proposal.base_for(planned))
+            base = copy.hash if copy else planned.base
+            steps.append(Step(planned.source, base, planned.path, content, planned.executable))
         steps = following_renames(self._store, steps, filed.revision)
         return [replay(self._store, draft, step, filed.revision) for step in steps]
 
@@ -189,7 +191,9 @@ class Inbox:
             raise SpaceError("invalid", "Name at least one proposal.")
         return [self.get(proposal_id) for proposal_id in dict.fromkeys(proposal_ids)]
 
-    def _remove(self, proposal: Proposal, draft: Draft) -> None:
+    def _decide(self, proposal: Proposal, is_applied: bool, draft: Draft) -> None:
+        if settle := self.on_decision.get(proposal.kind):
+            settle(proposal, is_applied, draft)
         for file in self._store.cache.files(proposal.folder):
             draft.delete(file.path)
 

@@ -93,6 +93,10 @@ class Proposal:
     def file_for(self, planned: Planned) -> str:
         return f"{self.folder}/files/{planned.path}"
 
+    def base_for(self, planned: Planned) -> str:
+        """A copy of what it was made against, which another machine's history may lack."""
+        return f"{self.folder}/base/{planned.source}"
+
     def render(self) -> bytes:
         summary, evidence = self.summary, self.summary.evidence
         values: dict[str, str | bool] = {

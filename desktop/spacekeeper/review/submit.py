@@ -47,6 +47,8 @@ def filing(store: Store, change: Change, summary: Summary) -> tuple[Proposal, li
     proposal = _describe(store, change, summary)
     contents = {edit.path: edit.content for edit in change.edits}
     files = [Edit(proposal.file_for(p), contents[p.path]) for p in proposal.planned]
+    read = store.history.content
+    files += [Edit(proposal.base_for(p), read(p.base)) for p in proposal.planned if p.base]
     return proposal, [Edit(proposal.path, proposal.render()), *files]
 
 

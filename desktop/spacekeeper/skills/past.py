@@ -92,6 +92,18 @@ class Past:
         except SpaceError:
             return self.files_at(self._arrival)
 
+    def last_review(self) -> str | None:
+        """The revision in which a person last marked it reviewed."""
+        query = (
+            "SELECT revision FROM revisions WHERE action = 'skill.review' AND reason = ? "
+            "AND number >= ? AND number < ? ORDER BY number DESC"
+        )
+        for name, first, end in self._spans:
+            since = max(first, self._arrival)
+            if found := self._db.execute(query, (reviewed(name), since, end)).fetchone():
+                return str(found[0])
+        return None
+
     def last_present(self) -> int:
         """The number just before it was last removed."""
         return self._removals[0][0] - 1 if self._removals else 0
@@ -122,6 +134,11 @@ class Past:
                     self._arrival = self._arrival or number
             self._spans.append(_Span(name, first, end))
             name, end = earlier, first
+
+
+def reviewed(name: str) -> str:
+    """The reason of a review, by which it is found again."""
+    return f"Reviewed {name}"
 
 
 def removed_skills(store: Store) -> list[Removed]:

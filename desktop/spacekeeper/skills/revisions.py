@@ -62,6 +62,11 @@ class Revisions(Writer):
                 changes.append(FileChange(path, path, was, now, runs, False, False, could_run))
         return changes
 
+    def changes_since_review(self, name: str) -> builtins.list[FileChange]:
+        """Nothing for a skill that was never reviewed."""
+        last = self._past(name).last_review()
+        return self.compare(name, last) if last else []
+
     def restore(
         self, name: str, revision: str | None = None, *, file: str = "", why: Why = UNSAID
     ) -> Outcome:

@@ -82,16 +82,7 @@ class Shelf:
 
     def list(self, query: str = "", *, only: str = "") -> list[Skill]:
         """By name. With a query, those that hold all of its words, the ones in a name first."""
-        if only and only not in FILTERS:
-            raise SpaceError("invalid", f"A filter is one of {', '.join(FILTERS)}.")
-        words = query.casefold().split()
-        found = [
-            skill
-            for skill in self._select("ORDER BY name")
-            if (not only or skill.passes(only))
-            and all(word in f"{skill.name} {skill.description}".casefold() for word in words)
-        ]
-        return sorted(found, key=lambda skill: -sum(word in skill.name for word in words))
+        return matching(self._select("ORDER BY name"), query, only)
 
     def find(self, name: str) -> Skill | None:
         return next(iter(self._select("WHERE name = ?", name)), None) if is_safe(name) else None
@@ -166,6 +157,19 @@ class Shelf:
             ):
                 waiting.setdefault(subject_today(store, proposal), []).append(proposal.id)
         return waiting
+
+
+def matching(skills: list[Skill], query: str, only: str) -> list[Skill]:
+    if only and only not in FILTERS:
+        raise SpaceError("invalid", f"A filter is one of {', '.join(FILTERS)}.")
+    words = query.casefold().split()
+    found = [
+        skill
+        for skill in skills
+        if (not only or skill.passes(only))
+        and all(word in f"{skill.name} {skill.description}".casefold() for word in words)
+    ]
+    return sorted(found, key=lambda skill: -sum(word in skill.name for word in words))
 
 
 def subject_today(store: Store, proposal: Proposal) -> str:

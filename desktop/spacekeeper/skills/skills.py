@@ -16,6 +16,7 @@ from spacekeeper.skills.format import with_name
 from spacekeeper.skills.importing import Importing
 from spacekeeper.skills.inspection import Inspection, inspect
 from spacekeeper.skills.names import folder_of, free_name
+from spacekeeper.skills.past import reviewed
 from spacekeeper.skills.revisions import Revisions
 from spacekeeper.skills.shelf import Content, state_of
 from spacekeeper.skills.writer import UNSAID, Why
@@ -94,7 +95,7 @@ class Skills(Files, Revisions, Importing):
         with self._changing(name):
             if seen is not None and seen != state_of(self.contents(name)):
                 raise SpaceError("conflict", f"{name} has changed since it was shown. Look again.")
-            return self._switch(name, "review", f"Reviewed {name}", reviewed=True)
+            return self._switch(name, "review", reviewed(name), reviewed=True)
 
     def export(self, name: str, to: str | os.PathLike[str] = ".", *, force: bool = False) -> Path:
         """Write a zip: the file `to`, or NAME.zip in that folder."""

@@ -129,7 +129,7 @@ class Survey:
     def _refuse(self, source: str, error: SpaceError | OSError) -> None:
         tree.stop_if(self._cancel)
         if _ADDRESS.match(source):
-            from spacekeeper.skills.sources.git import without_credentials
+            from spacekeeper.store.git_program import without_credentials
 
             source = without_credentials(source)
         self.refused.append(refusal(source, error, self._mask))

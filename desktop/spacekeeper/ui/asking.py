@@ -27,10 +27,10 @@ class ChangeDialog(Dialog):
         hint: str = "",
     ) -> None:
         """`fields` has each one's first text. `work` and `done` are given what they then hold."""
-        self._fields = [line_field(name) for name in fields]
+        self.fields = [line_field(name) for name in fields]
         self._error = label("", "error", wrap=True)
         parts: list[QWidget | str] = []
-        for field, (name, text) in zip(self._fields, fields.items(), strict=True):
+        for field, (name, text) in zip(self.fields, fields.items(), strict=True):
             field.setText(text)
             field.selectAll()
             parts += [label(name, "strong"), field]
@@ -38,13 +38,13 @@ class ChangeDialog(Dialog):
         super().__init__(parent, title, [*parts, self._error], [(action, self._change)])
         self._session, self._work, self._done = session, work, done
         self._error.hide()
-        self._fields[0].setFocus()
+        self.fields[0].setFocus()
 
     def _choose(self, run: Callable[[], object], _checked: bool = False) -> None:
         run()
 
     def _change(self) -> None:
-        values = [field.text().strip() for field in self._fields]
+        values = [field.text().strip() for field in self.fields]
         work, done = self._work, self._done
 
         def finish(outcome: Outcome) -> None:

@@ -61,6 +61,9 @@ class Page(View):
         """Act on those of the dropped files that are for this page, and answer with the rest."""
         return list(paths)
 
+    def show_drag(self, is_over: bool) -> None:
+        """Something is being dragged over the window, or no longer is."""
+
     def unsaved(self) -> list[str]:
         """The titles of what is edited and not saved."""
         return []

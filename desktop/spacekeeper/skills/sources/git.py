@@ -1,14 +1,8 @@
 """A git repository as a source. It is fetched but never checked out, so nothing in it runs."""
 
-import os
 import re
-import shutil
-import signal
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from urllib.parse import unquote
 
@@ -16,31 +10,12 @@ import pygit2
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.skills.sources.tree import LONGEST_LINK, Cancel, Member, Tree, stop_if, unusable
+from spacekeeper.store.git_program import PROTOCOLS, run_git, without_credentials
 from spacekeeper.store.rules import SKILL_FILE
-from spacekeeper.text.lines import shorten
 
-LONGEST_WAIT = 300
-_PROTOCOLS = ("https", "http", "ssh", "git", "file")
-_ADDRESS = re.compile(rf"(?:{'|'.join(_PROTOCOLS)})://(?!-|[^/]*@-)|\w[\w.-]*@\w[\w.-]*:(?![-:])")
+_ADDRESS = re.compile(rf"(?:{'|'.join(PROTOCOLS)})://(?!-|[^/]*@-)|\w[\w.-]*@\w[\w.-]*:(?![-:])")
 _PAGE = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/(?:tree|blob)/(.+)")
-_OF_ANOTHER_REPOSITORY = re.compile(
-    r"GIT_(?:DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|SHALLOW_FILE|\w*OBJECT_DIRECTOR\w+)"
-)
-_SETTINGS = {
-    "GIT_ALLOW_PROTOCOL": ":".join(_PROTOCOLS),
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
-    "GCM_INTERACTIVE": "never",
-    "SSH_ASKPASS_REQUIRE": "never",
-}
 _LINK, _PROGRAM, _SUBMODULE = "120000", "100755", "160000"
-
-
-def without_credentials(text: str) -> str:
-    """An SSH user's name is part of the address; over HTTP even a name alone may be a token."""
-    text = re.sub(r"(ssh://[^/:@\s]+):[^/\s]*@", r"\1@", text)
-    text = re.sub(r"\b(?!ssh:)(\w+://)[^/\s]*@", r"\1", text)
-    return re.sub(r"(https?://[^\s?#]*)[?#][^\s'\"]*", r"\1", text)
 
 
 def open_repository(address: str, resources: ExitStack, cancel: Cancel) -> Tree:
@@ -51,7 +26,7 @@ def open_repository(address: str, resources: ExitStack, cancel: Cancel) -> Tree:
     if url.lower().endswith((".zip", ".skill")):
         raise SpaceError("bad_source", "Download the archive, and then install that file.")
     folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="spacekeeper-"))
-    git = partial(_run, folder, cancel)
+    git = partial(run_git, folder, lambda _done, _total: stop_if(cancel))
     git("init", "--quiet", "--bare", "--template=")
     ref, inside = "HEAD", ""
     if page := _PAGE.fullmatch(url):
@@ -94,42 +69,3 @@ def _member(repository: pygit2.Repository, mode: str, _kind: str, oid: str, size
         is_short = int(size) <= LONGEST_LINK
         return unusable(link=read(LONGEST_LINK).decode(errors="replace") if is_short else "/")
     return Member(int(size), mode == _PROGRAM, read)
-
-
-def _run(folder: str, cancel: Cancel, *words: str) -> str:
-    if not (program := shutil.which("git")):
-        raise SpaceError("no_git", "Installing from an address needs git, which is not installed.")
-    own = {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
-    settings = ["-c", f"core.hooksPath={os.devnull}", "-c", "maintenance.auto=false"]
-    deadline = time.monotonic() + LONGEST_WAIT
-    with subprocess.Popen(
-        [program, f"--git-dir={folder}", *settings, *words],
-        env=own | _SETTINGS,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,  # Without a terminal, ssh cannot ask either.
-    ) as process:
-        try:
-            output, errors = _wait(process, deadline, cancel)
-        except BaseException:
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-            raise
-    if process.returncode:
-        said = shorten(without_credentials(errors.decode(errors="replace")), 400)
-        raise SpaceError("git", f"git could not fetch it: {said}")
-    return output.decode(errors="surrogateescape")
-
-
-def _wait(
-    process: "subprocess.Popen[bytes]", deadline: float, cancel: Cancel
-) -> tuple[bytes, bytes]:
-    while time.monotonic() < deadline:
-        stop_if(cancel)
-        with suppress(subprocess.TimeoutExpired):
-            return process.communicate(timeout=0.1)
-    raise SpaceError("timeout", f"git had not finished after {LONGEST_WAIT} seconds.")

@@ -3,15 +3,13 @@
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.store.change import Revision
-from spacekeeper.ui.history.differences import file_diff
+from spacekeeper.ui.history.differences import file_diff, first_diffs
 from spacekeeper.ui.history.view import HistoryView, Past
 from spacekeeper.ui.page import Page
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.diff_view import FileDiff
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.navigation import PageHeader
-
-_MOST_FILES = 200
 
 
 class ActivityPage(Page):
@@ -29,10 +27,7 @@ class ActivityPage(Page):
 
     def _compare(self, older: Revision | None, newer: Revision) -> list[FileDiff]:
         changed = self.session.space.differences(older, newer)
-        diffs = [file_diff(file.path, *file.contents()) for file in changed[:_MOST_FILES]]
-        if more := len(changed) - len(diffs):
-            diffs.append(FileDiff("", message=f"{more:,} more files are not shown."))
-        return diffs or [FileDiff("", message="No file in history changed.")]
+        return first_diffs(changed, lambda file: file_diff(file.path, *file.contents()))
 
     def _undo(self, revision: Revision) -> None:
         self.session.undo(revision.revision)

@@ -1,11 +1,36 @@
 """Turning two versions of a file into what the diff view shows. Call it off the window's thread."""
 
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from spacekeeper.store.replay import FileChange
 from spacekeeper.text.diff import hunks
 from spacekeeper.text.front_matter import Document
 from spacekeeper.ui.widgets.diff_view import FileDiff
 from spacekeeper.ui.wording import file_size
 
 _LARGEST_COMPARED = 2 * 1024 * 1024
+_MOST_FILES = 200
+Changed = TypeVar("Changed")
+
+
+def first_diffs(changed: Sequence[Changed], diff: Callable[[Changed], FileDiff]) -> list[FileDiff]:
+    diffs = [diff(file) for file in changed[:_MOST_FILES]]
+    if more := len(changed) - len(diffs):
+        diffs.append(FileDiff("", message=f"{more:,} more files are not shown."))
+    return diffs or [FileDiff("", message="No file in history changed.")]
+
+
+def change_diffs(changes: Sequence[FileChange]) -> list[FileDiff]:
+    return first_diffs(changes, _change_diff)
+
+
+def _change_diff(change: FileChange) -> FileDiff:
+    diff = file_diff(change.path, change.before, change.after)
+    if change.after is None or change.executable == change.was_executable:
+        return diff
+    runs = "It may be run." if change.executable else "It may no longer be run."
+    return diff._replace(message=f"{diff.message} {runs}".strip())
 
 
 def file_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:

@@ -29,10 +29,18 @@ class Past(NamedTuple):
     revisions: Callable[[], Sequence[Revision]]  # Newest first.
     compare: Callable[[Revision | None, Revision], list[FileDiff]]  # None is before the first.
     go_back: Callable[[Revision], object]
+    restore_file: Callable[[Revision], object] | None = None
 
 
 class HistoryView(View):
-    def __init__(self, session: Session, action: str = "Restore", *, is_page: bool = False) -> None:
+    def __init__(
+        self,
+        session: Session,
+        action: str = "Restore",
+        *,
+        is_page: bool = False,
+        has_files: bool = False,
+    ) -> None:
         """As a page it lists at the side, and its action applies to the newest revision too."""
         super().__init__(session)
         self._is_page = is_page
@@ -42,13 +50,16 @@ class HistoryView(View):
         self._lists, self._diffs = session.latest(self), session.latest(self)
         self.list = RowList("Revisions")
         self.list.selection_changed.connect(self._compare)
-        self.diff = DiffView(always_paths=is_page)
+        self.diff = DiffView(always_paths=is_page or has_files)
         self._caption = ElidedLabel("", "meta")
         layouts = SegmentedControl(["Inline", "Side by side"])
         layouts.changed.connect(self.diff.set_split)
         self.action = Button(action, icon="rotate-ccw")
         self.action.clicked.connect(self._go_back)
-        self.bar = row((self._caption, 1), layouts, self.action, margins=(32, 10, 32, 0), gap=8)
+        self._one_file = Button("Restore one file…")
+        self._one_file.clicked.connect(self._restore_file)
+        actions = (self._one_file, self.action) if has_files else (self.action,)
+        self.bar = row((self._caption, 1), layouts, *actions, margins=(32, 10, 32, 0), gap=8)
         self.scroller = ScrollColumn(width=1200)
         self.scroller.body.addWidget(self.diff)
         detail = column(self.bar, (self.scroller, 1))
@@ -63,6 +74,9 @@ class HistoryView(View):
         self._past = past
         self.list.set_current_key(None)
         self.invalidate()
+
+    def panes(self) -> list[QWidget]:
+        return [self.list, self.diff, self.action]
 
     def chosen(self) -> Revision | None:
         """The revision that is selected alone."""
@@ -100,11 +114,16 @@ class HistoryView(View):
             else "What this revision changed. Select two to compare them."
         )
         self.action.setEnabled(first == last and (first > 0 or self._is_page))
+        self._one_file.setEnabled(self.action.isEnabled())
         self._diffs.run(lambda: past.compare(older, newer), self.diff.set_files)
 
     def _go_back(self) -> None:
         if self._past and (revision := self.chosen()):
             self._past.go_back(revision)
+
+    def _restore_file(self) -> None:
+        if self._past and self._past.restore_file and (revision := self.chosen()):
+            self._past.restore_file(revision)
 
 
 def _indexed(revisions: Sequence[Revision]) -> tuple[Sequence[Revision], RowIndex]:

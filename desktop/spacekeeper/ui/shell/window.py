@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDesktopServices,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+)
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from spacekeeper import desktop_menu
@@ -84,15 +91,30 @@ class Window(QMainWindow):
             self._close_space()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+        self.dragMoveEvent(event)
+        if self.view:
+            self.view.page.show_drag(event.isAccepted())
 
-    def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        paths, address = _dragged(event)
         # The source is only ever read, whatever the file manager proposes.
         event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
+        is_copy = event.dropAction() == Qt.DropAction.CopyAction
+        event.setAccepted(is_copy and bool(paths or (address and self.view)))
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         if self.view:
+            self.view.page.show_drag(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths, address = _dragged(event)
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.dragLeaveEvent(QDragLeaveEvent())
+        if self.view and paths:
             self.view.take_dropped(paths)
+        elif self.view:
+            self.view.go_to("Skills", address)
         elif paths:
             self._open_folder(paths[0])
 
@@ -215,6 +237,13 @@ class Window(QMainWindow):
     def _remember(self, preferences: Preferences) -> None:
         self._preferences = preferences
         self.tasks.run("write", self, preferences.save)
+
+
+def _dragged(event: QDropEvent) -> tuple[list[Path], str]:
+    """The files, and a web address, which may be that of a repository of skills."""
+    urls = event.mimeData().urls()
+    address = next((url.toString() for url in urls if url.scheme() in ("http", "https")), "")
+    return [Path(url.toLocalFile()) for url in urls if url.isLocalFile()], address
 
 
 def _first_look() -> tuple[str, bool, bool]:

@@ -194,14 +194,20 @@ class Switch(QCheckBox):
         sliding = self._slide.state() == QVariantAnimation.State.Running
         progress = self._slide.currentValue() if sliding else 1.0
         track = slot(self.rect(), 4, px(28), px(16))
-        radius, knob = track.height() / 2, track.height() - 6
-        travel = (track.width() - knob - 6) * (progress if on else 1 - progress)
         with QPainter(self) as painter:
             painter.setOpacity(1 if self.isEnabled() else 0.45)
-            (fill if on else outline)(painter, track, "accent_fill" if on else "control", radius)
-            place = slot(track, track.left() + 3 + round(travel), knob)
-            fill(painter, place, "on_accent" if on else "control", knob / 2)
+            paint_switch(painter, track, on, progress)
             caption = self.rect().adjusted(track.right() + 9, 0, 0, 0)
             draw_text(painter, caption, self.text(), "meta", "text2")
             if has_keyboard_focus(self):
-                focus_ring(painter, track.adjusted(-4, -4, 4, 4), radius + 4)
+                focus_ring(painter, track.adjusted(-4, -4, 4, 4), track.height() / 2 + 4)
+
+
+def paint_switch(painter: QPainter, track: QRect, on: bool, progress: float = 1) -> None:
+    knob = track.height() - 6
+    travel = (track.width() - knob - 6) * (progress if on else 1 - progress)
+    (fill if on else outline)(
+        painter, track, "accent_fill" if on else "control", track.height() / 2
+    )
+    place = slot(track, track.left() + 3 + round(travel), knob)
+    fill(painter, place, "on_accent" if on else "control", knob / 2)

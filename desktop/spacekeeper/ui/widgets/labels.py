@@ -3,7 +3,7 @@
 import html
 from typing import Literal
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
@@ -129,19 +129,25 @@ class Badge(_Mark):
     def __init__(self, text: str, kind: BadgeKind = "neutral", icon: str = "") -> None:
         super().__init__(text)
         self._kind, self._icon = kind, icon
-        self._text_left = 6 + (px(12) + 4 if icon else 0)
 
     def sizeHint(self) -> QSize:
-        return QSize(self._text_left + text_width(self.text(), "small") + 7, px(20))
+        return QSize(badge_width(self.text(), self._icon), px(20))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ground, ink = _BADGES[self._kind]
-        rect = self.rect()
         with QPainter(self) as painter:
-            fill(painter, rect, ground, 5)
-            if self._icon:
-                paint_icon(painter, slot(rect, 6, px(12)), self._icon, ink)
-            draw_text(painter, rect.adjusted(self._text_left, 0, 0, 0), self.text(), "small", ink)
+            paint_badge(painter, self.rect(), self.text(), self._kind, self._icon)
+
+
+def badge_width(text: str, icon: str) -> int:
+    return 13 + text_width(text, "small") + (px(12) + 4 * bool(text) if icon else 0)
+
+
+def paint_badge(painter: QPainter, rect: QRect, text: str, kind: BadgeKind, icon: str) -> None:
+    ground, ink = _BADGES[kind]
+    fill(painter, rect, ground, 5)
+    if icon:
+        paint_icon(painter, slot(rect, rect.left() + 6, px(12)), icon, ink)
+    draw_text(painter, rect.adjusted(6 + (px(12) + 4 if icon else 0), 0, 0, 0), text, "small", ink)
 
 
 class KeyHint(_Mark):

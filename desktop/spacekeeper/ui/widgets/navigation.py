@@ -128,6 +128,11 @@ class PageHeader(_Chooser):
         tab.updateGeometry()
         tab.update()
 
+    def add_leading(self, widget: QWidget) -> None:
+        """Add a control before the title."""
+        self._row.setContentsMargins(12, 0, 20, 1)
+        self._row.insertWidget(0, widget)
+
     def add_action(self, widget: QWidget) -> None:
         """Add a control at the right, after those added before."""
         self._row.addSpacing(4)

@@ -1,0 +1,48 @@
+"""A skill, as the file browser takes a folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.skills.names import folder_of
+from spacekeeper.skills.skills import Skills
+from spacekeeper.store.change import Outcome
+from spacekeeper.store.rules import SKILL_FILE
+from spacekeeper.ui.files.folder import File
+from spacekeeper.ui.page import touches
+
+
+@dataclass(frozen=True)
+class SkillFolder:
+    skills: Skills
+    name: str
+
+    def is_touched(self, changed: frozenset[str]) -> bool:
+        return touches(changed, folder_of(self.name))
+
+    def list(self) -> Sequence[str]:
+        files = self.skills.files(self.name) if self.skills.find(self.name) else []
+        return sorted(
+            (f.path for f in files), key=lambda path: (path != SKILL_FILE, path.casefold())
+        )
+
+    def read(self, path: str) -> File | None:
+        try:
+            content = self.skills.read(self.name, path)
+        except SpaceError as error:
+            if error.code == "not_found":
+                return None
+            raise
+        return File(content.data, content.hash)
+
+    def write(self, path: str, text: str, version: str) -> Outcome:
+        return self.skills.write(self.name, path, text, base=version)
+
+    def add(self, contents: Mapping[str, bytes]) -> Outcome:
+        return self.skills.add_files(self.name, contents)
+
+    def rename(self, path: str, new_path: str) -> Outcome:
+        return self.skills.rename_file(self.name, path, new_path)
+
+    def delete(self, path: str) -> Outcome:
+        return self.skills.delete_file(self.name, path)
