@@ -1,22 +1,18 @@
-"""The commands around learning: `learn` and `job`."""
+"""The commands around learning: `learn` and `job retry`."""
 
 from __future__ import annotations
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spacekeeper.cli import inbox
-from spacekeeper.cli.commands import (
-    Answer,
-    Arguments,
-    Commands,
-    arg,
-)
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
+from spacekeeper.cli.past_jobs import JOB
 from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
-    from spacekeeper.learning.jobs import Job
     from spacekeeper.learning.learning import Learned
     from spacekeeper.space import Space
 
@@ -28,26 +24,32 @@ REMEDIES = {
     "switched_off": "`spacekeeper config set memory.save_after_job true` turns it on.",
     "daily_cap": "The setting is model.daily_tokens.",
 }
-_JOB = arg("id", "a job's id", metavar="ID")
 
 
 @commands.in_space(
     "learn",
     arg("transcript", "without one, the queue is read", metavar="TRANSCRIPT", nargs="?", type=Path),
+    arg("--earlier", "read what agents saved of this project", metavar="PROJECT", type=Path),
+    flag("--dry-run", "with --earlier: only estimate the tokens"),
+    flag("--yes", "with --earlier: do not ask after the estimate"),
 )
 def learn(space: Space, arguments: Arguments) -> Answer:
     """Have the background model read a finished job and propose what to keep."""
+    if (arguments.earlier and arguments.transcript) or (
+        arguments.dry_run and not arguments.earlier
+    ):
+        raise SpaceError("invalid", "Use either TRANSCRIPT or --earlier PROJECT [--dry-run].")
+    if arguments.earlier:
+        return _learn_earlier(space, arguments)
     if arguments.transcript:
         return answer(space.learning.learn(arguments.transcript))
     space.actor.require_person("read the queue")
-    answers = list(map(answer, read := space.learning.read_queue()))
+    read = space.learning.read_queue()
     for learned in read:
         if learned.job.error:
             raise SpaceError(learned.job.error_code, f"{learned.job.title}: {learned.job.error}")
-    data = {
-        key: [item for a in answers for item in a.data[key]] for key in ("proposals", "dropped")
-    }
-    return Answer(data, "\n\n".join(a.text for a in answers) or "No job is waiting.")
+    text = "\n\n".join(answer(learned).text for learned in read)
+    return Answer(_totals(read), text or "No job is waiting.")
 
 
 def answer(learned: Learned) -> Answer:
@@ -70,28 +72,50 @@ def answer(learned: Learned) -> Answer:
     return Answer(data, "\n".join(lines))
 
 
-@commands.in_space("job list")
-def job_list(space: Space, _arguments: Arguments) -> Answer:
-    """List jobs, newest first."""
-    jobs = list(map(space.jobs.shown, space.jobs.list()))
-    return Answer(list(map(asdict, jobs)), "\n".join(map(_job_line, jobs)) or "No jobs.")
-
-
-@commands.in_space("job show", _JOB)
-def job_show(space: Space, arguments: Arguments) -> Answer:
-    """Print what reading a job gave."""
-    job = space.jobs.shown(space.jobs.get(arguments.id))
-    lines = [_job_line(job), job.run, *(f"Proposed “{title}”" for title in job.proposed)]
-    lines += (f"Dropped “{item.text}”: {item.reason}" for item in job.dropped)
-    return Answer(asdict(job), "\n".join(lines))
-
-
-@commands.in_space("job retry", _JOB)
+@commands.in_space("job retry", JOB)
 def job_retry(space: Space, arguments: Arguments) -> Answer:
     """Read on in a job that failed or waits."""
     space.actor.require_person("retry a job")
     return answer(space.learning.read(arguments.id))
 
 
-def _job_line(job: Job) -> str:
-    return f"{job.id}  {job.state}  {job.tokens:,} tokens  {job.title}  {job.error}".rstrip()
+def _learn_earlier(space: Space, arguments: Arguments) -> Answer:
+    earlier = space.past_jobs.earlier
+    plan = earlier.plan(arguments.earlier)
+    estimate = {
+        "jobs": plan.ids,
+        "estimated_tokens": plan.tokens,
+        "read_already": plan.read_already,
+        "excluded": plan.excluded,
+        "unreadable": plan.unreadable,
+        "summary": plan.describe(),
+    }
+    if arguments.dry_run or not plan.unread:
+        return Answer(estimate | _totals([]), plan.describe(), (*plan.unreadable,))
+    if not arguments.json:
+        print(plan.describe(), file=sys.stderr)
+    asks = sys.stdin.isatty() and not (arguments.yes or arguments.json)
+    if asks and input("Go on? [y/N] ").strip().lower() not in ("y", "yes"):
+        raise SpaceError("cancelled", "Nothing was read.")
+
+    def show(done: int) -> None:
+        if not arguments.json and done < len(plan.unread):
+            print(f"Reading {done + 1:,} of {len(plan.unread):,}…", file=sys.stderr)
+
+    try:
+        result = earlier.learn(plan, show)
+    except KeyboardInterrupt:
+        earlier.cancel(plan.ids)
+        raise
+    return Answer(
+        estimate | _totals(result.learned) | {"failed": result.failed},
+        "\n\n".join(answer(learned).text for learned in result.learned),
+        (*plan.unreadable, *result.failed),
+    )
+
+
+def _totals(read: list[Learned]) -> dict[str, Any]:
+    answers = [answer(learned).data for learned in read]
+    return {
+        key: [item for data in answers for item in data[key]] for key in ("proposals", "dropped")
+    }

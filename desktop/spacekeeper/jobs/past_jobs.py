@@ -11,6 +11,7 @@ from pathlib import Path
 from spacekeeper.agents.conversation import Transcript, Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs import finding, receipts
+from spacekeeper.jobs.earlier import Earlier
 from spacekeeper.jobs.index import SPOKEN, Index
 from spacekeeper.jobs.usage import Receipt, Usage, receipt_of, usage_of
 from spacekeeper.learning.exclusions import Exclusions
@@ -31,6 +32,7 @@ class PastJobs:
         self._jobs = jobs
         self._learning = learning
         self._index = Index(store, jobs)
+        self.earlier = Earlier(store, jobs, learning)
 
     def capture(
         self,
@@ -127,6 +129,8 @@ class PastJobs:
         store.actor.require_person("exclude a job")
         with store.writing():
             job, old = self._jobs.get(job_id), self.exclusions()
+            if job.state == "running":
+                raise SpaceError("running", "This job is still running. Stop it first.")
             replace(old, jobs=tuple(dict.fromkeys([*old.jobs, job.id]))).save(store)
             if store.cache.file(job.run):
                 draft = Draft(store)
@@ -159,9 +163,8 @@ class PastJobs:
             new.save(self._store)
 
     def _without_transcript(self, job: Job) -> Job:
-        file = self._jobs.transcript_file(job.id)
-        turns = sum(1 for _ in self._jobs.turns(job.id)) if file.exists() else 0
-        file.unlink(missing_ok=True)
+        turns = self._jobs.count_turns(job.id)
+        self._jobs.transcript_file(job.id).unlink(missing_ok=True)
         return self._jobs.update(
             job.id,
             size=0,

@@ -39,8 +39,12 @@ def _is_enabled_skill(store: Store, path: str) -> bool:
 OPEN_TO_JOBS: tuple[tuple[str, Callable[[Store, str], bool]], ...] = (
     (r"memory/.+", _is_given_memory),
     (r"skills/[^/]+/.+", _is_enabled_skill),
-    (r"runs/.+", lambda store, _: store.settings.switch("memory.search_past_jobs")),
+    (r"(?:runs|threads)/.+", lambda store, _: store.settings.switch("memory.search_past_jobs")),
     (r"SPACE\.md|CONTEXT\.md|charter\.md|(?:docs|shared)/.+", lambda *_: True),
+    (
+        r"(?:artifacts|plans|workflows|goals)/.+|(?:AGENTS|GUARDRAILS|TOOLS|USER)\.md",
+        lambda *_: True,
+    ),
 )
 
 
@@ -64,7 +68,7 @@ class Excerpt:
     def note(self) -> str:
         """What its reader must be told."""
         notes = {
-            CAUTION: self.path.startswith("runs/"),
+            CAUTION: self.path.startswith(("runs/", "threads/")),
             f"Line {self.end_line} is too long, and is cut.": self.is_cut,
             f"It goes on at line {self.end_line + 1}.": self.end_line < self.total_lines,
         }

@@ -82,7 +82,8 @@ def take_in(
         old = jobs.find(job_id)
         job = old if old and old.run else _new_job(store, job_id, transcript, project)
         job = _with_transcript(jobs, replace(job, state=state or job.state), copy, store)
-        if job.read < job.size and job.reading != "reading":
+        stays = job.reading == "reading" or (job.reading == "skipped" and job == old)
+        if job.read < job.size and not stays:
             job = replace(job, reading="queued", error="", error_code="")
         return job if job == old else jobs.save(run_file.write(store, job))
 
@@ -176,6 +177,9 @@ def _masked(job: Job, mask: Callable[[str], str]) -> Job:
         project=mask(job.project),
         session=mask(job.session),
         files=tuple(map(mask, job.files)),
+        failure=mask(job.failure),
+        written=tuple(file._replace(path=mask(file.path)) for file in job.written),
+        rejected=tuple(file._replace(path=mask(file.path)) for file in job.rejected),
     )
 
 

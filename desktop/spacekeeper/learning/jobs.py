@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
@@ -16,10 +16,27 @@ from spacekeeper.learning.reader import Dropped
 from spacekeeper.store.disk import read_if_there, signatures_in, write_atomically
 from spacekeeper.store.store import Store
 
-JobState = Literal["running", "done", "failed", "cancelled"]
+# "held": it ended while an action waited for a person.
+JobState = Literal["running", "done", "failed", "cancelled", "held"]
 # "skipped": the transcript was deleted, or its reading was cancelled.
 ReadingState = Literal["queued", "reading", "done", "failed", "skipped"]
 _SUFFIX = ".job.json"
+
+
+class Written(NamedTuple):
+    """A file of the rendered folder that went back to its owner."""
+
+    path: str
+    owner: str
+    status: str  # "applied" or "proposed".
+    proposal: str
+
+
+class Rejected(NamedTuple):
+    path: str
+    reason: str
+    code: str
+    can_keep: bool
 
 
 @dataclass(frozen=True)
@@ -41,6 +58,12 @@ class Job:
     skills: tuple[str, ...] = ()  # Loaded by the agent itself, from this space or elsewhere.
     calls: tuple[str, ...] = ()  # The receipt marks of its calls to our tools.
     deleted_turns: int = 0  # These are never stored again, though the conversation goes on.
+    # Only for a job that Spacekeeper ran itself.
+    thread: str = ""
+    failure: str = ""
+    agent_tokens: int = 0
+    written: tuple[Written, ...] = ()
+    rejected: tuple[Rejected, ...] = ()
     # The rest is about reading it for memories.
     reading: ReadingState = "queued"
     read: int = 0
@@ -54,7 +77,7 @@ class Job:
     @property
     def is_waiting(self) -> bool:
         """A job left as "reading" by a process that died waits like any other."""
-        return self.reading in ("queued", "reading")
+        return self.reading in ("queued", "reading") and self.state != "running"
 
     @property
     def time(self) -> str:
@@ -136,6 +159,9 @@ class Jobs:
         except FileNotFoundError as error:
             raise SpaceError("not_found", "Its transcript is no longer stored.") from error
 
+    def count_turns(self, job_id: str) -> int:
+        return sum(1 for _ in self.turns(job_id)) if self.transcript_file(job_id).exists() else 0
+
     def tokens_today(self) -> int:
         spent = json.loads(read_if_there(self.folder / "tokens.json") or b"{}")
         return int(spent.get(str(date.today()), 0))
@@ -174,6 +200,8 @@ def _parse(job_id: str, content: bytes) -> Job:
         if "reading" not in stored:  # Written when `state` stood for the reading.
             stored["reading"] = stored.pop("state")
         stored["dropped"] = [Dropped(**item) for item in stored["dropped"]]
+        for key, row in (("written", Written), ("rejected", Rejected)):
+            stored[key] = [row(*item) for item in stored.get(key, ())]
         known = (item for item in stored.items() if item[0] in _FIELDS)
         values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in known}
         return Job(**values)

@@ -10,7 +10,8 @@ from spacekeeper.learning.reader import Candidate, Dropped, Known, Reading
 from spacekeeper.memory import table
 from spacekeeper.memory.drafting import checked, document_of, draft_new
 from spacekeeper.memory.shelf import Shelf
-from spacekeeper.review.inbox import Inbox
+from spacekeeper.review import table as proposal_table
+from spacekeeper.review.inbox import rejected_in
 from spacekeeper.review.proposal import Evidence, Proposal, Summary
 from spacekeeper.review.submit import propose
 from spacekeeper.store.actors import Actor
@@ -36,11 +37,9 @@ class Proposer:
 
     def file(self, reading: Reading, turns: Sequence[Turn]) -> tuple[list[Proposal], list[Dropped]]:
         store = self._store
-        inbox = Inbox(store, lambda *_: None)  # Only read here, so no skill is ever settled.
         offers, dropped = [], list(reading.dropped)
         with store.writing():
-            waiting = [p.text for p in inbox.waiting() if p.text] if reading.candidates else []
-            rejected = [p.text for p in inbox.rejected() if p.text] if reading.candidates else []
+            waiting, rejected = self._offered_before() if reading.candidates else ([], [])
             for candidate in reading.candidates:
                 verdict = checks.check(candidate, turns, self.related, waiting, rejected)
                 if isinstance(verdict, Dropped):
@@ -57,6 +56,11 @@ class Proposer:
         return proposals, [
             Dropped(shorten(mask(d.text), _DROPPED_EXCERPT), d.reason) for d in dropped
         ]
+
+    def _offered_before(self) -> tuple[list[str], list[str]]:
+        """The texts that wait, and those that were rejected."""
+        waiting, rejected = proposal_table.select(self._store.cache.db), rejected_in(self._store)
+        return [p.text for p in waiting if p.text], [p.text for p in rejected if p.text]
 
     def _offer(self, kept: checks.Kept, candidate: Candidate) -> tuple[Change, Summary]:
         store, run = self._store, self._job.run

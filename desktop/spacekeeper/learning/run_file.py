@@ -12,6 +12,7 @@ from spacekeeper.store.change import Change
 from spacekeeper.store.draft import Draft, folder_with_room
 from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document
+from spacekeeper.text.lines import one_line
 from spacekeeper.text.names import slug
 
 _SMALL_TALK = frozenset(
@@ -61,12 +62,15 @@ def _render(job: Job, mask: Callable[[str], str]) -> str:
         "state": job.state,
         "started": job.started,
         "folder": job.project,
+        "thread": job.thread,
     }.items():
         document = document.with_value(key, value) if value else document
     sections = {
         "Request": job.request and f"> {job.request}\n",
         "Outcome": job.outcome and f"> {job.outcome}\n",
+        "Failure": job.failure and f"> {one_line(job.failure)}\n",
         "Files touched": _listed(job.files),
+        "Rejected files": _listed(one_line(f"{r.path}: {r.reason}") for r in job.rejected),
     }
     body = "".join(f"\n## {name}\n\n{text}" for name, text in sections.items() if text)
     # Side by side, harmless texts can look like a secret.

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
@@ -47,9 +48,10 @@ class _Part(NamedTuple):
     text: str
 
 
-def build(store: Store) -> Brief:
+def build(store: Store, folder: Path | None = None) -> Brief:
+    """`folder` is where the job finds the space's files, if it has a copy of them."""
     budget = store.settings.number("brief.budget")
-    whole, omitted, room = _whole_parts(store, budget)
+    whole, omitted, room = _whole_parts(store, budget, folder or store.root)
     names = _fitting([f"- {part.path}\n" for part in omitted], room)
     room -= sum(map(len, names)) + len(_INDEX)
     if unnamed := len(omitted) - len(names):
@@ -70,10 +72,15 @@ def build(store: Store) -> Brief:
     return Brief("".join([_OPENING, *sections, _CLOSING]), tuple(left_out), budget, given)
 
 
+def as_ours(text: str) -> str:
+    """Further context for a job, in the tags that keep it from being learned from."""
+    return f"{_OPENING}{_as_text(text)}\n{_CLOSING}"
+
+
 def pin_warnings(store: Store, paths: Collection[str]) -> tuple[str, ...]:
     """A pin's promise is to be in every brief, so say at once when it cannot be kept."""
     budget = store.settings.number("brief.budget")
-    _, omitted, _ = _whole_parts(store, budget)
+    _, omitted, _ = _whole_parts(store, budget, store.root)
     if not omitted:
         return ()
     ours = [part for part in omitted if part.path in paths] or omitted
@@ -83,9 +90,9 @@ def pin_warnings(store: Store, paths: Collection[str]) -> tuple[str, ...]:
     )
 
 
-def _whole_parts(store: Store, budget: int) -> tuple[list[_Part], list[_Part], int]:
+def _whole_parts(store: Store, budget: int, folder: Path) -> tuple[list[_Part], list[_Part], int]:
     """The parts that fit, those that do not, and the room that is left."""
-    usage = _usage(store)
+    usage = _usage(store, folder)
     parts = list(_parts(store))
     room = budget - len(_OPENING + usage + _CLOSING) - _ROOM_FOR_SUMMARY
     kept_back = 0
@@ -130,11 +137,11 @@ def _fitting(lines: list[str], room: int) -> list[str]:
     return lines
 
 
-def _usage(store: Store) -> str:
+def _usage(store: Store, folder: Path) -> str:
     names = ["brief.md", *(["brief-memory.md"] if _gives_memory(store) else [])]
     template = "".join((RESOURCES / "prompts" / name).read_text("utf-8") for name in names)
     name = shorten(store.settings.text("name") or store.root.name, 60)
-    return _as_text(Template(template).substitute(name=name, folder=shlex.quote(str(store.root))))
+    return _as_text(Template(template).substitute(name=name, folder=shlex.quote(str(folder))))
 
 
 def _gives_memory(store: Store) -> bool:

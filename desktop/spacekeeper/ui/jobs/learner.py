@@ -17,6 +17,7 @@ class Learner(QObject):
         super().__init__(parent)
         self._session = session
         self._tried: object = None
+        self._is_held = False
         self._command = ChildCommand(self, session.space.path, "learn")
         self._command.answered.connect(self._tell)
         self._command.failed.connect(self._fail)
@@ -30,13 +31,21 @@ class Learner(QObject):
         self._tried = None
         self._session.refresh_status()
 
+    def hold(self, is_held: bool) -> None:
+        """While earlier jobs are read, they are not ours to read."""
+        self._is_held = is_held
+        if is_held:
+            self._command.stop()
+        else:
+            self.try_again()
+
     def stop(self) -> None:
         self._clock.stop()
         self._command.stop()
 
     def _wake(self) -> None:
         status = self._session.status
-        if self._command.is_running() or self._session.closing.is_set():
+        if self._is_held or self._command.is_running() or self._session.closing.is_set():
             return
         waiting = [(job.id, job.read, job.size) for job in status.waiting_jobs]
         # The same jobs under the same terms would only stop at the same place again.
@@ -61,6 +70,6 @@ class Learner(QObject):
 
     def _fail_oldest(self, error: SpaceError) -> None:
         jobs = self._session.space.jobs
-        if not (waiting := [job for job in jobs.list() if job.is_waiting]):
+        if not (waiting := jobs.waiting()):
             raise error
-        jobs.update(waiting[-1].id, reading="failed", error=error.message, error_code=error.code)
+        jobs.update(waiting[0].id, reading="failed", error=error.message, error_code=error.code)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from spacekeeper.memory.record import LONGEST_TITLE, Memory
 from spacekeeper.store.change import Revision
 from spacekeeper.ui import wording
+from spacekeeper.ui.jobs.usage import UsageLine
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.theme import font
 from spacekeeper.ui.widgets.buttons import LinkButton
@@ -31,7 +32,8 @@ class Heading(QWidget):
         self._type = Badge("")
         origin = row(Icon("corner-down-right", size=14), 6, self._from, self.job, self.origin, None)
         origin.setMinimumHeight(self.job.sizeHint().height())
-        badges = row(self._pinned, self._archived, self._type, None, gap=6)
+        self.usage = UsageLine(session)
+        badges = row(self._pinned, self._archived, self._type, 4, (self.usage, 1), gap=6)
         column(self.title, 4, origin, 8, badges, on=self)
         self.show_memory(None, [])
 
@@ -46,6 +48,7 @@ class Heading(QWidget):
         self.job.setVisible(bool(job))
         self.job.setText(job.title if job else "")
         self.origin.setText(self._origin(memory, revisions) if memory else "Not saved yet")
+        self.usage.show_for(memory.path if memory else "")
         self._pinned.setVisible(bool(memory and memory.pinned))
         self._archived.setVisible(bool(memory and memory.archived))
         self._type.setText(memory.type.capitalize() if memory else "Fact")

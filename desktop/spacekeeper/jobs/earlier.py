@@ -1,0 +1,140 @@
+"""Learning from the transcripts that agents saved of a project before it was connected."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+
+from spacekeeper.agents.conversation import EarlierJob
+from spacekeeper.agents.history import earlier_jobs
+from spacekeeper.agents.transcripts import open_transcript
+from spacekeeper.errors import SpaceError
+from spacekeeper.learning.exclusions import Exclusions
+from spacekeeper.learning.job_id import id_of
+from spacekeeper.learning.jobs import Job, Jobs
+from spacekeeper.learning.learning import CHARACTERS_PER_TOKEN, HOLDS, Learned, Learning
+from spacekeeper.store.store import Store
+from spacekeeper.text.lines import counted
+
+# A request also carries the instructions and related memories, and gets a reply.
+_CHARACTERS_PER_REQUEST = 20_000
+_TOKENS_PER_REQUEST = 900
+# After this many failures, the fault is the model's and not a job's.
+_MOST_IN_A_ROW = 3
+
+
+@dataclass
+class Plan:
+    project: Path
+    unread: list[EarlierJob] = field(default_factory=list)  # Oldest first.
+    tokens: int = 0
+    tokens_left: int = 0  # Under today's cap.
+    read_already: int = 0
+    excluded: int = 0
+    unreadable: list[str] = field(default_factory=list)  # Each with its cause.
+
+    @property
+    def ids(self) -> list[str]:
+        return [id_of(each.agent, each.session) for each in self.unread]
+
+    def describe(self) -> str:
+        cost = f"about {self.tokens:,} tokens" if self.tokens else "no tokens"
+        sentences = {
+            f"Reading {counted(len(self.unread), 'earlier job')} takes {cost}.": self.unread,
+            "There is no earlier job to read.": not self.unread,
+            f"The daily cap leaves {self.tokens_left:,} today, so it will stop part of the way.": (
+                self.tokens > self.tokens_left
+            ),
+            f"Read already: {self.read_already:,}.": self.read_already,
+            f"Excluded: {self.excluded:,}.": self.excluded,
+            f"Unreadable: {len(self.unreadable):,}.": self.unreadable,
+        }
+        return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+@dataclass
+class Result:
+    learned: list[Learned] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)  # Each with its cause.
+
+
+class Earlier:
+    def __init__(self, store: Store, jobs: Jobs, learning: Learning) -> None:
+        self._store = store
+        self._jobs = jobs
+        self._learning = learning
+
+    def plan(self, project: Path) -> Plan:
+        """It stores nothing, and asks no model."""
+        self._store.actor.require_person("learn from earlier jobs")
+        plan, settings = Plan(project.expanduser().resolve()), self._store.settings
+        if not plan.project.is_dir():
+            raise SpaceError("not_found", f"{plan.project} is not a folder.")
+        Exclusions.of(self._store).require_none("", str(plan.project))
+        plan.tokens_left = max(0, settings.number("model.daily_tokens") - self._jobs.tokens_today())
+        for found in earlier_jobs(plan.project):
+            self._add(plan, found)
+        if settings.text("model.kind") == "builtin":
+            plan.tokens = 0
+        return plan
+
+    def learn(self, plan: Plan, progress: Callable[[int], object] = lambda _done: None) -> Result:
+        """One job at a time, so that whatever stops it leaves the others out of the queue."""
+        self._store.actor.require_person("learn from earlier jobs")
+        if plan.unread and (obstacles := self._learning.obstacles()):
+            raise obstacles[0]
+        result, in_a_row = Result(), 0
+        for done, found in enumerate(plan.unread):
+            progress(done)
+            job = None
+            try:
+                job = self._learning.queue(open_transcript(found.path, found.session))
+                result.learned.append(self._learning.read(job.id))
+                in_a_row = 0
+            except SpaceError as error:
+                in_a_row += job is not None
+                if error.code in HOLDS or in_a_row == min(_MOST_IN_A_ROW, len(plan.unread)):
+                    note = (
+                        f"It stopped after {done:,} of {len(plan.unread):,}; start it again later."
+                    )
+                    raise SpaceError(error.code, f"{error.message} {note}") from error
+                result.failed.append(f"{job.title if job else found.path.name}: {error.message}")
+        progress(len(plan.unread))
+        return result
+
+    def cancel(self, job_ids: Iterable[str]) -> None:
+        """Take those that were begun out of the queue. Starting again reads on from there."""
+        self._store.actor.require_person("cancel a reading")
+        with self._store.writing():
+            for job in map(self._jobs.find, job_ids):
+                if job and job.is_waiting:
+                    self._jobs.update(job.id, reading="skipped", error="", error_code="")
+
+    def _add(self, plan: Plan, found: EarlierJob) -> None:
+        job_id = id_of(found.agent, found.session)
+        try:
+            characters = self._unread(found, job_id, job := self._jobs.find(job_id))
+        except SpaceError as error:
+            plan.excluded += error.code == "excluded"
+            plan.unreadable += [] if error.code == "excluded" else [error.message]
+            return
+        if characters:
+            plan.unread.append(found)
+            requests = math.ceil(characters / _CHARACTERS_PER_REQUEST)
+            plan.tokens += characters // CHARACTERS_PER_TOKEN + requests * _TOKENS_PER_REQUEST
+        elif job:
+            plan.read_already += 1
+
+    def _unread(self, found: EarlierJob, job_id: str, job: Job | None) -> int:
+        """The characters that a model would be given."""
+        if job and job.reading == "done" and job.updated:  # noqa: SIM102
+            if found.modified < datetime.fromisoformat(job.updated).timestamp():
+                return 0
+        transcript = open_transcript(found.path, found.session)
+        Exclusions.of(self._store).require_none(job_id, transcript.folder)
+        stored = job.deleted_turns + self._jobs.count_turns(job_id) if job else 0
+        new = islice(transcript.turns, stored, None)
+        waiting = job.size - job.read if job else 0
+        return waiting + sum(len(turn.text) for turn in new if turn.speaker != "injected")
