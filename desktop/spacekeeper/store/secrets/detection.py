@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from spacekeeper.store.secrets import context_rules, scanner, token_rules
 from spacekeeper.store.secrets.encoded_forms import occurrences
 from spacekeeper.store.secrets.matching import Span, pattern
+from spacekeeper.store.secrets.unnamed_tokens import unnamed_tokens
 from spacekeeper.store.secrets.values import UUID, looks_random
 
 # A regular expression holds the GIL while it runs, so long texts are read in parts.
@@ -82,15 +83,15 @@ def _without_masks(text: str) -> str:
 def _spans_in(text: str) -> Iterator[Span]:
     """The most exact rules come first: where spans overlap, the first names the kind."""
     runs = [run for run in pattern(_RUN).findall(text) if _may_hold_a_key(run)]
-    if any(not pattern(_HASH_OR_ID).fullmatch(run) for run in runs):
+    if runs:
         yield from token_rules.shaped_tokens(text)
         if _needs_scanner(text, runs):
             yield from scanner.provider_tokens(text)
         yield from token_rules.prefixed_tokens(text)
-    elif runs and _needs_scanner(text, runs):
-        yield from scanner.provider_tokens(text)
     yield from context_rules.secrets_in_syntax(text)
     yield from context_rules.secrets_after_keywords(text, keys=bool(runs))
+    if runs:
+        yield from unnamed_tokens(text)
 
 
 def _may_hold_a_key(run: str) -> bool:

@@ -22,6 +22,12 @@ _SHAPES = {
     "age key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
     "webhook address": r"https://(?:hooks\.slack\.com/(?:services|workflows|triggers)"
     r"|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks/catch)/[\w/-]{24,}",
+    "1Password secret key": r"A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}",
+    "database password": r"AVNS_[\w-]{19}|npg_[A-Za-z0-9]{12}(?!\w)",
+    "API token": rf"(?:HRKU-|xa[ap]t-|waka_|sdk-|access-(?:production|development)-){UUID}"
+    rf"|{UUID}:fx\b|[12]/\d{{13,}}(?:/\d{{13,}})?:[0-9a-f]{{32}}|pk_\d{{4,}}_[A-Z0-9]{{32}}"
+    r"|(?:fc-|mlsn\.|e2b_)[0-9a-f]{32,}|(?:oy2|nsec1|kubeconfig-[a-z0-9-]{1,30}:)[a-z0-9]{43,}"
+    r"|(?:LTAI|fw_|ALTAK-)[A-Za-z0-9]{20,}(?:/[0-9a-f]{40})?|ptr_[A-Za-z0-9+/]{43}=",
     "API key": r"sk-[\w-]{24,}|(?:dapi|key-|SK|shp(?:at|ss|ca|pa)_)[0-9a-f]{32}(?![a-z0-9])"
     r"|[0-9a-f]{32}-us\d\d?|(?:dp\.[a-z]{2,5}|hv[sbr]|sl|sk)\.[\w-]{24,}(?:\.[\w-]+)*"
     r"|pat\w{14}\.[0-9a-f]{64}|(?:ATATT|ATBB|EAA[A-Z]|AKCp|sq0[a-z]{3}-)[\w=-]{22,}"
@@ -45,7 +51,8 @@ _PUBLIC_PREFIX = (
     r"(?i)(?:sha\d*|md5|blake\w*|pk|pub|public|phc|id|cus|price|prod(?=_[A-Za-z0-9]+$)|acct|sub|si"
     r"|pi|pm|ch|cs|in|evt|txn|seti|toolu|srvtoolu|call|msg|req|resp|rs|fc|ws|run|step|thread|asst"
     r"|file|batch|msgbatch|chatcmpl|cmpl|ftjob|org|proj|prj|dpl|team|user|usr|ses|sess|session|prt"
-    r"|conv|item|job|task|trace|span|order|event|commit|build|cache|etag|nonce|doc|vs|gen)[_-]"
+    r"|conv|item|job|task|trace|span|order|event|commit|build|cache|etag|nonce|doc|vs|gen"
+    r"|blob|tree|rev|hash)[_-]"
 )
 _KEY_BLOCK_START = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_BLOCK_LINE = (
@@ -98,7 +105,11 @@ def _is_prefixed_secret(token: str, prefix: str, body: str) -> bool:
     if not labels or not looks_random(body):
         return False
     if len(labels) <= 3 and _SECRET_PREFIXES.intersection(label.lower() for label in labels):
+        if labels[-1] in ("api", "prod") and pattern(r"[0-9a-f]{40}").fullmatch(longest):
+            return False  # A build, named after its commit.
         return len(longest) >= 20 or (prefix != "prod" and bool(pattern(UUID).fullmatch(body)))
+    if pattern(r"(?![GU]UID)[A-Z_]{4,10}[_-](?:\d+-)*[0-9a-f]{32}(?:-\w+)?").fullmatch(token):
+        return True  # A brand in capitals; people label their own ids in lower case.
     if longest in (longest.lower(), longest.upper()):
         # One case alone is usually a hash: only a terse prefix with an underscore tells otherwise.
         return len(longest) >= 40 and bool(pattern(r"[a-z]{2,5}_(?:v\d_)?[^_]+$").match(token))

@@ -50,7 +50,9 @@ def could_be_key(value: str) -> bool:
         return False
     if pattern(UUID).fullmatch(value):
         return True
-    if not pattern(r"[\w+/=.~:|%-]+").fullmatch(value) or not looks_random(value):
+    # Some providers join a token's parts with signs that otherwise mean code or an address.
+    joined = r"\w[\w@!$=]{0,80}[!$=][\w.-]{32,}"
+    if not pattern(rf"[\w+/=.~:|%-]+|{joined}").fullmatch(value) or not looks_random(value):
         return False
     is_base64 = pattern(r"[A-Za-z0-9+/]{32,}=*").fullmatch(value) and value != value.lower()
     return bool(is_base64) or not _is_reference(value)
