@@ -58,3 +58,19 @@ def test_any_change_is_undone_from_the_activity_page(app, space):
     app.sees("memory/first.md")
     app.click("Undo this")
     assert [memory.text for memory in space.memory.list()] == ["Second."]
+
+
+def test_a_name_that_only_looks_like_a_secret_can_be_allowed(app, space):
+    (space.path / "memory" / f"{github_token()}.md").write_text("A sample.")
+    app.click("1 problem")
+    app.click("False alarm")
+    wait_for(lambda: app.has_button("No problems"))
+    assert [memory.text for memory in space.memory.list()] == ["A sample."]
+
+
+def test_checking_everything_shows_a_secret_that_was_saved_elsewhere(app, space):
+    space.memory.add("Say Heron Lantern 47.", "Gate")
+    space._store.own_secrets.set("GATE", "Heron Lantern 47")
+    app.click("No problems")
+    app.click("Check everything")
+    app.sees("the space's secret GATE")

@@ -19,6 +19,7 @@ SHARED_FOLDER = "shared-folder"
 class Report:
     problems: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
+    found_by_check: tuple[Problem, ...] = ()  # Those of `problems` that only a full check finds.
 
     @property
     def ok(self) -> bool:
@@ -34,7 +35,8 @@ class Health:
     def report(self) -> Report:
         """What is known already; quick enough to ask after every change."""
         store = self._store
-        problems, warnings = [*store.file_problems(), *store.kept.problems()], []
+        problems = [*store.file_problems(), *store.kept.problems()]
+        warnings: list[Problem] = []
         for held in self._quarantined():
             # A skill's file is still there, masked, so nothing is missing from the space.
             (warnings if skill_of(held.path) else problems).append(held)
@@ -53,7 +55,8 @@ class Health:
                 store.look_again(everything=True)
                 store.log.restore(is_shared=store.machines.is_shared())
         report = self.report()
-        return Report((*report.problems, *self._damage(), *self._own_secrets()), report.warnings)
+        deeper = (*self._damage(), *self._own_secrets())
+        return Report((*report.problems, *deeper), report.warnings, deeper)
 
     def dismiss(self, problem_id: str) -> None:
         self._store.actor.require_person("dismiss a problem")
@@ -66,7 +69,9 @@ class Health:
     def _quarantined(self) -> Iterable[Problem]:
         for item in self._store.quarantine.items():
             safety = "encrypted" if item.encrypted else "NOT encrypted, as there is no keyring"
-            message = f"It held {item.found}. The original is in the quarantine, {safety}."
+            message = (
+                f"It held a secret: {item.found}. The original is in the quarantine, {safety}."
+            )
             yield Problem("quarantined", item.path, message, item.id)
 
     def _own_secrets(self) -> Iterable[Problem]:
@@ -84,8 +89,7 @@ class Health:
     def _damage(self) -> Iterable[Problem]:
         history = self._store.history
         try:
-            for revision in self._store.timeline.newest_first():
-                history.content(revision.revision)
+            history.read_back()
             for content in self._store.timeline.all_hashes():
                 history.content(content)
         except SpaceError as error:

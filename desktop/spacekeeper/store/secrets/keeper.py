@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Change, Outcome
+from spacekeeper.store.disk import read_if_there
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.paths import PRIVATE_FOLDER, require_safe
 from spacekeeper.store.replay import merge_contents
@@ -16,6 +17,7 @@ from spacekeeper.store.secrets.own import in_environment
 from spacekeeper.store.secrets.quarantine import Held
 from spacekeeper.store.secrets.recheck import Recheck, any_holds, take_out
 from spacekeeper.store.store import Store
+from spacekeeper.store.survey import list_files
 
 _FOR_A_PERSON = (
     "This space holds a secret that the environment names ({}), so no job may read it. "
@@ -92,7 +94,13 @@ class Secrets:
     def allow_file(self, path: str) -> int:
         """The same for a file in the space that is held back for what it holds."""
         require_safe(path)
-        return self.allow(f"{path}\n{as_text((self._store.root / path).read_bytes())}")
+        root, gate = self._store.root, self._store.gate()
+        # A problem shows the path masked, where it is the name that looks like a secret.
+        nearby = [path] if (root / path).exists() else list_files(root).entries
+        for found in nearby:
+            if path in (found, gate.mask(found)):
+                return self.allow(f"{found}\n{as_text(read_if_there(root / found) or b'')}")
+        raise SpaceError("not_found", f"{path} is no longer there.")
 
     def quarantined(self) -> list[Held]:
         gate = self._store.gate()

@@ -107,7 +107,7 @@ class ProblemsPage(Page):
         choices: list[Choice] = [("Show its folder", partial(QDesktopServices.openUrl, folder))]
         if problem.id:
             choices.append(("Dismiss", self._writing(partial(space.health.dismiss, problem.id))))
-        elif problem.code == "secret":
+        elif problem.code == "secret" and problem not in self._damage:
             allow = partial(space.secrets.allow_file, problem.path)
             choices.append(("False alarm", self._writing(allow)))
         return choices
@@ -126,7 +126,7 @@ class ProblemsPage(Page):
 
     def _checked(self, report: Report) -> None:
         self.check.setEnabled(True)
-        self._damage = [problem for problem in report.problems if problem.code == "history_damaged"]
+        self._damage = list(report.found_by_check)
         self.session.said.emit("Checked every file, the log and history", None)
         self.session.refresh_status()
 
