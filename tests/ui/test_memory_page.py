@@ -146,6 +146,8 @@ def test_an_outside_edit_under_unsaved_text_keeps_both_until_settled(app, space,
     assert THEIRS in file.read_text()
     assert editor(app).text.text() == MINE
     assert editor(app).collision().diff.accepted() == {"": {0}}
+    diff = editor(app).collision().diff
+    wait_for(lambda: diff.visibleRegion().boundingRect().height() == diff.height())
 
     app.click(choice)
     assert {m.text for m in space.memory.list() if m.title == "Deploys"} == expected

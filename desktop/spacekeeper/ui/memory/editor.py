@@ -17,6 +17,7 @@ from spacekeeper.ui.memory.heading import Heading
 from spacekeeper.ui.memory.past import past_of
 from spacekeeper.ui.memory.preview import Preview
 from spacekeeper.ui.session import Session
+from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.find_bar import FindBar
 from spacekeeper.ui.widgets.layout import column
@@ -47,15 +48,17 @@ class MemoryEditor(QWidget):
         self.preview = Lazy(partial(Preview, session), self._texts)
         self.history = Lazy(self._make_history, self._modes)
         self.refusal = Lazy(partial(Refusal, session), notices)
-        self.collision = Lazy(self._make_collision, notices)
+        self.collision = Lazy(self._make_collision, collisions := QVBoxLayout())
         self.find_bar = Lazy(partial(FindBar, self.text), notices)
         self._writing = QWidget()
         self._modes.addWidget(self._writing)
         column(self.bar, (self._modes, 1), hairline(), self._foot, on=self)
         # From the outside in, as moving a widget to another parent styles all of it again.
-        column(self.heading, 20, hairline(), 16, margins=(48, 24, 48, 0), on=self._writing)
+        column(self.heading, 20, hairline(), 8, margins=(48, 24, 48, 0), on=self._writing)
         body = cast(QVBoxLayout, self._writing.layout())
         body.addLayout(notices)
+        body.addLayout(collisions, 2)
+        body.addSpacing(px(8))
         body.addWidget(self._texts, 1)
         self._texts.addWidget(self.text)
 
