@@ -102,3 +102,22 @@ def test_one_unknown_id_stops_the_whole_change(space):
 def test_front_matter_that_cannot_be_read_is_reported(space, source):
     drop(space, "memory/a.md", source)
     assert problems(space) == [("front_matter", "memory/a.md")]
+
+
+def test_a_long_title_is_cut_between_words(space):
+    text = "From now on, always put the Latin name in italics under the common name."
+    assert space.memory.get(space.memory.add(text).id).path.endswith("-under-the.md")
+
+
+def test_commands_take_a_path_as_the_shell_completes_it(space, cli):
+    space.memory.add("Plain.")
+    cli.folder = space.path / "memory"
+    cli("memory", "pin", "plain.md")
+    assert cli("memory", "show", space.path / "memory/plain.md")["pinned"]
+    assert len(cli("history", "./plain.md")) == 2
+
+
+def test_making_a_space_says_that_loose_notes_are_no_memories(cli, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/ideas.md").write_text("An idea.")
+    assert "leaves out 1 Markdown file" in cli("init", tmp_path / "notes")["warnings"][0]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, flag, text_of, written
+from spacekeeper.cli.spaces import path_in
 from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def search(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("memory show", _ID)
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a memory."""
-    memory = space.memory.get(arguments.id)
+    memory = space.memory.get(*_named(space, arguments.id))
     facts = [
         memory.path,
         memory.type,
@@ -72,42 +73,48 @@ def show(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("memory edit", _ID, _TEXT, arg("--title", "a new title", metavar="T"))
 def edit(space: Space, arguments: Arguments) -> Answer:
     """Replace a memory's text."""
-    outcome = space.memory.edit(arguments.id, text_of(arguments.text), arguments.title)
+    (memory_id,) = _named(space, arguments.id)
+    outcome = space.memory.edit(memory_id, text_of(arguments.text), arguments.title)
     return written(outcome, "Edited")
 
 
 @commands.in_space("memory pin", _IDS)
 def pin(space: Space, arguments: Arguments) -> Answer:
     """Give memories whole to every job."""
-    return written(space.memory.pin(*arguments.ids), "Pinned")
+    return written(space.memory.pin(*_named(space, *arguments.ids)), "Pinned")
 
 
 @commands.in_space("memory unpin", _IDS)
 def unpin(space: Space, arguments: Arguments) -> Answer:
     """Leave memories to the index and to search."""
-    return written(space.memory.unpin(*arguments.ids), "Unpinned")
+    return written(space.memory.unpin(*_named(space, *arguments.ids)), "Unpinned")
 
 
 @commands.in_space("memory archive", _IDS)
 def archive(space: Space, arguments: Arguments) -> Answer:
     """Keep memories, but out of every job's reach."""
-    return written(space.memory.archive(*arguments.ids), "Archived")
+    return written(space.memory.archive(*_named(space, *arguments.ids)), "Archived")
 
 
 @commands.in_space("memory restore", _IDS, arg("--revision", "go back to this version instead"))
 def restore(space: Space, arguments: Arguments) -> Answer:
     """Bring memories back from the archive, or one back to an earlier version."""
     if not arguments.revision:
-        return written(space.memory.restore(*arguments.ids), "Restored")
+        return written(space.memory.restore(*_named(space, *arguments.ids)), "Restored")
     if len(arguments.ids) > 1:
         raise SpaceError("invalid", "--revision takes one memory.")
-    return written(space.memory.restore_version(arguments.ids[0], arguments.revision), "Restored")
+    (memory_id,) = _named(space, *arguments.ids)
+    return written(space.memory.restore_version(memory_id, arguments.revision), "Restored")
 
 
 @commands.in_space("memory delete", _IDS)
 def delete(space: Space, arguments: Arguments) -> Answer:
     """Delete memories. `undo` brings them back."""
-    return written(space.memory.delete(*arguments.ids), "Deleted")
+    return written(space.memory.delete(*_named(space, *arguments.ids)), "Deleted")
+
+
+def _named(space: Space, *given: str) -> list[str]:
+    return [name if space.memory.find(name) else path_in(space, name) for name in given]
 
 
 def _data(memory: Memory) -> dict[str, Any]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of, written
@@ -15,6 +17,14 @@ if TYPE_CHECKING:
     from spacekeeper.store.change import Revision
 
 commands = Commands()
+
+
+def path_in(space: Space, given: str) -> str:
+    """A path as the shell completes it, from the working folder, becomes one in the space."""
+    file = Path(given)
+    if given and os.path.exists(file) and file.resolve().parent.is_relative_to(space.path):
+        return file.resolve().relative_to(space.path).as_posix()
+    return given
 
 
 def mention_problems(space: Space) -> None:
@@ -72,7 +82,7 @@ def log(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("history", arg("path", "a path in the space, or a memory's id", metavar="PATH"))
 def history(space: Space, arguments: Arguments) -> Answer:
     """List the changes to one file or folder, newest first."""
-    return revisions(space.history(arguments.path))
+    return revisions(space.history(path_in(space, arguments.path)))
 
 
 @commands.in_space("undo", arg("revision", "by default your last", metavar="REVISION", nargs="?"))

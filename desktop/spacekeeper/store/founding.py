@@ -40,10 +40,16 @@ class Adoption:
 
     @property
     def advice(self) -> str:
-        better = (
-            f"This is a code repository, so a subfolder such as {self.folder / 'space'} is better."
-        )
-        return better if self.is_code_repository else ""
+        if self.is_code_repository:
+            better = self.folder / "space"
+            return f"This is a code repository, so a subfolder such as {better} is better."
+        notes = sum(name.lower().endswith((".md", ".markdown")) for name in self.left_alone)
+        if notes:
+            return (
+                f"Only notes in memory/ are memories, so this leaves out "
+                f"{counted(notes, 'Markdown file')}. Move or import notes to give them to agents."
+            )
+        return ""
 
 
 def is_space(folder: Path) -> bool:

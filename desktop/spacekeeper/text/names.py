@@ -18,7 +18,10 @@ def slug(title: str, fallback: str) -> str:
         letter if unicodedata.category(letter)[0] in "LMN" else " "
         for letter in re.sub("['’]", "", letters)
     )
-    name = "-".join(spaced.split()).encode()[:_LONGEST_SLUG].decode(errors="ignore").strip("-")
+    whole = "-".join(spaced.split())
+    name = whole.encode()[:_LONGEST_SLUG].decode(errors="ignore")
+    if name != whole and (last_gap := whole.rfind("-", len(name) // 2, len(name) + 1)) > 0:
+        name = name[:last_gap]
     if not name:
         return fallback
     return name if is_valid_filename(name, platform="universal") else f"{name}-{fallback}"
