@@ -4,10 +4,9 @@ with Space.open(path) as space:
     space.memory.search("release", limit=5)[0].path
 """
 
-from typing import TYPE_CHECKING
-
 from spacekeeper.errors import SpaceError
 
+TYPE_CHECKING = False  # Importing it from `typing` would slow every hook.
 if TYPE_CHECKING:
     from spacekeeper.space import Space
 

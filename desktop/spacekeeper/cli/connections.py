@@ -1,5 +1,176 @@
-"""Commands."""
+"""Connecting agents to a space."""
 
-from spacekeeper.cli.commands import Commands
+from __future__ import annotations
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spacekeeper.cli import launch
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
+from spacekeeper.errors import SpaceError
+from spacekeeper.text.lines import counted
+
+if TYPE_CHECKING:
+    from spacekeeper.connect.connection import Connection
+    from spacekeeper.connect.health import Health
+    from spacekeeper.connect.preview import Preview
+    from spacekeeper.space import Space
 
 commands = Commands()
+_AGENTS = "claude-code, codex, gemini-cli or opencode"
+_PROJECT = arg("--project", "its folder; by default the working one", metavar="DIR", type=Path)
+_CHANGES = {"new": "Create {}:", "edit": "Add to {}:", "none": "Already in {}:"}
+
+
+@commands.in_space(
+    "connect",
+    arg("agent", f"{_AGENTS}; without one, list the connections", metavar="AGENT", nargs="?"),
+    _PROJECT,
+    flag("--dry-run", "only show what would be written"),
+    flag("--yes", "do not ask before writing"),
+    flag("--snippet", "print the config for any other MCP client, which AGENT then names"),
+)
+def connect(space: Space, arguments: Arguments) -> Answer:
+    """Give an agent the space in a project, and learn from its jobs there."""
+    connections = space.connections
+    if arguments.snippet:
+        snippet = connections.snippet(*filter(None, [arguments.agent]))
+        return Answer(json.loads(snippet), snippet)
+    if not arguments.agent:
+        return _listing(space)
+    preview = connections.preview(arguments.agent, arguments.project or Path.cwd())
+    if arguments.dry_run:
+        return Answer(asdict(preview), _preview_text(preview, whole=True))
+    space.actor.require_person("connect an agent")
+    if asks := sys.stdin.isatty() and not (arguments.yes or arguments.json):
+        answer = input(f"{_preview_text(preview, whole=True)}\n\nGo on? [y/N] ")
+        if answer.strip().lower() not in ("y", "yes"):
+            raise SpaceError("cancelled", "Nothing was changed.")
+    health = connections.connect(preview.agent, preview.project)
+    warnings = [] if health.installed else [f"{health.title} is not installed here yet."]
+    warnings += (obstacle.message for obstacle in space.learning.obstacles())
+    data = _data(health) | {"status": "applied", "id": health.agent, "warnings": warnings}
+    written = "" if asks else f"{_preview_text(preview, whole=False)}\n\n"
+    return Answer(data, f"{written}Connected {_health_text(health)}", tuple(warnings))
+
+
+@commands.anywhere(
+    "disconnect",
+    arg("agent", f"{_AGENTS}; or all", metavar="AGENT", nargs="?"),
+    _PROJECT,
+    flag("--all", "in every project of the space, or with --project every agent there"),
+)
+def disconnect(arguments: Arguments) -> Answer:
+    """Take out what `connect` added. It works even if the space is gone."""
+    from spacekeeper.agents.environment import acting_agent
+    from spacekeeper.store.actors import Actor
+
+    if agent := acting_agent():
+        Actor.agent(agent).require_person("disconnect an agent")
+    removed, warnings, failures = [], list[str](), []
+    for connection in _chosen(arguments):
+        try:
+            warnings += _remove(connection)
+            removed.append({"agent": connection.agent, "project": str(connection.project)})
+        except SpaceError as error:
+            failures.append(error)
+    lines = [f"Disconnected {each['agent']} in {each['project']}." for each in removed]
+    if failures:
+        raise SpaceError(failures[0].code, " ".join([*(e.message for e in failures), *lines]))
+    data = {"status": "applied", "id": arguments.agent or "all", "removed": removed}
+    text = "\n".join(lines) or "Nothing was connected."
+    return Answer(data | {"warnings": warnings}, text, tuple(warnings))
+
+
+@commands.anywhere(
+    "hook",
+    arg("event", "start, before-tool, after-tool, turn, end or work", metavar="EVENT"),
+    arg("connection", "the connection's folder", metavar="CONNECTION"),
+)
+def hook(arguments: Arguments) -> Answer:
+    """What a connected agent runs. `connect` writes these commands for you."""
+    from spacekeeper.cli.hook import main
+
+    main(arguments.event, arguments.connection)
+
+
+def _chosen(arguments: Arguments) -> list[Connection]:
+    from spacekeeper.connect import registry
+    from spacekeeper.connect.setups import setup_of
+
+    is_all = arguments.all or arguments.agent == "all"
+    if not (arguments.agent or is_all):
+        raise SpaceError("invalid", f"Name an agent ({_AGENTS}), or pass --all.")
+    agent = setup_of(arguments.agent).name if arguments.agent not in (None, "all") else None
+    root = launch.find_space(arguments)
+    if arguments.project:
+        found = registry.of_project(arguments.project.expanduser().resolve())
+    else:
+        found = [] if is_all else registry.around(Path.cwd())
+        if not (found or root):
+            raise SpaceError("no_space", "No space was found. Pass --space or --project.")
+        found = found or registry.of_space((root or Path()).expanduser().resolve())
+    found = [connection for connection in found if agent in (None, connection.agent)]
+    if len(found) > 1 and not is_all:
+        places = ", ".join(str(connection.project) for connection in found)
+        raise SpaceError("ambiguous", f"{agent} is connected in {places}. Pass --project or --all.")
+    return found
+
+
+def _remove(connection: Connection) -> tuple[str, ...]:
+    from spacekeeper.connect import project
+    from spacekeeper.space import Space
+
+    try:
+        space = Space.open(connection.space)
+    except SpaceError:
+        return project.remove(connection)
+    with space:
+        return space.connections.disconnect(connection.agent, connection.project)
+
+
+def _listing(space: Space) -> Answer:
+    found = space.connections.list()
+    installed = [name for name, is_there in space.connections.installed().items() if is_there]
+    parts = [*map(_health_text, found)] or ["No agent is connected."]
+    parts.append(f"Installed here: {', '.join(installed) or 'none of ' + _AGENTS}.")
+    return Answer(list(map(_data, found)), "\n\n".join(parts))
+
+
+def _data(health: Health) -> dict[str, Any]:
+    data = asdict(health) | {"approvals": [step._asdict() for step in health.approvals]}
+    return data | {"state": health.state, "last_error": next(iter(data["errors"]), None)}
+
+
+def _health_text(health: Health) -> str:
+    lines = [
+        f"{health.title} in {health.project}",
+        f"Last brief:   {_moment(health.last_brief)}",
+        f"Last capture: {_moment(health.last_capture)}",
+        f"Skills:       {len(health.skills):,}",
+        *(f"Not copied:   {name}, as the agent has its own" for name in health.skipped_skills),
+        *(f"Done:         {step.title}" for step in health.approvals if step.done),
+        *(f"To do:        {step.how}" for step in health.approvals if not step.done),
+        *(f"Error:        {error.message} {error.fix}" for error in health.errors),
+    ]
+    return "\n  ".join(lines)
+
+
+def _moment(time: str | None) -> str:
+    from datetime import datetime
+
+    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}" if time else "none yet"
+
+
+def _preview_text(preview: Preview, *, whole: bool) -> str:
+    if whole:
+        parts = [f"{_CHANGES[f.change].format(f.path)}\n{f.adds}\n" for f in preview.files]
+    else:
+        parts = [f"Wrote {file.path}" for file in preview.files if file.change != "none"]
+    parts.append(f"Copies of {counted(len(preview.skills), 'skill')} go in {preview.skills_folder}")
+    if preview.git_exclude:
+        parts.append(f"New files are kept out of commits by {preview.git_exclude}")
+    return "\n".join(parts)

@@ -13,10 +13,12 @@ commands = Commands()
 
 
 def find_space(arguments: Arguments) -> Path | None:
+    from spacekeeper.connect.registry import around
     from spacekeeper.store.founding import space_above
 
-    named = arguments.space or os.environ.get("SPACEKEEPER_SPACE")
-    return Path(named) if named else space_above(Path.cwd())
+    if named := arguments.space or os.environ.get("SPACEKEEPER_SPACE"):
+        return Path(named)
+    return space_above(Path.cwd()) or next((c.space for c in around(Path.cwd())), None)
 
 
 @commands.anywhere(

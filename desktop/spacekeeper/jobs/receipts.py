@@ -19,6 +19,11 @@ _LATEST = """
     SELECT revision FROM revisions
     WHERE number = (SELECT max(number) FROM touches WHERE path >= ? AND path <= ?)
 """
+_LATEST_THEN = """
+    SELECT revision FROM revisions WHERE number = (
+        SELECT max(number) FROM touches WHERE path >= ? AND path <= ?
+        AND number <= (SELECT number FROM revisions WHERE change = ?))
+"""
 
 
 class Line(NamedTuple):
@@ -31,14 +36,24 @@ class Line(NamedTuple):
 
 
 def note(
-    store: Store, agent: str, session: str, how: str, paths: Iterable[str], *, call: int = 0
+    store: Store,
+    agent: str,
+    session: str,
+    how: str,
+    paths: Iterable[str],
+    *,
+    call: int = 0,
+    at: str = "",
 ) -> None:
-    """`paths` are in the space. A skill's folder, or any file in it, stands for the skill."""
+    """`paths` are in the space. A skill's folder, or any file in it, stands for the skill.
+
+    `at` is the id of the space's last Change when it happened, if that was not just now.
+    """
     now = timestamp(datetime.now(UTC))
     lines = []
     for path in dict.fromkeys(map(main_file, paths)):
         if is_safe(path) and store.cache.file(path):
-            facts = (revision_of(store, path), identity_of(store, path))
+            facts = (revision_of(store, path, at), identity_of(store, path))
             lines.append(Line(now, call, how, path, *facts))
     _append(store, id_of(agent, session), lines)
 
@@ -60,10 +75,11 @@ def main_file(path: str) -> str:
     return f"skills/{name}/{SKILL_FILE}" if name else path
 
 
-def revision_of(store: Store, path: str) -> str:
+def revision_of(store: Store, path: str, at: str = "") -> str:
     """The last one to touch the file, or any file of its skill."""
     bounds = below(path.rpartition("/")[0]) if skill_of(path) else (path, path)
-    return str(store.cache.db.execute(_LATEST, bounds).fetchone()[0])
+    then = store.cache.db.execute(_LATEST_THEN, (*bounds, at)).fetchone() if at else None
+    return str((then or store.cache.db.execute(_LATEST, bounds).fetchone())[0])
 
 
 def identity_of(store: Store, path: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,9 +49,9 @@ class _Part(NamedTuple):
     text: str
 
 
-def build(store: Store, folder: Path | None = None) -> Brief:
+def build(store: Store, folder: Path | None = None, *, longest: int = sys.maxsize) -> Brief:
     """`folder` is where the job finds the space's files, if it has a copy of them."""
-    budget = store.settings.number("brief.budget")
+    budget = min(store.settings.number("brief.budget"), longest)
     whole, omitted, room = _whole_parts(store, budget, folder or store.root)
     names = _fitting([f"- {part.path}\n" for part in omitted], room)
     room -= sum(map(len, names)) + len(_INDEX)

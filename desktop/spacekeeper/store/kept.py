@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
@@ -34,6 +34,22 @@ class Kept:
         else:
             copy = self.copy(path, masked_content)
             message = f"Another program changed it{detail}. It was put back; the edit is in {copy}."
+        self.report("put_back", path, message)
+
+    def refused(
+        self,
+        agent: str,
+        contents: Mapping[str, bytes | None],
+        error: SpaceError,
+        mask: Callable[[bytes], bytes],
+    ) -> None:
+        """An agent's own write that the rules would not take, by path."""
+        copies = [self.copy(path, mask(data)) for path, data in contents.items() if data]
+        where = f" Its edit is in {', '.join(copies)}." if copies else ""
+        message = f"The agent {agent} changed it, and that was undone. {error.message}{where}"
+        path, message = (
+            mask(t.encode(errors="replace")).decode() for t in (min(contents), message)
+        )
         self.report("put_back", path, message)
 
     def mask_again(self, mask: Callable[[bytes], bytes]) -> None:

@@ -14,6 +14,8 @@ from spacekeeper.store import disk, rules
 from spacekeeper.store.actors import OUTSIDE, SUPERVISOR
 from spacekeeper.store.cache import Tracked
 from spacekeeper.store.change import Change, Edit
+from spacekeeper.store.claimed import settle_claimed
+from spacekeeper.store.claims import Claims
 from spacekeeper.store.paths import SETTINGS_FILE, is_safe
 from spacekeeper.store.rules import Outside, rule_for
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text, describe
@@ -42,6 +44,8 @@ class CatchUp:
         self._signatures: dict[str, str] = {}
         self._problems: list[tuple[str, str, str, str]] = []
         self._room: int | None = None
+        self._claims = Claims(store.root) if self._puts_back and store.judge_claimed else None
+        self._claimed: dict[str, list[Edit]] = {}
 
     def run(self, suspects: Mapping[str, os.stat_result | None]) -> None:
         # Deletions first, as they make room; the settings next, as a new space begins with them.
@@ -58,6 +62,8 @@ class CatchUp:
             if self._size > _LARGEST_CHANGE:
                 self._record()
         self._record()
+        for agent, edits in self._claimed.items():
+            settle_claimed(self._store, agent, self._with_moves(edits))
         with self._cache.transaction() as db:
             db.executemany(
                 "DELETE FROM problems WHERE path = ?", [(printable(p),) for p in suspects]
@@ -89,6 +95,9 @@ class CatchUp:
         loses_settings = edit.path == SETTINGS_FILE and edit.content is None
         if loses_settings or (rule.outside is Outside.PUT_BACK and not self._is_adopting):
             self._put_back(edit, known)
+            return False
+        if self._claims and (agent := self._claims.agent_for(edit.path)):
+            self._claimed.setdefault(agent, []).append(edit)
             return False
         if edit.content is not None and not self._passes_gate(edit, edit.content):
             return False

@@ -53,6 +53,8 @@ class Store:
         self.roots = Roots(self, lambda folder: Store(folder, actor, projections))
         self.is_open = False
         self.may_evolve: Callable[[str], bool] = lambda _skill: False
+        # Given an agent's own writes: their Change if it may land, None once it is a proposal.
+        self.judge_claimed: Callable[[str, Sequence[Edit]], Change | None] | None = None
         self._listeners: list[Callable[[Update], None]] = []
         self._announced = 0
         self._mutex = threading.RLock()

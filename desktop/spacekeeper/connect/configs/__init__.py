@@ -1,0 +1,1 @@
+"""Adding to an agent's config file, and taking exactly that out again."""

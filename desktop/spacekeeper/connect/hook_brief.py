@@ -1,0 +1,36 @@
+"""The brief for a hook, from a store that is not opened: only what has passed the gate."""
+
+from contextlib import suppress
+from typing import Any
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.memory import brief
+from spacekeeper.store.secrets.own import in_environment
+from spacekeeper.store.store import Store
+
+
+def build(store: Store, longest: int) -> dict[str, Any]:
+    stores = [store, *store.roots.existing().values()]
+    is_current = all([_follow(each) for each in stores])  # noqa: C419
+    if not store.cache.heads():
+        raise SpaceError("busy", "The space's index is still being built.")
+    made = brief.build(store, longest=longest)
+    # Agents count in UTF-16, where an emoji is two.
+    while (excess := len(made.text.encode("utf-16-le", "replace")) // 2 - longest) > 0:
+        made = brief.build(store, longest=max(len(made.text) - excess, longest // 2))
+    return {
+        "text": store.own_secrets.mask(made.text) if in_environment() else made.text,
+        "given": made.given,
+        "at": store.timeline.newest_first(1)[0].change,
+        "is_current": is_current,
+    }
+
+
+def _follow(store: Store) -> bool:
+    """Bring the cache up to history, unless someone is writing; they will."""
+    if store.cache.heads() != store.history.heads():
+        import filelock
+
+        with suppress(OSError), filelock.FileLock(store.private / "lock", timeout=0):
+            store.cache.follow(store.history)
+    return store.cache.heads() == store.history.heads()

@@ -1,0 +1,129 @@
+"""Writing a connection into an agent's config files, and taking it out again."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacekeeper.assets import RESOURCES
+from spacekeeper.connect import registry
+from spacekeeper.connect.configs.addition import Addition, value_at
+from spacekeeper.connect.configs.config_file import NEW, ConfigFile
+from spacekeeper.connect.connection import PROGRAM, RECORD, Connection
+from spacekeeper.connect.setups import PLUGIN, Additions, skills_folder
+from spacekeeper.errors import SpaceError
+from spacekeeper.store import disk
+
+
+class Planned(NamedTuple):
+    file: ConfigFile
+    owned: list[Addition]  # Without what the person had put there before.
+
+
+def added_by(connection: Connection) -> Additions:
+    files = connection.record.get("files", {})
+    return {Path(path): [Addition(*fields) for fields in files[path]] for path in files}
+
+
+def plan(old: Additions, new: Additions) -> list[Planned]:
+    """What stays the same keeps its place, since Codex knows an approved hook by its position."""
+    notes, planned = _made()["files"], []
+    for path in new | old:
+        file = ConfigFile(path, notes.get(str(path)))
+        had, wanted = old.get(path, []), new.get(path, [])
+        for addition in reversed(had):
+            if addition not in wanted:
+                file.remove(addition)
+        owned = [a for a in wanted if file.add(a) or a in had or _is_left_by_us(file, a)]
+        planned.append(Planned(file, owned))
+    return planned
+
+
+def install(connection: Connection, planned: list[Planned]) -> Connection:
+    """Call it under the registry's lock. If a file cannot be written, none is changed."""
+    record_file = connection.folder / f"{RECORD}.json"
+    earlier = disk.read_if_there(record_file)
+    record = connection.record | {
+        "files": {str(file.path): owned for file, owned in planned if owned},
+        "created": [str(file.path) for file, owned in planned if owned and NEW in file.notes],
+    }
+    made = _made()
+    places = [skills_folder(connection), *(file.path.parent for file, _ in planned)]
+    missing = {str(f) for place in places for f in (place, *place.parents) if not f.exists()}
+    made["folders"] = sorted({*made["folders"], *missing})
+    # The record comes first, so that after a crash Disconnect still knows what to take out.
+    connection.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _save(record_file, record)
+    if connection.agent == "opencode":
+        _write_plugin(connection)
+    try:
+        _save_all([file for file, _ in planned], made)
+    except (OSError, SpaceError):
+        if earlier:
+            disk.write_atomically(record_file, earlier)
+        else:
+            shutil.rmtree(connection.folder)
+        raise
+    return Connection(connection.folder)
+
+
+def uninstall(connection: Connection, planned: list[Planned]) -> None:
+    made = _made()
+    _save_all([file for file, _ in planned], made)
+    shutil.rmtree(connection.folder)
+    others = registry.every()
+    in_use = {str(path) for other in others for path in added_by(other)}
+    needed = {f for other in others for f in (skills_folder(other), *skills_folder(other).parents)}
+    for folder in sorted(made["folders"], reverse=True):
+        with suppress(OSError):
+            if Path(folder) not in needed:
+                os.rmdir(folder)
+    folders = [f for f in made["folders"] if os.path.isdir(f) or Path(f) in needed]
+    files = {path: notes for path, notes in made["files"].items() if path in in_use}
+    _save(_made_file(), {"files": files, "folders": folders})
+
+
+def _save_all(files: Iterable[ConfigFile], made: dict[str, Any]) -> None:
+    notes = made["files"] | {str(file.path): file.notes for file in files}
+    _save(_made_file(), made | {"files": notes})
+    try:
+        for file in files:
+            file.save()
+    except (OSError, SpaceError):
+        for file in files:
+            file.restore()
+        _save(_made_file(), made)
+        raise
+
+
+def _is_left_by_us(file: ConfigFile, addition: Addition) -> bool:
+    """For what is there without a record, as after this user's data was deleted."""
+    if addition.kind == "entry" and value_at(file.data, addition.keys) != addition.value:
+        raise SpaceError(
+            "exists",
+            f"{file.path} already has another server named {addition.keys[-1]}, so it was left "
+            "alone. Take that entry out or rename it, then connect again.",
+        )
+    return addition.kind == "entry" or registry.folder().name in json.dumps(addition.value)
+
+
+def _write_plugin(connection: Connection) -> None:
+    source = (RESOURCES / "templates" / "opencode-plugin.js").read_text("utf-8")
+    facts = json.dumps({"program": PROGRAM, "connection": str(connection.folder)})
+    disk.write_atomically(connection.folder / PLUGIN, f"const ours = {facts}\n{source}".encode())
+
+
+def _made() -> dict[str, Any]:
+    """The files, folders and containers that we made. Connections can share them."""
+    return dict(json.loads(disk.read_if_there(_made_file()) or '{"files": {}, "folders": []}'))
+
+
+def _made_file() -> Path:
+    return registry.folder() / "made.json"
+
+
+def _save(file: Path, data: dict[str, Any]) -> None:
+    disk.write_atomically(file, json.dumps(data, indent=1).encode(), private=True)

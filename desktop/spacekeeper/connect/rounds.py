@@ -1,0 +1,108 @@
+"""A round of the worker: receipts, jobs, skills' copies, and then the reading."""
+
+from spacekeeper.connect import project, registry
+from spacekeeper.connect.capturing import Capturing
+from spacekeeper.connect.connection import Connection
+from spacekeeper.connect.failures import recorded
+from spacekeeper.connect.setups import skills_folder
+from spacekeeper.connect.skill_copies import SkillCopies
+from spacekeeper.connect.skill_state import skills_revision
+from spacekeeper.errors import SpaceError
+from spacekeeper.jobs.past_jobs import PastJobs
+from spacekeeper.learning.learning import HOLDS, Learning
+from spacekeeper.skills.skills import Skills
+from spacekeeper.store.claims import Claims
+from spacekeeper.store.store import Store
+
+
+class Rounds:
+    def __init__(self, store: Store, skills: Skills, past_jobs: PastJobs, learning: Learning):
+        self._store = store
+        self._skills = skills
+        self._past_jobs = past_jobs
+        self._learning = learning
+
+    def run(self) -> None:
+        store = self._store
+        if store.read_only:
+            raise SpaceError("read_only", store.read_only)
+        claims = Claims(store.root)
+        store.catch_up()
+        claims.drop_ended()
+        connections = registry.of_space(store.root)
+        events = {connection: self.take_in(connection) for connection in connections}
+        for connection, kinds in events.items():
+            if kinds - {"tool"}:
+                self.sync_skills(connection)
+            # Any agent's start will do, since one whose hooks never run has no start of its own.
+            if any({"start", "look"} & kinds for kinds in events.values()):
+                with recorded("search", [connection]):
+                    Capturing(store, self._past_jobs, connection).take_missed()
+        self._past_jobs.expire()
+        with recorded("reading", connections):
+            self._read()
+
+    def take_in(self, connection: Connection) -> set[str]:
+        """Empty its queue, and answer with the kinds of event that were in it."""
+        names = connection.queued()
+        events = [event for event in map(connection.read, names) if event]
+        capturing = Capturing(self._store, self._past_jobs, connection)
+        with recorded("search", [connection] if events else []):
+            for event in events:
+                if event["event"] == "start":
+                    capturing.note_given(event)
+            capturing.take_queued(events)
+            # opencode names no transcript, and nor does a hook that was given no payload.
+            if any(event.get("transcript") == "" for event in events):
+                capturing.take_missed()
+        for name in names:
+            connection.forget(name)
+        if jobs := [event for event in events if event["event"] != "look"]:
+            connection.write("active", at=jobs[-1]["time"])
+        return {event["event"] for event in events}
+
+    def refresh_skills(self) -> None:
+        for connection in registry.of_space(self._store.root):
+            if connection.read("skills").get("revision") != skills_revision(self._store):
+                self.sync_skills(connection)
+
+    def sync_skills(self, connection: Connection) -> None:
+        with recorded("skills", [connection]), self._store.writing():
+            # It may have been disconnected while this waited for the lock.
+            if connection.folder.is_dir() and connection.project.is_dir():
+                self._sync(connection)
+
+    def _sync(self, connection: Connection) -> None:
+        sharing = project.sharing_skills(connection)
+        if any(other.space != connection.space for other in sharing):
+            message = f"{skills_folder(connection)} also holds the skills of another space."
+            raise SpaceError("copy_refused", message)
+        # Where agents share the folder, the edits are those of the last one at work.
+        author = max([connection, *sharing], key=lambda each: each.read("active").get("at", 0))
+        folder, run = skills_folder(connection), self._last_run(author)
+        copies = SkillCopies(self._store, self._skills, folder, author.agent, run)
+        wanted = copies.wanted()
+        try:
+            copies.sync(wanted)
+        finally:
+            names = sorted(copies.folder.copies)
+            facts = {"names": names, "skipped": sorted(set(wanted) - set(names))}
+            for each in sharing:
+                each.write("skills", revision=skills_revision(self._store), **facts)
+        project.keep_out_of_git(connection.project)
+        if copies.refusals:
+            raise SpaceError("copy_refused", " ".join(copies.refusals))
+
+    def _last_run(self, connection: Connection) -> str:
+        """The run file of the job that the connection's last hook belongs to, if it is in."""
+        capture = connection.read("capture")
+        is_latest = capture.get("time", 0) >= connection.read("active").get("at", 0)
+        return str(capture.get("run", "")) if is_latest else ""
+
+    def _read(self) -> None:
+        for learned in self._learning.read_queue():
+            job = learned.job
+            # That switch is the person's choice, and no fault.
+            if job.error and job.error_code != "switched_off":
+                code = job.error_code if job.error_code in HOLDS else "reading_failed"
+                raise SpaceError(code, f"A job was captured, but not read. {job.error}")

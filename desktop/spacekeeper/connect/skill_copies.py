@@ -1,0 +1,101 @@
+"""Keeping an agent's copies of the skills as the space has them, after taking back its edits."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from spacekeeper.connect.copy_folder import Copied, CopyFolder, Edited
+from spacekeeper.connect.write_back import file_if_it_waits
+from spacekeeper.errors import SpaceError
+from spacekeeper.skills.names import folder_of
+from spacekeeper.skills.skills import Skills
+from spacekeeper.store.change import Edit
+from spacekeeper.store.replay import merge_contents
+from spacekeeper.store.rules import SKILL_FILE
+from spacekeeper.store.store import Store
+
+
+class SkillCopies:
+    """Use it under the space's lock. Edits count as `agent`'s, made in the run file `job`."""
+
+    def __init__(self, store: Store, skills: Skills, folder: Path, agent: str, job: str = ""):
+        self._store = store
+        self._skills = skills
+        self._agent, self._job = agent, job
+        self.folder = CopyFolder(folder)
+        self.refusals: list[str] = []
+
+    def wanted(self) -> list[str]:
+        return [skill.name for skill in self._skills.list() if skill.enabled]
+
+    def sync(self, wanted: list[str]) -> None:
+        folder = self.folder
+        for name in [name for name in folder.copies if folder.is_foreign(name)]:
+            del folder.copies[name]
+        # Recorded before they are written, or a crash would leave them looking like a stranger's.
+        for name in wanted:
+            if not folder.is_foreign(name):
+                folder.copies.setdefault(name, {})
+        folder.save()
+        try:
+            for name in list(folder.copies):
+                self._sync_one(name, is_wanted=name in wanted)
+        finally:
+            folder.save()
+
+    def _sync_one(self, name: str, *, is_wanted: bool) -> None:
+        folder = self.folder
+        try:
+            edits = folder.edits(name)
+        except SpaceError as error:
+            self.refusals.append(f"{folder.folder / name} was left as it is. {error.message}")
+            return
+        if edits:
+            self._take_back(name, edits)
+        if not is_wanted:
+            folder.remove(name)
+        elif edits or self._is_behind(name) or not folder.is_whole(name):
+            folder.write(name, self._skills.contents(name), list(edits))
+
+    def _is_behind(self, name: str) -> bool:
+        files = self._store.cache.files(folder_of(name))
+        today = {file.path.split("/", 2)[2]: Copied(file.hash, file.executable) for file in files}
+        return today != self.folder.copies[name]
+
+    def _take_back(self, name: str, edited: Mapping[str, Edited]) -> None:
+        store, top = self._store, folder_of(name)
+        try:
+            if not store.cache.file(f"{top}/{SKILL_FILE}"):
+                raise SpaceError("not_found", "The space no longer has a skill of that name.")
+            edits, has_conflict = self._merged(name, edited)
+            if edits and (
+                change := file_if_it_waits(
+                    store, self._agent, edits, job=self._job, wait=has_conflict
+                )
+            ):
+                job = f" (job {self._job})" if self._job else ""
+                store.apply(replace(change, reason=change.reason + job))
+        except SpaceError as error:
+            if error.code in ("no_keyring", "disk", "unfinished"):
+                raise
+            contents = {f"{top}/{path}": edit.content for path, edit in edited.items()}
+            store.kept.refused(self._agent, contents, error, store.gate().mask_file)
+
+    def _merged(self, name: str, edited: Mapping[str, Edited]) -> tuple[list[Edit], bool]:
+        """On today's files. In a conflict, on what was copied, so that the review shows it."""
+        store, edits, has_conflict = self._store, [], False
+        for inside, (content, executable) in sorted(edited.items()):
+            path, copied = f"{folder_of(name)}/{inside}", self.folder.copies[name].get(inside)
+            today = store.cache.file(path)
+            base = store.history.content(copied.hash) if copied else None
+            merged, conflict = merge_contents(path, base, store.read(path), content)
+            if today and copied and executable == copied.executable:
+                executable = today.executable
+            if conflict:
+                edits.append(Edit(path, content, copied.hash if copied else None, executable))
+            elif store.alters(
+                edit := Edit(path, merged, today.hash if today else None, executable)
+            ):
+                edits.append(edit)
+            has_conflict |= conflict
+        return edits, has_conflict

@@ -1,0 +1,20 @@
+"""Telling cheaply whether a connection's copies of the skills are behind the space."""
+
+from spacekeeper.connect import registry
+from spacekeeper.store.paths import below
+from spacekeeper.store.store import Store
+
+_LATEST = """
+    SELECT revision FROM revisions
+    WHERE number = (SELECT max(number) FROM touches WHERE path > ? AND path < ?)
+"""
+
+
+def skills_revision(store: Store) -> str:
+    row = store.cache.db.execute(_LATEST, below("skills")).fetchone()
+    return str(row[0]) if row else ""
+
+
+def copies_are_behind(store: Store) -> bool:
+    connections = () if store.read_only else registry.of_space(store.root)
+    return any(c.read("skills").get("revision") != skills_revision(store) for c in connections)
