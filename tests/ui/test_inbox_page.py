@@ -64,3 +64,19 @@ def test_a_conflict_is_never_applied_over_the_newer_text(launch, space, agent):
 def test_another_process_s_proposal_appears_by_itself(app, cli):
     cli("memory", "add", "Fourth fact.", agent="codex")
     wait_for(lambda: app.rows("Proposals")[-1] == "Fourth fact")
+
+
+@pytest.mark.parametrize(("choice", "kept"), [("Keep mine", "Noon."), ("Take theirs", "Fridays")])
+def test_an_edit_never_replaces_a_newer_text_unasked(launch, space, agent, choice, kept):
+    memory = space.memory.add("Deploys go out on Tuesdays.").id
+    agent.memory.edit(memory, "Deploys go out on Mondays.")
+    app = launch(space.path)
+    app.press("E")
+    app.type(" Noon.")
+    space.memory.edit(memory, "Deploys go out on Fridays.")
+    app.press("Ctrl+Return")
+    app.sees("changed while you were editing")
+    assert texts(space) == ["Deploys go out on Fridays."]
+    app.click(choice)
+    app.press("Ctrl+Return")
+    assert kept in texts(space)[0]
