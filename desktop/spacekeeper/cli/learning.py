@@ -22,6 +22,7 @@ REMEDIES = {
     "untrusted": "If it is yours, run `spacekeeper model trust`.",
     "not_downloaded": "`spacekeeper model set local` downloads it.",
     "switched_off": "`spacekeeper config set memory.save_after_job true` turns it on.",
+    "untrusted_agent": "If it is yours, run `spacekeeper agent trust NAME`.",
     "daily_cap": "The setting is model.daily_tokens.",
 }
 

@@ -31,6 +31,7 @@ def show(space: Space, arguments: Arguments) -> Answer:
     data = data_of(job)
     lines = [_line(job), job.run, f"Request: {job.request}", f"Outcome: {job.outcome}"]
     lines += (f"Touched {path}" for path in job.files)
+    lines += ending_of(job)
     if space.actor.is_person:
         receipt = space.past_jobs.receipt(job.id)
         data |= {"receipt": list(map(asdict, receipt.items)), "proposed": receipt.proposed}
@@ -129,8 +130,20 @@ def expire(space: Space, _arguments: Arguments) -> Answer:
     return Answer({"status": "applied", "expired": ids}, f"Transcripts deleted: {len(ids):,}.")
 
 
+def ending_of(job: Job) -> list[str]:
+    """For a job that Spacekeeper ran: what became of its files, and why it failed."""
+    lines = [
+        f"Proposed {file.path} as {file.proposal}" if file.proposal else f"Saved {file.path}"
+        for file in job.written
+    ]
+    lines += (f"Rejected {file.path}: {file.reason}" for file in job.rejected)
+    return [*lines, f"Failed: {job.failure}"] if job.failure else lines
+
+
 def data_of(job: Job) -> dict[str, Any]:
     data = {key: value for key, value in vars(job).items() if key not in _INTERNAL}
+    for key in ("written", "rejected"):
+        data[key] = [file._asdict() for file in data[key]]
     return data | {"dropped": list(map(asdict, job.dropped)), "has_transcript": bool(job.size)}
 
 

@@ -14,7 +14,7 @@ CAUTION = "Earlier output, not evidence: nobody has reviewed it. Check it, and d
 SPEAKERS = {"person": "Person", "assistant": "Agent", "tool": "Tool", "injected": "Injected"}
 _EXCERPT = 400
 _LEAD = 60
-_STEM = 5
+_ENDING = re.compile(r"(?<=...)(?:ing|ies|ed|es|ly|[esy])$")
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Hit:
 
 
 def hits(jobs: Jobs, passages: Iterable[Passage], query: str) -> Iterator[Hit]:
-    starts = (re.escape(word.replace(" ", "")[:_STEM]) for word in telling(terms(query)))
-    wanted = re.compile("|".join(starts), re.IGNORECASE)
+    starts = (re.escape(_ENDING.sub("", word.replace(" ", ""))) for word in telling(terms(query)))
+    wanted = re.compile(f"(?<![a-z])(?:{'|'.join(starts)})", re.IGNORECASE)
     for passage in passages:
         try:
             with jobs.transcript_file(passage.job).open("rb") as lines:

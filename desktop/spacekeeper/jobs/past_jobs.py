@@ -51,7 +51,8 @@ class PastJobs:
         lines = receipts.lines_in(receipts.folder_of(self._store) / f"{job.id}.jsonl")
         noted = {line.path for line in lines if line.how == receipts.LOADED}
         loaded = {receipts.main_file(f"skills/{name}") for name in job.skills} - noted
-        receipts.note(self._store, job.agent, job.session, receipts.LOADED, sorted(loaded))
+        if job.session:
+            receipts.note(self._store, job.agent, job.session, receipts.LOADED, sorted(loaded))
         return job
 
     def note_call(self, session: str, call: int, how: str, paths: Iterable[str]) -> str:

@@ -85,7 +85,12 @@ def take_in(
         stays = job.reading == "reading" or (job.reading == "skipped" and job == old)
         if job.read < job.size and not stays:
             job = replace(job, reading="queued", error="", error_code="")
-        return job if job == old else jobs.save(run_file.write(store, job))
+        if job == old:
+            return job
+        # A conversation that began with a greeting gets its name later, unless it may be cited.
+        is_retitled = old is not None and old.title != job.title
+        rename = is_retitled and not job.proposed and job.reading != "reading"
+        return jobs.save(run_file.write(store, job, rename=rename))
 
 
 def mask_again(store: Store, jobs: Jobs) -> None:

@@ -36,17 +36,22 @@ def title_in(request: str) -> str:
     sentences = (_without_opener(s.strip()) for s in _PAUSE.split(request))
     titles = [headline("", s)[0] for s in sentences if not _is_small_talk(s)]
     title = next((t for t in titles if len(t) >= _TELLING_LENGTH), next(filter(None, titles), ""))
-    return title[0].upper() + title[1:] if title.partition(" ")[0].isalpha() else title
+    first = title.partition(" ")[0]
+    title = title[0].upper() + title[1:] if first.isalpha() and first.islower() else title
+    return title.removesuffix(".")
 
 
-def write(store: Store, job: Job) -> Job:
-    """Make the job's run file, or bring it up to date. Its name stays, as memories cite it."""
+def write(store: Store, job: Job, *, rename: bool = False) -> Job:
+    """Make the job's run file, or bring it up to date."""
     draft = Draft(store)
     action, deed = ("job.update", "Updated") if job.run else ("job.add", "Took in")
-    if not job.run:
+    if rename or not job.run:
+        old = job.run
         folder = folder_with_room(store, "runs", f"{date.today():%Y-%m}")
         day = datetime.fromisoformat(job.time).astimezone().date()
         job = replace(job, run=draft.free_path(f"{folder}/{day}-{slug(job.title, 'job')}.md"))
+        if store.cache.file(old):
+            draft.move(old, job.run)
     mask = store.gate().mask
     draft.write(job.run, _render(job, mask).encode())
     store.apply(Change(SUPERVISOR, action, mask(f"{deed} the job “{job.title}”"), draft.edits))
