@@ -1,6 +1,5 @@
 """Starting an ACP agent: Gemini CLI, opencode, or any other by its command line."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
 
 from spacekeeper.agents.programs import acp_client, opencode_config
@@ -8,40 +7,39 @@ from spacekeeper.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.agents.programs.dialogue import converse
 from spacekeeper.agents.programs.process import Process
 from spacekeeper.agents.programs.surroundings import agent_environment, require_program
+from spacekeeper.agents.programs.wording import notice
 
 
 def run_any(assignment: Assignment, reporter: Reporter) -> Ending:
-    log_in = "Start it by itself and log in"
-    return _run("The agent", log_in, assignment.command, {}, assignment, reporter)
+    process = Process(assignment.command, assignment.folder, agent_environment(assignment))
+    lead = partial(acp_client.lead, assignment, "start it by itself and log in")
+    return converse("The agent", process, reporter, lead)
 
 
 def run_gemini_cli(assignment: Assignment, reporter: Reporter) -> Ending:
-    title = "Gemini CLI"
-    command = [require_program("gemini", title), "--acp"]
-    if assignment.rendered != assignment.folder:
+    command = [require_program("gemini", "Gemini CLI"), "--acp"]
+    is_in_project = assignment.rendered != assignment.folder
+    if is_in_project:
         command.append(f"--include-directories={assignment.rendered}")
-    return _run(title, "Run `gemini` and log in", command, {}, assignment, reporter)
+    process = Process(command, assignment.folder, agent_environment(assignment))
+    lead = partial(acp_client.lead, assignment, "run `gemini` and log in")
+    ending = converse("Gemini CLI", process, reporter, lead)
+    if process.has_complained_of("untrusted folder"):
+        choice = "Trust folder" if is_in_project else "Trust parent folder"
+        remedy = (
+            "Gemini CLI does not trust this folder. "
+            f"Run `gemini` once in {assignment.folder} and choose “{choice}”."
+        )
+        reporter.calls(notice("Gemini CLI worked without the space's tools and skills", remedy))
+    return ending
 
 
 def run_opencode(assignment: Assignment, reporter: Reporter) -> Ending:
-    title = "opencode"
-    program = require_program("opencode", title)
+    program = require_program("opencode", "opencode")
     own = opencode_config.read(program, assignment, reporter)
     if own is None:
         return Ending("stopped")
-    variables = opencode_config.variables(own, assignment)
-    return _run(
-        title, "Run `opencode auth login`", [program, "acp"], variables, assignment, reporter
-    )
-
-
-def _run(
-    title: str,
-    log_in: str,
-    command: str | Sequence[str],
-    variables: Mapping[str, str],
-    assignment: Assignment,
-    reporter: Reporter,
-) -> Ending:
-    process = Process(command, assignment.folder, {**agent_environment(assignment), **variables})
-    return converse(title, process, reporter, partial(acp_client.lead, assignment, log_in))
+    environment = agent_environment(assignment) | opencode_config.variables(own, assignment)
+    process = Process([program, "acp"], assignment.folder, environment)
+    lead = partial(acp_client.lead, assignment, "run `opencode auth login`")
+    return converse("opencode", process, reporter, lead)

@@ -1,12 +1,14 @@
 """An ACP tool call, in our terms. It comes as the fields of all its reports so far."""
 
-import difflib
+from pathlib import Path
 
 from spacekeeper.agents.programs.base import Request, ToolCall
 from spacekeeper.agents.programs.surroundings import MCP_SERVER
-from spacekeeper.agents.programs.wording import details_of, one_line, title_of
+from spacekeeper.agents.programs.wording import details_of, headline, title_of
 from spacekeeper.agents.records import Record, as_record, as_records, as_string, texts_in
+from spacekeeper.text.diff import hunks
 
+_SIGNS = {"context": " ", "removed": "-", "added": "+"}
 _VERBS = {"execute": "Shell", "edit": "Edit", "read": "Read"}
 
 
@@ -22,15 +24,19 @@ def tool_call(call: Record) -> ToolCall:
     return running
 
 
-def request(call: Record) -> Request:
-    given = call.get("raw_input")
-    if isinstance(given, dict) and call.get("kind") == "execute":
+def request(call: Record, folder: Path) -> Request:
+    given, about = call.get("raw_input"), "\n".join(_texts(call))
+    if call.get("kind") == "execute":
         # The model words a command's description anew each time, and it does nothing.
-        given = {key: value for key, value in given.items() if key != "description"}
+        if isinstance(given, dict):
+            given = {key: value for key, value in given.items() if key != "description"}
+        place = f"[current working directory {folder}]"  # Gemini CLI's way to say it.
+        if about.startswith(f"{place} (") and about.endswith(")"):
+            about = place
     fields = {
         "action": call.get("title"),
         "paths": "\n".join(_paths(call)) or None,
-        "about": "\n".join(_texts(call)) or None,
+        "about": about or None,
         "changes": "\n".join(map(_difference, _edits(call))) or None,
     }
     named = dict(sorted(given.items())) if isinstance(given, dict) else {"input": given}
@@ -51,7 +57,7 @@ def _title(call: Record) -> str:
     elif kind in _VERBS and (paths := _paths(call)):
         title = ", ".join(paths)
     else:
-        return one_line(title)
+        return headline(title)
     return title_of(_VERBS[kind], title)
 
 
@@ -69,6 +75,7 @@ def _paths(call: Record) -> tuple[str, ...]:
 
 
 def _difference(edit: Record) -> str:
-    before, after = (as_string(edit.get(side)).split("\n") for side in ("old_text", "new_text"))
-    path = as_string(edit.get("path"))
-    return "\n".join(difflib.unified_diff(before, after, path, path, lineterm=""))
+    lines = [as_string(edit.get("path"))]
+    for hunk in hunks(as_string(edit.get("old_text")), as_string(edit.get("new_text"))):
+        lines += ["@@", *(_SIGNS[line.kind] + line.text for line in hunk.lines)]
+    return "\n".join(lines)

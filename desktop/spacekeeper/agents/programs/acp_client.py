@@ -1,7 +1,6 @@
 """One turn with an agent that speaks the Agent Client Protocol."""
 
 import asyncio
-import json
 import logging
 import time
 from concurrent.futures import Future
@@ -17,8 +16,15 @@ from spacekeeper.agents.programs import acp_calls
 from spacekeeper.agents.programs.base import Assignment, Ending
 from spacekeeper.agents.programs.dialogue import CutShortError, Dialogue
 from spacekeeper.agents.programs.surroundings import MCP_SERVER, server_environment
-from spacekeeper.agents.programs.wording import count, logged_out, recap_of, tagged
-from spacekeeper.agents.records import Record, as_string
+from spacekeeper.agents.programs.wording import (
+    count,
+    logged_out,
+    model_failure,
+    notice,
+    recap_of,
+    tagged,
+)
+from spacekeeper.agents.records import Record, as_record, as_string, texts_in
 
 # Some agents are still replaying a conversation after they have said that it is loaded.
 QUIET_SECONDS = 0.3
@@ -45,10 +51,10 @@ def lead(assignment: Assignment, log_in: str, dialogue: Dialogue) -> Ending:
     except (ValidationError, AttributeError):
         raise dialogue.nonsense("one of its answers has the wrong form") from None
     except acp.RequestError as error:
-        said = f"{error} {json.dumps(error.data)}" if error.data else str(error)
+        said = " ".join(texts_in([str(error), as_record(error.data).get("details", error.data)]))
         if error.code in _LOGGED_OUT:
-            return Ending("failed", logged_out(dialogue.title, log_in, as_string(said)))
-        return Ending("failed", f"{dialogue.title} failed: {as_string(said)}")
+            return Ending("failed", logged_out(dialogue.title, log_in, said))
+        return Ending("failed", model_failure(dialogue.title, said))
 
 
 class _Transport:
@@ -161,6 +167,9 @@ class _Turn:
         call = self._calls.get(tool_call.tool_call_id, {}) | tool_call.model_dump(exclude_none=True)
         is_approved = acp_calls.is_to_our_server(call) or await self._ask(call)
         chosen = offered.get("allow_once" if is_approved else "reject_once")
+        if is_approved and chosen is None:
+            cause = "The agent offered only to allow it for good. Allow it in the agent's settings."
+            self._dialogue.call(notice("An approved action was not released", cause))
         if chosen is None or is_approved is None or self._dialogue.is_stopping:
             return schema.RequestPermissionResponse(
                 outcome=schema.DeniedOutcome(outcome="cancelled")
@@ -171,7 +180,7 @@ class _Turn:
     async def _ask(self, call: Record) -> bool | None:
         if self._dialogue.is_stopping:
             return None
-        decision = self._dialogue.reporter.asks(acp_calls.request(call))
+        decision = self._dialogue.reporter.asks(acp_calls.request(call, self._assignment.folder))
         self._held.add(decision)
         try:
             await asyncio.wait([asyncio.wrap_future(decision)])

@@ -16,7 +16,9 @@ from spacekeeper.agents.programs.wording import (
     count,
     details_of,
     logged_out,
+    model_failure,
     recap_of,
+    retrying,
     tagged,
     title_of,
 )
@@ -24,7 +26,7 @@ from spacekeeper.agents.records import Record, as_record, as_records, as_string,
 
 TITLE = "Claude Code"
 
-_LOG_IN = "Run `claude auth login`"
+_LOG_IN = "run `claude auth login`"
 _OPTIONS = (
     "--print",
     "--verbose",
@@ -131,6 +133,8 @@ class _Turn:
             )
         elif event.get("error") == "authentication_failed" and count(event.get("attempt")) > 2:
             raise self._dialogue.failure(logged_out(TITLE, _LOG_IN))  # It would retry for minutes.
+        elif event.get("subtype") == "api_retry":
+            self._dialogue.call(retrying(as_string(event.get("error"))))
 
     def _stream(self, event: Record) -> None:
         if event.get("type") == "message_start":
@@ -186,7 +190,7 @@ class _Turn:
         if not result.get("is_error") and result.get("subtype") == "success":
             return Ending("done", tokens=self._tokens)
         said = "\n".join(texts_in(result.get("result") or result.get("errors")))
-        error = f"{TITLE} failed: {said or as_string(result.get('subtype'))}"
+        error = model_failure(TITLE, said or as_string(result.get("subtype")))
         if self._is_logged_out:
             error = logged_out(TITLE, _LOG_IN, said)
         return Ending("failed", error, self._tokens)

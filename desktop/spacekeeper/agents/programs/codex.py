@@ -14,12 +14,19 @@ from spacekeeper.agents.programs.surroundings import (
     require_program,
     server_environment,
 )
-from spacekeeper.agents.programs.wording import count, logged_out, recap_of, tagged
+from spacekeeper.agents.programs.wording import (
+    count,
+    logged_out,
+    model_failure,
+    recap_of,
+    retrying,
+    tagged,
+)
 from spacekeeper.agents.records import Record, as_record, as_string, texts_in
 
 TITLE = "Codex"
 
-_LOG_IN = "Run `codex login`"
+_LOG_IN = "run `codex login`"
 _NEWER = "This replaces every earlier block from Spacekeeper."
 _NO_SUCH_METHOD = -32601
 
@@ -40,6 +47,8 @@ def _thread_options(assignment: Assignment, own: Record) -> Record:
     config: Record = {"sandbox_workspace_write.writable_roots": [*roots, str(assignment.rendered)]}
     if "omit_skill_descriptions" not in as_record(own.get("features")):
         config["features.omit_skill_descriptions"] = False
+    if assignment.secrets:
+        config["features.shell_snapshot"] = False  # It would write the environment to a file.
     if assignment.mcp_command:
         config[f"mcp_servers.{MCP_SERVER}"] = {
             "command": assignment.mcp_command[0],
@@ -147,6 +156,8 @@ class _Turn:
         if method == "item/agentMessage/delta":
             self._streamed.add(item_id := as_string(params.get("itemId")))
             self._dialogue.say(item_id, as_string(params.get("delta")))
+        elif method == "error" and params.get("willRetry"):
+            self._dialogue.call(retrying(_said(as_record(params.get("error")))))
         elif method == "turn/started":
             self._has_begun = True
             self._dialogue.interrupt = lambda: self._send(
@@ -188,10 +199,13 @@ class _Turn:
             self._dialogue.send({"id": request_id, "error": error})
 
 
+def _said(error: Record) -> str:
+    return " ".join(texts_in([error.get("message"), error.get("additionalDetails")]))
+
+
 def _explain(error: Record) -> str:
-    said = " ".join(texts_in([error.get("message"), error.get("additionalDetails")]))
-    cause = error.get("codexErrorInfo")
+    said, cause = _said(error), error.get("codexErrorInfo")
     statuses = [as_record(part).get("httpStatusCode") for part in as_record(cause).values()]
     if cause == "unauthorized" or 401 in statuses:
         return logged_out(TITLE, _LOG_IN, said)
-    return f"{TITLE} failed: {said or 'its turn was interrupted.'}"
+    return model_failure(TITLE, said or "its turn was interrupted")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from spacekeeper.agents.programs.base import Request, ToolCall
-from spacekeeper.agents.programs.wording import details_of, one_line, title_of
+from spacekeeper.agents.programs.wording import details_of, headline, title_of
 from spacekeeper.agents.records import Record, as_record, as_records, as_string, texts_in
 
 _STATES: dict[str, Literal["done", "failed"]] = {"failed": "failed", "declined": "failed"}
@@ -74,7 +74,7 @@ def question(method: str, asked: Record, item: Record) -> Question | None:
                 "question": asked.get("message"),
                 "arguments": about.get("tool_params"),
             }
-            title = one_line(as_string(asked.get("message")))
+            title = headline(as_string(asked.get("message")))
             return Question(Request(title, details_of(fields)), _action)
     return None
 

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 
 from spacekeeper.agents.programs.base import Ending, Reporter, Request, ToolCall
 from spacekeeper.agents.programs.process import POLITE_SECONDS, Process
-from spacekeeper.agents.programs.wording import one_line
+from spacekeeper.agents.programs.wording import headline
 from spacekeeper.agents.records import Record
 
 GREETING_SECONDS = 90
@@ -95,7 +95,7 @@ class Dialogue:
         return self.failure(
             f"{self.title} does not speak the expected protocol: {cause}. "
             "Check how it is started, and that it is up to date."
-            + (f" It said: {one_line(said)}" if said else "")
+            + (f" It said: {headline(said)}" if said else "")
         )
 
     def _heed_person(self) -> None:

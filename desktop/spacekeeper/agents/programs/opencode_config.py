@@ -41,9 +41,11 @@ def variables(own: Record, assignment: Assignment) -> dict[str, str]:
         if isinstance(rules := chosen.get(tool, {}), dict) and "*" not in rules:
             # Merged under the tool's own name, our "*" would come last and beat their patterns.
             added[f"*{tool}" if rules else tool] = {"*": "ask", **rules}
+    if added and "task" not in chosen:
+        added["task"] = "deny"  # A subagent's request never reaches us, so it would wait forever.
     if assignment.rendered != assignment.folder:
         added["*external_directory"] = {str(assignment.rendered / "*"): "allow"}
-    inherited = as_record(json.loads(os.environ.get("OPENCODE_PERMISSION") or "{}"))
+    inherited = chosen if "OPENCODE_PERMISSION" in os.environ else {}
     result = {"OPENCODE_PERMISSION": json.dumps(inherited | added)}
     if assignment.rendered != assignment.folder and "OPENCODE_CONFIG_CONTENT" not in os.environ:
         paths = texts_in(as_record(own.get("skills")).get("paths"))

@@ -87,6 +87,9 @@ class Process:
             del lines[0]
         return "\n".join([line for line in lines if line.strip()][-_SHOWN_ERROR_LINES:])
 
+    def has_complained_of(self, words: str) -> bool:
+        return words.encode() in self._errors
+
     def explain_exit(self, title: str) -> str:
         """Call it after `end`, when all that it wrote has arrived."""
         said = f":\n{self.last_errors}" if self.last_errors else ", and gave no reason."

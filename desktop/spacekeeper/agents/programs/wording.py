@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from textwrap import indent
 
 from spacekeeper.agents.injected import BRIEF_TAG
-from spacekeeper.agents.programs.base import Assignment
-from spacekeeper.agents.records import as_string
+from spacekeeper.agents.programs.base import Assignment, ToolCall
+from spacekeeper.agents.records import as_record, as_string
 
 REFUSAL = "The person refused this action. Do not try it in another way."
 LONGEST_TITLE = 160
@@ -30,16 +31,17 @@ def recap_of(assignment: Assignment) -> str:
     return f"The thread so far:\n\n{assignment.recap}" if assignment.recap.strip() else ""
 
 
-def one_line(text: str) -> str:
-    """Cut between words only, since half of a secret could no longer be masked."""
-    line = " ".join(text.split(maxsplit=LONGEST_TITLE))
-    if len(line) <= LONGEST_TITLE:
-        return line
-    return f"{line[:LONGEST_TITLE].rpartition(' ')[0]} …".lstrip()
+def headline(text: str) -> str:
+    """Its first line. No word is cut, since half of a secret could no longer be masked."""
+    text = text.strip()
+    line = next(iter(text[: LONGEST_TITLE + 1].splitlines()), "")
+    if len(line) > LONGEST_TITLE:
+        return f"{line.rpartition(' ')[0]} …".lstrip()
+    return line if line == text else f"{line} …"
 
 
 def title_of(tool: str, subject: str) -> str:
-    return one_line(f"{tool}: {subject}" if subject else tool)
+    return headline(f"{tool}: {subject}" if subject else tool)
 
 
 def details_of(fields: Mapping[str, object]) -> str:
@@ -58,8 +60,31 @@ def _as_json(value: object) -> str:
 
 
 def logged_out(title: str, remedy: str, said: str = "") -> str:
-    cause = f" It said: {said}" if said else ""
-    return f"{title} is not logged in. {remedy} in a terminal, then retry.{cause}"
+    cause = f" It said: {_unwrapped(said)}" if said else ""
+    return f"{title} is not logged in. In a terminal, {remedy}, then retry.{cause}"
+
+
+def model_failure(title: str, said: str) -> str:
+    return (
+        f"{title} failed: {_unwrapped(said).rstrip('. ')}. Check its model and login, then retry."
+    )
+
+
+def _unwrapped(said: str) -> str:
+    """Some pass on the whole body of their model's HTTP error."""
+    with suppress(ValueError, RecursionError):
+        error = as_record(as_record(json.loads(said)).get("error"))
+        return as_string(error.get("message")) or said
+    return said
+
+
+def notice(title: str, text: str) -> ToolCall:
+    """Trouble that does not end the job is shown among the tool calls, once for each title."""
+    return ToolCall(title, title, text, "failed")
+
+
+def retrying(said: str) -> ToolCall:
+    return notice("A request to the model failed, and is tried again", _unwrapped(said))
 
 
 def count(value: object) -> int:
