@@ -14,8 +14,11 @@ from spacekeeper.store.history import Commit, History
 from spacekeeper.store.paths import below
 
 # Raise this when the same files would be read into other rows.
-_READING = 2
+_READING = 3
 _BULK = 2000
+# Sync can bring a Change's two commits apart. The later one is filed under the id with this after.
+LATE_HALF = "+"
+_LATEST = "latest arrival"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS files (
@@ -118,6 +121,9 @@ class Cache:
         rows = self.db.execute("SELECT substr(key, 6), value FROM meta WHERE key GLOB 'head *'")
         return dict(rows.fetchall())
 
+    def latest_arrival(self) -> str:
+        return self.note(_LATEST)
+
     def file(self, path: str) -> Tracked | None:
         query = "SELECT hash, executable FROM files WHERE path = ?"
         row = self.db.execute(query, (path,)).fetchone()
@@ -146,8 +152,8 @@ class Cache:
             self.clear()
             self.follow(history)
             return
-        commits = heapq.merge(*filter(None, chains), key=lambda commit: commit.revision.time)
-        masked = (Commit(r._replace(reason=self._mask(r.reason)), t) for r, t in commits)
+        commits = heapq.merge(*filter(None, chains), key=lambda commit: commit.order)
+        masked = (Commit(r._replace(reason=self._mask(r.reason)), t, a) for r, t, a in commits)
         self.add(masked, heads, history, {})
 
     def add(
@@ -161,13 +167,9 @@ class Cache:
         latest: dict[str, tuple[Tracked | None, str]] = {}
         arrival: dict[str, int] = {}
         with self.transaction() as db:
-            for revision, touches in commits:
-                # A Change on both branches is one revision.
-                db.execute(
-                    "INSERT OR IGNORE INTO revisions VALUES (NULL,?,?,?,?,?,?,?,?)", revision
-                )
-                query = "SELECT number FROM revisions WHERE change = ?"
-                (number,) = db.execute(query, (revision.change,)).fetchone()
+            for commit in commits:
+                revision, touches, _ = commit
+                number = self._number_for(commit)
                 rows = ((number, *touch) for touch in touches)
                 db.executemany("REPLACE INTO touches VALUES (?,?,?,?,?,?,?)", rows)
                 for path, _, after, _, executable, source in touches:
@@ -199,6 +201,19 @@ class Cache:
         except sqlite3.DatabaseError:
             self.discard()
             self.follow(history)
+
+    def _number_for(self, commit: Commit) -> int:
+        """A Change on both branches is one revision, if its commits came together."""
+        revision = commit.revision
+        query = "SELECT number FROM revisions WHERE change = ?"
+        row = self.db.execute(query, (revision.change,)).fetchone()
+        if row and commit.order == self.note(_LATEST):
+            return int(row[0])
+        while self.db.execute(query, (revision.change,)).fetchone():
+            revision = revision._replace(change=revision.change + LATE_HALF)
+        self.set_note(_LATEST, commit.order)
+        added = self.db.execute("INSERT INTO revisions VALUES (NULL,?,?,?,?,?,?,?,?)", revision)
+        return added.lastrowid or 0
 
     def _project(
         self,

@@ -36,9 +36,9 @@ class EventLog:
     def looks_untouched(self) -> bool:
         return self._cache.note(EVENT_LOG) == self._state()
 
-    def append(self, revision: Revision) -> None:
+    def append(self, *revisions: Revision) -> None:
         with self._file.open("ab") as log:
-            log.write(line_of(revision))
+            log.write(b"".join(map(line_of, revisions)))
         disk.flush([self._file])
 
     def remember(self) -> None:

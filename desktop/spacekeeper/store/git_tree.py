@@ -8,21 +8,43 @@ import os
 import re
 import zlib
 from pathlib import Path
+from typing import NamedTuple
 
 FILE, PROGRAM, FOLDER = 0o100644, 0o100755, 0o040000
 _ENTRY = re.compile(rb"((\d+) ([^\0]+)\0.{20})", re.DOTALL)
+
+
+class File(NamedTuple):
+    """An entry that is no folder. Other programs also commit links and submodules."""
+
+    hash: str
+    mode: int = FILE
 
 
 class GitTree:
     def __init__(self, raw: bytes = b"") -> None:
         # By the key that git sorts by, in which a folder's name ends in a slash.
         self._entries: dict[bytes, bytes] = {
-            name + b"/" if mode == b"40000" else name: entry
+            name + b"/" if mode in (b"40000", b"040000") else name: entry
             for entry, mode, name in _ENTRY.findall(raw)
         }
 
     def __len__(self) -> int:
         return len(self._entries)
+
+    def copy(self) -> "GitTree":
+        twin = GitTree()
+        twin._entries = self._entries.copy()
+        return twin
+
+    def file(self, name: str) -> File | None:
+        entry = self._entries.get(_key(name, FILE))
+        return File(entry[-20:].hex(), int(entry[: entry.index(b" ")], 8)) if entry else None
+
+    def names_that_differ(self, other: "GitTree") -> list[str]:
+        """A folder's name ends in a slash."""
+        keys = {key for key, _ in self._entries.items() ^ other._entries.items()}
+        return [key.decode(errors="surrogateescape") for key in sorted(keys)]
 
     def subfolder(self, name: str) -> str | None:
         entry = self._entries.get(_key(name, FOLDER))
@@ -56,4 +78,4 @@ class GitTree:
 
 
 def _key(name: str, mode: int) -> bytes:
-    return f"{name}/".encode() if mode == FOLDER else name.encode()
+    return name.encode(errors="surrogateescape") + (b"/" if mode == FOLDER else b"")

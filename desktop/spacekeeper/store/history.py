@@ -1,32 +1,35 @@
 """The private git repository. pygit2 loads on first use, as most reads never need it."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Collection, Mapping
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.store import disk
-from spacekeeper.store.change import Change, Edit, Revision, Touch
-from spacekeeper.store.git_tree import FILE, FOLDER, PROGRAM, GitTree
-from spacekeeper.text.lines import shorten
+from spacekeeper.store import commit_message, disk
+from spacekeeper.store.change import Change, Revision, Touch
+from spacekeeper.store.commit_message import Message, revision_of
+from spacekeeper.store.commit_message import timestamp as timestamp
+from spacekeeper.store.git_tree import FILE, PROGRAM, File
+from spacekeeper.store.trees import Files, Trees
 
 if TYPE_CHECKING:
     import pygit2
 
 BRANCHES = ("space", "knowledge")
-_TRAILER = re.compile(r"^([A-Za-z-]+): (.*)$", re.MULTILINE)
-_LONGEST_REASON = 300
-# Loading a tree this large takes long enough to be worth keeping between commits.
-_LARGE_TREE = 1000
 
 
 class Commit(NamedTuple):
     revision: Revision
     touches: list[Touch]
+    arrived: str = ""
+
+    @property
+    def order(self) -> str:
+        """Its place among the commits of both branches."""
+        return self.arrived or self.revision.time
 
 
 def branch_of(path: str) -> str:
@@ -36,28 +39,21 @@ def branch_of(path: str) -> str:
     return "knowledge" if path == "tasks.md" or path.startswith("knowledge/") else "space"
 
 
-def timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+def name_of(path: str) -> str:
+    """What the file is called on its branch."""
+    return path.removeprefix("knowledge/") if branch_of(path) == "knowledge" else path
 
 
-def revision_of(change: Change, moment: datetime, commit: str) -> Revision:
-    """What `read_commit` will say of the Change."""
-    return Revision(
-        revision=commit,
-        change=change.id,
-        time=timestamp(moment),
-        actor=str(change.actor),
-        actor_id=change.actor.id or change.actor.kind,
-        action=change.action,
-        reason=shorten(change.reason, _LONGEST_REASON) or change.action,
-        undoes=change.undoes,
-    )
+def path_of(branch: str, name: str) -> str:
+    return name if branch == "space" or name == "tasks.md" else f"knowledge/{name}"
 
 
 class History:
+    """Each branch is one line of commits, in the order in which they came to this machine."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._trees: dict[str, tuple[str, GitTree]] = {}
+        self.trees = Trees(self.content)
 
     def create(self) -> None:
         import pygit2
@@ -65,8 +61,8 @@ class History:
         pygit2.init_repository(self.folder, bare=True, initial_head="space")
 
     def close(self) -> None:
-        self._trees.clear()
-        if repository := self.__dict__.pop("_repository", None):
+        self.trees = Trees(self.content)
+        if repository := self.__dict__.pop("repository", None):
             repository.free()
 
     def heads(self) -> dict[str, str]:
@@ -81,27 +77,63 @@ class History:
     def content(self, content_hash: str) -> bytes:
         return self._object(content_hash).read_raw()
 
-    def latest(self, name: str) -> bytes | None:
-        """A file at the top of the space, for when no cache can be asked."""
-        import pygit2
+    def has(self, object_id: str) -> bool:
+        return object_id in self.repository.odb
 
-        head = self._head("space")
-        tree = self._object(head).peel(pygit2.Tree) if head else None
-        return self.content(str(tree[name].id)) if tree and name in tree else None
+    def tree_of(self, commit_id: str | None) -> str | None:
+        return str(self.commit(commit_id).tree_id) if commit_id else None
+
+    def latest(self, name: str) -> bytes | None:
+        """A file of the space, for when no cache can be asked."""
+        file = self.trees.file(self.tree_of(self._head("space")), name)
+        return self.content(file.hash) if file else None
 
     def prepare(self, change: Change, moment: datetime) -> dict[str, str]:
         """Write the Change's commits durably, by branch. No branch points at them yet."""
-        by_branch: dict[str, list[Edit]] = {}
-        for edit in change.edits:
-            by_branch.setdefault(branch_of(edit.path), []).append(edit)
-        written: list[str] = []
-        commits = {
-            branch: self._commit(change, moment, branch, edits, written)
-            for branch, edits in (by_branch or {"space": []}).items()
-        }
+        commits, written = {}, list[str]()
+        for branch in sorted({branch_of(edit.path) for edit in change.edits} or {"space"}):
+            edits = [edit for edit in change.edits if branch_of(edit.path) == branch]
+            written += [self.add_content(e.content) for e in edits if e.content is not None]
+            files = {
+                edit.path: File(edit.hash, PROGRAM if edit.executable else FILE)
+                if edit.hash
+                else None
+                for edit in edits
+            }
+            moves = {edit.path: edit.moved_from for edit in edits if edit.moved_from}
+            head = self._head(branch)
+            tree = self.edited(self.tree_of(head), files, written)
+            message = Message(revision_of(change, moment, ""), moves)
+            commits[branch] = self.add_commit(message, tree, head)
+        self.flush([*written, *commits.values()])
+        return commits
+
+    def edited(self, tree: str | None, files: Files, written: list[str]) -> str | None:
+        named = {name_of(path): file for path, file in files.items()}
+        return self.trees.edited(tree, named, self.folder / "objects", written)
+
+    def add_content(self, content: bytes) -> str:
+        import pygit2
+
+        try:
+            return str(self.repository.create_blob(content))
+        except pygit2.GitError as error:
+            raise _unwritten(error) from error
+
+    def add_commit(self, message: Message, tree: str | None, parent: str | None) -> str:
+        import pygit2
+
+        repository, author = self.repository, commit_message.signature(message.revision)
+        text, parents = commit_message.render(message), [parent] if parent else []
+        try:
+            tree = tree or str(repository.TreeBuilder().write())
+            return str(repository.create_commit(None, author, author, text, tree, parents))
+        except pygit2.GitError as error:
+            raise _unwritten(error) from error
+
+    def flush(self, written: Collection[str]) -> None:
         files = {self.folder / "objects" / name[:2] / name[2:] for name in written}
         disk.flush([*files, *{file.parent for file in files}])
-        return commits
 
     def commits_since(self, branch: str, head: str, known: str | None) -> list[Commit] | None:
         """Oldest first; None if `known` is not behind `head`, so history was replaced."""
@@ -111,38 +143,44 @@ class History:
             if current is None:
                 return None
             chain.append(current)
-            current = self._parent(current)
+            current = self.parent(current)
         return [self.read_commit(branch, commit) for commit in reversed(chain)]
 
     def read_commit(self, branch: str, commit_id: str) -> Commit:
+        revision, moves, arrived = commit_message.parse(self.commit(commit_id))
+        touches = self.touches(branch, self.parent(commit_id), commit_id, moves)
+        return Commit(revision, touches, arrived)
+
+    def touches(
+        self, branch: str, before: str | None, after: str, moves: Mapping[str, str] = {}
+    ) -> list[Touch]:
+        """What differs between two commits."""
+        touches = []
+        for name, old, new in self.trees.differences(self.tree_of(before), self.tree_of(after)):
+            path = path_of(branch, name)
+            hashes = [side.hash if side else None for side in (old, new)]
+            bits = [side is not None and side.mode == PROGRAM for side in (old, new)]
+            touches.append(Touch(path, hashes[0], hashes[1], bits[0], bits[1], moves.get(path)))
+        return touches
+
+    def commit(self, commit_id: str) -> "pygit2.Commit":
         import pygit2
 
-        commit = self._object(commit_id).peel(pygit2.Commit)
-        reason, _, rest = commit.message.partition("\n")
-        found = _TRAILER.findall(rest)
-        trailers = dict(found)
-        moves = dict(reversed(json.loads(value)) for key, value in found if key == "Moved")
-        revision = Revision(
-            revision=commit_id,
-            change=trailers.get("Change-Id", commit_id),
-            time=trailers.get("Time") or timestamp(datetime.fromtimestamp(commit.commit_time)),
-            actor=commit.author.name,
-            actor_id=commit.author.email.partition("@")[0],
-            action=trailers.get("Action", "commit"),
-            reason=reason,
-            undoes=trailers.get("Undoes", ""),
-        )
-        before = commit.parents[0].tree if commit.parent_ids else None
-        touches = []
-        for name, old, new in _differences(before, commit.tree, ""):
-            path = name if branch == "space" or name == "tasks.md" else f"knowledge/{name}"
-            hashes = [str(side.id) if side is not None else None for side in (old, new)]
-            bits = [side is not None and side.filemode == PROGRAM for side in (old, new)]
-            touches.append(Touch(path, hashes[0], hashes[1], bits[0], bits[1], moves.get(path)))
-        return Commit(revision, touches)
+        return self._object(commit_id).peel(pygit2.Commit)
+
+    def parent(self, commit_id: str) -> str | None:
+        parents = self.commit(commit_id).parent_ids
+        return str(parents[0]) if parents else None
+
+    def read_back(self) -> None:
+        """Raise unless every commit can be read."""
+        for head in self.heads().values():
+            current: str | None = head
+            while current:
+                current = self.parent(current)
 
     @cached_property
-    def _repository(self) -> "pygit2.Repository":
+    def repository(self) -> "pygit2.Repository":
         import pygit2
         from pygit2.enums import RepositoryOpenFlag as Flag
 
@@ -156,15 +194,9 @@ class History:
         import pygit2
 
         try:
-            return self._repository[object_id]
+            return self.repository[object_id]
         except (KeyError, ValueError, OSError, pygit2.GitError) as error:
             raise _damaged(error) from error
-
-    def _parent(self, commit_id: str) -> str | None:
-        import pygit2
-
-        parents = self._object(commit_id).peel(pygit2.Commit).parent_ids
-        return str(parents[0]) if parents else None
 
     def _head(self, branch: str) -> str | None:
         if loose := disk.read_if_there(self.folder / "refs/heads" / branch):
@@ -173,101 +205,9 @@ class History:
         found = re.search(rb"^(\w+) refs/heads/%s$" % branch.encode(), packed, re.MULTILINE)
         return found[1].decode() if found else None
 
-    def _commit(
-        self,
-        change: Change,
-        moment: datetime,
-        branch: str,
-        edits: Sequence[Edit],
-        written: list[str],
-    ) -> str:
-        import pygit2
 
-        head = self._head(branch)
-        parent = self._object(head).peel(pygit2.Commit) if head else None
-        prefix = "knowledge/" if branch == "knowledge" else ""
-        named = [(edit.path.removeprefix(prefix), edit) for edit in edits]
-        revision = revision_of(change, moment, "")
-        address = f"{revision.actor_id}@spacekeeper.invalid"
-        author = pygit2.Signature(revision.actor, address, int(moment.timestamp()), 0)
-        try:
-            tree = self._tree(branch, str(parent.tree_id) if parent else None, named, written)
-            commit = self._repository.create_commit(
-                None,
-                author,
-                author,
-                _message(revision, edits),
-                tree or self._repository.TreeBuilder().write(),
-                [parent.id] if parent else [],
-            )
-        except pygit2.GitError as error:
-            raise SpaceError("disk", f"History could not be written: {error}") from error
-        written.append(str(commit))
-        return str(commit)
-
-    def _tree(
-        self, key: str, tree_id: str | None, edits: Sequence[tuple[str, Edit]], written: list[str]
-    ) -> str | None:
-        """The tree with these edits made; None if that leaves it empty."""
-        tree = self._load_tree(key, tree_id)
-        nested: dict[str, list[tuple[str, Edit]]] = {}
-        for path, edit in edits:
-            name, _, rest = path.partition("/")
-            if rest:
-                nested.setdefault(name, []).append((rest, edit))
-                continue
-            if edit.content is not None:
-                written.append(str(self._repository.create_blob(edit.content)))
-            tree.put(name, PROGRAM if edit.executable else FILE, edit.hash)
-        for name, inner in nested.items():
-            subfolder = self._tree(f"{key}/{name}", tree.subfolder(name), inner, written)
-            tree.put(name, FOLDER, subfolder)
-        if not tree:
-            return None
-        written.append(tree.write(self.folder / "objects"))
-        if len(tree) > _LARGE_TREE:
-            self._trees[key] = (written[-1], tree)
-        return written[-1]
-
-    def _load_tree(self, key: str, tree_id: str | None) -> GitTree:
-        kept = self._trees.pop(key, None)
-        if kept and kept[0] == tree_id:
-            return kept[1]
-        return GitTree(self.content(tree_id) if tree_id else b"")
-
-
-def _message(revision: Revision, edits: Sequence[Edit]) -> str:
-    lines = [
-        revision.reason,
-        "",
-        f"Change-Id: {revision.change}",
-        f"Action: {revision.action}",
-        f"Time: {revision.time}",
-        *([f"Undoes: {revision.undoes}"] if revision.undoes else []),
-        *(f"Moved: {json.dumps([e.moved_from, e.path])}" for e in edits if e.moved_from),
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _differences(
-    before: "pygit2.Tree | None", after: "pygit2.Tree | None", prefix: str
-) -> "Iterator[tuple[str, pygit2.Object | None, pygit2.Object | None]]":
-    """Unlike libgit2's own diff, this never enters a folder that is the same on both sides."""
-    from pygit2 import Tree
-
-    old = {entry.name: entry for entry in before or ()}
-    new = {entry.name: entry for entry in after or ()}
-    for name in old | new:
-        left, right = old.get(name), new.get(name)
-        both = left is not None and right is not None
-        if both and (old[name].id, old[name].filemode) == (new[name].id, new[name].filemode):
-            continue
-        trees = [side if isinstance(side, Tree) else None for side in (left, right)]
-        files = [None if isinstance(side, Tree) else side for side in (left, right)]
-        if any(tree is not None for tree in trees):
-            yield from _differences(trees[0], trees[1], f"{prefix}{name}/")
-        if any(file is not None for file in files):
-            yield f"{prefix}{name}", files[0], files[1]
+def _unwritten(error: Exception) -> SpaceError:
+    return SpaceError("disk", f"History could not be written: {error}")
 
 
 def _damaged(error: Exception) -> SpaceError:

@@ -16,8 +16,9 @@ from pathlib import Path
 from spacekeeper.store import disk
 from spacekeeper.store.cache import Cache
 from spacekeeper.store.change import Change, Edit, Revision, Touch, content_hash
+from spacekeeper.store.commit_message import revision_of
 from spacekeeper.store.event_log import EventLog
-from spacekeeper.store.history import Commit, History, revision_of
+from spacekeeper.store.history import Commit, History
 from spacekeeper.store.paths import PRIVATE_FOLDER, is_safe
 from spacekeeper.store.timeline import Timeline
 
@@ -37,23 +38,10 @@ class Lander:
         return self._journal.exists()
 
     def land(self, change: Change, *, already_on_disk: bool = False) -> Revision:
-        moment = self._next_moment()
+        moment = self.next_moment()
         touches = [self._touch(edit) for edit in change.edits]
         heads = self._history.prepare(change, moment)
-        to_write = () if already_on_disk else change.edits
-        try:
-            staged = self._stage(to_write)
-            journal = {"heads": heads, "write_files": not already_on_disk}
-            disk.write_atomically(self._journal, json.dumps(journal).encode())
-            try:
-                self._place(to_write, staged)
-            except OSError:
-                self._bring_files([_reversed(touch) for touch in touches])
-                self._journal.unlink()
-                raise
-        finally:
-            shutil.rmtree(self._staging, ignore_errors=True)
-        self._history.move_heads(heads)
+        self._move_to(heads, () if already_on_disk else change.edits, touches)
         revision = revision_of(change, moment, heads.get("space") or heads["knowledge"])
         self._log.append(revision)
         contents = {edit.hash: edit.content or b"" for edit in change.edits if edit.hash}
@@ -62,13 +50,23 @@ class Lander:
         self._journal.unlink()
         return revision
 
+    def land_commits(self, heads: dict[str, str]) -> None:
+        """Land, all or none, commits that are already written after the branches' heads."""
+        touches = self._touches_to(heads)
+        timeline = Timeline(self._cache)
+        last = timeline.last_number()
+        self._move_to(heads, [self._edit(touch) for touch in touches], touches)
+        self._cache.follow(self._history)
+        self._log.append(*timeline.since(last))
+        self._log.remember()
+        self._journal.unlink()
+
     def finish(self) -> None:
         """Complete the Change that a crash interrupted."""
         journal = json.loads(self._journal.read_bytes())
         heads: dict[str, str] = journal["heads"]
         if journal["write_files"]:
-            for branch, commit in heads.items():
-                self._bring_files(self._history.read_commit(branch, commit).touches)
+            self._bring_files(self._touches_to(heads))
         self._history.move_heads(heads)
         self._cache.follow(self._history)
         self._log.restore(after_crash=True)
@@ -81,6 +79,36 @@ class Lander:
         finally:
             shutil.rmtree(self._staging, ignore_errors=True)
 
+    def next_moment(self) -> datetime:
+        """Never before the last Change, even if the clock is, as time orders the two branches."""
+        now, last = datetime.now(UTC), self._cache.latest_arrival()
+        return max(now, datetime.fromisoformat(last) + timedelta(microseconds=1)) if last else now
+
+    def _move_to(
+        self, heads: dict[str, str], to_write: Sequence[Edit], touches: Sequence[Touch]
+    ) -> None:
+        try:
+            staged = self._stage(to_write)
+            journal = {"heads": heads, "write_files": bool(to_write)}
+            disk.write_atomically(self._journal, json.dumps(journal).encode())
+            try:
+                self._place(to_write, staged)
+            except OSError:
+                self._bring_files([_reversed(touch) for touch in touches])
+                self._journal.unlink()
+                raise
+        finally:
+            shutil.rmtree(self._staging, ignore_errors=True)
+        self._history.move_heads(heads)
+
+    def _touches_to(self, heads: Mapping[str, str]) -> list[Touch]:
+        now, between = self._history.heads(), self._history.touches
+        return [touch for b, head in heads.items() for touch in between(b, now.get(b), head)]
+
+    def _edit(self, touch: Touch) -> Edit:
+        content = self._history.content(touch.after) if touch.after else None
+        return Edit(touch.path, content, executable=touch.executable)
+
     def _bring_files(self, touches: Sequence[Touch]) -> None:
         """Take files from `before` to `after`. One that is neither has a newer edit, and stays."""
         edits = []
@@ -89,8 +117,7 @@ class Lander:
             if is_safe(touch.path) and touch.before == (
                 None if found is None else content_hash(found)
             ):
-                content = self._history.content(touch.after) if touch.after else None
-                edits.append(Edit(touch.path, content, executable=touch.executable))
+                edits.append(self._edit(touch))
         self.write_files(edits)
 
     def _stage(self, edits: Sequence[Edit]) -> dict[str, Path]:
@@ -125,13 +152,6 @@ class Lander:
         before, was_executable = (old.hash, old.executable) if old else (None, False)
         executable = edit.executable and edit.content is not None
         return Touch(edit.path, before, edit.hash, was_executable, executable, edit.moved_from)
-
-    def _next_moment(self) -> datetime:
-        """Never before the last Change, even if the clock is, as time orders the two branches."""
-        now = datetime.now(UTC)
-        for last in Timeline(self._cache).newest_first(1):
-            now = max(now, datetime.fromisoformat(last.time) + timedelta(microseconds=1))
-        return now
 
 
 def _reversed(touch: Touch) -> Touch:

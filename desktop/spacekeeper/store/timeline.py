@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.actors import Actor
-from spacekeeper.store.cache import Cache
+from spacekeeper.store.cache import LATE_HALF, Cache
 from spacekeeper.store.change import Revision, Touch
 from spacekeeper.store.paths import below
 
 _REVISION = ", ".join(Revision._fields)
 _TOUCH = ", ".join(Touch._fields)
 _SHORTEST_PREFIX = 4
+# A file's past has the later half of a Change in its own place; the log has the Change once.
+_WHOLE = f"change NOT LIKE '%{LATE_HALF}'"
 
 
 class Version(NamedTuple):
@@ -27,10 +29,11 @@ class Timeline:
         self._cache = cache
 
     def newest_first(self, limit: int | None = None) -> list[Revision]:
-        return self._revisions("ORDER BY number DESC LIMIT ?", -1 if limit is None else limit)
+        clause = f"WHERE {_WHOLE} ORDER BY number DESC LIMIT ?"
+        return self._revisions(clause, -1 if limit is None else limit)
 
     def since(self, number: int) -> list[Revision]:
-        return self._revisions("WHERE number > ? ORDER BY number", number)
+        return self._revisions(f"WHERE number > ? AND {_WHOLE} ORDER BY number", number)
 
     def paths_since(self, number: int) -> frozenset[str]:
         rows = self._cache.db.execute("SELECT path FROM touches WHERE number > ?", (number,))
@@ -45,7 +48,8 @@ class Timeline:
 
     def find(self, name: str) -> Revision:
         """The revision whose commit or Change id starts with `name`."""
-        clause = "WHERE substr(revision, 1, ?1) = ?2 OR substr(change, 1, ?1) = ?2 LIMIT 2"
+        starts = "substr(revision, 1, ?1) = ?2 OR substr(change, 1, ?1) = ?2"
+        clause = f"WHERE ({starts}) AND {_WHOLE} LIMIT 2"
         found = self._revisions(clause, len(name), name.lower())
         if len(name) < _SHORTEST_PREFIX or not found:
             raise SpaceError("not_found", f"There is no revision {name!r}.")
@@ -53,13 +57,16 @@ class Timeline:
             raise SpaceError("ambiguous", f"More than one revision starts with {name!r}.")
         return found[0]
 
+    def of_change(self, change: str) -> Revision | None:
+        return next(iter(self._revisions("WHERE change = ?", change)), None)
+
     def by_person(self, person: Actor) -> list[Revision]:
-        clause = "WHERE actor_id = ? OR actor = ? ORDER BY number DESC"
+        clause = f"WHERE (actor_id = ? OR actor = ?) AND {_WHOLE} ORDER BY number DESC"
         return self._revisions(clause, person.id, str(person))
 
     def standing(self, action: str) -> list[Revision]:
         """The revisions of one action that are not undone, oldest first."""
-        found = self._revisions("WHERE action = ? ORDER BY number", action)
+        found = self._revisions(f"WHERE action = ? AND {_WHOLE} ORDER BY number", action)
         return [revision for revision in found if not self.is_undone(revision)]
 
     def is_undone(self, revision: Revision) -> bool:
@@ -71,8 +78,9 @@ class Timeline:
         return undone
 
     def touches(self, revision: Revision) -> list[Touch]:
-        query = f"SELECT {_TOUCH} FROM touches JOIN revisions USING (number) WHERE change = ?"
-        return [Touch(*row) for row in self._cache.db.execute(query, (revision.change,))]
+        query = f"SELECT {_TOUCH} FROM touches JOIN revisions USING (number) WHERE change IN (?, ?)"
+        whole = revision.change.rstrip(LATE_HALF)
+        return [Touch(*row) for row in self._cache.db.execute(query, (whole, whole + LATE_HALF))]
 
     def versions(self, path: str) -> Iterator[Version]:
         """A file's past, newest first, under its earlier names too."""
@@ -89,6 +97,11 @@ class Timeline:
     def of_folder(self, folder: str) -> list[Revision]:
         clause = "WHERE number IN (SELECT number FROM touches WHERE path > ? AND path < ?)"
         return self._revisions(f"{clause} ORDER BY number DESC", *below(folder))
+
+    def last_change_in(self, folder: str) -> str:
+        """The id of the latest Change below the folder; empty if there is none."""
+        clause = "WHERE number = (SELECT max(number) FROM touches WHERE path > ? AND path < ?)"
+        return next((found.change for found in self._revisions(clause, *below(folder))), "")
 
     def path_today(self, path: str, revision: Revision) -> str:
         """Where the file that `revision` left at `path` has been moved since."""
