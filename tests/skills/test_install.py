@@ -144,7 +144,7 @@ def test_a_repository_is_installed_and_updated(cli, space, repository):
 def test_a_page_address_names_a_branch_and_a_folder(space, repository, home, monkeypatch):
     address = "https://ana:hunter@forge.invalid/team/skills"
     git(home, "config", "--global", f"url.{repository.as_uri()}.insteadOf", address)
-    monkeypatch.setattr("spacekeeper.skills.sources.git._SETTINGS", {"GIT_ALLOW_PROTOCOL": "file"})
+    monkeypatch.setattr("spacekeeper.store.git_program._SETTINGS", {"GIT_ALLOW_PROTOCOL": "file"})
     assert space.skills.install(f"{address}/tree/work/main/skills/bag").installed == ["bag"]
     source = space.skills.get("bag").source
     assert source == "https://forge.invalid/team/skills/tree/work/main/skills/bag"
