@@ -11,7 +11,7 @@ from spacekeeper.review.proposal import Proposal
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.paths import require_safe
-from spacekeeper.store.replay import FileChange, Step, following_renames, replay
+from spacekeeper.store.replay import FileChange, Step, following_renames, merge_contents, replay
 from spacekeeper.store.rules import skill_of
 from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document
@@ -54,6 +54,21 @@ class Inbox:
     def review(self, proposal_id: str) -> Review:
         """Its changes as numbered choices. Pass its `state` back as `seen` when applying."""
         return Review.of(self.changes(proposal_id))
+
+    def disputed(self, proposal_id: str, review: Review) -> set[int]:
+        """Of the choices in files with a conflict, those that would replace a newer edit."""
+        proposal, store, clean = self.get(proposal_id), self._store, []
+        for planned, change in zip(proposal.planned, review.changes, strict=True):
+            if change.conflict and planned.base and not planned.deletes and change.before:
+                # With the sides swapped, today's text wins wherever they meet.
+                sides = (
+                    store.history.content(planned.base),
+                    store.read(proposal.file_for(planned)),
+                )
+                after, _ = merge_contents(change.path, *sides, change.before)
+                clean.append(replace(change, after=after))
+        agreed = {choice.identity for choice in Review.of(clean).choices}
+        return {c.number for c in review.choices if c.conflict and c.identity not in agreed}
 
     def apply(self, *proposal_ids: str, seen: str | None = None) -> Outcome:
         return self._apply(proposal_ids, "Applied", lambda changes: changes, seen)
