@@ -82,7 +82,7 @@ def test_stop_withdraws_a_request_and_the_conversation_goes_on(name, model, run,
     assert job.decisions[0].cancelled()
     assert not (rendered / "never.txt").exists()
 
-    model.turns = [Fail(400)] * 9
+    model.turns = [Fail(400)] * 50  # Claude Code tries a dozen times.
     failed = run(name, session=job.session)
 
     assert failed.ending.state == "failed"
@@ -139,7 +139,7 @@ def test_logged_out(name, model, run, home, monkeypatch):
     for variable in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"):
         monkeypatch.delenv(variable)
     (home / ".codex/config.toml").unlink()
-    model.turns = [Fail(401)] * 9
+    model.turns = [Fail(401)] * 50
 
     job = run(name)
 

@@ -21,7 +21,6 @@ from spacekeeper.agents.programs.wording import (
     logged_out,
     model_failure,
     notice,
-    recap_of,
     tagged,
 )
 from spacekeeper.agents.records import Record, as_record, as_string, texts_in
@@ -134,7 +133,7 @@ class _Turn:
                 while time.monotonic() < self._last_update + QUIET_SECONDS:
                     await asyncio.sleep(QUIET_SECONDS / 4)
                 return assignment.session, ""
-        return (await agent.new_session(**place)).session_id, recap_of(assignment)
+        return (await agent.new_session(**place)).session_id, assignment.recap
 
     async def _stop_when(self, stopped: asyncio.Event, agent: acp.Agent, session: str) -> None:
         await stopped.wait()

@@ -17,7 +17,6 @@ from spacekeeper.agents.programs.wording import (
     details_of,
     logged_out,
     model_failure,
-    recap_of,
     retrying,
     tagged,
     title_of,
@@ -63,7 +62,7 @@ def run(assignment: Assignment, reporter: Reporter) -> Ending:
         ending = attempt(resumed, f"--resume={assignment.session}")
         if resumed.has_begun or ending.state != "failed":
             return ending
-    return attempt(_Turn(tagged(recap_of(assignment)), assignment.prompt))
+    return attempt(_Turn(tagged(assignment.recap), assignment.prompt))
 
 
 def _job_options(assignment: Assignment) -> list[str]:

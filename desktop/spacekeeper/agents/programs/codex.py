@@ -18,7 +18,6 @@ from spacekeeper.agents.programs.wording import (
     count,
     logged_out,
     model_failure,
-    recap_of,
     retrying,
     tagged,
 )
@@ -116,7 +115,7 @@ class _Turn:
         # Given a `cwd` here, Codex would mark the folder as trusted in the person's config.
         started = self._request("thread/start", **options)
         self._thread = as_string(as_record(started.get("thread")).get("id"))
-        if recap := tagged(recap_of(assignment)):
+        if recap := tagged(assignment.recap):
             self._inject("user", recap)
 
     def _inject(self, role: str, text: str) -> None:

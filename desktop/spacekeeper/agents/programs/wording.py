@@ -7,7 +7,7 @@ from contextlib import suppress
 from textwrap import indent
 
 from spacekeeper.agents.injected import BRIEF_TAG
-from spacekeeper.agents.programs.base import Assignment, ToolCall
+from spacekeeper.agents.programs.base import ToolCall
 from spacekeeper.agents.records import as_record, as_string
 
 REFUSAL = "The person refused this action. Do not try it in another way."
@@ -25,10 +25,6 @@ def tagged(*parts: str) -> str:
 def _without_tags(text: str) -> str:
     # A space, so that what stood around a tag cannot join into a new one.
     return _OUR_TAG.sub(" ", text)
-
-
-def recap_of(assignment: Assignment) -> str:
-    return f"The thread so far:\n\n{assignment.recap}" if assignment.recap.strip() else ""
 
 
 def headline(text: str) -> str:
