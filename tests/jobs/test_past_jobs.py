@@ -36,7 +36,7 @@ def traces(space, word):
 @pytest.mark.parametrize(
     ("said", "title"),
     [
-        ("Morning. Can you fix the login test?", "Can you fix the login test"),
+        ("Morning. Can you fix the login test?", "Fix the login test"),
         ("Hi Claude, how are you today?", ""),
         ("Hey, quick one: rename the orders table", "Rename the orders table"),
         ("Guten Morgen!\n\nBitte die Rechnung prüfen.", "Bitte die Rechnung prüfen"),

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -20,6 +20,7 @@ _PASSAGE = 1500
 SPOKEN = ("person", "assistant")
 _MOST_PASSAGES = 20_000
 _TEXT = FullText("passage")
+_PRAGMAS = "PRAGMA secure_delete = ON; PRAGMA cache_size = -32000;"
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS sources (
         kind TEXT, key TEXT, signature TEXT, PRIMARY KEY (kind, key)) WITHOUT ROWID;
@@ -65,15 +66,17 @@ class Index:
         """The key, call, manner and time of each use, latest first."""
 
         def find(db: sqlite3.Connection) -> list[tuple[str, int, str, str]]:
-            for key in _changed(db, "receipts", self._receipts):
-                db.execute("DELETE FROM uses WHERE key = ?", (key,))
-                lines = receipts.lines_in(self._receipts / f"{key}.jsonl")
-                rows = ((key, n.call, n.identity, n.how, n.time) for n in lines)
-                db.executemany("INSERT INTO uses VALUES (?, ?, ?, ?, ?)", rows)
+            self._follow_receipts(db)
             query = "SELECT key, call, how, time FROM uses WHERE identity = ? ORDER BY time DESC"
             return db.execute(query, (identity,)).fetchall()
 
         return self._with_db(find)
+
+    def follow(self) -> None:
+        """Do now what the next search would have to. If this fails, that search says why."""
+        with suppress(sqlite3.OperationalError):
+            self._with_db(self._follow_receipts)
+            self._with_db(self._follow_transcripts)
 
     def purge(self) -> None:
         """Leave no word of a deleted transcript in the file."""
@@ -85,6 +88,13 @@ class Index:
 
         if self._jobs.index_file.exists():
             self._with_db(merge)
+
+    def _follow_receipts(self, db: sqlite3.Connection) -> None:
+        for key in _changed(db, "receipts", self._receipts):
+            db.execute("DELETE FROM uses WHERE key = ?", (key,))
+            lines = receipts.lines_in(self._receipts / f"{key}.jsonl")
+            rows = ((key, line.call, line.identity, line.how, line.time) for line in lines)
+            db.executemany("INSERT INTO uses VALUES (?, ?, ?, ?, ?)", rows)
 
     def _follow_transcripts(self, db: sqlite3.Connection) -> None:
         for job_id in _changed(db, "transcript", self._jobs.transcripts):
@@ -110,7 +120,7 @@ class Index:
     def _in_transaction(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
         self._jobs.index_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(sqlite3.connect(self._jobs.index_file, 120, isolation_level=None)) as db, db:
-            db.executescript(f"PRAGMA secure_delete = ON; BEGIN IMMEDIATE; {_SCHEMA}")
+            db.executescript(f"{_PRAGMAS} BEGIN IMMEDIATE; {_SCHEMA}")
             return work(db)
 
 

@@ -53,6 +53,7 @@ class PastJobs:
         loaded = {receipts.main_file(f"skills/{name}") for name in job.skills} - noted
         if job.session:
             receipts.note(self._store, job.agent, job.session, receipts.LOADED, sorted(loaded))
+        self._index.follow()
         return job
 
     def note_call(self, session: str, call: int, how: str, paths: Iterable[str]) -> str:

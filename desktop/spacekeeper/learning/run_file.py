@@ -27,6 +27,7 @@ _SMALL_TALK = frozenset(
 )
 _PAUSE = re.compile(r"(?<=[^\W\d_]{2}[.!?])\s+|(?<=[。！？])|\n")
 _OPENER = re.compile(r"([^,:;!—–，、]{1,40}?)(?:[,:;!—–，、]+|\s-)\s*")
+_ASKING = re.compile(r"^(?:(?:can|could|would) you |please )+", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 _TELLING_LENGTH = 12
 
@@ -89,7 +90,7 @@ def _listed(paths: Iterable[str]) -> str:
 def _without_opener(sentence: str) -> str:
     while (opener := _OPENER.match(sentence)) and _is_small_talk(opener[1]):
         sentence = sentence[opener.end() :]
-    return sentence
+    return _ASKING.sub("", sentence)
 
 
 def _is_small_talk(text: str) -> bool:

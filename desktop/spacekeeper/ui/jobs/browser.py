@@ -13,6 +13,7 @@ from spacekeeper.text.lines import counted
 from spacekeeper.ui import wording
 from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.jobs.detail import JobDetail
+from spacekeeper.ui.jobs.index_reads import IndexReads
 from spacekeeper.ui.jobs.removal import Removal
 from spacekeeper.ui.jobs.wording import agent_of, ending_of, reading_of
 from spacekeeper.ui.page import View, list_and_detail
@@ -47,7 +48,7 @@ class Browser(View):
         super().__init__(session)
         self._wanted = ""
         self._listing = _Listing("", [], RowIndex.of([]))
-        self._reads = session.latest(self)
+        self._reads, self._searches = session.latest(self), IndexReads(session.tasks, self)
         self.list, self.detail = RowList("Jobs"), JobDetail(session)
         self.search = SearchField("Search jobs", self.list)
         self._right = QStackedWidget()
@@ -80,7 +81,11 @@ class Browser(View):
     def reload(self) -> None:
         space, jobs = self.session.space, self.session.status.jobs
         self.search.setPlaceholderText(f"Search {counted(len(jobs), 'job')}")
-        self._reads.run(partial(_listing, space, jobs, self.search.text().strip()), self._show)
+        query = self.search.text().strip()
+        self._reads.cancel()
+        self._searches.cancel()
+        reads = self._searches if query else self._reads
+        reads.run(partial(_listing, space, jobs, query), self._show)
 
     def _show(self, listing: _Listing) -> None:
         is_new_search = bool(listing.query) and listing.query != self._listing.query

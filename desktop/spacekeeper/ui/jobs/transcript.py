@@ -26,6 +26,7 @@ _LOOKS = {
     "speaker": ("strong", "text", 20, 0),
     "aside": ("small", "text3", 14, 14),
     "said": ("prose", "text", 3, 0),
+    "more": ("prose", "text", 14, 0),
     "output": ("path", "text2", 2, 14),
 }
 
@@ -54,7 +55,11 @@ def leaf_of(turns: Iterable[Turn], first: int, *, everything: bool) -> Leaf:
             speaker = turn.speaker
             look = "person" if speaker == "person" else "speaker" if is_said else "aside"
             pieces.append(Piece(look, SPEAKERS.get(speaker, "Other")))
-        pieces += (Piece("said" if is_said else "output", part) for part in _parts(text))
+        for position, part in enumerate(_parts(text)):
+            begins_anew = not position and pieces[-1].look not in ("person", "speaker")
+            pieces.append(
+                Piece("output" if not is_said else "more" if begins_anew else "said", part)
+            )
         if len(text) > _LONGEST_TURN:
             pieces.append(Piece("aside", "Cut here. `spacekeeper job transcript` prints it all."))
         pieces += (Piece("aside", reveal(deed)) for deed in deeds_of(turn))

@@ -5,6 +5,7 @@ from functools import partial
 from spacekeeper.jobs.usage import Usage, Use
 from spacekeeper.text.lines import counted
 from spacekeeper.ui import wording
+from spacekeeper.ui.jobs.index_reads import IndexReads
 from spacekeeper.ui.jobs.wording import agent_of
 from spacekeeper.ui.page import View
 from spacekeeper.ui.session import Session
@@ -26,7 +27,7 @@ class UsageLine(View):
         super().__init__(session)
         self._path = ""
         self._usage = Usage((), "")
-        self._reads = session.latest(self)
+        self._reads = IndexReads(session.tasks, self)
         self._lead, self._when = label("Used by ", "meta"), ElidedLabel("", "meta")
         self.jobs = LinkButton()
         self.jobs.clicked.connect(self._list_jobs)
