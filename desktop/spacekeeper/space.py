@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Callable, Collection, Sequence
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from spacekeeper.agents.environment import acting_agent
+from spacekeeper.connect.skill_state import copies_are_behind
 from spacekeeper.errors import SpaceError
+from spacekeeper.jobs.rendered.desk import has_unended_jobs
 from spacekeeper.memory import brief
 from spacekeeper.memory.index_file import IndexFile
 from spacekeeper.memory.memories import Memories
@@ -16,9 +19,9 @@ from spacekeeper.review.inbox import Inbox
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.review.table import ProposalTable
 from spacekeeper.skills import table as skill_table
-from spacekeeper.store import founding, undo
+from spacekeeper.store import founding, known_spaces, undo
 from spacekeeper.store.actors import Actor, this_person
-from spacekeeper.store.change import Outcome, Revision
+from spacekeeper.store.change import Change, Edit, Outcome, Revision
 from spacekeeper.store.comparison import Difference, differences
 from spacekeeper.store.config import Config
 from spacekeeper.store.disclosure import as_seen
@@ -27,16 +30,29 @@ from spacekeeper.store.health import Health
 from spacekeeper.store.replay import FileChange
 from spacekeeper.store.secrets.keeper import Secrets
 from spacekeeper.store.store import Store, Update
+from spacekeeper.team.threads.table import ThreadTable
 
 if TYPE_CHECKING:
     from spacekeeper.connect.connections import Connections
     from spacekeeper.jobs.past_jobs import PastJobs
     from spacekeeper.jobs.readable import Readable
+    from spacekeeper.jobs.running.profiles import Profiles
+    from spacekeeper.jobs.running.runner import Runner
     from spacekeeper.learning.background_model import BackgroundModel
     from spacekeeper.learning.jobs import Jobs
     from spacekeeper.learning.learning import Learning
     from spacekeeper.memory.importing.importer import Importer
     from spacekeeper.skills.skills import Skills
+    from spacekeeper.team.threads.threads import Threads
+
+
+def _store_at(folder: str | os.PathLike[str], agent: str | None) -> Store:
+    root = Path(folder).expanduser().resolve()
+    if not founding.is_space(root):
+        raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
+    actor = Actor.agent(agent) if agent else this_person()
+    tables = (MemoryTable(), ProposalTable(), skill_table.SkillTable(), ThreadTable())
+    return Store(root, actor, tables)
 
 
 class Space:
@@ -49,21 +65,24 @@ class Space:
         self.secrets = Secrets(store, self._forget_secret)
         self.health = Health(store, self.memory.problems, lambda: skill_table.problems(store))
         store.may_evolve = lambda name: self.skills.may_evolve(name)
+        store.judge_claimed = self._judge_claimed
+        self.inbox.on_decision["action"] = lambda *decision: self.runner.held.decide(*decision)
+        self._roots: dict[str, Space] = {}
+        store.roots.on_open = lambda name, root: self._roots.update({name: Space(root)})
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, agent: str | None = None) -> Self:
         """Open a space as `agent`, as the agent that the environment names, or as this person."""
-        root = Path(folder).expanduser().resolve()
-        if not founding.is_space(root):
-            raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
-        agent = agent or acting_agent()
-        actor = Actor.agent(agent) if agent else this_person()
-        store = Store(root, actor, (MemoryTable(), ProposalTable(), skill_table.SkillTable()))
+        store = _store_at(folder, agent or acting_agent())
         space = cls(store)
         try:
             store.open()
             space.secrets.recheck_environment()
             space.tend()
+            if store.actor.is_person:
+                known_spaces.remember(store.root)
+                if has_unended_jobs(store.id):
+                    space.runner.recover()
         except BaseException:
             store.close()
             raise
@@ -74,6 +93,14 @@ class Space:
         """Make a space of a folder, adopting the files that it holds."""
         founding.found(Path(folder).expanduser().resolve(), name)
         return cls.open(folder)
+
+    @staticmethod
+    def brief_for_hook(folder: Path, agent: str, longest: int) -> dict[str, object]:
+        """Without opening the space, which could mean waiting for it."""
+        from spacekeeper.connect import hook_brief
+
+        with closing(_store_at(folder, agent)) as store:
+            return hook_brief.build(store, longest)
 
     def close(self) -> None:
         try:
@@ -105,6 +132,28 @@ class Space:
         from spacekeeper.skills.skills import Skills
 
         return Skills(self._store)
+
+    def root(self, name: str) -> "Space":
+        """The "Agent" or the "User" root, which works as a space does. It closes with this one."""
+        return self if self._store.roots.get(name) is self._store else self._roots[name]
+
+    @cached_property
+    def threads(self) -> "Threads":
+        from spacekeeper.team.threads.threads import Threads
+
+        return Threads(self._store)
+
+    @cached_property
+    def profiles(self) -> "Profiles":
+        from spacekeeper.jobs.running.profiles import Profiles
+
+        return Profiles(self._store)
+
+    @cached_property
+    def runner(self) -> "Runner":
+        from spacekeeper.jobs.running.runner import Runner
+
+        return Runner(self._store, self.jobs, self.past_jobs)
 
     @cached_property
     def jobs(self) -> "Jobs":
@@ -187,6 +236,9 @@ class Space:
     def tend(self) -> None:
         """Bring the generated files up to date. Opening and closing do it too."""
         self._index_file.refresh()
+        if copies_are_behind(self._store):
+            with suppress(OSError):  # A sandboxed agent cannot; its next hook will.
+                self.connections.refresh_skills()
 
     def repack(self) -> bool:
         from spacekeeper.store.upkeep import repack_if_due
@@ -197,6 +249,11 @@ class Space:
         with self._store.writing():
             self._store.cache.rebuild(self._store.history)
             self._store.catch_up()
+
+    def _judge_claimed(self, agent: str, edits: Sequence[Edit]) -> Change | None:
+        from spacekeeper.connect.write_back import file_if_it_waits
+
+        return file_if_it_waits(self._store, agent, edits)
 
     def _guard_skills(self, draft: Draft) -> None:
         from spacekeeper.skills.soundness import require_sound

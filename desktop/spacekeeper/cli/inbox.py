@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.cli import running
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
 from spacekeeper.errors import SpaceError
 
@@ -74,6 +75,7 @@ def apply(space: Space, arguments: Arguments) -> Answer:
         raise SpaceError("invalid", "Give one of --hunks, --take, or --text with its --file.")
     if (ways or seen) and len(arguments.ids) > 1:
         raise SpaceError("invalid", "--hunks, --text, --take and --seen take one proposal.")
+    has_actions = any(inbox.get(name).kind == "action" for name in arguments.ids)
     if arguments.hunks:
         outcome = inbox.apply_hunks(first, arguments.hunks, seen=seen)
     elif arguments.take:
@@ -83,7 +85,8 @@ def apply(space: Space, arguments: Arguments) -> Answer:
         outcome = inbox.apply_with_text(first, text, file=arguments.file, seen=seen)
     else:
         outcome = inbox.apply(*arguments.ids, seen=seen)
-    return written(outcome, "Applied to")
+    answer = written(outcome, "Applied to")
+    return running.resumed(space, arguments, arguments.ids, answer) if has_actions else answer
 
 
 @commands.in_space("inbox reject", _IDS, arg("--note", "why, for the log", default=""))

@@ -4,7 +4,6 @@ import argparse
 import io
 import json
 import os
-import re
 import sqlite3
 import sys
 from collections.abc import Sequence
@@ -22,12 +21,16 @@ from spacekeeper.cli import (
     memory,
     model,
     past_jobs,
+    profiles,
+    running,
     secrets,
     skill_transfer,
     skills,
     spaces,
+    threads,
 )
 from spacekeeper.cli.commands import Answer, Arguments, Command
+from spacekeeper.cli.terminal import harmless
 from spacekeeper.errors import SpaceError
 
 COMMANDS = [
@@ -43,6 +46,9 @@ COMMANDS = [
         model,
         secrets,
         importing,
+        profiles,
+        threads,
+        running,
         past_jobs,
         connections,
         mcp,
@@ -55,12 +61,12 @@ _GROUPS = {
     "skill": "Install, edit and review skills.",
     "inbox": "Review what waits for a person.",
     "model": "Choose and test the background model.",
-    "job": "See the jobs that were handed in.",
+    "agent": "Add the agents that can be given jobs.",
+    "thread": "Start and read threads.",
+    "job": "Run jobs, and see past ones.",
     "secret": "Name the space's own secrets.",
     "quarantine": "Settle files that held a secret.",
 }
-# Text in a space must not be able to steer the terminal that shows it.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _INTERRUPTED = 130
 
 
@@ -172,12 +178,12 @@ def _show(answer: Answer, as_json: bool) -> None:
         if as_json:
             print(json.dumps(answer.data))
         elif answer.text:
-            print(_harmless(answer.text))
+            print(harmless(answer.text))
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     for warning in () if as_json else answer.warnings:
-        print(f"Warning: {_harmless(warning)}", file=sys.stderr)
+        print(f"Warning: {harmless(warning)}", file=sys.stderr)
 
 
 def _fail(error: SpaceError, as_json: bool, exit_code: int = 1) -> int:
@@ -189,9 +195,5 @@ def _fail(error: SpaceError, as_json: bool, exit_code: int = 1) -> int:
         print(json.dumps({"error": {"code": error.code, "message": message}}))
     else:
         hint = learning.REMEDIES.get(error.code, "")
-        print(f"spacekeeper: {_harmless(message)} {hint}".rstrip(), file=sys.stderr)
+        print(f"spacekeeper: {harmless(message)} {hint}".rstrip(), file=sys.stderr)
     return exit_code
-
-
-def _harmless(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))

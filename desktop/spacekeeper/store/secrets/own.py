@@ -42,6 +42,10 @@ class OwnSecrets:
             self._loaded = (entries, {name: value for name, value in stored.items() if value})
         return self._loaded[1] | in_environment()
 
+    def stamp(self) -> list[str]:
+        """It differs once a secret has been named, changed or removed, and tells no value."""
+        return sorted({*self._local.get("secret_names"), *in_environment()})
+
     def mask(self, text: str) -> str:
         """For showing what is already saved, which a locked keyring must not prevent."""
         try:

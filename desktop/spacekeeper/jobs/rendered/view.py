@@ -1,0 +1,22 @@
+"""Whom a folder is rendered for."""
+
+from dataclasses import dataclass
+
+from spacekeeper.store.store import Store
+from spacekeeper.team.threads.record import Thread
+from spacekeeper.text.names import slug
+
+
+@dataclass(frozen=True)
+class View:
+    thread: Thread
+    space_folder: str
+    gives_memory: bool
+    skills_folders: tuple[str, ...] = ()  # Where the thread's programs find skills natively.
+    other_spaces: tuple[str, ...] = ()  # The names of those that this agent may fetch from.
+    brief: str = ""  # For a program that can only be given it in AGENTS.md.
+
+
+def space_folder(store: Store) -> str:
+    name = store.settings.text("name") or store.root.name
+    return f"Spaces/{slug(name, 'space')}"

@@ -1,0 +1,1 @@
+"""Jobs that Spacekeeper runs itself."""

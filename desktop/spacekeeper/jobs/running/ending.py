@@ -1,0 +1,127 @@
+"""Ending a job: hand its files back, record it, reply in its thread. A crash repeats no step."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import cast
+
+from spacekeeper.agents.conversation import Transcript, Turn
+from spacekeeper.jobs.past_jobs import PastJobs
+from spacekeeper.jobs.rendered import render
+from spacekeeper.jobs.rendered.desk import Desk
+from spacekeeper.jobs.rendered.inspection import Inspection
+from spacekeeper.jobs.rendered.manifest import Manifest
+from spacekeeper.jobs.rendered.set_aside import set_aside
+from spacekeeper.jobs.rendered.write_back import write_back
+from spacekeeper.jobs.running.context import view_for
+from spacekeeper.jobs.running.progress import Progress, Step
+from spacekeeper.learning import run_file
+from spacekeeper.learning.intake import take_in
+from spacekeeper.learning.jobs import Job, Jobs, JobState
+from spacekeeper.store.actors import Actor
+from spacekeeper.store.change import Change
+from spacekeeper.store.draft import Draft
+from spacekeeper.store.store import Store
+from spacekeeper.team.threads.record import Thread
+from spacekeeper.team.threads.threads import LONGEST_MESSAGE, Threads, draft_message
+
+_CUT = "\n\n[The rest is in the job's transcript.]"
+_FAILED = " (failed)"
+
+
+@dataclass(frozen=True)
+class Records:
+    store: Store
+    jobs: Jobs
+    past_jobs: PastJobs
+
+    def capture(self, progress: Progress, thread: str) -> Job:
+        turns = _turns(progress)
+        transcript = Transcript(progress.agent, progress.session, progress.started, "", turns)
+        with self.store.writing():
+            state = cast(JobState, progress.ending or "running")
+            job = replace(
+                take_in(self.store, self.jobs, transcript, state=state),
+                thread=thread,
+                project=progress.project,
+                failure=progress.error,
+                agent_tokens=progress.tokens,
+                written=progress.written,
+                rejected=progress.rejected,
+            )
+            return self.jobs.save(run_file.write(self.store, job))
+
+    def end(self, desk: Desk, progress: Progress) -> Job:
+        """Call it while holding the desk."""
+        threads = Threads(self.store)
+        # A thread can be deleted while its job runs. The job's files still go back.
+        thread = threads.find(progress.thread) or Thread("deleted", progress.thread, "", (), "", "")
+        progress = replace(progress, phase="handing_back")
+        progress.save(desk.running)
+        if progress.has_begun and not progress.is_handed_back:
+            progress = self._hand_back(desk, progress, thread)
+        job = self.capture(progress, thread.name)
+        if thread.created and not threads.reply_of(job.id):
+            self._reply(thread, progress)
+        if self.past_jobs.exclusions().project_over(progress.project):
+            job = self.past_jobs.delete_transcript(job.id)
+        desk.running.unlink()
+        return job
+
+    def _hand_back(self, desk: Desk, progress: Progress, thread: Thread) -> Progress:
+        store = self.store
+        with closing(Manifest(desk.rendered)) as manifest:
+            differences = manifest.differences()
+            inspection = Inspection(store, manifest, thread)
+            # Without the folder itself, nothing says that its files were meant to be deleted.
+            if differences and differences.folders:
+                inspection.take(differences)
+                job = self.jobs.find(progress.job) or self.capture(progress, thread.name)
+                progress = replace(progress, written=tuple(write_back(inspection, job)))
+            rejected = (*progress.rejected, *inspection.rejected.values())
+            progress = replace(progress, rejected=rejected, is_handed_back=True)
+            # After a crash past this point, the next job finds them as strays, so none is lost.
+            progress.save(desk.running)
+            if differences:
+                set_aside(store, progress.job, desk.rendered, inspection.rejected)
+            if differences and thread.created:
+                view = view_for(store, thread, progress.agent)
+                render.render(store, manifest, view, manifest.differences())
+        return progress
+
+    def _reply(self, thread: Thread, progress: Progress) -> None:
+        store, agent = self.store, Actor.agent(progress.agent)
+        # Joined, harmless messages can look like a secret; and one may have been named meanwhile.
+        text = store.gate().mask(progress.answer)
+        text = text[:LONGEST_MESSAGE] + _CUT if len(text) > LONGEST_MESSAGE else text
+        details = {"job": progress.job, "ending": progress.ending, "error": progress.error}
+        with store.writing():
+            draft = Draft(store)
+            message = draft_message(draft, thread, agent, text, about=progress.about, **details)
+            draft.write(message.path, store.gate().mask_file(message.render()))
+            store.apply(Change(agent, "thread.reply", f"Replied in “{thread.title}”", draft.edits))
+
+
+def steps_in(turns: Iterator[Turn]) -> list[Step]:
+    """A finished job's steps, from its transcript."""
+    steps = []
+    for turn in turns:
+        if turn.speaker == "assistant":
+            steps.append(Step(turn.text))
+        elif turn.speaker == "tool":
+            title, _, output = turn.text.partition("\n")
+            state = "failed" if title.endswith(_FAILED) else "done"
+            steps.append(Step(output, title.removesuffix(_FAILED), state, turn.files))
+    return steps
+
+
+def _turns(progress: Progress) -> Iterator[Turn]:
+    yield Turn("person", progress.prompt)
+    for step in progress.steps:
+        if step.title:
+            title = step.title + (_FAILED if step.state != "done" else "")
+            yield Turn("tool", f"{title}\n{step.text}", step.files)
+        elif step.text.strip():
+            yield Turn("assistant", step.text)
+    if saved := tuple(written.path for written in progress.written):
+        yield Turn("injected", "", saved)

@@ -1,0 +1,1 @@
+"""The records that people and agents share: threads, profiles and the team's files."""

@@ -1,0 +1,1 @@
+"""Threads: a conversation, its goal, its checklist and its notes."""

@@ -1,0 +1,66 @@
+"""Threads and their messages, in the cache."""
+
+import json
+import sqlite3
+
+from spacekeeper.store.cache import Tracked
+from spacekeeper.team.threads import record
+from spacekeeper.team.threads.record import Message, Thread
+from spacekeeper.text.front_matter import Document
+
+_THREADS = """
+    SELECT name, id, title, participants, created,
+        coalesce((SELECT max(time) FROM messages WHERE thread = name), created) AS updated
+    FROM threads
+"""
+
+
+class ThreadTable:
+    schema = """
+        CREATE TABLE IF NOT EXISTS threads (
+            name TEXT PRIMARY KEY, id TEXT, title TEXT, participants TEXT, created TEXT);
+        CREATE TABLE IF NOT EXISTS messages (
+            path TEXT PRIMARY KEY, thread TEXT, time TEXT, sender TEXT, text TEXT,
+            job TEXT, ending TEXT, error TEXT, about TEXT);
+        CREATE INDEX IF NOT EXISTS messages_in_order ON messages (thread, time);
+        CREATE INDEX IF NOT EXISTS messages_by_job ON messages (job) WHERE job != '';
+    """
+
+    def wants(self, path: str) -> bool:
+        return bool(record.MESSAGE_PATH.fullmatch(path) or record.DESCRIPTION_PATH.fullmatch(path))
+
+    def add(self, db: sqlite3.Connection, file: Tracked, content: bytes, time: str) -> None:
+        if named := record.DESCRIPTION_PATH.fullmatch(file.path):
+            document, name = Document.parse(content.decode(errors="replace")), named[1]
+            participants = json.dumps(record.participants_in(document))
+            known = (document.get("id") or name, document.get("title") or name, participants)
+            row = (name, *known, document.get("created") or time)
+            db.execute("INSERT INTO threads VALUES (?,?,?,?,?)", row)
+        else:
+            message = record.parse_message(file.path, content, time)
+            db.execute("INSERT INTO messages VALUES (?,?,?,?,?,?,?,?,?)", message)
+
+    def remove(self, db: sqlite3.Connection, path: str) -> None:
+        if named := record.DESCRIPTION_PATH.fullmatch(path):
+            db.execute("DELETE FROM threads WHERE name = ?", (named[1],))
+        else:
+            db.execute("DELETE FROM messages WHERE path = ?", (path,))
+
+    def clear(self, db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM threads")
+        db.execute("DELETE FROM messages")
+
+
+def threads(db: sqlite3.Connection, where: str = "", *values: str) -> list[Thread]:
+    """The latest first."""
+    rows = db.execute(f"{_THREADS} {where} ORDER BY updated DESC", values)
+    return [
+        Thread(name, thread_id, title, tuple(json.loads(participants)), created, updated)
+        for name, thread_id, title, participants, created, updated in rows
+    ]
+
+
+def messages(db: sqlite3.Connection, where: str, *values: str) -> list[Message]:
+    """Oldest first."""
+    rows = db.execute(f"SELECT * FROM messages {where} ORDER BY time, path", values)
+    return [Message(*row) for row in rows]
