@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import tracemalloc
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacekeeper.agents import records
+from spacekeeper.agents import json_stream
 from spacekeeper.agents.transcripts import open_transcript
 from spacekeeper.errors import SpaceError
 
@@ -112,13 +113,30 @@ def test_a_folder_and_a_missing_file(tmp_path):
         open_transcript(tmp_path / "absent")
 
 
-@pytest.mark.parametrize("content", [HELLO + b"x" * 101, b"[\n" + HELLO * 5 + b"]"])
-def test_one_json_value_has_a_limit(read, monkeypatch, content):
-    monkeypatch.setattr(records, "MAX_JSON_BYTES", 100)
-    assert len(read(HELLO * 5)) == 5
+@pytest.mark.parametrize("before", [b"", HELLO])
+def test_a_line_over_the_limit_is_named_and_the_rest_is_read(read, monkeypatch, before):
+    monkeypatch.setattr(json_stream, "MAX_RECORD_BYTES", 100)
+    turns = read(before + HELLO.replace(b"Hello", b"x" * 500) + HELLO)
+    assert turns[-1] == ("person", "Hello")
+    assert turns[-2][1].startswith("[Left out: a record over")
+
+
+def test_a_document_may_be_any_size_but_one_message_may_not(read, monkeypatch):
+    monkeypatch.setattr(json_stream, "MAX_RECORD_BYTES", 100)
+    monkeypatch.setattr(json_stream, "_CHUNK", 16)
+    assert len(read(b"[" + b",".join([HELLO.strip()] * 50) + b"]")) == 50
     with pytest.raises(SpaceError) as caught:
-        read(content)
+        read(b"[\n" + HELLO.replace(b"Hello", b"x" * 500) + b"]")
     assert caught.value.code == "too_large"
+
+
+@given(header=json_values, messages=st.lists(json_values), chunk=st.integers(1, 40))
+def test_a_document_streams_to_what_json_reads(monkeypatch, header, messages, chunk):
+    monkeypatch.setattr(json_stream, "_CHUNK", chunk)
+    text = json.dumps({"info": header, "messages": messages, "last": 1.5e30}, indent=1)
+    whole = json.loads(text)
+    streamed = list(json_stream.values(io.BytesIO(text.encode()), Path("file")))
+    assert streamed == [{"info": whole["info"]}, *whole["messages"], {"last": 1.5e30}]
 
 
 def test_json_lines_are_streamed(tmp_path):

@@ -39,6 +39,7 @@ class ImportDialog(QDialog):
         self._session = session
         self._reads = session.latest(self)
         self._sources: list[Sequence[Path]] = []
+        self._is_importing = False
         self.setWindowTitle(_TITLE)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.source = ChoiceField([])
@@ -59,7 +60,10 @@ class ImportDialog(QDialog):
         self._panes.addWidget(self._empty)
         self._panes.addWidget(row(self.list, hairline(vertical=True), (detail, 1)))
         self._all, self._tally = Button("Tick none"), ElidedLabel("", "meta")
-        cancel, self._import = Button("Cancel"), Button("Import", "primary", keys="Ctrl+Return")
+        self._leave, self._import = (
+            Button("Cancel"),
+            Button("Import", "primary", keys="Ctrl+Return"),
+        )
         head = column(
             label(_TITLE, "page"),
             label(
@@ -71,7 +75,7 @@ class ImportDialog(QDialog):
             gap=4,
         )
         foot = row(
-            self._all, (self._tally, 1), cancel, self._import, gap=8, margins=(24, 12, 24, 14)
+            self._all, (self._tally, 1), self._leave, self._import, gap=8, margins=(24, 12, 24, 14)
         )
         column(head, hairline(), inset(self.notes), (self._panes, 1), hairline(), foot, on=self)
         self.resize(px(880), px(580))
@@ -82,7 +86,7 @@ class ImportDialog(QDialog):
         file.clicked.connect(self._choose_files)
         folder.clicked.connect(self._choose_folder)
         self._all.clicked.connect(self.list.toggle_all)
-        cancel.clicked.connect(self.reject)
+        self._leave.clicked.connect(self.reject)
         self._import.clicked.connect(self._apply)
         bind(self, [Command("Import", self._import.click, "Ctrl+Return")])
         self._show_ticks()
@@ -159,14 +163,16 @@ class ImportDialog(QDialog):
         ticked = len(self.list.ticked())
         name = f"Import {counted(ticked, 'memory', 'memories')}" if ticked else "Import"
         self._import.set_content(name, "Ctrl+Return")
-        self._import.setEnabled(bool(ticked))
+        self._import.setEnabled(bool(ticked) and not self._is_importing)
         self._all.set_content("Tick none" if self.list.is_all_ticked() else "Tick all")
         self._all.setVisible(bool(ticked) or not self.list.is_all_ticked())
 
     def _apply(self) -> None:
         importer, chosen = self._session.space.importer, self.list.ticked()
-        self.setEnabled(False)
+        self._is_importing = True
+        self._import.setEnabled(False)
         self._import.set_content("Importing…")
+        self._leave.set_content("Close")  # The import lands whole either way.
         self._session.change(
             lambda: importer.apply(chosen).outcome, lambda _outcome: self._end(), self._fail
         )
@@ -179,6 +185,6 @@ class ImportDialog(QDialog):
         if not isValid(self):
             self._session.tasks.failed.emit(error)
             return
-        self.setEnabled(True)
+        self._is_importing = False
         self._show_ticks()
         self.notes.show_message(error.message, "error")
