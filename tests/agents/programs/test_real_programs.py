@@ -23,7 +23,7 @@ def model(real_agent, rendered, monkeypatch):
 
 
 @for_programs()
-def test_approve_then_resume_with_new_context_and_refuse(name, model, run, rendered):
+def test_approve_then_resume_with_new_context_and_refuse(name, model, run, rendered, home):
     model.turns = [shell(name, "printenv DEPLOY_TOKEN > approved.txt"), Say("It is written.")]
     secrets = {"DEPLOY_TOKEN": "for-the-agent"}
     first = run(name, lambda _: True, prompt="Write it.", context="Tide is low.", secrets=secrets)
@@ -50,6 +50,7 @@ def test_approve_then_resume_with_new_context_and_refuse(name, model, run, rende
     assert [call.state for call in second.tool_calls.values()] == ["failed"]
     assert 0 < second.ending.tokens <= 2 * TOKENS
     assert second.requests == first.requests
+    assert "trusted" not in (home / ".codex/config.toml").read_text()
 
 
 @for_programs()
