@@ -2,27 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.jobs.agent_edits import describe
 from spacekeeper.jobs.rendered import generated, layout
 from spacekeeper.jobs.rendered.inspection import Changed, Inspection
 from spacekeeper.learning.jobs import Job, Written
-from spacekeeper.memory import record
 from spacekeeper.review import table as proposals
-from spacekeeper.review.proposal import Evidence, Summary
 from spacekeeper.review.submit import submit
-from spacekeeper.skills.hidden import has_invisible
-from spacekeeper.skills.names import require_name
-from spacekeeper.skills.soundness import require_sound
 from spacekeeper.store import rules
-from spacekeeper.store.actors import Actor
 from spacekeeper.store.change import Change, Edit, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.replay import Step, following_renames, merge_contents, replay
 from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document
-from spacekeeper.text.lines import counted
 
 # More proposals of one kind than a person would read one by one become a single one.
 _MOST_SINGLE_PROPOSALS = 20
@@ -89,7 +83,7 @@ class _Owner:
             raise _ApartError
         edits = tuple(conflicts.get(edit.path, edit) for edit in draft.edits)
         try:
-            outcome = self._submit(draft, edits, waits=bool(conflicts))
+            outcome = self._submit(edits, has_conflict=bool(conflicts))
         except SpaceError as error:
             raise (_ApartError if can_part else error) from None
         proposal = outcome.id if outcome.status == "proposed" else ""
@@ -117,32 +111,12 @@ class _Owner:
     def _with_origin(self, memory: bytes) -> bytes:
         return str(Document.parse(memory.decode()).with_value("source", self.job.run)).encode()
 
-    def _submit(self, draft: Draft, edits: tuple[Edit, ...], *, waits: bool) -> Outcome:
-        deed = _deed(edits)
-        kind, title, subject, text = "file", edits[0].path, edits[0].path, ""
-        if skill := rules.skill_of(edits[0].path):
-            kind, title, subject = "skill", skill, skill
-            main = f"skills/{skill}/{rules.SKILL_FILE}"
-            deed = _deed([edit for edit in edits if edit.path == main])
-            deed = {"delete": "remove"}.get(deed, deed)
-            if deed == "add":
-                require_name(skill)
-            require_sound(self.store, draft)
-            waits |= deed != "edit" or any(has_invisible(edit.content or b"") for edit in edits)
-        elif len(edits) > 1:
-            title = counted(len(edits), "file")
-        elif rules.rule_for(edits[0].path).is_memory:
-            content = edits[0].content
-            memory = record.parse(subject, content or self.store.read(subject) or b"", "", "")
-            kind, title, subject = "memory", memory.title, memory.id
-            text = memory.text if content else ""
-        verb = {"add": "Added", "edit": "Edited", "delete": "Deleted", "remove": "Removed"}[deed]
-        reason = f"{verb} {title} in the job “{self.job.title}”"
-        change = Change(Actor.agent(self.job.agent), f"{kind}.{deed}", reason, edits)
-        summary = Summary(kind, title, subject, text, Evidence(job=self.job.run))
+    def _submit(self, edits: tuple[Edit, ...], *, has_conflict: bool) -> Outcome:
+        change, summary, waits = describe(self.store, self.job.agent, edits, self.job.run)
         if twin := self._waiting_twin(change):
             return Outcome("proposed", twin)
-        return submit(self.store, change, summary, wait=waits)
+        change = replace(change, reason=f"{change.reason}, in the job “{self.job.title}”")
+        return submit(self.store, change, summary, wait=waits or has_conflict)
 
     def _waiting_twin(self, change: Change) -> str:
         wanted = {edit.path: edit.hash for edit in change.edits}
@@ -183,12 +157,6 @@ def _within_size(group: Sequence[Changed]) -> Iterator[list[Changed]]:
         batch.append(changed)
         size += changed.file.stat().st_size if changed.file else 0
     yield batch
-
-
-def _deed(edits: Sequence[Edit]) -> str:
-    if edits and all(edit.content is None for edit in edits):
-        return "delete"
-    return "add" if edits and all(edit.base is None for edit in edits) else "edit"
 
 
 def _ended(text: bytes) -> bytes:
