@@ -1,0 +1,1 @@
+"""Agent profiles: what each agent runs, is told and is allowed."""

@@ -1,0 +1,21 @@
+"""The files that have a page of their own, which the Repository shows in place of their text."""
+
+import re
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from spacekeeper.ui.history.activity_page import ActivityPage
+from spacekeeper.ui.session import Session
+
+Make = Callable[[Session], QWidget]
+
+# A pattern for the whole path, and its view; the first match decides.
+OWN_PAGES: tuple[tuple[str, Make], ...] = (
+    # One row for each.
+    (r"events\.log", ActivityPage),
+)
+
+
+def own_page(path: str) -> Make | None:
+    return next((make for pattern, make in OWN_PAGES if re.fullmatch(pattern, path)), None)

@@ -1,0 +1,1 @@
+"""The Room: threads, their conversations, and the rail beside them."""

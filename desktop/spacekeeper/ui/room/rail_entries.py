@@ -1,0 +1,27 @@
+"""What the rail beside the conversation offers."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from spacekeeper.ui.history.activity_page import ActivityPage
+from spacekeeper.ui.inbox.page import InboxPage
+from spacekeeper.ui.repository.page import RepositoryPage
+from spacekeeper.ui.session import Session
+
+
+class Entry(NamedTuple):
+    """Its view is built when first opened. A `Page` also gets its commands, panes and saving."""
+
+    title: str
+    icon: str
+    make: Callable[[Session], QWidget]
+
+
+# From top to bottom. `session.page_wanted.emit("Room", title)` opens one from anywhere.
+ENTRIES = (
+    Entry("Repository", "folder-tree", RepositoryPage),
+    Entry("Activity", "activity", ActivityPage),
+    Entry("Inbox", "inbox", InboxPage),
+)
