@@ -68,6 +68,7 @@ TEST_PROGRAMS = {
     "Xvfb": Packages("xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"),
     "xdotool": Packages("xdotool", "xdotool", "xdotool"),
     "openbox": Packages("openbox", "openbox", "openbox"),
+    "npm": Packages("npm", "nodejs-npm", "npm"),
 }
 
 
@@ -200,6 +201,11 @@ class Environment:
                 "Run the same command again to go on from here."
             )
 
+    def install_agents(self, *, every: bool) -> None:
+        """Ahead of the tests, whose time limit a download would use up. They say if it failed."""
+        command = [str(self.python), "-m", "tests.support.real_agents", *(["--all"] * every)]
+        subprocess.call(command, cwd=self.project, stdin=subprocess.DEVNULL)
+
     def compile_rules(self) -> None:
         say("Compiling the secret scanner's rules")
         # The scanner will not keep its rules in a folder that others can write to.
@@ -265,6 +271,8 @@ def main(arguments: Sequence[str], project: Path = PROJECT) -> int:
         if sys.platform == "linux":
             install_system_packages(for_tests=command == "test")
         environment.prepare(for_tests=command != "run")
+        if command == "test":
+            environment.install_agents(every="--all-agents" in rest)
         return actions[command](environment, rest)
     except (SetupError, OSError) as error:
         say(str(error))

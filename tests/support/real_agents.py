@@ -8,7 +8,7 @@
 
 The fixture also sets this process's environment and PATH, so whatever the app itself starts finds
 the same program and model. Start other servers inside the test, as it has a network of its own.
-`python -m tests.support.real_agents NAME...` only installs.
+`python -m tests.support.real_agents [--all]` only installs.
 """
 
 import ctypes
@@ -171,6 +171,7 @@ def _environment(home, url):
         **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), url),
         **dict.fromkeys(("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"), url),
         **dict.fromkeys(("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"), "dummy"),
+        "MCP_CONNECT_TIMEOUT_MS": "60000",  # On a busy machine, Claude Code's few seconds run out.
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         **dict.fromkeys(("OPENCODE_DISABLE_AUTOUPDATE", "OPENCODE_DISABLE_MODELS_FETCH"), "1"),
     }
@@ -202,5 +203,5 @@ def _write(file, content):
 
 
 if __name__ == "__main__":
-    for wanted in sys.argv[1:] or ALWAYS_TESTED:
+    for wanted in PROGRAMS if "--all" in sys.argv else ALWAYS_TESTED:
         install(wanted)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from spacekeeper.cli import launch
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
 from spacekeeper.errors import SpaceError
-from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
     from spacekeeper.connect.connection import Connection
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 commands = Commands()
 _AGENTS = "claude-code, codex, gemini-cli or opencode"
 _PROJECT = arg("--project", "its folder; by default the working one", metavar="DIR", type=Path)
-_CHANGES = {"new": "Create {}:", "edit": "Add to {}:", "none": "Already in {}:"}
 
 
 @commands.in_space(
@@ -43,17 +41,17 @@ def connect(space: Space, arguments: Arguments) -> Answer:
         return _listing(space)
     preview = connections.preview(arguments.agent, arguments.project or Path.cwd())
     if arguments.dry_run:
-        return Answer(asdict(preview), _preview_text(preview, whole=True))
+        return Answer(asdict(preview), _preview_text(preview))
     space.actor.require_person("connect an agent")
-    if asks := sys.stdin.isatty() and not (arguments.yes or arguments.json):
-        answer = input(f"{_preview_text(preview, whole=True)}\n\nGo on? [y/N] ")
+    if sys.stdin.isatty() and not (arguments.yes or arguments.json):
+        answer = input(f"{_preview_text(preview)}\n\nGo on? [y/N] ")
         if answer.strip().lower() not in ("y", "yes"):
             raise SpaceError("cancelled", "Nothing was changed.")
     health = connections.connect(preview.agent, preview.project)
     warnings = [] if health.installed else [f"{health.title} is not installed here yet."]
     warnings += (obstacle.message for obstacle in space.learning.obstacles())
     data = _data(health) | {"status": "applied", "id": health.agent, "warnings": warnings}
-    written = "" if asks else f"{_preview_text(preview, whole=False)}\n\n"
+    written = "".join(f"Wrote {file.path}\n" for file in preview.files if file.change != "none")
     return Answer(data, f"{written}Connected {_health_text(health)}", tuple(warnings))
 
 
@@ -165,12 +163,7 @@ def _moment(time: str | None) -> str:
     return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}" if time else "none yet"
 
 
-def _preview_text(preview: Preview, *, whole: bool) -> str:
-    if whole:
-        parts = [f"{_CHANGES[f.change].format(f.path)}\n{f.adds}\n" for f in preview.files]
-    else:
-        parts = [f"Wrote {file.path}" for file in preview.files if file.change != "none"]
-    parts.append(f"Copies of {counted(len(preview.skills), 'skill')} go in {preview.skills_folder}")
-    if preview.git_exclude:
-        parts.append(f"New files are kept out of commits by {preview.git_exclude}")
-    return "\n".join(parts)
+def _preview_text(preview: Preview) -> str:
+    return "\n\n".join(
+        [*(f"{file.heading}:\n{file.adds}" for file in preview.files), preview.summary]
+    )

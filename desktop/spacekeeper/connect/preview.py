@@ -6,6 +6,9 @@ from typing import Any
 
 from spacekeeper.connect.configs.addition import nested
 from spacekeeper.connect.installing import Planned
+from spacekeeper.text.lines import counted
+
+_CHANGES = {"new": "Create", "edit": "Add to", "none": "Already in"}
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,10 @@ class FilePreview:
     path: str
     change: str  # "new", "edit" or "none".
     adds: str
+
+    @property
+    def heading(self) -> str:
+        return f"{_CHANGES[self.change]} {self.path}"
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,22 @@ class Preview:
     skills: tuple[str, ...]
     skipped_skills: tuple[str, ...]
     git_exclude: str | None  # The list that keeps new files and copies out of commits.
+
+    @property
+    def summary(self) -> str:
+        changed = sum(file.change != "none" for file in self.files)
+        said = [
+            f"The MCP server and the hooks go in {counted(changed, 'config file')}, "
+            "where all else stays as it is."
+            if changed
+            else "Its config is complete already.",
+            f"{self.skills_folder} gets a copy of each skill ({len(self.skills):,} now).",
+        ]
+        if self.skipped_skills:
+            said.append(f"The project keeps its own {', '.join(self.skipped_skills)}.")
+        if self.git_exclude:
+            said.append("New files are listed in git’s info/exclude, to stay out of commits.")
+        return " ".join(said)
 
 
 def file_preview(planned: Planned) -> FilePreview:

@@ -13,6 +13,7 @@ from spacekeeper.learning.learning import HOLDS, Learning
 from spacekeeper.skills.skills import Skills
 from spacekeeper.store.claims import Claims
 from spacekeeper.store.store import Store
+from spacekeeper.sync.sync import Sync
 
 
 class Rounds:
@@ -31,6 +32,10 @@ class Rounds:
         claims.drop_ended()
         connections = registry.of_space(store.root)
         events = {connection: self.take_in(connection) for connection in connections}
+        if starting := [connection for connection in events if "start" in events[connection]]:
+            with recorded("record", starting):
+                if warning := Sync(store).pull_record():
+                    raise SpaceError("sync", warning)
         for connection, kinds in events.items():
             if kinds - {"tool"}:
                 self.sync_skills(connection)
@@ -103,6 +108,6 @@ class Rounds:
         for learned in self._learning.read_queue():
             job = learned.job
             # That switch is the person's choice, and no fault.
-            if job.error and job.error_code != "switched_off":
+            if job.error and self._store.settings.switch("memory.save_after_job"):
                 code = job.error_code if job.error_code in HOLDS else "reading_failed"
                 raise SpaceError(code, f"A job was captured, but not read. {job.error}")

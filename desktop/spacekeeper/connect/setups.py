@@ -97,6 +97,8 @@ def _codex(connection: Connection) -> Additions:
             _hook(connection, "SessionEnd", "end", 3),
         ],
         folder / "config.toml": [
+            # After its usual second, Codex would begin the job without our tools.
+            Addition("default", ["mcp_optional_startup_grace_ms"], 15_000),
             Addition("default", ["features", "omit_skill_descriptions"], False),
             Addition("entry", ["mcp_servers", MCP_SERVER], _server(connection) | options),
         ],

@@ -125,7 +125,8 @@ def _delete(text: str, place: Place, notes: Notes) -> str:
         start = gone.start  # Or what follows could land in the comment above.
     if len(box.members) == 1:
         padding = notes.pop(_note("padded", place[:-1]), "")
-        end += len(padding) if text.startswith(padding, end) and box.bare[start - 1] in "[{" else 0
+        if text.startswith(padding, end) and "\n" not in text[box.opening : start]:
+            end += len(padding)
     if gone.comma:
         return text[:start] + text[end : gone.comma] + text[gone.comma + 1 :]
     if len(box.members) > 1 and (comma := box.members[-2].comma):

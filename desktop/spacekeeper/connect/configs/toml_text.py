@@ -3,11 +3,12 @@
 import copy
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from spacekeeper.connect.configs.addition import Addition, Notes, nested, value_at
+from spacekeeper.text.lines import split_lines
 
 EMPTY = ""
 parse = tomllib.loads
@@ -33,12 +34,13 @@ def remove(text: str, addition: Addition, notes: Notes) -> str:
     kept = parse(text)
     del value_at(kept, outer)[last]
     pruned = copy.deepcopy(kept)
-    if not value_at(pruned, outer):
+    if outer and not value_at(pruned, outer):
         del value_at(pruned, outer[:-1])[outer[-1]]
     piece = notes.pop(".".join(addition.keys), "")
-    if _reads_as(edited := text.replace(piece, "", 1), kept, pruned):
-        return edited
-    # Someone has changed our lines, or written among them.
+    for edited in (text.replace(piece, "", 1), _without_tables(text, addition.keys)):
+        if _reads_as(edited, kept, pruned):
+            return edited
+    # The last resort, as it takes the comments below a table along.
     table = document = tomlkit.parse(text)
     for key in outer:
         table = table[key]
@@ -46,14 +48,28 @@ def remove(text: str, addition: Addition, notes: Notes) -> str:
     return tomlkit.dumps(document)
 
 
+def _without_tables(text: str, keys: Sequence[str]) -> str:
+    """For when someone has changed our lines, or written among them. Comments stay."""
+    ours = re.compile(rf"\s*\[{re.escape('.'.join(keys))}[.\]]")
+    kept, is_ours = [], False
+    for line in split_lines(text):
+        if line.lstrip().startswith("["):
+            is_ours = bool(ours.match(line))
+        if not is_ours or line.lstrip().startswith("#"):
+            kept.append(line)
+    return "".join(kept)
+
+
 def _insertions(text: str, addition: Addition) -> Iterator[tuple[int, str]]:
     """Places and lines that may work; parsing tells which do."""
     import tomlkit
 
-    table, key = addition.keys
+    table, key = addition.keys[0], addition.keys[-1]
+    line = tomlkit.dumps({key: addition.value}).strip()
+    if len(addition.keys) == 1:
+        yield 0, f"{line}\n"
     gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
     yield len(text), gap + tomlkit.dumps(nested(addition.keys, addition.value))
-    line = tomlkit.dumps({key: addition.value}).strip()
     for header in re.finditer(rf"""^[ \t]*\[\s*["']?{table}["']?\s*\][^\r\n]*""", text, re.M):
         yield header.end(), f"\n{line}"
     yield 0, f"{table}.{line}\n"
