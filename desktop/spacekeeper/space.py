@@ -19,7 +19,7 @@ from spacekeeper.review.inbox import Inbox
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.review.table import ProposalTable
 from spacekeeper.skills import table as skill_table
-from spacekeeper.store import founding, known_spaces, undo
+from spacekeeper.store import founding, known_spaces, roots, undo
 from spacekeeper.store.actors import Actor, this_person
 from spacekeeper.store.change import Change, Edit, Outcome, Revision
 from spacekeeper.store.comparison import Difference, differences
@@ -30,10 +30,13 @@ from spacekeeper.store.health import Health
 from spacekeeper.store.replay import FileChange
 from spacekeeper.store.secrets.keeper import Secrets
 from spacekeeper.store.store import Store, Update
+from spacekeeper.sync.progress import Progress
+from spacekeeper.sync.sync import Sync
 from spacekeeper.team.threads.table import ThreadTable
 
 if TYPE_CHECKING:
     from spacekeeper.connect.connections import Connections
+    from spacekeeper.jobs.citations import Citations
     from spacekeeper.jobs.past_jobs import PastJobs
     from spacekeeper.jobs.readable import Readable
     from spacekeeper.jobs.running.profiles import Profiles
@@ -44,6 +47,7 @@ if TYPE_CHECKING:
     from spacekeeper.memory.importing.importer import Importer
     from spacekeeper.skills.skills import Skills
     from spacekeeper.team.threads.threads import Threads
+    from spacekeeper.workspace.documents import Documents
 
 
 def _store_at(folder: str | os.PathLike[str], agent: str | None) -> Store:
@@ -63,12 +67,15 @@ class Space:
         self.inbox = Inbox(store, self._settle_skills)
         self.config = Config(store)
         self.secrets = Secrets(store, self._forget_secret)
-        self.health = Health(store, self.memory.problems, lambda: skill_table.problems(store))
+        self.sync = Sync(store, self.tend)
+        self.health = Health(
+            store, self.memory.problems, self.sync.problems, lambda: skill_table.problems(store)
+        )
         store.may_evolve = lambda name: self.skills.may_evolve(name)
         store.judge_claimed = self._judge_claimed
         self.inbox.on_decision["action"] = lambda *decision: self.runner.held.decide(*decision)
         self._roots: dict[str, Space] = {}
-        store.roots.on_open = lambda name, root: self._roots.update({name: Space(root)})
+        store.roots.on_open = self._adopt_root
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, agent: str | None = None) -> Self:
@@ -77,6 +84,7 @@ class Space:
         space = cls(store)
         try:
             store.open()
+            store.listen(space.sync.notice)
             space.secrets.recheck_environment()
             space.tend()
             if store.actor.is_person:
@@ -94,6 +102,36 @@ class Space:
         founding.found(Path(folder).expanduser().resolve(), name)
         return cls.open(folder)
 
+    @classmethod
+    def clone(
+        cls,
+        address: str,
+        folder: str | os.PathLike[str],
+        progress: Progress | None = None,
+        transcripts: bool = False,
+    ) -> Self:
+        """Make a space in a new or empty folder from a git remote."""
+        from spacekeeper.sync.cloning import clone
+
+        actor = Actor.agent(agent) if (agent := acting_agent()) else this_person()
+        root = Path(folder).expanduser().resolve()
+        clone(address, root, actor, progress or Progress(), transcripts)
+        return cls.open(root)
+
+    @classmethod
+    def restore(
+        cls,
+        archive: str | os.PathLike[str],
+        folder: str | os.PathLike[str],
+        progress: Progress | None = None,
+    ) -> Self:
+        """Verify a backup, and make a space of it in a new or empty folder."""
+        from spacekeeper.sync.backup import restore
+
+        root = Path(folder).expanduser().resolve()
+        restore(Path(archive).expanduser(), root, progress or Progress())
+        return cls.open(root)
+
     @staticmethod
     def brief_for_hook(folder: Path, agent: str, longest: int) -> dict[str, object]:
         """Without opening the space, which could mean waiting for it."""
@@ -106,6 +144,7 @@ class Space:
         try:
             if self._store.private.is_dir():
                 self.tend()
+                self.sync.send_record_soon()
         finally:
             self._store.close()
 
@@ -136,6 +175,22 @@ class Space:
     def root(self, name: str) -> "Space":
         """The "Agent" or the "User" root, which works as a space does. It closes with this one."""
         return self if self._store.roots.get(name) is self._store else self._roots[name]
+
+    @property
+    def root_name(self) -> str:
+        """Empty, unless this is a root."""
+        return self._store.root_name
+
+    def holder_of(self, path: str) -> tuple["Space", str]:
+        """The space or root that holds a path such as `User/USER.md`, and the path inside it."""
+        name, inside = roots.split(path)
+        return self.root(name) if name else self, inside
+
+    @cached_property
+    def documents(self) -> "Documents":
+        from spacekeeper.workspace.documents import Documents
+
+        return Documents(self._store, lambda: self.skills)
 
     @cached_property
     def threads(self) -> "Threads":
@@ -186,6 +241,12 @@ class Space:
         return Readable(self._store)
 
     @cached_property
+    def citations(self) -> "Citations":
+        from spacekeeper.jobs.citations import Citations
+
+        return Citations(self._store)
+
+    @cached_property
     def connections(self) -> "Connections":
         from spacekeeper.connect.connections import Connections
 
@@ -228,6 +289,8 @@ class Space:
     def refresh(self, hints: Collection[str] | None = None) -> None:
         """Catch up with other programs' edits: everywhere, or only at the hinted paths."""
         self._store.catch_up(hints)
+        if hints is None:
+            self._store.roots.fresh()
         self.secrets.recheck_environment()
 
     def listen(self, listener: Callable[[Update], None]) -> None:
@@ -236,6 +299,8 @@ class Space:
     def tend(self) -> None:
         """Bring the generated files up to date. Opening and closing do it too."""
         self._index_file.refresh()
+        for name in self._store.roots.existing():
+            self._roots[name].tend()
         if copies_are_behind(self._store):
             with suppress(OSError):  # A sandboxed agent cannot; its next hook will.
                 self.connections.refresh_skills()
@@ -243,12 +308,17 @@ class Space:
     def repack(self) -> bool:
         from spacekeeper.store.upkeep import repack_if_due
 
+        self.sync.repack()
         return not self._store.read_only and repack_if_due(self._store.history.folder)
 
     def reindex(self) -> None:
         with self._store.writing():
             self._store.cache.rebuild(self._store.history)
             self._store.catch_up()
+
+    def _adopt_root(self, name: str, store: Store) -> None:
+        self._roots[name] = root = Space(store)
+        root._roots = self._roots
 
     def _judge_claimed(self, agent: str, edits: Sequence[Edit]) -> Change | None:
         from spacekeeper.connect.write_back import file_if_it_waits

@@ -27,7 +27,9 @@ from spacekeeper.cli import (
     skill_transfer,
     skills,
     spaces,
+    sync,
     threads,
+    workspace,
 )
 from spacekeeper.cli.commands import Answer, Arguments, Command
 from spacekeeper.cli.terminal import harmless
@@ -38,6 +40,7 @@ COMMANDS = [
     for module in (
         launch,
         spaces,
+        workspace,
         memory,
         skills,
         skill_transfer,
@@ -52,18 +55,21 @@ COMMANDS = [
         past_jobs,
         connections,
         mcp,
+        sync,
     )
     for command in module.commands
 ]
 _GROUPS = {
     "config": "Read and change the space's settings.",
     "memory": "Add, find and change memories.",
+    "file": "Read and change any file of the space.",
     "skill": "Install, edit and review skills.",
     "inbox": "Review what waits for a person.",
     "model": "Choose and test the background model.",
     "agent": "Add the agents that can be given jobs.",
     "thread": "Start and read threads.",
     "job": "Run jobs, and see past ones.",
+    "remote": "Choose where this machine syncs the space to.",
     "secret": "Name the space's own secrets.",
     "quarantine": "Settle files that held a secret.",
 }

@@ -68,9 +68,9 @@ def brief(space: Space, _arguments: Arguments) -> Answer:
     """Print what a job starts with."""
     built = space.brief()
     left_out = [item._asdict() for item in built.left_out]
-    return Answer(
-        {"text": built.text, "left_out": left_out, "budget": built.budget}, built.text.rstrip()
-    )
+    parts = [part._asdict() | {"share": part.characters / built.budget} for part in built.parts]
+    data = {"text": built.text, "left_out": left_out, "budget": built.budget, "parts": parts}
+    return Answer(data, built.text.rstrip())
 
 
 @commands.in_space("log", arg("--limit", "the most to list", metavar="N", type=count))

@@ -22,7 +22,7 @@ def build(store: Store, longest: int) -> dict[str, Any]:
         "text": store.own_secrets.mask(made.text) if in_environment() else made.text,
         "given": made.given,
         "at": store.timeline.newest_first(1)[0].change,
-        "is_current": is_current,
+        "is_current": is_current and not store.roots.withheld(),
     }
 
 

@@ -92,6 +92,8 @@ def _state(connection: Connection) -> list[str]:
         for branch in ("space", "knowledge"):
             head = root / ".space" / "history" / "refs" / "heads" / branch
             state.append(head.read_text("ascii") if head.exists() else "")
+    # The roots' parts are masked for the space's own secrets, which these files name.
+    state += sorted(str(file.stat().st_mtime_ns) for file in data.glob("spaces/*.json"))
     return state if state[2] else []
 
 

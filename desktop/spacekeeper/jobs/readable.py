@@ -27,7 +27,7 @@ _MOST_CHARACTERS = 20_000
 
 
 def _is_given_memory(store: Store, path: str) -> bool:
-    return store.settings.switch("memory.give_to_jobs") and not is_archived(path)
+    return store.gives_memory and not is_archived(path)
 
 
 def _is_enabled_skill(store: Store, path: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,20 +12,21 @@ from typing import NamedTuple
 
 from spacekeeper.assets import RESOURCES
 from spacekeeper.memory import table
+from spacekeeper.memory.brief_parts import PARTS, Piece, memory_holders
 from spacekeeper.memory.index_file import index_line
+from spacekeeper.store import roots
 from spacekeeper.store.paths import MEMORY_INDEX
 from spacekeeper.store.store import Store
-from spacekeeper.text.front_matter import tidy
 from spacekeeper.text.lines import counted, shorten
 
+USAGE, INDEX, NAMES = "How to use the space", "Memory index", "Naming what was left out"
 # Readers of transcripts know our own text by these tags, and never learn from it.
 _OPENING, _CLOSING = "<spacekeeper>\n", "</spacekeeper>\n"
 _OUR_TAG = re.compile(r"<(?=/?spacekeeper\b)", re.IGNORECASE)
-_STANDING_FILES = ("SPACE.md", "CONTEXT.md", "charter.md")
 _LEFT_OUT = "\n## Left out for lack of room\n\nOpen or search these when you need them.\n\n"
 _INDEX = "\n## Memory index\n\n"
 # Always kept back to say what is missing, and the share of the budget that may go on naming it.
-_ROOM_FOR_SUMMARY = len(_LEFT_OUT) + 150
+_ROOM_FOR_SUMMARY, _ROOM_FOR_A_ROOT = len(_LEFT_OUT) + 150, 60
 _MOST_FOR_NAMES = 0.2
 _SHORTEST_LINE = 16
 
@@ -33,6 +35,12 @@ class LeftOut(NamedTuple):
     path: str
     title: str
     reason: str
+    part: str = ""
+
+
+class Share(NamedTuple):
+    name: str
+    characters: int
 
 
 @dataclass(frozen=True)
@@ -41,36 +49,45 @@ class Brief:
     left_out: tuple[LeftOut, ...]
     budget: int
     given: tuple[str, ...]  # The paths that it carries, whole or as a line of the index.
+    parts: tuple[Share, ...]  # In order. Together they are the text's length.
 
 
-class _Part(NamedTuple):
-    path: str
-    title: str
-    text: str
+_Placed = list[tuple[str, Piece]]  # Each with the name of its part.
 
 
 def build(store: Store, folder: Path | None = None, *, longest: int = sys.maxsize) -> Brief:
-    """`folder` is where the job finds the space's files, if it has a copy of them."""
+    """`folder` is the space's place in a rendered folder, if the job has one."""
     budget = min(store.settings.number("brief.budget"), longest)
-    whole, omitted, room = _whole_parts(store, budget, folder or store.root)
-    names = _fitting([f"- {part.path}\n" for part in omitted], room)
+    whole, omitted, room = _whole_pieces(store, budget, folder)
+    names = _fitting([_as_text(f"- {p.path or p.title}\n") for _, p in omitted], room)
     room -= sum(map(len, names)) + len(_INDEX)
     if unnamed := len(omitted) - len(names):
         names.append(f"- {unnamed:,} more, which {MEMORY_INDEX} lists under Pinned\n")
     left_out = [
-        LeftOut(part.path, part.title, f"Its {len(part.text):,} characters did not fit.")
-        for part in omitted
+        LeftOut(piece.path, piece.title, f"Its {len(piece.text):,} characters did not fit.", part)
+        for part, piece in omitted
     ]
-    listed, unlisted = _index(store, room) if _gives_memory(store) else ({}, 0)
-    if unlisted:
-        more = counted(unlisted, "more memory", "more memories")
-        names.append(f"- {more}, listed in {MEMORY_INDEX}\n")
-        left_out.append(LeftOut(MEMORY_INDEX, more, "Their lines of the index did not fit."))
-    sections = [part.text for part in whole]
-    sections += [_INDEX, *listed.values()] if listed else []
-    sections += [_LEFT_OUT, *names] if names else []
-    given = (*(part.path for part in whole if part.path), *listed)
-    return Brief("".join([_OPENING, *sections, _CLOSING]), tuple(left_out), budget, given)
+    listed, unlisted = _index(store, room)
+    for path, count in unlisted.items():
+        more = counted(count, "more memory", "more memories")
+        names.append(f"- {more}, listed in {path}\n")
+        left_out.append(LeftOut(path, more, "Their lines of the index did not fit.", INDEX))
+    for name, error in store.roots.withheld().items():
+        names.append(f"- {name}/, which could not be read\n")
+        left_out.append(LeftOut(f"{name}/", f"The {name} root", error.message))
+    sections = [(part, piece.text) for part, piece in whole]
+    sections += [(INDEX, _INDEX + "".join(listed.values()))] if listed else []
+    sections += [(NAMES, _LEFT_OUT + "".join(names))] if names else []
+    sizes = Counter({USAGE: len(_OPENING + _CLOSING)})
+    for part, text in sections:
+        sizes[part] += len(text)
+    return Brief(
+        _OPENING + "".join(text for _, text in sections) + _CLOSING,
+        tuple(left_out),
+        budget,
+        (*(piece.path for _, piece in whole if piece.path), *listed),
+        tuple(map(Share._make, sizes.items())),
+    )
 
 
 def as_ours(text: str) -> str:
@@ -78,56 +95,77 @@ def as_ours(text: str) -> str:
     return f"{_OPENING}{_as_text(text)}\n{_CLOSING}"
 
 
-def pin_warnings(store: Store, paths: Collection[str]) -> tuple[str, ...]:
+def pin_warnings(
+    store: Store, paths: Collection[str], *, only_these: bool = False
+) -> tuple[str, ...]:
     """A pin's promise is to be in every brief, so say at once when it cannot be kept."""
+    if space := store.roots.reached_from:
+        store, paths = space, [f"{store.root_name}/{path}" for path in paths]
     budget = store.settings.number("brief.budget")
-    _, omitted, _ = _whole_parts(store, budget, store.root)
-    if not omitted:
+    omitted = [piece for _, piece in _whole_pieces(store, budget, None)[1]]
+    ours = [piece for piece in omitted if piece.path in paths] or ([] if only_these else omitted)
+    if not ours:
         return ()
-    ours = [part for part in omitted if part.path in paths] or omitted
     what = f"“{ours[0].title}” does" if len(ours) == 1 else f"{len(ours):,} pinned memories do"
     return (
         f"{what} not fit the brief's {budget:,} characters, so jobs are only told where to look.",
     )
 
 
-def _whole_parts(store: Store, budget: int, folder: Path) -> tuple[list[_Part], list[_Part], int]:
-    """The parts that fit, those that do not, and the room that is left."""
-    usage = _usage(store, folder)
-    parts = list(_parts(store))
+def _whole_pieces(store: Store, budget: int, folder: Path | None) -> tuple[_Placed, _Placed, int]:
+    """The pieces that fit, those that do not, and the room that is left."""
+    pieces = list(_pieces(store))
+    names = {piece.path.partition("/")[0] for _, piece in pieces} & set(roots.STANDING_FILES)
+    for prefix, holder in memory_holders(store).items():
+        names |= {prefix[:-1]} if prefix and holder.cache.count("memory", most=1) else set()
+    usage = _usage(store, folder, has_roots=bool(names))
     room = budget - len(_OPENING + usage + _CLOSING) - _ROOM_FOR_SUMMARY
+    room -= _ROOM_FOR_A_ROOT * len({*names, *store.roots.withheld()})
     kept_back = 0
-    if sum(len(part.text) for part in parts) > room:
-        kept_back = min(sum(len(part.path) + 3 for part in parts), int(budget * _MOST_FOR_NAMES))
-    whole, omitted = [_Part("", "", usage)], []
-    for part in parts:
-        if len(part.text) <= room - kept_back:
-            whole.append(part)
-            room -= len(part.text)
+    if sum(len(piece.text) for _, piece in pieces) > room:
+        for_names = sum(len(piece.path or piece.title) + 3 for _, piece in pieces)
+        kept_back = min(for_names, int(budget * _MOST_FOR_NAMES))
+    whole, omitted = [(USAGE, Piece("", "", usage))], []
+    for part, piece in pieces:
+        if len(piece.text) <= room - kept_back:
+            whole.append((part, piece))
+            room -= len(piece.text)
         else:
-            omitted.append(part)
+            omitted.append((part, piece))
     return whole, omitted, room
 
 
-def _parts(store: Store) -> Iterator[_Part]:
-    for path in _STANDING_FILES:
-        if text := tidy((store.read(path) or b"").decode("utf-8-sig", errors="replace")):
-            yield _Part(path, path, _as_text(f"\n## {path}\n\n{text}\n"))
-    if _gives_memory(store):
-        clause = f"WHERE archived = 0 AND pinned = 1 {table.LIST_ORDER}"
-        for memory in table.select(store.cache.db, clause):
-            heading = f"{memory.name} ({memory.path})" if memory.name else memory.path
-            yield _Part(memory.path, memory.title, _as_text(f"\n## {heading}\n\n{memory.text}\n"))
+def _pieces(store: Store) -> Iterator[tuple[str, Piece]]:
+    for part, provide in PARTS:
+        for piece in provide(store):
+            if roots.split(piece.path)[0]:
+                # A root may hold what this space has named as a secret.
+                piece = Piece(*map(store.own_secrets.mask, piece))
+            yield part, piece._replace(text=_as_text(piece.text))
 
 
-def _index(store: Store, room: int) -> tuple[dict[str, str], int]:
-    """The latest memories' lines that fit, by path, and how many memories that leaves unlisted."""
-    db, unpinned = store.cache.db, "WHERE archived = 0 AND pinned = 0"
-    most = max(0, room // _SHORTEST_LINE)
-    rows = table.select_rows(db, f"{unpinned} {table.LIST_ORDER} LIMIT ?", most)
-    lines = _fitting([_as_text(index_line(row)) + "\n" for row in rows], room)
-    (total,) = db.execute(f"SELECT count(*) FROM memories {unpinned}").fetchone()
-    return dict(zip((row.path for row in rows), lines, strict=False)), total - len(lines)
+def _index(store: Store, room: int) -> tuple[dict[str, str], dict[str, int]]:
+    """The latest memories' lines that fit, by path, and how many each index file lists besides."""
+    unpinned, most = "WHERE archived = 0 AND pinned = 0", max(0, room // _SHORTEST_LINE)
+    rows, unlisted = [], Counter[str]()
+    for prefix, holder in memory_holders(store).items():
+        db = holder.cache.db
+        for row in table.select_rows(db, f"{unpinned} {table.LIST_ORDER} LIMIT ?", most):
+            rows.append((prefix, row._replace(path=prefix + row.path)))
+        (unlisted[prefix + MEMORY_INDEX],) = db.execute(
+            f"SELECT count(*) FROM memories {unpinned}"
+        ).fetchone()
+    listed = {}
+    for prefix, row in sorted(rows, key=lambda entry: entry[1].updated, reverse=True):
+        if prefix:
+            title, summary, path = map(store.own_secrets.mask, (row.title, row.summary, row.path))
+            row = row._replace(title=title, summary=summary, path=path)
+        line = _as_text(index_line(row)) + "\n"
+        if (room := room - len(line)) < 0:
+            break
+        listed[row.path] = line
+        unlisted[prefix + MEMORY_INDEX] -= 1
+    return listed, +unlisted
 
 
 def _fitting(lines: list[str], room: int) -> list[str]:
@@ -138,15 +176,17 @@ def _fitting(lines: list[str], room: int) -> list[str]:
     return lines
 
 
-def _usage(store: Store, folder: Path) -> str:
-    names = ["brief.md", *(["brief-memory.md"] if _gives_memory(store) else [])]
+def _usage(store: Store, folder: Path | None, *, has_roots: bool) -> str:
+    names = ["brief.md"]
+    names += ["brief-roots-rendered.md" if folder else "brief-roots.md"] if has_roots else []
+    names += ["brief-memory.md"] if store.gives_memory else []
     template = "".join((RESOURCES / "prompts" / name).read_text("utf-8") for name in names)
-    name = shorten(store.settings.text("name") or store.root.name, 60)
-    return _as_text(Template(template).substitute(name=name, folder=shlex.quote(str(folder))))
-
-
-def _gives_memory(store: Store) -> bool:
-    return store.settings.switch("memory.give_to_jobs")
+    values = {
+        "name": shorten(store.settings.text("name") or store.root.name, 60),
+        "folder": shlex.quote(str(folder or store.root)),
+        "roots": shlex.quote(str(roots.folder_of(roots.USER).parent)),
+    }
+    return _as_text(Template(template).substitute(values))
 
 
 def _as_text(text: str) -> str:

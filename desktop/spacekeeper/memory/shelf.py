@@ -95,5 +95,5 @@ class Shelf:
     def _require_access(self, *, archived: bool = False) -> None:
         if archived:
             self._store.actor.require_person("read archived memories")
-        if not (self._store.actor.is_person or self._store.settings.switch("memory.give_to_jobs")):
+        if not (self._store.actor.is_person or self._store.gives_memory):
             raise SpaceError("refused", "“Give memory to jobs” is switched off in this space.")

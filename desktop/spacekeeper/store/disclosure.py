@@ -32,7 +32,7 @@ def _is_given(store: Store, path: str) -> bool:
     top = path.partition("/")[0]
     if top == "memory":
         is_current = store.cache.file(path) and not path.lower().startswith("memory/archive/")
-        return bool(is_current) and store.settings.switch("memory.give_to_jobs")
+        return bool(is_current) and store.gives_memory
     if top == "runs":
         return store.settings.switch("memory.search_past_jobs")
     return top not in ("proposals", "skills")

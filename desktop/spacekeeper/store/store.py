@@ -21,7 +21,7 @@ from spacekeeper.store.local import LocalState
 from spacekeeper.store.machines import Machines
 from spacekeeper.store.outside import CatchUp
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, link_on_the_way
-from spacekeeper.store.roots import Roots, top_names
+from spacekeeper.store.roots import Roots, name_of, top_names
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text
 from spacekeeper.store.secrets.own import OwnSecrets
 from spacekeeper.store.secrets.quarantine import Quarantine
@@ -42,6 +42,7 @@ class Update:
 class Store:
     def __init__(self, root: Path, actor: Actor, projections: Sequence[Projection]) -> None:
         self.root = root
+        self.root_name = name_of(root)  # "Agent" or "User"; empty for a space.
         self.actor = actor
         self.private = root / PRIVATE_FOLDER
         self.history = History(self.private / "history")
@@ -109,6 +110,12 @@ class Store:
         if self._settings is None or self._settings[0] != file.hash:
             self._settings = (file.hash, Settings.parse(self.content(file)))
         return self._settings[1]
+
+    @property
+    def gives_memory(self) -> bool:
+        """A root gives none to the jobs of a space that gives none."""
+        space = self.roots.reached_from
+        return self.settings.switch("memory.give_to_jobs") and (not space or space.gives_memory)
 
     def gate(self) -> Gate:
         return Gate(self.id, self.own_secrets, self.local)

@@ -25,6 +25,7 @@ class OwnSecrets:
     def __init__(self, space_id: str, local: LocalState) -> None:
         self._space_id = space_id
         self._local = local
+        self.inherited: OwnSecrets | None = None  # For a root: those of the space that opened it.
         self._loaded: tuple[set[str], dict[str, str]] = (set(), {})
 
     def names(self) -> list[str]:
@@ -40,7 +41,9 @@ class OwnSecrets:
                 message = "Unlock the keyring: every text is checked for this space's own secrets."
                 raise SpaceError(error.code, message) from error
             self._loaded = (entries, {name: value for name, value in stored.items() if value})
-        return self._loaded[1] | in_environment()
+        return (
+            (self.inherited.values() if self.inherited else {}) | self._loaded[1] | in_environment()
+        )
 
     def stamp(self) -> list[str]:
         """It differs once a secret has been named, changed or removed, and tells no value."""

@@ -1,0 +1,73 @@
+"""The `file` commands, and those that span spaces."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
+from spacekeeper.cli.spaces import path_in
+from spacekeeper.errors import SpaceError
+
+if TYPE_CHECKING:
+    from spacekeeper.space import Space
+
+commands = Commands()
+_PATH = arg("path", "in the space, or under Agent/ or User/", metavar="PATH")
+_REASON = arg("--reason", "why, for the log", default="")
+
+
+@commands.in_space("file list", arg("folder", "by default all", metavar="FOLDER", nargs="?"))
+def list_files(space: Space, arguments: Arguments) -> Answer:
+    """List the files that history holds."""
+    given = path_in(space, arguments.folder or "")
+    holder, folder = space.holder_of("" if given == "." else given)
+    prefix = "" if holder is space else f"{holder.root_name}/"
+    files = [file._replace(path=prefix + file.path) for file in holder.documents.list(folder)]
+    return Answer([f._asdict() for f in files], "\n".join(f.path for f in files) or "No files.")
+
+
+@commands.in_space(
+    "file show",
+    _PATH,
+    arg("--revision", "as this revision left it", default=""),
+    arg("--at", "as it was then, such as 2026-03-02T14:30", metavar="TIME", default=""),
+)
+def show_file(space: Space, arguments: Arguments) -> Answer:
+    """Print a text file."""
+    given = path_in(space, arguments.path)
+    holder, path = space.holder_of(given)
+    found = holder.documents.read(path, revision=arguments.revision, at=arguments.at)
+    if (text := found.text) is None:
+        raise SpaceError("not_utf8", f"{given} is not text.")
+    return Answer({"path": given, "hash": found.hash, "text": text}, text.removesuffix("\n"))
+
+
+@commands.in_space(
+    "file write",
+    _PATH,
+    arg("text", "the whole text, or - for standard input", metavar="TEXT"),
+    arg("--base", "refuse unless the file still has this hash", metavar="HASH"),
+    _REASON,
+)
+def write_file(space: Space, arguments: Arguments) -> Answer:
+    """Write a file. Where the rules ask for review, an agent's becomes a proposal."""
+    holder, path = space.holder_of(path_in(space, arguments.path))
+    text, base, reason = text_of(arguments.text), arguments.base, arguments.reason
+    return written(holder.documents.write(path, text, base=base, reason=reason), "Wrote")
+
+
+@commands.in_space("file move", _PATH, arg("to", "its new path", metavar="TO"), _REASON)
+def move_file(space: Space, arguments: Arguments) -> Answer:
+    """Rename a file or a folder, keeping its history."""
+    holder, path = space.holder_of(path_in(space, arguments.path))
+    target, new_path = space.holder_of(arguments.to)
+    if target is not holder:
+        raise SpaceError("invalid", "A file stays in its space or root. See `memory move`.")
+    return written(holder.documents.move(path, new_path, reason=arguments.reason), "Moved to")
+
+
+@commands.in_space("file delete", _PATH, _REASON)
+def delete_file(space: Space, arguments: Arguments) -> Answer:
+    """Delete a file or a folder. `undo` brings it back."""
+    holder, path = space.holder_of(path_in(space, arguments.path))
+    return written(holder.documents.delete(path, reason=arguments.reason), "Deleted")

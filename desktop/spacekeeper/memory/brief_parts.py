@@ -1,0 +1,57 @@
+"""What a brief is made of, in order of priority. An area adds its part with a row in `PARTS`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from spacekeeper.memory import table
+from spacekeeper.store import roots
+from spacekeeper.store.store import Store
+from spacekeeper.text.front_matter import tidy
+
+
+class Piece(NamedTuple):
+    """It goes in whole, or is named by its path."""
+
+    path: str  # In the space, or under `Agent/` or `User/`. Empty for a text of our own.
+    title: str
+    text: str
+
+
+def piece(path: str, text: str, title: str = "") -> Piece:
+    heading = f"{title} ({path})" if title else path
+    return Piece(path, title or path, f"\n## {heading}\n\n{text}\n")
+
+
+def files(store: Store, *paths: str, prefix: str = "") -> Iterator[Piece]:
+    for path in paths:
+        if text := tidy((store.read(path) or b"").decode("utf-8-sig", errors="replace")):
+            yield piece(prefix + path, text)
+
+
+def _root_files(store: Store, name: str) -> Iterator[Piece]:
+    if root := store.roots.for_jobs().get(name):
+        yield from files(root, *roots.STANDING_FILES[name], prefix=f"{name}/")
+
+
+def _pinned_memories(store: Store) -> Iterator[Piece]:
+    clause = f"WHERE archived = 0 AND pinned = 1 {table.LIST_ORDER}"
+    for prefix, holder in memory_holders(store).items():
+        for memory in table.select(holder.cache.db, clause):
+            whole = piece(prefix + memory.path, memory.text, memory.name)
+            yield whole._replace(title=memory.title)
+
+
+def memory_holders(store: Store) -> dict[str, Store]:
+    """The stores whose memories a job gets, by what their paths begin with."""
+    holders = {"": store} | {f"{name}/": root for name, root in store.roots.for_jobs().items()}
+    return {prefix: holder for prefix, holder in holders.items() if holder.gives_memory}
+
+
+# How to use the space comes before these, and the memory index takes the room that they leave.
+PARTS: tuple[tuple[str, Callable[[Store], Iterable[Piece]]], ...] = (
+    ("Guardrails and instructions", lambda store: _root_files(store, roots.AGENT)),
+    ("About you", lambda store: _root_files(store, roots.USER)),
+    ("About the space", lambda store: files(store, "SPACE.md", "CONTEXT.md")),
+    ("Charter", lambda store: files(store, "charter.md")),
+    ("Pinned memories", _pinned_memories),
+)
