@@ -32,10 +32,6 @@ class Rounds:
         claims.drop_ended()
         connections = registry.of_space(store.root)
         events = {connection: self.take_in(connection) for connection in connections}
-        if starting := [connection for connection in events if "start" in events[connection]]:
-            with recorded("record", starting):
-                if warning := Sync(store).pull_record():
-                    raise SpaceError("sync", warning)
         for connection, kinds in events.items():
             if kinds - {"tool"}:
                 self.sync_skills(connection)
@@ -43,6 +39,10 @@ class Rounds:
             if any({"start", "look"} & kinds for kinds in events.values()):
                 with recorded("search", [connection]):
                     Capturing(store, self._past_jobs, connection).take_missed()
+        if starting := [connection for connection in events if "start" in events[connection]]:
+            with recorded("record", starting):
+                if warning := Sync(store).pull_record():
+                    raise SpaceError("sync", warning)
         self._past_jobs.expire()
         with recorded("reading", connections):
             self._read()

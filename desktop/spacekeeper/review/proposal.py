@@ -8,7 +8,7 @@ from spacekeeper.store.change import Edit
 from spacekeeper.text.front_matter import Document, Entry
 
 DESCRIPTION = "PROPOSAL.md"
-_DEEDS = {"add": "New", "edit": "Update", "ask": "Held"}
+_DEEDS = {"add": "New", "edit": "Update", "ask": "Held", "conflict": "Conflict in"}
 
 
 @dataclass(frozen=True)

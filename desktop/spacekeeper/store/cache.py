@@ -68,8 +68,7 @@ class Cache:
         self._projections = projections
         self._mask = mask
         self._schema = _SCHEMA + "".join(projection.schema for projection in projections)
-        # By place, not by id: a copy of a space has the same id and its own files.
-        self.folder = home.cache_folder() / "spaces" / _digest(str(root))
+        self.folder = folder_for(root)
         self._file = self.folder / f"index-{_digest(f'{_READING}{self._schema}')}.sqlite"
         self._connections: dict[int, sqlite3.Connection] = {}
         self._outdated: set[int] = set()
@@ -264,6 +263,11 @@ class Cache:
             db.close()
             raise
         return db
+
+
+def folder_for(root: Path) -> Path:
+    """By place, not by id: a copy of a space has the same id and its own files."""
+    return home.cache_folder() / "spaces" / _digest(str(root))
 
 
 def _digest(text: str) -> str:

@@ -8,21 +8,35 @@ from spacekeeper.store.git_tree import FOLDER, File, GitTree
 
 # Parsing a large listing takes long enough to be worth keeping between commits.
 _MOST_KEPT_ENTRIES = 60_000
-_FEWEST_KEPT_TREES = 2
+_FEWEST_KEPT_TREES = 12
 # No path in a space is this deep, and a made-up tree could be deeper than Python's stack.
 _DEEPEST = 200
 
 Files = Mapping[str, File | None]  # None is a file that is not there.
 
 
+class _Parsed:
+    """The listings that were used last."""
+
+    def __init__(self) -> None:
+        self.trees: dict[str, GitTree] = {}
+        self._entries = 0
+        self._keeping = threading.Lock()
+
+    def keep(self, tree_id: str, tree: GitTree) -> None:
+        with self._keeping:
+            self._entries += len(tree) - len(self.trees.pop(tree_id, ()))
+            self.trees[tree_id] = tree
+            while self._entries > _MOST_KEPT_ENTRIES and len(self.trees) > _FEWEST_KEPT_TREES:
+                self._entries -= len(self.trees.pop(next(iter(self.trees))))
+
+
 class Trees:
     """A tree is named by its id, and the empty one by None."""
 
-    def __init__(self, read: Callable[[str], bytes]) -> None:
+    def __init__(self, read: Callable[[str], bytes], sharing: "Trees | None" = None) -> None:
         self._read = read
-        self._kept: dict[str, GitTree] = {}
-        self._entries = 0
-        self._keeping = threading.Lock()
+        self._parsed: _Parsed = sharing._parsed if sharing else _Parsed()
 
     def file(self, tree_id: str | None, name: str) -> File | None:
         *folders, leaf = name.split("/")
@@ -68,19 +82,12 @@ class Trees:
         if not tree:
             return None
         written.append(tree.write(objects))
-        self._keep(written[-1], tree)
+        self._parsed.keep(written[-1], tree)
         return written[-1]
 
     def _load(self, tree_id: str | None) -> GitTree:
         if tree_id is None:
             return GitTree()
-        tree = self._kept.get(tree_id) or GitTree(self._read(tree_id))
-        self._keep(tree_id, tree)
+        tree = self._parsed.trees.get(tree_id) or GitTree(self._read(tree_id))
+        self._parsed.keep(tree_id, tree)
         return tree
-
-    def _keep(self, tree_id: str, tree: GitTree) -> None:
-        with self._keeping:
-            self._entries += len(tree) - len(self._kept.pop(tree_id, ()))
-            self._kept[tree_id] = tree
-            while self._entries > _MOST_KEPT_ENTRIES and len(self._kept) > _FEWEST_KEPT_TREES:
-                self._entries -= len(self._kept.pop(next(iter(self._kept))))

@@ -1,0 +1,1 @@
+"""Sharing a space through a git remote, and backing it up."""

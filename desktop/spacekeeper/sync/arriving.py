@@ -1,0 +1,38 @@
+"""Building a space out of sight, and showing it only once it is whole."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.paths import PRIVATE_FOLDER, is_litter
+
+_UNFINISHED = ".unfinished-"
+
+
+@contextmanager
+def arriving_in(folder: Path) -> Iterator[Path]:
+    """Yields a folder to build in, whose contents then become those of the empty `folder`."""
+    existed = folder.exists()
+    names = os.listdir(folder) if folder.is_dir() else []
+    is_taken = any(not name.startswith(_UNFINISHED) and not is_litter(name) for name in names)
+    if is_taken or (existed and not folder.is_dir()):
+        raise SpaceError("exists", f"{folder} is not an empty folder. Choose a new or empty one.")
+    for left_by_a_crash in folder.glob(f"{_UNFINISHED}*"):
+        shutil.rmtree(left_by_a_crash, ignore_errors=True)
+    site = folder / f"{_UNFINISHED}{os.urandom(4).hex()}"
+    site.mkdir(parents=True)
+    try:
+        yield site
+        for subfolder in ("memory", "skills"):
+            (site / subfolder).mkdir(exist_ok=True)
+        # History last: with it there first, a crash would make the other files look deleted.
+        for name in sorted(os.listdir(site), key=PRIVATE_FOLDER.__eq__):
+            (site / name).replace(folder / name)
+    finally:
+        shutil.rmtree(site, ignore_errors=True)
+        if not existed:
+            with suppress(OSError):
+                folder.rmdir()

@@ -1,0 +1,61 @@
+"""Sending the record after each change, in a process that nobody waits for."""
+
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from spacekeeper.store.store import Store
+from spacekeeper.sync.remote import folder_of, remote_of
+from spacekeeper.sync.state import State
+
+RETRY_AFTER = 60
+PATIENCE = 120
+
+
+def send_record_if_due(store: Store) -> None:
+    """A burst of changes starts one process, and at most one more that waits behind it."""
+    remote = remote_of(store)
+    if remote is None or store.read_only or not remote.is_trusted(store):
+        return
+    state, head = State.load(store, remote.url), store.history.heads().get("knowledge")
+    was_just_tried = state.tried_record == head and abs(time.time() - state.tried) < RETRY_AFTER
+    if not (state.is_level("knowledge", head) or was_just_tried):
+        # The change is saved whatever happens here, and the status shows it as not sent.
+        with suppress(OSError):
+            _ask_for_sending(store)
+
+
+def take_request(store: Store) -> None:
+    """Call it before reading what there is to send. A later change then asks again."""
+    _request(store).unlink(missing_ok=True)
+
+
+def _request(store: Store) -> Path:
+    return folder_of(store) / "wanted"
+
+
+def _ask_for_sending(store: Store) -> None:
+    request = _request(store)
+    if not request.exists() or abs(time.time() - request.stat().st_mtime) > RETRY_AFTER:
+        request.touch()
+        _start(store.root)
+
+
+def _start(root: Path) -> None:
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    words = ("sync", "--record", f"--wait={PATIENCE}", f"--space={root}")
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "spacekeeper", *words],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=root.anchor,
+        start_new_session=True,
+        creationflags=flags,
+    )
+    threading.Thread(target=process.wait, daemon=True).start()

@@ -1,0 +1,201 @@
+"""One zip archive with a space's files and history, and a list of their checksums."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import tempfile
+import time
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store import disk
+from spacekeeper.store.change import content_hash
+from spacekeeper.store.history import History
+from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, is_safe
+from spacekeeper.store.rules import TRACKED_TOP_NAMES
+from spacekeeper.store.store import Store
+from spacekeeper.sync.arriving import arriving_in
+from spacekeeper.sync.packing import write_pack
+from spacekeeper.sync.progress import Progress
+from spacekeeper.text.lines import counted
+
+_MANIFEST = f"{PRIVATE_FOLDER}/backup.json"
+_HISTORY = f"{PRIVATE_FOLDER}/history"
+_JOBS = ("jobs", "transcripts")
+_PRIVATE = re.compile(
+    rf"\.space/(?:id|history/refs/heads/(?:space|knowledge)|(?:{'|'.join(_JOBS)})/.+"
+    r"|history/objects/pack/pack-[0-9a-f]+\.(?:pack|idx))"
+)
+_LARGEST_MANIFEST = 256 * 1024 * 1024
+_BLOCK = 1024 * 1024
+
+
+class Backup(NamedTuple):
+    path: Path
+    files: int
+    revisions: int
+    left_out: tuple[str, ...]  # Files with problems, whose content here is in no commit.
+
+    @property
+    def summary(self) -> str:
+        held = f"{counted(self.files, 'file')} and {counted(self.revisions, 'revision')}"
+        return f"Backed up {held} to {self.path}."
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        said = "It has a problem, so the backup has it only as it was last recorded, if at all."
+        return tuple(f"{path}: {said}" for path in self.left_out)
+
+
+def back_up(store: Store, archive: Path, progress: Progress) -> Backup:
+    store.actor.require_person("back up a space")
+    if archive.is_dir():
+        raise SpaceError("invalid_path", f"{archive} is a folder. Name a file, such as space.zip.")
+    if archive.is_relative_to(store.root):
+        raise SpaceError("invalid_path", "Keep a backup outside the space that it is of.")
+    if archive.exists() and not _is_backup(archive):
+        raise SpaceError("exists", f"{archive} is there already, and is no backup.")
+    store.catch_up()
+    heads = store.history.heads()
+    with tempfile.TemporaryDirectory(prefix=".backup-", dir=archive.parent) as scratch:
+        draft, sums = Path(scratch, "archive"), dict[str, str]()
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
+            files = _files_at(store.history, heads)
+            for path, (file, runs) in files.items():
+                progress.at("Adding files", len(sums), len(files))
+                sums[path] = _add(zipped, path, store.history.content(file), runs)
+            progress.at("Packing history")
+            for path, source in _private_files(store, heads, Path(scratch)):
+                with (
+                    source.open("rb") as reader,
+                    zipped.open(path, "w", force_zip64=True) as writer,
+                ):
+                    sums[path] = _copy(reader, writer)
+            notes = {f"{_HISTORY}/refs/heads/{b}": f"{head}\n" for b, head in heads.items()}
+            for path, text in (notes | {f"{PRIVATE_FOLDER}/id": store.id}).items():
+                sums[path] = _add(zipped, path, text.encode(), runs=False)
+            _add(zipped, _MANIFEST, json.dumps({"format": 1, "sha256": sums}).encode(), runs=False)
+        disk.flush([draft])
+        draft.replace(archive)
+    left_out = tuple(problem.path for problem in store.file_problems())
+    return Backup(archive, len(files), len(store.timeline.newest_first()), left_out)
+
+
+def restore(archive: Path, folder: Path, progress: Progress) -> None:
+    """Nothing appears in `folder` unless the checksums, the history and the files all agree."""
+    try:
+        with zipfile.ZipFile(archive) as zipped, arriving_in(folder) as site:
+            sums = _manifest(zipped)
+            if sum(zipped.getinfo(path).file_size for path in sums) > shutil.disk_usage(site).free:
+                raise SpaceError("disk", f"There is not enough room in {folder} for this backup.")
+            with closing(History(site / _HISTORY)) as history:
+                history.create()
+                for done, (path, expected) in enumerate(sums.items()):
+                    progress.at("Restoring files", done, len(sums))
+                    (site / path).parent.mkdir(parents=True, exist_ok=True)
+                    with zipped.open(path) as reader, (site / path).open("xb") as writer:
+                        if _copy(reader, writer) != expected:
+                            raise _damaged(f"{path} has changed")
+                disk.flush([site / path for path in sums])
+                _verify(site, history, {p for p in sums if not _PRIVATE.fullmatch(p)}, progress)
+            (site / PRIVATE_FOLDER / ".gitignore").write_bytes(b"*\n")
+            # With an empty journal the log is rebuilt, and not reported as deleted.
+            (site / PRIVATE_FOLDER / "journal").write_bytes(b'{"heads": {}, "write_files": false}')
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        FileExistsError,
+    ) as error:
+        raise _damaged(str(error)) from error
+
+
+def _files_at(history: History, heads: dict[str, str]) -> dict[str, tuple[str, bool]]:
+    touches = (t for branch, head in heads.items() for t in history.touches(branch, None, head))
+    return {touch.path: (touch.after or "", touch.executable) for touch in touches}
+
+
+def _private_files(
+    store: Store, heads: dict[str, str], scratch: Path
+) -> Iterator[tuple[str, Path]]:
+    for file in write_pack(store.history, heads, scratch):
+        yield f"{_HISTORY}/objects/pack/{file.name}", file
+    for name in _JOBS:
+        for file in sorted((store.private / name).rglob("*")):
+            path = file.relative_to(store.root).as_posix()
+            if file.is_file() and not file.is_symlink() and is_safe(path):
+                yield path, file
+
+
+def _add(zipped: zipfile.ZipFile, path: str, content: bytes, runs: bool) -> str:
+    member = zipfile.ZipInfo(path, time.localtime()[:6])
+    member.external_attr = (0o100755 if runs else 0o100644) << 16
+    zipped.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return hashlib.sha256(content).hexdigest()
+
+
+def _copy(reader: IO[bytes], writer: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    while block := reader.read(_BLOCK):
+        digest.update(block)
+        writer.write(block)
+    return digest.hexdigest()
+
+
+def _is_backup(archive: Path) -> bool:
+    try:
+        with zipfile.ZipFile(archive) as zipped:
+            return _MANIFEST in zipped.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
+def _manifest(zipped: zipfile.ZipFile) -> dict[str, str]:
+    names = {name for name in zipped.namelist() if not name.endswith("/")}
+    if _MANIFEST not in names or zipped.getinfo(_MANIFEST).file_size > _LARGEST_MANIFEST:
+        raise SpaceError("bad_backup", "This archive is not a backup that Spacekeeper made.")
+    try:
+        sums = dict(json.loads(zipped.read(_MANIFEST))["sha256"])
+    except (ValueError, TypeError) as error:
+        raise _damaged("its list of files cannot be read") from error
+    if odd := names.symmetric_difference([*sums, _MANIFEST]):
+        raise _damaged(f"{min(map(str, odd))!r} is missing or was added")
+    for path in sums:
+        has_place = _PRIVATE.fullmatch(path) or path.partition("/")[0] in TRACKED_TOP_NAMES
+        if not (has_place and is_safe(path)) or (os.name == "nt" and ":" in path):
+            raise _damaged(f"{path!r} is not a path that a space can hold")
+    return sums
+
+
+def _verify(site: Path, history: History, paths: set[str], progress: Progress) -> None:
+    progress.at("Verifying history")
+    try:
+        history.read_back()
+        files = _files_at(history, history.heads())
+        for object_id in history.repository.odb:
+            history.content(str(object_id))
+    except SpaceError as error:
+        if error.code == "history_damaged":
+            raise _damaged("its history cannot be read") from error
+        raise
+    if files.keys() != paths or SETTINGS_FILE not in paths:
+        raise _damaged("its files are not those of its history")
+    for path, (recorded, runs) in files.items():
+        if content_hash((site / path).read_bytes()) != recorded:
+            raise _damaged(f"{path} is not as its history has it")
+        if runs:
+            mode = (site / path).stat().st_mode
+            (site / path).chmod(mode | (mode & 0o444) >> 2)
+
+
+def _damaged(cause: str) -> SpaceError:
+    return SpaceError("bad_backup", f"This backup is damaged: {cause}. Nothing was restored.")

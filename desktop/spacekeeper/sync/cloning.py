@@ -1,0 +1,77 @@
+"""Making a space on this machine from a remote."""
+
+import re
+import shutil
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store import disk, founding
+from spacekeeper.store.actors import Actor
+from spacekeeper.store.cache import folder_for
+from spacekeeper.store.history import BRANCHES
+from spacekeeper.store.paths import SETTINGS_FILE
+from spacekeeper.store.store import Store
+from spacekeeper.sync.arriving import arriving_in
+from spacekeeper.sync.exchange import Exchange
+from spacekeeper.sync.mirror import Mirror
+from spacekeeper.sync.progress import Progress
+from spacekeeper.sync.remote import Remote, checked_address, mirror_folder
+
+
+def clone(address: str, folder: Path, actor: Actor, progress: Progress, transcripts: bool) -> None:
+    actor.require_person("clone a space")
+    remote = Remote(checked_address(address), transcripts)
+    with arriving_in(folder) as site:
+        cache = folder_for(site)
+        try:
+            with closing(Mirror(mirror_folder(site))) as mirror:
+                mirror.fetch(remote.url, BRANCHES, progress)
+                has_space = "space" in mirror.heads()
+                _write_settings(site, mirror, folder.name)
+            _fill(site, remote, actor, progress, has_space)
+            shutil.rmtree(folder_for(folder), ignore_errors=True)
+            folder_for(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+            mirror_folder(site).replace(mirror_folder(folder))
+        finally:
+            shutil.rmtree(cache, ignore_errors=True)
+
+
+def _write_settings(site: Path, mirror: Mirror, name: str) -> None:
+    heads = mirror.heads()
+    if "space" in heads:
+        if (content := mirror.latest(SETTINGS_FILE)) is None:
+            raise SpaceError("no_space", f"The remote's branch `space` has no {SETTINGS_FILE}.")
+    elif "knowledge" in heads:
+        founding.found(site, name)
+        # Everyone who clones this record gets one id, so that they share one space.
+        first = mirror.commits_after(None, heads["knowledge"])[0]
+        line = f'id = "{uuid.uuid5(uuid.NAMESPACE_OID, first)}"'.encode()
+        content = re.sub(rb"(?m)^id = .*$", line, (site / SETTINGS_FILE).read_bytes())
+    else:
+        raise SpaceError(
+            "no_space",
+            "The remote has neither a branch `space` nor a branch `knowledge`. "
+            "Sync a space to it first.",
+        )
+    disk.write_atomically(site / SETTINGS_FILE, content)
+
+
+def _fill(site: Path, remote: Remote, actor: Actor, progress: Progress, has_space: bool) -> None:
+    with closing(Store(site, actor, ())) as store:
+        if store.read_only:
+            raise SpaceError("read_only", store.read_only)
+        if has_space:
+            (site / SETTINGS_FILE).unlink()  # It named the space, and now comes through the gate.
+        store.open()
+        remote.save(store)
+        exchange = Exchange(store, remote, progress)
+        with closing(exchange.mirror):
+            exchange.state.seen = exchange.mirror.heads()
+            exchange.take_in(BRANCHES)
+        if why := exchange.state.held.get(SETTINGS_FILE):
+            raise SpaceError(why.code, f"The remote's {SETTINGS_FILE} is refused. {why.message}")
+        exchange.state.note_synced()
+        exchange.state.save(store)
+        (store.private / "machine").unlink()  # It would vouch for the folder's passing name.

@@ -1,0 +1,84 @@
+"""Writing our Changes after the remote's newest commit, ready to be sent."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.actors import SUPERVISOR
+from spacekeeper.store.change import Change
+from spacekeeper.store.commit_message import Message, revision_of
+from spacekeeper.store.git_tree import File
+from spacekeeper.store.secrets.detection import find_own_secrets, mask
+from spacekeeper.store.secrets.file_names import without_secrets
+from spacekeeper.store.secrets.gate import as_text
+from spacekeeper.store.store import Store
+from spacekeeper.store.trees import Files
+from spacekeeper.sync.contents import Contents
+from spacekeeper.sync.mirror import Mirror
+from spacekeeper.sync.progress import Progress
+from spacekeeper.sync.retelling import Line, Retelling
+from spacekeeper.sync.standing import Standing
+from spacekeeper.sync.state import Held
+
+
+class Pushing:
+    """Call it only when the branch has taken in all that the remote has."""
+
+    def __init__(
+        self, store: Store, contents: Contents, standing: Standing, held: Mapping[str, Held]
+    ) -> None:
+        self._store = store
+        self._contents = contents
+        self._standing = standing
+        self._held = held
+
+    def files(self) -> dict[str, File | None]:
+        """What is to change on the remote. A file that was refused stays there as it is."""
+        standing, held = self._standing, self._held
+        return {
+            path: ours
+            for path, (ours, _) in standing.differing.items()
+            if (not held[path].code if path in held else path in standing.touched_here)
+        }
+
+    def write(self, mirror: Mirror, beside: Files, progress: Progress) -> str:
+        """Answers with the last commit. `beside` holds files that are in no history here."""
+        standing, store = self._standing, self._store
+        line = Line(mirror, self._contents, standing.remote_head)
+        target = {path: self._without_own(file) for path, file in self.files().items()}
+        retelling = Retelling(
+            line, self._contents, standing.outgoing, {**target, **beside}, self._screen
+        )
+        for done, told in enumerate(standing.outgoing):
+            progress.at("Preparing changes", done, len(standing.outgoing))
+            # As the log has it: one name for both halves, and without a secret named since.
+            revision = store.timeline.of_change(told.change) or told.message.revision
+            retelling.tell(told, Message(revision, told.message.moves))
+        return line.head or ""
+
+    @cached_property
+    def _own(self) -> Mapping[str, str]:
+        return self._store.own_secrets.values()
+
+    def _screen(self, path: str, file: File | None) -> File | None:
+        """A version may have been saved before one of the space's own secrets was named."""
+        is_held = path in self._held and self._held[path].code
+        if is_held or (self._own and without_secrets(path, self._own) != path):
+            raise SpaceError("refused", "It stays on this machine.")
+        return self._without_own(file)
+
+    def _without_own(self, file: File | None) -> File | None:
+        text = as_text(self._contents.read(file) or b"") if self._own else ""
+        if file and (found := find_own_secrets(text, self._own)):
+            return self._contents.add(mask(text, found).encode(errors="surrogateescape"), file.mode)
+        return file
+
+
+def note_in_history(store: Store, contents: Contents, branch: str, reason: str) -> None:
+    """A Change that alters nothing here, for a commit that alters something on the remote."""
+    with store.writing():
+        line = Line(store.history, contents, store.history.heads().get(branch))
+        change = Change(SUPERVISOR, "sync.send", reason, ())
+        line.add(Message(revision_of(change, store.lander.next_moment(), ""), {}), line.tree)
+        store.history.flush(line.written)
+        store.lander.land_commits({branch: line.head or ""})

@@ -1,0 +1,149 @@
+"""How one branch stands to the remote's: which Changes each lacks, told apart by their ids."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store import commit_message
+from spacekeeper.store.git_tree import File
+from spacekeeper.store.history import History, branch_of, name_of, path_of
+from spacekeeper.store.trees import Trees
+from spacekeeper.sync.mirror import Mirror
+from spacekeeper.sync.state import Level
+
+TRANSCRIPTS = "transcripts"
+_MOST_FILES = 1_000_000
+# These belong to the supervisor of OpenRoutines. They stay on the remote as they are.
+_NOT_OURS = ("knowledge/state/", "knowledge/runs.jsonl/", f"{TRANSCRIPTS}/")
+
+Pair = tuple[File | None, File | None]
+
+
+def travels(path: str) -> bool:
+    return not f"{path}/".startswith(_NOT_OURS)
+
+
+def differences(trees: Trees, branch: str, old: str | None, new: str | None) -> dict[str, Pair]:
+    found = list(islice(trees.differences(old, new), _MOST_FILES + 1))
+    if len(found) > _MOST_FILES:
+        raise SpaceError("too_many", f"The branch {branch} has over {_MOST_FILES:,} files.")
+    paths = ((path_of(branch, name), (before, after)) for name, before, after in found)
+    return {path: pair for path, pair in paths if branch_of(path) == branch}
+
+
+@dataclass
+class Told:
+    """One commit, on either side."""
+
+    history: History
+    branch: str
+    commit: str
+
+    @cached_property
+    def message(self) -> commit_message.Message:
+        return commit_message.parse(self.history.commit(self.commit))
+
+    @property
+    def change(self) -> str:
+        return self.message.revision.change
+
+    @cached_property
+    def parents(self) -> list[str]:
+        return list(map(str, self.history.commit(self.commit).parent_ids))
+
+    @property
+    def is_vouched(self) -> bool:
+        """Spacekeeper wrote it, or it is a first commit, which is adopted as a folder would be."""
+        return self.change != self.commit or not self.parents
+
+    def is_same_step(self, parent: str | None, tree: str | None) -> bool:
+        is_first_telling = self.message.revision.revision == self.commit != self.change
+        same_parent = self.parents == ([parent] if parent else [])
+        return is_first_telling and same_parent and self.history.tree_of(self.commit) == tree
+
+    @cached_property
+    def files(self) -> dict[str, Pair]:
+        """Of a merge, only those that none of its parents has."""
+        history, tree = self.history, self.history.tree_of(self.commit)
+        first, *others = (
+            differences(history.trees, self.branch, history.tree_of(parent), tree)
+            for parent in self.parents or [""]
+        )
+        return {path: pair for path, pair in first.items() if all(path in o for o in others)}
+
+
+class Standing:
+    def __init__(self, local: History, mirror: Mirror, branch: str, level: Level | None) -> None:
+        self.branch = branch
+        self._trees = mirror.trees
+        self.head, self.remote_head = local.heads().get(branch), mirror.heads().get(branch)
+        self.tree, self.remote_tree = local.tree_of(self.head), mirror.tree_of(self.remote_head)
+        here, is_found = _since(local, branch, self.head, level)
+        shared = level.remote if level and is_found else None
+        there = [Told(mirror, branch, c) for c in mirror.commits_after(shared, self.remote_head)]
+        ids_here, ids_there = ({told.change for told in side} for side in (here, there))
+        self.incoming = [told for told in there if told.change not in ids_here]
+        self.outgoing = [told for told in here if told.change not in ids_there]
+        # What came in while ours waited was merged with it, and so counts as ours too.
+        self._unsent = here[here.index(self.outgoing[0]) :] if self.outgoing else []
+        known = [place for place, told in enumerate(there) if told.change in ids_here]
+        self._base = mirror.tree_of(there[known[-1]].commit if known else shared)
+        before_base = there[: known[-1]] if known else []
+        self._skipped = [told for told in before_base if told.change not in ids_here]
+
+    @cached_property
+    def differing(self) -> dict[str, Pair]:
+        """Ours and theirs."""
+        found = differences(self._trees, self.branch, self.tree, self.remote_tree)
+        return {path: pair for path, pair in found.items() if travels(path)}
+
+    @cached_property
+    def touched_here(self) -> dict[str, Pair]:
+        """Each with the first thing that was done to it."""
+        touches = (touch for told in self._unsent[::-1] for touch in told.files.items())
+        return {path: pair for path, pair in touches if travels(path)}
+
+    def misplaced(self) -> list[str]:
+        """What belongs on the record's branch, and is on the other one of the remote."""
+        tree = self.remote_tree if self.branch == "space" else None
+        found = (self._trees.file(tree, "tasks.md"), self._trees.subfolder(tree, "knowledge"))
+        return [name for name, entry in zip(("tasks.md", "knowledge"), found, strict=True) if entry]
+
+    def ours(self, path: str) -> File | None:
+        return self._trees.file(self.tree, name_of(path))
+
+    def theirs(self, path: str) -> File | None:
+        return self._trees.file(self.remote_tree, name_of(path))
+
+    def base(self, path: str) -> File | None:
+        """The version that both sides started from."""
+        if path not in self.touched_here:
+            return self.ours(path)
+        if path in self._touched_unseen:
+            return self.touched_here[path][0]
+        return self._trees.file(self._base, name_of(path))
+
+    @cached_property
+    def _touched_unseen(self) -> set[str]:
+        """A copy or a backup of this folder may have sent our Changes after others' ones."""
+        return {path for told in self._skipped for path in told.files}
+
+
+def _since(
+    local: History, branch: str, head: str | None, level: Level | None
+) -> tuple[list[Told], bool]:
+    """The commits after `level`, oldest first, and whether history has that place at all."""
+    newer: list[Told] = []
+    for told in _newest_first(local, branch, head):
+        if level and told.change == level.change:
+            return newer[::-1], True
+        newer.append(told)
+    return newer[::-1], False
+
+
+def _newest_first(local: History, branch: str, commit: str | None) -> Iterator[Told]:
+    while commit:
+        yield Told(local, branch, commit)
+        commit = local.parent(commit)

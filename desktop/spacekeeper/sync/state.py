@@ -1,0 +1,68 @@
+"""What this machine remembers between syncs. History alone decides what is sent and taken."""
+
+import json
+import time
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from spacekeeper.store.commit_message import timestamp
+from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.git_tree import File
+from spacekeeper.store.store import Store
+from spacekeeper.sync.remote import folder_of
+
+
+class Level(NamedTuple):
+    """Where a branch and the remote's last held the same Changes."""
+
+    change: str
+    local: str
+    remote: str
+
+
+class Held(NamedTuple):
+    """A file in which this machine and the remote knowingly differ."""
+
+    base: File | None  # The last version that both had.
+    vouched: File | None  # The remote's last version that Spacekeeper wrote.
+    code: str = ""  # Why the remote's is refused. Without one, ours is yet to be sent.
+    message: str = ""
+
+
+@dataclass
+class State:
+    url: str
+    levels: dict[str, Level] = field(default_factory=dict)
+    seen: dict[str, str] = field(default_factory=dict)  # The remote's newest commits.
+    held: dict[str, Held] = field(default_factory=dict)
+    transcripts: dict[str, list[str]] = field(default_factory=dict)
+    synced: str = ""  # When everything was last exchanged.
+    tried: float = 0
+    tried_record: str = ""  # The record's head at the last attempt to send it.
+    errors: dict[str, list[str]] = field(default_factory=dict)  # A code and a message by branch.
+
+    @classmethod
+    def load(cls, store: Store, url: str) -> "State":
+        try:
+            state = cls(**json.loads(read_if_there(folder_of(store) / "state.json") or b""))
+            state.levels = {branch: Level(*level) for branch, level in state.levels.items()}
+            state.held = {
+                path: Held(base and File(*base), vouched and File(*vouched), code, message)
+                for path, (base, vouched, code, message) in state.held.items()
+            }
+        except (ValueError, TypeError, AttributeError):
+            return cls(url)
+        return state if state.url == url else cls(url)
+
+    def save(self, store: Store) -> None:
+        write_atomically(folder_of(store) / "state.json", json.dumps(asdict(self)).encode())
+
+    def is_level(self, branch: str, head: str | None) -> bool:
+        return head is None or (branch in self.levels and self.levels[branch].local == head)
+
+    def note_synced(self) -> None:
+        self.synced = timestamp(datetime.now(UTC))
+
+    def note_attempt(self, record_head: str) -> None:
+        self.tried, self.tried_record = time.time(), record_head
