@@ -21,6 +21,12 @@ class Choice(NamedTuple):
     hunk: Hunk | None  # Also the lines of a text file that is added or deleted.
     conflict: bool
 
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same after other lines of its file have changed."""
+        lines = self.hunk.lines if self.hunk else ()
+        return (self.path, self.kind, *((n.kind, n.text) for n in lines if n.kind != "context"))
+
 
 @dataclass(frozen=True)
 class Review:

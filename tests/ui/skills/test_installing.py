@@ -4,8 +4,10 @@ import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
 
 from spacekeeper.skills import importing
 from tests.support.made_up import github_token
@@ -84,6 +86,15 @@ def test_a_git_address_is_installed_and_updated(app, space, tmp_path):
     app.click("Review it")
     assert app.rows("Findings")[0] == "What changed"
     assert any("added: description: Second." in w.accessibleName() for w in app.shown())
+
+
+def test_a_dropped_address_is_not_fetched_unasked(app):
+    data, how = QMimeData(), (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    data.setUrls([QUrl("https://skills.invalid/a")])
+    app.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, *how))
+    app.settle()
+    assert [field.text() for field in app.shown(QLineEdit)] == ["https://skills.invalid/a"]
+    assert app.has_button("Fetch")
 
 
 def test_cancel_leaves_nothing(app, space, tmp_path, monkeypatch):

@@ -44,6 +44,10 @@ def test_several_files_are_edited_and_keep_their_form(app, space):
     assert "trip" in cards(app)
 
 
+def test_it_says_which_jobs_used_it(app):
+    app.sees("Not used by a job yet")
+
+
 def test_pictures_show_other_binaries_are_named_and_code_has_colours(app):
     click_file(app, "map.png")
     assert app.shown(Picture)[0].accessibleName().startswith("30 × 20 pixels")

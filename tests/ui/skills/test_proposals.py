@@ -88,7 +88,9 @@ def test_an_edit_never_replaces_a_newer_text_unasked(inbox, space):
     assert has(space, "by card") == [True]
 
 
-@pytest.mark.parametrize(("keys", "kept"), [(["T"], "Book."), (["N", "N", "Space"], "Mine.")])
+@pytest.mark.parametrize(
+    ("keys", "kept"), [(["T"], "Book."), (["M"], "Mine."), (["N", "Space"], "Book.")]
+)
 def test_a_conflict_waits_to_be_settled(inbox, space, keys, kept):
     swap(space, "Step 2.", "Mine.")
     inbox.sees("has since changed in the same place")

@@ -66,7 +66,7 @@ class HistoryView(View):
         if is_page:
             list_and_detail(column(8, self.list), detail, on=self)
         else:
-            rows: QWidget = column(self.list, margins=(24, 0, 24, 8))
+            rows: QWidget = column(self.list, margins=(24, 8, 24, 8))
             rows.setMaximumHeight(px(_ROWS_HEIGHT))
             column((rows, 2), hairline(), (detail, 3), on=self)
 

@@ -51,7 +51,8 @@ class ProposalHead(QWidget):
         self.quote.quote.setText(f"“{quote}”" if quote else proposal.reason)
         job = self._session.status.job_of(evidence.job)
         self._job_id = job.id if job else ""
-        source = [_SPEAKERS.get(evidence.speaker, ""), "in job" if job else evidence.job]
+        unknown = evidence.job and f"in job {evidence.job}"
+        source = [_SPEAKERS.get(evidence.speaker, ""), "in job" if job else unknown]
         self._speaker.setText(wording.sentence_case(", ".join(filter(None, source))))
         self._speaker.setVisible(any(source))
         self.job.setText(job.title if job else "")

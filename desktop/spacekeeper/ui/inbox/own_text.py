@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.ui.editing import Collision
@@ -15,6 +15,7 @@ from spacekeeper.ui.widgets.fields import ChoiceField
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.text_editor import TextEditor
 
 
@@ -34,10 +35,23 @@ class _Edit:
         return {p: text for p, text in self.texts.items() if text != self.began[p].proposed}
 
 
+class _Parts(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.files, self.editor = ChoiceField(), TextEditor("Text to apply")
+        self.files.setAccessibleName("File to edit")
+        self.editor.setMinimumHeight(px(240))
+        self.editor.setProperty("field", True)
+        self.collision = Collision(session, can_keep_both=False)
+        top = row(label("Your text", "group"), None, self.files, gap=8)
+        column(self.collision, top, self.editor, gap=8, on=self)
+
+
 class OwnText(QWidget):
     """Edits outlast a look at another proposal, and never silently replace a newer text."""
 
     state_changed = Signal()
+    began = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -45,18 +59,14 @@ class OwnText(QWidget):
         self._edits: dict[str, _Edit] = {}
         self._proposal: Proposal | None = None
         self._today: Mapping[str, str | None] = {}
-        self.files = ChoiceField()
-        self.files.setAccessibleName("File to edit")
-        self.files.activated.connect(self._choose_file)
-        self.collision = Collision(session, can_keep_both=False)
-        self.collision.keep_mine.connect(self._keep_mine)
-        self.collision.take_theirs.connect(self._take_theirs)
-        self.editor = TextEditor("Text to apply")
-        self.editor.setMinimumHeight(px(240))
-        self.editor.setProperty("field", True)
-        top = row(label("Your text", "group"), None, self.files, gap=8)
-        column(self.collision, top, self.editor, gap=8, margins=(0, 16, 0, 0), on=self)
+        place = QVBoxLayout(self)
+        place.setContentsMargins(0, 16, 0, 0)
+        self._parts = Lazy(self._make_parts, place)
         self.hide()
+
+    @property
+    def editor(self) -> TextEditor:
+        return self._parts().editor
 
     def show_for(self, proposal: Proposal, today: Mapping[str, str | None]) -> None:
         """`today` has the text that the space has now, for each of the proposal's files."""
@@ -74,6 +84,7 @@ class OwnText(QWidget):
         self._show_edit()
         self._show_collision()
         self.editor.setFocus(Qt.FocusReason.OtherFocusReason)
+        self.began.emit()
 
     def forget(self, proposal_id: str) -> None:
         self._edits.pop(proposal_id, None)
@@ -96,6 +107,13 @@ class OwnText(QWidget):
         waiting = {proposal.id for proposal in self._session.status.proposals}
         return [e.title for key, e in self._edits.items() if key in waiting and e.changed()]
 
+    def _make_parts(self) -> _Parts:
+        parts = _Parts(self._session)
+        parts.files.activated.connect(self._choose_file)
+        parts.collision.keep_mine.connect(self._keep_mine)
+        parts.collision.take_theirs.connect(self._take_theirs)
+        return parts
+
     def _edit(self) -> _Edit | None:
         return self._edits.get(self._proposal.id) if self._proposal else None
 
@@ -112,11 +130,12 @@ class OwnText(QWidget):
         edit = self._edit()
         self.setVisible(edit is not None)
         if edit:
-            self.files.clear()
+            files = self._parts().files
+            files.clear()
             for path in edit.texts:
-                self.files.addItem(reveal(path.split("/", 2)[-1]), path)
-            self.files.set_value(edit.path)
-            self.files.setVisible(len(edit.texts) > 1)
+                files.addItem(reveal(path.split("/", 2)[-1]), path)
+            files.set_value(edit.path)
+            files.setVisible(len(edit.texts) > 1)
             self.editor.set_text(edit.texts[edit.path], edit.path)
 
     def _show_collision(self) -> None:
@@ -125,15 +144,15 @@ class OwnText(QWidget):
             if edit.path != path:
                 edit.path = path
                 self._show_edit()
-            self.collision.show_texts(self._today.get(path), edit.texts[path])
-        else:
-            self.collision.hide()
+            self._parts().collision.show_texts(self._today.get(path), edit.texts[path])
+        elif self._parts.built:
+            self._parts().collision.hide()
         self.state_changed.emit()
 
     def _choose_file(self) -> None:
         self._keep()
         if edit := self._edit():
-            edit.path = self.files.value()
+            edit.path = self._parts().files.value()
             self.editor.set_text(edit.texts[edit.path], edit.path)
 
     def _keep_mine(self) -> None:

@@ -51,8 +51,8 @@ class Queue(View):
         self._decisions = [Command("Reject", self._reject, "R"), Command("Apply", self._apply, "A")]
         self.selection = SelectionPanel(self._decisions)
         self.empty = EmptyState("inbox", "")
-        self._detail = QStackedWidget()
-        for view in (self.empty, self.selection):
+        self._detail, self._blank = QStackedWidget(), QWidget()
+        for view in (self._blank, self.empty, self.selection):
             self._detail.addWidget(view)
         move = (KeyHint("J"), KeyHint("K"), label("Move", "meta"), 6)
         choose = (KeyHint("N"), label("Next change", "meta"), 6, KeyHint("Space"))
@@ -137,8 +137,12 @@ class Queue(View):
         if (selected := self.list.selected_count()) > 1:
             self.selection.title.setText(f"{selected:,} proposals selected")
             self._detail.setCurrentWidget(self.selection)
+        elif proposal and _kind_of(proposal) not in self.reviews:
+            # In a turn of its own, so that the list and the review are two short waits.
+            self.session.tasks.run("read", self, lambda: proposal, self._build_review)
+            self._detail.setCurrentWidget(self._blank)
         elif proposal:
-            review = self._review_for(proposal)
+            review = self.reviews[_kind_of(proposal)]
             review.show_proposal(proposal)
             self._detail.setCurrentWidget(review)
         else:
@@ -149,14 +153,13 @@ class Queue(View):
         shown = self._detail.currentWidget()
         return shown if isinstance(shown, Review) else None
 
-    def _review_for(self, proposal: Proposal) -> Review:
-        kind = SkillReview if proposal.kind == "skill" else MemoryReview
-        if kind not in self.reviews:
+    def _build_review(self, proposal: Proposal) -> None:
+        if (kind := _kind_of(proposal)) not in self.reviews:
             review = self.reviews[kind] = kind(self.session)
             review.decided.connect(self._decide_one)
             review.editing_ended.connect(self._focus_list)
             self._detail.addWidget(review)
-        return self.reviews[kind]
+        self._show_current()
 
     def _in_review(self, act: Callable[[Review], object]) -> Callable[[], object]:
         return lambda: (review := self._review()) and act(review)
@@ -170,7 +173,7 @@ class Queue(View):
     def _apply(self) -> None:
         if review := self._review():
             review.apply()
-        elif keys := self.list.selected_keys():
+        elif len(keys := self.list.selected_keys()) > 1:
             self._decide(keys, lambda: self.session.space.inbox.apply(*keys))
 
     def _reject(self) -> None:
@@ -202,3 +205,7 @@ class Queue(View):
 
     def _show_menu(self, place: QPoint) -> None:
         show_menu(self, place, [command.menu_entry for command in reversed(self._decisions)])
+
+
+def _kind_of(proposal: Proposal) -> type[SkillReview | MemoryReview]:
+    return SkillReview if proposal.kind == "skill" else MemoryReview

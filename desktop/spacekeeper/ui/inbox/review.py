@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.errors import SpaceError
@@ -64,6 +64,7 @@ class Review(QWidget):
         foot = row((self.note, 1), *buttons, margins=(32, 12, 32, 12), gap=8)
         column(top, hairline(), (self._scroller, 1), hairline(), foot, on=self)
         self.own.state_changed.connect(self.show_buttons)
+        self.own.began.connect(self._scroll_to_editor)
 
     def show_proposal(self, proposal: Proposal) -> None:
         """Called again for the same proposal whenever the space changes."""
@@ -131,6 +132,10 @@ class Review(QWidget):
             lambda _outcome: self._forget_edit(proposal_id),
             lambda error: self.refusal.show_error(error, text, self.apply),
         )
+
+    def _scroll_to_editor(self) -> None:
+        # Once it has been laid out.
+        QTimer.singleShot(20, self, lambda: self._scroller.ensureWidgetVisible(self.own, 0, 12))
 
     def _forget_edit(self, proposal_id: str) -> None:
         self.own.forget(proposal_id)

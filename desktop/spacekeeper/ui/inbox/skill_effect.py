@@ -34,7 +34,9 @@ class SkillEffect:
     def of(cls, space: Space, proposal: Proposal) -> "SkillEffect":
         review = space.inbox.review(proposal.id)
         changes = {change.path: change for change in review.changes}
-        choices = {_inside(p): list(run) for p, run in groupby(review.choices, lambda c: c.path)}
+        disputed = space.inbox.disputed(proposal.id, review)
+        marked = (c._replace(conflict=c.number in disputed) for c in review.choices)
+        choices = {_inside(path): list(run) for path, run in groupby(marked, lambda c: c.path)}
         diffs = [
             FileDiff(path, [_hunk(choice, changes[choice.path]) for choice in of_file])
             for path, of_file in choices.items()
@@ -55,6 +57,10 @@ class SkillEffect:
         return [_inside(change.path) for change in self.review.changes if change.conflict]
 
     @property
+    def disputed(self) -> set[int]:
+        return {c.number for of_file in self.choices.values() for c in of_file if c.conflict}
+
+    @property
     def is_whole(self) -> bool:
         return self.proposal.action in _ALL_OR_NOTHING
 
@@ -63,13 +69,6 @@ class SkillEffect:
         chosen = {c.path: c.after for c in self.review.only(numbers)} if numbers else {}
         texts = {p: text_or_none(chosen[p]) if p in chosen else t for p, t in self.today.items()}
         return {p: Editable(self.today[p], text) for p, text in texts.items() if text is not None}
-
-
-def identity(choice: Choice) -> tuple[object, ...]:
-    """The same for a choice after other lines of its file have changed."""
-    lines = choice.hunk.lines if choice.hunk else ()
-    changed = ((line.kind, line.text) for line in lines if line.kind != "context")
-    return (_inside(choice.path), choice.kind, *changed)
 
 
 def _inside(path: str) -> str:
@@ -83,14 +82,14 @@ def _is_editable(change: FileChange) -> bool:
 
 
 def _hunk(choice: Choice, change: FileChange) -> Hunk:
-    if choice.kind == "hunk" and choice.hunk:
-        return choice.hunk
+    lines = choice.hunk.lines if choice.hunk else ()
     size = "" if choice.hunk else f" ({file_size(len(change.after or change.before or b''))})"
     heading = {
+        "hunk": choice.hunk.heading if choice.hunk else "",
         "add": f"Add this file{', which may be run' if change.executable else ''}{size}",
         "delete": f"Delete this file{size}",
         "replace": f"Replace this file, which is not text{size}",
         "move": f"Move {change.source} to {change.path}",
         "run_bit": "Let this file be run" if change.executable else "Stop this file being run",
     }[choice.kind]
-    return Hunk(heading, choice.hunk.lines if choice.hunk else ())
+    return Hunk(" · ".join(filter(None, ["Conflict" * choice.conflict, heading])), lines)

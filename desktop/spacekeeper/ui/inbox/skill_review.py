@@ -6,7 +6,7 @@ from spacekeeper.review.proposal import Proposal
 from spacekeeper.text.lines import counted
 from spacekeeper.ui.inbox.own_text import Editable
 from spacekeeper.ui.inbox.review import Review
-from spacekeeper.ui.inbox.skill_effect import SkillEffect, identity
+from spacekeeper.ui.inbox.skill_effect import SkillEffect
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.diff_view import DiffView
@@ -14,8 +14,8 @@ from spacekeeper.ui.widgets.layout import row
 
 _MERGED = "This skill has changed since. The proposal is merged onto today’s text."
 _CONFLICT = (
-    "{} has since changed in the same place. Below is what the proposal would do to today’s "
-    "text: accept the changes that you want, or edit it."
+    "{} has since changed in the same place. A change marked Conflict would replace that newer "
+    "text: choose a side, or edit it."
 )
 
 
@@ -56,16 +56,19 @@ class SkillReview(Review):
     def begin_editing(self) -> None:
         if effect := self._effect:
             # A conflict that is still open is edited from the proposal's side of it.
-            unsettled = () if self._is_settled else effect.review.choices
-            numbers = self._numbers() | {c.number for c in unsettled if c.conflict}
+            numbers = self._numbers() | (set() if self._is_settled else effect.disputed)
             work = partial(effect.editable, numbers)
             self.session.tasks.run("read", self, work, partial(self._begin, effect))
 
     def settle(self, *, take: bool) -> None:
         effect = self._effect
         if effect and effect.conflicts and not self.own.is_editing():
+            numbers = (
+                self._numbers() | effect.disputed if take else self._numbers() - effect.disputed
+            )
             for path in effect.conflicts:
-                self.diff.accept(path, range(len(effect.choices.get(path, ())) * take))
+                choices = enumerate(effect.choices.get(path, ()))
+                self.diff.accept(path, {n for n, choice in choices if choice.number in numbers})
             self._take_choices()
 
     def show_buttons(self) -> None:
@@ -86,7 +89,7 @@ class SkillReview(Review):
         elif effect.is_reviewed:
             self.note.setText("You can undo this afterwards.")
         else:
-            self.note.setText("Applying does not mark it reviewed.")
+            self.note.setText("It stays not reviewed.")
 
     def _show(self, effect: SkillEffect) -> None:
         old, self._effect = self._effect, effect
@@ -97,7 +100,7 @@ class SkillReview(Review):
                 path: {
                     n
                     for n, choice in enumerate(choices)
-                    if not choice.conflict and not (declined and identity(choice) in declined)
+                    if not choice.conflict and not (declined and choice.identity in declined)
                 }
                 for path, choices in effect.choices.items()
             }
@@ -121,7 +124,7 @@ class SkillReview(Review):
             numbers = self._numbers()
             self._is_settled = True
             self._declined[effect.proposal.id] = {
-                identity(choice) for choice in effect.review.choices if choice.number not in numbers
+                choice.identity for choice in effect.review.choices if choice.number not in numbers
             }
             self.show_buttons()
 

@@ -1,17 +1,16 @@
 """What a skill's card says, where its parts lie, and painting it."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, QRect
-from PySide6.QtGui import QPainter, QTextLayout, QTextOption
+from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtGui import QPainter, QPixmap, QPixmapCache, QTextLayout, QTextOption
 
 from spacekeeper.skills.past import Removed
 from spacekeeper.skills.shelf import Skill
 from spacekeeper.store.actors import Actor
 from spacekeeper.text.lines import counted, one_line
 from spacekeeper.ui import wording
-from spacekeeper.ui.theme import color, font, paint_icon, px
+from spacekeeper.ui.theme import color, current, font, paint_icon, px
 from spacekeeper.ui.widgets.buttons import paint_switch
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import BadgeKind, badge_width, paint_badge
@@ -84,8 +83,20 @@ def part_at(card: Card, box: QRect, point: QPoint) -> str:
     return next((name for place, name in parts if place.contains(point)), "")
 
 
-def paint_card(painter: QPainter, box: QRect, card: Card, hot: str | None) -> None:
-    """`hot` is the part under the mouse."""
+def card_picture(card: Card, size: QSize, hot: str | None, scale: float) -> QPixmap:
+    """`hot` is the part under the mouse. Pictures are kept, so that scrolling only copies them."""
+    key, picture = ascii((card, size.toTuple(), hot, scale, current().bg)), QPixmap()
+    if not QPixmapCache.find(key, picture):
+        picture = QPixmap(size * scale)
+        picture.setDevicePixelRatio(scale)
+        picture.fill(color("bg"))
+        with QPainter(picture) as painter:
+            _paint(painter, QRect(QPoint(), size), card, hot)
+        QPixmapCache.insert(key, picture)
+    return picture
+
+
+def _paint(painter: QPainter, box: QRect, card: Card, hot: str | None) -> None:
     foot = QRect(box.left(), box.bottom() + 1 - px(_FOOT), box.width(), px(_FOOT))
     painter.setClipRect(foot)
     fill(painter, box, "raised", 10)
@@ -151,7 +162,6 @@ def _mark_places(card: Card, box: QRect) -> list[tuple[Mark, QRect]]:
     return places
 
 
-@lru_cache(maxsize=256)
 def _two_lines(text: str, width: int) -> tuple[str, str]:
     """The first line, and all the rest."""
     layout, option = QTextLayout(text, font("body")), QTextOption()

@@ -2,14 +2,22 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QCursor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtCore import QPoint, QRect, QSize, QStringListModel, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QCursor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmapCache,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from spacekeeper.skills.past import Removed
 from spacekeeper.skills.shelf import Skill
 from spacekeeper.store.actors import Actor
-from spacekeeper.ui.skills.card import HEIGHT, Card, paint_card, part_at
+from spacekeeper.ui.skills.card import HEIGHT, Card, card_picture, part_at
 from spacekeeper.ui.theme import has_keyboard_focus, px
 from spacekeeper.ui.widgets.painting import focus_ring
 from spacekeeper.ui.widgets.row_model import AnyIndex
@@ -17,16 +25,15 @@ from spacekeeper.ui.widgets.row_model import AnyIndex
 Item = Skill | Removed
 _GAP = 16
 _LEAST_WIDTH = 300
-_ROOT = QModelIndex()
+_PICTURE_KILOBYTES = 64 * 1024  # Qt's own limit is less than a screenful on a dense display.
 
 
-class _Cards(QAbstractListModel):
+class _Cards(QStringListModel):
+    """Qt counts the rows once for each card that it places, which is slow in Python."""
+
     def __init__(self, grid: "CardGrid") -> None:
         super().__init__(grid)
         self._grid = grid
-
-    def rowCount(self, parent: AnyIndex = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self._grid.items)
 
     def data(self, index: AnyIndex, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if index.isValid() and role == Qt.ItemDataRole.AccessibleTextRole:
@@ -47,11 +54,14 @@ class _Painter(QStyledItemDelegate):
         card, box = grid.card(index), grid.box(index)
         mouse = grid.viewport().mapFromGlobal(QCursor.pos())
         is_hot = option.state & QStyle.StateFlag.State_MouseOver and box.contains(mouse)
-        painter.save()
-        paint_card(painter, box, card, part_at(card, box, mouse) if is_hot else None)
+        hot = part_at(card, box, mouse) if is_hot else None
+        painter.drawPixmap(
+            box.topLeft(), card_picture(card, box.size(), hot, grid.devicePixelRatio())
+        )
         if option.state & QStyle.StateFlag.State_HasFocus and has_keyboard_focus(grid):
+            painter.save()
             focus_ring(painter, box, 10)
-        painter.restore()
+            painter.restore()
 
 
 class CardGrid(QListView):
@@ -74,14 +84,15 @@ class CardGrid(QListView):
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMouseTracking(True)
+        QPixmapCache.setCacheLimit(_PICTURE_KILOBYTES)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
 
     def set_items(self, items: Sequence[Item]) -> None:
         """The current card and the scroll position stay."""
         current, position = self.current(), max(0, self.currentIndex().row())
         scrolled = self.verticalScrollBar().value()
-        self._cards.beginResetModel()
         self.items = items
-        self._cards.endResetModel()
+        self._cards.setStringList([""] * len(items))
         self.executeDelayedItemsLayout()
         if not (current and self.set_current(current.name)):
             self.setCurrentIndex(self._cards.index(min(position, len(items) - 1)))

@@ -86,8 +86,9 @@ def ask_which(parent: QWidget, found: Sequence[Found], install: Install) -> Dial
         install([found[n] for n in sorted(ticks.ticked)], cast(OnClash, answer.value()))
 
     def show_count() -> None:
-        dialog.buttons[-1].set_content(f"Install {counted(len(ticks.ticked), 'skill')}")
-        dialog.buttons[-1].setEnabled(bool(ticks.ticked))
+        count = sum(not (found[n].clash and answer.value() == "skip") for n in ticks.ticked)
+        dialog.buttons[-1].set_content(f"Install {counted(count, 'skill')}")
+        dialog.buttons[-1].setEnabled(count > 0)
 
     parts = [ticks, row(every, none, None, clash)]
     title = f"Found {counted(len(found), 'skill')}"
@@ -95,6 +96,7 @@ def ask_which(parent: QWidget, found: Sequence[Found], install: Install) -> Dial
     every.clicked.connect(lambda: ticks.set_ticked(set(range(len(found)))))
     none.clicked.connect(lambda: ticks.set_ticked(set()))
     ticks.ticks_changed.connect(show_count)
+    answer.activated.connect(lambda _position: show_count())
     show_count()
     ticks.setFocus()
     return dialog

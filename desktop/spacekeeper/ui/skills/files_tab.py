@@ -30,7 +30,12 @@ class FilesTab(FileBrowser):
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._check)
         self.open.current_changed.connect(self._pause.start)
-        self.show_file(SKILL_FILE)
+        # In a turn of its own, so that the tree and the editor are two short waits.
+        session.tasks.run("read", self, lambda: SKILL_FILE, self._open_first)
+
+    def _open_first(self, path: str) -> None:
+        if not self.open.current:
+            self.show_file(path)
 
     def _main_text(self) -> str | None:
         editor = self.open.current

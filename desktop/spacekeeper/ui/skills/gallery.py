@@ -48,6 +48,8 @@ class Gallery(View):
         self.header, self.grid = PageHeader("Skills", list(_TABS)), CardGrid(session.space.actor)
         self.search, self.filter = SearchField("Search skills", self.grid), ChoiceField(_FILTERS)
         self.search.setMaximumWidth(px(220))
+        self.search.setMinimumWidth(px(80))
+        self.header.title.setMinimumWidth(self.header.title.sizeHint().width())
         self.filter.setAccessibleName("Filter")
         new = Button("New skill", "primary", icon="plus", keys="Ctrl+N")
         for control in (self.filter, self.search, new):

@@ -2,8 +2,10 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from spacekeeper.skills.names import folder_of
 from spacekeeper.skills.shelf import Skill
 from spacekeeper.ui import wording
+from spacekeeper.ui.jobs.usage import UsageLine
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.skills.card import Mark, marks_of
 from spacekeeper.ui.theme import px
@@ -34,7 +36,9 @@ class Heading(QWidget):
         badges, self._facts = QWidget(), ElidedLabel("", "meta")
         self._badges = QHBoxLayout(badges)
         self._badges.setContentsMargins(0, 0, 0, 0)
-        self._line = row(badges, (self._facts, 1), margins=(20, 0, 20, 0), gap=10)
+        self.usage = UsageLine(session)
+        self.usage.show_for(folder_of(name))
+        self._line = row(badges, (self._facts, 1), self.usage, margins=(20, 0, 20, 0), gap=10)
         self._line.setFixedHeight(px(38))
         column(self.tabs, self._line, hairline(), on=self)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from spacekeeper.ui.theme import px
@@ -44,6 +44,10 @@ class Dialog(QDialog):
         self.setFixedWidth(px(width))
         if all(isinstance(part, str) for part in parts):
             self.buttons[-1].setFocus()
+
+    def sizeHint(self) -> QSize:
+        # Qt would measure wrapped text at a narrower width, and leave gaps.
+        return QSize(self.maximumWidth(), self.heightForWidth(self.maximumWidth()))
 
     def _choose(self, run: Callable[[], object], _checked: bool = False) -> None:
         self.accept()

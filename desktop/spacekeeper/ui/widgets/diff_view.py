@@ -16,8 +16,10 @@ from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel
 from spacekeeper.ui.widgets.notices import Banner
 
-# What is built at once, counted in short lines; a box or a message costs as much as several.
+# What is built for one "Show more", and in one turn of the event loop. Both are counted in short
+# lines; a box or a message costs as much as several.
 _PAGE = 200
+_TURN = 70
 _BOX_COST = 14
 
 
@@ -57,6 +59,9 @@ class DiffView(QWidget):
         # Scrolling waits for the layout of boxes that were only just built.
         self._scroller = QTimer(self, singleShot=True, interval=20)
         self._scroller.timeout.connect(self._scroll_to_current)
+        self._owed = 0
+        self._builder = QTimer(self, singleShot=True, interval=5)
+        self._builder.timeout.connect(self._build)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Changes")
 
@@ -111,7 +116,11 @@ class DiffView(QWidget):
             self._boxes[self._current].checkbox.toggle()
 
     def show_more(self) -> None:
-        budget = _PAGE
+        self._owed = _PAGE
+        self._build()
+
+    def _build(self) -> None:
+        budget = turn = min(self._owed, _TURN)
         while self._next is not None and budget > 0:
             file, number, _ = self._next
             if self._last != (file.path, number):
@@ -127,6 +136,9 @@ class DiffView(QWidget):
                     break
             if rows:
                 self._boxes[-1].lines.extend(rows)
+        self._owed -= turn - budget
+        if self._next is not None and self._owed > 0:
+            self._builder.start()
         self.more_button.setVisible(self._next is not None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -1,13 +1,13 @@
 """Colours for Markdown source and for code."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QFont, QSyntaxHighlighter, QTextCharFormat
 
-from spacekeeper.ui.theme import color, font
+from spacekeeper.ui.theme import Tokens, color, current, font
 from spacekeeper.ui.theme.syntax import syntax_token
 from spacekeeper.ui.widgets.text_form import qt_offset
 
@@ -26,7 +26,8 @@ _INLINE = re.compile(
 )
 
 
-def _format(token: str, look: str = "") -> QTextCharFormat:
+@cache
+def _format(token: str, look: str, _in_theme: Tokens) -> QTextCharFormat:
     result = QTextCharFormat()
     if look in ("code", "fenced"):
         result.setFont(font("code"))
@@ -42,7 +43,7 @@ def _format(token: str, look: str = "") -> QTextCharFormat:
 class _Highlighter(QSyntaxHighlighter):
     def mark(self, text: str, span: tuple[int, int], token: str, look: str = "") -> None:
         start, end = (qt_offset(text, position) for position in span)
-        self.setFormat(start, end - start, _format(token, look))
+        self.setFormat(start, end - start, _format(token, look, current()))
 
 
 class MarkdownHighlighter(_Highlighter):
