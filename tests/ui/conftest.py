@@ -58,8 +58,10 @@ def launch(qtbot):
     for driver in drivers:
         if dialog := QApplication.activeModalWidget():
             dialog.close()
-        if not driver.window.close():
-            driver.click("Don’t save")
+        driver.window.close()
+        for answer in ("Don’t save", "Stop and leave"):
+            if driver.has_button(answer):
+                driver.click(answer)
         driver.settle()
         driver.window.wait()
         driver.window.deleteLater()

@@ -11,6 +11,7 @@ from spacekeeper.space import Space
 from spacekeeper.store.change import Outcome
 from spacekeeper.store.store import Update
 from spacekeeper.store.watcher import Watcher
+from spacekeeper.ui.running import RunningJobs
 from spacekeeper.ui.status import Status
 from spacekeeper.ui.tasks import Failed, Latest, Tasks
 
@@ -35,6 +36,10 @@ class Session(QObject):
         self.status = status
         self.tasks = Tasks(self)
         self.closing = threading.Event()  # Long work looks at this, and gives up.
+        self.running = RunningJobs(space, self.tasks, self.closing, self)
+        self.running.warned.connect(self.warned)
+        self.running.ended.connect(self.refresh_status)
+        self.status_changed.connect(self.running.look)
         self._status_reads = Latest(self.tasks, self)
         self._before_status: list[Callable[[], object]] = []
         self._tending = QTimer(self, singleShot=True, interval=_TEND_AFTER)

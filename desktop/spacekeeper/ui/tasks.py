@@ -13,8 +13,8 @@ from spacekeeper.errors import SpaceError
 
 Result = TypeVar("Result")
 # One writer keeps changes in order; reads never queue behind it, nor behind a download.
-Lane = Literal["write", "read", "slow"]
-_THREADS: dict[Lane, int] = {"write": 1, "read": 2, "slow": 2}
+Lane = Literal["write", "read", "slow", "job"]
+_THREADS: dict[Lane, int] = {"write": 1, "read": 2, "slow": 2, "job": 64}
 Failed = Callable[[SpaceError], object]
 
 
@@ -23,6 +23,7 @@ class _Waiting(NamedTuple):
     work: Callable[[], Any]  # Held here, so that what it refers to is let go on this thread.
     done: Callable[[Any], object] | None
     failed: Failed | None
+    lane: Lane
 
 
 class Tasks(QObject):
@@ -47,11 +48,12 @@ class Tasks(QObject):
         """`done` or `failed` is called on this thread, unless `owner` is gone by then."""
         if not self._is_stopped:
             future = self._lanes[lane].submit(work)
-            self._waiting[future] = _Waiting(owner, work, done, failed)
+            self._waiting[future] = _Waiting(owner, work, done, failed, lane)
             future.add_done_callback(self._finished.emit)
 
     def is_idle(self) -> bool:
-        return not self._waiting
+        """An agent's job does not count, as it may go on for hours."""
+        return all(waiting.lane == "job" for waiting in self._waiting.values())
 
     def stop(self) -> None:
         """Take no more work and deliver no more results. What was asked for still runs."""
@@ -62,7 +64,7 @@ class Tasks(QObject):
             lane.shutdown()
 
     def _deliver(self, future: Future[Any]) -> None:
-        owner, _, done, failed = self._waiting.pop(future)
+        owner, _, done, failed, _ = self._waiting.pop(future)
         if self._is_stopped:
             return
         is_wanted = shiboken6.isValid(owner)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from spacekeeper.program import PROGRAM
 from spacekeeper.agents.programs.base import Assignment, Ending
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs import receipts
@@ -44,6 +45,8 @@ class Watch:
     on_warning: Callable[[str], object] = lambda _warning: None
     # Seconds that an action may wait. The job then ends, and approving it resumes the thread.
     patience: float = 3600.0
+    # Once true, the job stops. An action that waits stays pending.
+    is_closing: Callable[[], bool] = lambda: False
 
 
 class LiveJob:
@@ -99,7 +102,6 @@ class LiveJob:
         earlier = [m for m in threads.messages(thread.name) if m.path != self.progress.about]
         session = desk.load().sessions.get(self._conversation, "")
         news = context.missed(earlier, f"agent:{profile.name}") if session else ""
-        own = (sys.executable, "-P", "-m", "spacekeeper")
         return Assignment(
             prompt=self.progress.prompt,
             context=mask(told + news),
@@ -116,7 +118,7 @@ class LiveJob:
                 "SPACEKEEPER_THREAD": thread.name,
             },
             secrets=store.own_secrets.values() if Profiles(store).gets_secrets(profile) else {},
-            mcp_command=(*own, "mcp", f"--space={store.root}", f"--agent={profile.name}"),
+            mcp_command=(*PROGRAM, "mcp", f"--space={store.root}", f"--agent={profile.name}"),
         )
 
     def _render(self, told: str) -> None:
@@ -135,7 +137,7 @@ class LiveJob:
     def _work(
         self, assignment: Assignment, recorder: Recorder, job: Job, released: list[str]
     ) -> Ending:
-        if self._desk.stop_request.exists():
+        if self._must_stop():
             return Ending("stopped")
         with ThreadPoolExecutor(1, "agent") as pool:
             running = pool.submit(KINDS[self._profile.program].run, assignment, recorder)
@@ -152,7 +154,8 @@ class LiveJob:
         self._take_requests(recorder, job, released)
         self._answer_requests()
         self._has_given_up |= any(time.monotonic() > limit for _, _, limit in self._waiting)
-        if self._has_given_up or self._desk.stop_request.exists():
+        self._has_given_up |= bool(self._waiting) and self._watch.is_closing()
+        if self._has_given_up or self._must_stop():
             recorder.must_stop = True
         phase = "stopping" if recorder.must_stop else "held" if self._waiting else "working"
         if (steps := recorder.news()) is not None:
@@ -163,6 +166,9 @@ class LiveJob:
         elif self._saved is not self.progress and time.monotonic() > self._next_save:
             self._save()
         self._remember(recorder.session)
+
+    def _must_stop(self) -> bool:
+        return self._watch.is_closing() or self._desk.stop_request.exists()
 
     def _take_requests(self, recorder: Recorder, job: Job, released: list[str]) -> None:
         for request, answer in recorder.take_requests():

@@ -79,7 +79,7 @@ class JobsPage(Page):
     def panes(self) -> list[QWidget]:
         shown = self._body.currentWidget()
         if isinstance(shown, Browser):
-            return [shown.list, shown.detail.receipt.list, shown.detail.transcript]
+            return [shown.list, *shown.detail.panes()]
         return [self._settings() if self.header.current() else self._empty.button]
 
     def reveal(self, key: str) -> None:

@@ -6,8 +6,10 @@ from typing import cast
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from spacekeeper.jobs.running.progress import Progress
 from spacekeeper.store import home
 from spacekeeper.store.founding import Adoption
+from spacekeeper.text.lines import counted, shorten
 from spacekeeper.text.names import slug
 from spacekeeper.ui.theme import Mode, px
 from spacekeeper.ui.widgets.buttons import Button
@@ -95,3 +97,16 @@ def show_preferences(
     section.add_row(SettingsRow("Desktop menu", "Start it with a double click.", menu))
     done = ("Done", lambda: person.text() == name or rename(person.text()))
     Dialog(parent, "Preferences", [section], [done], leave="Close", width=540).open()
+
+
+def ask_to_stop_jobs(
+    parent: QWidget, jobs: list[Progress | None], stop: Callable[[], object]
+) -> None:
+    named = [f"{job.agent}: {shorten(job.prompt, 100)}" for job in jobs if job][:5]
+    text = (
+        "What has been written so far is handed back first. "
+        "An action that waits for you stays in the Inbox."
+    )
+    title = f"Stop {counted(len(jobs), 'running job')}?"
+    parts = [*(label(line, "strong", wrap=True) for line in named), text]
+    Dialog(parent, title, parts, [("Stop and leave", stop)], leave="Keep working").open()

@@ -42,7 +42,7 @@ class Window(QMainWindow):
         self.view: SpaceView | None = None
         self.tasks = Tasks(self)
         self._preferences = preferences
-        self._may_discard = False
+        self._may_close = False
         self._opener = Opener(self, self.tasks)
         self.welcome = Welcome()
         self._opening = EmptyState(
@@ -79,14 +79,15 @@ class Window(QMainWindow):
         self.tasks.run("write", self, _first_look, partial(self._start, folder))
 
     def wait(self) -> None:
-        """After closing: let the last writes end."""
+        """After closing: let the last writes end, and stopped jobs hand their files back."""
         self.tasks.stop()
         self.tasks.wait()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.view and self.view.unsaved() and not self._may_discard:
+        view = self.view
+        if view and (view.unsaved() or view.session.running.own()) and not self._may_close:
             event.ignore()
-            self._leave_for(self.close)
+            self._leave_for(self._close_anyway)
         else:
             self._close_space()
 
@@ -138,15 +139,20 @@ class Window(QMainWindow):
         self._leave_for(partial(self._opener.open_folder, folder))
 
     def _leave_for(self, go: Callable[[], object]) -> None:
-        def discard() -> None:
-            self._may_discard = True
-            go()
+        def mind_jobs() -> None:
+            if self.view and (jobs := self.view.session.running.own()):
+                dialogs.ask_to_stop_jobs(self, jobs, go)
+            else:
+                go()
 
-        self._may_discard = False
         if self.view and (titles := self.view.unsaved()):
-            ask_to_save(self, titles, partial(self.view.save_all, go), discard)
+            ask_to_save(self, titles, partial(self.view.save_all, mind_jobs), mind_jobs)
         else:
-            go()
+            mind_jobs()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
 
     def _begin_opening(self) -> None:
         name = self.welcome.name.text()
@@ -158,7 +164,6 @@ class Window(QMainWindow):
 
     def _show_space(self, space: Space, status: Status) -> None:
         self._close_space()
-        self._may_discard = False
         self._remember(self._preferences.having_opened(space.path))
         view = self.view = SpaceView(Session(space, status, self), self._commands)
         view.sidebar.space_button.clicked.connect(self._show_space_menu)

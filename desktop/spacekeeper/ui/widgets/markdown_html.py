@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 import markdown
+from markdown.inlinepatterns import SimpleTagInlineProcessor
 from markdown.preprocessors import Preprocessor
 from pygments.token import STANDARD_TYPES
 
@@ -12,9 +13,11 @@ from spacekeeper.ui.theme import Tokens, px
 from spacekeeper.ui.theme.fonts import MONO
 from spacekeeper.ui.theme.syntax import syntax_token
 from spacekeeper.ui.widgets.invisible import reveal
+from spacekeeper.ui.widgets.markdown_links import FindLinks, with_links
 
 PREVIEW_LIMIT = 20_000
 _BULLET = re.compile(r"(?:[-*+]|(\d{1,9})[.)]) +(?=\S)")
+_BOX = re.compile(r"<li>(\s*<p>)?\[([ xX])\] +")
 _RULE = re.compile(r"([-*_])(?: *\1){2,} *")
 
 
@@ -52,7 +55,13 @@ class _ListIndenter(Preprocessor):
         return result
 
 
-def render_markdown(text: str, tokens: Tokens, front_matter: Sequence[tuple[str, str]] = ()) -> str:
+def render_markdown(
+    text: str,
+    tokens: Tokens,
+    front_matter: Sequence[tuple[str, str]] = (),
+    *,
+    links: FindLinks | None = None,
+) -> str:
     """HTML for `MarkdownView`. Raw HTML, comments, images and link definitions show as text."""
     source = reveal(text[:PREVIEW_LIMIT].removeprefix("\ufeff").replace("\r\n", "\n"))
     try:
@@ -61,6 +70,8 @@ def render_markdown(text: str, tokens: Tokens, front_matter: Sequence[tuple[str,
         body = f"<pre>{html.escape(source)}</pre>"
     # An entity such as &#8203; could hide a character, so it shows as it was typed.
     body = re.sub(r"&(?!(?:amp|lt|gt|quot|#39);)", "&amp;", body)
+    body = with_links(body, links) if links else body
+    body = _BOX.sub(_box, body)
     # Qt fixes the size of headings, and pads only table cells.
     body = re.sub(r"<h([1-6])>(.*?)</h\1>", r'<p class="h\1">\2</p>', body)
     body = body.replace("<table>", '<table class="grid" cellspacing="0">')
@@ -90,6 +101,9 @@ def style_element(tokens: Tokens) -> str:
         p.h1 {{ font-size: {px(20)}px; }}
         p.h2 {{ font-size: {px(16)}px; }}
         p.notice {{ color: {tokens.warn}; }}
+        li.unchecked::marker {{ content: "\\2610"; }}
+        li.checked::marker {{ content: "\\2612"; }}
+        s {{ color: {tokens.text3}; }}
         strong, th {{ font-weight: 600; }}
         a {{ color: {tokens.accent}; text-decoration: none; font-weight: 500; }}
         blockquote {{ color: {tokens.text2}; font-style: italic; margin-left: 16px; }}
@@ -105,12 +119,19 @@ def style_element(tokens: Tokens) -> str:
         {syntax}</style>"""
 
 
+def _box(found: re.Match[str]) -> str:
+    """Qt draws a box for an item of these classes."""
+    return f'<li class="{"unchecked" if found[2] == " " else "checked"}">{found[1] or ""}'
+
+
 def _converter() -> markdown.Markdown:
     converter = markdown.Markdown(
         extensions=["pymdownx.superfences", "pymdownx.highlight", "sane_lists", "tables"]
     )
     # After fenced code has been set aside.
     converter.preprocessors.register(_ListIndenter(converter), "list_indents", 15)
+    struck = SimpleTagInlineProcessor(r"(~~)(?=[^\s~])(.{1,4000}?)(?<=\S)~~", "s")
+    converter.inlinePatterns.register(struck, "struck", 65)
     converter.preprocessors.deregister("html_block")
     converter.parser.blockprocessors.deregister("reference")
     for pattern in ("html", "entity", "image_link", "automail"):

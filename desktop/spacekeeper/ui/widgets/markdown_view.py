@@ -1,7 +1,9 @@
 """Shows rendered Markdown, and reaches for nothing outside it."""
 
+from math import ceil
+
 from PySide6.QtCore import QEvent, Qt, QUrl, Signal
-from PySide6.QtGui import QImage, QResizeEvent
+from PySide6.QtGui import QImage, QResizeEvent, QTextOption, QWheelEvent
 from PySide6.QtWidgets import QTextBrowser
 
 from spacekeeper.ui.theme import current, font, px
@@ -68,4 +70,35 @@ class MarkdownView(QTextBrowser):
         )
         target.adjustSize()
         target.move(0, self.height() - target.height() - 4)
-        target.setVisible(not url.isEmpty())
+        # A citation's own words say where it leads.
+        target.setVisible(not url.isEmpty() and url.scheme() != "cite")
+
+
+class MarkdownText(MarkdownView):
+    """As tall as its text, for a column that scrolls as a whole."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.setAcceptDrops(False)
+        self.setMinimumWidth(1)
+
+    def show_html(self, html: str) -> None:
+        super().show_html(html)
+        # Tab stops only where there is something to open.
+        has_links = "<a " in html
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if has_links else Qt.FocusPolicy.ClickFocus)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _fit(self) -> None:
+        if self.document().textWidth() > 0:
+            self.setFixedHeight(ceil(self.document().size().height()))
