@@ -5,13 +5,14 @@ with Space.open(path) as space:
 """
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.program import VERSION
 
 TYPE_CHECKING = False  # Importing it from `typing` would slow every hook.
 if TYPE_CHECKING:
     from spacekeeper.space import Space
 
 __all__ = ["Space", "SpaceError", "__version__"]
-__version__ = "0.1.0"
+__version__ = VERSION
 
 
 def __getattr__(name: str) -> object:

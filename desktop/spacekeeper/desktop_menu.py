@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 
 from spacekeeper.assets import RESOURCES
+from spacekeeper.program import IS_BUNDLED, PROGRAM
 from spacekeeper.store.disk import write_atomically
 
-_ARGUMENTS = ("-P", "-m", "spacekeeper")
+_ARGUMENTS = PROGRAM[1:]
 
 
 def entry() -> Path:
@@ -37,7 +38,7 @@ def _add_desktop_file(file: Path) -> None:
         "Type=Application",
         "Name=Spacekeeper",
         "Comment=Keep what your AI agents should know",
-        f'Exec="{program}" {" ".join(_ARGUMENTS)} %f',
+        " ".join((f'Exec="{program}"', *_ARGUMENTS, "%f")),
         f"Icon={RESOURCES / 'icons' / 'spacekeeper.svg'}",
         "Categories=Development;",
         "StartupWMClass=spacekeeper",
@@ -54,14 +55,13 @@ def _add_bundle(bundle: Path) -> None:
     }
     write_atomically(bundle / "Contents" / "Info.plist", plistlib.dumps(about))
     script = bundle / "Contents" / "MacOS" / "start"
-    write_atomically(
-        script, f"#!/bin/sh\nexec {shlex.join((sys.executable, *_ARGUMENTS))}\n".encode()
-    )
+    write_atomically(script, f"#!/bin/sh\nexec {shlex.join(PROGRAM)}\n".encode())
     script.chmod(0o755)
 
 
 def _add_script(file: Path) -> None:
-    program = str(Path(sys.executable).with_name("pythonw.exe")).replace("%", "%%")
+    windowed = "spacekeeper-window.exe" if IS_BUNDLED else "pythonw.exe"
+    program = str(Path(sys.executable).with_name(windowed)).replace("%", "%%")
     write_atomically(
         file, f'@chcp 65001 >nul\r\n@start "" "{program}" {" ".join(_ARGUMENTS)}\r\n'.encode()
     )

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from spacekeeper import __version__
 from spacekeeper.cli import (
     connections,
     importing,
@@ -34,6 +33,7 @@ from spacekeeper.cli import (
 from spacekeeper.cli.commands import Answer, Arguments, Command
 from spacekeeper.cli.terminal import harmless
 from spacekeeper.errors import SpaceError
+from spacekeeper.program import VERSION
 
 COMMANDS = [
     command
@@ -156,7 +156,7 @@ def _with_default_command(words: Sequence[str]) -> list[str]:
 
 def _parser() -> _Parser:
     parser = _Parser(prog="spacekeeper", description="With no command, opens the window.")
-    parser.add_argument("--version", action="version", version=f"spacekeeper {__version__}")
+    parser.add_argument("--version", action="version", version=f"spacekeeper {VERSION}")
     _add_common(parser, top=True)
     levels = {"": parser.add_subparsers(required=True, metavar="COMMAND")}
     for command in COMMANDS:

@@ -2,15 +2,15 @@
 
 import json
 import os
-import sys
 import time
 from pathlib import Path
+
+from spacekeeper.program import start_detached
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-PROGRAM = (sys.executable, "-P", "-m", "spacekeeper")
 RECORD = "connection"
 
 
@@ -59,21 +59,4 @@ class Connection:
         self.forget(f"error-{step}")
 
     def wake_worker(self) -> None:
-        """It outlives the agent and its terminal, and holds none of the agent's pipes."""
-        import subprocess
-
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        else:
-            flags = 0
-        nothing = subprocess.DEVNULL
-        worker = subprocess.Popen(
-            [*PROGRAM, "hook", "work", str(self.folder)],
-            stdin=nothing,
-            stdout=nothing,
-            stderr=nothing,
-            cwd=self.folder.parent,
-            start_new_session=True,
-            creationflags=flags,
-        )
-        worker.returncode = 0  # Or Python would warn that nobody waits for it.
+        start_detached(["hook", "work", str(self.folder)], self.folder.parent)

@@ -4,9 +4,9 @@ import os
 import zlib
 from collections.abc import Callable
 
-from spacekeeper import __version__
 from spacekeeper.connect.connection import Connection
 from spacekeeper.errors import SpaceError
+from spacekeeper.program import VERSION
 from spacekeeper.store import claims
 
 TYPE_CHECKING = False
@@ -87,7 +87,7 @@ def _state(connection: Connection) -> list[str]:
     if any(name.startswith("SPACEKEEPER_SECRET_") for name in os.environ):
         return []
     data = connection.folder.parents[1]
-    state = [__version__, str(connection.record["written"])]
+    state = [VERSION, str(connection.record["written"])]
     for root in (connection.space, data / "Agent", data / "User"):
         for branch in ("space", "knowledge"):
             head = root / ".space" / "history" / "refs" / "heads" / branch

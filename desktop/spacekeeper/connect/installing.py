@@ -12,9 +12,10 @@ from spacekeeper.assets import RESOURCES
 from spacekeeper.connect import registry
 from spacekeeper.connect.configs.addition import Addition, value_at
 from spacekeeper.connect.configs.config_file import NEW, ConfigFile
-from spacekeeper.connect.connection import PROGRAM, RECORD, Connection
+from spacekeeper.connect.connection import RECORD, Connection
 from spacekeeper.connect.setups import PLUGIN, Additions, skills_folder
 from spacekeeper.errors import SpaceError
+from spacekeeper.program import PROGRAM
 from spacekeeper.store import disk
 
 

@@ -10,9 +10,10 @@ from typing import Any
 
 from spacekeeper.agents.programs.surroundings import MCP_SERVER
 from spacekeeper.connect.configs.addition import Addition
-from spacekeeper.connect.connection import PROGRAM, Connection
+from spacekeeper.connect.connection import Connection
 from spacekeeper.connect.git_exclude import repository_above
 from spacekeeper.errors import SpaceError
+from spacekeeper.program import PROGRAM
 
 Additions = dict[Path, list[Addition]]
 PLUGIN = "plugin.js"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from mcp.server import MCPServer
 
-from spacekeeper import __version__
 from spacekeeper.mcp import files, memory, past_jobs, skills
 from spacekeeper.mcp.door import Door
+from spacekeeper.program import VERSION
 
 AREAS = (files, memory, past_jobs, skills)
 _INSTRUCTIONS = (
@@ -20,7 +20,7 @@ _INSTRUCTIONS = (
 def serve(folder: Callable[[], Path], agent: str) -> None:
     """Until the client closes standard input. `folder` is asked at each call, and may raise."""
     server = MCPServer(
-        "spacekeeper", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+        "spacekeeper", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING"
     )
     door = Door(server, folder, agent)
     for area in AREAS:

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import Any
 from spacekeeper.models.base import ModelError, Reply
 from spacekeeper.models.downloads import HubFile
 from spacekeeper.models.replies import from_completion
+from spacekeeper.program import module_command
 
 # Apache-2.0, multilingual, and small enough for a laptop with 8 GB.
 DEFAULT_MODEL = HubFile("unsloth/Qwen3.5-4B-GGUF", "Qwen3.5-4B-Q4_K_M.gguf", 2_740_000_000)
@@ -22,7 +22,7 @@ REPLY_TOKENS = 2_048
 PART_SIZE = 8_000
 SECONDS = 1_200
 # -P keeps the working folder, which may be anyone's project, off the import path.
-RUNTIME = (sys.executable, "-P", "-m", "spacekeeper.models.llama_runtime")
+RUNTIME = module_command("spacekeeper.models.llama_runtime")
 
 
 def check_gguf(path: Path) -> None:

@@ -1,12 +1,10 @@
 """Sending the record after each change, in a process that nobody waits for."""
 
-import subprocess
-import sys
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from spacekeeper.program import start_detached
 from spacekeeper.store.store import Store
 from spacekeeper.sync.remote import folder_of, remote_of
 from spacekeeper.sync.state import State
@@ -41,21 +39,5 @@ def _ask_for_sending(store: Store) -> None:
     request = _request(store)
     if not request.exists() or abs(time.time() - request.stat().st_mtime) > RETRY_AFTER:
         request.touch()
-        _start(store.root)
-
-
-def _start(root: Path) -> None:
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    words = ("sync", "--record", f"--wait={PATIENCE}", f"--space={root}")
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "spacekeeper", *words],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=root.anchor,
-        start_new_session=True,
-        creationflags=flags,
-    )
-    threading.Thread(target=process.wait, daemon=True).start()
+        words = ("sync", "--record", f"--wait={PATIENCE}", f"--space={store.root}")
+        start_detached(words, store.root.anchor)

@@ -5,12 +5,12 @@ thread would never give back, and can crash.
 """
 
 import json
-import sys
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QProcess, Signal
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.program import PROGRAM
 
 
 class ChildCommand(QObject):
@@ -20,10 +20,8 @@ class ChildCommand(QObject):
     def __init__(self, parent: QObject, space: Path, *words: str) -> None:
         super().__init__(parent)
         self._process = QProcess(self)
-        self._process.setProgram(sys.executable)
-        self._process.setArguments(
-            ["-P", "-m", "spacekeeper", *words, f"--space={space}", "--json"]
-        )
+        self._process.setProgram(PROGRAM[0])
+        self._process.setArguments([*PROGRAM[1:], *words, f"--space={space}", "--json"])
         self._process.setStandardInputFile(QProcess.nullDevice())
         self._process.finished.connect(self._finish)
         self._process.errorOccurred.connect(self._fail_to_start)

@@ -11,7 +11,6 @@ import acp
 from acp import schema
 from pydantic import ValidationError
 
-from spacekeeper import __version__
 from spacekeeper.agents.programs import acp_calls
 from spacekeeper.agents.programs.base import Assignment, Ending
 from spacekeeper.agents.programs.dialogue import CutShortError, Dialogue
@@ -24,6 +23,7 @@ from spacekeeper.agents.programs.wording import (
     tagged,
 )
 from spacekeeper.agents.records import Record, as_record, as_string, texts_in
+from spacekeeper.program import VERSION
 
 # Some agents are still replaying a conversation after they have said that it is loaded.
 QUIET_SECONDS = 0.3
@@ -115,7 +115,7 @@ class _Turn:
         assignment = self._assignment
         greeting = await agent.initialize(
             protocol_version=acp.PROTOCOL_VERSION,
-            client_info=schema.Implementation(name="spacekeeper", version=__version__),
+            client_info=schema.Implementation(name="spacekeeper", version=VERSION),
         )
         if greeting.protocol_version != acp.PROTOCOL_VERSION:
             raise self._dialogue.nonsense(f"it uses version {greeting.protocol_version} of ACP")

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from itertools import count as counter
 
-from spacekeeper import __version__
 from spacekeeper.agents.programs import codex_items
 from spacekeeper.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.agents.programs.dialogue import CutShortError, Dialogue, converse
@@ -22,6 +21,7 @@ from spacekeeper.agents.programs.wording import (
     tagged,
 )
 from spacekeeper.agents.records import Record, as_record, as_string, texts_in
+from spacekeeper.program import VERSION
 
 TITLE = "Codex"
 
@@ -81,7 +81,7 @@ class _Turn:
         self._ending: Ending | None = None
 
     def lead(self) -> Ending:
-        self._request("initialize", clientInfo={"name": "spacekeeper", "version": __version__})
+        self._request("initialize", clientInfo={"name": "spacekeeper", "version": VERSION})
         self._dialogue.send({"method": "initialized"})
         login = self._request("account/read")
         if login.get("requiresOpenaiAuth") and not login.get("account"):

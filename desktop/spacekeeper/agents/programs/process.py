@@ -16,9 +16,10 @@ from typing import Self, cast
 
 from spacekeeper.agents.programs.tree import Descendants
 from spacekeeper.errors import SpaceError
+from spacekeeper.program import module_command
 
 # -P keeps the working folder, which may be anyone's project, off the import path.
-GUARDIAN = (sys.executable, "-P", "-m", "spacekeeper.agents.programs.guardian")
+GUARDIAN = module_command("spacekeeper.agents.programs.guardian")
 TICK_SECONDS = 0.05
 # How long a program gets to wind up, after an interruption or the end of its input.
 POLITE_SECONDS = 2.0

@@ -1,6 +1,5 @@
 """One job, from rendering its folder until its agent has ended."""
 
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Collection
@@ -10,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from spacekeeper.program import PROGRAM
 from spacekeeper.agents.programs.base import Assignment, Ending
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs import receipts
@@ -27,6 +25,7 @@ from spacekeeper.jobs.running.progress import Progress
 from spacekeeper.jobs.running.recorder import Recorder
 from spacekeeper.learning.jobs import Job
 from spacekeeper.memory import brief
+from spacekeeper.program import PROGRAM
 from spacekeeper.store.store import Store
 from spacekeeper.team.profile import Profile
 from spacekeeper.team.threads.record import Thread

@@ -1,0 +1,39 @@
+"""This program's version, and how it starts itself again. Hooks import this."""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from os import PathLike
+
+VERSION = "0.1.0"
+IS_BUNDLED: bool = getattr(sys, "frozen", False)
+
+
+def module_command(module: str) -> tuple[str, ...]:
+    """Runs one of our modules, never one of that name in the working folder."""
+    return (sys.executable, *(() if IS_BUNDLED else ("-P",)), "-m", module)
+
+
+PROGRAM = (sys.executable,) if IS_BUNDLED else module_command("spacekeeper")
+
+
+def start_detached(words: "Sequence[str]", folder: "str | PathLike[str]") -> None:
+    """Run one of our commands. It outlives its caller, and holds none of the caller's pipes."""
+    import subprocess
+    import threading
+
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    process = subprocess.Popen(
+        [*PROGRAM, *words],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=folder,
+        start_new_session=True,
+        creationflags=flags,
+    )
+    threading.Thread(target=process.wait, daemon=True).start()
