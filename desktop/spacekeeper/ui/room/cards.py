@@ -1,0 +1,41 @@
+"""Which messages are shown as cards, by the kind of thing that they are `about`."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from spacekeeper.space import Space
+from spacekeeper.team.threads.record import Message
+from spacekeeper.ui.room.card import Make, proposal_card
+from spacekeeper.ui.session import Session
+from spacekeeper.ui.status import Status
+
+# Where `about` is the id of a waiting proposal, the key is that proposal's kind, and once it is
+# decided the message is plain again. Otherwise the key is the word that `about` starts with, as
+# "task" for "task-…" or "task:…"; such a card stays, and follows `session.changed` by itself.
+CARDS: Mapping[str, Make] = {
+    "action": proposal_card("hand", "Held action", "Approve and release", "Refuse", as_code=True),
+}
+_ANY_PROPOSAL = proposal_card("inbox", "Waits for your review")
+
+
+class Barrier(NamedTuple):
+    """A view that stands in place of the threads while it `applies`, asked after every change."""
+
+    applies: Callable[[Space], bool]  # Called off the window's thread.
+    make: Callable[[Session], QWidget]
+
+
+BARRIERS: tuple[Barrier, ...] = (
+    # The first that applies is shown.
+)
+
+
+def card_for(message: Message, status: Status) -> Make | None:
+    if message.job or not message.about:
+        return None
+    if proposal := next((p for p in status.proposals if p.id == message.about), None):
+        return CARDS.get(proposal.kind, _ANY_PROPOSAL)
+    return CARDS.get(re.split(r"[-:/]", message.about)[0])
