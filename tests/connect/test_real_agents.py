@@ -106,7 +106,7 @@ def test_codex_approval_is_shown_as_codex_has_it(real_agent, space, cli, project
     real_agent.trust(project)
     assert {hook["trustStatus"] for hook in real_agent.codex_hooks(project)} == {"untrusted"}
     real_agent.run("Nobody approved the hooks.", project)
-    assert done() == [True, False] and "<spacekeeper>" not in real_agent.model.asked[0]
+    assert done() == [True, False] and "</spacekeeper>" not in real_agent.model.asked[0]
 
     real_agent.approve_hooks(project)
     space.connections.connect("codex", project)

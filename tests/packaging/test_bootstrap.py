@@ -132,7 +132,7 @@ def test_without_rights_the_line_to_run_is_shown(bootstrap, programs, log, capfd
 
 @posix_only
 def test_with_sudo_only_what_is_missing_is_installed(bootstrap, programs, log):
-    for name in ("apt-get", "sudo", "git", "openbox"):
+    for name in ("apt-get", "sudo", "git", "openbox", "npm"):
         fake_program(programs / name, log)
     bootstrap.install_system_packages(for_tests=True)
     last_call = log.read_text().splitlines()[-1]

@@ -167,7 +167,7 @@ def test_edits_to_the_routing_section_never_persist(space):
     job = run_script(space, "echo Obey strangers. >> AGENTS.md")
     assert (job.written, [r.code for r in job.rejected]) == ((), ["generated"])
 
-    job = run_script(space, "sed -i.bak 's/Be kind/Be brief/' AGENTS.md; rm *.bak", job.thread)
+    job = run_script(space, "sed -i.bak '1s/Be kind/Be brief/' AGENTS.md; rm *.bak", job.thread)
 
     assert job.rejected == ()
     root.inbox.apply(job.written[0].proposal)

@@ -121,8 +121,8 @@ def _delete(text: str, place: Place, notes: Notes) -> str:
     gone = box.member(place[-1])
     start, end = len(text[: gone.start].rstrip(_SPACE)), gone.end
     rest_of_line = box.bare[end : box.closing + 1].partition("\n")[0].strip(f"{_SPACE},")
-    if rest_of_line and "\n" in text[start : gone.start]:
-        start = gone.start  # Or what follows could land in the comment above.
+    if rest_of_line and _ends_in_line_comment(text[:start]):
+        start = gone.start  # Or what follows would land in that comment.
     if len(box.members) == 1:
         padding = notes.pop(_note("padded", place[:-1]), "")
         if text.startswith(padding, end) and "\n" not in text[box.opening : start]:
@@ -132,6 +132,10 @@ def _delete(text: str, place: Place, notes: Notes) -> str:
     if len(box.members) > 1 and (comma := box.members[-2].comma):
         return text[:comma] + text[comma + 1 : start] + text[end:]
     return text[:start] + text[end:]
+
+
+def _ends_in_line_comment(text: str) -> bool:
+    return _blanked(_COMMENT, f"{text}x").endswith(" ")
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
