@@ -11,6 +11,7 @@ from spacekeeper.assets import RESOURCES
 from spacekeeper.program import IS_BUNDLED, PROGRAM
 from spacekeeper.store.disk import write_atomically
 
+SYSTEM_ENTRY = Path("/usr/share/applications/spacekeeper.desktop")
 _ARGUMENTS = PROGRAM[1:]
 
 
@@ -23,9 +24,32 @@ def entry() -> Path:
     return data / "applications" / "spacekeeper.desktop"
 
 
+def is_added() -> bool:
+    """On macOS and Windows, a bundle's installer has done it."""
+    is_installed = IS_BUNDLED and (sys.platform != "linux" or SYSTEM_ENTRY.exists())
+    return is_installed or entry().exists()
+
+
 def add() -> Path:
     {"darwin": _add_bundle, "win32": _add_script}.get(sys.platform, _add_desktop_file)(entry())
     return entry()
+
+
+def desktop_entry(command: str, icon: str) -> str:
+    lines = (
+        "[Desktop Entry]",
+        "Type=Application",
+        "Name=Spacekeeper",
+        "Comment=Keep what your AI agents should know",
+        f"Exec={command} %f",
+        f"Icon={icon}",
+        "Categories=Development;",
+        "MimeType=inode/directory;",
+        "InitialPreference=0",  # Offered under Open With, and never a folder's default.
+        "StartupWMClass=spacekeeper",
+        "Terminal=false",
+    )
+    return "\n".join((*lines, ""))
 
 
 def _add_desktop_file(file: Path) -> None:
@@ -33,18 +57,9 @@ def _add_desktop_file(file: Path) -> None:
     program = (
         re.sub(r'["`$\\]', r"\\\g<0>", sys.executable).replace("\\", "\\\\").replace("%", "%%")
     )
-    lines = (
-        "[Desktop Entry]",
-        "Type=Application",
-        "Name=Spacekeeper",
-        "Comment=Keep what your AI agents should know",
-        " ".join((f'Exec="{program}"', *_ARGUMENTS, "%f")),
-        f"Icon={RESOURCES / 'icons' / 'spacekeeper.svg'}",
-        "Categories=Development;",
-        "StartupWMClass=spacekeeper",
-        "Terminal=false",
-    )
-    write_atomically(file, "\n".join((*lines, "")).encode())
+    command = " ".join((f'"{program}"', *_ARGUMENTS))
+    icon = RESOURCES / "icons" / "spacekeeper.svg"
+    write_atomically(file, desktop_entry(command, str(icon)).encode())
 
 
 def _add_bundle(bundle: Path) -> None:

@@ -252,4 +252,4 @@ def _dragged(event: QDropEvent) -> tuple[list[Path], str]:
 
 
 def _first_look() -> tuple[str, bool, bool]:
-    return actors.this_person().name, actors.is_person_named(), desktop_menu.entry().exists()
+    return actors.this_person().name, actors.is_person_named(), desktop_menu.is_added()
