@@ -1,9 +1,10 @@
 """`Space`: the one object that the doors hold. Its areas load when they are first used."""
 
 import os
+import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -15,11 +16,10 @@ from spacekeeper.memory import brief
 from spacekeeper.memory.index_file import IndexFile
 from spacekeeper.memory.memories import Memories
 from spacekeeper.memory.table import MemoryTable
-from spacekeeper.review.inbox import Inbox
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.review.table import ProposalTable
 from spacekeeper.skills import table as skill_table
-from spacekeeper.store import founding, known_spaces, roots, undo
+from spacekeeper.store import founding, known_spaces, roots
 from spacekeeper.store.actors import Actor, this_person
 from spacekeeper.store.change import Change, Edit, Outcome, Revision
 from spacekeeper.store.comparison import Difference, differences
@@ -32,7 +32,14 @@ from spacekeeper.store.secrets.keeper import Secrets
 from spacekeeper.store.store import Store, Update
 from spacekeeper.sync.progress import Progress
 from spacekeeper.sync.sync import Sync
+from spacekeeper.team import wiring as team_wiring
+from spacekeeper.team.board.table import TaskTable
+from spacekeeper.team.decisions import Decisions
+from spacekeeper.team.pending import Pending
+from spacekeeper.team.team import Team
+from spacekeeper.team.team_memory import TeamMemory
 from spacekeeper.team.threads.table import ThreadTable
+from spacekeeper.workspace.inbox import JointInbox
 
 if TYPE_CHECKING:
     from spacekeeper.connect.connections import Connections
@@ -46,8 +53,10 @@ if TYPE_CHECKING:
     from spacekeeper.learning.learning import Learning
     from spacekeeper.memory.importing.importer import Importer
     from spacekeeper.skills.skills import Skills
+    from spacekeeper.team.board.board import Board
     from spacekeeper.team.threads.threads import Threads
     from spacekeeper.workspace.documents import Documents
+    from spacekeeper.workspace.workspace import Workspace
 
 
 def _store_at(folder: str | os.PathLike[str], agent: str | None) -> Store:
@@ -55,7 +64,7 @@ def _store_at(folder: str | os.PathLike[str], agent: str | None) -> Store:
     if not founding.is_space(root):
         raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
     actor = Actor.agent(agent) if agent else this_person()
-    tables = (MemoryTable(), ProposalTable(), skill_table.SkillTable(), ThreadTable())
+    tables = (MemoryTable(), ProposalTable(), skill_table.SkillTable(), ThreadTable(), TaskTable())
     return Store(root, actor, tables)
 
 
@@ -64,7 +73,11 @@ class Space:
         self._store = store
         self._index_file = IndexFile(store)
         self.memory = Memories(store)
-        self.inbox = Inbox(store, self._settle_skills)
+        self.inbox = JointInbox(store, self._settle_skills, lambda name: self.root(name).inbox)
+        self.team = Team(store)
+        self.team_memory = TeamMemory(store, self.inbox, lambda: brief.team_memory_warnings(store))
+        self.decisions = Decisions(store)
+        self.pending = Pending(store)
         self.config = Config(store)
         self.secrets = Secrets(store, self._forget_secret)
         self.sync = Sync(store, self.tend)
@@ -73,8 +86,13 @@ class Space:
         )
         store.may_evolve = lambda name: self.skills.may_evolve(name)
         store.judge_claimed = self._judge_claimed
+        team_wiring.connect(store, self.inbox)
         self.inbox.on_decision["action"] = lambda *decision: self.runner.held.decide(*decision)
+        self.inbox.on_decision["task"] = lambda *decision: self.board.decide(*decision)
         self._roots: dict[str, Space] = {}
+        self._others: dict[Path, Space] = {}
+        self._opening = threading.Lock()
+        self._listeners: list[Callable[[Update], None]] = []
         store.roots.on_open = self._adopt_root
 
     @classmethod
@@ -147,6 +165,8 @@ class Space:
                 self.sync.send_record_soon()
         finally:
             self._store.close()
+            while self._others:
+                self._others.popitem()[1].close()
 
     def __enter__(self) -> Self:
         return self
@@ -182,9 +202,22 @@ class Space:
         return self._store.root_name
 
     def holder_of(self, path: str) -> tuple["Space", str]:
-        """The space or root that holds a path such as `User/USER.md`, and the path inside it."""
+        """Who holds a path such as `User/USER.md` or `Spaces/NAME/docs`, and the path inside."""
+        top, name, below = (*path.split("/", 2), "", "")[:3]
+        if top == "Spaces" and name:
+            if not (known := self.workspace.spaces().get(name)):
+                raise SpaceError("not_found", f"You have no space called {name!r}.")
+            if known.folder != self.path:
+                self.actor.require_person("work in another space; an agent can `fetch` from it")
+            return self._other(known.folder), below
         name, inside = roots.split(path)
         return self.root(name) if name else self, inside
+
+    @cached_property
+    def workspace(self) -> "Workspace":
+        from spacekeeper.workspace.workspace import Workspace
+
+        return Workspace(self._store, lambda folder: self._other(folder)._store, self._guard_of)
 
     @cached_property
     def documents(self) -> "Documents":
@@ -199,6 +232,12 @@ class Space:
         return Threads(self._store)
 
     @cached_property
+    def board(self) -> "Board":
+        from spacekeeper.team.board.board import Board
+
+        return Board(self._store)
+
+    @cached_property
     def profiles(self) -> "Profiles":
         from spacekeeper.jobs.running.profiles import Profiles
 
@@ -208,7 +247,9 @@ class Space:
     def runner(self) -> "Runner":
         from spacekeeper.jobs.running.runner import Runner
 
-        return Runner(self._store, self.jobs, self.past_jobs)
+        runner = Runner(self._store, self.jobs, self.past_jobs)
+        runner.before_job.append(self.sync.pull_record)
+        return runner
 
     @cached_property
     def jobs(self) -> "Jobs":
@@ -281,10 +322,10 @@ class Space:
         return differences(self._store, older, newer)
 
     def undo(self, revision: str | None = None) -> Outcome:
-        return undo.undo(self._store, revision, self._guard_skills)
+        return self.workspace.undoing.undo(revision)
 
     def redo(self) -> Outcome:
-        return undo.redo(self._store, self._guard_skills)
+        return self.workspace.undoing.redo()
 
     def refresh(self, hints: Collection[str] | None = None) -> None:
         """Catch up with other programs' edits: everywhere, or only at the hinted paths."""
@@ -294,10 +335,13 @@ class Space:
         self.secrets.recheck_environment()
 
     def listen(self, listener: Callable[[Update], None]) -> None:
+        """A root's paths come under its name, such as `User/USER.md`."""
         self._store.listen(listener)
+        self._listeners.append(listener)
 
     def tend(self) -> None:
         """Bring the generated files up to date. Opening and closing do it too."""
+        team_wiring.tend(self._store)
         self._index_file.refresh()
         for name in self._store.roots.existing():
             self._roots[name].tend()
@@ -319,6 +363,23 @@ class Space:
     def _adopt_root(self, name: str, store: Store) -> None:
         self._roots[name] = root = Space(store)
         root._roots = self._roots
+        store.listen(partial(self._relay, name))
+
+    def _relay(self, root: str, update: Update) -> None:
+        for listener in self._listeners if update.paths else ():
+            listener(Update(frozenset(f"{root}/{path}" for path in update.paths)))
+
+    def _other(self, folder: Path) -> "Space":
+        """It closes with this one."""
+        with self._opening:
+            if folder != self.path and folder not in self._others:
+                agent = None if self.actor.is_person else self.actor.name
+                self._others[folder] = Space.open(folder, agent=agent)
+        return self._others.get(folder, self)
+
+    def _guard_of(self, store: Store) -> Callable[[Draft], None]:
+        holder = self.root(store.root_name) if store.root_name else self._other(store.root)
+        return holder._guard_skills
 
     def _judge_claimed(self, agent: str, edits: Sequence[Edit]) -> Change | None:
         from spacekeeper.connect.write_back import file_if_it_waits

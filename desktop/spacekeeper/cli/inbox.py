@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from spacekeeper.cli import running
+from spacekeeper.cli import running, tasks
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
+from spacekeeper.cli.memory import PLACE
 from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ _KINDS = {
 def list_all(space: Space, _arguments: Arguments) -> Answer:
     """List the proposals that wait, oldest first."""
     proposals = space.inbox.list()
-    lines = (f"{p.id}  {p.headline}: {p.title}  ({p.actor})" for p in proposals)
+    lines = (f"{p.id}  {p.headline}: {p.title}  ({p.actor}){_place(p)}" for p in proposals)
     return Answer(list(map(data_of, proposals)), "\n".join(lines) or "Nothing to review.")
 
 
@@ -76,6 +77,7 @@ def apply(space: Space, arguments: Arguments) -> Answer:
     if (ways or seen) and len(arguments.ids) > 1:
         raise SpaceError("invalid", "--hunks, --text, --take and --seen take one proposal.")
     has_actions = any(inbox.get(name).kind == "action" for name in arguments.ids)
+    confirmed = [p.summary.subject for p in map(inbox.get, arguments.ids) if p.kind == "task"]
     if arguments.hunks:
         outcome = inbox.apply_hunks(first, arguments.hunks, seen=seen)
     elif arguments.take:
@@ -86,6 +88,8 @@ def apply(space: Space, arguments: Arguments) -> Answer:
     else:
         outcome = inbox.apply(*arguments.ids, seen=seen)
     answer = written(outcome, "Applied to")
+    for task_id in confirmed:
+        answer = tasks.started(space, arguments, task_id, answer)
     return running.resumed(space, arguments, arguments.ids, answer) if has_actions else answer
 
 
@@ -95,10 +99,23 @@ def reject(space: Space, arguments: Arguments) -> Answer:
     return written(space.inbox.reject(*arguments.ids, note=text_of(arguments.note)), "Rejected")
 
 
+@commands.in_space("inbox move", arg("id", "a proposal's id", metavar="ID"), PLACE)
+def move(space: Space, arguments: Arguments) -> Answer:
+    """Move a proposal for a new memory to another space, or to User/memory/. It waits there."""
+    return written(
+        space.workspace.move_proposal(space.inbox.get(arguments.id), arguments.to), "Moved"
+    )
+
+
+def _place(proposal: Proposal) -> str:
+    return f"  in {proposal.root}/" if proposal.root else ""
+
+
 def data_of(proposal: Proposal) -> dict[str, Any]:
     keys = ("id", "kind", "actor", "title", "text", "quote", "updates", "action", "reason", "time")
     evidence = proposal.summary.evidence
     return {key: getattr(proposal, key) for key in (*keys, "path")} | {
+        "root": proposal.root or None,
         "speaker": evidence.speaker or None,
         "pasted": evidence.pasted,
         "job": evidence.job or None,
@@ -107,7 +124,7 @@ def data_of(proposal: Proposal) -> dict[str, Any]:
 
 def text_for(proposal: Proposal) -> str:
     evidence = proposal.summary.evidence
-    lines = [f"{proposal.id}  {proposal.headline}: {proposal.title}"]
+    lines = [f"{proposal.id}  {proposal.headline}: {proposal.title}{_place(proposal)}"]
     if evidence.quote:
         caution = f" ({evidence.caution.lower()})" if evidence.caution else ""
         lines.append(f"  The {evidence.speaker}: “{' '.join(evidence.quote.split())}”{caution}")

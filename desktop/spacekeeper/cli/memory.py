@@ -10,6 +10,7 @@ from spacekeeper.cli.spaces import path_in
 from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
+    from spacekeeper.memory.memories import Memories
     from spacekeeper.memory.record import Memory
     from spacekeeper.space import Space
 
@@ -18,6 +19,8 @@ _ID = arg("id", "a memory's id or path", metavar="ID")
 _IDS = arg("ids", "memories' ids or paths", metavar="ID", nargs="+")
 _TEXT = arg("text", "the text, or - for standard input", metavar="TEXT")
 _ARCHIVED = flag("--archived", "the archived ones instead")
+_ROOT = arg("--root", "in this root, not the space", choices=("User", "Agent"), type=str.capitalize)
+PLACE = arg("to", "User, Agent, or another space's name or folder", metavar="PLACE")
 _KEYS = ("id", "title", "text", "path", "pinned", "archived", "type", "source", "updated")
 
 
@@ -27,18 +30,23 @@ _KEYS = ("id", "title", "text", "path", "pinned", "archived", "type", "source", 
     arg("--title", "by default the text's start", metavar="T", default=""),
     flag("--pin", "give it whole to every job"),
     arg("--type", "fact, preference, decision or reference", default="fact"),
+    _ROOT,
 )
 def add(space: Space, arguments: Arguments) -> Answer:
     """Add a memory. An agent's becomes a proposal."""
     text = text_of(arguments.text)
-    outcome = space.memory.add(text, arguments.title, pin=arguments.pin, type=arguments.type)
+    memories = _memories(space, arguments.root)
+    outcome = memories.add(text, arguments.title, pin=arguments.pin, type=arguments.type)
     return written(outcome, "Added")
 
 
-@commands.in_space("memory list", _ARCHIVED)
+@commands.in_space("memory list", _ARCHIVED, _ROOT)
 def list_all(space: Space, arguments: Arguments) -> Answer:
     """List memories: pinned first, then the latest changed."""
-    return _listed(space.memory.list(archived=arguments.archived), "No memories.")
+    found = _memories(space, root := arguments.root).list(archived=arguments.archived)
+    return _listed(
+        [space.workspace.as_seen(root, m) for m in found] if root else found, "No memories."
+    )
 
 
 @commands.in_space(
@@ -50,14 +58,17 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
 def search(space: Space, arguments: Arguments) -> Answer:
     """Find memories, best first."""
     query = text_of(arguments.query)
-    found = space.memory.search(query, arguments.limit, archived=arguments.archived)
+    found = space.workspace.search_memories(query, arguments.limit, archived=arguments.archived)
     return _listed(found, "Nothing matches.")
 
 
 @commands.in_space("memory show", _ID)
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a memory."""
-    memory = space.memory.get(*_named(space, arguments.id))
+    memories, (memory_id,) = _named(space, arguments.id)
+    memory = space.workspace.as_seen(
+        space.workspace.locate(arguments.id)[0], memories.get(memory_id)
+    )
     facts = [
         memory.path,
         memory.type,
@@ -73,48 +84,69 @@ def show(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("memory edit", _ID, _TEXT, arg("--title", "a new title", metavar="T"))
 def edit(space: Space, arguments: Arguments) -> Answer:
     """Replace a memory's text."""
-    (memory_id,) = _named(space, arguments.id)
-    outcome = space.memory.edit(memory_id, text_of(arguments.text), arguments.title)
+    memories, (memory_id,) = _named(space, arguments.id)
+    outcome = memories.edit(memory_id, text_of(arguments.text), arguments.title)
     return written(outcome, "Edited")
 
 
 @commands.in_space("memory pin", _IDS)
 def pin(space: Space, arguments: Arguments) -> Answer:
     """Give memories whole to every job."""
-    return written(space.memory.pin(*_named(space, *arguments.ids)), "Pinned")
+    memories, ids = _named(space, *arguments.ids)
+    return written(memories.pin(*ids), "Pinned")
 
 
 @commands.in_space("memory unpin", _IDS)
 def unpin(space: Space, arguments: Arguments) -> Answer:
     """Leave memories to the index and to search."""
-    return written(space.memory.unpin(*_named(space, *arguments.ids)), "Unpinned")
+    memories, ids = _named(space, *arguments.ids)
+    return written(memories.unpin(*ids), "Unpinned")
 
 
 @commands.in_space("memory archive", _IDS)
 def archive(space: Space, arguments: Arguments) -> Answer:
     """Keep memories, but out of every job's reach."""
-    return written(space.memory.archive(*_named(space, *arguments.ids)), "Archived")
+    memories, ids = _named(space, *arguments.ids)
+    return written(memories.archive(*ids), "Archived")
 
 
 @commands.in_space("memory restore", _IDS, arg("--revision", "go back to this version instead"))
 def restore(space: Space, arguments: Arguments) -> Answer:
     """Bring memories back from the archive, or one back to an earlier version."""
+    memories, ids = _named(space, *arguments.ids)
     if not arguments.revision:
-        return written(space.memory.restore(*_named(space, *arguments.ids)), "Restored")
+        return written(memories.restore(*ids), "Restored")
     if len(arguments.ids) > 1:
         raise SpaceError("invalid", "--revision takes one memory.")
-    (memory_id,) = _named(space, *arguments.ids)
-    return written(space.memory.restore_version(memory_id, arguments.revision), "Restored")
+    return written(memories.restore_version(ids[0], arguments.revision), "Restored")
 
 
 @commands.in_space("memory delete", _IDS)
 def delete(space: Space, arguments: Arguments) -> Answer:
     """Delete memories. `undo` brings them back."""
-    return written(space.memory.delete(*_named(space, *arguments.ids)), "Deleted")
+    memories, ids = _named(space, *arguments.ids)
+    return written(memories.delete(*ids), "Deleted")
 
 
-def _named(space: Space, *given: str) -> list[str]:
+@commands.in_space("memory move", _IDS, PLACE)
+def move(space: Space, arguments: Arguments) -> Answer:
+    """Move memories to another space, or to User/memory/."""
+    ids = _in_space(space, arguments.ids)
+    return written(space.workspace.move_memories(*ids, to=arguments.to), "Moved")
+
+
+def _named(space: Space, *given: str) -> tuple[Memories, list[str]]:
+    """The memories of the space or root that holds them, and their ids there."""
+    root, ids = space.workspace.locate_all(_in_space(space, given))
+    return _memories(space, root), ids
+
+
+def _in_space(space: Space, given: Sequence[str]) -> list[str]:
     return [name if space.memory.find(name) else path_in(space, name) for name in given]
+
+
+def _memories(space: Space, root: str | None) -> Memories:
+    return (space.root(root) if root else space).memory
 
 
 def _data(memory: Memory) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
-    from spacekeeper.store.change import Revision
+    from spacekeeper.store.change import Outcome, Revision
 
 commands = Commands()
 
@@ -82,19 +82,26 @@ def log(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("history", arg("path", "a path in the space, or a memory's id", metavar="PATH"))
 def history(space: Space, arguments: Arguments) -> Answer:
     """List the changes to one file or folder, newest first."""
-    return revisions(space.history(path_in(space, arguments.path)))
+    root, given = space.workspace.locate(path_in(space, arguments.path))
+    holder, path = (space.root(root), given) if root else space.holder_of(given)
+    return revisions(holder.history(path) if path or holder is space else holder.log())
 
 
 @commands.in_space("undo", arg("revision", "by default your last", metavar="REVISION", nargs="?"))
 def undo(space: Space, arguments: Arguments) -> Answer:
     """Take a change back, keeping what came after it."""
-    return Answer(written(space.undo(arguments.revision), "").data, space.log(1)[0].reason)
+    return _taken_back(space, space.undo(arguments.revision))
 
 
 @commands.in_space("redo")
 def redo(space: Space, _arguments: Arguments) -> Answer:
     """Take back your last undo."""
-    return Answer(written(space.redo(), "").data, space.log(1)[0].reason)
+    return _taken_back(space, space.redo())
+
+
+def _taken_back(space: Space, outcome: Outcome) -> Answer:
+    reason = space.workspace.reason_of(outcome.revision)
+    return Answer(written(outcome, "").data, reason, outcome.warnings)
 
 
 @commands.in_space("config get", arg("key", "by default all", metavar="KEY", nargs="?"))

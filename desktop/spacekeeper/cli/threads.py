@@ -98,6 +98,7 @@ def add_item(space: Space, arguments: Arguments) -> Answer:
 def mark(space: Space, arguments: Arguments) -> Answer:
     """Set the status of an item on a thread's checklist."""
     outcome = space.threads.set_status(arguments.thread, arguments.item, arguments.status)
+    space.workspace.follow_thread(space.threads.get(arguments.thread))
     return written(outcome, "Changed")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from spacekeeper.space import Space
 
 commands = Commands()
-_PATH = arg("path", "in the space, or under Agent/ or User/", metavar="PATH")
+_PATH = arg("path", "in the space, or under Agent/, User/ or Spaces/NAME/", metavar="PATH")
 _REASON = arg("--reason", "why, for the log", default="")
 
 
@@ -21,7 +22,7 @@ def list_files(space: Space, arguments: Arguments) -> Answer:
     """List the files that history holds."""
     given = path_in(space, arguments.folder or "")
     holder, folder = space.holder_of("" if given == "." else given)
-    prefix = "" if holder is space else f"{holder.root_name}/"
+    prefix = "" if holder is space else given.removesuffix(folder).rstrip("/") + "/"
     files = [file._replace(path=prefix + file.path) for file in holder.documents.list(folder)]
     return Answer([f._asdict() for f in files], "\n".join(f.path for f in files) or "No files.")
 
@@ -71,3 +72,33 @@ def delete_file(space: Space, arguments: Arguments) -> Answer:
     """Delete a file or a folder. `undo` brings it back."""
     holder, path = space.holder_of(path_in(space, arguments.path))
     return written(holder.documents.delete(path, reason=arguments.reason), "Deleted")
+
+
+@commands.anywhere("spaces")
+def list_spaces(_arguments: Arguments) -> Answer:
+    """List every space that you have."""
+    from spacekeeper.agents.environment import acting_agent
+    from spacekeeper.store import known_spaces
+
+    if acting_agent():
+        raise SpaceError("refused", "Only a person can list every space.")
+    found = [
+        {"id": space.id, "name": space.name, "path": f"Spaces/{name}", "folder": str(space.folder)}
+        for name, space in known_spaces.by_short_name().items()
+    ]
+    lines = (f"{space['name']}  {space['path']}  {space['folder']}" for space in found)
+    return Answer(found, "\n".join(lines) or "No spaces. `init` makes one.")
+
+
+@commands.in_space(
+    "fetch",
+    arg("other", "the other space's name", metavar="SPACE"),
+    arg("path", "a file, or a folder to list; by default all", metavar="PATH", nargs="?"),
+    arg("--line", "begin at this line", metavar="N", type=int, default=1),
+)
+def fetch(space: Space, arguments: Arguments) -> Answer:
+    """Read another space as a job may. An agent needs `agent allow` for it."""
+    found = space.workspace.fetch(arguments.other, arguments.path or "", arguments.line)
+    if isinstance(found, list):
+        return Answer([{"path": path} for path in found], "\n".join(found) or "No files.")
+    return Answer(asdict(found), found.text.rstrip("\n"), (found.note,) if found.note else ())

@@ -17,9 +17,12 @@ from spacekeeper.memory.index_file import index_line
 from spacekeeper.memory.record import is_archived
 from spacekeeper.review.choices import text_or_none
 from spacekeeper.skills.entries import Entries
+from spacekeeper.store import roots
 from spacekeeper.store.paths import MEMORY_INDEX, is_safe
 from spacekeeper.store.rules import SKILL_FILE, skill_of
 from spacekeeper.store.store import Store
+from spacekeeper.team import roster
+from spacekeeper.team.given import as_given
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import split_lines
 
@@ -35,11 +38,18 @@ def _is_enabled_skill(store: Store, path: str) -> bool:
     return bool(store.cache.file(f"skills/{name}/{SKILL_FILE}")) and Entries(store).of(name).enabled
 
 
+def _is_in_room(store: Store, _path: str) -> bool:
+    return store.settings.switch("memory.search_past_jobs") and roster.is_member(store)
+
+
 # The first match decides, and what matches none is closed. An area opens its files with a row.
 OPEN_TO_JOBS: tuple[tuple[str, Callable[[Store, str], bool]], ...] = (
     (r"memory/.+", _is_given_memory),
+    (r"tasks\.md", lambda *_: True),
     (r"skills/[^/]+/.+", _is_enabled_skill),
-    (r"(?:runs|threads)/.+", lambda store, _: store.settings.switch("memory.search_past_jobs")),
+    (r"threads/.+", _is_in_room),
+    (r"smriti\.md|roster\.md|decisions/log\.md", lambda *_: True),  # Served by `as_given`.
+    (r"runs/.+", lambda store, _: store.settings.switch("memory.search_past_jobs")),
     (r"SPACE\.md|CONTEXT\.md|charter\.md|(?:docs|shared)/.+", lambda *_: True),
     (
         r"(?:artifacts|plans|workflows|goals)/.+|(?:AGENTS|GUARDRAILS|TOOLS|USER)\.md",
@@ -93,6 +103,9 @@ class Readable:
         return _excerpt(path, text, text.count("\n", 0, len(text) - max(len(body), 1)) + 1, most)
 
     def _served(self, path: str) -> str:
+        name, inside = roots.split(path)
+        if name and (root := self._store.roots.for_jobs().get(name)):
+            return self._store.gate().mask(Readable(root)._served(inside))
         if not may_read(self._store, path):
             # One answer for all, so that it does not tell what is there.
             raise SpaceError("not_found", "The space has no such file that a job may read.")
@@ -100,9 +113,13 @@ class Readable:
         return self._store.gate().mask(self._text(path))
 
     def _in_space(self, given: str) -> str:
-        path, root = PurePath(given), self._store.root
-        inside = path.relative_to(root) if path.is_relative_to(root) else path
-        return posixpath.normpath(inside.as_posix())
+        path, places = PurePath(given), {"": self._store.root}
+        for name, folder in (
+            places | {n: roots.folder_of(n) for n in roots.STANDING_FILES}
+        ).items():
+            if path.is_relative_to(folder):
+                path = name / path.relative_to(folder)
+        return posixpath.normpath(path.as_posix())
 
     def _text(self, path: str) -> str:
         if path == MEMORY_INDEX:
@@ -110,7 +127,7 @@ class Readable:
             clause = f"WHERE archived = 0 {table.LIST_ORDER}"
             rows = table.select_rows(self._store.cache.db, clause)
             return "".join(f"{index_line(row)}{' (pinned)' * row.pinned}\n" for row in rows)
-        if (text := text_or_none(self._store.read(path) or b"")) is None:
+        if (text := text_or_none(as_given(path, self._store.read(path) or b""))) is None:
             raise SpaceError("not_utf8", f"{path} is not text.")
         return text.removeprefix("\ufeff").replace("\r\n", "\n")
 

@@ -44,7 +44,7 @@ def register(door: Door) -> None:
         start_line: StartLine = 1,
     ) -> File:
         """Read a text file of the space: a memory, memory/MEMORY.md (the list of all memories),
-        a document, or a past job's run file. A long file comes in parts."""
+        a document, a past job's run file, or a file under Agent/ or User/. A long file comes in parts."""
         with door.call() as call:
             return file_at(call, path, start_line)
 

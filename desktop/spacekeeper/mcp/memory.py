@@ -38,7 +38,7 @@ def register(door: Door) -> None:
         best match first. Use it before you ask or guess, and cite the path and lines."""
         with door.call() as call:
             results = []
-            for memory in call.space.memory.search(query, min(limit, MOST_RESULTS)):
+            for memory in call.space.workspace.search_memories(query, min(limit, MOST_RESULTS)):
                 body = call.space.files.body(memory.path, _LONGEST_TEXT)
                 place = (memory.path, body.start_line, body.end_line)
                 about = (memory.id, call.space.secrets.mask(memory.title), memory.type)
@@ -53,11 +53,17 @@ def register(door: Door) -> None:
         updates: Annotated[
             str, Field(description="The id or path of the memory whose whole text this replaces")
         ] = "",
+        personal: Annotated[
+            bool, Field(description="It is about the person, not the team: it goes to User/")
+        ] = False,
     ) -> Written:
         """Propose something that later jobs should know, or a correction to a memory. A person
         reviews it first. Search before you propose. Leave out secrets and this task's progress."""
         with door.call() as call:
-            memories = call.space.memory
+            root, updates = (
+                call.space.workspace.locate(updates) if updates else ("User" * personal, "")
+            )
+            memories = (call.space.root(root) if root else call.space).memory
             if updates:
                 return call.written(memories.edit(updates, text, title or None))
             return call.written(memories.add(text, title, type=type))

@@ -17,7 +17,13 @@ from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import counted
 
-_REJECT = "proposal.reject"
+_REJECT, MOVE = "proposal.reject", "proposal.move"
+# By kind, where applying is a deed with a name of its own: its action, and its reason.
+_OWN_DEEDS = {
+    "learning": ("learning.promote", "Promoted to team memory: {0.text}"),
+    "decision": ("decision.record", "Decided: {0.text}"),
+    "member": ("member.add", "Added {0.title} to the team"),
+}
 
 
 class Inbox:
@@ -140,6 +146,7 @@ class Inbox:
         store.actor.require_person("reject a proposal")
         with store.writing():
             proposals = self._get_all(proposal_ids)
+            self._catch_up([proposal for proposal in proposals if not proposal.planned])
             draft = Draft(store)
             for proposal in proposals:
                 self._decide(proposal, False, draft)
@@ -176,8 +183,10 @@ class Inbox:
                 if any(skill_of(change.path) for change in chosen):
                     self._settle_skills(proposal, chosen, draft)
                 self._decide(proposal, True, draft)
-            reason = f"{verb} {_named(proposals)}{_why(proposals)}"
-            landed = store.apply(Change(store.actor, "proposal.apply", reason, draft.edits))
+            action, reason = "proposal.apply", f"{verb} {_named(proposals)}{_why(proposals)}"
+            if len(proposals) == 1 and (deed := _OWN_DEEDS.get(proposals[0].kind)):
+                action, reason = deed[0], deed[1].format(proposals[0])
+            landed = store.apply(Change(store.actor, action, reason, draft.edits))
         return Outcome("applied", proposals[0].summary.subject, landed.revision if landed else None)
 
     def _fresh_changes(self, proposal: Proposal) -> builtins.list[FileChange]:
@@ -186,10 +195,13 @@ class Inbox:
 
     def _catch_up(self, proposals: Sequence[Proposal]) -> None:
         paths = [file.source for proposal in proposals for file in proposal.planned]
+        paths += [proposal.path for proposal in proposals if not proposal.planned]
         # A skill is judged whole, and may have another name by now.
         self._store.catch_up({"skills" if skill_of(path) else path for path in paths})
 
     def _replay(self, proposal: Proposal, draft: Draft) -> builtins.list[FileChange]:
+        if not proposal.planned:
+            return []
         *_, filed = self._store.timeline.versions(proposal.path)
         steps = []
         for planned in proposal.planned:
@@ -217,10 +229,13 @@ class Inbox:
 
 
 def rejected_in(store: Store) -> list[Proposal]:
-    """Read from history, so a rejection that was undone no longer counts."""
+    """Read from history, so a rejection that was undone no longer counts.
+
+    One that was moved elsewhere is not wanted here either.
+    """
     found = (
         Proposal.parse(touch.path, store.history.content(touch.before))
-        for revision in store.timeline.standing(_REJECT)
+        for revision in (*store.timeline.standing(_REJECT), *store.timeline.standing(MOVE))
         for touch in store.timeline.touches(revision)
         if touch.before and table.is_description(touch.path)
     )

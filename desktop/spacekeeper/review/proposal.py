@@ -8,7 +8,13 @@ from spacekeeper.store.change import Edit
 from spacekeeper.text.front_matter import Document, Entry
 
 DESCRIPTION = "PROPOSAL.md"
-_DEEDS = {"add": "New", "edit": "Update", "ask": "Held", "conflict": "Conflict in"}
+_DEEDS = {
+    "add": "New",
+    "edit": "Update",
+    "ask": "Held",
+    "conflict": "Conflict in",
+    "propose": "Proposed",
+}
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,7 @@ class Proposal:
     reason: str
     summary: Summary
     planned: tuple[Planned, ...]
+    root: str = ""  # "Agent" or "User", where it waits there and is seen from a space.
 
     @property
     def kind(self) -> str:
@@ -83,11 +90,15 @@ class Proposal:
     @property
     def headline(self) -> str:
         """What it asks for, such as "New memory" or "Archive memory"."""
+        if self.kind == "member":
+            return "Request to join"
         deed = self.action.rpartition(".")[2]
         return f"{_DEEDS.get(deed, deed.capitalize())} {self.kind}"
 
     @property
     def path(self) -> str:
+        if not self.folder.startswith("proposals/"):  # It stands for a part of another file.
+            return self.folder.partition("#")[0]
         return f"{self.folder}/{DESCRIPTION}"
 
     def file_for(self, planned: Planned) -> str:

@@ -10,7 +10,7 @@ from spacekeeper.store import home, roots
 from spacekeeper.store.disk import read_if_there, write_atomically
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE
 from spacekeeper.store.settings import Settings, as_uuid
-from spacekeeper.text.names import slug
+from spacekeeper.text.names import first_free, slug
 
 
 class KnownSpace(NamedTuple):
@@ -37,9 +37,20 @@ def listed() -> list[KnownSpace]:
     return sorted(found, key=lambda space: (space.name.casefold(), space.folder))
 
 
+def by_short_name() -> dict[str, KnownSpace]:
+    """By their folders' names under `Spaces/`."""
+    found: dict[str, KnownSpace] = {}
+    for space in listed():
+        found[first_free(slug(space.name, "space"), "", found.__contains__)] = space
+    return found
+
+
 def named(wanted: str) -> KnownSpace | None:
     """By its name, id or folder."""
-    for space in listed():
+    spaces = by_short_name()
+    if wanted in spaces:
+        return spaces[wanted]
+    for space in spaces.values():
         names = (space.name.casefold(), slug(space.name, "space"), space.id, str(space.folder))
         if wanted.casefold() in names or os.path.realpath(wanted.replace("\0", "")) in names:
             return space

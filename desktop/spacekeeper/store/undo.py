@@ -21,7 +21,9 @@ def undo(store: Store, name: str | None = None, guard: Guard | None = None) -> O
     """Take back the named revision, or else this person's last that still stands."""
     store.actor.require_person("undo")
     with store.writing():
-        revision = store.timeline.find(name) if name else _last_standing(store)
+        revision = store.timeline.find(name) if name else last_standing(store)
+        if revision is None:
+            raise SpaceError("nothing_to_undo", "You have no change to undo.")
         if revision.action == _CREATION:
             raise SpaceError("refused", "The creation of the space cannot be undone.")
         if store.timeline.is_undone(revision):
@@ -42,20 +44,22 @@ def redo(store: Store, guard: Guard | None = None) -> Outcome:
     """Take back this person's last undo, unless they have done something else since."""
     store.actor.require_person("redo")
     with store.writing():
-        for revision in store.timeline.by_person(store.actor):
-            if not revision.undoes:
-                break
-            if revision.action == "undo" and not store.timeline.is_undone(revision):
-                return undo(store, revision.revision, guard)
+        if revision := last_redoable(store):
+            return undo(store, revision.revision, guard)
     raise SpaceError("nothing_to_undo", "There is nothing to redo.")
 
 
-def _last_standing(store: Store) -> Revision:
+def last_redoable(store: Store) -> Revision | None:
+    latest = takewhile(lambda revision: revision.undoes, store.timeline.by_person(store.actor))
+    return next((r for r in latest if r.action == "undo" and not store.timeline.is_undone(r)), None)
+
+
+def last_standing(store: Store) -> Revision | None:
     for revision in store.timeline.by_person(store.actor):
         is_passed_over = revision.action in ("undo", _CREATION, *_SEQUELS)
         if not is_passed_over and not store.timeline.is_undone(revision):
             return revision
-    raise SpaceError("nothing_to_undo", "You have no change to undo.")
+    return None
 
 
 def _sequels(store: Store, revision: Revision) -> list[Revision]:
@@ -84,6 +88,7 @@ def _inverse(store: Store, revisions: Sequence[Revision]) -> Draft:
     touches, revision = _net_touches(store, revisions), revisions[-1]
     store.catch_up([touch.path for touch in touches])
     draft = Draft(store)
+    touches = [touch for touch in touches if not store.take_back(touch, draft)]
     for step in following_renames(store, _steps_back(store, touches), revision):
         change = replay(store, draft, step, revision)
         if change.conflict:

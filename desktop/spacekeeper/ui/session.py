@@ -73,8 +73,7 @@ class Session(QObject):
 
         def make() -> tuple[Outcome, str]:
             outcome = work()
-            reasons = (r.reason for r in self.space.log(20) if r.revision == outcome.revision)
-            return outcome, next(reasons, "Nothing needed changing")
+            return outcome, self.space.workspace.reason_of(outcome.revision)
 
         def tell(made: tuple[Outcome, str]) -> None:
             outcome, reason = made

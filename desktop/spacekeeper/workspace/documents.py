@@ -22,6 +22,7 @@ from spacekeeper.store.draft import Draft
 from spacekeeper.store.paths import EVENT_LOG, MEMORY_INDEX, SETTINGS_FILE, require_safe
 from spacekeeper.store.rules import rule_for, skill_of
 from spacekeeper.store.store import Store
+from spacekeeper.team.given import as_given
 from spacekeeper.workspace.past import hash_at
 
 GENERATED = (MEMORY_INDEX, "decisions/pending.md", "access.md", EVENT_LOG)
@@ -67,7 +68,7 @@ class Documents:
                 return Document(path, content_hash(data), data)
         elif (file := store.cache.file(path)) and self._may_read(path):
             data = store.content(file)
-            shown = data if store.actor.is_person else store.gate().mask_file(data)
+            shown = data if store.actor.is_person else store.gate().mask_file(as_given(path, data))
             return Document(path, file.hash, shown)
         raise _no_file(path)
 

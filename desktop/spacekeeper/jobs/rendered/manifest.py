@@ -74,6 +74,11 @@ class Manifest:
         row = self.db.execute(query, (path,)).fetchone() if is_utf8(path) else None
         return Rendered(Item(*row[:-1]), row[-1]) if row else None
 
+    def is_untouched(self, path: str) -> bool:
+        query = "SELECT 1 FROM files WHERE path = ? AND signature = ?"
+        now = signature((self.folder / path).lstat())
+        return self.db.execute(query, (path, now)).fetchone() is not None
+
     def owner_below(self, folder: str) -> str:
         query = "SELECT owner FROM files WHERE path > ?1 || '/' AND path < ?1 || '0' LIMIT 1"
         row = self.db.execute(query, (folder,)).fetchone()

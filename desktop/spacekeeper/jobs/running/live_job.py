@@ -14,6 +14,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.jobs import receipts
 from spacekeeper.jobs.rendered import render
 from spacekeeper.jobs.rendered.desk import Desk
+from spacekeeper.jobs.rendered.following import refresh_thread_files
 from spacekeeper.jobs.rendered.inspection import Inspection
 from spacekeeper.jobs.rendered.manifest import Manifest
 from spacekeeper.jobs.rendered.set_aside import set_aside
@@ -26,9 +27,10 @@ from spacekeeper.jobs.running.recorder import Recorder
 from spacekeeper.learning.jobs import Job
 from spacekeeper.memory import brief
 from spacekeeper.program import PROGRAM
+from spacekeeper.store.cache import Tracked
 from spacekeeper.store.store import Store
 from spacekeeper.team.profile import Profile
-from spacekeeper.team.threads.record import Thread
+from spacekeeper.team.threads.record import CHECKLIST, DESCRIPTION, GOAL, Thread
 from spacekeeper.team.threads.threads import Threads
 
 _TICK = 0.05
@@ -64,6 +66,7 @@ class LiveJob:
         self._saved = progress
         self._next_save = 0.0
         self._session = ""
+        self._shown: list[Tracked | None] = []
 
     def run(self, job: Job, released: Collection[str]) -> None:
         """`released` are the fingerprints of actions that were approved after an earlier job."""
@@ -152,6 +155,7 @@ class LiveJob:
     def _tend(self, recorder: Recorder, job: Job, released: list[str]) -> None:
         self._take_requests(recorder, job, released)
         self._answer_requests()
+        self._follow_thread()
         self._has_given_up |= any(time.monotonic() > limit for _, _, limit in self._waiting)
         self._has_given_up |= bool(self._waiting) and self._watch.is_closing()
         if self._has_given_up or self._must_stop():
@@ -165,6 +169,13 @@ class LiveJob:
         elif self._saved is not self.progress and time.monotonic() > self._next_save:
             self._save()
         self._remember(recorder.session)
+
+    def _follow_thread(self) -> None:
+        names = (CHECKLIST, GOAL, DESCRIPTION)
+        files = [self._store.cache.file(f"{self._thread.path}/{name}") for name in names]
+        if files != self._shown and (thread := Threads(self._store).find(self._thread.id)):
+            self._shown = files
+            refresh_thread_files(self._store, thread)
 
     def _must_stop(self) -> bool:
         return self._watch.is_closing() or self._desk.stop_request.exists()
