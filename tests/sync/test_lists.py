@@ -32,7 +32,8 @@ def test_deletions_win_and_additions_stay(gone_here, gone_there, here, there, cr
         )
 
     wanted = file(gone_there, "there", there).replace("\n", "\r\n" if crlf else "\n")
-    sides = (file((), "", 0), file(gone_here, "here", here), "\ufeff" * bom + wanted.rstrip("\r\n"))
+    wanted = wanted.rstrip("\r\n") if wanted.splitlines()[-1] else wanted
+    sides = (file((), "", 0), file(gone_here, "here", here), "\ufeff" * bom + wanted)
     text, conflict = merged(EVENTS, *sides)
     expected = (
         file(gone_here | gone_there, "here", here) + file(range(7), "there", there)[len(HEAD) :]

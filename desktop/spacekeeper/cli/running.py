@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 commands = Commands()
 _PATIENCE = 600
-_WAIT = arg(
+WAIT = arg(
     "--wait",
     f"seconds that a held action waits before the job ends ({_PATIENCE})",
     metavar="SECONDS",
@@ -38,7 +38,7 @@ _FAILURES = {"failed": "job_failed", "cancelled": "cancelled"}
     arg("--agent", "by default the thread's, or the space's only one", metavar="NAME"),
     arg("--thread", "follow up in this thread", metavar="NAME", default=""),
     arg("--project", "a folder for the thread's jobs to work in", metavar="DIR"),
-    _WAIT,
+    WAIT,
 )
 def run(space: Space, arguments: Arguments) -> Answer:
     """Have an agent do a job, and wait for it."""
@@ -51,7 +51,7 @@ def run(space: Space, arguments: Arguments) -> Answer:
     )
 
 
-@commands.in_space("job rerun", JOB, _WAIT)
+@commands.in_space("job rerun", JOB, WAIT)
 def rerun(space: Space, arguments: Arguments) -> Answer:
     """Give a job's request to its agent again."""
     return attend(space, arguments, lambda watch: space.runner.retry(arguments.id, watch=watch))
@@ -70,7 +70,7 @@ def keep(space: Space, arguments: Arguments) -> Answer:
     return written(space.runner.keep(arguments.id, arguments.path), "Kept as")
 
 
-@commands.in_space("job resume", _WAIT)
+@commands.in_space("job resume", WAIT)
 def resume(space: Space, arguments: Arguments) -> Answer:
     """Resume the threads whose held actions were approved after their jobs ended."""
     space.actor.require_person("resume a thread")

@@ -1,8 +1,8 @@
 """Carrying a change made against old files over to today's. Undo and proposals both do it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from spacekeeper.store import skill_switches
@@ -11,7 +11,17 @@ from spacekeeper.store.draft import Draft
 from spacekeeper.store.rules import SKILL_FILE, rule_for, skill_of
 from spacekeeper.store.secrets.gate import as_text
 from spacekeeper.store.store import Store
-from spacekeeper.text.merge import merge_markdown, merge_text
+from spacekeeper.text.line_merge import Kind, merge_entries, take_wanted
+from spacekeeper.text.merge import Merged, merge_markdown, merge_text
+from spacekeeper.text.task_merge import merge_tasks
+
+_merge_lines = partial(merge_entries, Kind(str.strip, take_wanted))
+# Everyone adds to these in the same place, which is no conflict.
+_LISTS: dict[str, Callable[[str, str, str], Merged]] = {
+    "tasks.md": merge_tasks,
+    "knowledge/events.md": _merge_lines,
+    "knowledge/context.md": _merge_lines,
+}
 
 
 class Step(NamedTuple):
@@ -88,8 +98,10 @@ def merge_contents(
         return current, False
     if path == skill_switches.PATH:
         return skill_switches.merged(base, current, wanted)
+    if path in _LISTS:
+        base, current, wanted = (side or b"" for side in (base, current, wanted))
     if base is None or current is None or wanted is None or b"\0" in base + current + wanted:
         return wanted, True
-    merge = merge_markdown if path.lower().endswith(".md") else merge_text
+    merge = _LISTS.get(path) or (merge_markdown if path.lower().endswith(".md") else merge_text)
     merged = merge(as_text(base), as_text(current), as_text(wanted))
     return merged.text.encode(errors="surrogateescape"), merged.conflict

@@ -40,6 +40,7 @@ class Rule:
     largest: int = 50 * MEGABYTE
     is_text: bool = False  # Must be UTF-8, as it goes into the brief.
     is_memory: bool = False  # Must be Markdown in UTF-8, and is quarantined for a secret.
+    is_log: bool = False  # The app may append to it, in anyone's Change.
 
 
 APPLY, PROPOSE, ADD, EVOLVE, NOT = May
@@ -57,13 +58,16 @@ RULES = (
     Rule(r"(?:AGENTS|GUARDRAILS|TOOLS|USER)\.md", APPLY, PROPOSE, RECORD, is_text=True),  # Roots.
     Rule(r"charter\.md|SPACE\.md|CONTEXT\.md", APPLY, PROPOSE, RECORD, is_text=True),
     Rule(r"(?:docs|shared|goals|workflows|routines)/.+", APPLY, PROPOSE, RECORD),
-    Rule(r"tasks\.md|(?:knowledge|plans)/.+", APPLY, APPLY, RECORD),
+    Rule(r"tasks\.md|knowledge/.+", APPLY, APPLY, RECORD, supervisor=APPLY),
+    Rule(r"decisions/confirmations/.+", APPLY, NOT, PUT_BACK),
+    Rule(r"plans/.+", APPLY, APPLY, RECORD),
     # Larger than a job may hand in, so that a person can still keep what was rejected for size.
     Rule(r"artifacts/.+", APPLY, APPLY, RECORD, largest=100 * MEGABYTE),
     Rule(r"threads/[^/]+/(?:notes/.+|TASKS\.md)", APPLY, APPLY, RECORD),
     Rule(r"threads/[^/]+/messages/.+", APPLY, ADD, RECORD, supervisor=ADD, largest=MEGABYTE),
     Rule(r"threads/.+", APPLY, PROPOSE, RECORD),
-    Rule(r"runs/.+|decisions/log\.md", NOT, NOT, PUT_BACK, supervisor=APPLY),
+    Rule(r"runs/.+", NOT, NOT, PUT_BACK, supervisor=APPLY),
+    Rule(r"decisions/log\.md", NOT, NOT, PUT_BACK, supervisor=APPLY, is_log=True),
     Rule(r".*", NOT, NOT, IGNORE),
 )
 MOST_MEMORIES = 100_000
@@ -133,6 +137,8 @@ def too_many_memories() -> SpaceError:
 def _verdict(change: Change, edit: Edit, may_evolve: Callable[[str], bool]) -> May:
     require_safe(edit.path)
     rule = rule_for(edit.path)
+    if rule.is_log and edit.appends:
+        return APPLY
     # The supervisor also files the proposals that come of outside edits.
     verdict = {"person": rule.person, "agent": rule.agent}.get(change.actor.kind, rule.supervisor)
     if verdict is EVOLVE:

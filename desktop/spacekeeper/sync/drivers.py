@@ -10,9 +10,9 @@ from functools import partial
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import settings, skill_switches
 from spacekeeper.store.secrets.gate import as_text
-from spacekeeper.sync.line_merge import Kind, merge_entries, take_wanted
-from spacekeeper.sync.task_merge import merge_tasks
+from spacekeeper.text.line_merge import Kind, merge_entries, take_wanted
 from spacekeeper.text.merge import Merged, merge_markdown, merge_text
+from spacekeeper.text.task_merge import merge_tasks
 
 _STRUCK = re.compile(r"[-*+] +~~(.*)~~", re.DOTALL)
 _MEMBER = re.compile(r"[-*+] +(.+?)(?: +[—–-] | *\(|: |\n|$)")

@@ -1,11 +1,12 @@
 """Ending a job: hand its files back, record it, reply in its thread. A crash repeats no step."""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import cast
 
 from spacekeeper.agents.conversation import Transcript, Turn
+from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.past_jobs import PastJobs
 from spacekeeper.jobs.rendered import render
 from spacekeeper.jobs.rendered.desk import Desk
@@ -34,6 +35,8 @@ class Records:
     store: Store
     jobs: Jobs
     past_jobs: PastJobs
+    # Told of each job that ends. After a crash, they may be told again.
+    on_end: Sequence[Callable[[Progress, Job], None]] = ()
 
     def capture(self, progress: Progress, thread: str) -> Job:
         turns = _turns(progress)
@@ -65,6 +68,9 @@ class Records:
             self._reply(thread, progress)
         if self.past_jobs.exclusions().project_over(progress.project):
             job = self.past_jobs.delete_transcript(job.id)
+        for note in self.on_end:
+            with suppress(SpaceError):  # A file that cannot be written is listed as a problem.
+                note(progress, job)
         desk.running.unlink()
         return job
 

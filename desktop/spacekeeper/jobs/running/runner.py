@@ -16,6 +16,7 @@ from spacekeeper.jobs.running.held import Held, HeldActions
 from spacekeeper.jobs.running.live_job import LiveJob, Watch
 from spacekeeper.jobs.running.profiles import Profiles
 from spacekeeper.jobs.running.progress import Progress, Step
+from spacekeeper.jobs.running.task_runs import TaskRuns
 from spacekeeper.learning.job_id import id_of
 from spacekeeper.learning.jobs import Job, Jobs
 from spacekeeper.learning.run_file import title_in
@@ -43,7 +44,8 @@ class Runner:
         self.held = HeldActions(store)
         self._store = store
         self._jobs = jobs
-        self._records = Records(store, jobs, past_jobs)
+        self.tasks = TaskRuns(store, self)
+        self._records = Records(store, jobs, past_jobs, (self.tasks.note_ended,))
         self._threads = Threads(store)
         self._profiles = Profiles(store)
 
@@ -65,6 +67,35 @@ class Runner:
             self.set_project(thread, folder)
         return self._run(profile, thread, lambda: self._post(thread, prompt, agent), watch)
 
+    def open_thread(
+        self,
+        prompt: str,
+        agents: Sequence[str],
+        *,
+        title: str = "",
+        goal: str = "",
+        start_from: str = "",
+        project: str = "",
+    ) -> Thread:
+        """Start a thread for a first request, unless that request would be refused."""
+        for agent in agents if prompt else ():
+            self._ready(agent)
+        prompt, project = (
+            prompt and checked_message(self._store, prompt),
+            self._project_folder(project),
+        )
+        title = title or ("" if start_from else title_in(prompt) or prompt)
+        name = self._threads.new(title, agents, goal=goal, start_from=start_from).id
+        if project:
+            self.set_project(name, project)
+        return self._threads.get(name)
+
+    def ask(self, thread: str, prompt: str, agents: Sequence[str]) -> Message:
+        """Post a request for `answer` to take up, unless one of its agents cannot run."""
+        for agent in agents:
+            self._ready(agent)
+        return self._threads.post(thread, prompt, to=agents)
+
     def usual_agent(self, thread: str = "") -> str:
         """The last to reply in the thread, else its first agent, else the space's only one."""
         messages = self._threads.messages(thread) if thread else []
@@ -80,6 +111,10 @@ class Runner:
     def answer(self, message: Message, agent: str, *, watch: Watch = _UNWATCHED) -> Job:
         """Have an agent answer a message that is already in its thread."""
         return self._run(self._ready(agent), message.thread, lambda: message, watch)
+
+    def start(self, agent: str, thread: str, request: Callable[[], Message], watch: Watch) -> Job:
+        """`request` is called once the thread is this job's, and may still refuse by raising."""
+        return self._run(self._ready(agent), thread, request, watch)
 
     def retry(self, job_id: str, *, watch: Watch = _UNWATCHED) -> Job:
         reply = self._threads.reply_of(job_id)
@@ -101,7 +136,8 @@ class Runner:
             if held not in self.held.released():
                 raise SpaceError("resumed", "The agent has been told already.")
             text = f"Approved: {held.title}\n\nDo it now, and go on from there."
-            message = self._post(held.thread, text, held.agent)
+            task = self.tasks.held_in(held.thread)
+            message = self._threads.post(held.thread, text, to=[held.agent], about=task)
             self.held.forget(held.id)
             return message
 
@@ -191,6 +227,7 @@ class Runner:
             job = self._records.capture(progress, thread.name)
             for warning in filter(None, (prepare() for prepare in self.before_job)):
                 watch.on_warning(warning)
+            self.tasks.note_begun(progress)
             live = LiveJob(self._store, profile, thread, progress, watch)
             live.run(job, released)
             job = self._records.end(place, live.progress)

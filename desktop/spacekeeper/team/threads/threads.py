@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.actors import Actor
-from spacekeeper.store.change import Change, Outcome, new_id
+from spacekeeper.store.change import Change, Outcome, Revision, new_id
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.history import timestamp
 from spacekeeper.store.store import Store
+from spacekeeper.team import roster
 from spacekeeper.team.profile import find_profile
 from spacekeeper.team.threads import checklist, record, table
 from spacekeeper.team.threads.checklist import Item
@@ -55,6 +56,16 @@ class Threads:
     def reply_of(self, job_id: str) -> Message | None:
         found = table.messages(self._store.cache.db, "WHERE job = ? AND job != ''", job_id)
         return found[0] if found else None
+
+    def decision_on(self, message: Message) -> Revision | None:
+        """What applied or rejected the proposal that came with this message."""
+        timeline = self._store.timeline
+        posted = next(timeline.versions(message.path), None)
+        for touch in timeline.touches(posted.revision) if posted and message.about else ():
+            if touch.path.startswith("proposals/"):
+                last = next(timeline.versions(touch.path))
+                return None if last.touch.after else last.revision
+        return None
 
     def goal(self, name: str) -> str:
         return tidy(self._text(self.get(name), record.GOAL).removeprefix("\ufeff"))
@@ -147,7 +158,7 @@ class Threads:
                 draft.delete(file.path)
             return self._land(thread.name, "delete", f"Deleted the thread “{thread.title}”", draft)
 
-    def post(self, name: str, text: str, *, to: Sequence[str] = ()) -> Message:
+    def post(self, name: str, text: str, *, to: Sequence[str] = (), about: str = "") -> Message:
         """Say something as this actor. The agents that it is `to` join the thread."""
         text = checked_message(self._store, text)
         with self._store.writing():
@@ -159,7 +170,7 @@ class Threads:
                 if tuple(everyone) != thread.participants:
                     document = Document.parse(self._text(thread, record.DESCRIPTION))
                     draft.write(path, str(_with_participants(document, [*everyone])).encode())
-            message = draft_message(draft, thread, actor, text)
+            message = draft_message(draft, thread, actor, text, about=about)
             self._land(thread.name, "post", f"Posted in “{thread.title}”", draft)
         return message
 
@@ -192,6 +203,7 @@ class Threads:
 
     def _require_past_jobs(self) -> None:
         store = self._store
+        roster.require_member(store)
         if not (store.actor.is_person or store.settings.switch("memory.search_past_jobs")):
             raise SpaceError("refused", "“Let agents search past jobs” is switched off.")
 

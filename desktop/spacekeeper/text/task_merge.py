@@ -1,38 +1,30 @@
 """Merging `tasks.md`: by a task's id, and field by field within its line."""
 
-import re
 import zlib
 
-from spacekeeper.sync.line_merge import Kind, entries_of, merge_entries
+from spacekeeper.text import task_line
+from spacekeeper.text.line_merge import Kind, entries_of, merge_entries
 from spacekeeper.text.merge import Merged
+from spacekeeper.text.task_line import TaskLine
 
-_ID = re.compile(r"[-*+] +\[.\] +`([^`\n]+)`")
-_TASK = re.compile(
-    r"(?P<box>[-*+] +\[.\]) +(?P<id>`[^`\n]+`) *(?P<text>[^\n]*?)"
-    r"(?: +\((?P<fields>[a-z]+(?:: |(?= \d))(?:[^()\n]|\([^()\n]*\))*)\))?[ \t]*(?P<notes>\n.*|)",
-    re.DOTALL,
-)
 # Together these say how a task ended, so they are never taken from different sides.
-_STATE = ("box", "state", "done", "cancelled")
-_LONGEST_LINE = 10_000
+_STATE = ("<mark>", "state", "done", "cancelled")
+_FIXED = ("<bullet>", "<mark>", "<id>", "<text>")
 
 
 def merge_tasks(base: str, current: str, wanted: str) -> Merged:
     return merge_entries(_TASKS, base, current, _with_own_ids(base, current, wanted))
 
 
-def _identity(text: str) -> str:
-    return found[1] if (found := _ID.match(text)) else text.strip()
+def _identity(entry: str) -> str:
+    return _parts(entry).get("<id>") or entry.strip()
 
 
-def _parts(line: str | None) -> dict[str, str]:
-    found = _TASK.fullmatch(line) if line and len(line) <= _LONGEST_LINE else None
-    if not found:
+def _parts(entry: str | None) -> dict[str, str]:
+    first, gap, notes = (entry or "").partition("\n")
+    if not (line := task_line.parse(first)):
         return {}
-    fields = filter(None, map(str.strip, (found["fields"] or "").split(";")))
-    named = {re.split("[: ]", field, maxsplit=1)[0].lower(): field for field in fields}
-    fixed = {f"<{name}>": found[name] for name in ("id", "text", "notes")}
-    return named | fixed | {"box": found["box"]}
+    return {**line.fields, **dict(zip(_FIXED, line[:4], strict=True)), "<notes>": gap + notes}
 
 
 def _join(base: str | None, current: str, wanted: str) -> Merged:
@@ -46,9 +38,8 @@ def _join(base: str | None, current: str, wanted: str) -> Merged:
             # Finishing a task on different days is no disagreement.
             conflict |= ours[:2] not in (was[:2], theirs[:2])
             parts |= {name: new.get(name, "") for name in group}
-    box, task_id, text, notes = (parts.pop(name) for name in ("box", "<id>", "<text>", "<notes>"))
-    fields = "; ".join(parts[name] for name in sorted(parts, key="done".__eq__) if parts[name])
-    return Merged(f"{box} {task_id} {text}{f' ({fields})' if fields else ''}{notes}", conflict)
+    bullet, mark, task_id, text, notes = (parts.pop(name) for name in (*_FIXED, "<notes>"))
+    return Merged(f"{TaskLine(bullet, mark, task_id, text, parts)}{notes}", conflict)
 
 
 def _with_own_ids(base: str, current: str, wanted: str) -> str:
@@ -59,7 +50,7 @@ def _with_own_ids(base: str, current: str, wanted: str) -> str:
         if ours and theirs and ours["<text>"] != theirs["<text>"]:
             task_id, line = theirs["<id>"], new[key].text.partition("\n")[0]
             number = zlib.crc32(theirs["<text>"].encode(errors="replace")) % 100_000
-            wanted = wanted.replace(line, line.replace(task_id, f"{task_id[:-1]}{number:05}`", 1))
+            wanted = wanted.replace(line, line.replace(task_id, f"{task_id}{number:05}", 1))
     return wanted
 
 

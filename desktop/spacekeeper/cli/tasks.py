@@ -1,0 +1,104 @@
+"""The `task` commands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from spacekeeper.cli import running
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
+from spacekeeper.errors import SpaceError
+
+if TYPE_CHECKING:
+    from spacekeeper.space import Space
+    from spacekeeper.team.board.task import Task
+
+commands = Commands()
+_ID = arg("id", "a task's id", metavar="ID")
+_STATES = "captured, open, running, done or cancelled"
+_WHO = "an agent, a person, or me"
+
+
+@commands.in_space(
+    "task add",
+    arg("text", "what to do, or - for standard input", metavar="TEXT"),
+    arg("--assignee", _WHO, metavar="NAME", default=""),
+    arg("--thread", "the thread that it belongs to", metavar="NAME", default=""),
+)
+def add(space: Space, arguments: Arguments) -> Answer:
+    """Put a task on the board. One for an agent waits for `task confirm`."""
+    outcome = space.board.add(text_of(arguments.text), arguments.assignee, arguments.thread)
+    task = space.board.get(outcome.id)
+    answer = written(outcome, "Added")
+    hint = f"\n`spacekeeper task confirm {task.id}` starts {task.agent}." if task.agent else ""
+    return Answer(task.facts() | answer.data, answer.text + hint)
+
+
+@commands.in_space(
+    "task list",
+    arg("--state", _STATES, default=""),
+    arg("--assignee", _WHO, metavar="NAME", default=""),
+)
+def list_all(space: Space, arguments: Arguments) -> Answer:
+    """List the board's tasks."""
+    tasks = space.board.list(arguments.state, arguments.assignee)
+    return Answer([task.facts() for task in tasks], "\n".join(map(line_of, tasks)) or "No tasks.")
+
+
+@commands.in_space("task show", _ID)
+def show(space: Space, arguments: Arguments) -> Answer:
+    """Print a task, with all that its agent would be asked."""
+    task = space.board.get(arguments.id)
+    facts = task.facts()
+    shown = ("state", "assignee", "source", "added", "done", "thread", "run", "seal")
+    lines = (f"{key.capitalize()}: {facts[key]}" for key in shown if facts[key])
+    return Answer(facts, "\n".join([task.id, *lines, "", task.request]))
+
+
+@commands.in_space(
+    "task set",
+    _ID,
+    arg("new_state", _STATES, metavar="STATE", nargs="?"),
+    arg("--state", "the same as STATE"),
+    arg("--text", "its new text, or - for standard input"),
+    arg("--assignee", f"{_WHO}; empty for anyone", metavar="NAME"),
+)
+def change(space: Space, arguments: Arguments) -> Answer:
+    """Change a task's state, text or assignee."""
+    state, assignee = arguments.new_state or arguments.state, arguments.assignee
+    text = None if arguments.text is None else text_of(arguments.text)
+    if (state, text, assignee) == (None, None, None):
+        raise SpaceError("invalid", "Give a state, --text or --assignee.")
+    answer = written(space.board.set(arguments.id, state, text=text, assignee=assignee), "Changed")
+    return Answer(space.board.get(arguments.id).facts() | answer.data, answer.text)
+
+
+@commands.in_space(
+    "task confirm",
+    _ID,
+    arg("--seen", "refuse if it has changed since `task show`", metavar="SEAL"),
+    running.WAIT,
+)
+def confirm(space: Space, arguments: Arguments) -> Answer:
+    """Confirm a task for an agent, run it on this machine, and wait for it."""
+    outcome = space.board.confirm(arguments.id, seen=arguments.seen)
+    return started(space, arguments, outcome.id, written(outcome, "Confirmed"))
+
+
+def started(space: Space, arguments: Arguments, task_id: str, so_far: Answer) -> Answer:
+    """`so_far`, with the job that a confirmation has just allowed."""
+    runs = space.runner.tasks
+    try:
+        job = running.attend(space, arguments, lambda watch: runs.start(task_id, watch=watch))
+    except SpaceError as error:
+        if error.code == "not_confirmed":
+            return Answer(so_far.data, f"{so_far.text}\nThe window has started it.")
+        raise SpaceError(error.code, f"Confirmed, but not started. {error.message}") from error
+    task = space.board.find(task_id)
+    data = (task.facts() if task else {}) | so_far.data | {"job": job.data}
+    data |= {"error": job.data["error"]} if job.exit_code else {}
+    return Answer(data, f"{so_far.text}\n\n{job.text}", job.warnings, job.exit_code)
+
+
+def line_of(task: Task) -> str:
+    owner = f"  ({task.assignee_name})" if task.assignee else ""
+    return f"{task.id}  {task.state:<9}  {task.text}{owner}"

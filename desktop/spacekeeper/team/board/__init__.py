@@ -1,0 +1,1 @@
+"""The team's one board, `tasks.md`, and the confirmations that let agents start."""

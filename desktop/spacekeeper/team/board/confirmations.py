@@ -1,0 +1,75 @@
+"""A person's word that an agent may start on a task.
+
+It has two halves. The record in the space is for the team to read, and to undo. The ticket lies
+outside the space, where no edit or sync reaches, and starting the task uses it up.
+"""
+
+import json
+import platform
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from spacekeeper.store import home
+from spacekeeper.store.actors import machine_id
+from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.draft import Draft
+from spacekeeper.store.history import timestamp
+from spacekeeper.store.store import Store
+from spacekeeper.team.board.table import CONFIRMATIONS, confirmed_seals
+from spacekeeper.team.board.task import Task
+from spacekeeper.text.front_matter import Document
+from spacekeeper.text.names import slug
+
+
+@dataclass(frozen=True)
+class Ticket:
+    task: str
+    seal: str
+    thread: str = ""  # Its name, once the task has one.
+
+
+class Confirmations:
+    """Change them under the space's lock."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._folder = home.data_folder() / "confirmed" / store.id
+
+    def give(self, task: Task, draft: Draft) -> None:
+        document = Document.parse("")
+        for key, value in {
+            "task": task.id,
+            "agent": task.agent,
+            "by": str(self._store.actor),
+            "time": timestamp(datetime.now(UTC)),
+            "machine": platform.node(),
+            "machine_id": machine_id(),
+            "seal": task.seal,
+        }.items():
+            document = document.with_value(key, value)
+        path = f"{CONFIRMATIONS}/{slug(task.id, 'task')}-{machine_id()[:8]}.md"
+        draft.write(path, str(document.with_body(f"{task.request}\n")).encode())
+        self.keep(Ticket(task.id, task.seal, task.thread))
+
+    def withdraw(self, task: Task, draft: Draft) -> None:
+        query = "SELECT path FROM confirmations WHERE seal = ?"
+        for (path,) in self._store.cache.db.execute(query, (task.seal,)).fetchall():
+            draft.delete(path)
+        self.use_up(task.seal)
+
+    def tickets(self) -> list[Ticket]:
+        """Those whose record stands."""
+        contents = filter(None, map(read_if_there, sorted(self._folder.glob("*.json"))))
+        tickets = [Ticket(**json.loads(content)) for content in contents]
+        standing = confirmed_seals(self._store.cache.db) if tickets else ()
+        return [ticket for ticket in tickets if ticket.seal in standing]
+
+    def keep(self, ticket: Ticket) -> None:
+        write_atomically(self._file(ticket.seal), json.dumps(asdict(ticket)).encode())
+
+    def use_up(self, seal: str) -> None:
+        self._file(seal).unlink(missing_ok=True)
+
+    def _file(self, seal: str) -> Path:
+        return self._folder / f"{seal}.json"

@@ -1,0 +1,65 @@
+"""One line of `tasks.md`: a box, an id, the text, and fields in brackets."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from spacekeeper.text.lines import one_line
+
+_START = re.compile(r"(?P<bullet>[-*+])[ \t]+\[(?P<mark>.?)\](?:[ \t]+|$)(?:`(?P<id>[^`]+)`)?")
+# Only brackets that hold one of these are fields. Any others are part of the text.
+_KNOWN = re.compile(
+    r"(?:^|;) *(?:(?:routine|source|assignee|state|thread|run) *:|(?:added|done):? +\d)", re.I
+)
+_KEY = re.compile(r"([^\s:]*)\s*:?\s*(.*)")
+_DATED = ("added", "done")
+_NOT_IN_A_VALUE = str.maketrans("();", "[],")
+
+
+class TaskLine(NamedTuple):
+    bullet: str
+    mark: str  # What is in the box.
+    id: str
+    text: str
+    fields: Mapping[str, str]  # Each as it is written, by its key in lower case.
+
+    def get(self, key: str) -> str:
+        found = _KEY.match(self.fields.get(key, ""))
+        return found[2] if found else ""
+
+    def having(self, **values: str) -> "TaskLine":
+        """An empty value takes its field away."""
+        fields = dict(self.fields)
+        for key, value in values.items():
+            safe = one_line(value).translate(_NOT_IN_A_VALUE)
+            fields[key] = safe and (f"{key} {safe}" if key in _DATED else f"{key}: {safe}")
+        return self._replace(fields={key: field for key, field in fields.items() if field})
+
+    def __str__(self) -> str:
+        written = (self.fields[key] for key in sorted(self.fields, key="done".__eq__))
+        fields = "; ".join(filter(None, written))
+        parts = (self.id and f"`{self.id}`", self.text, fields and f"({fields})")
+        return " ".join([self.bullet, f"[{self.mark or ' '}]", *filter(None, parts)])
+
+
+def parse(line: str) -> TaskLine | None:
+    if not (start := _START.match(line)):
+        return None
+    text, fields = line[start.end() :].strip(), {}
+    opening = _last_opening(text)
+    if opening >= 0 and _KNOWN.search(inside := text[opening + 1 : -1]):
+        text = text[:opening].rstrip()
+        for field in filter(None, map(str.strip, inside.split(";"))):
+            key = re.split(r"[\s:]", field, maxsplit=1)[0].lower()
+            fields[field if key in fields else key] = field
+    return TaskLine(start["bullet"], start["mark"], (start["id"] or "").strip(), text, fields)
+
+
+def _last_opening(text: str) -> int:
+    """Where the bracket that ends the text was opened; -1 if there is none."""
+    depth = 0
+    for index in range(len(text) - 1, -1, -1):
+        depth += (text[index] == ")") - (text[index] == "(")
+        if depth <= 0:
+            return index if index < len(text) - 1 else -1
+    return -1
