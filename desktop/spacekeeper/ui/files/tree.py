@@ -46,10 +46,12 @@ class FileTree(RowList):
 
     file_chosen = Signal(str)
 
-    def __init__(self) -> None:
-        super().__init__("Files")
+    def __init__(self, name: str = "Files", headings: Sequence[str] = ()) -> None:
+        """`headings` are top folders that read as such, and alone are open at first."""
+        super().__init__(name)
+        self._headings = headings
         self._children: Children = {"": []}
-        self._open: set[str] | None = None
+        self._open: set[str] | None = set(headings) or None
         self.setItemDelegate(_Indenting(self))
         self.setSelectionMode(RowList.SelectionMode.SingleSelection)
         self.verticalHeader().setMinimumSectionSize(px(28))
@@ -103,9 +105,10 @@ class FileTree(RowList):
         name = reveal(posixpath.basename(path.rstrip("/")))
         if not path.endswith("/"):
             return Row(path, name, posixpath.dirname(path), file_icon(path))
+        group = "heading" if path in self._headings else ""
         if path in (self._open or ()):
-            return Row(path, name, "open folder", "chevron-down")
-        return Row(path, name, "closed folder", "chevron-right")
+            return Row(path, name, "open folder", "chevron-down", group=group)
+        return Row(path, name, "closed folder", "chevron-right", group=group)
 
 
 class _Indenting(QStyledItemDelegate):
@@ -122,5 +125,6 @@ class _Indenting(QStyledItemDelegate):
         left = box.left() + 10 + min(row.key.rstrip("/").count("/"), 6) * px(14)
         paint_icon(painter, slot(box, left, px(14)), row.icon, "accent" if selected else "text3")
         box.setLeft(left + px(14) + 8)
-        draw_text(painter, box, row.title, "body", "text" if selected else "text2")
+        style = "strong" if row.group else "body"
+        draw_text(painter, box, row.title, style, "text" if selected or row.group else "text2")
         painter.restore()

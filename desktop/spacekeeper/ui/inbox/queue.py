@@ -10,6 +10,7 @@ from spacekeeper.review.proposal import Proposal
 from spacekeeper.store.change import Outcome
 from spacekeeper.ui import wording
 from spacekeeper.ui.commands import Command, bind
+from spacekeeper.ui.inbox.action_review import ActionReview
 from spacekeeper.ui.inbox.memory_review import MemoryReview
 from spacekeeper.ui.inbox.review import Review
 from spacekeeper.ui.inbox.skill_review import SkillReview
@@ -25,7 +26,11 @@ from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row, RowIndex
 
-_ICONS = {"memory": "brain", "skill": "sparkles"}
+_ICONS = {"memory": "brain", "skill": "sparkles", "action": "hand"}
+_REVIEWS: dict[str, Callable[[Session], Review]] = {
+    "skill": SkillReview,
+    "action": ActionReview,
+}
 
 
 class Queue(View):
@@ -47,7 +52,7 @@ class Queue(View):
         self._deciding: set[str] = set()
         self._wanted = ""
         self.list = RowList("Proposals")
-        self.reviews: dict[type[Review], Review] = {}
+        self.reviews: dict[Callable[[Session], Review], Review] = {}
         self._decisions = [Command("Reject", self._reject, "R"), Command("Apply", self._apply, "A")]
         self.selection = SelectionPanel(self._decisions)
         self.empty = EmptyState("inbox", "")
@@ -207,5 +212,5 @@ class Queue(View):
         show_menu(self, place, [command.menu_entry for command in reversed(self._decisions)])
 
 
-def _kind_of(proposal: Proposal) -> type[SkillReview | MemoryReview]:
-    return SkillReview if proposal.kind == "skill" else MemoryReview
+def _kind_of(proposal: Proposal) -> Callable[[Session], Review]:
+    return _REVIEWS.get(proposal.kind, MemoryReview)

@@ -40,7 +40,7 @@ class Review(QWidget):
         self.proposal: Proposal | None = None
         self._reads = session.latest(self)
         self._path = ElidedLabel("", "path")
-        layouts = SegmentedControl(["Inline", "Side by side"])
+        layouts = self.layouts = SegmentedControl(["Inline", "Side by side"])
         layouts.changed.connect(diff.set_split)
         top = row(Icon("file-text"), (self._path, 1), layouts, margins=(32, 0, 32, 0), gap=8)
         top.setFixedHeight(px(52) - 1)

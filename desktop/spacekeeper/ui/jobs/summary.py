@@ -10,6 +10,7 @@ from spacekeeper.learning.jobs import Job
 from spacekeeper.text.lines import counted
 from spacekeeper.ui import wording
 from spacekeeper.ui.jobs.wording import agent_of, ending_of, reading_of
+from spacekeeper.ui.jobs.write_back import WriteBack
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.buttons import LinkButton
 from spacekeeper.ui.widgets.containers import ScrollColumn, hairline
@@ -61,8 +62,20 @@ class Summary(ScrollColumn):
         self.retry.setVisible(job.reading == "failed")
         self.error.show_message(job.error, "error" if job.reading == "failed" else "warn")
         self.error.setVisible(bool(job.error))
-        replace_contents(self._story, _story(job))
+        replace_contents(self._story, [*_story(job), *self._in_thread(job)])
         replace_contents(self._results, self._outcomes(job))
+
+    def _in_thread(self, job: Job) -> list[QWidget]:
+        """For a job that was run from here."""
+        parts: list[QWidget] = [Banner(job.failure, "error")] if job.failure else []
+        if job.written or job.rejected:
+            parts.append(section("Write-back", [WriteBack(self._session, job)]))
+        if job.thread:
+            parts.append(link := LinkButton("Open its thread"))
+            link.clicked.connect(
+                lambda: self._session.page_wanted.emit("Room", f"threads/{job.thread}")
+            )
+        return parts
 
     def _outcomes(self, job: Job) -> list[QWidget]:
         parts: list[QWidget] = [_prose(title) for title in job.proposed[:_MOST_LISTED]]

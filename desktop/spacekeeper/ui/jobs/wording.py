@@ -17,7 +17,7 @@ _READING = {
     "failed": "Reading failed",
     "skipped": "Not read",
 }
-_ENDINGS = {"running": "Running", "failed": "Failed", "cancelled": "Cancelled"}
+_ENDINGS = {"running": "Running", "failed": "Failed", "cancelled": "Cancelled", "held": "Held"}
 
 
 def reading_of(job: Job) -> str:

@@ -12,13 +12,14 @@ from spacekeeper.ui.jobs.page import JobsPage
 from spacekeeper.ui.memory.page import MemoryPage
 from spacekeeper.ui.page import Page
 from spacekeeper.ui.problems.page import ProblemsPage
+from spacekeeper.ui.room.page import RoomPage
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.skills.page import SkillsPage
 
 # In the sidebar's order. Dropped files are offered to the pages in this order too.
 KINDS: tuple[type[Page], ...] = (
     *(InboxPage, MemoryPage, SkillsPage),
-    *(JobsPage, AgentsPage, ActivityPage, ProblemsPage),
+    *(RoomPage, JobsPage, AgentsPage, ActivityPage, ProblemsPage),
 )
 _PAUSE_BETWEEN_PAGES = 40
 

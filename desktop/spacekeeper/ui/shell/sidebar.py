@@ -19,7 +19,7 @@ from spacekeeper.ui.widgets.navigation import SidebarItem
 from spacekeeper.ui.widgets.painting import CENTRE, draw_chip, draw_text, fill, outline, slot
 
 _WIDTH = 216
-_GROUP_STARTS = {"Jobs": "Work"}
+_GROUP_STARTS = {"Room": "Work"}
 
 
 class _WideButton(PaintedButton):

@@ -47,6 +47,7 @@ class SpaceView(QWidget):
         session.warned.connect(self._warn)
         session.tasks.failed.connect(self.show_error)
         session.status_changed.connect(self._show_status)
+        session.running.changed.connect(self._show_running)
         self._show_status()
         # In a turn of its own, so that the frame and the first page are two short waits.
         first = "Inbox" if session.status.proposals or session.status.waiting_jobs else "Memory"
@@ -93,7 +94,8 @@ class SpaceView(QWidget):
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
         self.banner.hide()
-        for page in self.pages.values():
+        # What the Room is showing may be a place to drop any kind of file.
+        for page in sorted(self.pages.values(), key=lambda page: page.title != "Room"):
             paths = page.take_dropped(paths)
 
     def unsaved(self) -> list[str]:
@@ -142,6 +144,10 @@ class SpaceView(QWidget):
         elif not standing and not self._see_problems.isHidden():
             self.banner.hide()
         self._told_of = set(standing)
+
+    def _show_running(self) -> None:
+        count = self.session.running.count()
+        self.sidebar.items["Room"].set_trailing(f"{count} running" if count else "")
 
     def _open_problems(self) -> None:
         self.banner.hide()

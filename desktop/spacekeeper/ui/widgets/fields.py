@@ -4,9 +4,15 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
 from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.layout import column
+
+
+def titled(title: str, *parts: QWidget) -> QWidget:
+    return column(label(title, "strong"), *parts, gap=6)
 
 
 def line_field(

@@ -1,0 +1,156 @@
+"""One agent: its profile, and what this person allows it on this machine."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.space import Space
+from spacekeeper.store import known_spaces
+from spacekeeper.store.change import Outcome
+from spacekeeper.store.known_spaces import KnownSpace
+from spacekeeper.team.profile import Profile
+from spacekeeper.ui.editing import Refusal
+from spacekeeper.ui.profiles.form import ProfileForm, Values
+from spacekeeper.ui.session import Session
+from spacekeeper.ui.widgets.buttons import Button, Switch
+from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection, hairline
+from spacekeeper.ui.widgets.invisible import reveal
+from spacekeeper.ui.widgets.labels import ElidedLabel
+from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.notices import Banner
+
+_SECRETS = "Give it the space’s secrets"
+_HERE = "These hold on this machine only, and end when the program or the command changes."
+
+
+class Standing(NamedTuple):
+    profile: Profile
+    obstacle: SpaceError | None
+    gets_secrets: bool
+    readable: list[str]
+    other_spaces: list[KnownSpace]
+
+
+def standings(space: Space) -> list[Standing]:
+    own, others = space.profiles, [s for s in known_spaces.listed() if s.folder != space.path]
+    return [
+        Standing(p, own.obstacle(p), own.gets_secrets(p), own.readable_spaces(p), others)
+        for p in own.list()
+    ]
+
+
+class ProfileDetail(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._standing: Standing | None = None
+        # By name: what the edit began from, and what it has come to.
+        self.edits: dict[str, tuple[Values, Values]] = {}
+        self._switches: dict[str, Switch] = {}  # By a space's id, with "" for the secrets.
+        self._title, self._path = ElidedLabel("", "title"), ElidedLabel("", "path")
+        self._obstacle, self._refusal, self.form = Banner(), Refusal(session), ProfileForm()
+        self._trust = self._obstacle.add_action("Trust it")
+        self._allowed, scroller = QVBoxLayout(), ScrollColumn(spacing=14)
+        for part in (self._title, self._obstacle, self.form, column(4)):
+            scroller.body.addWidget(part)
+        scroller.body.addLayout(self._allowed)
+        remove, self._save = Button("Remove", "quiet"), Button("Save", keys="Ctrl+S")
+        foot = row((self._path, 1), remove, self._save, gap=8)
+        foot = column(self._refusal, foot, margins=(32, 12, 32, 12), gap=8)
+        column((scroller, 1), hairline(), foot, on=self)
+        self.form.edited.connect(self._note_edit)
+        self._trust.clicked.connect(self._give_trust)
+        self._save.clicked.connect(lambda: self.save_all(lambda: None))
+        remove.clicked.connect(self.remove)
+
+    def show_standing(self, standing: Standing) -> None:
+        old, self._standing = self._standing, standing
+        profile, obstacle = standing.profile, standing.obstacle
+        self._title.setText(profile.name)
+        self._path.setText(profile.path)
+        edit = self.edits.get(profile.name)
+        self.form.show_values(edit[1] if edit else Values.of(profile))
+        self._save.setEnabled(edit is not None)
+        if obstacle is None:
+            self._obstacle.hide()
+        elif self._obstacle.isHidden() or self._obstacle.message.text() != reveal(obstacle.message):
+            self._obstacle.show_message(reveal(obstacle.message), "warn")
+            self._trust.setVisible(obstacle.code == "untrusted_agent")
+        if old is None or old.other_spaces != standing.other_spaces:
+            replace_contents(self._allowed, [self._permissions(standing.other_spaces)])
+        for key, switch in self._switches.items():
+            switch.setChecked(key in standing.readable if key else standing.gets_secrets)
+
+    def forget_all_but(self, names: Collection[str]) -> None:
+        self.edits = {name: edit for name, edit in self.edits.items() if name in names}
+
+    def save_all(self, then: Callable[[], object]) -> None:
+        if not self.edits:
+            then()
+            return
+        name, (old, new) = next(iter(self.edits.items()))
+        # Only what the person changed: saving new instructions is no consent to a command.
+        changes = {key: now for key, now in new._asdict().items() if now != getattr(old, key)}
+
+        def go_on(_outcome: Outcome) -> None:
+            if (now := self.edits.pop(name, (new, new))[1]) != new:
+                self.edits[name] = (new, now)
+            self._session.refresh_status()
+            self.save_all(then)
+
+        def refuse(error: SpaceError) -> None:
+            self._refusal.show_error(error, "\n".join(new), partial(self.save_all, then))
+
+        self._refusal.hide()
+        edit = partial(self._session.space.profiles.edit, name, **changes)
+        self._session.change(edit, go_on, refuse)
+
+    def remove(self) -> None:
+        if standing := self._standing:
+            remove = self._session.space.profiles.remove
+            self._session.change(partial(remove, standing.profile.name))
+
+    def _note_edit(self) -> None:
+        if self._standing:
+            profile = self._standing.profile
+            old = self.edits.pop(profile.name, (Values.of(profile),))[0]
+            if (new := self.form.values()) != old:
+                self.edits[profile.name] = (old, new)
+            self._save.setEnabled(profile.name in self.edits)
+
+    def _permissions(self, spaces: list[KnownSpace]) -> QWidget:
+        section = SettingsSection("What you allow it", _HERE)
+        rows = {"": (_SECRETS, "As environment variables. They are masked in its output.")}
+        rows |= {space.id: (f"Let it read {space.name}", str(space.folder)) for space in spaces}
+        self._switches = {key: Switch() for key in rows}
+        for key, switch in self._switches.items():
+            switch.clicked.connect(partial(self._allow, key))
+            section.add_row(SettingsRow(*rows[key], switch))
+        return section
+
+    def _allow(self, key: str, _checked: bool = False) -> None:
+        if self._standing:
+            profiles, name = self._session.space.profiles, self._standing.profile.name
+            on = self._switches[key].isChecked()
+            self._grant(
+                lambda: (
+                    profiles.allow_space(name, key, on) if key else profiles.allow_secrets(name, on)
+                )
+            )
+
+    def _give_trust(self) -> None:
+        if self._standing:
+            profile, trust = self._standing.profile, self._session.space.profiles.trust
+            self._grant(partial(trust, profile.name, seen=profile.fingerprint))
+
+    def _grant(self, work: Callable[[], None]) -> None:
+        """No file of the space changes, so nothing else would announce it."""
+        self._session.write(self, work)
+        self._session.write(self, lambda: None, self._look_again)
+
+    def _look_again(self, _result: None) -> None:
+        self._session.refresh_status()
+        self._session.running.resume_again()
