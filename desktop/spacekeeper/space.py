@@ -20,6 +20,7 @@ from spacekeeper.review.proposal import Proposal
 from spacekeeper.review.table import ProposalTable
 from spacekeeper.skills import table as skill_table
 from spacekeeper.store import founding, known_spaces, roots
+from spacekeeper.store.activity import Activity
 from spacekeeper.store.actors import Actor, this_person
 from spacekeeper.store.change import Change, Edit, Outcome, Revision
 from spacekeeper.store.comparison import Difference, differences
@@ -78,6 +79,7 @@ class Space:
         self.team_memory = TeamMemory(store, self.inbox, lambda: brief.team_memory_warnings(store))
         self.decisions = Decisions(store)
         self.pending = Pending(store)
+        self.activity = Activity(store)
         self.config = Config(store)
         self.secrets = Secrets(store, self._forget_secret)
         self.sync = Sync(store, self.tend)

@@ -73,10 +73,21 @@ def brief(space: Space, _arguments: Arguments) -> Answer:
     return Answer(data, built.text.rstrip())
 
 
-@commands.in_space("log", arg("--limit", "the most to list", metavar="N", type=count))
+@commands.in_space(
+    "log",
+    arg("--limit", "the most to list", metavar="N", type=count),
+    arg("--actor", "such as person:Ana, Ana or agent", default=""),
+    arg("--kind", "such as learning, or learning.revert", default=""),
+    arg("--since", "from this day on", metavar="DATE", default=""),
+    arg("--until", "up to and with this day", metavar="DATE", default=""),
+)
 def log(space: Space, arguments: Arguments) -> Answer:
     """List every change, newest first."""
-    return revisions(space.log(arguments.limit))
+    from spacekeeper.store.activity import Filter, day_of
+
+    days = (day_of(arguments.since), day_of(arguments.until))
+    wanted = Filter(arguments.actor, arguments.kind, *days)
+    return revisions(space.activity.list(wanted, arguments.limit))
 
 
 @commands.in_space("history", arg("path", "a path in the space, or a memory's id", metavar="PATH"))

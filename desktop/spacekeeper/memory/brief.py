@@ -17,6 +17,7 @@ from spacekeeper.memory.index_file import index_line
 from spacekeeper.store import roots
 from spacekeeper.store.paths import MEMORY_INDEX
 from spacekeeper.store.store import Store
+from spacekeeper.team import smriti
 from spacekeeper.text.lines import counted, shorten
 
 USAGE, INDEX, NAMES = "How to use the space", "Memory index", "Naming what was left out"
@@ -110,6 +111,10 @@ def pin_warnings(
     return (
         f"{what} not fit the brief's {budget:,} characters, so jobs are only told where to look.",
     )
+
+
+def team_memory_warnings(store: Store) -> tuple[str, ...]:
+    return pin_warnings(store, [smriti.PATH], only_these=True)
 
 
 def _whole_pieces(store: Store, budget: int, folder: Path | None) -> tuple[_Placed, _Placed, int]:

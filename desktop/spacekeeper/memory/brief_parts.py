@@ -6,6 +6,7 @@ from typing import NamedTuple
 from spacekeeper.memory import table
 from spacekeeper.store import roots
 from spacekeeper.store.store import Store
+from spacekeeper.team import charter, roster, smriti
 from spacekeeper.text.front_matter import tidy
 
 
@@ -33,6 +34,20 @@ def _root_files(store: Store, name: str) -> Iterator[Piece]:
         yield from files(root, *roots.STANDING_FILES[name], prefix=f"{name}/")
 
 
+def _charter(store: Store) -> Iterator[Piece]:
+    for whole in files(store, charter.PATH):
+        if roster.has_team(store):
+            text = (store.read(charter.PATH) or b"").decode("utf-8-sig", errors="replace")
+            whole = whole._replace(text=f"{whole.text}\n{charter.line_guide(text)}\n")
+        yield whole
+
+
+def _team_memory(store: Store) -> Iterator[Piece]:
+    if learnings := smriti.standing(store.read(smriti.PATH)):
+        lines = "\n".join(f"- {item.text} ({smriti.PATH}:{item.line})" for item in learnings)
+        yield piece(smriti.PATH, store.own_secrets.mask(lines), "Team memory")
+
+
 def _pinned_memories(store: Store) -> Iterator[Piece]:
     clause = f"WHERE archived = 0 AND pinned = 1 {table.LIST_ORDER}"
     for prefix, holder in memory_holders(store).items():
@@ -52,6 +67,7 @@ PARTS: tuple[tuple[str, Callable[[Store], Iterable[Piece]]], ...] = (
     ("Guardrails and instructions", lambda store: _root_files(store, roots.AGENT)),
     ("About you", lambda store: _root_files(store, roots.USER)),
     ("About the space", lambda store: files(store, "SPACE.md", "CONTEXT.md")),
-    ("Charter", lambda store: files(store, "charter.md")),
+    ("Charter", _charter),
+    ("Team memory", _team_memory),
     ("Pinned memories", _pinned_memories),
 )

@@ -27,6 +27,7 @@ class Edit:
     base: str | None = None  # The hash that the edit was made against; None for a new file.
     executable: bool = False
     moved_from: str | None = None  # Another edit of the Change deletes that path.
+    appends: bool = False  # Made by `Draft.append`, the only way to write in a log.
 
     @cached_property
     def hash(self) -> str | None:

@@ -23,6 +23,8 @@ def as_seen(store: Store, revisions: Iterable[Revision]) -> list[Revision]:
 
 
 def _may_read(store: Store, revision: Revision) -> bool:
+    if revision.action.startswith("learning."):  # It may have been reverted since.
+        return False
     if revision.actor == str(store.actor):
         return True
     return all(_is_given(store, touch.path) for touch in store.timeline.touches(revision))
@@ -35,4 +37,4 @@ def _is_given(store: Store, path: str) -> bool:
         return bool(is_current) and store.gives_memory
     if top == "runs":
         return store.settings.switch("memory.search_past_jobs")
-    return top not in ("proposals", "skills")
+    return top not in ("proposals", "skills", "smriti.md")

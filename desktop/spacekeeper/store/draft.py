@@ -35,7 +35,12 @@ class Draft:
         file = self._store.cache.file(path)
         edit = self._edits.get(path) or Edit(path, None, file.hash if file else None)
         bit = self.is_executable(path) if executable is None else executable
-        self._edits[path] = replace(edit, content=content, executable=bit)
+        self._edits[path] = replace(edit, content=content, executable=bit, appends=False)
+
+    def append(self, path: str, content: bytes) -> None:
+        only_appends = path not in self._edits or self._edits[path].appends
+        self.write(path, (self.read(path) or b"") + content)
+        self._edits[path] = replace(self._edits[path], appends=only_appends)
 
     def delete(self, path: str) -> None:
         self.write(path, None)

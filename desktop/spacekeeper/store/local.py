@@ -7,7 +7,9 @@ from typing import Literal
 from spacekeeper.store import home
 from spacekeeper.store.disk import read_if_there, write_atomically
 
-Topic = Literal["trusted", "false_alarms", "secret_names", "written_at", "offered", "allowed"]
+Topic = Literal[
+    "trusted", "false_alarms", "secret_names", "written_at", "offered", "allowed", "announced"
+]
 
 
 class LocalState:

@@ -46,6 +46,7 @@ class CatchUp:
         self._room: int | None = None
         self._claims = Claims(store.root) if self._puts_back and store.judge_claimed else None
         self._claimed: dict[str, list[Edit]] = {}
+        self._handed_over: list[Edit] = []
 
     def run(self, suspects: Mapping[str, os.stat_result | None]) -> None:
         # Deletions first, as they make room; the settings next, as a new space begins with them.
@@ -71,6 +72,8 @@ class CatchUp:
             db.executemany("REPLACE INTO problems VALUES (?, ?, ?, ?)", self._problems)
             rows = ((signature, path) for path, signature in self._signatures.items())
             db.executemany("UPDATE files SET signature = ? WHERE path = ?", rows)
+        for edit in self._handed_over:
+            self._store.on_put_back[edit.path](edit.content)
 
     @cached_property
     def _gate(self) -> Gate:
@@ -127,13 +130,17 @@ class CatchUp:
         self._room -= step
 
     def _put_back(self, edit: Edit, known: Tracked | None) -> None:
-        if known is None or not self._puts_back:
+        is_handed_over = edit.path in self._store.on_put_back
+        if not (known or is_handed_over) or not self._puts_back:
             raise SpaceError("not_ours", "Only Spacekeeper writes here, so this edit is ignored.")
-        if edit.hash != known.hash:
+        if is_handed_over:
+            self._handed_over.append(edit)
+        elif known and edit.hash != known.hash:
             copy = None if edit.content is None else self._gate.mask_file(edit.content)
             self._store.kept.put_back(edit.path, copy)
-        original = self._store.history.content(known.hash)
-        self._store.lander.write_files([Edit(edit.path, original, executable=known.executable)])
+        original = self._store.history.content(known.hash) if known else None
+        executable = bool(known and known.executable)
+        self._store.lander.write_files([Edit(edit.path, original, executable=executable)])
 
     def _report(self, path: str, status: os.stat_result | None, error: SpaceError) -> None:
         # Without a signature the file is looked at again, as its cause can go away by itself.

@@ -7,12 +7,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import disk, rules
 from spacekeeper.store.actors import Actor
 from spacekeeper.store.cache import Cache, Projection, Tracked
-from spacekeeper.store.change import Change, Edit, Problem, Revision, content_hash
+from spacekeeper.store.change import Change, Edit, Problem, Revision, Touch, content_hash
 from spacekeeper.store.event_log import EventLog
 from spacekeeper.store.history import History
 from spacekeeper.store.kept import Kept
@@ -28,6 +29,9 @@ from spacekeeper.store.secrets.quarantine import Quarantine
 from spacekeeper.store.settings import FORMAT, Settings, as_uuid
 from spacekeeper.store.survey import suspects
 from spacekeeper.store.timeline import Timeline
+
+if TYPE_CHECKING:
+    from spacekeeper.store.draft import Draft
 
 _LONGEST_WAIT_FOR_LOCK = 120
 
@@ -56,6 +60,12 @@ class Store:
         self.may_evolve: Callable[[str], bool] = lambda _skill: False
         # Given an agent's own writes: their Change if it may land, None once it is a proposal.
         self.judge_claimed: Callable[[str, Sequence[Edit]], Change | None] | None = None
+        # Raises for an actor who may not write in this space at all.
+        self.admit: Callable[[Change], None] = lambda _change: None
+        # True if it has drafted the inverse itself, for a file that is undone entry by entry.
+        self.take_back: Callable[[Touch, Draft], bool] = lambda _touch, _draft: False
+        # By path: given an outside edit once it is put back, in place of reporting it.
+        self.on_put_back: dict[str, Callable[[bytes | None], None]] = {}
         self._listeners: list[Callable[[Update], None]] = []
         self._announced = 0
         self._mutex = threading.RLock()
@@ -200,6 +210,7 @@ class Store:
             if self.must_wait(change):
                 raise SpaceError("refused", f"A person must review this change by {change.actor}.")
             self._check_bases(change.edits)
+            self.admit(change)
             if newer := _why_too_new(self.settings):
                 raise SpaceError("read_only", newer)
             change = replace(change, edits=tuple(filter(self.alters, change.edits)))

@@ -1,7 +1,7 @@
 """Questions about the past, answered from the cache."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from spacekeeper.errors import SpaceError
@@ -31,6 +31,11 @@ class Timeline:
     def newest_first(self, limit: int | None = None) -> list[Revision]:
         clause = f"WHERE {_WHOLE} ORDER BY number DESC LIMIT ?"
         return self._revisions(clause, -1 if limit is None else limit)
+
+    def matching(self, tests: Mapping[str, str], limit: int | None = None) -> list[Revision]:
+        """Newest first. Each test is a condition with one parameter, and its value."""
+        clause = f"WHERE {' AND '.join((_WHOLE, *tests))} ORDER BY number DESC LIMIT ?"
+        return self._revisions(clause, *tests.values(), -1 if limit is None else limit)
 
     def since(self, number: int) -> list[Revision]:
         return self._revisions(f"WHERE number > ? AND {_WHOLE} ORDER BY number", number)

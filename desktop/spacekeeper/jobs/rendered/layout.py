@@ -16,6 +16,7 @@ from spacekeeper.store.cache import Tracked
 from spacekeeper.store.paths import MEMORY_INDEX
 from spacekeeper.store.rules import SKILL_FILE, TRACKED_TOP_NAMES, May, rule_for, skill_of
 from spacekeeper.store.store import Store
+from spacekeeper.team.given import FILTERED, as_given
 from spacekeeper.team.profile import all_profiles
 from spacekeeper.team.threads.record import NOTES
 
@@ -105,7 +106,10 @@ class Layout:
             if top not in (*NOT_UNDER_THE_SPACE, "memory"):
                 for file in filter(None, (space.cache.file(top), *space.cache.files(top))):
                     if may_read(space, file.path):
-                        yield _copy(self.prefixes[SPACE] + file.path, SPACE, file)
+                        item = _copy(self.prefixes[SPACE] + file.path, SPACE, file)
+                        if file.path in FILTERED:
+                            item = item._replace(given=as_given(file.path, space.content(file)))
+                        yield item
         for profile in all_profiles(space):
             text = f"# {profile.name}\n\n{profile.instructions}".rstrip() + "\n"
             item = _generated(f"workspaces/{profile.name}/AGENTS.md", text)

@@ -12,16 +12,20 @@ from spacekeeper.learning.jobs import Job, Written
 from spacekeeper.review import table as proposals
 from spacekeeper.review.submit import submit
 from spacekeeper.store import rules
+from spacekeeper.store.actors import Actor
 from spacekeeper.store.change import Change, Edit, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.replay import Step, following_renames, merge_contents, replay
 from spacekeeper.store.store import Store
+from spacekeeper.team import smriti, team_memory
 from spacekeeper.text.front_matter import Document
 
 # More proposals of one kind than a person would read one by one become a single one.
 _MOST_SINGLE_PROPOSALS = 20
 # Contents are held in memory until their Change lands.
 _LARGEST_BATCH = 200 * rules.MEGABYTE
+# These are no fault of the file, so handing back is tried again.
+_PASSING = ("busy", "disk", "gone", "unfinished", "no_keyring")
 
 
 def write_back(inspection: Inspection, job: Job) -> list[Written]:
@@ -46,7 +50,8 @@ class _Owner:
     job: Job
 
     def take(self, changes: Sequence[Changed]) -> list[Written]:
-        written, waiting = [], list(_batches(changes))
+        written = [w for c in changes if c.lane.source == smriti.PATH for w in self._learnings(c)]
+        waiting = list(_batches([c for c in changes if c.lane.source != smriti.PATH]))
         while waiting:
             batch = waiting.pop(0)
             try:
@@ -55,11 +60,35 @@ class _Owner:
             except _ApartError:
                 waiting += [[changed] for changed in batch]
             except SpaceError as error:
-                if error.code in ("busy", "disk", "gone", "unfinished", "no_keyring"):
+                if error.code in _PASSING:
                     raise
                 for changed in batch:
                     self.inspection.reject(changed.path, error)
         return written
+
+    def _learnings(self, changed: Changed) -> Iterator[Written]:
+        """Team memory takes no edit: each line that the job added is proposed by itself."""
+        given = changed.rendered.item.given if changed.rendered else None
+        edited, agent = changed.file and changed.file.read_bytes(), Actor.agent(self.job.agent)
+        about = {"thread": self.inspection.thread.name, "job": self.job.run}
+        try:
+            texts = team_memory.new_lines(given, edited)
+        except SpaceError as error:
+            self.inspection.reject(changed.path, error)
+            return
+        if not texts:
+            message = "Team memory changes only by promotion. A new line proposes a learning."
+            self.inspection.reject(changed.path, SpaceError("refused", message))
+        for text in texts:
+            try:
+                outcome = team_memory.propose(self.store, agent, text, **about)
+            except SpaceError as error:
+                if error.code in _PASSING:
+                    raise
+                self.inspection.reject(changed.path, error)
+            else:
+                if outcome.status == "proposed":
+                    yield Written(changed.path, self.name, outcome.status, outcome.id)
 
     def _take_batch(self, batch: Sequence[Changed]) -> list[Written]:
         store, skill = self.store, rules.skill_of(batch[0].lane.source)

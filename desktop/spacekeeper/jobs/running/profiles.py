@@ -5,9 +5,11 @@ from collections.abc import Mapping
 
 from spacekeeper.agents.programs.catalog import PROGRAMS, ProgramKind
 from spacekeeper.errors import SpaceError
+from spacekeeper.store.actors import Actor
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
+from spacekeeper.team import roster
 from spacekeeper.team.profile import BUILT_IN, FOLDER, NAME, Profile, all_profiles, find_profile
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.names import slug
@@ -112,6 +114,8 @@ class Profiles:
             kind = _kind(profile.program, profile.command)
         except SpaceError as error:
             return SpaceError(error.code, f"{profile.path}: {error.message}")
+        if not roster.is_member(self._store, Actor.agent(profile.name)):
+            return SpaceError("not_member", f"{profile.name} is not on the team's roster.")
         if not self.is_trusted(profile):
             return SpaceError(
                 "untrusted_agent",
@@ -149,6 +153,8 @@ class Profiles:
         # As given, since the quoting in the file could hide a secret from the gate.
         store.gate().check(to.get("command") if to else "", "The command")
         draft.write(path, str(to).encode() if to else None)
+        if action != "edit":
+            roster.follow_profile(store, draft, name, exists=to is not None)
         reason = f"{verb} the agent {name}"
         landed = store.apply(Change(store.actor, f"agent.{action}", reason, draft.edits))
         return Outcome("applied", name, landed.revision if landed else None)

@@ -1,0 +1,177 @@
+"""The commands for the team: its roster, its memory, its decisions and what waits."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+from spacekeeper.cli import inbox
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, text_of, written
+
+if TYPE_CHECKING:
+    from spacekeeper.space import Space
+    from spacekeeper.team.roster import Member
+
+commands = Commands()
+_TEXT = arg("text", "the text, or - for standard input", metavar="TEXT")
+_NAME = arg("name", "a name; agent:NAME or person:NAME if both exist", metavar="NAME")
+_THREAD = arg("--thread", "where its card goes", metavar="NAME", default="")
+_NOTE = arg("--note", "why, for the log", default="")
+_QUESTIONS = {
+    "target": "What is the team for",
+    "guardrails": "What must it never do without asking",
+    "rhythm": "When and how does it report",
+}
+
+
+@commands.in_space(
+    "team form",
+    *(arg(f"--{key}", question.lower(), default="") for key, question in _QUESTIONS.items()),
+    arg("--lead", "the lead agent", metavar="AGENT", default=""),
+)
+def form(space: Space, arguments: Arguments) -> Answer:
+    """Write the first charter and the roster. What is not given comes from a template."""
+    answers = {key: text_of(getattr(arguments, key)) for key in _QUESTIONS}
+    is_new = not (space.team.exists() or (space.path / "charter.md").exists())
+    can_ask = sys.stdin.isatty() and not arguments.json and space.actor.is_person
+    if is_new and can_ask and not any(answers.values()):
+        answers = {key: _ask(question) for key, question in _QUESTIONS.items()}
+    outcome = space.team.form(lead=arguments.lead, **answers)
+    return written(outcome, "Formed the team. See charter.md and")
+
+
+@commands.in_space("team list")
+def members(space: Space, _arguments: Arguments) -> Answer:
+    """List the agents and the people on the roster."""
+    team = space.team.members()
+    lines = (f"{member.actor}  {member.role}".rstrip() for member in team)
+    none = "This space has no team. Form one with `team form`."
+    return Answer(list(map(_member_data, team)), "\n".join(lines) or none)
+
+
+@commands.in_space("team add", _NAME, arg("--role", "such as Editor", default=""))
+def add(space: Space, arguments: Arguments) -> Answer:
+    """Add a person, or an agent that has a profile. For a member, set the role."""
+    return written(space.team.add(arguments.name, arguments.role), "On the roster:")
+
+
+@commands.in_space("team remove", _NAME)
+def remove(space: Space, arguments: Arguments) -> Answer:
+    """Take someone off the roster."""
+    return written(space.team.remove(arguments.name), "Removed")
+
+
+@commands.in_space("team lead", arg("agent", "without one, none", metavar="AGENT", nargs="?"))
+def lead(space: Space, arguments: Arguments) -> Answer:
+    """Mark the lead agent."""
+    said = "The lead is" if arguments.agent else "The team has no lead."
+    return written(space.team.set_lead(arguments.agent), said)
+
+
+@commands.in_space("team join", arg("--note", "a word to the team", default=""))
+def join(space: Space, arguments: Arguments) -> Answer:
+    """Ask to join the team."""
+    return written(space.team.ask_to_join(text_of(arguments.note)), "")
+
+
+@commands.in_space(
+    "learning propose", _TEXT, _THREAD, arg("--source", "what it rests on", default="")
+)
+def propose(space: Space, arguments: Arguments) -> Answer:
+    """Propose a learning for team memory."""
+    text, source = text_of(arguments.text), arguments.source
+    outcome = space.team_memory.propose(text, thread=thread_for(space, arguments), source=source)
+    return written(outcome, "")
+
+
+@commands.in_space("learning list", flag("--waiting", "those that wait for promotion instead"))
+def learnings(space: Space, arguments: Arguments) -> Answer:
+    """List team memory, oldest first."""
+    if arguments.waiting:
+        waiting = space.team_memory.waiting()
+        said = "\n".join(f"{p.id}  {p.text}  ({p.actor})" for p in waiting)
+        return Answer(list(map(inbox.data_of, waiting)), said or "No learning waits.")
+    found = space.team_memory.list()
+    keys = ("id", "text", "state", "line", "promoted", "promoted_by", "proposed_by", "source")
+    data = [{k: getattr(item, k) for k in keys} | {"reverted": item.is_reverted} for item in found]
+    lines = (f"{item.id}  {'(reverted) ' * item.is_reverted}{item.text}" for item in found)
+    return Answer(data, "\n".join(lines) or "Team memory is empty.")
+
+
+@commands.in_space(
+    "learning promote",
+    arg("id", "a proposal's id", metavar="ID"),
+    arg("--text", "in your own words, or - for standard input"),
+)
+def promote(space: Space, arguments: Arguments) -> Answer:
+    """Promote a proposed learning. `inbox reject` keeps it out."""
+    text = None if arguments.text is None else text_of(arguments.text)
+    return written(space.team_memory.promote(arguments.id, text), "Promoted")
+
+
+@commands.in_space("learning revert", arg("id", "a learning's id", metavar="ID"), _NOTE)
+def revert(space: Space, arguments: Arguments) -> Answer:
+    """Strike a learning through, so that no agent gets it again."""
+    return written(space.team_memory.revert(arguments.id, text_of(arguments.note)), "Reverted")
+
+
+@commands.in_space(
+    "decision record",
+    _TEXT,
+    arg("--scope", "for the lead agent: the topic on its profile", metavar="TOPIC", default=""),
+    _THREAD,
+)
+def record(space: Space, arguments: Arguments) -> Answer:
+    """Add a decision to the log. An agent's waits for a person, unless it is in the lead's scope."""
+    text, thread = text_of(arguments.text), thread_for(space, arguments)
+    return written(space.decisions.record(text, scope=arguments.scope, thread=thread), "Recorded")
+
+
+@commands.in_space("decision list")
+def decisions(space: Space, _arguments: Arguments) -> Answer:
+    """List the decision log, oldest first."""
+    found = space.decisions.list()
+    lines = (f"{item.id}  {item.time[:10]}  {item.actor}  {item.text}" for item in found)
+    return Answer([item._asdict() for item in found], "\n".join(lines) or "Nothing is decided yet.")
+
+
+@commands.in_space("decision pending")
+def pending(space: Space, _arguments: Arguments) -> Answer:
+    """List everything that waits on a person, oldest first."""
+    items = space.pending.list()
+    keys = ("id", "kind", "title", "actor", "time", "thread")
+    data = [
+        {key: getattr(item, key) for key in keys}
+        | {"overdue": item.is_overdue, "raised": item.is_raised}
+        for item in items
+    ]
+    lines = (
+        f"{item.id}  {item.time[:16]}Z  {item.headline}: {item.title}  ({item.actor})"
+        + "  overdue" * item.is_overdue
+        for item in items
+    )
+    return Answer(data, "\n".join(lines) or "Nothing waits.")
+
+
+def thread_for(space: Space, arguments: Arguments) -> str:
+    """Inside a job, its own thread."""
+    own = os.environ.get("SPACEKEEPER_THREAD", "")
+    return str(arguments.thread) or (own if space.threads.find(own) else "")
+
+
+def _ask(question: str) -> str:
+    try:
+        return input(f"{question}? (Enter for the template's) ")
+    except EOFError:
+        return ""
+
+
+def _member_data(member: Member) -> dict[str, Any]:
+    return {
+        "id": member.actor,
+        "name": member.name,
+        "kind": member.kind,
+        "role": member.role,
+        "lead": member.is_lead,
+    }

@@ -1,0 +1,34 @@
+"""Giving the store and the Inbox the team's part in their work."""
+
+from contextlib import suppress
+from functools import partial
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.review.inbox import Inbox
+from spacekeeper.store.store import Store
+from spacekeeper.team import (
+    access,
+    corrections,
+    decisions,
+    generated,
+    offers,
+    smriti,
+    team,
+    team_memory,
+)
+from spacekeeper.team.pending import Pending
+
+
+def connect(store: Store, inbox: Inbox) -> None:
+    store.admit = partial(access.admit, store)
+    store.take_back = partial(corrections.take_back, store)
+    store.on_put_back[smriti.PATH] = partial(team_memory.take_outside_edit, store)
+    inbox.on_decision[offers.LEARNING] = partial(team_memory.settle, store)
+    inbox.on_decision[offers.DECISION] = partial(decisions.settle, store)
+    inbox.on_decision[offers.MEMBER] = partial(team.settle, store)
+
+
+def tend(store: Store) -> None:
+    with suppress(SpaceError):  # It is tried again at the next tending, and stays in the list.
+        Pending(store).raise_overdue()
+    generated.refresh(store)
