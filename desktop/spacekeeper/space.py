@@ -45,18 +45,22 @@ from spacekeeper.workspace.inbox import JointInbox
 if TYPE_CHECKING:
     from spacekeeper.connect.connections import Connections
     from spacekeeper.jobs.citations import Citations
+    from spacekeeper.jobs.passages import Passages
     from spacekeeper.jobs.past_jobs import PastJobs
     from spacekeeper.jobs.readable import Readable
     from spacekeeper.jobs.running.profiles import Profiles
     from spacekeeper.jobs.running.runner import Runner
     from spacekeeper.learning.background_model import BackgroundModel
+    from spacekeeper.learning.distilling import Distilled
     from spacekeeper.learning.jobs import Jobs
     from spacekeeper.learning.learning import Learning
     from spacekeeper.memory.importing.importer import Importer
     from spacekeeper.skills.skills import Skills
     from spacekeeper.team.board.board import Board
     from spacekeeper.team.threads.threads import Threads
+    from spacekeeper.workspace.asking import Asking
     from spacekeeper.workspace.documents import Documents
+    from spacekeeper.workspace.shares import Shares
     from spacekeeper.workspace.workspace import Workspace
 
 
@@ -301,6 +305,29 @@ class Space:
 
         return Importer(self._store)
 
+    @cached_property
+    def shares(self) -> "Shares":
+        from spacekeeper.workspace.shares import Shares
+
+        return Shares(self._store)
+
+    @cached_property
+    def passages(self) -> "Passages":
+        from spacekeeper.jobs.passages import Passages
+
+        return Passages(self._store)
+
+    @cached_property
+    def asking(self) -> "Asking":
+        from spacekeeper.workspace.asking import Asking
+
+        return Asking(self._store, self.workspace, self.model)
+
+    def distil(self, share: str, must_stop: Callable[[], bool] = bool) -> "Distilled":
+        from spacekeeper.learning.distilling import distil
+
+        return distil(self._store, self.model, self.shares.get(share), must_stop)
+
     def brief(self) -> brief.Brief:
         return brief.build(self._store)
 
@@ -360,6 +387,7 @@ class Space:
     def reindex(self) -> None:
         with self._store.writing():
             self._store.cache.rebuild(self._store.history)
+            self.passages.forget_all()
             self._store.catch_up()
 
     def _adopt_root(self, name: str, store: Store) -> None:
@@ -402,6 +430,7 @@ class Space:
         from spacekeeper.learning.intake import mask_again
 
         mask_again(self._store, self.jobs)
+        self.passages.forget_all()
         for job in self.jobs.list():
             if (run := self.secrets.path_without_secrets(job.run)) != job.run:
                 self.jobs.update(job.id, run=run)

@@ -12,6 +12,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.jobs import receipts
 from spacekeeper.jobs.past_jobs import PastJobs
 from spacekeeper.store.store import Store
+from spacekeeper.team.shared.acknowledging import acknowledge
 
 
 class Capturing:
@@ -26,6 +27,7 @@ class Capturing:
             skills = [f"skills/{name}" for name in self._connection.read("skills").get("names", ())]
             paths, agent = [*event["given"], *skills], self._connection.agent
             receipts.note(self._store, agent, session, receipts.GIVEN, paths, at=event["at"])
+        acknowledge(self._store, self._connection.agent, event["given"], event["at"])
 
     def take_queued(self, events: list[dict[str, Any]]) -> None:
         for path in dict.fromkeys(Path(e["transcript"]) for e in events if e.get("transcript")):

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from spacekeeper.store import known_spaces, roots
 from spacekeeper.store.paths import is_safe
 from spacekeeper.store.store import Store
 from spacekeeper.store.timeline import Version
+from spacekeeper.team.shared import texts
 from spacekeeper.text.citations import mentions
 from spacekeeper.text.names import slug
 
@@ -62,6 +64,10 @@ class Citations:
         for root, inside in self._readings(path.replace("\\", "/"), thread):
             if root in stores and is_safe(inside) and any(stores[root].timeline.versions(inside)):
                 return Citation(root, inside)
+            if texts.is_converted(inside.removesuffix(texts.BESIDE)) and path.endswith(
+                texts.BESIDE
+            ):
+                return self.named(path.removesuffix(texts.BESIDE), thread)
         return None
 
     def read(self, citation: Citation, time: str) -> Cited:
@@ -78,6 +84,9 @@ class Citations:
             raise SpaceError("not_found", f"History has no file {citation.path!r}.")
         now = store.cache.file(store.timeline.path_today(then.touch.path, then.revision))
         text = text_or_none(store.history.content(then.touch.after))
+        if then.touch.path.startswith(texts.FOLDERS):
+            with suppress(SpaceError):
+                text = texts.recorded_text(store, then.touch.path, then.touch.after).text
         return Cited(
             text and self._store.gate().mask(text),
             then.revision.time,

@@ -11,10 +11,11 @@ from spacekeeper.agents.conversation import EarlierJob
 from spacekeeper.agents.history import earlier_jobs
 from spacekeeper.agents.transcripts import open_transcript
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning.background_model import CHARACTERS_PER_TOKEN
 from spacekeeper.learning.exclusions import Exclusions
 from spacekeeper.learning.job_id import id_of
 from spacekeeper.learning.jobs import Job, Jobs
-from spacekeeper.learning.learning import CHARACTERS_PER_TOKEN, HOLDS, Learned, Learning
+from spacekeeper.learning.learning import HOLDS, Learned, Learning
 from spacekeeper.store.store import Store
 from spacekeeper.text.lines import counted
 

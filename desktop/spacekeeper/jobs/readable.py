@@ -23,6 +23,7 @@ from spacekeeper.store.rules import SKILL_FILE, skill_of
 from spacekeeper.store.store import Store
 from spacekeeper.team import roster
 from spacekeeper.team.given import as_given
+from spacekeeper.team.shared import texts
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import split_lines
 
@@ -50,6 +51,7 @@ OPEN_TO_JOBS: tuple[tuple[str, Callable[[Store, str], bool]], ...] = (
     (r"threads/.+", _is_in_room),
     (r"smriti\.md|roster\.md|decisions/log\.md", lambda *_: True),  # Served by `as_given`.
     (r"runs/.+", lambda store, _: store.settings.switch("memory.search_past_jobs")),
+    (r"shared/\..*", lambda *_: False),
     (r"SPACE\.md|CONTEXT\.md|charter\.md|(?:docs|shared)/.+", lambda *_: True),
     (
         r"(?:artifacts|plans|workflows|goals)/.+|(?:AGENTS|GUARDRAILS|TOOLS|USER)\.md",
@@ -113,10 +115,8 @@ class Readable:
         return self._store.gate().mask(self._text(path))
 
     def _in_space(self, given: str) -> str:
-        path, places = PurePath(given), {"": self._store.root}
-        for name, folder in (
-            places | {n: roots.folder_of(n) for n in roots.STANDING_FILES}
-        ).items():
+        path, places = PurePath(given), {n: roots.folder_of(n) for n in roots.STANDING_FILES}
+        for name, folder in {"": self._store.root, **places}.items():
             if path.is_relative_to(folder):
                 path = name / path.relative_to(folder)
         return posixpath.normpath(path.as_posix())
@@ -127,6 +127,8 @@ class Readable:
             clause = f"WHERE archived = 0 {table.LIST_ORDER}"
             rows = table.select_rows(self._store.cache.db, clause)
             return "".join(f"{index_line(row)}{' (pinned)' * row.pinned}\n" for row in rows)
+        if path.startswith(texts.FOLDERS) and (data := self._store.read(path)):
+            return texts.text_of(self._store, path, data).text
         if (text := text_or_none(as_given(path, self._store.read(path) or b""))) is None:
             raise SpaceError("not_utf8", f"{path} is not text.")
         return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -12,10 +12,12 @@ from spacekeeper.learning.reader import Reader
 from spacekeeper.models import catalog, embedder, keys, local
 from spacekeeper.models.base import ModelChoice, ModelError, ModelKind, Progress
 from spacekeeper.models.downloads import HubFile, download
+from spacekeeper.store.actors import SUPERVISOR, Actor
 from spacekeeper.store.change import Outcome
 from spacekeeper.store.config import MODEL_KEYS, Config
 from spacekeeper.store.store import Store
 
+CHARACTERS_PER_TOKEN = 4
 _TRIAL = (
     Turn("person", "Rename the helper. We always run the linter before we open a pull request."),
     Turn("assistant", "I renamed it and ran the linter."),
@@ -95,6 +97,26 @@ class BackgroundModel:
             )
         agent = catalog.OWN_AGENTS.get(self.choice.kind)
         return agent.missing() if agent else None
+
+    @property
+    def actor(self) -> Actor:
+        """The author of what it proposes."""
+        choice = self.choice
+        return Actor.agent(choice.name or f"{choice.kind}-model") if choice else SUPERVISOR
+
+    def require_allowance(self, characters: int, then: str = "Try again") -> None:
+        if self._store.settings.text("model.kind") == "builtin":
+            return
+        cap, spent = self._store.settings.number("model.daily_tokens"), self._jobs.tokens_today()
+        if spent + characters // CHARACTERS_PER_TOKEN >= cap:
+            raise SpaceError(
+                "daily_cap",
+                f"Reading on would pass the daily cap of {cap:,} tokens ({spent:,} are spent). "
+                f"{then} tomorrow, or when the cap is raised.",
+            )
+
+    def spend(self, tokens: int) -> None:
+        self._jobs.spend(tokens)
 
     def open_reader(self) -> Reader:
         if obstacle := self.obstacle():

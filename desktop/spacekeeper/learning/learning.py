@@ -24,7 +24,6 @@ from spacekeeper.store.store import Store
 # Seconds before the second and the third attempt, unless the service names its own wait.
 PAUSES = (1.0, 4.0)
 _LONGEST_PAUSE = 60.0
-CHARACTERS_PER_TOKEN = 4
 # These hold a job back without being its fault, so it stays in the queue.
 HOLDS = (
     "no_model",
@@ -138,7 +137,7 @@ class Learning:
     def _ask(self, reader: Reader, part: Part, proposer: Proposer, job_id: str) -> Reading:
         for attempt, pause in enumerate((*PAUSES, None), 1):
             self._require_leave()
-            self._require_tokens(part)
+            self._model.require_allowance(part.size, "It goes on")
             # A secret may have been named since the transcript was stored.
             mask = self._store.gate().mask
             pieces = [Turn(piece.speaker, mask(piece.text)) for piece in part.pieces]
@@ -194,17 +193,6 @@ class Learning:
         self._store.catch_up([SETTINGS_FILE])
         if obstacles := self.obstacles():
             raise SpaceError(obstacles[0].code, " ".join(error.message for error in obstacles))
-
-    def _require_tokens(self, part: Part) -> None:
-        if self._store.settings.text("model.kind") == "builtin":
-            return
-        cap, spent = self._store.settings.number("model.daily_tokens"), self._jobs.tokens_today()
-        if spent + part.size // CHARACTERS_PER_TOKEN >= cap:
-            raise SpaceError(
-                "daily_cap",
-                f"Reading on would pass the daily cap of {cap:,} tokens ({spent:,} are spent). "
-                "It goes on tomorrow, or when the cap is raised.",
-            )
 
     @contextmanager
     def _one_reader_at_a_time(self) -> Iterator[None]:

@@ -35,6 +35,7 @@ def register(door: Door) -> None:
         of the others, each with its path. Skip it if a <spacekeeper> block is in your context."""
         with door.call() as call:
             brief = call.space.brief()
+            call.space.shares.acknowledge(brief.given)
             left_out = [part.path for part in brief.left_out]
             return Brief(call.receipt(brief.given, "given"), brief.text, left_out)
 
@@ -44,7 +45,8 @@ def register(door: Door) -> None:
         start_line: StartLine = 1,
     ) -> File:
         """Read a text file of the space: a memory, memory/MEMORY.md (the list of all memories),
-        a document, a past job's run file, or a file under Agent/ or User/. A long file comes in parts."""
+        a document, a past job's run file, or a file under Agent/ or User/.
+        A long file comes in parts."""
         with door.call() as call:
             return file_at(call, path, start_line)
 

@@ -7,6 +7,8 @@ from spacekeeper.memory import table
 from spacekeeper.store import roots
 from spacekeeper.store.store import Store
 from spacekeeper.team import charter, roster, smriti
+from spacekeeper.team.shared import briefing
+from spacekeeper.team.shared.acknowledging import LISTING
 from spacekeeper.text.front_matter import tidy
 
 
@@ -48,6 +50,17 @@ def _team_memory(store: Store) -> Iterator[Piece]:
         yield piece(smriti.PATH, store.own_secrets.mask(lines), "Team memory")
 
 
+def _pinned_shares(store: Store) -> Iterator[Piece]:
+    for share, text in briefing.pinned_texts(store):
+        whole = piece(share.path, text, f"Pinned share, version {share.current.number}")
+        yield whole._replace(title=share.title)
+
+
+def _shared_files(store: Store) -> Iterator[Piece]:
+    if text := briefing.listing(store):
+        yield piece(LISTING, text, "The team's documents")
+
+
 def _pinned_memories(store: Store) -> Iterator[Piece]:
     clause = f"WHERE archived = 0 AND pinned = 1 {table.LIST_ORDER}"
     for prefix, holder in memory_holders(store).items():
@@ -69,5 +82,7 @@ PARTS: tuple[tuple[str, Callable[[Store], Iterable[Piece]]], ...] = (
     ("About the space", lambda store: files(store, "SPACE.md", "CONTEXT.md")),
     ("Charter", _charter),
     ("Team memory", _team_memory),
+    ("Pinned shares", _pinned_shares),
     ("Pinned memories", _pinned_memories),
+    ("List of shares", _shared_files),
 )

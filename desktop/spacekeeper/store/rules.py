@@ -57,6 +57,7 @@ RULES = (
     Rule(r"smriti\.md", APPLY, PROPOSE, PUT_BACK),
     Rule(r"(?:AGENTS|GUARDRAILS|TOOLS|USER)\.md", APPLY, PROPOSE, RECORD, is_text=True),  # Roots.
     Rule(r"charter\.md|SPACE\.md|CONTEXT\.md", APPLY, PROPOSE, RECORD, is_text=True),
+    Rule(r"shared/\.records/.+\.seen", APPLY, NOT, RECORD, supervisor=ADD),
     Rule(r"(?:docs|shared|goals|workflows|routines)/.+", APPLY, PROPOSE, RECORD),
     Rule(r"tasks\.md|knowledge/.+", APPLY, APPLY, RECORD, supervisor=APPLY),
     Rule(r"decisions/confirmations/.+", APPLY, NOT, PUT_BACK),

@@ -14,13 +14,14 @@ class ProgramKind:
     entry: str  # "module:function" in this package.
     executable: str = ""  # Empty if the profile gives a command line.
     skills_folder: str = ".agents/skills"  # Where it finds skills, under its working folder.
+    is_ours: bool = False
 
     @property
     def needs_command(self) -> bool:
-        return not self.executable
+        return not (self.executable or self.is_ours)
 
     def is_installed(self) -> bool:
-        return self.needs_command or find_program(self.executable) is not None
+        return not self.executable or find_program(self.executable) is not None
 
     def run(self, assignment: Assignment, reporter: Reporter) -> Ending:
         program: Program = resolve_name(f"{__package__}.{self.entry}")
@@ -34,4 +35,5 @@ PROGRAMS: Mapping[str, ProgramKind] = {
     "opencode": ProgramKind("opencode", "acp_agents:run_opencode", "opencode"),
     "acp": ProgramKind("ACP agent", "acp_agents:run_any"),
     "command": ProgramKind("Command", "command:run"),
+    "builtin": ProgramKind("Built-in", "builtin:run", skills_folder="", is_ours=True),
 }

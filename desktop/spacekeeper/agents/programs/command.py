@@ -4,6 +4,7 @@ import codecs
 import io
 import math
 import time
+from collections.abc import Mapping, Sequence
 
 from spacekeeper.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.agents.programs.process import POLITE_SECONDS, Process
@@ -13,15 +14,25 @@ LONGEST_ANSWER_MB = 5
 
 
 def run(assignment: Assignment, reporter: Reporter) -> Ending:
-    environment = agent_environment(assignment) | _offer_files(assignment)
-    with Process(assignment.command, assignment.folder, environment) as process:
+    return converse(assignment.command, "The command", assignment, reporter, {})
+
+
+def converse(
+    command: str | Sequence[str],
+    title: str,
+    assignment: Assignment,
+    reporter: Reporter,
+    variables: Mapping[str, str],
+) -> Ending:
+    environment = {**agent_environment(assignment), **_offer_files(assignment), **variables}
+    with Process(command, assignment.folder, environment) as process:
         process.write(assignment.prompt.encode(errors="replace"))
         process.close_input()
         early = _relay(process, reporter)
     if early:
         return early
     if process.exit_code:
-        return Ending("failed", process.explain_exit("The command"))
+        return Ending("failed", process.explain_exit(title))
     return Ending("done")
 
 

@@ -1,10 +1,12 @@
 """What a rendered folder holds, and where each file comes from."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.readable import may_read
 from spacekeeper.jobs.rendered import generated
 from spacekeeper.jobs.rendered.view import View
@@ -18,6 +20,7 @@ from spacekeeper.store.rules import SKILL_FILE, TRACKED_TOP_NAMES, May, rule_for
 from spacekeeper.store.store import Store
 from spacekeeper.team.given import FILTERED, as_given
 from spacekeeper.team.profile import all_profiles
+from spacekeeper.team.shared import texts
 from spacekeeper.team.threads.record import NOTES
 
 # Owners, as the manifest names them.
@@ -106,10 +109,7 @@ class Layout:
             if top not in (*NOT_UNDER_THE_SPACE, "memory"):
                 for file in filter(None, (space.cache.file(top), *space.cache.files(top))):
                     if may_read(space, file.path):
-                        item = _copy(self.prefixes[SPACE] + file.path, SPACE, file)
-                        if file.path in FILTERED:
-                            item = item._replace(given=as_given(file.path, space.content(file)))
-                        yield item
+                        yield from _as_given(space, self.prefixes[SPACE] + file.path, file)
         for profile in all_profiles(space):
             text = f"# {profile.name}\n\n{profile.instructions}".rstrip() + "\n"
             item = _generated(f"workspaces/{profile.name}/AGENTS.md", text)
@@ -130,6 +130,19 @@ class Layout:
                     routing = generated.routing(self.stores[SPACE], self.view)
                     item = item._replace(given=generated.with_routing(own, routing))
                 yield item
+
+
+def _as_given(space: Store, path: str, file: Tracked) -> Iterator[Item]:
+    item = _copy(path, SPACE, file)
+    if file.path in FILTERED:
+        item = item._replace(given=as_given(file.path, space.content(file)))
+    if texts.is_converted(file.path):
+        with suppress(SpaceError):  # It has no text, but an agent may be able to look at it.
+            found = texts.recorded_text(space, file.path, file.hash)
+            yield _generated(path + texts.BESIDE, found.text)
+            if found.had_secret:
+                return
+    yield item
 
 
 def _copy(path: str, owner: str, file: Tracked) -> Item:

@@ -30,6 +30,8 @@ from spacekeeper.program import PROGRAM
 from spacekeeper.store.cache import Tracked
 from spacekeeper.store.store import Store
 from spacekeeper.team.profile import Profile
+from spacekeeper.team.shared.acknowledging import acknowledge
+from spacekeeper.team.shared.shelf import last_revocation
 from spacekeeper.team.threads.record import CHECKLIST, DESCRIPTION, GOAL, Thread
 from spacekeeper.team.threads.threads import Threads
 
@@ -66,6 +68,7 @@ class LiveJob:
         self._saved = progress
         self._next_save = 0.0
         self._session = ""
+        self._revocation = last_revocation(store)
         self._shown: list[Tracked | None] = []
 
     def run(self, job: Job, released: Collection[str]) -> None:
@@ -101,6 +104,7 @@ class LiveJob:
             profile, thread, threads.goal(thread.name), desk.rendered
         )
         self._render(told)
+        acknowledge(store, profile.name, given.given)
         earlier = [m for m in threads.messages(thread.name) if m.path != self.progress.about]
         session = desk.load().sessions.get(self._conversation, "")
         news = context.missed(earlier, f"agent:{profile.name}") if session else ""
@@ -202,8 +206,11 @@ class LiveJob:
 
     @property
     def _conversation(self) -> str:
-        """Programs file a conversation under its folder, so another folder begins another."""
-        return f"{self._profile.fingerprint} {self.progress.project}"
+        """Programs file a conversation under its folder, so another folder begins another.
+
+        So does revoking a share, which a resumed conversation would hand to the model again.
+        """
+        return f"{self._profile.fingerprint} {self.progress.project}{self._revocation}"
 
     def _remember(self, session: str) -> None:
         if session != self._session:

@@ -16,6 +16,7 @@ _SPEAKERS = {
     "person": "Said by the person",
     "assistant": "Said by the agent",
     "tool": "From a tool",
+    "document": "From a shared document",
 }
 
 

@@ -1,0 +1,76 @@
+"""Cutting a document into passages that can be searched and quoted on their own."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+_FULL, _LONGEST = 500, 1000
+_HEADING = re.compile(r"#{1,6}[ \t]+(\S.*)")
+_ITEM = re.compile(r"(?:[-*+]|\d+[.)])[ \t]")
+_FENCES = ("```", "~~~")
+_LONGEST_HEADING = 300
+
+
+class Cut(NamedTuple):
+    first: int
+    last: int
+    heading: str
+    text: str
+
+
+def prose(text: str, pages: Collection[int] = (), *, by_item: bool = False) -> Iterator[Cut]:
+    """Whole paragraphs, never across a heading or a page. `pages` are the lines that mark one."""
+    heading, is_fenced, marks, held = "", False, set(pages), _Held()
+    for number, line in enumerate(text.split("\n"), 1):
+        is_fenced ^= line.lstrip().startswith(_FENCES)
+        title = None if is_fenced else _HEADING.match(line)
+        if title or number in marks:
+            yield from held.cuts(heading)
+            heading = title[1].rstrip("# ")[:_LONGEST_HEADING] if title else heading
+            continue
+        is_item = _ITEM.match(line) is not None
+        is_break = (is_item and by_item) or (held.size > _FULL and (is_item or not line.strip()))
+        if is_break or held.size + len(line) > _LONGEST:
+            yield from held.cuts(heading)
+        held.add(number, line)
+    yield from held.cuts(heading)
+
+
+def table(text: str) -> Iterator[Cut]:
+    """Each record of a CSV file, under the line that names its columns."""
+    heading, held, is_quoted = "", _Held(), False
+    for number, line in enumerate(text.split("\n"), 1):
+        held.add(number, line)
+        is_quoted ^= line.count('"') % 2 == 1
+        if not is_quoted or held.size > _LONGEST:
+            is_quoted = False
+            yield from held.cuts(heading)
+            # A title above the columns has no separators but trailing ones.
+            if not heading and re.search(r"[,;\t][^,;\t]", line):
+                heading = line[:_LONGEST_HEADING]
+    yield from held.cuts(heading)
+
+
+class _Held:
+    def __init__(self) -> None:
+        self.size = 0
+        self._lines: list[str] = []
+        self._first = 0
+
+    def add(self, number: int, line: str) -> None:
+        if self._lines or line.strip():
+            self._first = self._first if self._lines else number
+            self._lines.append(line)
+            self.size += len(line) + 1
+
+    def cuts(self, heading: str) -> Iterator[Cut]:
+        text, self._lines, self.size = "\n".join(self._lines).rstrip(), [], 0
+        first, last, start = self._first, self._first + text.count("\n"), 0
+        # Only one line alone can be longer than a passage.
+        while start < len(text):
+            end = start + _LONGEST
+            if end < len(text):
+                gaps = (text.rfind(gap, start + _FULL, end) + 1 for gap in (". ", " "))
+                end = next(filter(None, gaps), end)
+            yield Cut(first, last, heading, text[start:end].strip())
+            start = end
