@@ -157,7 +157,7 @@ def test_a_held_action_is_answered_in_the_thread_or_the_inbox(room, page, choice
     app = room(scout=FAKE_ACP_AGENT)
     send(app, "ask")
     app.sees("Held action")
-    app.click(page)
+    app.view.sidebar.items[page].click()
     assert "harbour" in box(app, "What would be done").text()
     app.click(choice)
     app.click("Room")
@@ -209,7 +209,7 @@ def test_write_back_is_shown_and_a_rejected_file_can_be_kept(room, space, page):
     app.click("Keep as artifact")
     assert (space.path / "artifacts" / job.thread / "stray.txt").read_text() == "a\n"
     assert not app.has_button("Keep as artifact")
-    app.click("Proposed for Space")
+    app.click("Proposed for the space")
     assert app.page.title == "Inbox"
 
 

@@ -14,6 +14,12 @@ from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, label
 from spacekeeper.ui.widgets.layout import column, row
 
+_OWNERS = {
+    "agent": "the Agent root",
+    "space": "the space",
+    "user": "your User root",
+    "thread_notes": "the thread’s notes",
+}
 _AT_FIRST, _AT_A_TIME = 6, 20
 
 
@@ -53,7 +59,8 @@ class WriteBack(QFrame):
 
     def _written(self, file: Written) -> QWidget:
         session, job, is_proposed = self._session, self._job, file.status == "proposed"
-        link = LinkButton(f"{'Proposed for' if is_proposed else 'Saved to'} {file.owner}")
+        owner = _OWNERS.get(file.owner, file.owner)
+        link = LinkButton(f"Proposed for {owner}" if is_proposed else f"Saved to {owner}")
         link.setAccessibleDescription(file.path)
 
         def follow() -> None:

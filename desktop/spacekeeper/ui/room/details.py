@@ -155,7 +155,7 @@ class Details(View):
         people = [p.partition(":")[2] for p in facts.thread.participants if p.startswith("person:")]
         parts: list[QWidget] = [label(", ".join(people), "description", wrap=True)]
         for name in facts.agents:
-            parts.append(box := QCheckBox(name))
+            parts.append(row(box := QCheckBox(name), None))
             box.setChecked(name in facts.thread.agents)
             box.clicked.connect(partial(self._take_part, facts.thread.id, name, box))
         return parts

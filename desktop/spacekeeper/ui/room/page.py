@@ -69,7 +69,7 @@ class RoomPage(Page):
         return [*own, self.rail.items[self._place]]
 
     def reveal(self, key: str) -> None:
-        """`key` is a citation, a thread, or an entry of the rail with what to show after a colon."""
+        """`key` is a citation, a thread, or a title on the rail with any key after a colon."""
         title, _, inside = key.partition(":")
         if citation_in(key):
             title, inside = _REPOSITORY, key

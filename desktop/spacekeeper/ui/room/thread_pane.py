@@ -144,7 +144,7 @@ class ThreadPane(QWidget):
             self.composer.field.setPlainText(now.removeprefix(typed))
         self._chosen[thread.id] = agents
         for agent in agents:
-            if message:
+            if message and not message.about:
                 self._session.running.answer(thread.id, message, agent)
         if not key:
             self.form.clear()
