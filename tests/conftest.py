@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from spacekeeper import Space
 from tests.support import real_agents
+from tests.support.desktop import XDOTOOL, XVFB, Desktop
 from tests.support.doors import Cli
 from tests.support.file_keyring import FileKeyring
 
@@ -34,11 +35,12 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="long fault runs and large downloads")
     parser.addoption("--all-agents", action="store_true", help="also Gemini CLI and opencode")
+    parser.addoption("--deb", metavar="FILE", help="install this package, test it and remove it")
     parser.addoption("--llama-server", metavar="PATH", help="also test against this llama-server")
 
 
 def pytest_collection_modifyitems(config, items):
-    for marker, flag in [("slow", "--slow"), ("llama_server", "--llama-server")]:
+    for marker, flag in [("slow", "--slow"), ("llama_server", "--llama-server"), ("deb", "--deb")]:
         if not config.getoption(flag):
             for item in items:
                 if item.get_closest_marker(marker):
@@ -94,6 +96,16 @@ def agent(space, monkeypatch):
         opened = Space.open(space.path)
     with opened:
         yield opened
+
+
+@pytest.fixture
+def desktop(home, monkeypatch):
+    if not (XVFB and XDOTOOL):
+        pytest.skip("needs Xvfb and xdotool")
+    with Desktop() as running:
+        monkeypatch.setenv("DISPLAY", running.open_display())
+        monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
+        yield running
 
 
 @pytest.fixture

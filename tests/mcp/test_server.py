@@ -1,46 +1,12 @@
 """The server as a real process, through the SDK's client."""
 
 import json
-import os
-import sys
-from contextlib import contextmanager
 
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
 
 from tests.support.conversations import Conversation
 from tests.support.made_up import github_token
-
-
-class Server:
-    def __init__(self, portal, client):
-        self._portal, self._client = portal, client
-
-    def tools(self):
-        return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
-
-    def __call__(self, tool, **arguments):
-        result = self._portal.call(self._client.call_tool, tool, arguments)
-        assert not result.is_error, result.content
-        return result.structured_content
-
-    def error(self, tool, **arguments):
-        result = self._portal.call(self._client.call_tool, tool, arguments)
-        assert result.is_error, result.content
-        return result.content[0].text
-
-
-@contextmanager
-def started(*words):
-    command = StdioServerParameters(
-        command=sys.executable,
-        args=["-m", "spacekeeper", "mcp", *map(str, words)],
-        env=dict(os.environ),
-    )
-    with start_blocking_portal() as portal:  # noqa: SIM117
-        with portal.wrap_async_context_manager(Client(command)) as client:
-            yield Server(portal, client)
+from tests.support.mcp_client import started
 
 
 @pytest.fixture

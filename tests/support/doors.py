@@ -21,13 +21,13 @@ class Ran:
 class Cli:
     """`cli("memory", "list")` answers with the JSON of a command that must succeed."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, program=(sys.executable, "-W", "error", "-m", "spacekeeper")):
+        self.folder, self.program = folder, program
 
     def run(self, *words, stdin=b"", agent=None, env=None):
         environment = os.environ | ({"SPACEKEEPER_AGENT": agent} if agent else {}) | (env or {})
         done = subprocess.run(
-            [sys.executable, "-W", "error", "-m", "spacekeeper", *map(str, words)],
+            [*self.program, *map(str, words)],
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             capture_output=True,
             cwd=self.folder,

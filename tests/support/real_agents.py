@@ -29,7 +29,7 @@ from tests.support.agent_model import AgentModel
 
 FOLDER = Path(__file__).parents[2] / ".cache" / "agents"
 # As the suite was started: npm needs the real settings, which each test's home hides.
-_OUTER_ENVIRONMENT = dict(os.environ)
+OUTER_ENVIRONMENT = dict(os.environ)
 
 
 class Program(NamedTuple):
@@ -55,11 +55,11 @@ def install(name):
     FOLDER.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(FOLDER / "lock"):
         if not (command.exists() and json.loads(about.read_bytes())["version"] == program.version):
-            npm = shutil.which("npm", path=_OUTER_ENVIRONMENT["PATH"])
+            npm = shutil.which("npm", path=OUTER_ENVIRONMENT["PATH"])
             assert npm, f"Testing {name} needs Node.js and npm."
             options = ["--save-exact", "--no-audit", "--no-fund", "--prefix", FOLDER]
             pinned = f"{program.package}@{program.version}"
-            subprocess.run([npm, "install", *options, pinned], env=_OUTER_ENVIRONMENT, check=True)
+            subprocess.run([npm, "install", *options, pinned], env=OUTER_ENVIRONMENT, check=True)
     return command
 
 
