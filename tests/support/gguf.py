@@ -8,37 +8,36 @@ from filelock import FileLock
 
 from spacekeeper.models.downloads import HubFile, download
 
-REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
-WEIGHTS = HubFile(REPO, "model.safetensors", 269_000_000)
-CONFIG = HubFile(REPO, "config.json", 1_000)
-TOKENIZER = HubFile(REPO, "tokenizer.json", 2_100_000)
-TOKENIZER_CONFIG = HubFile(REPO, "tokenizer_config.json", 4_000)
 QUANTISATION = gguf.GGMLQuantizationType.Q8_0
+_WEIGHT_BYTES = {"135M": 269_000_000, "360M": 724_000_000}
 
 
-def small_gguf():
+def small_gguf(size="135M"):
     """The model's path, after downloading and converting it the first time."""
-    path = WEIGHTS.path.with_name("smollm2-135m.gguf")
+    repo = f"HuggingFaceTB/SmolLM2-{size}-Instruct"
+    weights = HubFile(repo, "model.safetensors", _WEIGHT_BYTES[size])
+    described = [
+        HubFile(repo, "config.json", 1_000),
+        HubFile(repo, "tokenizer.json", 2_100_000),
+        HubFile(repo, "tokenizer_config.json", 4_000),
+    ]
+    path = weights.path.with_name(f"smollm2-{size.lower()}.gguf")
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if not path.exists():
-            download([CONFIG, TOKENIZER, TOKENIZER_CONFIG, WEIGHTS])
+            download([*described, weights])
             unfinished = path.with_suffix(".part")
-            _convert(unfinished)
+            _convert(unfinished, weights, *(json.loads(f.path.read_bytes()) for f in described))
             unfinished.replace(path)
     return path
 
 
-def _load(file):
-    return json.loads(file.path.read_bytes())
-
-
-def _convert(path):
-    config = _load(CONFIG)
+def _convert(path, weights, config, tokenizer, tokenizer_config):
     writer = gguf.GGUFWriter(path, "llama")
     _add_shape(writer, config)
-    _add_tokenizer(writer, config)
-    _add_weights(writer, config)
+    _add_tokenizer(writer, config, tokenizer)
+    writer.add_chat_template(tokenizer_config["chat_template"])
+    _add_weights(writer, config, weights)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -56,8 +55,7 @@ def _add_shape(writer, config):
     writer.add_rope_freq_base(config["rope_theta"])
 
 
-def _add_tokenizer(writer, config):
-    tokenizer = _load(TOKENIZER)
+def _add_tokenizer(writer, config, tokenizer):
     ids, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
     tokens = sorted(ids, key=ids.get)
     control = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
@@ -71,13 +69,12 @@ def _add_tokenizer(writer, config):
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(_load(TOKENIZER_CONFIG)["chat_template"])
 
 
-def _add_weights(writer, config):
+def _add_weights(writer, config, weights):
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     rotated = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for source_name, tensor in _bfloat16_tensors(WEIGHTS.path):
+    for source_name, tensor in _bfloat16_tensors(weights.path):
         if heads := rotated.get(source_name.split(".")[-2]):
             # llama.cpp rotates neighbouring rows; the source pairs the two halves of a head.
             halves = tensor.reshape(heads, 2, -1, tensor.shape[1])

@@ -6,7 +6,7 @@ from tests.support.remotes import Team
 @pytest.fixture
 def team(tmp_path, monkeypatch):
     """Its spaces sync only when told to. Commands in processes of their own are not held back."""
-    monkeypatch.setattr("spacekeeper.sync.background._start", lambda _root: None)
+    monkeypatch.setattr("spacekeeper.sync.background.start_detached", lambda *_: None)
     with Team(tmp_path) as made:
         yield made
 

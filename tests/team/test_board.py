@@ -22,7 +22,7 @@ THEIRS = """# Tasks
 
 ## Agent-owned
 
-- [ ] `task-20260304-1` Fix the footer (twice) (routine: link-check; source: inbox; added 2026-03-04)
+- [ ] `task-20260304-1` Fix the footer (twice) (routine: link-check; source: mail; added 2026-03-04)
 - [x] `task-20260304-3` Mend the link (source: inbox; added 2026-03-04; done 2026-03-06)
 
 ## Human-owned

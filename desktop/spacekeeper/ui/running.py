@@ -11,6 +11,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.running.held import Held
 from spacekeeper.jobs.running.live_job import Watch
 from spacekeeper.jobs.running.progress import Progress
+from spacekeeper.jobs.running.task_runs import Start
 from spacekeeper.learning.jobs import Job
 from spacekeeper.space import Space
 from spacekeeper.team.threads.record import Message
@@ -18,6 +19,7 @@ from spacekeeper.ui.tasks import Tasks
 
 # Given `watch=`, it runs one job to its end, as the runner's methods do.
 Work = Callable[..., Job]
+_Found = tuple[list[Progress], list[Held], list[Start]]
 _LOOK_ELSEWHERE_EVERY = 700
 
 
@@ -82,7 +84,7 @@ class RunningJobs(QObject):
         self.changed.emit()
 
     def look(self) -> None:
-        """For other processes' jobs, and for approvals that no agent is waiting for."""
+        """For other processes' jobs, confirmed tasks, and approvals that no agent waits for."""
         self._must_look_again = self._is_looking
         if not self._is_looking and self._space.actor.is_person:
             self._is_looking = True
@@ -94,13 +96,14 @@ class RunningJobs(QObject):
         self._resumed.clear()
         self.look()
 
-    def _find(self, own: frozenset[str]) -> tuple[list[Progress], list[Held]]:
+    def _find(self, own: frozenset[str]) -> _Found:
         runner = self._space.runner
         if any(progress.thread not in own for progress in runner.running()):
             runner.recover()
-        return [p for p in runner.running() if p.thread not in own], runner.resumable()
+        elsewhere = [p for p in runner.running() if p.thread not in own]
+        return elsewhere, runner.resumable(), runner.tasks.waiting()
 
-    def _take_found(self, found: tuple[list[Progress], list[Held]]) -> None:
+    def _take_found(self, found: _Found) -> None:
         old = self._elsewhere
         new = self._elsewhere = {p.thread: p for p in found[0] if p.thread not in self._own}
         for thread in old.keys() | new.keys():
@@ -111,6 +114,10 @@ class RunningJobs(QObject):
             if held.id not in self._resumed and not self.is_busy(held.thread):
                 self._resumed.add(held.id)
                 self.start(held.thread, partial(self._space.runner.resume, held))
+        for start in found[2]:
+            if start.ticket not in self._resumed:
+                self._resumed.add(start.ticket)
+                self.start(start.thread, partial(self._space.runner.tasks.start, start.task))
         self._go_on()
         self._is_looking = False
         if self._must_look_again:
@@ -153,6 +160,6 @@ class RunningJobs(QObject):
         self._go_on()
 
     def _refuse(self, thread: str, error: SpaceError) -> None:
-        # In these two cases, what was asked for has come about by other hands.
-        if error.code not in ("resumed", "not_running"):
+        # In these cases, what was asked for has come about by other hands.
+        if error.code not in ("resumed", "not_running", "not_confirmed"):
             self.refused.emit(thread, error)

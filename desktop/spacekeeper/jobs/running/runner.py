@@ -23,6 +23,7 @@ from spacekeeper.learning.run_file import title_in
 from spacekeeper.store.change import Outcome, new_id
 from spacekeeper.store.history import timestamp
 from spacekeeper.store.store import Store
+from spacekeeper.team.board.board import Board
 from spacekeeper.team.profile import Profile
 from spacekeeper.team.threads.record import Message, Thread
 from spacekeeper.team.threads.threads import Threads, checked_message
@@ -91,9 +92,14 @@ class Runner:
         return self._threads.get(name)
 
     def ask(self, thread: str, prompt: str, agents: Sequence[str]) -> Message:
-        """Post a request for `answer` to take up, unless one of its agents cannot run."""
+        """Post a request for `answer` to take up, unless one of its agents cannot run.
+
+        In a team, an instruction comes back `about` a task, and waits for its confirmation.
+        """
         for agent in agents:
             self._ready(agent)
+        if agents and (board := Board(self._store)).captures(prompt):
+            return board.capture(thread, prompt, agents)
         return self._threads.post(thread, prompt, to=agents)
 
     def usual_agent(self, thread: str = "") -> str:

@@ -28,6 +28,7 @@ class Start(NamedTuple):
 
     task: str
     thread: str  # Its id.
+    ticket: str  # Another for each confirmation.
 
 
 class TaskRuns:
@@ -40,7 +41,7 @@ class TaskRuns:
         if not self._board.confirmations.tickets():
             return []
         with self._store.writing():
-            return [Start(task.id, self._thread(task, ticket)) for task, ticket in self._ready()]
+            return [Start(task.id, self._thread(task, t), t.id) for task, t in self._ready()]
 
     def start(self, task_id: str, *, watch: Watch = _UNWATCHED) -> Job:
         """Of all who try, in any process, one succeeds."""

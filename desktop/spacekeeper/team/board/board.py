@@ -2,6 +2,7 @@
 
 import builtins
 import secrets
+from collections.abc import Sequence
 from datetime import date
 
 from spacekeeper.errors import SpaceError
@@ -71,14 +72,19 @@ class Board:
         """Whether this post, made to an agent, becomes a task. Without a team it simply runs."""
         return has_team(self._store) and is_instruction(post)
 
-    def capture(self, thread: str, post: str, agent: str) -> Message:
-        """Post an instruction, and put it on the board. The message is `about` its task."""
+    def capture(self, thread: str, post: str, agents: Sequence[str]) -> Message:
+        """Post an instruction, with a task for each agent. The message is `about` the first."""
         with self._store.writing():
             draft, threads = self.draft(), Threads(self._store)
-            actor, name = self._store.actor, threads.get(thread).name
-            task = self.draft_new(draft, actor, post, f"agent:{agent}", thread=name)
-            message = threads.post(thread, post, to=[agent], about=task.id)
-            self.land(draft, task, "capture", "Captured the task")
+            actor, place = self._store.actor, threads.get(thread)
+            first, *others = (
+                self.draft_new(draft, actor, post, f"agent:{agent}", thread=place.name)
+                for agent in agents
+            )
+            message = threads.post(thread, post, to=agents, about=first.id)
+            for task in others:
+                draft_message(draft, place, actor, message.text, about=task.id)
+            self.land(draft, first, "capture", "Captured the task")
         return message
 
     def set(

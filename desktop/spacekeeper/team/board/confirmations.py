@@ -12,6 +12,7 @@ from pathlib import Path
 
 from spacekeeper.store import home
 from spacekeeper.store.actors import machine_id
+from spacekeeper.store.change import new_id
 from spacekeeper.store.disk import read_if_there, write_atomically
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.history import timestamp
@@ -24,7 +25,7 @@ from spacekeeper.text.names import slug
 
 @dataclass(frozen=True)
 class Ticket:
-    task: str
+    id: str
     seal: str
     thread: str = ""  # Its name, once the task has one.
 
@@ -50,7 +51,7 @@ class Confirmations:
             document = document.with_value(key, value)
         path = f"{CONFIRMATIONS}/{slug(task.id, 'task')}-{machine_id()[:8]}.md"
         draft.write(path, str(document.with_body(f"{task.request}\n")).encode())
-        self.keep(Ticket(task.id, task.seal, task.thread))
+        self.keep(Ticket(new_id(), task.seal, task.thread))
 
     def withdraw(self, task: Task, draft: Draft) -> None:
         query = "SELECT path FROM confirmations WHERE seal = ?"

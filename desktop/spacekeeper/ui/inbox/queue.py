@@ -9,6 +9,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.store.change import Outcome
 from spacekeeper.ui import wording
+from spacekeeper.ui.board.review import TaskReview
 from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.inbox.action_review import ActionReview
 from spacekeeper.ui.inbox.memory_review import MemoryReview
@@ -26,10 +27,11 @@ from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row, RowIndex
 
-_ICONS = {"memory": "brain", "skill": "sparkles", "action": "hand"}
+_ICONS = {"task": "square-kanban", "memory": "brain", "skill": "sparkles", "action": "hand"}
 _REVIEWS: dict[str, Callable[[Session], Review]] = {
     "skill": SkillReview,
     "action": ActionReview,
+    "task": TaskReview,
 }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from spacekeeper.ui.board.page import BoardPage
 from spacekeeper.ui.history.activity_page import ActivityPage
 from spacekeeper.ui.session import Session
 
@@ -13,6 +14,7 @@ Make = Callable[[Session], QWidget]
 # A pattern for the whole path, and its view; the first match decides.
 OWN_PAGES: tuple[tuple[str, Make], ...] = (
     # One row for each.
+    (r"tasks\.md", BoardPage),
     (r"events\.log", ActivityPage),
 )
 

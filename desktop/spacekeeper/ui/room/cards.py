@@ -8,15 +8,24 @@ from PySide6.QtWidgets import QWidget
 
 from spacekeeper.space import Space
 from spacekeeper.team.threads.record import Message
+from spacekeeper.ui.board.task_card import TaskCard
 from spacekeeper.ui.room.card import Make, proposal_card
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.status import Status
+
+
+def _task_card(session: Session, message: Message) -> QWidget:
+    """A reminder names the task's proposal, and any other message the task itself."""
+    tasks = (p.summary.subject for p in session.status.proposals if p.id == message.about)
+    return TaskCard(session, message._replace(about=next(tasks, message.about)))
+
 
 # Where `about` is the id of a waiting proposal, the key is that proposal's kind, and once it is
 # decided the message is plain again. Otherwise the key is the word that `about` starts with, as
 # "task" for "task-…" or "task:…"; such a card stays, and follows `session.changed` by itself.
 CARDS: Mapping[str, Make] = {
     "action": proposal_card("hand", "Held action", "Approve and release", "Refuse", as_code=True),
+    "task": _task_card,
 }
 _ANY_PROPOSAL = proposal_card("inbox", "Waits for your review")
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from spacekeeper.ui.board.page import BoardPage
 from spacekeeper.ui.history.activity_page import ActivityPage
 from spacekeeper.ui.inbox.page import InboxPage
 from spacekeeper.ui.repository.page import RepositoryPage
@@ -22,6 +23,7 @@ class Entry(NamedTuple):
 # From top to bottom. `session.page_wanted.emit("Room", title)` opens one from anywhere.
 ENTRIES = (
     Entry("Repository", "folder-tree", RepositoryPage),
+    Entry("Board", "square-kanban", BoardPage),
     Entry("Activity", "activity", ActivityPage),
     Entry("Inbox", "inbox", InboxPage),
 )

@@ -3,18 +3,26 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, QSize
-from PySide6.QtGui import QPainter, QPixmap, QPixmapCache, QTextLayout, QTextOption
+from PySide6.QtGui import QPainter, QPixmap, QPixmapCache
 
 from spacekeeper.skills.past import Removed
 from spacekeeper.skills.shelf import Skill
 from spacekeeper.store.actors import Actor
 from spacekeeper.text.lines import counted, one_line
 from spacekeeper.ui import wording
-from spacekeeper.ui.theme import color, current, font, paint_icon, px
+from spacekeeper.ui.theme import color, current, paint_icon, px
 from spacekeeper.ui.widgets.buttons import paint_switch
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import BadgeKind, badge_width, paint_badge
-from spacekeeper.ui.widgets.painting import RIGHT, draw_text, fill, outline, slot, text_width
+from spacekeeper.ui.widgets.painting import (
+    RIGHT,
+    draw_text,
+    fill,
+    outline,
+    slot,
+    text_width,
+    two_lines,
+)
 
 HEIGHT = 180
 _FOOT = 40
@@ -115,7 +123,7 @@ def _paint(painter: QPainter, box: QRect, card: Card, hot: str | None) -> None:
     if hot == "menu":
         fill(painter, _menu(box), "hover")
     paint_icon(painter, _menu(box).adjusted(6, 6, -6, -6), "ellipsis", "text2")
-    for number, line in enumerate(_two_lines(card.description, top.width())):
+    for number, line in enumerate(two_lines(card.description, top.width())):
         place = QRect(top.left(), top.bottom() + px(10 + 19 * number), top.width(), px(19))
         draw_text(painter, place, line, "body", "text2" if card.is_on else "text3")
     for mark, place in _mark_places(card, box):
@@ -160,17 +168,3 @@ def _mark_places(card: Card, box: QRect) -> list[tuple[Mark, QRect]]:
         places.append((mark, place))
         left = place.right() + 7
     return places
-
-
-def _two_lines(text: str, width: int) -> tuple[str, str]:
-    """The first line, and all the rest."""
-    layout, option = QTextLayout(text, font("body")), QTextOption()
-    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    layout.setTextOption(option)
-    layout.beginLayout()
-    line = layout.createLine()
-    line.setLineWidth(width)
-    end = line.textLength() * 2
-    layout.endLayout()
-    units = text.encode("utf-16-le", "replace")
-    return units[:end].decode("utf-16-le").rstrip(), units[end:].decode("utf-16-le")

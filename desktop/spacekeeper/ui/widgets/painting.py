@@ -4,7 +4,7 @@ from functools import lru_cache
 from math import ceil
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QTextLayout, QTextOption
 
 from spacekeeper.ui.theme import color, font, px
 
@@ -77,3 +77,17 @@ def draw_chip(
     chip = slot(rect, rect.right() + 1 - width, width, px(18))
     fill(painter, chip, ground, 4)
     draw_text(painter, chip, keys, "small", ink, CENTRE)
+
+
+def two_lines(text: str, width: int, style: str = "body") -> tuple[str, str]:
+    """The first line, and all the rest."""
+    layout, option = QTextLayout(text, font(style)), QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    line = layout.createLine()
+    line.setLineWidth(width)
+    end = line.textLength() * 2
+    layout.endLayout()
+    units = text.encode("utf-16-le", "replace")
+    return units[:end].decode("utf-16-le").rstrip(), units[end:].decode("utf-16-le")

@@ -1,0 +1,1 @@
+"""The Board page, and a task as the Room and the Inbox show it."""

@@ -1,0 +1,62 @@
+"""A dialog of labelled controls that makes a change, and stays open if that is refused."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.change import Outcome
+from spacekeeper.ui.session import Session
+from spacekeeper.ui.widgets.dialogs import Dialog
+from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.notices import announce
+
+
+class FormDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        title: str,
+        controls: Mapping[str, QWidget],
+        action: str,
+    ) -> None:
+        self._error = label("", "error", wrap=True)
+        parts = [column(label(name, "strong"), part, gap=6) for name, part in controls.items()]
+        for name, control in controls.items():
+            control.setAccessibleName(name)
+        super().__init__(parent, title, [*parts, self._error], [(action, self._save)], width=520)
+        self.session = session
+        self.on_saved: Callable[[Outcome], object] = lambda _outcome: None
+        self._error.hide()
+        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.buttons[-1].click)
+        next(iter(controls.values())).setFocus()
+
+    def work(self) -> Callable[[], Outcome]:
+        """Read the controls here. What it returns runs off the window's thread."""
+        raise NotImplementedError
+
+    def _choose(self, run: Callable[[], object], _checked: bool = False) -> None:
+        run()
+
+    def _save(self) -> None:
+        self.buttons[-1].setEnabled(False)
+        self.session.change(self.work(), self._finish, self._refuse)
+
+    def _finish(self, outcome: Outcome) -> None:
+        if isValid(self):
+            self.accept()
+            self.on_saved(outcome)
+
+    def _refuse(self, error: SpaceError) -> None:
+        if not isValid(self):
+            self.session.tasks.failed.emit(error)
+            return
+        self.buttons[-1].setEnabled(True)
+        self._error.setText(error.message)
+        self._error.show()
+        self.adjustSize()
+        announce(self, error.message)
