@@ -24,7 +24,8 @@ from spacekeeper.agents.transcripts import open_transcript
 start = time.perf_counter()
 turns = open_transcript(Path(sys.argv[1]), "ses_1" if sys.argv[1].endswith("db") else "").turns
 prompts = sum(turn.speaker == "person" for turn in turns)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+unit = 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 print(prompts, peak / 1e6, time.perf_counter() - start)
 """
 
@@ -80,8 +81,9 @@ def write_text(path, size, name):
         for number in count(1):
             file.write(exchange(number).encode())
             if file.tell() >= size:
-                file.write(last.encode())
-                return number
+                break
+        file.write(last.encode())
+    return number
 
 
 def write_database(path, size):

@@ -11,7 +11,8 @@ from tests.support import made_up
 INSTRUCTIONS = """\
 # CLAUDE.md
 
-This file provides guidance to Claude Code (claude.ai/code) when working with code in this repository.
+This file provides guidance to Claude Code (claude.ai/code) when working with code \
+in this repository.
 
 <!-- Keep this
 short -->
@@ -55,11 +56,15 @@ SPLIT = [
     "Never: Push to main",
     "Release:\n\n1. Tag it.\n2. Upload it.",
 ]
-TOPIC = "---\nname: Test runner\ndescription: Which one\nmetadata:\n  type: feedback\n---\nUse pytest.\n"
+TOPIC = (
+    "---\nname: Test runner\ndescription: Which one\n"
+    "metadata:\n  type: feedback\n---\nUse pytest.\n"
+)
 SOURCES = {
     "claude-code": (
         {
-            "MEMORY.md": "# Memory index\n- [Runner](runner.md) — pytest\n- [B](b.md)\n- Ships weekly\n",
+            "MEMORY.md": "# Memory index\n- [Runner](runner.md) — pytest\n"
+            "- [B](b.md)\n- Ships weekly\n",
             "runner.md": TOPIC,
             "b.md": "One.\n\n- Two\n",
         },
@@ -113,7 +118,8 @@ SOURCES = {
     ),
     "mcp": (
         {
-            "memory.json": '{"type":"entity","name":"Dana","entityType":"person","observations":["Sings"]}\n'
+            "memory.json": '{"type":"entity","name":"Dana","entityType":"person",'
+            '"observations":["Sings"]}\n'
             '{"type":"relation","from":"Dana","to":"Garden","relationType":"leads"}'
         },
         ["Dana (person): Sings", "Dana leads Garden"],

@@ -97,7 +97,8 @@ def test_it_runs_only_when_trusted_and_under_the_cap(cli, space, job, tmp_path, 
     seen, program = tmp_path / "seen", tmp_path / "claude"
     program.write_text(
         f"#!{sys.executable}\nimport os\n"
-        f"open({str(seen)!r}, 'w').write(os.environ['SPACEKEEPER_BACKGROUND'] + str(os.listdir()))\n"
+        f"open({str(seen)!r}, 'w')"
+        ".write(os.environ['SPACEKEEPER_BACKGROUND'] + str(os.listdir()))\n"
         f"print({json.dumps({'type': 'result', 'result': json.dumps(REPLY)})!r})\n"
     )
     program.chmod(0o755)

@@ -94,7 +94,8 @@ def test_an_edit_of_access_is_kept_and_rebuilt(space):
     "written",
     [
         "## Agents\n- scout (lead)\n## People\n- Ana: Owner\n",
-        "\ufeff# Our team\r\n\r\n## AGENTS\r\n\r\n* @scout - lead\r\n\r\n## Humans\r\n1. **Ana** (Owner)",
+        "\ufeff# Our team\r\n\r\n## AGENTS\r\n\r\n* @scout - lead\r\n\r\n"
+        "## Humans\r\n1. **Ana** (Owner)",
         "- agent:scout — lead\n- person:Ana – Owner\n",
     ],
 )

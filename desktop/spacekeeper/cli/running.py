@@ -114,7 +114,7 @@ def attend(space: Space, arguments: Arguments, start: Callable[[Watch], Job]) ->
     data = past_jobs.data_of(job) | {"answer": reply.text if reply else "", "warnings": warnings}
     if code := _FAILURES.get(job.state):
         data["error"] = {"code": code, "message": job.failure or "The job was stopped."}
-    lines = [data["answer"], "", *past_jobs.ending_of(job)]
+    lines = [reply.text if reply else "", "", *past_jobs.ending_of(job)]
     lines += (f"Proposed “{title}”" for title in job.proposed)
     lines.append(f"Job {job.id} is {job.state}, in the thread {job.thread}: {job.run}")
     return Answer(data, "\n".join(lines).lstrip(), (*warnings,), exit_code=1 if code else 0)

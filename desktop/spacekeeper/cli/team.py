@@ -123,7 +123,7 @@ def revert(space: Space, arguments: Arguments) -> Answer:
     _THREAD,
 )
 def record(space: Space, arguments: Arguments) -> Answer:
-    """Add a decision to the log. An agent's waits for a person, unless it is in the lead's scope."""
+    """Add a decision to the log. An agent's waits for a person, unless the lead may decide it."""
     text, thread = text_of(arguments.text), thread_for(space, arguments)
     return written(space.decisions.record(text, scope=arguments.scope, thread=thread), "Recorded")
 

@@ -52,7 +52,7 @@ def show(space: Space, arguments: Arguments) -> Answer:
         "folder": str(space.runner.folder(name)),
         "project": space.runner.project(name) or None,
     }
-    lines = [f"{thread.title}\n{', '.join(thread.participants)}", data["goal"], *data["notes"]]
+    lines = [thread.title, ", ".join(thread.participants), threads.goal(name), *threads.notes(name)]
     lines += (f"{item.number}. [{item.status}] {item.text}" for item in items)
     for message in messages:
         job = f"  job {message.job}, {message.ending}" if message.job else ""

@@ -29,7 +29,8 @@ class Activity:
         """Newest first."""
         tests: dict[str, str] = {}
         if wanted.actor:
-            names = "actor, substr(actor, instr(actor, ':') + 1), substr(actor, 1, instr(actor, ':') - 1)"
+            colon = "instr(actor, ':')"
+            names = f"actor, substr(actor, {colon} + 1), substr(actor, 1, {colon} - 1)"
             tests[f"? COLLATE NOCASE IN ({names})"] = wanted.actor
         if wanted.kind:
             tests["instr(action || '.', ? || '.') = 1"] = wanted.kind.lower()

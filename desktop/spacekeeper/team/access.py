@@ -60,5 +60,6 @@ def _require_a_person_left(store: Store, change: Change) -> None:
     """Or the team would open to everyone, without anyone having meant it."""
     for edit in change.edits:
         if edit.path == roster.PATH and edit.content is not None and roster.has_team(store):
-            if not any(member.kind == roster.PERSON for member in roster.parse(edit.content)):
+            kinds = {member.kind for member in roster.parse(edit.content)}
+            if roster.PERSON not in kinds:
                 raise SpaceError("refused", "A team needs at least one person on its roster.")

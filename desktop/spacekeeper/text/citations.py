@@ -1,4 +1,4 @@
-"""Finding what looks like a file and its lines in prose. Whether there is such a file is not known."""
+"""Finding what looks like a file and its lines in prose, whether or not that file exists."""
 
 import re
 from collections.abc import Iterator

@@ -69,8 +69,8 @@ class _Owner:
     def _learnings(self, changed: Changed) -> Iterator[Written]:
         """Team memory takes no edit: each line that the job added is proposed by itself."""
         given = changed.rendered.item.given if changed.rendered else None
-        edited, agent = changed.file and changed.file.read_bytes(), Actor.agent(self.job.agent)
-        about = {"thread": self.inspection.thread.name, "job": self.job.run}
+        edited = changed.file.read_bytes() if changed.file else None
+        agent, thread = Actor.agent(self.job.agent), self.inspection.thread.name
         try:
             texts = team_memory.new_lines(given, edited)
         except SpaceError as error:
@@ -81,7 +81,9 @@ class _Owner:
             self.inspection.reject(changed.path, SpaceError("refused", message))
         for text in texts:
             try:
-                outcome = team_memory.propose(self.store, agent, text, **about)
+                outcome = team_memory.propose(
+                    self.store, agent, text, thread=thread, job=self.job.run
+                )
             except SpaceError as error:
                 if error.code in _PASSING:
                     raise

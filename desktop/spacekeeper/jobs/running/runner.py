@@ -173,7 +173,7 @@ class Runner:
 
     def recover(self) -> list[Job]:
         """End the jobs whose process has died."""
-        ended = []
+        ended: list[Job] = []
         for found in self.running():
             place = Desk(self._store.id, found.thread)
             # It is alive; or it cannot be ended yet, and its thread says why when next used.

@@ -55,9 +55,8 @@ class _Cards(QStyledItemDelegate):
         line.moveBottom(inside.bottom())
         draw_text(painter, line, wording.raised_by(task, self._me), "age", "text3")
         line.translate(0, -px(18))
-        paint_icon(
-            painter, slot(line, line.left(), px(12)), "bot" if task.is_for_agents else "user"
-        )
+        icon = "bot" if task.is_for_agents else "user"
+        paint_icon(painter, slot(line, line.left(), px(12)), icon)
         if task.run:
             paint_icon(painter, slot(line, line.right() - px(12), px(12)), "file-text", "accent")
         name = line.adjusted(px(12) + 5, 0, -px(16) * bool(task.run), 0)

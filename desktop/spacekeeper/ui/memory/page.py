@@ -75,7 +75,7 @@ class MemoryPage(Page):
         if browser := self._browser():
             editor = browser.open.current
             return [browser.list, *([editor.text] if editor else [])]
-        return [self._tabs.currentWidget()]
+        return [self._tabs.currentWidget() or self]
 
     def reveal(self, key: str) -> None:
         """`key` is a tab's name, or a memory's id or path."""

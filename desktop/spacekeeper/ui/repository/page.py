@@ -77,7 +77,7 @@ class RepositoryPage(Page):
 
     @property
     def shown(self) -> QWidget:
-        return self._stack.currentWidget()
+        return self._stack.currentWidget() or self._stack
 
     def commands(self) -> list[Command]:
         own = self.shown.commands() if isinstance(self.shown, Page) else []

@@ -108,5 +108,5 @@ def ask_to_stop_jobs(
         "An action that waits for you stays in the Inbox."
     )
     title = f"Stop {counted(len(jobs), 'running job')}?"
-    parts = [*(label(line, "strong", wrap=True) for line in named), text]
+    parts: list[QWidget | str] = [*(label(line, "strong", wrap=True) for line in named), text]
     Dialog(parent, title, parts, [("Stop and leave", stop)], leave="Keep working").open()

@@ -10,4 +10,4 @@ class ShownStack(QStackedWidget):
         self.currentChanged.connect(self.updateGeometry)
 
     def minimumSizeHint(self) -> QSize:
-        return self.currentWidget().minimumSizeHint() if self.count() else QSize()
+        return shown.minimumSizeHint() if (shown := self.currentWidget()) else QSize()

@@ -22,6 +22,7 @@ class Toast(QFrame):
         self.setProperty("toast", True)
         self.message = ElidedLabel("", "toast")
         self.undo_button = LinkButton("Undo", "strong", "bg")
+        self.undo_button.setFixedWidth(self.undo_button.sizeHint().width())
         self.undo_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.undo_button.clicked.connect(self.hide)
         self.undo_button.clicked.connect(self.undo_requested)
