@@ -56,10 +56,14 @@ SPLIT = [
     "Never: Push to main",
     "Release:\n\n1. Tag it.\n2. Upload it.",
 ]
-TOPIC = (
-    "---\nname: Test runner\ndescription: Which one\n"
-    "metadata:\n  type: feedback\n---\nUse pytest.\n"
-)
+TOPIC = """---
+name: Test runner
+description: Which one
+metadata:
+  type: feedback
+---
+Use pytest.
+"""
 SOURCES = {
     "claude-code": (
         {

@@ -70,7 +70,7 @@ class _Owner:
         """Team memory takes no edit: each line that the job added is proposed by itself."""
         given = changed.rendered.item.given if changed.rendered else None
         edited = changed.file.read_bytes() if changed.file else None
-        agent, thread = Actor.agent(self.job.agent), self.inspection.thread.name
+        agent, thread, run = Actor.agent(self.job.agent), self.inspection.thread.name, self.job.run
         try:
             texts = team_memory.new_lines(given, edited)
         except SpaceError as error:
