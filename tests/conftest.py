@@ -1,6 +1,7 @@
 """Every test gets a temporary home, a scrubbed environment and a keyring of its own."""
 
 import os
+import signal
 from pathlib import Path
 
 import keyring
@@ -21,6 +22,8 @@ SAMPLES = PROJECT / "tests" / "samples"
 KEPT_NAMES = {"PATH", "LANG", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "QT_QPA_PLATFORM"}
 KEPT_PREFIXES = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA_", "PYTEST_", "HTTPS_PROXY", "NO_PROXY")
 
+# Started in the background, the suite would hand an ignored Ctrl+C down to every command.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile(
     "seeded",

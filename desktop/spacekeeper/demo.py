@@ -1,7 +1,8 @@
-"""The demo space: a small team's memories, and a finished job that waits to be read."""
+"""The demo space: a small team's files, and a finished job that waits to be read."""
 
-import shutil
+from datetime import date, timedelta
 from pathlib import Path
+from string import Template
 
 from spacekeeper.assets import RESOURCES
 from spacekeeper.errors import SpaceError
@@ -11,6 +12,7 @@ from spacekeeper.store import founding, home
 from spacekeeper.text.names import first_free
 
 NAME = "Fernhill"
+_PEOPLE = {"Maya": "Shop", "Owen": "Growing", "Dev": "Website"}
 
 
 def create_demo(folder: Path | None = None) -> Space:
@@ -20,14 +22,25 @@ def create_demo(folder: Path | None = None) -> Space:
         folder = spaces / first_free("Demo", "", lambda name: (spaces / name).exists())
     if not founding.adoption(folder).is_empty or founding.is_space(folder):
         raise SpaceError("exists", f"{folder} is not empty. The demo needs a folder of its own.")
-    (folder / "memory").mkdir(parents=True, exist_ok=True)
-    for file in (RESOURCES / "demo" / "memory").iterdir():
-        shutil.copyfile(file, folder / "memory" / file.name)
+    _write_files(folder)
     space = Space.create(folder, NAME)
     try:
+        space.team.form(lead="librarian")
+        for name, role in _PEOPLE.items():
+            space.team.add(name, role, kind="person")
+        space.skills.review("product-page")
         space.model.set(ModelChoice("builtin"))
         space.learning.queue(RESOURCES / "demo" / "job.json")
     except BaseException:
         space.close()
         raise
     return space
+
+
+def _write_files(folder: Path) -> None:
+    """`$day3` is three days ago, so that the team has always just been at work."""
+    days = {f"day{ago}": (date.today() - timedelta(ago)).isoformat() for ago in range(14)}
+    source = RESOURCES / "demo" / "space"
+    for file in filter(Path.is_file, source.rglob("*")):
+        (copy := folder / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(Template(file.read_text("utf-8")).safe_substitute(days).encode())

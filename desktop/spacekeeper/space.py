@@ -12,6 +12,7 @@ from spacekeeper.agents.environment import acting_agent
 from spacekeeper.connect.skill_state import copies_are_behind
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.rendered.desk import has_unended_jobs
+from spacekeeper.knowledge import routine as routine_record
 from spacekeeper.memory import brief
 from spacekeeper.memory.index_file import IndexFile
 from spacekeeper.memory.memories import Memories
@@ -48,8 +49,10 @@ if TYPE_CHECKING:
     from spacekeeper.jobs.passages import Passages
     from spacekeeper.jobs.past_jobs import PastJobs
     from spacekeeper.jobs.readable import Readable
+    from spacekeeper.jobs.routines.routines import Routines
     from spacekeeper.jobs.running.profiles import Profiles
     from spacekeeper.jobs.running.runner import Runner
+    from spacekeeper.knowledge.record import Record
     from spacekeeper.learning.background_model import BackgroundModel
     from spacekeeper.learning.distilling import Distilled
     from spacekeeper.learning.jobs import Jobs
@@ -61,6 +64,7 @@ if TYPE_CHECKING:
     from spacekeeper.workspace.asking import Asking
     from spacekeeper.workspace.documents import Documents
     from spacekeeper.workspace.shares import Shares
+    from spacekeeper.workspace.unsaved import Unsaved
     from spacekeeper.workspace.workspace import Workspace
 
 
@@ -68,7 +72,8 @@ def _store_at(folder: str | os.PathLike[str], agent: str | None) -> Store:
     root = Path(folder).expanduser().resolve()
     if not founding.is_space(root):
         raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
-    actor = Actor.agent(agent) if agent else this_person()
+    routine = os.environ.get("SPACEKEEPER_ROUTINE", "")
+    actor = Actor.agent(agent, routine) if agent else this_person()
     tables = (MemoryTable(), ProposalTable(), skill_table.SkillTable(), ThreadTable(), TaskTable())
     return Store(root, actor, tables)
 
@@ -93,6 +98,7 @@ class Space:
         store.may_evolve = lambda name: self.skills.may_evolve(name)
         store.judge_claimed = self._judge_claimed
         team_wiring.connect(store, self.inbox)
+        store.guards.append(partial(routine_record.admit, store))
         self.inbox.on_decision["action"] = lambda *decision: self.runner.held.decide(*decision)
         self.inbox.on_decision["task"] = lambda *decision: self.board.decide(*decision)
         self._roots: dict[str, Space] = {}
@@ -232,6 +238,12 @@ class Space:
         return Documents(self._store, lambda: self.skills)
 
     @cached_property
+    def unsaved(self) -> "Unsaved":
+        from spacekeeper.workspace.unsaved import Unsaved
+
+        return Unsaved(self._store)
+
+    @cached_property
     def threads(self) -> "Threads":
         from spacekeeper.team.threads.threads import Threads
 
@@ -242,6 +254,18 @@ class Space:
         from spacekeeper.team.board.board import Board
 
         return Board(self._store)
+
+    @cached_property
+    def knowledge(self) -> "Record":
+        from spacekeeper.knowledge.record import Record
+
+        return Record(self._store)
+
+    @cached_property
+    def routines(self) -> "Routines":
+        from spacekeeper.jobs.routines.routines import Routines
+
+        return Routines(self._store)
 
     @cached_property
     def profiles(self) -> "Profiles":

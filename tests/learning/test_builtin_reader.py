@@ -43,7 +43,7 @@ def test_the_demo_gives_two_memories_and_a_correction(reader):
     demo = RESOURCES / "demo"
     memories = {
         path.stem: Known(path.stem, "", path.read_text(encoding="utf-8").split("---\n", 2)[2])
-        for path in sorted(demo.glob("memory/*.md"))
+        for path in sorted(demo.glob("space/memory/*.md"))
     }
     turns = turns_of(json.loads((demo / "job.json").read_text(encoding="utf-8")))
     names, shipping, photos = kept_from(reader, turns, list(memories.values()))

@@ -5,7 +5,15 @@ import time
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from spacekeeper.ui.widgets.row_list import RowList
 
@@ -96,6 +104,17 @@ class Driver:
         field.setFocus()
         field.selectAll()
         QTest.keyClicks(field, text)
+        self.settle()
+
+    def write(self, name, text):
+        """In a box of several lines."""
+        found = wait_for(
+            lambda: [b for b in self.shown(QPlainTextEdit) if b.accessibleName() == name]
+        )
+        found[0].setPlainText(text)
+
+    def go(self, *place):
+        self.view.go_to(*place)
         self.settle()
 
     def words(self):

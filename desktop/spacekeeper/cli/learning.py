@@ -23,6 +23,7 @@ REMEDIES = {
     "not_downloaded": "`spacekeeper model set local` downloads it.",
     "switched_off": "`spacekeeper config set memory.save_after_job true` turns it on.",
     "untrusted_agent": "If it is yours, run `spacekeeper agent trust NAME`.",
+    "untrusted_routine": "Read it with `routine show NAME`; `routine trust NAME` lets it run.",
     "daily_cap": "The setting is model.daily_tokens.",
 }
 

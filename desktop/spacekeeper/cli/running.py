@@ -94,8 +94,8 @@ def resumed(space: Space, arguments: Arguments, ids: Collection[str], so_far: An
     return Answer(data, "\n\n".join(filter(None, texts)) or "Nothing to resume.", (*warnings,))
 
 
-def attend(space: Space, arguments: Arguments, start: Callable[[Watch], Job]) -> Answer:
-    """Run a job, and then learn from it."""
+def attend(space: Space, arguments: Arguments, start: Callable[[Watch], Job | str]) -> Answer:
+    """Run a job, and then learn from it. The check-in has no job, only its report."""
     from spacekeeper.jobs.running.live_job import Watch
 
     warnings: list[str] = []
@@ -104,7 +104,9 @@ def attend(space: Space, arguments: Arguments, start: Callable[[Watch], Job]) ->
         watch = replace(watch, on_held=lambda held: _tell_of(space, held))
     # Being told to end stops the job as Ctrl+C does, so that its work still goes back.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    job = start(watch)
+    if isinstance(job := start(watch), str):
+        report = {"status": "applied", "state": "done", "answer": job, "warnings": warnings}
+        return Answer(report, job, (*warnings,))
     if job.is_waiting and job.state != "cancelled" and not space.learning.obstacles():
         try:
             job = space.learning.read(job.id).job

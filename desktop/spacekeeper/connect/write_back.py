@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from spacekeeper.jobs.agent_edits import describe
 from spacekeeper.review.submit import propose
+from spacekeeper.store.actors import Actor
 from spacekeeper.store.change import Change, Edit
 from spacekeeper.store.store import Store
 
@@ -12,7 +13,7 @@ def file_if_it_waits(
     store: Store, agent: str, edits: Sequence[Edit], *, job: str = "", wait: bool = False
 ) -> Change | None:
     """The Change, if it may land at once; else it is filed as a proposal. It raises if refused."""
-    change, summary, waits = describe(store, agent, edits, job)
+    change, summary, waits = describe(store, Actor.agent(agent), edits, job)
     if waits or wait:
         propose(store, [(change, summary)])
         return None

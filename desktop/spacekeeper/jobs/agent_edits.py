@@ -22,7 +22,7 @@ class Described(NamedTuple):
     waits: bool
 
 
-def describe(store: Store, agent: str, edits: Sequence[Edit], job: str = "") -> Described:
+def describe(store: Store, agent: Actor, edits: Sequence[Edit], job: str = "") -> Described:
     """The edits are those of one skill, or of none. It raises if they are refused."""
     moved_away = {edit.moved_from for edit in edits}
     named = [edit for edit in edits if edit.path not in moved_away]
@@ -34,7 +34,7 @@ def describe(store: Store, agent: str, edits: Sequence[Edit], job: str = "") -> 
         action, verb = _deed(named)
         summary, waits = _of_files(store, named, Evidence(job=job)), False
         reason = f"{verb} " + (f"“{summary.title}”" if summary.kind == "memory" else summary.title)
-    change = Change(Actor.agent(agent), f"{summary.kind}.{action}", reason, tuple(edits))
+    change = Change(agent, f"{summary.kind}.{action}", reason, tuple(edits))
     return Described(change, summary, store.must_wait(change) or waits)
 
 

@@ -12,6 +12,7 @@ from pathlib import PurePath
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.finding import CAUTION
+from spacekeeper.knowledge.record import UNREVIEWED, ledger_of
 from spacekeeper.memory import table
 from spacekeeper.memory.index_file import index_line
 from spacekeeper.memory.record import is_archived
@@ -46,7 +47,8 @@ def _is_in_room(store: Store, _path: str) -> bool:
 # The first match decides, and what matches none is closed. An area opens its files with a row.
 OPEN_TO_JOBS: tuple[tuple[str, Callable[[Store, str], bool]], ...] = (
     (r"memory/.+", _is_given_memory),
-    (r"tasks\.md", lambda *_: True),
+    (r"tasks\.md|knowledge/(?:events|context)\.md", lambda *_: True),
+    (r"knowledge/ledgers/.+", lambda store, path: path == ledger_of(store.actor.routine or "/")),
     (r"skills/[^/]+/.+", _is_enabled_skill),
     (r"threads/.+", _is_in_room),
     (r"smriti\.md|roster\.md|decisions/log\.md", lambda *_: True),  # Served by `as_given`.
@@ -81,6 +83,7 @@ class Excerpt:
         """What its reader must be told."""
         notes = {
             CAUTION: self.path.startswith(("runs/", "threads/")),
+            UNREVIEWED: self.path.startswith(("knowledge/", "tasks.md")),
             f"Line {self.end_line} is too long, and is cut.": self.is_cut,
             f"It goes on at line {self.end_line + 1}.": self.end_line < self.total_lines,
         }

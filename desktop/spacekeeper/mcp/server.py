@@ -5,11 +5,11 @@ from pathlib import Path
 
 from mcp.server import MCPServer
 
-from spacekeeper.mcp import board, files, memory, past_jobs, shared, skills, team, workspace
+from spacekeeper.mcp import board, files, memory, past_jobs, record, shared, skills, team, workspace
 from spacekeeper.mcp.door import Door
 from spacekeeper.program import VERSION
 
-AREAS = (board, files, memory, past_jobs, shared, skills, team, workspace)
+AREAS = (board, files, memory, past_jobs, record, shared, skills, team, workspace)
 _INSTRUCTIONS = (
     "Spacekeeper holds what the people you work for want you to know: memories, skills and past "
     "jobs. If you were not given the space's brief, call get_brief first. Search memories before "

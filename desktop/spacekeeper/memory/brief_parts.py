@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from spacekeeper.assets import RESOURCES
 from spacekeeper.memory import table
 from spacekeeper.store import roots
 from spacekeeper.store.store import Store
@@ -29,6 +30,11 @@ def files(store: Store, *paths: str, prefix: str = "") -> Iterator[Piece]:
     for path in paths:
         if text := tidy((store.read(path) or b"").decode("utf-8-sig", errors="replace")):
             yield piece(prefix + path, text)
+
+
+def _record_rule(_store: Store) -> Iterator[Piece]:
+    rule = (RESOURCES / "prompts" / "brief-record.md").read_text("utf-8")
+    yield Piece("", "The record's rule", f"\n## The record\n\n{rule}")
 
 
 def _root_files(store: Store, name: str) -> Iterator[Piece]:
@@ -77,6 +83,7 @@ def memory_holders(store: Store) -> dict[str, Store]:
 
 # How to use the space comes before these, and the memory index takes the room that they leave.
 PARTS: tuple[tuple[str, Callable[[Store], Iterable[Piece]]], ...] = (
+    ("The record's rule", _record_rule),
     ("Guardrails and instructions", lambda store: _root_files(store, roots.AGENT)),
     ("About you", lambda store: _root_files(store, roots.USER)),
     ("About the space", lambda store: files(store, "SPACE.md", "CONTEXT.md")),

@@ -40,6 +40,10 @@ class Activity:
             tests["time < ?"] = _start_of(wanted.until, days_on=1)
         return as_seen(self._store, self._store.timeline.matching(tests, limit))
 
+    def before(self, revision: Revision) -> Revision | None:
+        earlier = {"number < (SELECT number FROM revisions WHERE change = ?)": revision.change}
+        return next(iter(self._store.timeline.matching(earlier, 1)), None)
+
     def choices(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Every actor and every kind that the log holds."""
         rows = self._store.cache.db.execute("SELECT DISTINCT actor, action FROM revisions")

@@ -21,10 +21,11 @@ class Actor:
     kind: ActorKind
     name: str = ""
     id: str = ""
+    routine: str = ""  # The one whose run this is.
 
     @classmethod
-    def agent(cls, name: str) -> "Actor":
-        return cls("agent", _clean(name) or "unnamed")
+    def agent(cls, name: str, routine: str = "") -> "Actor":
+        return cls("agent", _clean(name) or "unnamed", routine=routine)
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.name}" if self.name else self.kind

@@ -19,6 +19,7 @@ class May(Enum):
     PROPOSE = auto()
     ADD = auto()  # Applies to a new file; an existing one is refused.
     EVOLVE = auto()  # Applies if the skill is self-evolving and reviewed, else proposes.
+    OWN = auto()  # Applies to the ledger of the routine that is running; others are refused.
     NOT = auto()
 
 
@@ -43,7 +44,7 @@ class Rule:
     is_log: bool = False  # The app may append to it, in anyone's Change.
 
 
-APPLY, PROPOSE, ADD, EVOLVE, NOT = May
+APPLY, PROPOSE, ADD, EVOLVE, OWN, NOT = May
 RECORD, PUT_BACK, IGNORE = Outside
 
 # The first match decides. `events.log` is no part of any Change: the write path appends to it.
@@ -59,6 +60,7 @@ RULES = (
     Rule(r"charter\.md|SPACE\.md|CONTEXT\.md", APPLY, PROPOSE, RECORD, is_text=True),
     Rule(r"shared/\.records/.+\.seen", APPLY, NOT, RECORD, supervisor=ADD),
     Rule(r"(?:docs|shared|goals|workflows|routines)/.+", APPLY, PROPOSE, RECORD),
+    Rule(r"knowledge/(?i:ledgers)(?:/.+)?", APPLY, OWN, RECORD, supervisor=APPLY),
     Rule(r"tasks\.md|knowledge/.+", APPLY, APPLY, RECORD, supervisor=APPLY),
     Rule(r"decisions/confirmations/.+", APPLY, NOT, PUT_BACK),
     Rule(r"plans/.+", APPLY, APPLY, RECORD),
@@ -144,6 +146,10 @@ def _verdict(change: Change, edit: Edit, may_evolve: Callable[[str], bool]) -> M
     verdict = {"person": rule.person, "agent": rule.agent}.get(change.actor.kind, rule.supervisor)
     if verdict is EVOLVE:
         return APPLY if may_evolve(skill_of(edit.path)) else PROPOSE
+    if verdict is OWN:
+        if edit.path != f"knowledge/ledgers/{change.actor.routine}.md" or not change.actor.routine:
+            raise SpaceError("refused", f"Only a person or its own routine can change {edit.path}.")
+        return APPLY
     if verdict is NOT or (verdict is ADD and edit.base is not None):
         who = "Only a person can" if rule.person is APPLY else "Nobody but Spacekeeper can"
         raise SpaceError("refused", f"{who} change {edit.path}; this is {change.actor}.")

@@ -9,6 +9,7 @@ from typing import Any
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.paths import SETTINGS_FILE
+from spacekeeper.text.durations import duration
 
 FORMAT = 1
 
@@ -21,6 +22,7 @@ class Key:
     meaning: str
     least: int = 0
     choices: tuple[str, ...] = ()
+    is_duration: bool = False
 
 
 KEYS = {
@@ -29,6 +31,7 @@ KEYS = {
     "memory.search_past_jobs": Key(True, "Let agents search past jobs"),
     "memory.save_after_job": Key(True, "Save memories after a job"),
     "jobs.keep_transcripts_days": Key(0, "Days to keep a job's transcript; 0 keeps it for good"),
+    "knowledge.retention": Key("30d", "How long events and context are kept", is_duration=True),
     "brief.budget": Key(10_000, "The brief's size, in characters", least=1000),
     "model.kind": Key(
         "",
@@ -92,6 +95,10 @@ def convert(name: str, given: object) -> Value:
             if number >= key.least:
                 return number
         wanted = f"a whole number of at least {key.least:,}"
+    elif key.is_duration:
+        if duration(word):
+            return word.lower() + "d" * word.isdecimal()
+        wanted = "a length of time above zero, such as 30d or 720h"
     elif not key.choices or word.lower() in key.choices:
         return word.lower() if key.choices else word
     else:

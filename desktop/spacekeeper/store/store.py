@@ -60,8 +60,8 @@ class Store:
         self.may_evolve: Callable[[str], bool] = lambda _skill: False
         # Given an agent's own writes: their Change if it may land, None once it is a proposal.
         self.judge_claimed: Callable[[str, Sequence[Edit]], Change | None] | None = None
-        # Raises for an actor who may not write in this space at all.
-        self.admit: Callable[[Change], None] = lambda _change: None
+        # Each raises for a Change that the space's own records forbid, such as its roster.
+        self.guards: list[Callable[[Change], None]] = []
         # True if it has drafted the inverse itself, for a file that is undone entry by entry.
         self.take_back: Callable[[Touch, Draft], bool] = lambda _touch, _draft: False
         # By path: given an outside edit once it is put back, in place of reporting it.
@@ -210,7 +210,8 @@ class Store:
             if self.must_wait(change):
                 raise SpaceError("refused", f"A person must review this change by {change.actor}.")
             self._check_bases(change.edits)
-            self.admit(change)
+            for admit in self.guards:
+                admit(change)
             if newer := _why_too_new(self.settings):
                 raise SpaceError("read_only", newer)
             change = replace(change, edits=tuple(filter(self.alters, change.edits)))

@@ -99,6 +99,20 @@ class Timeline:
             yield version
             number, path = row[0], version.touch.moved_from or path
 
+    def versions_after(self, path: str, number: int) -> list[Version]:
+        """Oldest first, under this name only."""
+        query = (
+            f"SELECT {_REVISION}, {_TOUCH} FROM touches JOIN revisions USING (number) "
+            "WHERE path = ? AND number > ? ORDER BY number"
+        )
+        rows, split = self._cache.db.execute(query, (path, number)), len(Revision._fields)
+        return [Version(Revision(*row[:split]), Touch(*row[split:])) for row in rows]
+
+    def number_of(self, change: str) -> int:
+        """Its place in this machine's log; 0 if it is not there."""
+        query = "SELECT number FROM revisions WHERE change = ?"
+        return next((int(number) for (number,) in self._cache.db.execute(query, (change,))), 0)
+
     def of_folder(self, folder: str) -> list[Revision]:
         clause = "WHERE number IN (SELECT number FROM touches WHERE path > ? AND path < ?)"
         return self._revisions(f"{clause} ORDER BY number DESC", *below(folder))

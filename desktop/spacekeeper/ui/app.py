@@ -3,9 +3,11 @@
 import signal
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from spacekeeper.ui import theme
+from spacekeeper.ui.shell.one_window import OneWindow
 from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.shell.window import Window
 from spacekeeper.ui.smoothness import Collector
@@ -17,11 +19,18 @@ def run_window(folder: Path | None) -> int:
     app = QApplication(["spacekeeper"])
     app.setDesktopFileName("spacekeeper")
     preferences = Preferences.load()
+    one, first = OneWindow(), folder or next(map(Path, preferences.recent), None)
+    if first and not one.claim(first):
+        return 0
     theme.install(app, preferences.appearance)
     app.setWindowIcon(theme.app_icon())
     Collector(app)
-    window = Window(preferences, folder)
+    window = Window(preferences, folder, one)
+    # In the tray there is no window, and yet the app goes on.
+    app.setQuitOnLastWindowClosed(False)
+    window.finished.connect(app.quit, Qt.ConnectionType.QueuedConnection)
     window.show()
     exit_code = app.exec()
+    one.release()
     window.wait()
     return exit_code

@@ -1,4 +1,4 @@
-"""A dialog that makes a change from what is typed, and stays open if that is refused."""
+"""Dialogs of one-line fields."""
 
 from collections.abc import Callable, Mapping
 
@@ -9,12 +9,14 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Outcome
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.dialogs import Dialog
-from spacekeeper.ui.widgets.fields import line_field
+from spacekeeper.ui.widgets.fields import line_field, titled
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.notices import announce
 
 
 class ChangeDialog(Dialog):
+    """It makes a change from what is typed, and stays open if that is refused."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -65,3 +67,21 @@ class ChangeDialog(Dialog):
         self._error.show()
         self.adjustSize()
         announce(self, error.message)
+
+
+def ask_for_values(
+    parent: QWidget,
+    title: str,
+    fields: Mapping[str, str],
+    action: str,
+    then: Callable[..., object],
+    hint: str = "",
+) -> None:
+    """For what changes nothing in the space. `then` is given the fields' texts."""
+    lines = {name: line_field(name) for name in fields}
+    for name, line in lines.items():
+        line.setText(fields[name])
+    parts: list[QWidget | str] = [titled(name, line) for name, line in lines.items()]
+    choice = (action, lambda: then(*(line.text().strip() for line in lines.values())))
+    Dialog(parent, title, parts + ([hint] if hint else []), [choice], width=520).open()
+    next(iter(lines.values())).setFocus()

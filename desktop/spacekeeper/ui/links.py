@@ -1,6 +1,7 @@
 """Following a link or a citation. Only web and mail links ever leave the app."""
 
 import posixpath
+from datetime import UTC, datetime
 from urllib.parse import parse_qsl, unquote, urlencode
 
 from PySide6.QtCore import QUrl
@@ -8,6 +9,8 @@ from PySide6.QtGui import QDesktopServices
 
 from spacekeeper.jobs.citations import Citation
 from spacekeeper.space import Space
+from spacekeeper.store.history import timestamp
+from spacekeeper.team.shared.shelf import Share
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.markdown_links import FindLinks
 
@@ -46,6 +49,12 @@ def open_citation(session: Session, citation: Citation, time: str) -> None:
 def open_file(session: Session, path: str) -> None:
     """Show a file of the space as it is now, from any page."""
     open_citation(session, Citation("", path), "")
+
+
+def open_shared(session: Session, share: Share) -> None:
+    """As agents read it; a revoked one as it last was."""
+    time = share.current.time if share.revoked else timestamp(datetime.now(UTC))
+    open_citation(session, Citation("", share.path), time)
 
 
 def open_link(session: Session, target: str, time: str, thread: str = "") -> None:

@@ -57,6 +57,14 @@ class Page(View):
     def reveal(self, key: str) -> None:
         """Show one thing on the page, such as a memory by its id."""
 
+    def left_open(self) -> list[str]:
+        """What `reopen` needs to bring the page back as it is."""
+        return []
+
+    def reopen(self, keys: Sequence[str]) -> None:
+        for key in keys:
+            self.reveal(key)
+
     def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
         """Act on those of the dropped files that are for this page, and answer with the rest."""
         return list(paths)

@@ -12,13 +12,12 @@ from spacekeeper.jobs.running.held import Held
 from spacekeeper.jobs.running.live_job import Watch
 from spacekeeper.jobs.running.progress import Progress
 from spacekeeper.jobs.running.task_runs import Start
-from spacekeeper.learning.jobs import Job
 from spacekeeper.space import Space
 from spacekeeper.team.threads.record import Message
 from spacekeeper.ui.tasks import Tasks
 
 # Given `watch=`, it runs one job to its end, as the runner's methods do.
-Work = Callable[..., Job]
+Work = Callable[..., object]
 _Found = tuple[list[Progress], list[Held], list[Start]]
 _LOOK_ELSEWHERE_EVERY = 700
 
@@ -151,7 +150,7 @@ class RunningJobs(QObject):
         if old is not new:
             self.progressed.emit(thread)
 
-    def _end(self, thread: str, result: Job | SpaceError) -> None:
+    def _end(self, thread: str, result: object) -> None:
         del self._own[thread]
         if isinstance(result, SpaceError):
             self._refuse(thread, result)
@@ -161,5 +160,5 @@ class RunningJobs(QObject):
 
     def _refuse(self, thread: str, error: SpaceError) -> None:
         # In these cases, what was asked for has come about by other hands.
-        if error.code not in ("resumed", "not_running", "not_confirmed"):
+        if error.code not in ("resumed", "not_running", "not_confirmed", "not_due"):
             self.refused.emit(thread, error)

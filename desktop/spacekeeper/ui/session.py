@@ -11,6 +11,7 @@ from spacekeeper.space import Space
 from spacekeeper.store.change import Outcome
 from spacekeeper.store.store import Update
 from spacekeeper.store.watcher import Watcher
+from spacekeeper.ui.drafts import Drafts
 from spacekeeper.ui.running import RunningJobs
 from spacekeeper.ui.status import Status
 from spacekeeper.ui.tasks import Failed, Latest, Tasks
@@ -27,6 +28,8 @@ class Session(QObject):
     said = Signal(str, object)  # What happened, and the revision that Undo takes back, or None.
     warned = Signal(str)
     page_wanted = Signal(str, str)  # A page's title, and what to show on it.
+    notified = Signal(str)  # For the desktop's notifications.
+    restore_wanted = Signal()
     _updated = Signal(object)
     _hinted = Signal(object)
 
@@ -36,6 +39,7 @@ class Session(QObject):
         self.status = status
         self.tasks = Tasks(self)
         self.closing = threading.Event()  # Long work looks at this, and gives up.
+        self.drafts = Drafts(space, self.tasks, self)
         self.running = RunningJobs(space, self.tasks, self.closing, self)
         self.running.warned.connect(self.warned)
         self.running.ended.connect(self.refresh_status)
@@ -101,6 +105,7 @@ class Session(QObject):
 
     def stop(self) -> None:
         self.closing.set()
+        self.drafts.forget_all()
         self.tasks.stop()
         self._tending.stop()
         self._repacking.stop()

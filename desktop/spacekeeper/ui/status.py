@@ -10,6 +10,7 @@ from spacekeeper.review.proposal import Proposal
 from spacekeeper.space import Space
 from spacekeeper.store.health import Report
 from spacekeeper.store.settings import Value
+from spacekeeper.sync.sync import SyncStatus
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Status:
     to_download: int  # Bytes.
     obstacles: list[SpaceError]
     tokens_today: int
+    sync: SyncStatus
 
     @classmethod
     def of(cls, space: Space) -> "Status":
@@ -45,6 +47,7 @@ class Status:
             to_download=sum(file.size for file in space.model.missing_files()),
             obstacles=space.learning.obstacles(),
             tokens_today=space.jobs.tokens_today(),
+            sync=space.sync.status(),
         )
 
     @property

@@ -32,6 +32,12 @@ def ago(timestamp: str) -> str:
     return next(said, "just now")
 
 
+def moment(timestamp: str) -> str:
+    """In this machine's time."""
+    then = seconds(timestamp)
+    return f"{datetime.fromtimestamp(then):%a %Y-%m-%d %H:%M}" if then else timestamp
+
+
 def who(actor: str, me: Actor) -> str:
     if actor == str(me):
         return "you"

@@ -10,6 +10,8 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.readable import may_read
 from spacekeeper.jobs.rendered import generated
 from spacekeeper.jobs.rendered.view import View
+from spacekeeper.knowledge.lines import LEDGERS
+from spacekeeper.knowledge.record import ledger_of
 from spacekeeper.memory import table
 from spacekeeper.memory.index_file import index_line
 from spacekeeper.memory.record import is_archived
@@ -62,6 +64,7 @@ class Layout:
         """Those that are there even when empty, to show where things go."""
         memories = [f"{prefix}memory" for prefix in self.prefixes.values()]
         fixed = ["skills", "workspaces", self.view.space_folder, NOTES_FOLDER]
+        fixed += [f"{self.view.space_folder}/{LEDGERS}"] if self.view.routine else []
         return fixed + (memories if self.view.gives_memory else [])
 
     def sections(self) -> list[Section]:
@@ -110,6 +113,8 @@ class Layout:
                 for file in filter(None, (space.cache.file(top), *space.cache.files(top))):
                     if may_read(space, file.path):
                         yield from _as_given(space, self.prefixes[SPACE] + file.path, file)
+        if view.routine and (ledger := space.cache.file(ledger_of(view.routine))):
+            yield _copy(self.prefixes[SPACE] + ledger.path, SPACE, ledger)
         for profile in all_profiles(space):
             text = f"# {profile.name}\n\n{profile.instructions}".rstrip() + "\n"
             item = _generated(f"workspaces/{profile.name}/AGENTS.md", text)

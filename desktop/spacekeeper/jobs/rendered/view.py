@@ -15,6 +15,7 @@ class View:
     skills_folders: tuple[str, ...] = ()  # Where the thread's programs find skills natively.
     other_spaces: tuple[str, ...] = ()  # The names of those that this agent may fetch from.
     brief: str = ""  # For a program that can only be given it in AGENTS.md.
+    routine: str = ""  # The one whose ledger is rendered.
 
 
 def space_folder(store: Store) -> str:

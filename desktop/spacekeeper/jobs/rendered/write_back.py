@@ -28,7 +28,7 @@ _LARGEST_BATCH = 200 * rules.MEGABYTE
 _PASSING = ("busy", "disk", "gone", "unfinished", "no_keyring")
 
 
-def write_back(inspection: Inspection, job: Job) -> list[Written]:
+def write_back(inspection: Inspection, job: Job, routine: str) -> list[Written]:
     """Doing it again, as after a crash, changes and proposes nothing twice."""
     by_owner: dict[str, list[Changed]] = defaultdict(list)
     for changed in inspection.changed:
@@ -38,7 +38,9 @@ def write_back(inspection: Inspection, job: Job) -> list[Written]:
         root = layout.ROOT_OF.get(owner)
         store = inspection.space.roots.get(root) if root else inspection.space
         store.catch_up({changed.lane.source for changed in changes})
-        written += _Owner(inspection, store, owner, job).take(changes)
+        written += _Owner(inspection, store, owner, job, Actor.agent(job.agent, routine)).take(
+            changes
+        )
     return written
 
 
@@ -48,6 +50,7 @@ class _Owner:
     store: Store
     name: str
     job: Job
+    agent: Actor
 
     def take(self, changes: Sequence[Changed]) -> list[Written]:
         written = [w for c in changes if c.lane.source == smriti.PATH for w in self._learnings(c)]
@@ -70,7 +73,7 @@ class _Owner:
         """Team memory takes no edit: each line that the job added is proposed by itself."""
         given = changed.rendered.item.given if changed.rendered else None
         edited = changed.file.read_bytes() if changed.file else None
-        agent, thread, run = Actor.agent(self.job.agent), self.inspection.thread.name, self.job.run
+        agent, thread, run = self.agent, self.inspection.thread.name, self.job.run
         try:
             texts = team_memory.new_lines(given, edited)
         except SpaceError as error:
@@ -81,9 +84,7 @@ class _Owner:
             self.inspection.reject(changed.path, SpaceError("refused", message))
         for text in texts:
             try:
-                outcome = team_memory.propose(
-                    self.store, agent, text, thread=thread, job=self.job.run
-                )
+                outcome = team_memory.propose(self.store, agent, text, thread=thread, job=run)
             except SpaceError as error:
                 if error.code in _PASSING:
                     raise
@@ -143,7 +144,7 @@ class _Owner:
         return str(Document.parse(memory.decode()).with_value("source", self.job.run)).encode()
 
     def _submit(self, edits: tuple[Edit, ...], *, has_conflict: bool) -> Outcome:
-        change, summary, waits = describe(self.store, self.job.agent, edits, self.job.run)
+        change, summary, waits = describe(self.store, self.agent, edits, self.job.run)
         if twin := self._waiting_twin(change):
             return Outcome("proposed", twin)
         change = replace(change, reason=f"{change.reason}, in the job “{self.job.title}”")

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from spacekeeper.jobs.rendered.view import View, space_folder
 from spacekeeper.jobs.running.profiles import KINDS, Profiles
+from spacekeeper.knowledge.record import UNREVIEWED, ledger_of
+from spacekeeper.knowledge.routine import find_routine
 from spacekeeper.memory.brief import as_ours
 from spacekeeper.store import known_spaces
 from spacekeeper.store.store import Store
@@ -38,6 +40,20 @@ def instructions(profile: Profile, thread: Thread, goal: str, rendered: Path) ->
         goal and f"## The thread's goal\n\n{goal}",
     ]
     return as_ours("\n\n".join(filter(None, parts)))
+
+
+def routine(store: Store, name: str) -> str:
+    if not (found := name and find_routine(store, name)):
+        return ""
+    path = ledger_of(name)
+    ledger = (store.read(path) or b"").decode("utf-8-sig", errors="replace").strip()
+    if len(ledger) > _LONGEST_RECAP:
+        ledger = "(It is too long to repeat here. Read the file, and shorten it.)"
+    events = "" if found.records_events else " Its teamwork is off, so record no events."
+    return as_ours(
+        f"# The routine {name}\n\nThis is one of its runs, and nobody is watching.{events}\n\n"
+        f"## Its ledger ({path})\n\n{UNREVIEWED}\n\n{ledger or '(It is empty.)'}"
+    )
 
 
 def recap(messages: Sequence[Message]) -> str:

@@ -83,7 +83,8 @@ class Records:
             if differences and differences.folders:
                 inspection.take(differences)
                 job = self.jobs.find(progress.job) or self.capture(progress, thread.name)
-                progress = replace(progress, written=tuple(write_back(inspection, job)))
+                written = write_back(inspection, job, progress.routine)
+                progress = replace(progress, written=tuple(written))
             rejected = (*progress.rejected, *inspection.rejected.values())
             progress = replace(progress, rejected=rejected, is_handed_back=True)
             # After a crash past this point, the next job finds them as strays, so none is lost.

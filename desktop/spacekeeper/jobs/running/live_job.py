@@ -1,5 +1,6 @@
 """One job, from rendering its folder until its agent has ended."""
 
+import math
 import tempfile
 import time
 from collections.abc import Callable, Collection
@@ -50,6 +51,7 @@ class Watch:
     patience: float = 3600.0
     # Once true, the job stops. An action that waits stays pending.
     is_closing: Callable[[], bool] = lambda: False
+    time_limit: float = math.inf  # Seconds, after which the job has failed.
 
 
 class LiveJob:
@@ -67,6 +69,7 @@ class LiveJob:
         self._has_given_up = False
         self._saved = progress
         self._next_save = 0.0
+        self._deadline = time.monotonic() + watch.time_limit
         self._session = ""
         self._revocation = last_revocation(store)
         self._shown: list[Tracked | None] = []
@@ -77,7 +80,9 @@ class LiveJob:
         recorder = Recorder(store.gate().mask, store.own_secrets.values().values())
         try:
             with tempfile.TemporaryDirectory(prefix="spacekeeper-") as scratch:
-                assignment = self._prepare(Path(scratch))
+                # A routine's run starts afresh, with its ledger, unless it is told of an approval.
+                is_fresh = bool(self.progress.routine and not released)
+                assignment = self._prepare(Path(scratch), is_fresh)
                 ending = self._work(assignment, recorder, job, list(released))
         except SpaceError as error:
             ending = Ending("failed", error.message)
@@ -85,6 +90,9 @@ class LiveJob:
             ending = Ending("stopped")
         except Exception as error:  # Whatever went wrong, the job's work must still go back.
             ending = Ending("failed", f"{type(error).__name__}: {error}")
+        if ending.state == "stopped" and self._is_late() and not self._has_given_up:
+            limit = self._watch.time_limit
+            ending = Ending("failed", f"It was stopped at its time limit of {limit:g} seconds.")
         self._remember(recorder.session)
         stopped = "held" if self._has_given_up else "cancelled"
         self._report(
@@ -95,7 +103,7 @@ class LiveJob:
             tokens=ending.tokens,
         )
 
-    def _prepare(self, scratch: Path) -> Assignment:
+    def _prepare(self, scratch: Path, is_fresh: bool) -> Assignment:
         store, profile, thread, desk = self._store, self._profile, self._thread, self._desk
         given = brief.build(store, desk.rendered / space_folder(store))
         receipts.note(store, profile.name, self.progress.session, receipts.GIVEN, given.given)
@@ -103,10 +111,12 @@ class LiveJob:
         told = given.text + context.instructions(
             profile, thread, threads.goal(thread.name), desk.rendered
         )
+        told += context.routine(store, self.progress.routine)
         self._render(told)
         acknowledge(store, profile.name, given.given)
-        earlier = [m for m in threads.messages(thread.name) if m.path != self.progress.about]
-        session = desk.load().sessions.get(self._conversation, "")
+        said = [] if is_fresh else threads.messages(thread.name)
+        earlier = [message for message in said if message.path != self.progress.about]
+        session = "" if is_fresh else desk.load().sessions.get(self._conversation, "")
         news = context.missed(earlier, f"agent:{profile.name}") if session else ""
         return Assignment(
             prompt=self.progress.prompt,
@@ -122,6 +132,7 @@ class LiveJob:
                 "SPACEKEEPER_AGENT": profile.name,
                 "SPACEKEEPER_JOB": self.progress.job,
                 "SPACEKEEPER_THREAD": thread.name,
+                "SPACEKEEPER_ROUTINE": self.progress.routine,
             },
             secrets=store.own_secrets.values() if Profiles(store).gets_secrets(profile) else {},
             mcp_command=(*PROGRAM, "mcp", f"--space={store.root}", f"--agent={profile.name}"),
@@ -137,6 +148,7 @@ class LiveJob:
                 self._report(rejected=tuple(strays.rejected.values()))
                 set_aside(store, self.progress.job, desk.rendered, strays.rejected)
             view = context.view_for(store, self._thread, self._profile.name, told)
+            view = replace(view, routine=self.progress.routine)
             render.render(store, manifest, view, differences)
         self._report(phase="working", has_begun=True)
 
@@ -161,7 +173,7 @@ class LiveJob:
         self._answer_requests()
         self._follow_thread()
         self._has_given_up |= any(time.monotonic() > limit for _, _, limit in self._waiting)
-        self._has_given_up |= bool(self._waiting) and self._watch.is_closing()
+        self._has_given_up |= bool(self._waiting) and (self._watch.is_closing() or self._is_late())
         if self._has_given_up or self._must_stop():
             recorder.must_stop = True
         phase = "stopping" if recorder.must_stop else "held" if self._waiting else "working"
@@ -182,7 +194,10 @@ class LiveJob:
             refresh_thread_files(self._store, thread)
 
     def _must_stop(self) -> bool:
-        return self._watch.is_closing() or self._desk.stop_request.exists()
+        return self._watch.is_closing() or self._is_late() or self._desk.stop_request.exists()
+
+    def _is_late(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def _take_requests(self, recorder: Recorder, job: Job, released: list[str]) -> None:
         for request, answer in recorder.take_requests():

@@ -9,6 +9,7 @@ from spacekeeper.learning.jobs import Rejected, Written
 from spacekeeper.store.disk import read_if_there, write_atomically
 
 Phase = Literal["preparing", "working", "held", "stopping", "handing_back"]
+ABOUT_ROUTINE = "routine:"  # With its name, what a routine's request is `about`.
 
 
 class Step(NamedTuple):
@@ -30,6 +31,7 @@ class Progress:
     about: str  # The message that it answers.
     started: str
     project: str = ""
+    routine: str = ""
     phase: Phase = "preparing"
     steps: tuple[Step, ...] = ()
     # Set once the agent has ended.

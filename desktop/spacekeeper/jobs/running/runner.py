@@ -5,17 +5,20 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.past_jobs import PastJobs
 from spacekeeper.jobs.rendered import desk, set_aside
 from spacekeeper.jobs.rendered.desk import Desk
+from spacekeeper.jobs.routines.runs import RoutineRuns
 from spacekeeper.jobs.running.ending import Records, steps_in
 from spacekeeper.jobs.running.held import Held, HeldActions
 from spacekeeper.jobs.running.live_job import LiveJob, Watch
 from spacekeeper.jobs.running.profiles import Profiles
-from spacekeeper.jobs.running.progress import Progress, Step
+from spacekeeper.jobs.running.progress import ABOUT_ROUTINE, Progress, Step
+from spacekeeper.jobs.running.supervision import record_run, report_failure
 from spacekeeper.jobs.running.task_runs import TaskRuns
 from spacekeeper.learning.job_id import id_of
 from spacekeeper.learning.jobs import Job, Jobs
@@ -46,7 +49,9 @@ class Runner:
         self._store = store
         self._jobs = jobs
         self.tasks = TaskRuns(store, self)
-        self._records = Records(store, jobs, past_jobs, (self.tasks.note_ended,))
+        self.routines = RoutineRuns(store, self)
+        on_end = (self.tasks.note_ended, partial(record_run, store), partial(report_failure, store))
+        self._records = Records(store, jobs, past_jobs, on_end)
         self._threads = Threads(store)
         self._profiles = Profiles(store)
 
@@ -263,5 +268,6 @@ class Runner:
 
 def _begun(profile: Profile, thread: Thread, request: Message, project: str) -> Progress:
     session, now = new_id(), timestamp(datetime.now(UTC))
-    known = (thread.id, profile.name, request.text, request.path, now, project)
+    routine = request.about.partition(ABOUT_ROUTINE)[2]
+    known = (thread.id, profile.name, request.text, request.path, now, project, routine)
     return Progress(id_of(profile.name, session), session, *known)

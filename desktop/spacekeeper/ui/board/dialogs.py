@@ -25,12 +25,12 @@ class TaskDialog(FormDialog):
         self.assignee = ChoiceField([(owner, _named(owner)) for owner in owners])
         title, action = ("Edit the task", "Save") if task else ("New task", "Add")
         controls = {"What to do": self.text, "Assignee": self.assignee}
-        super().__init__(parent, session, title, controls, action)
+        super().__init__(parent, session, title, controls, action, self._change)
         if task:
             self.text.setPlainText(task.request)
             self.assignee.set_value(task.assignee)
 
-    def work(self) -> Callable[[], Outcome]:
+    def _change(self) -> Callable[[], Outcome]:
         board, text, owner = self.session.space.board, self.text.text(), self.assignee.value()
         if not (task := self._task):
             return partial(board.add, text, owner)

@@ -18,6 +18,7 @@ from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.text_editor import TextEditor
+from spacekeeper.workspace.unsaved import UnsavedText
 
 
 class FileEditor(QWidget):
@@ -49,6 +50,7 @@ class FileEditor(QWidget):
         self.setFocusProxy(self.text)
         self.text.modified_changed.connect(self.state_changed)
         self.text.edited.connect(self.text_changed)
+        session.drafts.watch(self, self._unsaved_text, self.text_changed, self.state_changed)
         self.reload()
 
     def is_unsaved(self) -> bool:
@@ -83,6 +85,12 @@ class FileEditor(QWidget):
             self._send(self._base.version, then)
         elif then:
             self._session.write(self, lambda: None, lambda _: self.is_unsaved() or then())
+
+    def _unsaved_text(self) -> UnsavedText | None:
+        if not (self._base and self.is_unsaved()):
+            return None
+        path = self._folder.prefix + self.path
+        return UnsavedText(path, path, self.text.text(), self._base.version, is_memory=False)
 
     def _send(self, version: str, then: Callable[[], object] | None = None) -> None:
         folder, path, text = self._folder, self.path, self.text.text()

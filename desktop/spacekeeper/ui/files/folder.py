@@ -17,6 +17,10 @@ class Folder(Protocol):
     A refusal is a `SpaceError`.
     """
 
+    @property
+    def prefix(self) -> str:
+        """What makes one of its paths a path of the space."""
+
     def is_touched(self, changed: frozenset[str]) -> bool:
         """Whether any of these paths of the space are its own."""
 

@@ -64,6 +64,10 @@ class OpenFiles(QWidget):
         self.tabs.open(key, self._title(path))
         return self._editors[key]
 
+    def paths(self) -> list[str]:
+        """The current one last."""
+        return [e.path for e in sorted(self._editors.values(), key=lambda e: e is self.current)]
+
     def follow_rename(self, path: str, new_path: str) -> None:
         for editor in self._editors.values():
             if editor.path == path or editor.path.startswith(f"{path}/"):

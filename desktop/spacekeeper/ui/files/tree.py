@@ -33,7 +33,8 @@ def children_of(paths: Sequence[str]) -> Children:
                 children[inner] = []
                 children[folder].append(inner)
             folder = inner
-        children[folder].append(path)
+        if not path.endswith("/"):
+            children[folder].append(path)
     return {f: sorted(held, key=lambda p: p.endswith("/")) for f, held in children.items()}
 
 
@@ -64,6 +65,10 @@ class FileTree(RowList):
             is_small = sum(map(len, children.values())) <= _MOST_UNFOLDED
             self._open = set(children) if is_small else set()
         self._show()
+
+    def unfold_next(self) -> None:
+        """Open every folder of the next listing, if that is a short one."""
+        self._open = None
 
     def reveal(self, path: str) -> None:
         parts = path.split("/")

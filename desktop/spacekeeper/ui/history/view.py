@@ -1,6 +1,7 @@
 """A list of revisions with the difference that one made, or that lies between any two."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
@@ -30,6 +31,8 @@ class Past(NamedTuple):
     compare: Callable[[Revision | None, Revision], list[FileDiff]]  # None is before the first.
     go_back: Callable[[Revision], object]
     restore_file: Callable[[Revision], object] | None = None
+    # For a list with gaps, where the row below a revision is not the one before it.
+    own_change: Callable[[Revision], list[FileDiff]] | None = None
 
 
 class HistoryView(View):
@@ -104,6 +107,10 @@ class HistoryView(View):
     def _compare(self) -> None:
         keys, past = self.list.selected_keys(), self._past
         if not keys or past is None:
+            self._diffs.cancel()
+            self.diff.set_files([])
+            self._caption.setText("" if self._revisions else "There is no revision to show.")
+            self.action.setEnabled(False)
             return
         first, last = self._positions[keys[0]], self._positions[keys[-1]]
         newer, before = self._revisions[first], last + (first == last)
@@ -115,7 +122,10 @@ class HistoryView(View):
         )
         self.action.setEnabled(first == last and (first > 0 or self._is_page))
         self._one_file.setEnabled(self.action.isEnabled())
-        self._diffs.run(lambda: past.compare(older, newer), self.diff.set_files)
+        if first == last and past.own_change:
+            self._diffs.run(partial(past.own_change, newer), self.diff.set_files)
+        else:
+            self._diffs.run(partial(past.compare, older, newer), self.diff.set_files)
 
     def _go_back(self) -> None:
         if self._past and (revision := self.chosen()):

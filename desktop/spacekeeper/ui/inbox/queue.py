@@ -18,6 +18,7 @@ from spacekeeper.ui.inbox.skill_review import SkillReview
 from spacekeeper.ui.page import View, list_and_detail
 from spacekeeper.ui.selection import SelectionPanel
 from spacekeeper.ui.session import Session
+from spacekeeper.ui.team.review import ANSWERS, OfferReview
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.dialogs import show_menu
@@ -32,6 +33,7 @@ _REVIEWS: dict[str, Callable[[Session], Review]] = {
     "skill": SkillReview,
     "action": ActionReview,
     "task": TaskReview,
+    **dict.fromkeys(ANSWERS, OfferReview),
 }
 
 
@@ -79,6 +81,7 @@ class Queue(View):
         return [
             *self._decisions,
             Command("Reject with a note…", do(lambda r: r.ask_for_note()), "Shift+R"),
+            Command("Move to another place…", do(lambda r: r.ask_for_place()), "Shift+M"),
             Command("Edit, then apply", do(lambda r: r.edit()), "E"),
             Command("Apply the edit", self._apply, "Ctrl+Return"),
             Command("Stop editing", self._stop_editing, "Esc"),

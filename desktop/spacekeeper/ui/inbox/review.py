@@ -23,6 +23,8 @@ from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, label
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.navigation import SegmentedControl
 from spacekeeper.ui.widgets.notices import Banner
+from spacekeeper.ui.workspace.moving import ask_to_move
+from spacekeeper.workspace.moving import is_movable
 
 Effect = TypeVar("Effect")
 
@@ -57,8 +59,9 @@ class Review(QWidget):
         with_note = IconButton("note", "Reject with a note…")
         self.reject_button, self.edit_button = Button("Reject", keys="R"), Button("Edit", keys="E")
         self.apply_button = Button("Apply", "primary", keys="A")
-        buttons = (with_note, self.reject_button, self.edit_button, self.apply_button)
-        actions = (self.ask_for_note, self.reject, self.edit, self.apply)
+        self._mover = IconButton("corner-down-right", "Move to another place…")
+        buttons = (self._mover, with_note, self.reject_button, self.edit_button, self.apply_button)
+        actions = (self.ask_for_place, self.ask_for_note, self.reject, self.edit, self.apply)
         for button, action in zip(buttons, actions, strict=True):
             button.clicked.connect(action)
         foot = row((self.note, 1), *buttons, margins=(32, 12, 32, 12), gap=8)
@@ -106,6 +109,11 @@ class Review(QWidget):
                 hint="The note is kept in history, with the proposal.",
             ).open()
 
+    def ask_for_place(self) -> None:
+        if (proposal := self.proposal) and is_movable(proposal):
+            move = partial(self.session.space.workspace.move_proposal, proposal)
+            ask_to_move(self, self.session, move)
+
     def read(self, work: Callable[[], Effect], done: Callable[[Effect], object]) -> None:
         self._reads.run(work, done, self._gone)
 
@@ -115,7 +123,8 @@ class Review(QWidget):
         if is_new:
             self.refusal.hide()
             self._scroller.verticalScrollBar().setValue(0)
-        self._path.setText(path)
+        self._path.setText(f"{proposal.root}/{path}" if proposal.root else path)
+        self._mover.setVisible(is_movable(proposal))
         self.head.show_proposal(proposal)
         self.own.show_for(proposal, today)
 

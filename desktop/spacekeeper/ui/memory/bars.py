@@ -5,6 +5,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.memory.record import Memory
+from spacekeeper.store.change import Outcome
 from spacekeeper.text.lines import counted
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.buttons import Button, IconButton
@@ -12,6 +13,7 @@ from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, label
 from spacekeeper.ui.widgets.layout import row
 from spacekeeper.ui.widgets.navigation import SegmentedControl
+from spacekeeper.ui.workspace.moving import ask_to_move
 
 EDIT, PREVIEW, HISTORY = range(3)
 
@@ -65,7 +67,12 @@ class EditorBar(QWidget):
         session, memory = self._session, self._memory
         assert memory
         file = session.space.path / memory.path
+
+        def move(place: str) -> Outcome:
+            return session.space.workspace.move_memories(memory.id, to=place)
+
         entries = [
+            ("Move to…", lambda: ask_to_move(self, session, move)),
             ("Copy path", lambda: QGuiApplication.clipboard().setText(str(file))),
             ("Show its folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(file.parent))),
             None,

@@ -1,15 +1,17 @@
 """The brief, exactly as a job gets it, with its budget and what did not fit."""
 
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
 
 from spacekeeper.memory.brief import Brief
+from spacekeeper.store import roots
 from spacekeeper.store.settings import KEYS
+from spacekeeper.ui.links import open_file
 from spacekeeper.ui.page import View, list_and_detail
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.fields import NumberField
-from spacekeeper.ui.widgets.labels import label
-from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.labels import ElidedLabel, label
+from spacekeeper.ui.widgets.layout import column, replace_contents, row
 from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row
@@ -25,6 +27,10 @@ class BriefView(View):
         self._meter = QProgressBar(textVisible=False)
         self._meter.setAccessibleName("Share of the budget used")
         self.used = label("", "meta")
+        self._shares, shares = QVBoxLayout(), QWidget()
+        self._shares.setContentsMargins(0, 4, 0, 0)
+        self._shares.setSpacing(4)
+        shares.setLayout(self._shares)
         self.budget = NumberField(KEYS["brief.budget"].least, 1000)
         self.budget.setAccessibleName("Budget in characters")
         self.budget.valueChanged.connect(self._set_budget)
@@ -38,6 +44,7 @@ class BriefView(View):
             8,
             self._meter,
             self.used,
+            shares,
             8,
             row(label("Budget in characters", "strong"), None, self.budget),
             label("Agents’ hooks carry about 10,000.", "meta"),
@@ -69,9 +76,22 @@ class BriefView(View):
             brief.left_out,
             lambda part: Row(part.path, part.title, group="Left out", warn=part.reason),
         )
+        shares = [
+            row(
+                (ElidedLabel(name, "description"), 1),
+                label(f"{size:,} · {size / brief.budget:.0%}", "meta"),
+            )
+            for name, size in brief.parts
+        ]
+        replace_contents(self._shares, shares)
 
     def _set_budget(self, budget: int) -> None:
         self.session.change(lambda: self.session.space.config.set("brief.budget", budget))
 
     def _open(self, path: str) -> None:
-        self.session.page_wanted.emit("Memory", path)
+        if path.startswith("memory/"):
+            self.session.page_wanted.emit("Memory", path)
+        elif roots.split(path)[0]:
+            self.session.page_wanted.emit("Workspace", path)
+        elif path:
+            open_file(self.session, path)

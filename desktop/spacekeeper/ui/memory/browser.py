@@ -21,6 +21,7 @@ from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row
 from spacekeeper.ui.widgets.search_field import SearchField
+from spacekeeper.ui.workspace.moving import ask_to_move
 
 
 class Browser(View):
@@ -143,6 +144,7 @@ class Browser(View):
         return [
             Command("Pin or unpin", self._toggle_pins, "P", self.list),
             Command("Archive", self._on_selected(area.archive), "Del", self.list),
+            Command("Move to…", self._move, "M", self.list),
             delete,
         ]
 
@@ -152,6 +154,11 @@ class Browser(View):
                 self.session.change(lambda: change(*memory_ids))
 
         return run
+
+    def _move(self) -> None:
+        if ids := self.list.selected_keys():
+            move = self.session.space.workspace.move_memories
+            ask_to_move(self, self.session, lambda place: move(*ids, to=place))
 
     def _toggle_pins(self) -> None:
         if listing := self._listing:

@@ -23,6 +23,7 @@ from spacekeeper.ui.widgets.find_bar import FindBar
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.text_editor import TextEditor
+from spacekeeper.workspace.unsaved import UnsavedText
 
 
 class MemoryEditor(QWidget):
@@ -67,6 +68,7 @@ class MemoryEditor(QWidget):
         self.text.modified_changed.connect(self._show_state)
         self.heading.title.textEdited.connect(self._show_state)
         self.heading.title.returnPressed.connect(self.text.setFocus)
+        session.drafts.watch(self, self._unsaved_text, self.text.edited, self.state_changed)
         self._show_state()
 
     @property
@@ -99,6 +101,12 @@ class MemoryEditor(QWidget):
         self.collision.hide()
         self.document.save(base, self._sent[0], title, then)
         self._show_state()
+
+    def _unsaved_text(self) -> UnsavedText | None:
+        if not self.is_unsaved():
+            return None
+        base = self.memory.hash if self.memory else ""
+        return UnsavedText(self.document.id, self.name, self.text.text(), base, is_memory=True)
 
     def _new_title(self) -> str | None:
         typed = self.heading.title.text()

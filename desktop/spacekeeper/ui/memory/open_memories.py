@@ -46,6 +46,11 @@ class OpenMemories(QWidget):
             editor.open(memory_id)
         self._bring_forward(editor)
 
+    def ids(self) -> list[str]:
+        """The current one last."""
+        editors = sorted(self._editors.values(), key=lambda editor: editor is self.current)
+        return [editor.document.id for editor in editors if editor.document.id]
+
     def keep_open(self) -> None:
         if self._browsing is self.current:
             self._browsing = None

@@ -85,6 +85,16 @@ class MemoryPage(Page):
             find = partial(self.session.space.memory.find, key)
             self.session.tasks.run("read", self, find, partial(self._show_memory, key))
 
+    def left_open(self) -> list[str]:
+        return [*self.memories.open.ids(), TABS[self.header.current()]]
+
+    def reopen(self, keys: Sequence[str]) -> None:
+        for position, memory_id in enumerate(keys[:-1], 2):
+            self.memories.open.browse(memory_id)
+            if position < len(keys):
+                self.memories.open.keep_open()
+        super().reopen(keys[-1:])
+
     def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
         from spacekeeper.memory.importing.markdown_files import LISTS
 

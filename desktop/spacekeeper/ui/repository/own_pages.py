@@ -8,12 +8,22 @@ from PySide6.QtWidgets import QWidget
 from spacekeeper.ui.board.page import BoardPage
 from spacekeeper.ui.history.activity_page import ActivityPage
 from spacekeeper.ui.session import Session
+from spacekeeper.ui.team.decision_pages import DecisionLogPage, PendingPage
+from spacekeeper.ui.team.handbook_page import HandbookPage
+from spacekeeper.ui.team.memory_page import TeamMemoryPage
+from spacekeeper.ui.team.roster_page import RosterPage
+from spacekeeper.ui.team.shared_page import SharedPage
 
 Make = Callable[[Session], QWidget]
 
 # A pattern for the whole path, and its view; the first match decides.
 OWN_PAGES: tuple[tuple[str, Make], ...] = (
-    # One row for each.
+    (r"charter\.md", HandbookPage),
+    (r"roster\.md", RosterPage),
+    (r"smriti\.md", TeamMemoryPage),
+    (r"decisions/log\.md", DecisionLogPage),
+    (r"decisions/pending\.md", PendingPage),
+    (r"shared/[^.].*", SharedPage),
     (r"tasks\.md", BoardPage),
     (r"events\.log", ActivityPage),
 )

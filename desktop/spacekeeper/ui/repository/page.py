@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from spacekeeper.jobs.citations import Citation
 from spacekeeper.store.change import Outcome
+from spacekeeper.store.history import timestamp
 from spacekeeper.ui.asking import ChangeDialog
 from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.files.open_files import OpenFiles
@@ -93,8 +95,12 @@ class RepositoryPage(Page):
 
     def show_file(self, citation: Citation, time: str = "") -> None:
         path, is_plain = citation.path, not (time or citation.root)
-        if is_plain and (make := own_page(path)):
+        if is_plain and not citation.first and (make := own_page(path)):
             self._show_own(make)
+            if isinstance(self.shown, Page) and path.startswith("shared/"):
+                self.shown.reveal(path)
+        elif is_plain and path.startswith("shared/"):
+            self.show_file(citation, timestamp(datetime.now(UTC)))
         elif is_plain and not is_read_only(path):
             editor = self.editors().open(path)
             self._stack.setCurrentWidget(self.editors())
@@ -104,6 +110,9 @@ class RepositoryPage(Page):
             self.reader().show_file(citation, time)
             self._stack.setCurrentWidget(self.reader())
         self._point_at(path, citation.root)
+
+    def left_open(self) -> list[str]:
+        return self.editors.built.paths() if self.editors.built else []
 
     def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
         return self.shown.take_dropped(paths) if isinstance(self.shown, Page) else list(paths)

@@ -33,6 +33,7 @@ def is_read_only(path: str) -> bool:
 @dataclass(frozen=True)
 class SpaceFolder:
     space: Space
+    prefix = ""
 
     def tree(self) -> Children:
         children = children_of([key_of(path) for path in self.list()])

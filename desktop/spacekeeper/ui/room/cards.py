@@ -7,11 +7,14 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.space import Space
+from spacekeeper.team.offers import HEADLINES
 from spacekeeper.team.threads.record import Message
 from spacekeeper.ui.board.task_card import TaskCard
 from spacekeeper.ui.room.card import Make, proposal_card
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.status import Status
+from spacekeeper.ui.team.outsider import Outsider, is_outsider
+from spacekeeper.ui.team.review import ANSWERS
 
 
 def _task_card(session: Session, message: Message) -> QWidget:
@@ -26,6 +29,10 @@ def _task_card(session: Session, message: Message) -> QWidget:
 CARDS: Mapping[str, Make] = {
     "action": proposal_card("hand", "Held action", "Approve and release", "Refuse", as_code=True),
     "task": _task_card,
+    **{
+        kind: proposal_card("users", HEADLINES[kind], yes, no)
+        for kind, (_, yes, no) in ANSWERS.items()
+    },
 }
 _ANY_PROPOSAL = proposal_card("inbox", "Waits for your review")
 
@@ -37,9 +44,8 @@ class Barrier(NamedTuple):
     make: Callable[[Session], QWidget]
 
 
-BARRIERS: tuple[Barrier, ...] = (
-    # The first that applies is shown.
-)
+# The first that applies is shown.
+BARRIERS = (Barrier(is_outsider, Outsider),)
 
 
 def card_for(message: Message, status: Status) -> Make | None:

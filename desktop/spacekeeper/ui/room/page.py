@@ -82,11 +82,26 @@ class RoomPage(Page):
         if inside and isinstance(self.shown, Page) and not self._barrier:
             self.shown.reveal(inside)
 
+    def left_open(self) -> list[str]:
+        thread = self.chat.built and self.chat.built.pane.shown
+        inside = (f"{t}:{key}" for t, page in self._pages().items() for key in page.left_open())
+        return [
+            *([thread.path] if thread else []),
+            *inside,
+            *[self._place] * (self._place != _CHAT),
+        ]
+
+    def reopen(self, keys: Sequence[str]) -> None:
+        super().reopen(keys)
+        if keys and keys[-1] not in self.rail.items:
+            self.back_to_chat()
+
     def open(self, title: str) -> None:
         self._place = title
         self._show_place()
         panes = (pane for pane in self.panes() if pane.isVisibleTo(self))
-        next(panes, self).setFocus(Qt.FocusReason.OtherFocusReason)
+        if self.isVisible():
+            next(panes, self).setFocus(Qt.FocusReason.OtherFocusReason)
 
     def back_to_chat(self) -> None:
         self.open(_CHAT)

@@ -10,6 +10,11 @@ from spacekeeper.ui.history.activity_page import ActivityPage
 from spacekeeper.ui.inbox.page import InboxPage
 from spacekeeper.ui.repository.page import RepositoryPage
 from spacekeeper.ui.session import Session
+from spacekeeper.ui.team.decision_pages import DecisionLogPage
+from spacekeeper.ui.team.handbook_page import HandbookPage
+from spacekeeper.ui.team.memory_page import TeamMemoryPage
+from spacekeeper.ui.team.roster_page import RosterPage
+from spacekeeper.ui.team.shared_page import SharedPage
 
 
 class Entry(NamedTuple):
@@ -23,7 +28,12 @@ class Entry(NamedTuple):
 # From top to bottom. `session.page_wanted.emit("Room", title)` opens one from anywhere.
 ENTRIES = (
     Entry("Repository", "folder-tree", RepositoryPage),
+    Entry("Handbook", "book-open", HandbookPage),
+    Entry("Roster", "users", RosterPage),
+    Entry("Team memory", "brain", TeamMemoryPage),
     Entry("Board", "square-kanban", BoardPage),
+    Entry("Decisions", "list-checks", DecisionLogPage),
+    Entry("Shared", "folder-open", SharedPage),
     Entry("Activity", "activity", ActivityPage),
     Entry("Inbox", "inbox", InboxPage),
 )

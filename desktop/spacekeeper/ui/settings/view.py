@@ -7,7 +7,7 @@ from spacekeeper.ui.page import View
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.settings.model import ModelSection
 from spacekeeper.ui.settings.secrets import SecretsSection
-from spacekeeper.ui.widgets.buttons import Switch
+from spacekeeper.ui.widgets.buttons import Button, Switch
 from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.layout import column
 
@@ -16,6 +16,7 @@ _SWITCHES = {
     "memory.search_past_jobs": "When off, agents cannot see the space’s earlier jobs.",
     "memory.save_after_job": "The background model reads each job and proposes what to keep.",
 }
+_WORKSPACE = "The Agent root, your spaces and your own User root: what every job is rendered from."
 
 
 class SettingsView(View):
@@ -27,8 +28,11 @@ class SettingsView(View):
             memory.add_row(SettingsRow(KEYS[key].meaning, _SWITCHES[key], switch))
             switch.clicked.connect(partial(self._flip, key))
         self.model, self.secrets = ModelSection(session), SecretsSection(session)
+        workspace, open_it = SettingsSection("Workspace"), Button("Open the workspace")
+        workspace.add_row(SettingsRow("The source workspace", _WORKSPACE, open_it))
+        open_it.clicked.connect(lambda: session.page_wanted.emit("Workspace", ""))
         scroller = ScrollColumn()
-        for section in (memory, self.model, self.secrets):
+        for section in (memory, self.model, self.secrets, workspace):
             scroller.body.addWidget(section)
         column(scroller, on=self)
         self.setFocusProxy(self.switches["memory.give_to_jobs"])

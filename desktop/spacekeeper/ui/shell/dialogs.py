@@ -4,15 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QSystemTrayIcon, QWidget
 
 from spacekeeper.jobs.running.progress import Progress
 from spacekeeper.store import home
 from spacekeeper.store.founding import Adoption
 from spacekeeper.text.lines import counted, shorten
 from spacekeeper.text.names import slug
+from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.theme import Mode, px
-from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.buttons import Button, Switch
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.dialogs import Choice, Dialog
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field
@@ -78,22 +79,33 @@ def ask_for_name(parent: QWidget, suggestion: str, then: Callable[[str], object]
 def show_preferences(
     parent: QWidget,
     name: str,
-    appearance: Mode,
+    preferences: Preferences,
     *,
     rename: Callable[[str], object],
-    set_appearance: Callable[[Mode], object],
+    change: Callable[[Mode, bool, bool], object],
     add_to_menu: Callable[[], object],
 ) -> None:
     person = line_field("Your name", width=180)
     person.setText(name)
     look = ChoiceField([("system", "As the system"), ("light", "Light"), ("dark", "Dark")])
-    look.set_value(appearance)
-    look.currentIndexChanged.connect(lambda: set_appearance(cast(Mode, look.value())))
+    look.set_value(preferences.appearance)
+    notifies, stays = (
+        Switch(checked=preferences.notifies),
+        Switch(checked=preferences.stays_in_tray),
+    )
+    stays.setEnabled(QSystemTrayIcon.isSystemTrayAvailable())
+    for changed in (look.currentIndexChanged, notifies.clicked, stays.clicked):
+        changed.connect(
+            lambda *_: change(cast(Mode, look.value()), notifies.isChecked(), stays.isChecked())
+        )
     menu = Button("Add to the menu")
     menu.clicked.connect(lambda: add_to_menu())
     section = SettingsSection("On this computer")
     section.add_row(SettingsRow("Your name", "It signs your changes.", person))
     section.add_row(SettingsRow("Appearance", "", look))
+    section.add_row(SettingsRow("Notifications", "When something waits for you.", notifies))
+    in_tray = "Routines go on running." if stays.isEnabled() else "This desktop has no tray."
+    section.add_row(SettingsRow("Close to the tray", in_tray, stays))
     section.add_row(SettingsRow("Desktop menu", "Start it with a double click.", menu))
     done = ("Done", lambda: person.text() == name or rename(person.text()))
     Dialog(parent, "Preferences", [section], [done], leave="Close", width=540).open()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -10,11 +10,16 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from spacekeeper.demo import create_demo
 from spacekeeper.errors import SpaceError
 from spacekeeper.space import Space
-from spacekeeper.store import founding
+from spacekeeper.store import founding, home
 from spacekeeper.store.founding import Adoption
+from spacekeeper.text.names import slug
+from spacekeeper.ui.asking import ask_for_values
 from spacekeeper.ui.shell import dialogs
 from spacekeeper.ui.status import Status
+from spacekeeper.ui.sync.working import Working
 from spacekeeper.ui.tasks import Tasks
+
+_WHERE = "Without a folder, it goes among your other spaces."
 
 
 class Opener(QObject):
@@ -26,6 +31,9 @@ class Opener(QObject):
         super().__init__(window)
         self._window = window
         self._tasks = tasks
+        self.working = Working()
+        self.opened.connect(self.working.end)
+        self.failed.connect(self.working.end)
 
     def choose_folder(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(
@@ -38,6 +46,24 @@ class Opener(QObject):
 
     def demo(self) -> None:
         self._open(create_demo)
+
+    def clone(self) -> None:
+        def go(address: str, folder: str) -> None:
+            name = slug(PurePosixPath(address.replace(":", "/")).stem, "space")
+            self._open(partial(Space.clone, address, _place(folder, name), self.working.begin()))
+
+        fields = {"Git address": "", "A new or empty folder": ""}
+        ask_for_values(self._window, "Clone a space", fields, "Clone", go, _WHERE)
+
+    def restore(self) -> None:
+        def go(folder: str) -> None:
+            place = _place(folder, slug(Path(archive).stem, "space"))
+            self._open(partial(Space.restore, archive, place, self.working.begin()))
+
+        title, fields = "Restore a backup", {"A new or empty folder": ""}
+        archive, _ = QFileDialog.getOpenFileName(self._window, title, str(Path.home()), "*.zip")
+        if archive:
+            ask_for_values(self._window, title, fields, "Restore", go, _WHERE)
 
     def open_folder(self, folder: Path, name: str = "", *, is_new: bool = False) -> None:
         """A folder that is no space yet is made one, once the person has seen what that adopts."""
@@ -74,3 +100,7 @@ class Opener(QObject):
 
         self.began.emit()
         self._tasks.run("write", self, work, lambda made: self.opened.emit(*made), self.failed.emit)
+
+
+def _place(typed: str, name: str) -> Path:
+    return Path.home() / Path(typed).expanduser() if typed else home.spaces_folder() / name

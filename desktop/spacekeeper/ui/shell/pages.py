@@ -9,17 +9,22 @@ from spacekeeper.ui.agents.page import AgentsPage
 from spacekeeper.ui.history.activity_page import ActivityPage
 from spacekeeper.ui.inbox.page import InboxPage
 from spacekeeper.ui.jobs.page import JobsPage
+from spacekeeper.ui.knowledge.page import KnowledgePage
 from spacekeeper.ui.memory.page import MemoryPage
 from spacekeeper.ui.page import Page
 from spacekeeper.ui.problems.page import ProblemsPage
 from spacekeeper.ui.room.page import RoomPage
+from spacekeeper.ui.routines.page import RoutinesPage
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.skills.page import SkillsPage
+from spacekeeper.ui.sync.page import SyncPage
+from spacekeeper.ui.workspace.page import WorkspacePage
 
 # In the sidebar's order. Dropped files are offered to the pages in this order too.
 KINDS: tuple[type[Page], ...] = (
     *(InboxPage, MemoryPage, SkillsPage),
-    *(RoomPage, JobsPage, AgentsPage, ActivityPage, ProblemsPage),
+    *(RoomPage, JobsPage, RoutinesPage, AgentsPage),
+    *(KnowledgePage, ActivityPage, WorkspacePage, SyncPage, ProblemsPage),
 )
 _PAUSE_BETWEEN_PAGES = 40
 

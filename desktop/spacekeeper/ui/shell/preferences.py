@@ -1,7 +1,7 @@
 """What the app remembers for this user, whichever space is open."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 
 from spacekeeper.store import home
@@ -9,12 +9,18 @@ from spacekeeper.store.disk import read_if_there, write_atomically
 from spacekeeper.ui.theme import Mode
 
 _MOST_RECENT = 8
+# By page, what it had open. The last page is the one that was showing.
+LeftOpen = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
 class Preferences:
     appearance: Mode = "system"
     recent: tuple[str, ...] = ()  # Spaces' folders, the last opened first.
+    notifies: bool = True
+    stays_in_tray: bool = False
+    geometry: str = ""
+    left_open: dict[str, LeftOpen] = field(default_factory=dict)  # By a recent space's folder.
 
     @classmethod
     def load(cls) -> "Preferences":
@@ -22,15 +28,19 @@ class Preferences:
             saved = json.loads(read_if_there(_file()) or b"{}")
         except ValueError:
             return cls()
-        return cls(saved.get("appearance", "system"), tuple(saved.get("recent", ())))
+        known = {part.name: saved[part.name] for part in fields(cls) if part.name in saved}
+        return replace(cls(**known), recent=tuple(saved.get("recent", ())))
 
     def save(self) -> None:
         write_atomically(_file(), json.dumps(asdict(self), indent=2).encode())
 
     def having_opened(self, folder: Path) -> "Preferences":
-        return replace(
-            self, recent=tuple(dict.fromkeys((str(folder), *self.recent)))[:_MOST_RECENT]
-        )
+        recent = tuple(dict.fromkeys((str(folder), *self.recent)))[:_MOST_RECENT]
+        return replace(self, recent=recent)
+
+    def having_left(self, folder: Path, left_open: LeftOpen) -> "Preferences":
+        kept = {other: pages for other, pages in self.left_open.items() if other in self.recent}
+        return replace(self, left_open=kept | {str(folder): left_open})
 
 
 def _file() -> Path:

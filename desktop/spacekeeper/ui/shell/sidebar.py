@@ -19,7 +19,7 @@ from spacekeeper.ui.widgets.navigation import SidebarItem
 from spacekeeper.ui.widgets.painting import CENTRE, draw_chip, draw_text, fill, outline, slot
 
 _WIDTH = 216
-_GROUP_STARTS = {"Room": "Work"}
+_GROUP_STARTS = {"Room": "Work", "Knowledge": "Space"}
 
 
 class _WideButton(PaintedButton):
@@ -85,6 +85,9 @@ class Sidebar(QFrame):
         is_reading = any(job.reading == "reading" for job in status.jobs)
         state = f"{failed} failed" if failed else "Reading…" if is_reading else f"{waiting} waiting"
         self.items["Jobs"].set_trailing(state if failed or waiting else "")
+        sync = status.sync
+        is_behind = "Not sent" if sync.unsent else "Synced" if sync.url else ""
+        self.items["Sync"].set_trailing("Failed" if sync.error else is_behind)
         problems = len(status.report.problems) + len(status.report.warnings)
         self._health.setText(counted(problems, "problem") if problems else "No problems")
         self._health.set_icon(*(("triangle-alert", "warn") if problems else ("circle-check", "")))

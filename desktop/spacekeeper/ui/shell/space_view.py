@@ -11,10 +11,15 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.page import LIST_WIDTH, Page
 from spacekeeper.ui.problems.page import ProblemsPage
+from spacekeeper.ui.reminders import Reminders
 from spacekeeper.ui.session import Session
+from spacekeeper.ui.shell.everything import search
 from spacekeeper.ui.shell.pages import KINDS, Pages
-from spacekeeper.ui.shell.palette import Palette
+from spacekeeper.ui.shell.palette import Palette, entry_for
+from spacekeeper.ui.shell.preferences import LeftOpen
+from spacekeeper.ui.shell.recovery import offer_unsaved
 from spacekeeper.ui.shell.sidebar import Sidebar
+from spacekeeper.ui.status import Status
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.notices import Banner, inset
@@ -22,12 +27,17 @@ from spacekeeper.ui.widgets.toast import Toast
 
 
 class SpaceView(QWidget):
-    def __init__(self, session: Session, window_commands: Sequence[Command]) -> None:
+    def __init__(
+        self, session: Session, window_commands: Sequence[Command], left_open: LeftOpen
+    ) -> None:
         super().__init__()
         self.session = session
         self._window_commands = window_commands
         self._toast_revision: str | None = None
         self._told_of: set[str] = set()
+        self._left_open = dict(left_open)
+        self._known_actions = _actions_in(session.status)
+        self.reminders = Reminders(session, self)
         self._stack = QStackedWidget()
         self.pages = Pages(session, self._stack, self._take_page)
         self.sidebar = Sidebar(KINDS)
@@ -51,7 +61,9 @@ class SpaceView(QWidget):
         self._show_status()
         # In a turn of its own, so that the frame and the first page are two short waits.
         first = "Inbox" if session.status.proposals or session.status.waiting_jobs else "Memory"
+        first = next((title for title in reversed(left_open) if title in self.sidebar.items), first)
         session.tasks.run("read", self, lambda: first, self.go_to)
+        offer_unsaved(self, session)
         if not session.space.actor.is_person:
             self._warn(
                 f"This window was started by {session.space.actor}, and has only its rights."
@@ -66,7 +78,10 @@ class SpaceView(QWidget):
     def own_commands(self) -> list[Command]:
         pages = enumerate(self.pages, 1)
         return [
-            *(Command(f"Go to {t}", partial(self.go_to, t), f"Ctrl+{n}") for n, t in pages),
+            *(
+                Command(f"Go to {title}", partial(self.go_to, title), f"Ctrl+{n}" * (n < 10))
+                for n, title in pages
+            ),
             Command("Go to Settings", partial(self.go_to, "Memory", "Settings")),
             Command("Go to the Brief", partial(self.go_to, "Memory", "Brief")),
             Command("Undo", self.session.undo, "Ctrl+Z"),
@@ -90,7 +105,9 @@ class SpaceView(QWidget):
         return [*self.page.commands(), *offered, *self.own_commands(), *self._window_commands]
 
     def open_palette(self) -> None:
-        Palette(self, self.session, self.all_commands()).open()
+        entries = [*map(entry_for, self.all_commands())]
+        find, hint = partial(search, self.session.space), "A command, a page, or any words"
+        Palette(self, self.session, "Go to or run", hint, entries, find).open()
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
         self.banner.hide()
@@ -109,6 +126,10 @@ class SpaceView(QWidget):
                 return
         then()
 
+    def left_open(self) -> LeftOpen:
+        pages = sorted(self.pages.built.values(), key=lambda page: page is self.page)
+        return self._left_open | {page.title: page.left_open() for page in pages}
+
     def stop(self) -> None:
         self.session.stop()
         self.pages.stop()
@@ -119,6 +140,7 @@ class SpaceView(QWidget):
 
     def _take_page(self, page: Page) -> None:
         bind(self, page.anywhere_commands())
+        page.reopen(self._left_open.pop(page.title, []))
         self.session.status_changed.emit()
 
     def _warn(self, text: str) -> None:
@@ -144,6 +166,9 @@ class SpaceView(QWidget):
         elif not standing and not self._see_problems.isHidden():
             self.banner.hide()
         self._told_of = set(standing)
+        known, self._known_actions = self._known_actions, _actions_in(status)
+        if self._known_actions - known and not self.isActiveWindow():
+            self.session.notified.emit("An agent is waiting for your approval")
 
     def _show_running(self) -> None:
         count = self.session.running.count()
@@ -157,3 +182,7 @@ class SpaceView(QWidget):
         panes = [self.sidebar.items[self.page.title], *filter(QWidget.isVisible, self.page.panes())]
         focused = next((n for n, pane in enumerate(panes) if pane.hasFocus()), 0)
         panes[(focused + 1) % len(panes)].setFocus(Qt.FocusReason.TabFocusReason)
+
+
+def _actions_in(status: Status) -> set[str]:
+    return {proposal.id for proposal in status.proposals if proposal.kind == "action"}

@@ -55,8 +55,11 @@ class Welcome(QWidget):
                 "Use a folder", "Open a space, or make one of notes that you have.", self.open
             )
         )
+        self.clone, self.restore = Button("Clone…"), Button("Restore…")
+        elsewhere = "From a team’s git remote, or from a backup."
+        start.add_row(SettingsRow("Bring a space here", elsewhere, self.clone, self.restore))
         start.add_row(self.menu_row)
-        for button in (self.demo, self.new, self.open, self.add_to_menu):
+        for button in (self.demo, self.new, self.open, self.clone, self.add_to_menu):
             button.setAccessibleName(button.text())
         self._recent = QVBoxLayout()
         self._recent.setSpacing(0)

@@ -6,75 +6,89 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import (
-    QCloseEvent,
-    QDesktopServices,
-    QDragEnterEvent,
-    QDragLeaveEvent,
-    QDragMoveEvent,
-    QDropEvent,
-)
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtCore import QByteArray, QSize, QUrl, Signal
+from PySide6.QtGui import QCloseEvent, QDesktopServices
+from PySide6.QtWidgets import QApplication, QStackedWidget
 
 from spacekeeper import desktop_menu
 from spacekeeper.errors import SpaceError
 from spacekeeper.space import Space
-from spacekeeper.store import actors
+from spacekeeper.store import actors, known_spaces
+from spacekeeper.store.known_spaces import KnownSpace
 from spacekeeper.ui import theme
 from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.editing import ask_to_save
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.shell import dialogs
+from spacekeeper.ui.shell.drops import DropWindow
+from spacekeeper.ui.shell.one_window import OneWindow
 from spacekeeper.ui.shell.opener import Opener
+from spacekeeper.ui.shell.palette import Palette
 from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.shell.space_view import SpaceView
+from spacekeeper.ui.shell.tray import Tray
 from spacekeeper.ui.shell.welcome import Welcome
 from spacekeeper.ui.status import Status
 from spacekeeper.ui.tasks import Tasks
 from spacekeeper.ui.widgets.dialogs import Choice, below, show_menu
+from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.notices import EmptyState
+from spacekeeper.ui.widgets.rows import Row
+
+_FIRST_SIZE, _ROOM_FOR_THE_FRAME = QSize(1280, 800), QSize(0, 40)
 
 
-class Window(QMainWindow):
-    def __init__(self, preferences: Preferences, folder: Path | None = None) -> None:
+class Window(DropWindow):
+    finished = Signal()  # It has closed, and not only into the tray.
+
+    def __init__(
+        self, preferences: Preferences, folder: Path | None = None, one: OneWindow | None = None
+    ) -> None:
         super().__init__()
-        self.view: SpaceView | None = None
         self.tasks = Tasks(self)
-        self._preferences = preferences
+        self._preferences, self._one = preferences, one
         self._may_close = False
-        self._opener = Opener(self, self.tasks)
+        self._opener, self.tray = Opener(self, self.tasks), Tray(self)
         self.welcome = Welcome()
-        self._opening = EmptyState(
-            "folder-open", "Opening…", "A large folder takes a while the first time."
-        )
+        slow = EmptyState("folder-open", "Opening…", "A large folder takes a while the first time.")
+        self._opening = column((slow, 1), column(self._opener.working, margins=(200, 0, 200, 80)))
         self._stack = QStackedWidget()
         self._stack.addWidget(self._opening)
         self._stack.addWidget(self.welcome)
         self.setCentralWidget(self._stack)
         self.setWindowTitle("Spacekeeper")
-        self.setAcceptDrops(True)
         self.setMinimumSize(theme.px(960), theme.px(600))
-        self.resize(1280, 800)
+        if not self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode())):
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _ROOM_FOR_THE_FRAME))
 
+        opener, welcome = self._opener, self.welcome
+        self._openings = [
+            Command("New space…", partial(self._leave_for, opener.new_space)),
+            Command("Open folder…", partial(self._leave_for, opener.choose_folder), "Ctrl+O"),
+            Command("Clone a space…", partial(self._leave_for, opener.clone)),
+            Command("Restore a backup…", partial(self._leave_for, opener.restore)),
+            Command("Try the demo", partial(self._leave_for, opener.demo)),
+        ]
+        self._switch = Command("Switch space…", self._show_switcher, "Ctrl+Shift+O")
         self._commands = [
-            Command("New space…", partial(self._leave_for, self._opener.new_space)),
-            Command("Open folder…", partial(self._leave_for, self._opener.choose_folder), "Ctrl+O"),
-            Command("Try the demo", partial(self._leave_for, self._opener.demo)),
+            self._switch,
+            *self._openings,
             Command("Preferences…", self._show_preferences, "Ctrl+,"),
-            Command("Quit", self.close, "Ctrl+Q"),
+            Command("Quit", self.quit, "Ctrl+Q"),
         ]
         bind(self, self._commands)
-        welcome = self.welcome
-        for button, command in zip(
-            (welcome.new, welcome.open, welcome.demo), self._commands, strict=False
-        ):
+        buttons = (welcome.new, welcome.open, welcome.clone, welcome.restore, welcome.demo)
+        for button, command in zip(buttons, self._openings, strict=True):
             button.clicked.connect(lambda _checked=False, run=command.run: run())
-        welcome.recent_chosen.connect(self._open_folder)
+        welcome.recent_chosen.connect(self.open_folder)
         welcome.add_to_menu.clicked.connect(self._add_to_menu)
-        self._opener.began.connect(self._begin_opening)
-        self._opener.opened.connect(self._show_space)
-        self._opener.failed.connect(self._show_error)
+        opener.began.connect(self._begin_opening)
+        opener.opened.connect(self._show_space)
+        opener.failed.connect(self._show_error)
+        self.tray.page_wanted.connect(self._come_forward)
+        self.tray.quit_wanted.connect(self.quit)
+        if one:
+            one.knocked.connect(self._come_forward)
         self.tasks.failed.connect(self._show_error)
         self.tasks.run("write", self, _first_look, partial(self._start, folder))
 
@@ -83,41 +97,36 @@ class Window(QMainWindow):
         self.tasks.stop()
         self.tasks.wait()
 
+    def quit(self) -> None:
+        self._leave_for(self._close_for_good)
+
+    def open_folder(self, folder: Path) -> None:
+        def go() -> None:
+            if self._one is None or self._one.claim(folder):
+                self._opener.open_folder(folder)
+
+        self._leave_for(go)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         view = self.view
-        if view and (view.unsaved() or view.session.running.own()) and not self._may_close:
+        if (
+            view
+            and not self._may_close
+            and self._preferences.stays_in_tray
+            and self.tray.isVisible()
+        ):
             event.ignore()
-            self._leave_for(self._close_anyway)
+            self.hide()
+        elif view and (view.unsaved() or view.session.running.own()) and not self._may_close:
+            event.ignore()
+            self.quit()
         else:
             self._close_space()
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        self.dragMoveEvent(event)
-        if self.view:
-            self.view.page.show_drag(event.isAccepted())
-
-    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        paths, address = _dragged(event)
-        # The source is only ever read, whatever the file manager proposes.
-        event.setDropAction(Qt.DropAction.CopyAction)
-        is_copy = event.dropAction() == Qt.DropAction.CopyAction
-        event.setAccepted(is_copy and bool(paths or (address and self.view)))
-
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        if self.view:
-            self.view.page.show_drag(False)
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        paths, address = _dragged(event)
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        self.dragLeaveEvent(QDragLeaveEvent())
-        if self.view and paths:
-            self.view.take_dropped(paths)
-        elif self.view:
-            self.view.go_to("Skills", address)
-        elif paths:
-            self._open_folder(paths[0])
+            geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+            self._remember(replace(self._preferences, geometry=geometry))
+            self._opener.working.cancel()
+            self.tray.hide()
+            self.finished.emit()
 
     def _start(self, folder: Path | None, found: tuple[str, bool, bool]) -> None:
         name, is_named, is_in_menu = found
@@ -133,26 +142,32 @@ class Window(QMainWindow):
 
     def _name_and_open(self, folder: Path, name: str) -> None:
         self.welcome.name.setText(name)
-        self._open_folder(folder)
-
-    def _open_folder(self, folder: Path) -> None:
-        self._leave_for(partial(self._opener.open_folder, folder))
+        self.open_folder(folder)
 
     def _leave_for(self, go: Callable[[], object]) -> None:
         def mind_jobs() -> None:
             if self.view and (jobs := self.view.session.running.own()):
+                self._come_forward()
                 dialogs.ask_to_stop_jobs(self, jobs, go)
             else:
                 go()
 
         if self.view and (titles := self.view.unsaved()):
+            self._come_forward()
             ask_to_save(self, titles, partial(self.view.save_all, mind_jobs), mind_jobs)
         else:
             mind_jobs()
 
-    def _close_anyway(self) -> None:
+    def _close_for_good(self) -> None:
         self._may_close = True
         self.close()
+
+    def _come_forward(self, page: str = "") -> None:
+        (self.showNormal if self.isMinimized() else self.show)()
+        self.raise_()
+        self.activateWindow()
+        if page and self.view:
+            self.view.go_to(page)
 
     def _begin_opening(self) -> None:
         name = self.welcome.name.text()
@@ -164,17 +179,26 @@ class Window(QMainWindow):
 
     def _show_space(self, space: Space, status: Status) -> None:
         self._close_space()
+        if self._one:
+            self._one.claim(space.path)
         self._remember(self._preferences.having_opened(space.path))
-        view = self.view = SpaceView(Session(space, status, self), self._commands)
+        session = Session(space, status, self)
+        left_open = self._preferences.left_open.get(str(space.path), {})
+        view = self.view = SpaceView(session, self._commands, left_open)
         view.sidebar.space_button.clicked.connect(self._show_space_menu)
         view.sidebar.preferences.clicked.connect(self._show_preferences)
+        session.status_changed.connect(self._show_count)
+        session.notified.connect(self._notify)
+        session.restore_wanted.connect(partial(self._leave_for, self._opener.restore))
         self._stack.addWidget(view)
         self._stack.setCurrentWidget(view)
         self.setWindowTitle(f"{status.name} – Spacekeeper")
+        self._show_count()
 
     def _close_space(self) -> None:
         if view := self.view:
             self.view = None
+            self._remember(self._preferences.having_left(view.session.space.path, view.left_open()))
             view.stop()
             self._stack.removeWidget(view)
             view.setEnabled(False)
@@ -185,6 +209,13 @@ class Window(QMainWindow):
 
             self.tasks.run("write", self, view.session.finish, let_go)
 
+    def _show_count(self) -> None:
+        self.tray.show_count(len(self.view.session.status.proposals) if self.view else 0)
+
+    def _notify(self, text: str) -> None:
+        if self._preferences.notifies:
+            self.tray.notify(text)
+
     def _show_welcome(self) -> None:
         self.welcome.show_recent(self._preferences.recent)
         self.setWindowTitle("Spacekeeper")
@@ -194,15 +225,30 @@ class Window(QMainWindow):
         if self.view:
             self.view.show_error(error)
         else:
+            if self._one:
+                self._one.release()
             self._show_welcome()
             self.welcome.error.show_message(error.message, "error")
+
+    def _show_switcher(self) -> None:
+        def show(spaces: list[KnownSpace]) -> None:
+            if not self.view:
+                return
+            session = self.view.session
+            entries = [
+                (Row(str(f), name, str(f), "folder"), partial(self.open_folder, f))
+                for _, name, f in sorted(spaces, key=lambda s: s.folder == session.space.path)
+            ]
+            Palette(self, session, "Switch space", "A space’s name", entries).open()
+
+        self.tasks.run("read", self, known_spaces.listed, show)
 
     def _show_space_menu(self) -> None:
         assert self.view
         session = self.view.session
         others = [Path(f) for f in self._preferences.recent if f != str(session.space.path)]
-        entries: list[Choice | None] = [(str(f), partial(self._open_folder, f)) for f in others]
-        entries += [None, *(command.menu_entry for command in self._commands[:3]), None]
+        entries: list[Choice | None] = [(str(f), partial(self.open_folder, f)) for f in others]
+        entries += [None, *(c.menu_entry for c in (self._switch, *self._openings)), None]
         entries += [c.menu_entry for c in self.view.own_commands() if c.name in ("Undo", "Redo")]
         folder = QUrl.fromLocalFile(session.space.path)
         entries.append(("Show this space’s folder", partial(QDesktopServices.openUrl, folder)))
@@ -212,9 +258,9 @@ class Window(QMainWindow):
         dialogs.show_preferences(
             self,
             self.welcome.name.text(),
-            self._preferences.appearance,
+            self._preferences,
             rename=self._rename,
-            set_appearance=self._set_appearance,
+            change=self._change_preferences,
             add_to_menu=self._add_to_menu,
         )
 
@@ -222,13 +268,18 @@ class Window(QMainWindow):
         def reopen(_result: None) -> None:
             self.welcome.name.setText(name)
             if self.view:
-                self._open_folder(self.view.session.space.path)
+                self.open_folder(self.view.session.space.path)
 
         self.tasks.run("write", self, partial(actors.name_person, name), reopen)
 
-    def _set_appearance(self, mode: theme.Mode) -> None:
-        self._remember(replace(self._preferences, appearance=mode))
-        theme.install(cast(QApplication, QApplication.instance()), mode)
+    def _change_preferences(self, appearance: theme.Mode, notifies: bool, stays: bool) -> None:
+        if appearance != self._preferences.appearance:
+            theme.install(cast(QApplication, QApplication.instance()), appearance)
+        self._remember(
+            replace(
+                self._preferences, appearance=appearance, notifies=notifies, stays_in_tray=stays
+            )
+        )
 
     def _add_to_menu(self) -> None:
         def say(_entry: Path) -> None:
@@ -242,13 +293,6 @@ class Window(QMainWindow):
     def _remember(self, preferences: Preferences) -> None:
         self._preferences = preferences
         self.tasks.run("write", self, preferences.save)
-
-
-def _dragged(event: QDropEvent) -> tuple[list[Path], str]:
-    """The files, and a web address, which may be that of a repository of skills."""
-    urls = event.mimeData().urls()
-    address = next((url.toString() for url in urls if url.scheme() in ("http", "https")), "")
-    return [Path(url.toLocalFile()) for url in urls if url.isLocalFile()], address
 
 
 def _first_look() -> tuple[str, bool, bool]:

@@ -17,6 +17,10 @@ class SkillFolder:
     skills: Skills
     name: str
 
+    @property
+    def prefix(self) -> str:
+        return f"{folder_of(self.name)}/"
+
     def is_touched(self, changed: frozenset[str]) -> bool:
         return touches(changed, folder_of(self.name))
 

@@ -61,6 +61,9 @@ class SkillsPage(Page):
         else:
             self.open_skill(key.removeprefix("skills/").partition("/")[0])
 
+    def left_open(self) -> list[str]:
+        return [self.opened.name] if self.opened else []
+
     def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
         own = [path for path in paths if path.suffix.lower() in _SKILL_SUFFIXES or path.is_dir()]
         if own:

@@ -1,0 +1,175 @@
+"""The `routine` commands."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from spacekeeper.cli import running
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of, written
+from spacekeeper.cli.terminal import harmless
+from spacekeeper.errors import SpaceError
+
+if TYPE_CHECKING:
+    from spacekeeper.jobs.routines.routines import Standing
+    from spacekeeper.space import Space
+
+commands = Commands()
+_NAME = arg("name", "a routine's name", metavar="NAME")
+_SETTINGS = (
+    arg("--schedule", 'in cron, such as "30 6 * * 1"', metavar="CRON"),
+    arg("--agent", "by default the space's only one", metavar="NAME"),
+    arg("--teamwork", "off keeps its runs out of the events", choices=("full", "events", "off")),
+)
+
+
+@commands.in_space("routine list")
+def list_all(space: Space, _arguments: Arguments) -> Answer:
+    """List the routines, with their next and last runs."""
+    found = space.routines.list()
+    return Answer([_data(space, standing) for standing in found], "\n".join(map(_lines, found)))
+
+
+@commands.in_space("routine show", _NAME)
+def show(space: Space, arguments: Arguments) -> Answer:
+    """Print a routine, with its prompt."""
+    standing = space.routines.get(arguments.name)
+    return Answer(_data(space, standing), _in_full(standing))
+
+
+@commands.in_space(
+    "routine add", _NAME, arg("prompt", "or - for standard input", metavar="PROMPT"), *_SETTINGS
+)
+def add(space: Space, arguments: Arguments) -> Answer:
+    """Add a routine that this machine runs."""
+    prompt = text_of(arguments.prompt)
+    return written(space.routines.add(arguments.name, prompt, **_given(arguments)), "Added")
+
+
+@commands.in_space("routine edit", _NAME, arg("--prompt", "or - for standard input"), *_SETTINGS)
+def edit(space: Space, arguments: Arguments) -> Answer:
+    """Change a routine, or give the check-in a schedule."""
+    prompt = None if arguments.prompt is None else text_of(arguments.prompt)
+    return written(space.routines.edit(arguments.name, prompt, **_given(arguments)), "Edited")
+
+
+@commands.in_space("routine pause", _NAME)
+def pause(space: Space, arguments: Arguments) -> Answer:
+    """Keep it from running on its schedule."""
+    return written(space.routines.pause(arguments.name), "Paused")
+
+
+@commands.in_space("routine resume", _NAME)
+def resume(space: Space, arguments: Arguments) -> Answer:
+    """Let it run on its schedule again."""
+    return written(space.routines.pause(arguments.name, False), "Resumed")
+
+
+@commands.in_space("routine claim", _NAME)
+def claim(space: Space, arguments: Arguments) -> Answer:
+    """In a shared space, have this machine run it."""
+    return written(space.routines.claim(arguments.name), "This machine owns")
+
+
+@commands.in_space("routine trust", _NAME)
+def trust(space: Space, arguments: Arguments) -> Answer:
+    """Let it run on this machine, exactly as it is now."""
+    space.routines.trust(arguments.name)
+    return done(arguments.name, f"Trusted {_in_full(space.routines.get(arguments.name))}")
+
+
+@commands.in_space("routine remove", _NAME)
+def remove(space: Space, arguments: Arguments) -> Answer:
+    """Remove a routine. Its ledger stays."""
+    return written(space.routines.remove(arguments.name), "Removed")
+
+
+@commands.in_space("routine run", _NAME, running.WAIT)
+def run(space: Space, arguments: Arguments) -> Answer:
+    """Run a routine now, and wait for it."""
+    standing = space.routines.get(arguments.name)
+    can_ask = sys.stdin.isatty() and not arguments.json and space.actor.is_person
+    if can_ask and not space.routines.is_trusted(standing.routine):
+        question = f"{harmless(_in_full(standing))}\n\nTrust it, and run it? [y/N] "
+        if input(question).strip().lower() in ("y", "yes"):
+            space.routines.trust(arguments.name, seen=standing.routine.fingerprint)
+    return _run(space, arguments, standing)
+
+
+@commands.in_space(
+    "routine due",
+    arg("--wait", "seconds that a held action waits (0)", metavar="SECONDS", type=count, default=0),
+)
+def due(space: Space, arguments: Arguments) -> Answer:
+    """Run every routine that is due. For cron or a timer."""
+    answers, warnings = [], []
+    for standing in space.runner.routines.due():
+        try:
+            answers.append(_run(space, arguments, standing, only_if_due=True))
+        except SpaceError as error:
+            if error.code not in ("not_due", "thread_busy"):
+                warnings.append(f"{standing.routine.name}: {error.message}")
+    for routine, _, _, _, obstacle, is_ours, _ in space.routines.list():
+        if obstacle and is_ours and routine.is_active and routine.schedule:
+            warnings.append(f"{routine.name} cannot run. {obstacle.message}")
+    warnings += [warning for answer in answers for warning in answer.warnings]
+    data = {"status": "applied", "runs": [a.data for a in answers], "warnings": warnings}
+    failures = [answer.data["error"] for answer in answers if answer.exit_code]
+    data |= {"error": failures[0]} if failures else {}
+    text = "\n\n".join(answer.text for answer in answers)
+    return Answer(data, text, tuple(warnings), exit_code=int(bool(failures)))
+
+
+def _run(
+    space: Space, arguments: Arguments, standing: Standing, only_if_due: bool = False
+) -> Answer:
+    name = standing.routine.name
+    start = partial(space.runner.routines.run, name, only_if_due=only_if_due)
+    answer = running.attend(space, arguments, lambda watch: start(watch=watch))
+    data = {"id": name} | answer.data | {"routine": name}
+    return Answer(data, answer.text, answer.warnings, answer.exit_code)
+
+
+def _given(arguments: Arguments) -> dict[str, str]:
+    values = {key: getattr(arguments, key) for key in ("schedule", "agent", "teamwork")}
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _data(space: Space, standing: Standing) -> dict[str, Any]:
+    routine, last = standing.routine, standing.last_run
+    return {
+        "id": routine.name,
+        "name": routine.name,
+        "path": routine.path or None,
+        "prompt": routine.prompt,
+        "schedule": routine.schedule or None,
+        "in_words": standing.in_words,
+        "agent": routine.agent or None,
+        "teamwork": routine.teamwork,
+        "active": routine.is_active,
+        "trusted": space.routines.is_trusted(routine),
+        "owned": standing.is_ours,
+        "next_run": standing.next_run and standing.next_run.isoformat(),
+        "last_run": last and last.time,
+        "last_state": last and (last.ending or "done"),
+        "problem": standing.obstacle and standing.obstacle.message,
+    }
+
+
+def _lines(standing: Standing) -> str:
+    routine, last, upcoming = standing.routine, standing.last_run, standing.next_run
+    notes = (
+        "Paused." * (not routine.is_active),
+        "This machine does not own it." * (not standing.is_ours),
+        standing.obstacle.message if standing.obstacle else "",
+        f"Next: {upcoming.astimezone():%Y-%m-%d %H:%M}" if upcoming else "",
+        f"Last: {last.time[:16]}Z, {last.ending or 'done'}" if last else "",
+    )
+    return "\n  ".join([f"{routine.name}  {standing.in_words}", *filter(None, notes)])
+
+
+def _in_full(standing: Standing) -> str:
+    routine = standing.routine
+    settings = f"Agent: {routine.agent or 'none named'}; teamwork: {routine.teamwork}"
+    return f"{_lines(standing)}\n  {settings}\n\n{routine.prompt}".rstrip()

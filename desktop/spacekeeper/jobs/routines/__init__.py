@@ -1,0 +1,1 @@
+"""Keeping routines, and running those that are due."""

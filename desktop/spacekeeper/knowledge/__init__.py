@@ -1,0 +1,1 @@
+"""The work record: events, context, ledgers, and the routines that write them."""

@@ -1,0 +1,106 @@
+"""`knowledge/events.md` and `context.md`, in the line format of OpenRoutines."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from spacekeeper.team.board.task import day_in
+from spacekeeper.team.list_lines import BOM, addition, bytes_of, text_of
+from spacekeeper.text.fences import open_fence, unfenced
+from spacekeeper.text.lines import one_line, split_lines
+
+EVENT, CONTEXT = "event", "context"
+PATHS = {EVENT: "knowledge/events.md", CONTEXT: "knowledge/context.md"}
+LEDGERS = "knowledge/ledgers"
+_HEADERS = {
+    EVENT: "# Events\n\n```\n- YYYY-MM-DD who: what happened\n"
+    "- YYYY-MM-DD who NO-OP: what was looked at, with nothing found\n```\n\n",
+    CONTEXT: "# Context\n\n```\n- YYYY-MM-DD who: what may matter later, and its source\n```\n\n",
+}
+_BULLET = re.compile(r"[-*+][ \t]+")
+_PARTS = re.compile(
+    r"(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{8})(?:T[\d:.]+Z?)?:? "
+    r"(?:(?P<source>[^:]{1,90}?)(?P<idle> \(?NO[- ]?OP\)?)?: )?(?P<text>.*)",
+    re.IGNORECASE,
+)
+
+
+class Entry(NamedTuple):
+    id: str
+    kind: str
+    day: str
+    source: str
+    text: str
+    found_nothing: bool
+    line: int
+    last_line: int
+    written: str  # As it stands in the file, on one line.
+
+    @property
+    def path(self) -> str:
+        return PATHS[self.kind]
+
+    def facts(self) -> dict[str, str | int | bool]:
+        """As the command line and the tools give it."""
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "date": self.day,
+            "source": self.source,
+            "text": self.text,
+            "no_op": self.found_nothing,
+            "path": self.path,
+            "line": self.line,
+        }
+
+
+@lru_cache(maxsize=4)
+def parse(kind: str, content: bytes | None) -> tuple[Entry, ...]:
+    """Oldest first. An id comes of the line's words, so it outlasts changes to other lines."""
+    entries, seen = [], Counter[str]()
+    for first, last, written in items(content):
+        parts = _PARTS.fullmatch(written)
+        day, source, idle, text = parts.groups("") if parts else ("", "", "", written)
+        key = f"{kind}-{zlib.crc32(written.encode()):08x}"
+        seen[key] += 1
+        key += f"-{seen[key]}" * (seen[key] > 1)
+        place = (first, last, written)
+        entries.append(Entry(key, kind, day_in(day), source, text, bool(idle), *place))
+    return tuple(entries)
+
+
+def items(content: bytes | None) -> Iterator[tuple[int, int, str]]:
+    """Each list item outside the fences: its first and last line, and its words."""
+    first, parts = 0, list[str]()
+    lines = split_lines((content or b"").decode("utf-8-sig", errors="replace"))
+    for index, line in [*unfenced(lines), (-1, "")]:
+        if parts and index == first + len(parts) and line[:1] in (" ", "\t") and line.strip():
+            parts.append(line)
+            continue
+        if words := one_line(" ".join(parts)):
+            yield first + 1, first + len(parts), words
+        bullet = _BULLET.match(line)
+        first, parts = index, [line[bullet.end() :]] if bullet else []
+
+
+def line_for(day: str, source: str, text: str, *, found_nothing: bool = False) -> str:
+    who = source and f"{one_line(source.replace(':', ' '))}{' NO-OP' * found_nothing}:"
+    return " ".join(filter(None, ("-", day, who, one_line(text))))
+
+
+def with_line(kind: str, content: bytes | None, line: str) -> bytes:
+    fence = open_fence(split_lines(text_of(content).removeprefix(BOM)))
+    return (content or b"") + addition(content, _HEADERS[kind], f"{fence}\n{line}".lstrip())
+
+
+def rewritten(content: bytes, lines: Mapping[Entry, str | None]) -> bytes:
+    """Each entry gives way to its new line, or to none. Every other byte stays."""
+    text = text_of(content)
+    old, end = split_lines(text.removeprefix(BOM)), "\r\n" if "\r\n" in text else "\n"
+    for entry, line in lines.items():
+        old[entry.line - 1 : entry.last_line] = [""] * (entry.last_line - entry.line + 1)
+        old[entry.line - 1] = "" if line is None else line + end
+    return bytes_of(BOM * text.startswith(BOM) + "".join(old))

@@ -1,0 +1,64 @@
+"""Trimming old events and context. A line is as old as its last change, whatever date it has."""
+
+from collections import Counter
+from datetime import timedelta
+
+from spacekeeper.knowledge import lines
+from spacekeeper.knowledge.lines import Entry
+from spacekeeper.store import clock
+from spacekeeper.store.actors import SUPERVISOR
+from spacekeeper.store.change import Change, Revision
+from spacekeeper.store.commit_message import TRIM, timestamp
+from spacekeeper.store.draft import Draft
+from spacekeeper.store.store import Store
+from spacekeeper.text.durations import duration
+from spacekeeper.text.lines import counted
+
+ONLY_ADDS = {lines.EVENT: "record.event", lines.CONTEXT: "record.context"}
+_LAST_TRIM = "trimmed on"
+
+
+def is_due(store: Store) -> bool:
+    has_lines = any(map(store.cache.file, lines.PATHS.values()))
+    return has_lines and not store.read_only and store.cache.note(_LAST_TRIM) != _today()
+
+
+def trim(store: Store) -> tuple[list[Entry], Revision | None]:
+    with store.writing():
+        store.catch_up(lines.PATHS.values())
+        retention = store.settings.text("knowledge.retention")
+        cutoff = timestamp(clock.now() - (duration(retention) or timedelta(30)))
+        draft, trimmed = Draft(store), []
+        for kind, path in lines.PATHS.items():
+            if old := _older_than(store, kind, cutoff):
+                draft.write(path, lines.rewritten(store.read(path) or b"", dict.fromkeys(old)))
+                trimmed += old
+        reason = f"Trimmed {counted(len(trimmed), 'line')} older than {retention}"
+        landed = store.apply(Change(SUPERVISOR, TRIM, reason, draft.edits))
+        store.cache.set_note(_LAST_TRIM, _today())
+    return trimmed, landed
+
+
+def _older_than(store: Store, kind: str, cutoff: str) -> list[Entry]:
+    def words_at(content_hash: str | None) -> Counter[str]:
+        content = store.history.content(content_hash) if content_hash else None
+        return Counter(words for _, _, words in lines.items(content))
+
+    versions = list(store.timeline.versions(lines.PATHS[kind]))[::-1]
+    recent = next((n for n, v in enumerate(versions) if v.revision.time > cutoff), len(versions))
+    old = words_at(versions[recent - 1].touch.after) if recent else Counter[str]()
+    for revision, touch in versions[recent:]:
+        if revision.time <= cutoff:  # Sync has brought it late.
+            old += words_at(touch.after) - words_at(touch.before)
+        if old and revision.action != ONLY_ADDS[kind]:
+            old &= words_at(touch.after)
+    found = []
+    for entry in lines.parse(kind, store.read(lines.PATHS[kind])):
+        if old[entry.written] > 0:
+            old[entry.written] -= 1
+            found.append(entry)
+    return found
+
+
+def _today() -> str:
+    return clock.now().astimezone().date().isoformat()

@@ -1,0 +1,1 @@
+"""The work record in the window."""

@@ -1,0 +1,1 @@
+"""Syncing, backing up and restoring, in the window."""

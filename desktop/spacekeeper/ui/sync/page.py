@@ -1,0 +1,208 @@
+"""The Sync page: the remote and how this machine stands to it, backups, and purging."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtWidgets import QFileDialog, QVBoxLayout, QWidget
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.change import Problem
+from spacekeeper.sync.progress import Progress
+from spacekeeper.sync.remote import Choices
+from spacekeeper.sync.sync import Synced, SyncStatus
+from spacekeeper.text.names import slug
+from spacekeeper.ui import wording
+from spacekeeper.ui.commands import Command
+from spacekeeper.ui.page import Page
+from spacekeeper.ui.session import Session
+from spacekeeper.ui.sync.working import Working
+from spacekeeper.ui.widgets.buttons import Button, Switch
+from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
+from spacekeeper.ui.widgets.dialogs import Dialog
+from spacekeeper.ui.widgets.fields import line_field
+from spacekeeper.ui.widgets.layout import column, replace_contents
+from spacekeeper.ui.widgets.navigation import PageHeader
+from spacekeeper.ui.widgets.notices import Banner
+from spacekeeper.ui.widgets.plain_text import PlainText
+
+if TYPE_CHECKING:
+    from spacekeeper.sync.purging import Traces
+
+Result = TypeVar("Result")
+_ABOUT = (
+    "Any git remote, reached with your own SSH agent or credential helper. The record is sent "
+    "after every change, and everything else when you sync."
+)
+_BRANCHES = {"space": "the space", "knowledge": "the record"}
+_MOST_REFUSED = 20
+
+
+class SyncPage(Page):
+    title, icon = "Sync", "refresh-cw"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._shown: SyncStatus | None = None
+        self._header, self._scroller = PageHeader(self.title), ScrollColumn(spacing=20)
+        self._sync = Button("Sync now", "primary", icon=self.icon)
+        self._header.add_action(self._sync)
+        self.result, self.working = Banner(dismissible=True), Working()
+        self._accept = self.result.add_action("Accept the rewrite")
+        self.address = line_field("Address", "git@host:team/space.git", width=280)
+        self._save, self.transcripts = Button("Save"), Switch()
+        self._standing, self._refused = SettingsRow("Status"), QVBoxLayout()
+        remote = SettingsSection("Remote", _ABOUT)
+        remote.add_row(SettingsRow("Address", "Empty for none.", self.address, self._save))
+        remote.add_row(
+            SettingsRow("Share transcripts", "They travel with secrets masked.", self.transcripts)
+        )
+        remote.add_row(self._standing)
+        for part in (self.result, self.working, remote):
+            self._scroller.body.addWidget(part)
+        self._scroller.body.addLayout(self._refused)
+        self._scroller.body.addWidget(self._safety())
+        column(self._header, (self._scroller, 1), on=self)
+        self._sync.clicked.connect(lambda: self.sync())
+        self._accept.clicked.connect(lambda: self.sync(Choices(accept_rewrite=True)))
+        for saved in (self._save.clicked, self.address.returnPressed, self.transcripts.clicked):
+            saved.connect(self._set_remote)
+        session.status_changed.connect(self.invalidate)
+
+    def anywhere_commands(self) -> list[Command]:
+        def here(run: Callable[[], object]) -> None:
+            self.session.page_wanted.emit(self.title, "")
+            run()
+
+        return [
+            Command("Sync now", partial(here, self.sync), "Ctrl+Shift+S"),
+            Command("Back up…", partial(here, self._back_up)),
+            Command("Purge secrets from history…", partial(here, self._look_for_secrets)),
+        ]
+
+    def panes(self) -> list[QWidget]:
+        return [self._sync if self.session.status.sync.url else self.address]
+
+    def stop(self) -> None:
+        self.working.cancel()
+
+    def sync(self, choices: Choices | None = None) -> None:
+        run = self.session.space.sync.run
+        self._run(lambda progress: run(progress, choices), self._tell)
+
+    def reload(self) -> None:
+        old, status = self._shown, self.session.status.sync
+        self._shown = status
+        if old is None or old.url != status.url:
+            self.address.setText(status.url)
+        self._sync.setEnabled(bool(status.url))
+        self.transcripts.setChecked(status.transcripts)
+        self.transcripts.setEnabled(bool(status.url))
+        self._standing.set_description(_standing(status))
+        if old is None or old.refused != status.refused:
+            refused = [self._refusals(status.refused)] if status.refused else []
+            replace_contents(self._refused, refused)
+
+    def _safety(self) -> QWidget:
+        section = SettingsSection("Backups and history")
+        for title, about, name, run in (
+            ("Back up", "One archive with the files and their history.", "Back up…", self._back_up),
+            (
+                "Restore",
+                "Verify a backup, and open it as a space in a new folder.",
+                "Restore…",
+                self.session.restore_wanted.emit,
+            ),
+            (
+                "Purge secrets",
+                "Mask a secret that was found later, in this machine’s history.",
+                "Look for secrets",
+                self._look_for_secrets,
+            ),
+        ):
+            section.add_row(SettingsRow(title, about, button := Button(name)))
+            button.setAccessibleName(name)
+            button.clicked.connect(lambda _checked=False, run=run: run())
+        return section
+
+    def _refusals(self, refused: tuple[Problem, ...]) -> QWidget:
+        more = len(refused) - _MOST_REFUSED
+        about = f"`spacekeeper remote show` lists {more:,} more." if more > 0 else ""
+        section = SettingsSection("Not taken in from the remote", about)
+        for problem in refused[:_MOST_REFUSED]:
+            choices = {"Keep this machine’s": Choices(keep_ours=(problem.path,))}
+            if problem.code == "secret":
+                choices["Not a secret"] = Choices(false_alarms=(problem.path,))
+            buttons = [Button(name) for name in choices]
+            for button, choice in zip(buttons, choices.values(), strict=True):
+                button.clicked.connect(lambda _checked=False, choice=choice: self.sync(choice))
+            section.add_row(SettingsRow(problem.path, problem.message, *buttons))
+        return section
+
+    def _set_remote(self) -> None:
+        sync, address = self.session.space.sync, self.address.text().strip()
+        is_same = address == self.session.status.sync.url
+        shares = self.transcripts.isChecked() and is_same
+        self.result.hide()
+        self.session.write(
+            self,
+            lambda: (
+                sync.set_remote(address, transcripts=shares) if address else sync.remove_remote()
+            ),
+            lambda _remote: self.session.refresh_status(),
+            self._fail,
+        )
+
+    def _run(self, work: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
+        self.result.hide()
+        self._accept.hide()
+        self._scroller.verticalScrollBar().setValue(0)
+        self.working.run(self.session.tasks, work, done, self._fail)
+
+    def _tell(self, synced: Synced) -> None:
+        self._say(synced.summary, synced.notices)
+
+    def _say(self, summary: str, warnings: tuple[str, ...] = ()) -> None:
+        self.result.show_message(
+            "\n".join((summary, *warnings[:5])), "warn" if warnings else "info"
+        )
+        self.session.refresh_status()
+
+    def _fail(self, error: SpaceError) -> None:
+        self._accept.setVisible(error.code == "rewritten")
+        self.result.show_message(error.message, "info" if error.code == "cancelled" else "error")
+        self.session.refresh_status()
+
+    def _back_up(self) -> None:
+        name = Path.home() / f"{slug(self.session.status.name, 'space')}-backup.zip"
+        if chosen := QFileDialog.getSaveFileName(self, "Back up", str(name), "Backups (*.zip)")[0]:
+            back_up = partial(self.session.space.sync.back_up, chosen)
+            self._run(back_up, lambda made: self._say(made.summary, made.warnings))
+
+    def _look_for_secrets(self) -> None:
+        self._run(self.session.space.sync.secrets_in_history, self._ask_to_purge)
+
+    def _ask_to_purge(self, traces: "Traces") -> None:
+        from spacekeeper.sync.purging import WARNING
+
+        if not traces.revisions:
+            self._say(traces.summary)
+            return
+        sync, found = self.session.space.sync, PlainText("Where they are", traces.summary)
+        purge = partial(self._run, sync.purge, lambda _: self._say("Purged.", (WARNING,)))
+        Dialog(self, "Purge this machine’s history?", [found, WARNING], [("Purge", purge)]).open()
+
+
+def _standing(status: SyncStatus) -> str:
+    if not status.url:
+        return "This space is on this machine only."
+    unsent = " and ".join(_BRANCHES[branch] for branch in status.unsent)
+    notes = (
+        "No person on this machine has set this address. Save it to use it."
+        * (not status.is_trusted),
+        f"Last synced {wording.ago(status.synced)}." if status.synced else "Never synced.",
+        f"Changes to {unsent} are not sent yet." if unsent else "Everything here has been sent.",
+        status.error and f"The last attempt failed. {status.error}",
+    )
+    return " ".join(filter(None, notes))

@@ -1,0 +1,1 @@
+"""The source workspace: the Agent and User roots, and every space."""

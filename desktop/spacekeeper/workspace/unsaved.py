@@ -1,0 +1,36 @@
+"""`space.unsaved`: text in an editor, kept outside the space so that it outlives a crash."""
+
+import json
+from typing import NamedTuple
+
+from spacekeeper.store import home
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.store import Store
+
+
+class UnsavedText(NamedTuple):
+    place: str  # A memory's id, or a file's path. Empty for a new memory.
+    title: str
+    text: str
+    base: str  # The hash that the edit began from.
+    is_memory: bool
+
+
+class Unsaved:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._folder = home.data_folder() / "unsaved" / store.id
+
+    def all(self) -> dict[str, UnsavedText]:
+        """By key, oldest first."""
+        files = sorted(self._folder.glob("*.json"), key=lambda file: file.stat().st_mtime)
+        return {file.stem: UnsavedText(*json.loads(file.read_bytes())) for file in files}
+
+    def keep(self, key: str, unsaved: UnsavedText | None) -> None:
+        """None forgets it. A secret in it is masked."""
+        file, mask = self._folder / f"{key}.json", self._store.gate().mask
+        if unsaved is None:
+            file.unlink(missing_ok=True)
+        else:
+            masked = unsaved._replace(title=mask(unsaved.title), text=mask(unsaved.text))
+            write_atomically(file, json.dumps(masked).encode(), private=True)

@@ -1,0 +1,92 @@
+"""Knowledge, Routines and Sync, in the real window."""
+
+from PySide6.QtWidgets import QFileDialog
+
+from spacekeeper import Space
+from tests.support.inspecting import drop
+from tests.support.remotes import bare, git
+from tests.support.team import hours_later, text
+from tests.ui.driver import wait_for
+
+
+def test_a_person_corrects_and_prunes_lines_and_history_keeps_them(launch, space, agent):
+    agent.knowledge.event("Counted <b>4</b> boats")
+    app = launch(space.path)
+    app.click("Knowledge")
+    app.sees("Counted <b>4</b> boats")
+    app.sees("Unreviewed event")
+    app.click("Correct…")
+    app.write("Text", "Counted 5 boats")
+    app.click("Save")
+    assert "scribe: Counted 5 boats\n" in text(space, "knowledge/events.md")
+    app.click("Prune")
+    app.sees("No events yet")
+    app.click("History")
+    assert app.rows("Knowledge") == ["Counted 5 boats", "Counted <b>4</b> boats"]
+
+
+def test_a_routine_is_written_run_paused_and_started_when_due(launch, space, monkeypatch):
+    space.profiles.add("shell", command="sh")
+    app = launch(space.path)
+
+    def runs():
+        wait_for(lambda: not app.view.session.running.count())
+        return len(space.jobs.list())
+
+    app.click("Routines")
+    app.click("New routine…")
+    app.fill("Name", "links")
+    app.write("Prompt", "echo Fine")
+    app.fill("Schedule in cron", "30 6 * * *")
+    app.sees("At 06:30 every day")
+    app.click("Add")
+    app.click("Run now")
+    app.sees(", done")
+    assert runs() == 1
+    hours_later(monkeypatch, 100)
+    for _ in range(2):
+        app.page.start_due()
+        app.settle()
+        assert runs() == 2
+    app.click("Pause")
+    assert "active: false" in text(space, "routines/links.md")
+    drop(space, "routines/links.md", "echo Other\n")
+    app.click("Trust it…")
+    app.click("Trust it")
+    app.button("Run now")
+
+
+def test_syncing_cloning_backing_up_and_restoring(launch, space, tmp_path, monkeypatch):
+    remote = bare(tmp_path / "team.git")
+    space.memory.add("The ferry leaves at nine.")
+    app = launch(space.path)
+    app.click("Sync")
+    app.fill("Address", str(remote))
+    app.click("Save")
+    app.sees("Changes to the space are not sent yet.")
+    app.click("Sync now")
+    app.sees("Everything here has been sent.")
+    git(remote, "update-ref", "refs/heads/space", "space~1")
+    app.click("Sync now")
+    app.sees("has been rewritten")
+    app.click("Accept the rewrite")
+    app.sees("Sent 1 change.")
+
+    archive = (str(tmp_path / "backup.zip"), "")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: archive)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: archive)
+    app.click("Back up…")
+    app.sees("Backed up")
+    app.click("Restore…")
+    app.fill("A new or empty folder", str(tmp_path / "restored"))
+    app.click("Restore")
+    wait_for(lambda: app.view and app.view.session.space.path.name == "restored")
+    app.press("Ctrl+K")
+    app.type("clone a")
+    app.press("Return")
+    app.fill("Git address", str(remote))
+    app.click("Clone")
+    wait_for(lambda: app.view and app.view.session.space.path.name == "team")
+    for folder in (tmp_path / "restored", app.view.session.space.path):
+        with Space.open(folder) as copy:
+            assert copy.memory.search("ferry")
