@@ -1,5 +1,6 @@
 """Two people change one space at once."""
 
+import json
 import shutil
 
 import pytest
@@ -109,8 +110,9 @@ def test_files_that_were_given_one_name_both_stay(ana, ben):
 
 def test_runs_of_one_name_stay_with_their_jobs(team, ana, ben):
     for space in (ana, ben):
-        file = team.folder / "chat.md"
-        file.write_text(f"User: Check the moorings.\n\nAssistant: Done for {space.actor}.\n")
+        file = team.folder / "chat.json"
+        turns = [("user", "Check the moorings."), ("assistant", f"Done for {space.actor}.")]
+        file.write_text(json.dumps([{"role": role, "content": said} for role, said in turns]))
         space.past_jobs.capture(file)
     level(ana, ben)
     for space in (ana, ben):

@@ -245,6 +245,7 @@ def test_a_space_moves_to_a_new_remote_with_its_whole_log(team, ana, ben):
     for space in (ana, ben):
         space.sync.set_remote(team.url)
     ana.memory.add("Ferries are red.")
+    ben.sync.run()
     level(ben, ana, team.join("Cy"))
     assert len(texts(ben)) == 2
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from spacekeeper.ui.widgets.row_list import RowList
 
-PATIENCE = 60
+PATIENCE = 15
 
 
 def wait_for(condition):

@@ -14,6 +14,7 @@ from tests.ui.room_driver import click_link, hears
 @pytest.fixture
 def app(launch, space):
     write(space, "docs/release.md", "# Release\n\nNever on a Friday.\nTag it first.\n")
+    space.memory.add("Tags are signed.")
     space.threads.post(space.threads.new("Release").id, "See docs/release.md:3, not docs/no.md:1.")
     app = launch(space.path)
     app.click("Room")

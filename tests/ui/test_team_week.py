@@ -52,6 +52,7 @@ def test_a_teams_week(launch, space, tmp_path, monkeypatch):
     app.click("Make it the lead")
     assert app.rows("Roster") == ["scout", "Ana", "Ben"]
     assert "- scout — lead" in text(space, "roster.md")
+    wait_for((space.path / "access.md").exists)
     wait_for(lambda: "Ben — Pilot" in text(space, "access.md"))
     assert "Never sell a berth." in next_job()[0]
 
@@ -70,11 +71,11 @@ def test_a_teams_week(launch, space, tmp_path, monkeypatch):
 
     # Tuesday: a learning waits, is promoted from its card, and counts from the next reply.
     with as_agent(space, "scout") as scout:
-        scout.team_memory.propose("Fog closes the north channel.", thread="team")
         scout.team_memory.propose("Gulls predict rain.", thread="team")
+        app.click("Keep it out")
+        scout.team_memory.propose("Fog closes the north channel.", thread="team")
     app.sees("Learning proposed for team memory")
     assert "Fog" not in next_job()[1]
-    app.click("Keep it out")
     app.click("Promote")
     assert "Fog closes" in text(space, "smriti.md") and "Gulls" not in text(space, "smriti.md")
     assert "Fog closes the north channel." in next_job()[0]

@@ -35,7 +35,7 @@ def test_the_roots_and_every_space_are_edited_searched_and_restored(garden, app,
     app.click("Restore")
     space.refresh()
     assert "I like tables." in space.brief().text
-    app.fill("Search the workspace", "ferns")
+    app.fill("Search", "ferns")
     assert app.rows("Files") == ["Spaces", "garden", "SPACE.md"]
 
 

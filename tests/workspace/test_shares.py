@@ -113,7 +113,7 @@ def test_versions_acknowledgements_and_revoking(space, file, cli):
         assert (terms["mode"], link["acknowledged"]) == ("pinned", ["scribe", "shell"])
 
         assert cli("share", "revoke", "terms.pdf", agent="scribe")["status"] == "proposed"
-        cli("share", "revoke", "terms.pdf")
+        revoked = cli("share", "revoke", "terms.pdf")["revision"]
         assert server("search_files", query="refunds")["results"] == []
         assert "terms" not in server("get_brief")["text"] + str(server("list_shares"))
         server.error("read_file", path="shared/terms.pdf")
@@ -125,7 +125,7 @@ def test_versions_acknowledgements_and_revoking(space, file, cli):
 
     ((*_, citation),) = space.citations.find("See shared/terms.pdf.txt:5.")
     assert space.citations.read(citation, then).text.split("\n")[4] == "Refunds take nine days."
-    space.undo()
+    space.undo(revoked)
     assert "Refunds take two days." in space.brief().text
 
 
@@ -166,6 +166,7 @@ def test_search_covers_the_teams_files_but_no_run_or_reverted_learning(space, cl
     memory = space.team_memory
     for text in ("Tides are printed weekly.", "Tides never matter."):
         memory.promote(memory.propose(text).id)
+    space.decisions.record("Tides are posted at the gate.")
     run_script(space, "echo Tides are in this run")
     assert any("never" in found.text for found in space.passages.search("tides"))
     memory.revert(memory.list()[1].id)

@@ -38,7 +38,7 @@ def editions(store: Store, kind: str, after: int = 0) -> Iterator[Edition]:
     start: str | None = None
     for place, (revision, touch) in enumerate(versions):
         adds = revision.action == f"record.{kind}"
-        start = start or touch.before or ""
+        start = (touch.before or "") if start is None else start
         goes_on = (
             place + 1 < len(versions) and versions[place + 1].revision.action == revision.action
         )

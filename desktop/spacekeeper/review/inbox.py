@@ -17,7 +17,7 @@ from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import counted
 
-_REJECT, MOVE = "proposal.reject", "proposal.move"
+REJECT, MOVE = "proposal.reject", "proposal.move"
 # By kind, where applying is a deed with a name of its own: its action, and its reason.
 _OWN_DEEDS = {
     "learning": ("learning.promote", "Promoted to team memory: {0.text}"),
@@ -151,7 +151,7 @@ class Inbox:
             for proposal in proposals:
                 self._decide(proposal, False, draft)
             reason = f"Rejected {_named(proposals)}" + (f": {note}" if note else "")
-            landed = store.apply(Change(store.actor, _REJECT, reason, draft.edits))
+            landed = store.apply(Change(store.actor, REJECT, reason, draft.edits))
         return Outcome("applied", proposals[0].id, landed.revision if landed else None)
 
     def rejected(self) -> builtins.list[Proposal]:
@@ -235,7 +235,7 @@ def rejected_in(store: Store) -> list[Proposal]:
     """
     found = (
         Proposal.parse(touch.path, store.history.content(touch.before))
-        for revision in (*store.timeline.standing(_REJECT), *store.timeline.standing(MOVE))
+        for revision in (*store.timeline.standing(REJECT), *store.timeline.standing(MOVE))
         for touch in store.timeline.touches(revision)
         if touch.before and table.is_description(touch.path)
     )

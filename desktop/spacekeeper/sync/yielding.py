@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from spacekeeper.learning.jobs import Jobs
+from spacekeeper.review.inbox import REJECT
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.review.table import is_description
 from spacekeeper.store.actors import SUPERVISOR
@@ -98,10 +99,19 @@ class SecondDecisions:
                 "been edited since, and so it stays."
             )
             return
+        if first.action == REJECT and differs:
+            self._bring_back(ours, list(theirs), draft)
         undoes = revision.change if is_whole else ""
         landed = store.lander.land(Change(SUPERVISOR, "sync.yield", said, draft.edits, undoes))
         if differs or not all(map(_only_notes_it, touches)):
             self.notices.append(f"{said}. Undo {landed.revision[:8]} to have it after all.")
+
+    def _bring_back(self, ours: Told, proposals: list[str], draft: Draft) -> None:
+        """Rejections are read from what they delete, so theirs must find something to delete."""
+        folders = tuple(f"{PurePosixPath(path).parent}/" for path in proposals)
+        for touch in self._store.timeline.touches(ours.message.revision):
+            if touch.before and touch.path.startswith(folders):
+                draft.write(touch.path, self._store.history.content(touch.before))
 
     def _effects(self, ours: Told, twice: list[str], is_whole: bool) -> list[Touch]:
         """What the Change did for these proposals, as it may have decided others too."""

@@ -71,6 +71,7 @@ class RecordsPage(Page, Generic[Record]):
             self.header.add_action(button)
             self.buttons.append(button)
         column(self.header, inset(self.notice), (self._body, 1), on=self)
+        self.setMinimumWidth(px(_LIST_WIDTH * 2 + 40))
         bind(self, self.commands())
         self.header.changed.connect(self.invalidate)
         self.search.textChanged.connect(self.invalidate)

@@ -140,6 +140,7 @@ class Session(QObject):
     def _pass_on(self, update: Update) -> None:
         if update.paths:
             self._repacking.start()
+            self._tending.start()
             self.changed.emit(update.paths)
         self.refresh_status()
 

@@ -158,7 +158,7 @@ def test_a_missing_folder_is_named(run):
         run("command", command="true", folder=Path("/no/such/folder"))
 
 
-@pytest.mark.parametrize("kind", [key for key, kind in PROGRAMS.items() if not kind.needs_command])
+@pytest.mark.parametrize("kind", [key for key, kind in PROGRAMS.items() if kind.executable])
 def test_a_program_that_is_not_installed(run, kind, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
 

@@ -37,6 +37,7 @@ class FileEditor(QWidget):
         self._is_saving = self._is_replaced = False
         self.text = TextEditor("File text")
         self.text.set_read_only(True)
+        self.text.setPlaceholderText("This file is empty.")
         self._views, notices, body = QStackedWidget(), QVBoxLayout(), QVBoxLayout(self)
         body.setContentsMargins(24, 8, 8, 0)
         body.addLayout(notices)

@@ -154,7 +154,9 @@ class RepositoryPage(Page):
         if make not in self._own:
             self._own[make] = make(self.session)
         page = self._own[make]
-        if self.width() - px(_TREE_WIDTH) < page.minimumSizeHint().width():
+        if self.width() - px(_TREE_WIDTH) < max(
+            page.minimumWidth(), page.minimumSizeHint().width()
+        ):
             self._fold.setChecked(False)
         if self._stack.indexOf(page) < 0:
             self._stack.addWidget(page)

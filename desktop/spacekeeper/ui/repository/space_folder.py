@@ -8,6 +8,7 @@ from spacekeeper.space import Space
 from spacekeeper.store.change import Outcome
 from spacekeeper.store.paths import EVENT_LOG
 from spacekeeper.store.rules import May, rule_for
+from spacekeeper.team.shared.shelf import RECORDS
 from spacekeeper.ui.files.folder import File
 from spacekeeper.ui.files.tree import Children, children_of
 from spacekeeper.workspace.documents import GENERATED
@@ -44,7 +45,9 @@ class SpaceFolder:
         return True
 
     def list(self) -> Sequence[str]:
-        paths = {file.path for file in self.space.documents.list()}
+        paths = {
+            file.path for file in self.space.documents.list() if not file.path.startswith(RECORDS)
+        }
         paths.update(path for path in GENERATED if (self.space.path / path).is_file())
         return [*(p for p in _FIRST if p in paths), *sorted(paths - {*_FIRST}, key=str.casefold)]
 

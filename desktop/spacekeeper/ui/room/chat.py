@@ -153,7 +153,8 @@ class Chat(Page):
 
 
 def _listing(space: Space) -> _Listing:
-    agents = [profile.name for profile in space.profiles.list()]
+    names, lead = (profile.name for profile in space.profiles.list()), space.team.lead()
+    agents = sorted(names, key=lambda name: not (lead and lead.name == name))
     return _Listing({t.id: t for t in space.threads.list()}, agents, space.threads.starters())
 
 

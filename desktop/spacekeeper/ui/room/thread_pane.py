@@ -109,7 +109,7 @@ class ThreadPane(QWidget):
 
     def _show_state(self) -> None:
         running, usual = self._session.running, self._usual.get(self.key)
-        fallback = [usual] if usual else (self.shown.agents if self.shown else self._everyone)[:1]
+        fallback = [usual] if usual else ((self.shown and self.shown.agents) or self._everyone)[:1]
         self.composer.show_agents(self._everyone, self._chosen.get(self.key, fallback))
         self.composer.show_state(is_busy=running.is_busy(self.key), queued=running.queued(self.key))
         self.composer.send.set_content("Send" if self.shown else "Start")

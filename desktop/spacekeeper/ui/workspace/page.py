@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Outcome, Revision
-from spacekeeper.ui.commands import Command
+from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.files.browser import FileBrowser
 from spacekeeper.ui.history.differences import file_diff
 from spacekeeper.ui.history.view import HistoryView, Past
@@ -35,10 +35,12 @@ class WorkspacePage(Page):
         self.history = Lazy(partial(HistoryView, session), self._views)
         no_file = partial(EmptyState, "history", "No file is open", "Open one to see its past.")
         self._no_file = Lazy(no_file, self._views)
-        self.search = SearchField("Search the workspace")
+        self.search = SearchField("Search")
         self.search.setMaximumWidth(px(260))
         self.header.add_action(self.search)
         column(self.header, (self._views, 1), on=self)
+        self._find = Command("Search the workspace", self.search.setFocus, "/")
+        bind(self, [self._find])
         self.header.changed.connect(self._show_tab)
         self.search.textChanged.connect(self._search)
         self.search.left.connect(lambda: self.files().tree.setFocus())
@@ -46,7 +48,7 @@ class WorkspacePage(Page):
         session.said.connect(self._look_again)
 
     def commands(self) -> list[Command]:
-        return [Command("Search the workspace", self.search.setFocus), *self.files().commands()]
+        return [self._find, *self.files().commands()]
 
     def panes(self) -> list[QWidget]:
         return [*self.files().panes(), self.search]
