@@ -157,6 +157,9 @@ class Environment:
             self.stamp.write_text(self.fingerprint(for_tests=for_tests), encoding="utf-8")
         elif not any(self.rules.glob("*")):
             self.compile_rules()
+        # Or, where Python is told to write no bytecode, every command would compile itself anew.
+        source = self.project / "desktop"
+        succeeds([self.program("python"), "-m", "compileall", "-q", source], quiet=True)
 
     def fingerprint(self, *, for_tests: bool) -> str:
         inputs = (self.project / "pyproject.toml").read_bytes() + self.constraints.read_bytes()

@@ -103,8 +103,10 @@ def run(space: Space, arguments: Arguments) -> Answer:
 )
 def due(space: Space, arguments: Arguments) -> Answer:
     """Run every routine that is due. For cron or a timer."""
-    answers, warnings = [], []
+    answers, warnings = list[Answer](), []
     for standing in space.runner.routines.due():
+        if answers:
+            space.refresh()
         try:
             answers.append(_run(space, arguments, standing, only_if_due=True))
         except SpaceError as error:

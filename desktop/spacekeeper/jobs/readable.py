@@ -14,8 +14,8 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.finding import CAUTION
 from spacekeeper.knowledge.record import UNREVIEWED, ledger_of
 from spacekeeper.memory import table
-from spacekeeper.memory.index_file import index_line
 from spacekeeper.memory.record import is_archived
+from spacekeeper.memory.table import index_line
 from spacekeeper.review.choices import text_or_none
 from spacekeeper.skills.entries import Entries
 from spacekeeper.store import roots

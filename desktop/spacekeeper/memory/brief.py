@@ -13,7 +13,7 @@ from typing import NamedTuple
 from spacekeeper.assets import RESOURCES
 from spacekeeper.memory import table
 from spacekeeper.memory.brief_parts import PARTS, Piece, memory_holders
-from spacekeeper.memory.index_file import index_line
+from spacekeeper.memory.table import index_line
 from spacekeeper.store import roots
 from spacekeeper.store.paths import MEMORY_INDEX
 from spacekeeper.store.store import Store

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from spacekeeper.errors import SpaceError
 from spacekeeper.memory import table
 from spacekeeper.memory.drafting import checked, draft_new
-from spacekeeper.memory.table import MemoryRow
+from spacekeeper.memory.table import MEMORY_CHANGED
 from spacekeeper.review.proposal import Summary
 from spacekeeper.review.submit import propose
 from spacekeeper.store import disk
@@ -22,19 +22,8 @@ _HEADER = (
     "# Memory\n\n"
     "Spacekeeper rebuilds this index. A line that you add to it becomes a proposal for a memory.\n"
 )
-_MARKDOWN_SIGNS = re.compile(r"[\\\[\]<]")
-_LINK_SIGNS = re.compile(r"[ ()<>#?%]")
 _BULLET = re.compile(r"(?:[-*+]|\d+[.)])\s+")
 _INDEX_LINE = re.compile(r"\[(?:\\.|[^\]\\])*\]\(<?(?P<target>[^)>]+)>?\)[\s:—–-]*(?P<rest>.*)")
-
-
-def index_line(row: MemoryRow, folder: str = "") -> str:
-    """`folder` is where the line will stand, as its link is relative to that."""
-    # A title cut from the text's start says nothing that the summary does not.
-    repeats = row.title.endswith("…") and row.summary.startswith(row.title[:-1])
-    title, summary = (row.summary, "") if repeats else (row.title, row.summary)
-    target = _LINK_SIGNS.sub(lambda sign: f"%{ord(sign[0]):02X}", row.path.removeprefix(folder))
-    return f"- [{_escaped(title)}]({target})" + (f": {_escaped(summary)}" if summary else "")
 
 
 class IndexFile:
@@ -74,15 +63,14 @@ class IndexFile:
 
     def _state(self) -> str:
         with suppress(PermissionError):
-            return f"{self._store.timeline.last_number()} {disk.signature_of(self._file)}"
+            return f"{self._store.cache.note(MEMORY_CHANGED)} {disk.signature_of(self._file)}"
         return "unreadable"
 
     def _render(self) -> bytes:
-        rows = table.select_rows(self._store.cache.db, "WHERE NOT archived ORDER BY path")
-        sections = [_HEADER]
+        sections, clause = [_HEADER], "WHERE archived = 0 AND pinned = ? ORDER BY path"
         for heading, pinned in (("Pinned", True), ("Memories", False)):
-            if lines := [index_line(row, "memory/") for row in rows if row.pinned == pinned]:
-                sections.append(f"## {heading}\n\n" + "\n".join(lines) + "\n")
+            if lines := table.index_lines(self._store.cache.db, clause, pinned):
+                sections.append(f"## {heading}\n\n{lines}")
         return "\n".join(sections).encode()
 
     def _take_edits(self, found: bytes, last: bytes | None, wanted: bytes) -> None:
@@ -130,7 +118,3 @@ class IndexFile:
         memory = draft_new(self._store, draft, text, source=MEMORY_INDEX)
         change = Change(OUTSIDE, "memory.add", f"Written into {MEMORY_INDEX}", draft.edits)
         return change, Summary("memory", memory.title, memory.id, text)
-
-
-def _escaped(text: str) -> str:
-    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text)

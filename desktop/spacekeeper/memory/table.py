@@ -1,6 +1,7 @@
 """The memories in the cache, and the queries on them."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -13,9 +14,13 @@ from spacekeeper.search.full_text import FullText
 from spacekeeper.store.cache import Tracked
 
 _FIELDS = [field.name for field in fields(Memory)]
+_INSERT = f"INSERT INTO memories ({','.join(_FIELDS)}, line) VALUES ({'?,' * len(_FIELDS)}?)"
 # Two indexes, so that no search of the one can ever return, or be ranked by, the other.
 TEXT = {False: FullText("memory"), True: FullText("archive")}
 LIST_ORDER = "ORDER BY pinned DESC, updated DESC, path"
+MEMORY_CHANGED = "memories"  # The cache's note that differs after any change to one.
+_MARKDOWN_SIGNS = re.compile(r"[\\\[\]<]")
+_LINK_SIGNS = re.compile(r"[ ()<>#?%]")
 
 
 class MemoryRow(NamedTuple):
@@ -30,12 +35,21 @@ class MemoryRow(NamedTuple):
     problem: str
 
 
+def index_line(row: MemoryRow | Memory, folder: str = "") -> str:
+    """`folder` is where the line will stand, as its link is relative to that."""
+    # A title cut from the text's start says nothing that the summary does not.
+    repeats = row.title.endswith("…") and row.summary.startswith(row.title[:-1])
+    title, summary = (row.summary, "") if repeats else (row.title, row.summary)
+    target = _LINK_SIGNS.sub(lambda sign: f"%{ord(sign[0]):02X}", row.path.removeprefix(folder))
+    return f"- [{_escaped(title)}]({target})" + (f": {_escaped(summary)}" if summary else "")
+
+
 class MemoryTable:
     schema = f"""
         CREATE TABLE IF NOT EXISTS memories (
             number INTEGER PRIMARY KEY, id TEXT UNIQUE, path TEXT UNIQUE, title TEXT, summary TEXT,
             pinned INT, archived INT, updated TEXT, problem TEXT, type TEXT, source TEXT, name TEXT,
-            hash TEXT, text TEXT);
+            hash TEXT, line TEXT, text TEXT);
         CREATE INDEX IF NOT EXISTS memories_as_listed
             ON memories (archived, pinned DESC, updated DESC, path);
         CREATE INDEX IF NOT EXISTS memories_with_problems ON memories (path) WHERE problem != '';
@@ -51,8 +65,8 @@ class MemoryTable:
         if memory.id.startswith("memory/") or select(db, "WHERE id = ?", memory.id):
             memory = replace(memory, id=file.path)
         values = [getattr(memory, name) for name in _FIELDS]
-        marks = ",".join("?" * len(values))
-        added = db.execute(f"INSERT INTO memories ({','.join(_FIELDS)}) VALUES ({marks})", values)
+        added = db.execute(_INSERT, (*values, index_line(memory, "memory/") + "\n"))
+        _note_change(db)
         # People name the files that they drop in; ours are named after the first title.
         was_dropped_in = memory.id == file.path or memory.id == record.id_for_path(file.path)
         title = memory.name or (PurePosixPath(file.path).stem if was_dropped_in else "")
@@ -67,6 +81,7 @@ class MemoryTable:
         ).fetchall():
             TEXT[record.is_archived(path)].remove(db, number)
             db.execute("DELETE FROM memories WHERE number = ?", (number,))
+        _note_change(db)
 
     def clear(self, db: sqlite3.Connection) -> None:
         db.execute("DELETE FROM memories")
@@ -92,3 +107,16 @@ def in_order(numbers: Sequence[int]) -> tuple[str, str]:
     """A clause, with its value, that picks these memories in this order."""
     clause = "JOIN (SELECT key, value FROM json_each(?)) ON number = value ORDER BY key"
     return clause, json.dumps(numbers)
+
+
+def index_lines(db: sqlite3.Connection, clause: str, *values: object) -> str:
+    """As they stand in `memory/MEMORY.md`."""
+    return "".join(line for (line,) in db.execute(f"SELECT line FROM memories {clause}", values))
+
+
+def _note_change(db: sqlite3.Connection) -> None:
+    db.execute("REPLACE INTO meta VALUES (?, hex(randomblob(8)))", (MEMORY_CHANGED,))
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text)

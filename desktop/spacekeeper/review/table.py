@@ -2,11 +2,14 @@
 
 import re
 import sqlite3
+from functools import lru_cache
 
 from spacekeeper.review.proposal import DESCRIPTION, Proposal
 from spacekeeper.store.cache import Tracked
 
 _DESCRIPTION_PATH = re.compile(rf"proposals/[^/]+/{re.escape(DESCRIPTION)}")
+# The window lists them after every change.
+_parsed = lru_cache(maxsize=4096)(Proposal.parse)
 
 
 def is_description(path: str) -> bool:
@@ -37,4 +40,4 @@ class ProposalTable:
 
 def select(db: sqlite3.Connection, where: str = "", *values: str) -> list[Proposal]:
     rows = db.execute(f"SELECT path, content FROM proposals {where} ORDER BY time, path", values)
-    return [proposal for row in rows if (proposal := Proposal.parse(*row))]
+    return [proposal for row in rows if (proposal := _parsed(*row))]

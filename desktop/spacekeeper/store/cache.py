@@ -2,16 +2,18 @@
 
 import hashlib
 import heapq
+import itertools
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
 
 from spacekeeper.store import home
 from spacekeeper.store.history import Commit, History
 from spacekeeper.store.paths import below
+from spacekeeper.text.lines import is_utf8
 
 # Raise this when the same files would be read into other rows.
 _READING = 3
@@ -24,6 +26,7 @@ CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID
 CREATE TABLE IF NOT EXISTS files (
     path TEXT PRIMARY KEY, hash TEXT, executable INT, signature TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS files_in_any_case ON files (path COLLATE NOCASE);
+CREATE TABLE IF NOT EXISTS clean_folders (path TEXT PRIMARY KEY, digest TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS problems (
     path TEXT PRIMARY KEY, code TEXT, message TEXT, signature TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS revisions (
@@ -141,6 +144,17 @@ class Cache:
         query = "SELECT count(*) FROM (SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT ?)"
         return int(self.db.execute(query, (*below(folder), most)).fetchone()[0])
 
+    def clean_folders(self, places: Iterable[str]) -> dict[str, str]:
+        """The digests with which folders there were last seen to hold just what history does."""
+        query = "SELECT path, digest FROM clean_folders WHERE path >= ? AND path < ?"
+        inside = (self.db.execute(query, below(place)) for place in places if is_utf8(place))
+        return dict(itertools.chain.from_iterable(inside))
+
+    def note_clean(self, digests: Mapping[str, str]) -> None:
+        if rows := [row for row in digests.items() if row[1] and is_utf8(row[0])]:
+            with self.transaction() as db:
+                db.executemany("REPLACE INTO clean_folders VALUES (?, ?)", rows)
+
     def follow(self, history: History) -> None:
         """Take in the commits that are not here yet, starting afresh if history was replaced."""
         heads, known = history.heads(), self.heads()
@@ -185,7 +199,7 @@ class Cache:
 
     def clear(self) -> None:
         with self.transaction() as db:
-            for table in ("meta", "files", "problems", "revisions", "touches"):
+            for table in ("meta", "files", "clean_folders", "problems", "revisions", "touches"):
                 db.execute(f"DELETE FROM {table}")
             for projection in self._projections:
                 projection.clear(db)
@@ -221,6 +235,9 @@ class Cache:
         history: History,
         at_hand: Mapping[str, bytes],
     ) -> None:
+        above = {path[: path.rfind("/") + 1] for path in latest}
+        above |= {f"{up}/" for folder in above for up in PurePosixPath(folder).parents}
+        db.executemany("DELETE FROM clean_folders WHERE path = ?", zip(above))
         # All removals first, so that a moved record finds its id free.
         for path in latest:
             if db.execute("DELETE FROM files WHERE path = ?", (path,)).rowcount:

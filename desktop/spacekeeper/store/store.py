@@ -173,6 +173,7 @@ class Store:
         with self.writing():
             for table in ("problems", "files") if everything else ("problems",):
                 self.cache.db.execute(f"UPDATE {table} SET signature = ''")
+            self.cache.db.execute("DELETE FROM clean_folders")
             self._take_in(None)
 
     @contextmanager

@@ -1,8 +1,9 @@
 """Walking a space's folder to see which tracked files may have changed."""
 
+import json
 import os
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from spacekeeper.store.cache import Cache
 from spacekeeper.store.paths import below, is_litter, link_on_the_way
 from spacekeeper.store.roots import top_names
 from spacekeeper.store.rules import TRACKED_TOP_NAMES, Outside, rule_for
+from spacekeeper.store.scanning import FOLDER_OF_PATH, scan
 
 # With more paths than this, walking the folder is quicker than visiting each.
 _MOST_HINTS = 1000
@@ -22,9 +24,14 @@ class Listing:
 
     entries: dict[str, os.stat_result] = field(default_factory=dict)
     unreadable: set[str] = field(default_factory=set)
+    # Folders, each with its slash. The files of an unchanged one are not among the entries.
+    unchanged: set[str] = field(default_factory=set)
+    digests: dict[str, str] = field(default_factory=dict)  # Of the others.
 
 
-def list_files(root: Path, places: Iterable[str] = TRACKED_TOP_NAMES) -> Listing:
+def list_files(
+    root: Path, places: Iterable[str] = TRACKED_TOP_NAMES, digests: Mapping[str, str] | None = None
+) -> Listing:
     listing = Listing()
     for place in places:
         try:
@@ -37,7 +44,7 @@ def list_files(root: Path, places: Iterable[str] = TRACKED_TOP_NAMES) -> Listing
         if not stat.S_ISDIR(status.st_mode):
             listing.entries[place] = status
         else:
-            _walk(root, place, listing)
+            _walk(root, place, listing, digests or {})
     return listing
 
 
@@ -50,12 +57,9 @@ def suspects(
     """
     everywhere = hints is None or len(hints) > _MOST_HINTS
     places = top_names(root) if everywhere else _places(root, hints or ())
-    listing = list_files(root, places)
-    known: dict[str, str] = {}
-    for table in ("files", "problems"):
-        query = f"SELECT path, signature FROM {table} WHERE path = ? OR path > ? AND path < ?"
-        for place in places:
-            known.update(cache.db.execute(query, (printable(place), *below(printable(place)))))
+    listing = list_files(root, places, cache.clean_folders(places))
+    known = _signatures(cache, "files", places, listing)
+    known |= (troubled := _signatures(cache, "problems", places, listing))
     changed: dict[str, os.stat_result | None] = {
         path: status
         for path, status in listing.entries.items()
@@ -64,12 +68,33 @@ def suspects(
     # What cannot be seen has not been deleted.
     unseen = tuple(f"{folder}/" for folder in listing.unreadable)
     gone = known.keys() - map(printable, listing.entries)
-    return changed | {path: None for path in gone if not f"{path}/".startswith(unseen)}
+    changed |= {path: None for path in gone if not f"{path}/".startswith(unseen)}
+    if not changed:
+        doubtful = {path[: path.rfind("/") + 1] for path in troubled}
+        cache.note_clean({f: d for f, d in listing.digests.items() if f not in doubtful})
+    return changed
 
 
 def printable(path: str) -> str:
     """A name that is not UTF-8, spelt so that it can be stored and shown."""
     return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _signatures(
+    cache: Cache, table: str, places: Iterable[str], listing: Listing
+) -> dict[str, str]:
+    """The recorded ones, but for those in folders that have not changed."""
+    query = (
+        f"SELECT path, signature FROM {table} WHERE (path = ? OR path > ? AND path < ?) "
+        f"AND {FOLDER_OF_PATH} NOT IN (SELECT value FROM json_each(?))"
+    )
+    found: dict[str, str] = {}
+    unchanged = json.dumps([*listing.unchanged])
+    for place in places:
+        folder, name = f"{place}/", printable(place)
+        if folder not in listing.unchanged or any(f.startswith(folder) for f in listing.digests):
+            found.update(cache.db.execute(query, (name, *below(name), unchanged)))
+    return found
 
 
 def _places(root: Path, hints: Collection[str]) -> set[str]:
@@ -87,31 +112,25 @@ def _matters(path: str, status: os.stat_result) -> bool:
     return any(rule_for(name).outside is not Outside.IGNORE for name in (path, *as_folder))
 
 
-def _walk(root: Path, top: str, listing: Listing) -> None:
+def _walk(root: Path, top: str, listing: Listing, digests: Mapping[str, str]) -> None:
     folders = [top]
     while folders:
         folder = folders.pop()
         try:
-            folders += _list_folder(root, folder, listing)
-        except FileNotFoundError:
+            found = scan(f"{root}/{folder}")
+        except (FileNotFoundError, NotADirectoryError):
+            listing.digests[f"{folder}/"] = ""
             continue
         except PermissionError:
             listing.unreadable.add(folder)
             listing.entries[folder] = (root / folder).lstat()
-
-
-def _list_folder(root: Path, folder: str, listing: Listing) -> list[str]:
-    """Add the folder's files to the listing, and answer with its subfolders."""
-    subfolders = []
-    for entry in list(os.scandir(root / folder)):
-        if is_litter(entry.name):
+            listing.digests[f"{folder}/"] = ""
             continue
-        try:
-            status = entry.stat(follow_symlinks=False)
-        except FileNotFoundError:
+        folders += (f"{folder}/{name}" for name in found.subfolders if not is_litter(name))
+        if digests.get(f"{folder}/") == found.digest:
+            listing.unchanged.add(f"{folder}/")
             continue
-        if stat.S_ISDIR(status.st_mode):
-            subfolders.append(f"{folder}/{entry.name}")
-        else:
-            listing.entries[f"{folder}/{entry.name}"] = status
-    return subfolders
+        listing.digests[f"{folder}/"] = found.digest
+        for name, status in zip(found.names, found.statuses, strict=True):
+            if not (stat.S_ISDIR(status.st_mode) or is_litter(name)):
+                listing.entries[f"{folder}/{name}"] = status

@@ -59,7 +59,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in filter(None, (event.src_path, event.dest_path)):
-            hint = Path(os.path.relpath(os.fsdecode(path), self._root)).as_posix()
+            hint = os.fsdecode(path)[len(str(self._root)) + 1 :].replace(os.sep, "/") or "."
             if hint.partition("/")[0] in self._watched or _JOBS in hint:
                 with self._guard:
                     self._hints.add(hint)

@@ -1,7 +1,8 @@
 """What the window asks of a page, and the parts that most pages share."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -57,6 +58,10 @@ class Page(View):
     def reveal(self, key: str) -> None:
         """Show one thing on the page, such as a memory by its id."""
 
+    def later_parts(self) -> list[Callable[[], object]]:
+        """Each builds a view ahead of its use, as building and showing at once is a stall."""
+        return []
+
     def left_open(self) -> list[str]:
         """What `reopen` needs to bring the page back as it is."""
         return []
@@ -90,4 +95,11 @@ def list_and_detail(listing: QWidget, detail: QWidget, on: QWidget | None = None
 
 
 def touches(paths: frozenset[str], folder: str) -> bool:
-    return any(path.startswith(f"{folder}/") for path in paths)
+    return folder in _folders_of(paths)
+
+
+@lru_cache(maxsize=1)
+def _folders_of(paths: frozenset[str]) -> set[str]:
+    """Every view asks about the same paths, of which there may be many thousands."""
+    folders = {path.rpartition("/")[0] for path in paths}
+    return folders | {str(above) for folder in folders for above in PurePosixPath(folder).parents}

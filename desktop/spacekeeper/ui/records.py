@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.ui.commands import Command, bind
-from spacekeeper.ui.page import Page
+from spacekeeper.ui.page import Page, touches
 from spacekeeper.ui.record_detail import Detail, DetailPane
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.theme import px
@@ -46,7 +46,7 @@ class Emptiness(NamedTuple):
 
 class RecordsPage(Page, Generic[Record]):
     tabs: tuple[str, ...] = ()
-    watched: tuple[str, ...] = ()  # A change to a path that starts so is read again.
+    watched: tuple[str, ...] = ()  # The files and folders that it shows; with none, all.
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -128,7 +128,7 @@ class RecordsPage(Page, Generic[Record]):
         return records, index_rows(records, self.row)
 
     def _notice(self, paths: frozenset[str]) -> None:
-        if any(path.startswith(self.watched) for path in paths):
+        if not self.watched or any(name in paths or touches(paths, name) for name in self.watched):
             self.invalidate()
 
     def _show(self, tab: int, found: tuple[Sequence[Record], RowIndex]) -> None:

@@ -6,7 +6,7 @@ import sys
 from PySide6.QtCore import QObject, QTimer
 
 # Painting calls into Python hundreds of times, and each call may wait this long for a worker.
-_SWITCH_INTERVAL = 0.0002
+_SWITCH_INTERVAL = 0.00002
 _YOUNG_OBJECTS = 5000
 
 

@@ -2,12 +2,13 @@
 
 import sqlite3
 import traceback
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import shiboken6
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from spacekeeper.errors import SpaceError
 
@@ -35,7 +36,11 @@ class Tasks(QObject):
         self._lanes = {lane: ThreadPoolExecutor(count, lane) for lane, count in _THREADS.items()}
         self._waiting: dict[Future[Any], _Waiting] = {}
         self._is_stopped = False
-        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        # One result a turn, so that keys and painting get theirs in between.
+        self._ready: deque[Future[Any]] = deque()
+        self._turns = QTimer(self, interval=0)
+        self._turns.timeout.connect(self._deliver_next)
+        self._finished.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
     def run(
         self,
@@ -62,6 +67,16 @@ class Tasks(QObject):
     def wait(self) -> None:
         for lane in self._lanes.values():
             lane.shutdown()
+
+    def _queue(self, future: Future[Any]) -> None:
+        self._ready.append(future)
+        self._turns.start()
+
+    def _deliver_next(self) -> None:
+        future = self._ready.popleft()
+        if not self._ready:
+            self._turns.stop()
+        self._deliver(future)
 
     def _deliver(self, future: Future[Any]) -> None:
         owner, _, done, failed, _ = self._waiting.pop(future)

@@ -13,7 +13,6 @@ from spacekeeper.jobs.rendered.view import View
 from spacekeeper.knowledge.lines import LEDGERS
 from spacekeeper.knowledge.record import ledger_of
 from spacekeeper.memory import table
-from spacekeeper.memory.index_file import index_line
 from spacekeeper.memory.record import is_archived
 from spacekeeper.store import roots
 from spacekeeper.store.cache import Tracked
@@ -86,8 +85,7 @@ class Layout:
         for path, base, executable in store.cache.files("memory"):
             if not is_archived(path):
                 yield Item(prefix + path, owner, path, base, executable)
-        if rows := table.select_rows(store.cache.db, f"WHERE archived = 0 {table.LIST_ORDER}"):
-            lines = "".join(f"{index_line(row, 'memory/')}\n" for row in rows)
+        if lines := table.index_lines(store.cache.db, f"WHERE archived = 0 {table.LIST_ORDER}"):
             yield _generated(prefix + MEMORY_INDEX, generated.MEMORY_INDEX_HEADER + lines)
 
     def _skills(self) -> Iterator[Item]:

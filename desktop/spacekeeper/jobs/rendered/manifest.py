@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from spacekeeper.jobs.rendered.layout import Item
 from spacekeeper.store.disk import signature
+from spacekeeper.store.scanning import FOLDER_OF_PATH, Scan, scan
 from spacekeeper.text.lines import is_utf8
 
 PUBLIC, STAMP = ".hydrate_manifest.json", ".rendered_at"
@@ -23,6 +24,7 @@ _SCHEMA = """
         path TEXT PRIMARY KEY, owner TEXT, source TEXT, base TEXT, executable INT, read_only INT,
         given BLOB, hash TEXT, signature TEXT, section TEXT);
     CREATE INDEX IF NOT EXISTS files_by_section ON files (section);
+    CREATE TABLE IF NOT EXISTS clean_folders (path TEXT PRIMARY KEY, digest TEXT);
 """
 _ITEM = ", ".join(Item._fields)
 _LISTING = """
@@ -118,16 +120,27 @@ class Manifest:
         return b'%s, "files": [\n%s\n]}\n' % (start, b",\n".join(row[0] for row in listings))
 
     def differences(self) -> Differences:
-        known: dict[str, str] = dict(self.db.execute("SELECT path, signature FROM files"))
         result = Differences(folders=[""] if self.folder.is_dir() else [])
+        clean: dict[str, str] = dict(self.db.execute("SELECT path, digest FROM clean_folders"))
+        stirred: dict[str, Scan] = {}
         for folder in result.folders:
-            for entry in _entries(self.folder / folder):
-                path, status = folder + entry.name, entry.stat(follow_symlinks=False)
-                if stat.S_ISDIR(status.st_mode):
-                    result.folders.append(f"{path}/")
-                elif known.pop(path, "") != signature(status):
-                    result.found[path] = status
+            found = _scan(f"{self.folder}/{folder}")
+            result.folders += (f"{folder}{name}/" for name in found.subfolders)
+            if found.digest != clean.get(folder):
+                stirred[folder] = found
+        query = f"SELECT path, signature FROM files WHERE {FOLDER_OF_PATH} NOT IN (%s)"
+        unchanged = json.dumps([folder for folder in result.folders if folder not in stirred])
+        known = dict(self.db.execute(query % "SELECT value FROM json_each(?)", (unchanged,)))
+        for folder, found in stirred.items():
+            for name, status in zip(found.names, found.statuses, strict=True):
+                is_file = not stat.S_ISDIR(status.st_mode)
+                if is_file and known.pop(folder + name, "") != signature(status):
+                    result.found[folder + name] = status
         result.missing = set(known)
+        if not result:
+            rows = ((folder, found.digest) for folder, found in stirred.items() if is_utf8(folder))
+            with self.db:
+                self.db.executemany("REPLACE INTO clean_folders VALUES (?, ?)", rows)
         return result
 
 
@@ -135,9 +148,8 @@ def file_beside(folder: Path) -> Path:
     return folder.with_name("manifest.sqlite")
 
 
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
+def _scan(folder: str) -> Scan:
     # The folder is ours, so a job that has taken away our rights to it cannot hide its work.
     if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
-        folder.chmod(0o700)
-    with os.scandir(folder) as entries:
-        return list(entries)
+        os.chmod(folder, 0o700)
+    return scan(folder)

@@ -19,6 +19,8 @@ from spacekeeper.store.store import Store
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+_OLD_FILE = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_MOST_READ_FROM_DISK = 100_000
 _LONGEST_CLOCK_TICK = 2.0
 
 
@@ -121,17 +123,27 @@ class _Writer:
     def create(self, item: Item, content: bytes) -> str:
         self.make_folder(item.path[: item.path.rfind("/") + 1])
         mode = (0o444 if item.read_only else 0o666) | (0o111 if item.executable else 0)
-        with open(os.open(self._top + item.path, _NEW_FILE, mode), "wb") as file:
-            file.write(content)
+        file = os.open(self._top + item.path, _NEW_FILE, mode)
+        try:
+            written = 0
+            while written < len(content):
+                written += os.write(file, content[written:])
+        finally:
+            os.close(file)
         return signature(os.lstat(self._top + item.path))
 
     def _source(self, item: Item) -> bytes:
         """As `Store.content`: never an outside edit that has yet to pass the gate."""
         store = self._stores[item.owner]
-        with suppress(OSError), open(f"{store.root}/{item.source}", "rb", buffering=0) as file:
-            if content_hash(content := file.readall()) == item.base:
-                return content
-        return store.history.content(item.base)
+        try:
+            file = os.open(f"{store.root}/{item.source}", _OLD_FILE)
+            try:
+                content = os.read(file, _MOST_READ_FROM_DISK)
+            finally:
+                os.close(file)
+        except OSError:
+            content = b""
+        return content if content_hash(content) == item.base else store.history.content(item.base)
 
 
 def _outlast_clock_tick(stamp: Path) -> None:

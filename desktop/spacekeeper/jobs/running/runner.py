@@ -25,6 +25,7 @@ from spacekeeper.learning.jobs import Job, Jobs
 from spacekeeper.learning.run_file import title_in
 from spacekeeper.store.change import Outcome, new_id
 from spacekeeper.store.history import timestamp
+from spacekeeper.store.rules import TRACKED_TOP_NAMES
 from spacekeeper.store.store import Store
 from spacekeeper.team.board.board import Board
 from spacekeeper.team.profile import Profile
@@ -212,7 +213,8 @@ class Runner:
 
     def _ready(self, agent: str) -> Profile:
         self._store.actor.require_person("start a job")
-        self._store.catch_up()
+        # The two large folders were looked at on opening, and the window watches them.
+        self._store.catch_up(set(TRACKED_TOP_NAMES) - {"memory", "skills"})
         self._store.roots.fresh()
         if obstacle := self._profiles.obstacle(profile := self._profiles.get(agent)):
             raise obstacle

@@ -5,6 +5,7 @@ and the Inbox cannot disagree. A proposal's id is its task's seal.
 """
 
 import sqlite3
+from functools import lru_cache
 
 from spacekeeper.review.proposal import Proposal, Summary
 from spacekeeper.store.cache import Tracked
@@ -16,6 +17,8 @@ from spacekeeper.text.lines import shorten
 
 KIND = "task"
 CONFIRMATIONS = "decisions/confirmations"
+# One change to the board leaves the other tasks as they were.
+_rendered = lru_cache(maxsize=4096)(Proposal.render)
 
 
 class TaskTable:
@@ -31,7 +34,7 @@ class TaskTable:
     def add(self, db: sqlite3.Connection, file: Tracked, content: bytes, time: str) -> None:
         if file.path == PATH:
             tasks = (t for t in tasks_in(content, ()) if t.agent and t.state == CAPTURED)
-            rows = ((p.folder, p.id, p.time, p.render()) for p in (_ask(t, time) for t in tasks))
+            rows = ((p.folder, p.id, p.time, _rendered(p)) for p in (_ask(t, time) for t in tasks))
             db.executemany("INSERT INTO agents_tasks VALUES (?, ?, ?, ?)", rows)
         else:
             seal = Document.parse(content.decode(errors="replace")).get("seal")

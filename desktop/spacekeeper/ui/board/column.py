@@ -74,7 +74,6 @@ class TaskList(RowList):
         self._ghost: QLabel | None = None
         self.setItemDelegate(_Cards(self, me))
         self.setSelectionMode(RowList.SelectionMode.SingleSelection)
-        self.setStyleSheet("QTableView { background: transparent; }")
         self.verticalHeader().setDefaultSectionSize(px(_CARD_HEIGHT))
         self.setMinimumWidth(px(120))
 

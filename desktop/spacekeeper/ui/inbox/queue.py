@@ -169,7 +169,7 @@ class Queue(View):
             review.decided.connect(self._decide_one)
             review.editing_ended.connect(self._focus_list)
             self._detail.addWidget(review)
-        self._show_current()
+        self.session.tasks.run("read", self, lambda: None, lambda _: self._show_current())
 
     def _in_review(self, act: Callable[[Review], object]) -> Callable[[], object]:
         return lambda: (review := self._review()) and act(review)

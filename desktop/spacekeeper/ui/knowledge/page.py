@@ -33,7 +33,7 @@ _EMPTY = (
 class KnowledgePage(RecordsPage[Item]):
     title, icon = "Knowledge", "book-open"
     tabs = ("Events", "Context", "Ledgers", "History")
-    watched = ("knowledge/",)
+    watched = ("knowledge",)
 
     def read(self, tab: int) -> Sequence[Item]:
         record = self.session.space.knowledge

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.ui.editing import ask_to_save
@@ -13,6 +13,8 @@ from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.document_tabs import DocumentTabs
 from spacekeeper.ui.widgets.layout import column
+
+_SPARE_AFTER = 150
 
 
 class OpenMemories(QWidget):
@@ -26,6 +28,7 @@ class OpenMemories(QWidget):
         self._labels: dict[str, tuple[str, bool]] = {}
         self._keys = map(str, count())
         self._browsing: MemoryEditor | None = None
+        self._spare: MemoryEditor | None = None  # Building and showing at once is a stall.
         self._announced: tuple[MemoryEditor | None, str] = (None, "")
         self.tabs = DocumentTabs()
         self.tabs.current_key_changed.connect(self._show_current)
@@ -80,11 +83,19 @@ class OpenMemories(QWidget):
             then()
 
     def _add(self) -> MemoryEditor:
-        editor = MemoryEditor(self._session, archived=self._archived)
+        editor, self._spare = self._spare or self._build(), None
         self._editors[next(self._keys)] = editor
-        self._stack.addWidget(editor)
         editor.state_changed.connect(self._show_tabs)
         editor.finished.connect(self._close_sender)
+        QTimer.singleShot(_SPARE_AFTER, self, self._keep_a_spare)
+        return editor
+
+    def _keep_a_spare(self) -> None:
+        self._spare = self._spare or self._build()
+
+    def _build(self) -> MemoryEditor:
+        editor = MemoryEditor(self._session, archived=self._archived)
+        self._stack.addWidget(editor)
         return editor
 
     def _key(self, editor: MemoryEditor) -> str:

@@ -85,6 +85,9 @@ class MemoryPage(Page):
             find = partial(self.session.space.memory.find, key)
             self.session.tasks.run("read", self, find, partial(self._show_memory, key))
 
+    def later_parts(self) -> list[Callable[[], object]]:
+        return [self._views[3], lambda: self.settings.model, lambda: self.settings.secrets]
+
     def left_open(self) -> list[str]:
         return [*self.memories.open.ids(), TABS[self.header.current()]]
 

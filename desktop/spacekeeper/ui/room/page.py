@@ -82,6 +82,10 @@ class RoomPage(Page):
         if inside and isinstance(self.shown, Page) and not self._barrier:
             self.shown.reveal(inside)
 
+    def later_parts(self) -> list[Callable[[], object]]:
+        large = (entry for entry in ENTRIES if entry.title in ("Board", "Activity"))
+        return [self.chat, *(partial(self._view, entry.title, entry.make) for entry in large)]
+
     def left_open(self) -> list[str]:
         thread = self.chat.built and self.chat.built.pane.shown
         inside = (f"{t}:{key}" for t, page in self._pages().items() for key in page.left_open())

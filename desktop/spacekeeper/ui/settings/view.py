@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QVBoxLayout
+
 from spacekeeper.store.settings import KEYS
 from spacekeeper.ui.page import View
 from spacekeeper.ui.session import Session
@@ -10,6 +12,7 @@ from spacekeeper.ui.settings.secrets import SecretsSection
 from spacekeeper.ui.widgets.buttons import Button, Switch
 from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.lazy import Lazy
 
 _SWITCHES = {
     "memory.give_to_jobs": "Pinned memories and the index go in the brief, and agents can search.",
@@ -27,16 +30,27 @@ class SettingsView(View):
         for key, switch in self.switches.items():
             memory.add_row(SettingsRow(KEYS[key].meaning, _SWITCHES[key], switch))
             switch.clicked.connect(partial(self._flip, key))
-        self.model, self.secrets = ModelSection(session), SecretsSection(session)
         workspace, open_it = SettingsSection("Workspace"), Button("Open the workspace")
         workspace.add_row(SettingsRow("The source workspace", _WORKSPACE, open_it))
         open_it.clicked.connect(lambda: session.page_wanted.emit("Workspace", ""))
         scroller = ScrollColumn()
-        for section in (memory, self.model, self.secrets, workspace):
-            scroller.body.addWidget(section)
         column(scroller, on=self)
+        scroller.body.addWidget(memory)
+        scroller.body.addLayout(for_model := QVBoxLayout())
+        scroller.body.addLayout(for_secrets := QVBoxLayout())
+        scroller.body.addWidget(workspace)
+        self._model = Lazy(partial(ModelSection, session), for_model)
+        self._secrets = Lazy(partial(SecretsSection, session), for_secrets)
         self.setFocusProxy(self.switches["memory.give_to_jobs"])
         session.status_changed.connect(self.invalidate)
+
+    @property
+    def model(self) -> ModelSection:
+        return self._model()
+
+    @property
+    def secrets(self) -> SecretsSection:
+        return self._secrets()
 
     def reload(self) -> None:
         for key, switch in self.switches.items():
@@ -45,7 +59,8 @@ class SettingsView(View):
         self.secrets.reload()
 
     def stop(self) -> None:
-        self.model.stop()
+        if self._model.built:
+            self.model.stop()
 
     def _flip(self, key: str, _checked: bool = False) -> None:
         on = self.switches[key].isChecked()

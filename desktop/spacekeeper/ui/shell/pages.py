@@ -38,6 +38,7 @@ class Pages(Mapping[str, Page]):
         self._on_built = on_built
         self._kinds = {kind.title: kind for kind in KINDS}
         self.built: dict[str, Page] = {}
+        self._parts: list[Callable[[], object]] = []
         # Some pages work in the background too, so all are built soon.
         self._builder = QTimer(stack, interval=_PAUSE_BETWEEN_PAGES)
         self._builder.timeout.connect(self._build_next)
@@ -48,6 +49,7 @@ class Pages(Mapping[str, Page]):
             page = self.built[title] = self._kinds[title](self._session)
             self._stack.addWidget(page)
             self._on_built(page)
+            self._parts += page.later_parts()
         return self.built[title]
 
     def __iter__(self) -> Iterator[str]:
@@ -64,5 +66,7 @@ class Pages(Mapping[str, Page]):
     def _build_next(self) -> None:
         if missing := [title for title in self if title not in self.built]:
             self[missing[0]]
+        elif self._parts:
+            self._parts.pop(0)()
         else:
             self._builder.stop()

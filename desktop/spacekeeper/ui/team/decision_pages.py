@@ -64,7 +64,6 @@ class DecisionLogPage(RecordsPage[Logged]):
 
 class PendingPage(RecordsPage[Item]):
     title, icon = "Pending", "clock"
-    watched = ("",)
 
     def read(self, tab: int) -> Sequence[Item]:
         return self.session.space.pending.list()

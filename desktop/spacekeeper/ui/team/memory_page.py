@@ -18,7 +18,7 @@ Item = Proposal | Learning
 
 class TeamMemoryPage(RecordsPage[Item]):
     title, icon = "Team memory", "brain"
-    watched = (PATH, "proposals/")
+    watched = (PATH, "proposals")
 
     def read(self, tab: int) -> Sequence[Item]:
         memory = self.session.space.team_memory

@@ -19,7 +19,7 @@ _BOUNDARY = "Spacekeeper keeps to the roster. The real boundary is who can read 
 
 class RosterPage(RecordsPage[Item]):
     title, icon = "Roster", "users"
-    watched = (PATH, "proposals/")
+    watched = (PATH, "proposals")
 
     def read(self, tab: int) -> Sequence[Item]:
         team = self.session.space.team

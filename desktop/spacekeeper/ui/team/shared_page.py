@@ -40,7 +40,7 @@ class Shown(NamedTuple):
 
 class SharedPage(RecordsPage[Shown]):
     title, icon = "Files and links", "folder-open"
-    watched = ("shared/",)
+    watched = ("shared",)
 
     def read(self, tab: int) -> Sequence[Shown]:
         shares = self.session.space.shares

@@ -1,9 +1,9 @@
 """The passing note of what just happened, with its way back."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QGraphicsDropShadowEffect, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
-from spacekeeper.ui.theme import color, px
+from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import LinkButton
 from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, key_text, label
 from spacekeeper.ui.widgets.notices import announce
@@ -32,10 +32,6 @@ class Toast(QFrame):
         row.setSpacing(8)
         for part in (Icon("check", "bg", 14), self.message, self.undo_button, self._keys):
             row.addWidget(part)
-        self._shadow = QGraphicsDropShadowEffect(self)
-        self._shadow.setBlurRadius(20)
-        self._shadow.setOffset(0, 4)
-        self.setGraphicsEffect(self._shadow)
         self._timer = QTimer(self, singleShot=True, interval=milliseconds)
         self._timer.timeout.connect(self._expire)
         pane.installEventFilter(self)
@@ -45,7 +41,6 @@ class Toast(QFrame):
         self.message.setText(text)
         self.undo_button.setVisible(undo)
         self._keys.setVisible(undo)
-        self._shadow.setColor(color("shadow"))
         self.show()
         self._place()
         self.raise_()

@@ -58,6 +58,9 @@ class WorkspacePage(Page):
         self.header.set_current(0)
         self.files().show_file(key)
 
+    def later_parts(self) -> list[Callable[[], object]]:
+        return [self.files]
+
     def left_open(self) -> list[str]:
         return self.files.built.open.paths() if self.files.built else []
 
