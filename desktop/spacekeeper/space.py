@@ -63,7 +63,9 @@ if TYPE_CHECKING:
     from spacekeeper.team.threads.threads import Threads
     from spacekeeper.workspace.asking import Asking
     from spacekeeper.workspace.documents import Documents
+    from spacekeeper.workspace.meaning import Meaning
     from spacekeeper.workspace.shares import Shares
+    from spacekeeper.workspace.tidying.tidy import Tidying
     from spacekeeper.workspace.unsaved import Unsaved
     from spacekeeper.workspace.workspace import Workspace
 
@@ -96,6 +98,7 @@ class Space:
             store, self.memory.problems, self.sync.problems, lambda: skill_table.problems(store)
         )
         store.may_evolve = lambda name: self.skills.may_evolve(name)
+        store.rank = lambda *search: self.meaning.rank(*search)
         store.judge_claimed = self._judge_claimed
         team_wiring.connect(store, self.inbox)
         store.guards.append(partial(routine_record.admit, store))
@@ -170,6 +173,15 @@ class Space:
         with closing(_store_at(folder, agent)) as store:
             return hook_brief.build(store, longest)
 
+    @staticmethod
+    def matches_for_hook(
+        folder: Path, agent: str, session: str, prompt: str, told: Collection[str]
+    ) -> tuple[str, list[str]]:
+        from spacekeeper.connect import hook_brief
+
+        with closing(_store_at(folder, agent)) as store:
+            return hook_brief.matches(store, session, prompt, told)
+
     def close(self) -> None:
         try:
             if self._store.private.is_dir():
@@ -236,6 +248,20 @@ class Space:
         from spacekeeper.workspace.documents import Documents
 
         return Documents(self._store, lambda: self.skills)
+
+    @cached_property
+    def meaning(self) -> "Meaning":
+        from spacekeeper.workspace.meaning import Meaning
+
+        return Meaning(
+            self._store, (lambda: self.passages.corpus(), lambda: self.past_jobs.corpus())
+        )
+
+    @cached_property
+    def tidying(self) -> "Tidying":
+        from spacekeeper.workspace.tidying.tidy import Tidying
+
+        return Tidying(self._store, self.meaning)
 
     @cached_property
     def unsaved(self) -> "Unsaved":
@@ -352,8 +378,17 @@ class Space:
 
         return distil(self._store, self.model, self.shares.get(share), must_stop)
 
-    def brief(self) -> brief.Brief:
-        return brief.build(self._store)
+    def brief(self, request: str = "") -> brief.Brief:
+        """With the job's `request`, an index that does not fit starts with what matches it."""
+        return brief.build(self._store, request=request)
+
+    def overtaken(self, proposals: Sequence[Proposal] | None = None) -> dict[str, str]:
+        """The proposals that later changes have made pointless: why, by id."""
+        from spacekeeper.learning.overtaken import overtaken
+
+        return overtaken(
+            self._store, self.inbox, self.inbox.list() if proposals is None else proposals
+        )
 
     def log(self, limit: int | None = None) -> list[Revision]:
         """Newest first."""

@@ -10,9 +10,12 @@ import time
 from pathlib import Path
 
 from spacekeeper.learning.builtin.reader import BuiltinReader
-from spacekeeper.learning.reader import Known
+from spacekeeper.learning.question_reader import QuestionReader
+from spacekeeper.learning.reader import Known, Lessons
 from spacekeeper.models.downloads import download
 from spacekeeper.models.embedder import FILES
+from spacekeeper.models.local import LocalModel
+from tests.support.gguf import small_gguf
 from tests.support.reading import kept_from, turns_of
 
 AIMS = {"precision": 0.85, "recall": 0.65, "updates": 0.6, "quiet": 0.9}
@@ -29,15 +32,20 @@ def proposals_for(job, reader):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--smollm", choices=("135M", "360M"), help="score it, asked questions")
+    arguments = parser.parse_args()
+    folder = arguments.folder
     jobs = json.loads((folder / "jobs.json").read_text(encoding="utf-8"))
     score = runpy.run_path(str(folder / "score.py"))["score"]
     download(FILES)
     reader = BuiltinReader()
     reader.margin("Loading the model is not timed.")
+    if arguments.smollm:
+        reader = QuestionReader(LocalModel(small_gguf(arguments.smollm)), Lessons())
     started = time.perf_counter()
     proposals = [proposals_for(job, reader) for job in jobs]
     elapsed = time.perf_counter() - started
+    reader.close()
     for name, value in score(jobs, proposals)._asdict().items():
         print(f"{name:10} {value:.2f}  (aim {AIMS[name]:.2f})")
     print(f"{len(jobs)} jobs, {1000 * elapsed / len(jobs):.0f} ms a job")

@@ -71,6 +71,8 @@ def _answer(event: str, connection: Connection) -> "dict[str, Any]":
     if event == "start":
         context = hooks.start(connection, payload, lambda most: _brief(connection, most))
         name = "SessionStart"
+    elif event == "prompt":
+        context = hooks.prompt(connection, payload, lambda *asked: _matches(connection, *asked))
     elif event == "before-tool":
         hooks.before_tool(connection, payload)
     elif event == "after-tool":
@@ -87,6 +89,14 @@ def _brief(connection: Connection, longest: int) -> "dict[str, Any]":
     from spacekeeper.space import Space
 
     return Space.brief_for_hook(connection.space, connection.agent, longest)
+
+
+def _matches(
+    connection: Connection, session: str, prompt: str, told: list[str]
+) -> tuple[str, list[str]]:
+    from spacekeeper.space import Space
+
+    return Space.matches_for_hook(connection.space, connection.agent, session, prompt, told)
 
 
 def _work(connection: Connection) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.cli import running, tasks
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, text_of, written
 from spacekeeper.cli.memory import PLACE
 from spacekeeper.errors import SpaceError
+from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
     from spacekeeper.review.choices import Choice
@@ -32,8 +33,23 @@ _KINDS = {
 def list_all(space: Space, _arguments: Arguments) -> Answer:
     """List the proposals that wait, oldest first."""
     proposals = space.inbox.list()
-    lines = (f"{p.id}  {p.headline}: {p.title}  ({p.actor}){_place(p)}" for p in proposals)
-    return Answer(list(map(data_of, proposals)), "\n".join(lines) or "Nothing to review.")
+    overtaken = space.overtaken(proposals)
+    notes = {key: f"\n  Overtaken: {why}." for key, why in overtaken.items()}
+    lines = (
+        f"{p.id}  {p.headline}: {p.title}  ({p.actor}){_place(p)}{notes.get(p.id, '')}"
+        for p in proposals
+    )
+    data = [data_of(p) | {"overtaken": overtaken.get(p.id), **_later(space, p)} for p in proposals]
+    return Answer(data, "\n".join(lines) or "Nothing to review.")
+
+
+@commands.in_space("inbox clear")
+def clear(space: Space, _arguments: Arguments) -> Answer:
+    """Take away the proposals that later changes have overtaken."""
+    if not (overtaken := space.overtaken()):
+        return done("inbox", "No proposal is overtaken.")
+    data = written(space.inbox.clear(*overtaken), "").data | {"cleared": [*overtaken]}
+    return Answer(data, f"Cleared {counted(len(overtaken), 'proposal')}.")
 
 
 @commands.in_space("inbox show", arg("id", "a proposal's id", metavar="ID"))
@@ -49,9 +65,12 @@ def show(space: Space, arguments: Arguments) -> Answer:
         "conflicts": conflicts,
         "hunks": hunks,
         "state": review.state,
+        **_later(space, proposal),
     }
     shown = [f"[{h['number']}] {h['path']}{_KINDS[h['kind']]}\n{h['diff']}" for h in hunks]
-    lines = [f"{text_for(proposal)}\n  State: {review.state}\n", *shown]
+    later = space.inbox.later_evidence(proposal)
+    again = "".join(f"\n  Again in {said.job}: “{said.quote}”" for said in later)
+    lines = [f"{text_for(proposal)}{again}\n  State: {review.state}\n", *shown]
     return Answer(data, "\n".join(lines).rstrip(), warnings)
 
 
@@ -105,6 +124,11 @@ def move(space: Space, arguments: Arguments) -> Answer:
     return written(
         space.workspace.move_proposal(space.inbox.get(arguments.id), arguments.to), "Moved"
     )
+
+
+def _later(space: Space, proposal: Proposal) -> dict[str, Any]:
+    found = space.inbox.later_evidence(proposal)
+    return {"later_evidence": [{"job": said.job, "quote": said.quote} for said in found]}
 
 
 def _place(proposal: Proposal) -> str:

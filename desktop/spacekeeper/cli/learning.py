@@ -59,6 +59,7 @@ def answer(learned: Learned) -> Answer:
     data = {
         "proposals": list(map(inbox.data_of, learned.proposals)),
         "dropped": list(map(asdict, learned.dropped)),
+        "applied": learned.applied,
         "job": job.id,
         "run": job.run,
         "tokens": job.tokens,
@@ -68,8 +69,11 @@ def answer(learned: Learned) -> Answer:
         + (f", {job.tokens:,} tokens." if job.tokens else ".")
     ]
     lines += (
-        map(inbox.text_for, learned.proposals) if learned.proposals else ["Nothing worth keeping."]
+        map(inbox.text_for, learned.proposals)
+        if learned.proposals or learned.applied
+        else ["Nothing worth keeping."]
     )
+    lines += (f"Applied {key} at once, as it is in your own words." for key in learned.applied)
     lines += (f"Dropped “{item.text}”: {item.reason}" for item in learned.dropped)
     return Answer(data, "\n".join(lines))
 
@@ -119,5 +123,6 @@ def _learn_earlier(space: Space, arguments: Arguments) -> Answer:
 def _totals(read: list[Learned]) -> dict[str, Any]:
     answers = [answer(learned).data for learned in read]
     return {
-        key: [item for data in answers for item in data[key]] for key in ("proposals", "dropped")
+        key: [item for data in answers for item in data[key]]
+        for key in ("proposals", "dropped", "applied")
     }

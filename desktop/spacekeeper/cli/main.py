@@ -24,6 +24,7 @@ from spacekeeper.cli import (
     profiles,
     routines,
     running,
+    searching,
     secrets,
     shares,
     skill_transfer,
@@ -45,6 +46,7 @@ COMMANDS = [
     for module in (
         launch,
         spaces,
+        searching,
         workspace,
         memory,
         skills,
@@ -155,6 +157,8 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
                 answer = command.run(space, arguments)
             except SpaceError as error:
                 raise SpaceError(error.code, space.secrets.mask(error.message)) from None
+            if command.name.endswith("search") and (note := space.meaning.note):
+                print(f"Note: {note}", file=sys.stderr)
             if not arguments.json and space.actor.is_person and command.name != "check":
                 spaces.mention_problems(space)
             return answer

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -126,6 +127,26 @@ def delete(space: Space, arguments: Arguments) -> Answer:
     """Delete memories. `undo` brings them back."""
     memories, ids = _named(space, *arguments.ids)
     return written(memories.delete(*ids), "Deleted")
+
+
+@commands.in_space("memory tidy")
+def tidy(space: Space, _arguments: Arguments) -> Answer:
+    """Propose to merge duplicates, and to archive what is contradicted, expired or unused."""
+    from spacekeeper.cli import inbox
+
+    tidied = space.tidying.run()
+    found = [
+        inbox.data_of(proposal)
+        | {"finding": finding.kind, "memories": [m.id for m in (finding.gone, finding.kept) if m]}
+        for finding, proposal in tidied.proposals
+    ]
+    data = {
+        "status": "proposed" if found else "applied",
+        "proposals": found,
+        "warnings": tidied.warnings,
+    }
+    shown = (f"{inbox.text_for(p)}\n{textwrap.indent(p.text, '  ')}" for _, p in tidied.proposals)
+    return Answer(data, "\n\n".join(shown) or "Nothing needs tidying.", (*tidied.warnings,))
 
 
 @commands.in_space("memory move", _IDS, PLACE)

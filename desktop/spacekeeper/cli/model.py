@@ -75,8 +75,10 @@ def model_show(space: Space, _arguments: Arguments) -> Answer:
         "obstacles": [{"code": error.code, "message": error.message} for error in obstacles],
         "tokens_today": spent,
         "daily_tokens": cap,
+        "records": [record._asdict() for record in space.model.records()],
     }
     lines = [space.model.label, f"{spent:,} of {cap:,} tokens spent today."]
+    lines += (f"{who}: {yes:,} applied, {no:,} rejected." for who, yes, no in space.model.records())
     return Answer(data, "\n".join([*lines, *(error.message for error in obstacles)]).strip())
 
 
@@ -88,6 +90,22 @@ def model_test(space: Space, _arguments: Arguments) -> Answer:
     lines += (f"It would keep: {text}" for text in trial.found)
     warnings = (trial.warning,) if trial.warning else ()
     return Answer({"ok": True, **asdict(trial)}, "\n".join(lines), warnings)
+
+
+@commands.in_space("model exam")
+def model_exam(space: Space, _arguments: Arguments) -> Answer:
+    """Have the background model read made-up jobs whose answers are known, and mark it."""
+    marks = space.model.exam()
+    summary = (
+        f"On {marks.jobs} made-up jobs: precision {marks.precision:.0%}, "
+        f"recall {marks.recall:.0%}, {marks.seconds:.1f} s, {marks.tokens:,} tokens."
+    )
+    lines = [
+        summary,
+        *(f"Wrong: {text}" for text in marks.wrong),
+        *(f"Missed: {name}" for name in marks.missed),
+    ]
+    return Answer(asdict(marks) | {"summary": summary}, "\n".join(lines))
 
 
 @commands.in_space("model trust")

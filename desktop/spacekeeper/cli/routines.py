@@ -115,6 +115,8 @@ def due(space: Space, arguments: Arguments) -> Answer:
     for routine, _, _, _, obstacle, is_ours, _ in space.routines.list():
         if obstacle and is_ours and routine.is_active and routine.schedule:
             warnings.append(f"{routine.name} cannot run. {obstacle.message}")
+    if space.config.get("memory.tidy_weekly") and space.tidying.is_due():
+        warnings += space.tidying.run().warnings
     warnings += [warning for answer in answers for warning in answer.warnings]
     data = {"status": "applied", "runs": [a.data for a in answers], "warnings": warnings}
     failures = [answer.data["error"] for answer in answers if answer.exit_code]

@@ -54,19 +54,10 @@ def check(space: Space, arguments: Arguments) -> Answer:
     return Answer(data, "\n".join(lines) or "No problems.", exit_code=0 if report.ok else 1)
 
 
-@commands.in_space("index")
-def index(space: Space, _arguments: Arguments) -> Answer:
-    """Rebuild the search index, and pack history if that is due."""
-    space.reindex()
-    space.repack()
-    memories = space.memory.count()
-    return Answer({"memories": memories}, f"Indexed {counted(memories, 'memory', 'memories')}.")
-
-
-@commands.in_space("brief")
-def brief(space: Space, _arguments: Arguments) -> Answer:
+@commands.in_space("brief", arg("--request", "the job's, to choose the index's lines", default=""))
+def brief(space: Space, arguments: Arguments) -> Answer:
     """Print what a job starts with."""
-    built = space.brief()
+    built = space.brief(text_of(arguments.request))
     left_out = [item._asdict() for item in built.left_out]
     parts = [part._asdict() | {"share": part.characters / built.budget} for part in built.parts]
     data = {"text": built.text, "left_out": left_out, "budget": built.budget, "parts": parts}

@@ -1,12 +1,19 @@
 """The brief for a hook, from a store that is not opened: only what has passed the gate."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.jobs import receipts
 from spacekeeper.memory import brief
+from spacekeeper.memory.brief_parts import memory_holders, piece
+from spacekeeper.memory.choosing import clear_matches
 from spacekeeper.store.secrets.own import in_environment
 from spacekeeper.store.store import Store
+from spacekeeper.text.lines import shorten
+
+_MOST_MATCHES, _LONGEST_MATCH = 3, 1200
 
 
 def build(store: Store, longest: int) -> dict[str, Any]:
@@ -34,3 +41,19 @@ def _follow(store: Store) -> bool:
         with suppress(OSError), filelock.FileLock(store.private / "lock", timeout=0):
             store.cache.follow(store.history)
     return store.cache.heads() == store.history.heads()
+
+
+def matches(
+    store: Store, session: str, prompt: str, told: Collection[str]
+) -> tuple[str, list[str]]:
+    """What to add to a prompt, and the paths in it. A path in `told` is not given again."""
+    pieces: dict[str, str] = {}
+    for prefix, holder in memory_holders(store).items():
+        for memory in clear_matches(holder, prompt) if _follow(holder) else ():
+            if (path := prefix + memory.path) not in told and len(pieces) < _MOST_MATCHES:
+                pieces[path] = piece(path, shorten(memory.text, _LONGEST_MATCH), memory.name).text
+    if not pieces:
+        return "", []
+    receipts.note(store, store.actor.name, session, receipts.FETCHED, pieces)
+    text = "# Memories that match this request\n" + "".join(pieces.values())
+    return brief.as_ours(store.own_secrets.mask(text)), [*pieces]

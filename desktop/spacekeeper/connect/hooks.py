@@ -20,6 +20,7 @@ _UNDER_RULES = (
     "waits as a proposal and the file is put back. Do not write it again.</spacekeeper>"
 )
 _A_TOOL_TAKES = 10
+_SESSIONS_REMEMBERED = 200
 
 
 def start(connection: Connection, payload: "Payload", build: "Callable[[int], Payload]") -> str:
@@ -35,6 +36,22 @@ def start(connection: Connection, payload: "Payload", build: "Callable[[int], Pa
     connection.write("brief", characters=len(brief["text"]))
     connection.succeed("brief")
     return str(brief["text"])
+
+
+def prompt(
+    connection: Connection,
+    payload: "Payload",
+    find: "Callable[[str, str, list[str]], tuple[str, list[str]]]",
+) -> str:
+    """The memories that clearly match it, each once in a session."""
+    _require_space(connection)
+    session, asked = _text(payload, "session_id"), _text(payload, "prompt")
+    told = connection.read("told").get("sessions", {})
+    text, paths = find(session, asked, told.get(session, [])) if asked.strip() else ("", [])
+    if paths:
+        told[session] = [*told.pop(session, []), *paths]
+        connection.write("told", sessions=dict([*told.items()][-_SESSIONS_REMEMBERED:]))
+    return text
 
 
 def finish(connection: Connection, payload: "Payload", event: str) -> None:

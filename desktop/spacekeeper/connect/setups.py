@@ -63,6 +63,7 @@ def _claude_code(connection: Connection) -> Additions:
     project, tools = connection.project, "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell"
     settings = [
         _hook(connection, "SessionStart", "start", 10),
+        _hook(connection, "UserPromptSubmit", "prompt", 10),
         _hook(connection, "PreToolUse", "before-tool", 10, tools),
         _hook(connection, "PostToolUse", "after-tool", 10, tools),
         _hook(connection, "PostToolUseFailure", "after-tool", 10, tools),
@@ -92,6 +93,7 @@ def _codex(connection: Connection) -> Additions:
     return {
         folder / "hooks.json": [
             _hook(connection, "SessionStart", "start", 10, additionalContextLimit=20_000),
+            _hook(connection, "UserPromptSubmit", "prompt", 10),
             _hook(connection, "PreToolUse", "before-tool", 10, tools),
             _hook(connection, "PostToolUse", "after-tool", 10, tools),
             _hook(connection, "Stop", "turn", 10),
@@ -111,6 +113,7 @@ def _gemini_cli(connection: Connection) -> Additions:
     return {
         connection.project / ".gemini" / "settings.json": [
             _hook(connection, "SessionStart", "start", timeout),
+            _hook(connection, "BeforeAgent", "prompt", timeout),
             _hook(connection, "BeforeTool", "before-tool", timeout, tools),
             _hook(connection, "AfterTool", "after-tool", timeout, tools),
             _hook(connection, "AfterAgent", "turn", timeout),

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,6 +13,7 @@ from spacekeeper.learning.parts import cut
 from spacekeeper.search.full_text import FullText
 from spacekeeper.store.disk import signatures_in
 from spacekeeper.store.store import Store
+from spacekeeper.text.corpus import Corpus
 
 Result = TypeVar("Result")
 _PASSAGE = 1500
@@ -44,7 +45,7 @@ class Passage(NamedTuple):
 
 class Index:
     def __init__(self, store: Store, jobs: Jobs) -> None:
-        self._jobs = jobs
+        self._store, self._jobs = store, jobs
         self._receipts = receipts.folder_of(store)
 
     def search(self, query: str, *, as_typed: bool = False) -> list[Passage]:
@@ -52,15 +53,26 @@ class Index:
 
         def find(db: sqlite3.Connection) -> list[Passage]:
             self._follow_transcripts(db)
-            search = _TEXT.search_as_typed if as_typed else _TEXT.search
+            if as_typed:
+                numbers = _TEXT.search_as_typed(db, query, _MOST_PASSAGES)
+            else:
+                by_words = _TEXT.scored(db, query, _MOST_PASSAGES)
+                numbers = self._store.rank(_corpus(db), query, by_words, _MOST_PASSAGES)
             best: dict[str, Passage] = {}
             select = "SELECT job, turn, offset, start, end FROM passages WHERE number = ?"
-            for number in search(db, query, _MOST_PASSAGES):
+            for number in numbers:
                 passage = Passage(*db.execute(select, (number,)).fetchone())
                 best.setdefault(passage.job, passage)
             return list(best.values())
 
         return self._with_db(find)
+
+    @contextmanager
+    def corpus(self) -> Iterator[Corpus]:
+        """In no transaction, as encoding it can take minutes."""
+        self._with_db(self._follow_transcripts)
+        with closing(sqlite3.connect(self._jobs.index_file, 120)) as db:
+            yield _corpus(db)
 
     def uses(self, identity: str) -> list[tuple[str, int, str, str]]:
         """The key, call, manner and time of each use, latest first."""
@@ -126,6 +138,22 @@ class Index:
 
 def searched_text(turn: Turn) -> str:
     return "\n".join([turn.text if turn.speaker in SPOKEN else "", *turn.files]).strip()
+
+
+def _corpus(db: sqlite3.Connection) -> Corpus:
+    """The latest passages. Older ones are found by their words alone."""
+    keyed = "SELECT number, job || ' ' || offset || ' ' || start || ' ' || end FROM passages"
+
+    def text(number: int) -> tuple[str, str] | None:
+        row = db.execute(f"{keyed} WHERE number = ?", (number,)).fetchone()
+        return row and (row[1], _TEXT.body(db, number))
+
+    state = db.execute(
+        "SELECT group_concat(signature), (SELECT total(number + end) FROM passages) "
+        "FROM sources WHERE kind = 'transcript'"
+    )
+    latest = f"{keyed} ORDER BY number DESC LIMIT {_MOST_PASSAGES}"
+    return Corpus("jobs", str(state.fetchone()), lambda: db.execute(latest).fetchall(), text)
 
 
 def _changed(db: sqlite3.Connection, kind: str, folder: Path) -> list[str]:

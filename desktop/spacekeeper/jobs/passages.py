@@ -14,12 +14,14 @@ from typing import NamedTuple
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.search import passages
-from spacekeeper.search.full_text import FullText
+from spacekeeper.search.full_text import LEAST_SCORED, FullText
 from spacekeeper.store.cache import Tracked
+from spacekeeper.store.change import content_hash
 from spacekeeper.store.store import Store
 from spacekeeper.team import given
 from spacekeeper.team.shared import shelf, texts
 from spacekeeper.team.shared.formats import suffix_of
+from spacekeeper.text.corpus import Corpus
 
 _FOLDERS = ("shared", "docs", "workflows")
 _FILES = ("charter.md", "smriti.md", "decisions/log.md", "SPACE.md", "CONTEXT.md")
@@ -65,9 +67,13 @@ class Passages:
 
     def search(self, query: str, limit: int = 8, *, as_typed: bool = False) -> list[Passage]:
         """Best first."""
-        store, look = self._store, _TEXT.search_as_typed if as_typed else _TEXT.search
+        store, limit = self._store, max(0, min(limit, _MOST_RESULTS))
         with self._index() as db:
-            numbers = look(db, query, max(0, min(limit, _MOST_RESULTS)))
+            if as_typed:
+                numbers = _TEXT.search_as_typed(db, query, limit)
+            else:
+                by_words = _TEXT.scored(db, query, max(limit, LEAST_SCORED))
+                numbers = store.rank(_corpus(db), query, by_words, limit)
             rows = [row for number in numbers for row in db.execute(_FOUND, (number,))]
         version_of, mask = cache(partial(shelf.version_of, store)), store.gate().mask
         return [
@@ -76,6 +82,11 @@ class Passages:
             # It may have been revoked while the index caught up.
             if (file := store.cache.file(path)) and file.hash == hashed
         ]
+
+    @contextmanager
+    def corpus(self) -> Iterator[Corpus]:
+        with self._index() as db:
+            yield _corpus(db)
 
     def catch_up(self) -> None:
         with self._index():
@@ -133,6 +144,23 @@ class Passages:
                 row = (file.path, first, last, bisect_right(pages, first), heading, words)
                 added = db.execute("INSERT INTO passages VALUES (NULL,?,?,?,?,?,?)", row)
                 _TEXT.add(db, added.lastrowid or 0, heading, f"{words}\n{name}")
+
+
+def _corpus(db: sqlite3.Connection) -> Corpus:
+    """A passage is known by its words, so a new line in a long file leaves the others indexed."""
+
+    def text(number: int) -> tuple[str, str] | None:
+        found = db.execute(
+            "SELECT heading || ' ' || text FROM passages WHERE number = ?", (number,)
+        )
+        return next(((content_hash(words.encode()), words) for (words,) in found), None)
+
+    def entries() -> Iterator[tuple[int, str]]:
+        rows = db.execute("SELECT number, heading || ' ' || text FROM passages").fetchall()
+        return ((number, content_hash(words.encode())) for number, words in rows)
+
+    state = db.execute("SELECT group_concat(hash), (SELECT total(number) FROM passages) FROM files")
+    return Corpus("files", str(state.fetchone()), entries, text)
 
 
 def _remove(db: sqlite3.Connection, path: str) -> None:

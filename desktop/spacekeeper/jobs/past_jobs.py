@@ -3,6 +3,7 @@
 import builtins
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
@@ -22,6 +23,7 @@ from spacekeeper.store.actors import SUPERVISOR
 from spacekeeper.store.change import Change
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
+from spacekeeper.text.corpus import Corpus
 
 Folder = str | os.PathLike[str]
 
@@ -85,6 +87,9 @@ class PastJobs:
         self._jobs.require_access()
         passages = self._index.search(query, as_typed=as_typed)
         return list(islice(finding.hits(self._jobs, passages, query), limit))
+
+    def corpus(self) -> AbstractContextManager[Corpus]:
+        return self._index.corpus()
 
     def receipt(self, job_id: str) -> Receipt:
         self._store.actor.require_person("read a job's receipt")

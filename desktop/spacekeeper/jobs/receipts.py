@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spacekeeper.learning.job_id import id_of
+from spacekeeper.memory.shelf import Shelf
+from spacekeeper.memory.use import note_use
 from spacekeeper.store.history import timestamp
 from spacekeeper.store.paths import below, is_safe
 from spacekeeper.store.rules import SKILL_FILE, skill_of
@@ -56,6 +58,11 @@ def note(
             facts = (revision_of(store, path, at), identity_of(store, path))
             lines.append(Line(now, call, how, path, *facts))
     _append(store, id_of(agent, session), lines)
+    if how == FETCHED:
+        fetched = (
+            Shelf(store).find(line.path) for line in lines if line.path.startswith("memory/")
+        )
+        note_use(store, (memory.id for memory in fetched if memory))
 
 
 def note_proposal(

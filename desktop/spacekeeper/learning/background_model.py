@@ -1,14 +1,17 @@
 """The space's background model: choosing it, fetching it, and trying it out."""
 
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
-from typing import cast
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.jobs import Jobs
-from spacekeeper.learning.reader import Reader
+from spacekeeper.learning.lessons import Record, lessons_in, records
+from spacekeeper.learning.reader import Lessons, Reader
 from spacekeeper.models import catalog, embedder, keys, local
 from spacekeeper.models.base import ModelChoice, ModelError, ModelKind, Progress
 from spacekeeper.models.downloads import HubFile, download
@@ -17,7 +20,12 @@ from spacekeeper.store.change import Outcome
 from spacekeeper.store.config import MODEL_KEYS, Config
 from spacekeeper.store.store import Store
 
+if TYPE_CHECKING:
+    from spacekeeper.learning.exam import Marks
+
 CHARACTERS_PER_TOKEN = 4
+_EXAM_JOB = 3000  # Characters, with the instructions.
+_SMALL_MODEL = 1_500_000_000  # Bytes. One this small copies the transcript when asked to read it.
 _TRIAL = (
     Turn("person", "Rename the helper. We always run the linter before we open a pull request."),
     Turn("assistant", "I renamed it and ran the linter."),
@@ -118,23 +126,46 @@ class BackgroundModel:
     def spend(self, tokens: int) -> None:
         self._jobs.spend(tokens)
 
-    def open_reader(self) -> Reader:
+    def open_reader(self, time: str = "", *, is_taught: bool = True) -> Reader:
+        """`time` is when the job was done."""
         if obstacle := self.obstacle():
             raise obstacle
         assert self.choice
+        taught = lessons_in(self._store) if is_taught else Lessons()
         if self.choice.kind == "builtin":
             from spacekeeper.learning.builtin.reader import BuiltinReader
 
             self.download()
-            return BuiltinReader()
+            return BuiltinReader(rejected=taught.rejected)
         from spacekeeper.learning.language_reader import LanguageReader
+        from spacekeeper.learning.question_reader import QuestionReader
 
-        return LanguageReader(catalog.open_language_model(self.choice))
+        model, day = catalog.open_language_model(self.choice), date.today()
+        with suppress(ValueError):
+            day = date.fromisoformat(time[:10])
+        if self._asks_questions(self.choice):
+            return QuestionReader(model, taught)
+        return LanguageReader(model, lambda: day, taught)
+
+    def exam(self) -> "Marks":
+        from spacekeeper.learning.exam import sit
+
+        self._store.actor.require_person("test a model")
+        with closing(self.open_reader(is_taught=False)) as reader:
+            return sit(reader, lambda: self.require_allowance(_EXAM_JOB), self.spend)
+
+    def records(self) -> list[Record]:
+        return records(self._store)
+
+    def _asks_questions(self, choice: ModelChoice) -> bool:
+        if (method := self._store.settings.text("model.method")) != "auto":
+            return method == "questions"
+        return bool(choice.file) and Path(choice.file).stat().st_size < _SMALL_MODEL
 
     def test(self) -> Trial:
         """Have it read two lines that hold one fact. It raises if the model cannot be reached."""
         start = time.monotonic()
-        with closing(self.open_reader()) as reader:
+        with closing(self.open_reader(is_taught=False)) as reader:
             try:
                 reading = reader.read(_TRIAL, lambda _text: ())
                 tokens, found = reading.tokens, tuple(c.text for c in reading.candidates)

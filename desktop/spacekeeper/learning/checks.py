@@ -1,5 +1,6 @@
 """What code verifies about a candidate before a person sees it. No reader is taken at its word."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -23,6 +24,7 @@ from spacekeeper.learning.similarity import (
 )
 from spacekeeper.learning.task_state import is_task_state
 from spacekeeper.learning.titles import title_for
+from spacekeeper.learning.wording import wording
 
 TYPES = ("fact", "preference", "decision", "reference")
 LONGEST_CLAIM = 1_000  # Characters of new text; what an update keeps does not count.
@@ -42,6 +44,14 @@ REJECTED = "The same proposal was rejected before."
 NO_CHANGE = "The update changes nothing."
 TOO_LONG = "It is too long for one memory."
 
+RELATIVE_DATE = "Its date would mean another day when it is read later."
+NOT_ALONE = "It does not say who it is about."
+_RELATIVE_DATE = re.compile(
+    r"\b(?:tomorrow|yesterday|tonight"
+    r"|(?<!the )(?:next|last|this) (?:week|month|year|\w+day))\b(?! of)",
+    re.I,
+)
+_YEAR, _PRONOUN = re.compile(r"\b20\d\d\b"), re.compile(r"(?:he|she|they)\b", re.I)
 _MASK = "[masked: "
 _QUERY_LENGTH = 1_000
 _LEAST_SUPPORT = 0.2
@@ -58,6 +68,15 @@ class Kept:
     speaker: str  # "person", "assistant" or "tool"
     pasted: bool
     updates: str | None
+    is_own_words: bool  # The person typed the quote, and the text says little else.
+
+
+@dataclass(frozen=True)
+class Repeated(Dropped):
+    """It is more evidence for a proposal that waits."""
+
+    twin: str  # That proposal's text.
+    source: Source
 
 
 def check(
@@ -92,8 +111,12 @@ def check(
         return Dropped(text, KNOWN)
     else:
         target, text = _as_update(text, nearest)
-    if reason := _proposed_before(text, claim, waiting, rejected):
-        return Dropped(text, reason)
+    if any(_repeats(other, text, claim) for other in rejected):
+        return Dropped(text, REJECTED)
+    if (
+        twin := next((other for other in waiting if _repeats(other, text, claim)), None)
+    ) is not None:
+        return Repeated(text, WAITING, twin, source)
     return Kept(
         text=text,
         title=title_for(claim or text, "" if _MASK in candidate.title else candidate.title),
@@ -102,6 +125,9 @@ def check(
         speaker=source.speaker,
         pasted=source.pasted,
         updates=target.id if target else None,
+        is_own_words=source.speaker == "person"
+        and not source.pasted
+        and _is_faithful(claim, source.quote),
     )
 
 
@@ -135,7 +161,11 @@ def _fault(claim: str, source: Source, turns: Sequence[Turn]) -> str | None:
     is_own = source.speaker == "person" and share_found(claim, source.quote) >= _OWN_WORDS
     if not is_own and _repeats_injected(claim, source, turns):
         return REPEATS_INJECTED
-    return TASK_STATE if is_task_state(claim) else None
+    if is_task_state(claim):
+        return TASK_STATE
+    if _RELATIVE_DATE.search(claim) and not _YEAR.search(claim):
+        return RELATIVE_DATE
+    return NOT_ALONE if _PRONOUN.match(claim) else None
 
 
 def _repeats_injected(claim: str, source: Source, turns: Sequence[Turn]) -> bool:
@@ -149,6 +179,12 @@ def _repeats_injected(claim: str, source: Source, turns: Sequence[Turn]) -> bool
         or (share_found(claim, line) >= _REPEATED and not is_revision(line, claim))
         for line in lines
     )
+
+
+def _is_faithful(claim: str, quote: str) -> bool:
+    said, quoted = wording(claim), wording(quote)
+    keeps_denials = said.denied == quoted.denied & said.words
+    return bool(claim) and said.words <= quoted.words and keeps_denials
 
 
 def _changes_nothing(old: str, new: str) -> bool:
@@ -171,10 +207,5 @@ def _as_update(text: str, nearest: Sequence[Known]) -> tuple[Known | None, str]:
     return None, text
 
 
-def _proposed_before(
-    text: str, claim: str, waiting: Sequence[str], rejected: Sequence[str]
-) -> str | None:
-    for texts, reason in ((rejected, REJECTED), (waiting, WAITING)):
-        if any(already_says(other, claim) if claim else is_same(other, text) for other in texts):
-            return reason
-    return None
+def _repeats(other: str, text: str, claim: str) -> bool:
+    return already_says(other, claim) if claim else is_same(other, text)

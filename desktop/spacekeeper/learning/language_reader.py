@@ -10,7 +10,7 @@ from spacekeeper.agents.conversation import Turn
 from spacekeeper.assets import RESOURCES
 from spacekeeper.learning.checks import TYPES
 from spacekeeper.learning.model_reply import listed_memories
-from spacekeeper.learning.reader import Candidate, Dropped, Known, Reading, Related
+from spacekeeper.learning.reader import Candidate, Dropped, Known, Lessons, Reading, Related
 from spacekeeper.learning.revising import replaceable
 from spacekeeper.learning.titles import LONGEST_TITLE
 from spacekeeper.learning.wording import wording
@@ -20,6 +20,7 @@ MOST_CANDIDATES = 6
 MOST_MEMORIES = 12
 TOO_MANY = "The model proposed too many memories at once."
 
+_NO_LESSONS = Lessons()
 _MEMORY_SHARE = 0.2  # Of a request; the transcript gets the rest.
 _MEMORY_LENGTH = 500
 _MOST_SEARCHES = 30
@@ -53,19 +54,31 @@ SCHEMA = {
 
 
 class LanguageReader:
-    def __init__(self, model: LanguageModel, today: Callable[[], date] = date.today) -> None:
+    def __init__(
+        self,
+        model: LanguageModel,
+        today: Callable[[], date] = date.today,
+        lessons: Lessons = _NO_LESSONS,
+    ) -> None:
+        """`today` gives the day of the job, against which "tomorrow" is to be read."""
+        self._lessons = lessons
         self._model = model
         self._today = today
 
     @property
+    def model(self) -> LanguageModel:
+        return self._model
+
+    @property
     def part_size(self) -> int:
-        return int(self._model.part_size * (1 - _MEMORY_SHARE))
+        room = int(self._model.part_size * (1 - _MEMORY_SHARE))
+        return max(room - sum(map(len, self._examples())), room // 2)
 
     def read(self, turns: Sequence[Turn], related: Related) -> Reading:
         turns = [turn for turn in turns if turn.speaker != "injected" and turn.text.strip()]
         if not turns:
             return Reading(())
-        shown = _shown_memories(turns, related, self._model.part_size - self.part_size)
+        shown = _shown_memories(turns, related, int(self._model.part_size * _MEMORY_SHARE))
         system = (RESOURCES / "prompts" / "read_job.md").read_text(encoding="utf-8")
         reply = self._model.ask(system, self._prompt(turns, list(shown.values())), SCHEMA)
         entries = listed_memories(reply.text)
@@ -86,23 +99,29 @@ class LanguageReader:
     def close(self) -> None:
         self._model.close()
 
+    def _examples(self) -> list[str]:
+        lines = [data_line(rejected=text) for text in self._lessons.rejected]
+        lines += [data_line(proposed=old, kept_as=new) for old, new in self._lessons.edited]
+        return ["<reviews>", *lines, "</reviews>"] if lines else []
+
     def _prompt(self, turns: Sequence[Turn], memories: Sequence[str]) -> str:
         today = self._today()
         return "\n".join(
             [
                 f"Today is {today:%A}, {today.isoformat()}.",
+                *self._examples(),
                 "<memories>",
                 *memories,
                 "</memories>",
                 "<transcript>",
-                *(_data_line(speaker=turn.speaker, text=turn.text) for turn in turns),
+                *(data_line(speaker=turn.speaker, text=turn.text) for turn in turns),
                 "</transcript>",
                 "List what is worth keeping from this transcript, if anything, as JSON.",
             ]
         )
 
 
-def _data_line(**fields: object) -> str:
+def data_line(**fields: object) -> str:
     """One line of JSON: no text in it can start a turn, close the fence or be a chat token."""
     line = json.dumps(fields, ensure_ascii=False).replace("</", "<\\/").replace("<|", "\\u003c|")
     return line.translate({0x85: "\\n", 0x2028: "\\n", 0x2029: "\\n"})
@@ -117,7 +136,7 @@ def _shown_memories(turns: Sequence[Turn], related: Related, room: int) -> dict[
     for memory, query in (hit for rank in zip_longest(*results) for hit in rank if hit):
         if memory.id in shown or len(shown) == MOST_MEMORIES:
             continue
-        line = _data_line(id=len(shown) + 1, text=_excerpt(memory, query))
+        line = data_line(id=len(shown) + 1, text=_excerpt(memory, query))
         if len(line) <= room:
             shown[memory.id] = line
             room -= len(line)

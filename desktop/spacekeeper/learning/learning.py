@@ -1,7 +1,7 @@
 """Working through the queue of jobs, a part at a time, so that a stop anywhere loses nothing."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -48,6 +48,7 @@ class Learned:
     job: Job
     proposals: list[Proposal] = field(default_factory=list)
     dropped: list[Dropped] = field(default_factory=list)
+    applied: list[str] = field(default_factory=list)  # Memories' ids.
 
 
 class Learning:
@@ -113,7 +114,8 @@ class Learning:
             proposer = Proposer(
                 self._store, job, Actor.agent(choice.name or f"{choice.kind}-model")
             )
-            with closing(self._model.open_reader()) as reader:
+            learned.applied = proposer.applied
+            with closing(self._model.open_reader(job.time)) as reader:
                 for part in parts(self._jobs.turns(job_id), job.read, reader.part_size):
                     reading = (
                         self._ask(reader, part, proposer, job_id) if part.pieces else Reading(())
@@ -123,6 +125,7 @@ class Learning:
                     if self._model.choice != choice:
                         break
                 else:
+                    self._learn_for_skills(learned, job, reader)
                     self._finish(job)
         except _WithdrawnError:
             pass
@@ -162,17 +165,40 @@ class Learning:
     def _record(self, learned: Learned, part: Part, proposer: Proposer, reading: Reading) -> None:
         with self._store.writing():
             job = self._still_waiting(learned.job.id)
-            proposals, dropped = proposer.file(reading, part.context)
-            learned.proposals += proposals
-            learned.dropped += dropped
-            self._jobs.update(
-                job.id,
-                read=part.end,
-                proposed=(*job.proposed, *(proposal.title for proposal in proposals)),
-                dropped=(*job.dropped, *dropped),
-                error="",
-                error_code="",
-            )
+            self._note(learned, replace(job, read=part.end), *proposer.file(reading, part.context))
+
+    def _note(
+        self, learned: Learned, job: Job, proposals: list[Proposal], dropped: list[Dropped]
+    ) -> None:
+        learned.proposals += proposals
+        learned.dropped += dropped
+        self._jobs.update(
+            job.id,
+            read=job.read,
+            proposed=(*job.proposed, *(proposal.title for proposal in proposals)),
+            dropped=(*job.dropped, *dropped),
+            error="",
+            error_code="",
+        )
+
+    def _learn_for_skills(self, learned: Learned, job: Job, reader: Reader) -> None:
+        if not (model := reader.model):
+            return
+        from spacekeeper.learning.skill_lessons import SkillLessons
+
+        def ask(system: str, prompt: str, schema: Mapping[str, Any]) -> str:
+            self._require_leave()
+            self._model.require_allowance(len(prompt))
+            reply = model.ask(system, prompt, schema)
+            self._jobs.spend(reply.tokens, job.id)
+            return reply.text
+
+        lessons = SkillLessons(self._store, self._jobs, self._model.actor, ask, model.part_size)
+        if found := list(lessons.from_job(job, job.read)):
+            proposals = [item for item in found if isinstance(item, Proposal)]
+            dropped = [item for item in found if isinstance(item, Dropped)]
+            with self._store.writing():
+                self._note(learned, self._still_waiting(job.id), proposals, dropped)
 
     def _finish(self, begun: Job) -> None:
         with self._store.writing():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from spacekeeper.agents.conversation import Turn
+from spacekeeper.models.base import LanguageModel
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,22 @@ class Reading:
     tokens: int = 0
 
 
+@dataclass(frozen=True)
+class Lessons:
+    """What people did with earlier proposals."""
+
+    rejected: Sequence[str] = ()
+    edited: Sequence[tuple[str, str]] = ()  # What was proposed, and what was kept instead.
+
+
 class Reader(Protocol):
     @property
     def part_size(self) -> int:
         """How many characters of transcript one call of `read` takes."""
+
+    @property
+    def model(self) -> LanguageModel | None:
+        """The language model behind it, if that can be asked for more than a word."""
 
     def read(self, turns: Sequence[Turn], related: Related) -> Reading:
         """Make one attempt at one part of a transcript; a failure is a `ModelError`."""

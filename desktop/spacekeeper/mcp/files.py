@@ -30,11 +30,13 @@ class File:
 
 def register(door: Door) -> None:
     @door.reads
-    def get_brief() -> Brief:
+    def get_brief(
+        request: Annotated[str, Field(description="What you were asked, if you know")] = "",
+    ) -> Brief:
         """What every job should start with: standing instructions, pinned memories and an index
         of the others, each with its path. Skip it if a <spacekeeper> block is in your context."""
         with door.call() as call:
-            brief = call.space.brief()
+            brief = call.space.brief(request)
             call.space.shares.acknowledge(brief.given)
             left_out = [part.path for part in brief.left_out]
             return Brief(call.receipt(brief.given, "given"), brief.text, left_out)

@@ -29,6 +29,7 @@ class Memory:
 class Memories:
     receipt: str
     results: list[Memory]
+    note: str
 
 
 def register(door: Door) -> None:
@@ -43,7 +44,9 @@ def register(door: Door) -> None:
                 place = (memory.path, body.start_line, body.end_line)
                 about = (memory.id, call.space.secrets.mask(memory.title), memory.type)
                 results.append(Memory(*about, *place, body.text.rstrip(), body.note))
-            return Memories(call.receipt(found.path for found in results), results)
+            return Memories(
+                call.receipt(found.path for found in results), results, call.space.meaning.note
+            )
 
     @door.writes
     def propose_memory(

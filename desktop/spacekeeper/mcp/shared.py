@@ -22,6 +22,7 @@ class Passage:
 class Passages:
     receipt: str
     results: list[Passage]
+    note: str
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ def register(door: Door) -> None:
         with door.call() as call:
             found = call.space.passages.search(query, min(limit, MOST_RESULTS))
             results = [Passage(*passage, passage.citation) for passage in found]
-            return Passages(call.receipt(passage.path for passage in found), results)
+            return Passages(
+                call.receipt(passage.path for passage in found), results, call.space.meaning.note
+            )
 
     @door.reads
     def list_shares() -> Shares:

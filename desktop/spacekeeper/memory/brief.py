@@ -11,7 +11,7 @@ from string import Template
 from typing import NamedTuple
 
 from spacekeeper.assets import RESOURCES
-from spacekeeper.memory import table
+from spacekeeper.memory import choosing
 from spacekeeper.memory.brief_parts import PARTS, Piece, memory_holders
 from spacekeeper.memory.table import index_line
 from spacekeeper.store import roots
@@ -56,7 +56,9 @@ class Brief:
 _Placed = list[tuple[str, Piece]]  # Each with the name of its part.
 
 
-def build(store: Store, folder: Path | None = None, *, longest: int = sys.maxsize) -> Brief:
+def build(
+    store: Store, folder: Path | None = None, *, longest: int = sys.maxsize, request: str = ""
+) -> Brief:
     """`folder` is the space's place in a rendered folder, if the job has one."""
     budget = min(store.settings.number("brief.budget"), longest)
     whole, omitted, room = _whole_pieces(store, budget, folder)
@@ -68,7 +70,7 @@ def build(store: Store, folder: Path | None = None, *, longest: int = sys.maxsiz
         LeftOut(piece.path, piece.title, f"Its {len(piece.text):,} characters did not fit.", part)
         for part, piece in omitted
     ]
-    listed, unlisted = _index(store, room)
+    listed, unlisted = _index(store, room, request)
     for path, count in unlisted.items():
         more = counted(count, "more memory", "more memories")
         names.append(f"- {more}, listed in {path}\n")
@@ -149,19 +151,16 @@ def _pieces(store: Store) -> Iterator[tuple[str, Piece]]:
             yield part, piece._replace(text=_as_text(piece.text))
 
 
-def _index(store: Store, room: int) -> tuple[dict[str, str], dict[str, int]]:
-    """The latest memories' lines that fit, by path, and how many each index file lists besides."""
-    unpinned, most = "WHERE archived = 0 AND pinned = 0", max(0, room // _SHORTEST_LINE)
-    rows, unlisted = [], Counter[str]()
+def _index(store: Store, room: int, request: str) -> tuple[dict[str, str], dict[str, int]]:
+    """The weightiest memories' lines that fit, by path, and how many more each index file lists."""
+    rows, unlisted, most = [], Counter[str](), max(0, room // _SHORTEST_LINE)
     for prefix, holder in memory_holders(store).items():
-        db = holder.cache.db
-        for row in table.select_rows(db, f"{unpinned} {table.LIST_ORDER} LIMIT ?", most):
-            rows.append((prefix, row._replace(path=prefix + row.path)))
-        (unlisted[prefix + MEMORY_INDEX],) = db.execute(
-            f"SELECT count(*) FROM memories {unpinned}"
-        ).fetchone()
+        for weight, row in choosing.weighed(holder, request, most):
+            rows.append(((weight, row.updated), prefix, row._replace(path=prefix + row.path)))
+        count = f"SELECT count(*) FROM memories WHERE {choosing.UNPINNED}"
+        (unlisted[prefix + MEMORY_INDEX],) = holder.cache.db.execute(count).fetchone()
     listed = {}
-    for prefix, row in sorted(rows, key=lambda entry: entry[1].updated, reverse=True):
+    for _, prefix, row in sorted(rows, key=lambda entry: entry[0], reverse=True):
         if prefix:
             title, summary, path = map(store.own_secrets.mask, (row.title, row.summary, row.path))
             row = row._replace(title=title, summary=summary, path=path)

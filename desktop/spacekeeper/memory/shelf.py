@@ -7,6 +7,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.memory import record, table
 from spacekeeper.memory.record import Memory
 from spacekeeper.memory.table import MemoryRow
+from spacekeeper.search.full_text import LEAST_SCORED
 from spacekeeper.store.change import Problem, Revision
 from spacekeeper.store.store import Store
 from spacekeeper.text.lines import is_utf8
@@ -54,7 +55,12 @@ class Shelf:
     ) -> builtins.list[Memory]:
         self._require_access(archived=archived)
         db = self._store.cache.db
-        found = table.TEXT[archived].search(db, query, max(0, min(limit, _NO_LIMIT)))
+        limit = max(0, min(limit, _NO_LIMIT))
+        if archived:
+            found = table.TEXT[True].search(db, query, limit)
+        else:
+            by_words = table.TEXT[False].scored(db, query, max(limit, LEAST_SCORED))
+            found = self._store.rank(table.corpus(self._store.cache), query, by_words, limit)
         return table.select(db, *table.in_order(found))
 
     def rows(

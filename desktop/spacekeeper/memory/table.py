@@ -11,7 +11,8 @@ from typing import NamedTuple
 from spacekeeper.memory import record
 from spacekeeper.memory.record import Memory
 from spacekeeper.search.full_text import FullText
-from spacekeeper.store.cache import Tracked
+from spacekeeper.store.cache import Cache, Tracked
+from spacekeeper.text.corpus import Corpus
 
 _FIELDS = [field.name for field in fields(Memory)]
 _INSERT = f"INSERT INTO memories ({','.join(_FIELDS)}, line) VALUES ({'?,' * len(_FIELDS)}?)"
@@ -120,3 +121,15 @@ def _note_change(db: sqlite3.Connection) -> None:
 
 def _escaped(text: str) -> str:
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text)
+
+
+def corpus(cache: Cache) -> Corpus:
+    """Those that are not archived."""
+
+    def text(number: int) -> tuple[str, str] | None:
+        query = "SELECT hash, name, text FROM memories WHERE number = ?"
+        row = cache.db.execute(query, (number,)).fetchone()
+        return row and (row[0], f"{row[1]}\n{row[2]}".strip())
+
+    listing = "SELECT number, hash FROM memories WHERE archived = 0"
+    return Corpus("memories", cache.note(MEMORY_CHANGED), lambda: cache.db.execute(listing), text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.models.base import ModelError
@@ -18,6 +19,15 @@ REPO = "Xenova/all-MiniLM-L6-v2"
 NETWORK = HubFile(REPO, "onnx/model_quantized.onnx", 22_972_370)
 TOKENIZER = HubFile(REPO, "tokenizer.json", 711_661)
 FILES: list[HubFile] = [NETWORK, TOKENIZER]
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Each kind's network and tokenizer, for searching by meaning.
+KINDS = {
+    "english": FILES,
+    "multilingual": [
+        HubFile(_MULTILINGUAL, "onnx/model_quint8_avx2.onnx", 118_000_000),
+        HubFile(_MULTILINGUAL, "tokenizer.json", 9_081_518),
+    ],
+}
 DIMENSIONS = 384
 
 _MOST_TOKENS = 256
@@ -27,7 +37,8 @@ _MOST_CHARACTERS = 4_000
 class Embedder:
     """Loads the model on first use. `download(FILES)` must have been called before that."""
 
-    def __init__(self) -> None:
+    def __init__(self, kind: str = "english") -> None:
+        self._files = KINDS[kind]
         self._loaded: tuple[CompiledTokenizer, Any] | None = None
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -38,24 +49,33 @@ class Embedder:
         # One at a time: the int8 model scales by the whole batch's range, padding included,
         # so in a batch a text's vector would depend on its neighbours.
         for row, text in enumerate(texts):
-            tokenizer, session = self._loaded = self._loaded or _load()
-            readable = text[:_MOST_CHARACTERS].encode(errors="replace").decode()
-            ids = np.array([tokenizer.encode(readable, padding=None).ids], np.int64)
-            inputs = {
-                "input_ids": ids,
-                "attention_mask": np.ones_like(ids),
-                "token_type_ids": np.zeros_like(ids),
-            }
-            mean = session.run(None, inputs)[0][0].mean(axis=0)
+            mean = self.tokens(text).mean(axis=0)
             vectors[row] = mean / np.linalg.norm(mean)
         return vectors
+
+    def tokens(self, text: str) -> NDArray[np.float32]:
+        """A vector for each token, between those of the marks for its start and its end."""
+        import numpy as np
+
+        tokenizer, session = self._loaded = self._loaded or _load(*self._files)
+        readable = text[:_MOST_CHARACTERS].encode(errors="replace").decode()
+        ids = np.array([tokenizer.encode(readable, padding=None).ids], np.int64)
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
+        inputs = {i.name: known.get(i.name, np.zeros_like(ids)) for i in session.get_inputs()}
+        return np.asarray(session.run(None, inputs)[0][0], np.float32)
 
     def close(self) -> None:
         self._loaded = None
 
 
-def _load() -> tuple[CompiledTokenizer, Any]:
-    if not all(file.is_downloaded for file in FILES):
+@cache
+def shared(kind: str) -> Embedder:
+    """One for the whole process, which may open a space many times."""
+    return Embedder(kind)
+
+
+def _load(network: HubFile, words: HubFile) -> tuple[CompiledTokenizer, Any]:
+    if not (network.is_downloaded and words.is_downloaded):
         raise ModelError("model_missing", "The built-in model has not been downloaded yet.")
     # Only the variable stops the uploader and its device id, and only if set before the import.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -69,14 +89,14 @@ def _load() -> tuple[CompiledTokenizer, Any]:
     # Without it, int8 products overflow on x86 processors that lack VNNI.
     options.add_session_config_entry("session.x64quantprecision", "1")
     try:
-        tokenizer = Tokenizer.from_file(TOKENIZER.path)
+        tokenizer = Tokenizer.from_file(words.path)
         tokenizer.truncation = Truncation(_MOST_TOKENS)
         return tokenizer.compile(), onnxruntime.InferenceSession(
-            str(NETWORK.path), options, providers=["CPUExecutionProvider"]
+            str(network.path), options, providers=["CPUExecutionProvider"]
         )
     except Exception as error:  # Neither library has a base class for its errors.
         raise ModelError(
             "model_damaged",
-            f"The built-in model could not be loaded. Delete {TOKENIZER.path.parent} "
+            f"The built-in model could not be loaded. Delete {words.path.parent} "
             "and download it again.",
         ) from error

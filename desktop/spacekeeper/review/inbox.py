@@ -7,7 +7,8 @@ from dataclasses import replace
 from spacekeeper.errors import SpaceError
 from spacekeeper.review import table
 from spacekeeper.review.choices import Review, edited, file_named, state_of
-from spacekeeper.review.proposal import Proposal
+from spacekeeper.review.evidence import later_evidence
+from spacekeeper.review.proposal import Evidence, Proposal
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.paths import require_safe
@@ -153,6 +154,21 @@ class Inbox:
             reason = f"Rejected {_named(proposals)}" + (f": {note}" if note else "")
             landed = store.apply(Change(store.actor, REJECT, reason, draft.edits))
         return Outcome("applied", proposals[0].id, landed.revision if landed else None)
+
+    def clear(self, *proposal_ids: str) -> Outcome:
+        """Take proposals away without rejecting them, so that no reader learns from it."""
+        store = self._store
+        store.actor.require_person("clear a proposal")
+        with store.writing():
+            proposals, draft = self._get_all(proposal_ids), Draft(store)
+            for proposal in proposals:
+                self._decide(proposal, False, draft)
+            reason = f"Cleared {_named(proposals)}, overtaken by later changes"
+            landed = store.apply(Change(store.actor, "proposal.clear", reason, draft.edits))
+        return Outcome("applied", proposals[0].id, landed.revision if landed else None)
+
+    def later_evidence(self, proposal: Proposal) -> builtins.list[Evidence]:
+        return later_evidence(self._store, proposal)
 
     def rejected(self) -> builtins.list[Proposal]:
         return rejected_in(self._store)

@@ -9,6 +9,8 @@ _TITLE_WEIGHT = 3.0
 _MOST_COMPLETIONS = 24
 # A word this short is whole in every stem that it begins, so the stems can complete it.
 _SURE_PREFIX = 3
+# Ranking by meaning wants the scores of this many, however few results are asked for.
+LEAST_SCORED = 200
 
 
 class FullText:
@@ -49,9 +51,20 @@ class FullText:
 
     def search(self, db: sqlite3.Connection, query: str, limit: int) -> list[int]:
         """Best first. Any of the words is a match, as questions hold words that answers lack."""
+        return [key for key, _ in self.scored(db, query, limit)]
+
+    def scored(self, db: sqlite3.Connection, query: str, limit: int) -> list[tuple[int, float]]:
+        """As `search`, each with a score that is higher for a better match."""
         words = telling(terms(query))
-        found = self._ranked(db, " OR ".join(map(_quoted, words)), limit) if words else []
-        return found or self.search_as_typed(db, query, limit)
+        found = self._scored(db, " OR ".join(map(_quoted, words)), limit) if words else []
+        return found or [
+            (key, 1 / n) for n, key in enumerate(self.search_as_typed(db, query, limit), 1)
+        ]
+
+    def body(self, db: sqlite3.Connection, key: int) -> str:
+        """Folded, as it is indexed."""
+        rows = db.execute(f"SELECT body FROM {self._stems} WHERE rowid = ?", (key,))
+        return next((str(body) for (body,) in rows), "")
 
     def search_as_typed(self, db: sqlite3.Connection, query: str, limit: int) -> list[int]:
         """Each word narrows the result while anything has them all; the last may be unfinished."""
@@ -60,8 +73,8 @@ class FullText:
         parts = [_quoted(word) for word in telling(words) if word != words[-1]]
         unfinished = self._completed(db, words[-1])
         for expression in (" AND ".join([*parts, unfinished]), " OR ".join([*parts, unfinished])):
-            if found := self._ranked(db, expression, limit):
-                return found
+            if found := self._scored(db, expression, limit):
+                return [key for key, _ in found]
         return []
 
     def _completed(self, db: sqlite3.Connection, start: str) -> str:
@@ -72,12 +85,14 @@ class FullText:
             options += [_quoted(word) for (word,) in rows]
         return f"({' OR '.join(options)})"
 
-    def _ranked(self, db: sqlite3.Connection, expression: str, limit: int) -> list[int]:
+    def _scored(
+        self, db: sqlite3.Connection, expression: str, limit: int
+    ) -> list[tuple[int, float]]:
         query = (
-            f"SELECT rowid FROM {self._stems} WHERE {self._stems} MATCH ? "
-            f"ORDER BY bm25({self._stems}, {_TITLE_WEIGHT}, 1.0) LIMIT ?"
+            f"SELECT rowid, -bm25({self._stems}, {_TITLE_WEIGHT}, 1.0) AS score FROM {self._stems} "
+            f"WHERE {self._stems} MATCH ? ORDER BY score DESC LIMIT ?"
         )
-        return [key for (key,) in db.execute(query, (expression, limit))]
+        return db.execute(query, (expression, limit)).fetchall()
 
     def _containing(self, db: sqlite3.Connection, signs: str, limit: int) -> list[int]:
         """For a query of punctuation or emoji alone, which the index has no words for."""

@@ -42,6 +42,7 @@ class Change:
     edits: tuple[Edit, ...]
     undoes: str = ""  # The id of the Change that this one takes back.
     id: str = field(default_factory=new_id)
+    is_own_words: bool = False  # It quotes the person, who has switched review off for that.
 
 
 class Revision(NamedTuple):

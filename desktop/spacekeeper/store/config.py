@@ -14,6 +14,7 @@ from spacekeeper.text.lines import one_line
 
 # Together these say where transcripts go, and what is run to read them.
 MODEL_KEYS = ("model.kind", "model.url", "model.name", "model.file")
+OWN_WORDS = "memory.apply_own_words"
 
 
 class Config:
@@ -53,7 +54,14 @@ class Config:
             landed = store.apply(Change(store.actor, "config.set", reason, draft.edits))
             if trusts:
                 self.trust_model()
+            if OWN_WORDS in values:
+                (store.local.add if values[OWN_WORDS] else store.local.remove)("trusted", OWN_WORDS)
         return Outcome("applied", next(iter(values)), landed.revision if landed else None)
+
+    def applies_own_words(self) -> bool:
+        """It skips review, so it counts only where a person on this machine switched it on."""
+        store = self._store
+        return store.settings.switch(OWN_WORDS) and OWN_WORDS in store.local.get("trusted")
 
     def is_model_trusted(self) -> bool:
         kind, *details = (self._store.settings.values[key] for key in MODEL_KEYS)

@@ -144,6 +144,8 @@ def _verdict(change: Change, edit: Edit, may_evolve: Callable[[str], bool]) -> M
         return APPLY
     # The supervisor also files the proposals that come of outside edits.
     verdict = {"person": rule.person, "agent": rule.agent}.get(change.actor.kind, rule.supervisor)
+    if verdict is PROPOSE and rule.is_memory and change.is_own_words:
+        return APPLY
     if verdict is EVOLVE:
         return APPLY if may_evolve(skill_of(edit.path)) else PROPOSE
     if verdict is OWN:

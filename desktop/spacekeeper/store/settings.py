@@ -30,6 +30,11 @@ KEYS = {
     "memory.give_to_jobs": Key(True, "Give memory to jobs"),
     "memory.search_past_jobs": Key(True, "Let agents search past jobs"),
     "memory.save_after_job": Key(True, "Save memories after a job"),
+    "memory.apply_own_words": Key(False, "Apply what I said myself at once"),
+    "memory.tidy_weekly": Key(False, "Tidy every week"),
+    "search.meaning": Key(
+        "english", "The model for searching by meaning", choices=("english", "multilingual", "off")
+    ),
     "jobs.keep_transcripts_days": Key(0, "Days to keep a job's transcript; 0 keeps it for good"),
     "knowledge.retention": Key("30d", "How long events and context are kept", is_duration=True),
     "brief.budget": Key(10_000, "The brief's size, in characters", least=1000),
@@ -41,6 +46,11 @@ KEYS = {
     "model.url": Key("", "The model's address"),
     "model.name": Key("", "The model's name at that address"),
     "model.file": Key("", "The local model's GGUF file"),
+    "model.method": Key(
+        "auto",
+        "Whether it reads a job whole, or is asked small questions",
+        choices=("auto", "whole", "questions"),
+    ),
     "model.daily_tokens": Key(500_000, "The most tokens to spend in a day"),
 }
 _SWITCH_WORDS = {

@@ -29,6 +29,7 @@ from spacekeeper.store.secrets.quarantine import Quarantine
 from spacekeeper.store.settings import FORMAT, Settings, as_uuid
 from spacekeeper.store.survey import suspects
 from spacekeeper.store.timeline import Timeline
+from spacekeeper.text.corpus import Ranker
 
 if TYPE_CHECKING:
     from spacekeeper.store.draft import Draft
@@ -58,6 +59,7 @@ class Store:
         self.roots = Roots(self, lambda folder: Store(folder, actor, projections))
         self.is_open = False
         self.may_evolve: Callable[[str], bool] = lambda _skill: False
+        self.rank: Ranker = lambda _corpus, _query, found, limit: [n for n, _ in found[:limit]]
         # Given an agent's own writes: their Change if it may land, None once it is a proposal.
         self.judge_claimed: Callable[[str, Sequence[Edit]], Change | None] | None = None
         # Each raises for a Change that the space's own records forbid, such as its roster.

@@ -12,6 +12,7 @@ from spacekeeper.store.change import Outcome
 from spacekeeper.store.store import Update
 from spacekeeper.store.watcher import Watcher
 from spacekeeper.ui.drafts import Drafts
+from spacekeeper.ui.meaning import MeaningSearch
 from spacekeeper.ui.running import RunningJobs
 from spacekeeper.ui.status import Status
 from spacekeeper.ui.tasks import Failed, Latest, Tasks
@@ -40,6 +41,7 @@ class Session(QObject):
         self.tasks = Tasks(self)
         self.closing = threading.Event()  # Long work looks at this, and gives up.
         self.drafts = Drafts(space, self.tasks, self)
+        self.meaning = MeaningSearch(space.path, self)
         self.running = RunningJobs(space, self.tasks, self.closing, self)
         self.running.warned.connect(self.warned)
         self.running.ended.connect(self.refresh_status)
@@ -106,6 +108,7 @@ class Session(QObject):
     def stop(self) -> None:
         self.closing.set()
         self.drafts.forget_all()
+        self.meaning.stop()
         self.tasks.stop()
         self._tending.stop()
         self._repacking.stop()

@@ -29,6 +29,8 @@ class Status:
     obstacles: list[SpaceError]
     tokens_today: int
     sync: SyncStatus
+    overtaken: Mapping[str, str]
+    has_meaning: bool
 
     @classmethod
     def of(cls, space: Space) -> "Status":
@@ -48,6 +50,8 @@ class Status:
             obstacles=space.learning.obstacles(),
             tokens_today=space.jobs.tokens_today(),
             sync=space.sync.status(),
+            overtaken=space.overtaken(proposals) if proposals else {},
+            has_meaning=space.meaning.is_available(),
         )
 
     @property

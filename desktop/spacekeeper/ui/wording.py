@@ -12,6 +12,7 @@ _NAMES = {
     "supervisor": "Spacekeeper",
     "outside": "another program",
     "agent:builtin-model": "the built-in model",
+    "agent:tidy": "tidying",
     "agent:local-model": "the local model",
 }
 

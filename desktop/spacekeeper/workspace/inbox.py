@@ -55,6 +55,9 @@ class JointInbox(Inbox):
         self._store.actor.require_person("reject a proposal")
         return self._in_each(proposal_ids, lambda inbox, ids: inbox.reject(*ids, note=note))
 
+    def clear(self, *proposal_ids: str) -> Outcome:
+        return self._in_each(proposal_ids, lambda inbox, ids: inbox.clear(*ids))
+
     def _apply(
         self,
         proposal_ids: Sequence[str],

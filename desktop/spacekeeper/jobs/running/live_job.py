@@ -105,7 +105,9 @@ class LiveJob:
 
     def _prepare(self, scratch: Path, is_fresh: bool) -> Assignment:
         store, profile, thread, desk = self._store, self._profile, self._thread, self._desk
-        given = brief.build(store, desk.rendered / space_folder(store))
+        given = brief.build(
+            store, desk.rendered / space_folder(store), request=self.progress.prompt
+        )
         receipts.note(store, profile.name, self.progress.session, receipts.GIVEN, given.given)
         threads, mask = Threads(store), store.own_secrets.mask
         told = given.text + context.instructions(

@@ -24,6 +24,7 @@ _SEQUEL_ALLOWANCE = 1.0
 _LONG_TURN = 12  # Sentences; beyond it a turn is usually a specification or an unmarked paste.
 _LONG_TURN_PENALTY = 1.5
 _SAME_POINT = 0.8
+_LIKE_REJECTED, _REJECTED_PENALTY = 0.6, 2.5
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,10 @@ class _Pick:
 
 class BuiltinReader:
     part_size = 20_000
+    model = None
 
-    def __init__(self, embedder: Embedder | None = None) -> None:
+    def __init__(self, embedder: Embedder | None = None, rejected: Sequence[str] = ()) -> None:
+        self._rejected = rejected
         self._embedder = embedder or Embedder()
         self._vectors: dict[str, list[float]] = {}
 
@@ -96,6 +99,8 @@ class BuiltinReader:
             return _Pick(update, remark.text, margin + correction.margin, correction)
         if quote and quote != remark.text and margin > -_SEQUEL_ALLOWANCE:
             margin = max(margin, self.margin(remark.previous))
+        if margin > 0 and any(self._closeness(text, no) > _LIKE_REJECTED for no in self._rejected):
+            margin -= _REJECTED_PENALTY
         if quote and margin > 0:
             return _Pick(Candidate(text, quote, type=_type(quote)), remark.text, margin)
         return None

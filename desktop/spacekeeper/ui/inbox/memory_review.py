@@ -7,13 +7,17 @@ from spacekeeper.memory import record
 from spacekeeper.review.choices import state_of
 from spacekeeper.review.inbox import Inbox
 from spacekeeper.review.proposal import Proposal
+from spacekeeper.text.lines import shorten
 from spacekeeper.ui.history.differences import memory_diff
 from spacekeeper.ui.inbox.own_text import Editable
 from spacekeeper.ui.inbox.review import Review
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.diff_view import DiffView, FileDiff
+from spacekeeper.ui.widgets.invisible import reveal
+from spacekeeper.ui.widgets.labels import label
 
 _TEXT = "memory.md"
+_MOST_SHOWN = 5
 _CONFLICT = (
     "This memory has since changed in the same place. Below is what the proposal would do to "
     "today’s text: edit it to settle that, or reject it."
@@ -28,12 +32,15 @@ class _Effect(NamedTuple):
     conflict: bool
     is_stale: bool
     state: str | None
+    more: str  # Later jobs' evidence, or the texts that tidying compared.
 
 
 class MemoryReview(Review):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "brain", DiffView())
         self._effect: _Effect | None = None
+        self._more = label("", "description", wrap=True)
+        self.body.insertWidget(1, self._more)
 
     def show_proposal(self, proposal: Proposal) -> None:
         if proposal != self.proposal:
@@ -72,6 +79,8 @@ class MemoryReview(Review):
         self.show_subject(effect.proposal, effect.path, today, is_new=old is None)
         self.changes.setText("Changes" if effect.proposal.updates else "Text")
         self.diff.set_files(effect.diffs)
+        self._more.setText(reveal(effect.more))
+        self._more.setVisible(bool(effect.more))
         merged = "This memory has changed since. The proposal is merged onto today’s text."
         self.warning.show_message(_CONFLICT if effect.conflict else merged, "warn")
         self.warning.setVisible(effect.conflict or effect.is_stale)
@@ -90,6 +99,9 @@ def _effect(inbox: Inbox, proposal: Proposal) -> _Effect:
         before = changes[0].before
         today = None if before is None else record.parse(path, before, "", "").text
         text = Editable(today, record.parse(path, after, "", "").text)
+    later = inbox.later_evidence(proposal)
+    again = [f"Again in {said.job}: “{shorten(said.quote, 200)}”" for said in later[:_MOST_SHOWN]]
+    again += [f"And in {len(later) - _MOST_SHOWN:,} more jobs."] * (len(later) > _MOST_SHOWN)
     # A new memory replaces nothing, and applying the one before it may take its file name.
     replaces = any(change.before is not None for change in changes)
     return _Effect(
@@ -100,4 +112,5 @@ def _effect(inbox: Inbox, proposal: Proposal) -> _Effect:
         any(change.conflict for change in changes),
         any(change.is_stale for change in changes),
         state_of(changes) if replaces else None,
+        proposal.text if proposal.actor == "agent:tidy" else "\n".join(again),
     )

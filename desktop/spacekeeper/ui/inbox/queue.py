@@ -12,6 +12,7 @@ from spacekeeper.ui import wording
 from spacekeeper.ui.board.review import TaskReview
 from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.inbox.action_review import ActionReview
+from spacekeeper.ui.inbox.grouping import grouped
 from spacekeeper.ui.inbox.memory_review import MemoryReview
 from spacekeeper.ui.inbox.review import Review
 from spacekeeper.ui.inbox.skill_review import SkillReview
@@ -20,6 +21,7 @@ from spacekeeper.ui.selection import SelectionPanel
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.team.review import ANSWERS, OfferReview
 from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.labels import KeyHint, label
@@ -67,7 +69,10 @@ class Queue(View):
         choose = (KeyHint("N"), label("Next change", "meta"), 6, KeyHint("Space"))
         hints = row(*move, *choose, label("Accept", "meta"), None, margins=(20, 0, 0, 0), gap=4)
         hints.setFixedHeight(px(30) + 24)
-        listing = column(over_list, (self.list, 1), hairline(), hints)
+        self._clear = Button("")
+        self._clear.clicked.connect(self._clear_overtaken)
+        self._clear_row = column(self._clear, margins=(8, 8, 8, 8))
+        listing = column(over_list, (self.list, 1), self._clear_row, hairline(), hints)
         list_and_detail(listing, column(over_detail, (self._detail, 1)), on=self)
 
         bind(self, self.commands())
@@ -80,6 +85,7 @@ class Queue(View):
         do = self._in_review
         return [
             *self._decisions,
+            Command("Clear what is overtaken", self._clear_overtaken, "C"),
             Command("Reject with a note…", do(lambda r: r.ask_for_note()), "Shift+R"),
             Command("Move to another place…", do(lambda r: r.ask_for_place()), "Shift+M"),
             Command("Edit, then apply", do(lambda r: r.edit()), "E"),
@@ -112,11 +118,14 @@ class Queue(View):
 
     def reload(self) -> None:
         shown = [proposal for proposal in self._waiting() if proposal.id not in self._deciding]
+        shown, labels = grouped(shown, self.session.status)
         self._proposals = {proposal.id: proposal for proposal in shown}
+        self._clear_row.setVisible(bool(overtaken := self._overtaken()))
+        self._clear.set_content(f"Clear {len(overtaken):,} overtaken", "C")
         self.list.set_rows(
             shown,
             self._row,
-            RowIndex.of(list(self._proposals), {0: "Oldest first"} if shown else {}),
+            RowIndex.of(list(self._proposals), labels),
         )
         wanted = (
             p for p in shown if self._wanted in (p.id, p.summary.subject, p.summary.evidence.job)
@@ -130,16 +139,18 @@ class Queue(View):
 
     def _row(self, proposal: Proposal) -> Row:
         author = wording.who(proposal.actor, self.session.space.actor)
-        is_stale = proposal.id in self.session.status.stale_proposals
+        status, warn = self.session.status, proposal.summary.evidence.caution
+        if why := status.overtaken.get(proposal.id):
+            warn = f"Overtaken: {why}"
+        elif proposal.id in status.stale_proposals:
+            warn = "Changed since this was proposed"
         return Row(
             proposal.id,
             proposal.title,
             f"{proposal.headline} · {author}",
             _ICONS.get(proposal.kind, "file-text"),
             wording.seconds(proposal.time),
-            warn="Changed since this was proposed"
-            if is_stale
-            else proposal.summary.evidence.caution,
+            warn=warn,
         )
 
     def _show_current(self) -> None:
@@ -191,6 +202,13 @@ class Queue(View):
             review.reject()
         elif keys := self.list.selected_keys():
             self._decide(keys, lambda: self.session.space.inbox.reject(*keys))
+
+    def _overtaken(self) -> list[str]:
+        return [key for key in self.session.status.overtaken if key in self._proposals]
+
+    def _clear_overtaken(self) -> None:
+        if keys := self._overtaken():
+            self._decide(keys, lambda: self.session.space.inbox.clear(*keys))
 
     def _decide_one(self, proposal_id: str, decide: Callable[[], Outcome]) -> None:
         self._decide([proposal_id], decide)

@@ -59,6 +59,8 @@ class Learner(QObject):
     def _tell(self, answer: dict[str, list[object]]) -> None:
         found = len(answer["proposals"])
         result = f"{counted(found, 'proposal')} for the Inbox" if found else "nothing worth keeping"
+        if applied := len(answer["applied"]):
+            result = f"{applied:,} applied in your own words, {found:,} for the Inbox"
         self._session.said.emit(f"Finished reading: {result}", None)
         self._session.refresh_status()
 

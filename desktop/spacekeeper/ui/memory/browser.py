@@ -1,6 +1,7 @@
 """A list of memories, searched as the person types, beside the ones that are open."""
 
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QStackedWidget
@@ -33,6 +34,7 @@ class Browser(View):
         self._listing: Listing | None = None
         self._problems: dict[str, str] = {}
         self._is_following = False
+        self._similar: tuple[str, list[str], str] = ("", [], "")  # A query, ids, and a note.
         self.list = RowList("Archived memories" if archived else "Memories")
         self.search = SearchField("Search", self.list)
         self.open = OpenMemories(session, archived=archived)
@@ -47,6 +49,7 @@ class Browser(View):
         )
 
         bind(self, self.list_commands)
+        self.search.textChanged.connect(self._ask_for_similar)
         self.search.textChanged.connect(self.reload)
         self.list.current_key_changed.connect(self._browse)
         self.list.selection_changed.connect(self._show_detail)
@@ -68,7 +71,21 @@ class Browser(View):
 
     def reload(self) -> None:
         query = self.search.text().strip()
-        self._reads.run(lambda: self._listings.read(query), self._show_listing)
+        similar = self._similar if self._similar[0] == query else (query, [], "")
+        self._reads.run(
+            lambda: self._listings.read(query, similar[1], similar[2]), self._show_listing
+        )
+
+    def _ask_for_similar(self, query: str) -> None:
+        def take(found: dict[str, Any]) -> None:
+            self._similar = (query.strip(), found["memories"], found["note"])
+            self.reload()
+
+        status = self.session.status
+        if status.has_meaning and not self._archived and self.session.space.actor.is_person:
+            self.session.meaning.ask(self, ["memories"], query.strip(), take)
+        elif status.settings["search.meaning"] != "off":
+            self._similar = (query.strip(), [], "words only")
 
     def _show_listing(self, listing: Listing) -> None:
         old, self._listing = self._listing, listing

@@ -2,9 +2,10 @@
 
 import threading
 from bisect import bisect_left, insort
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from spacekeeper.memory.record import Memory
 from spacekeeper.memory.shelf import Shelf
 from spacekeeper.memory.table import MemoryRow
 from spacekeeper.text.lines import counted
@@ -32,12 +33,16 @@ class Listings:
     def note(self, paths: Collection[str]) -> None:
         self._changed.append(paths)
 
-    def read(self, query: str) -> Listing:
-        """Off the window's thread."""
+    def read(self, query: str, similar: Sequence[str] = (), note: str = "") -> Listing:
+        """Off the window's thread. With a `note`, meaning was not searched, or not all of it."""
         if query:
             rows = self._shelf.rows(query, archived=self._archived, limit=_MOST_RESULTS)
             found = counted(len(rows), "match", "matches")
-            groups = {0: f"Best {found}" if len(rows) == _MOST_RESULTS else found}
+            found = f"Best {found}" if len(rows) == _MOST_RESULTS else found
+            groups = {0: found + ", by words only" * bool(note), len(rows): "Close in meaning"}
+            shown = {row.id for row in rows}
+            close = (self._shelf.find(key) for key in similar if key not in shown)
+            rows += [_row_of(memory) for memory in close if memory and not memory.archived]
         else:
             rows = self._all_rows()
             pinned = bisect_left(rows, True, key=lambda row: not row.pinned)
@@ -62,10 +67,13 @@ class Listings:
         rows = [row for row in old if row.path not in paths and row.id not in fresh]
         for memory in fresh.values():
             if memory.archived == self._archived:
-                row = MemoryRow._make(getattr(memory, name) for name in MemoryRow._fields)
-                insort(rows, row, key=_place)
+                insort(rows, _row_of(memory), key=_place)
         return rows
 
 
 def _place(row: MemoryRow) -> tuple[bool, float, str]:
     return not row.pinned, -(wording.seconds(row.updated) or 0), row.path
+
+
+def _row_of(memory: Memory) -> MemoryRow:
+    return MemoryRow._make(getattr(memory, name) for name in MemoryRow._fields)

@@ -15,10 +15,11 @@ from spacekeeper.ui.memory.bars import EDIT, HISTORY, PREVIEW
 from spacekeeper.ui.memory.brief_view import BriefView
 from spacekeeper.ui.memory.browser import Browser
 from spacekeeper.ui.memory.editor import MemoryEditor
+from spacekeeper.ui.memory.tidying import Tidier
 from spacekeeper.ui.page import Page
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.settings.view import SettingsView
-from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.buttons import Button, IconButton
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
@@ -39,6 +40,9 @@ class MemoryPage(Page):
         self._offer = ImportOffer(session)
         for button in (bring, self._offer.review):
             button.clicked.connect(lambda: self._import())
+        self.tidier, tidy = Tidier(session, self), IconButton("sparkles", "Tidy")
+        tidy.clicked.connect(self.tidier.start)
+        self.header.add_action(tidy)
         self.header.add_action(bring)
         self.header.add_action(new)
         self._tabs = QStackedWidget()
@@ -86,7 +90,12 @@ class MemoryPage(Page):
             self.session.tasks.run("read", self, find, partial(self._show_memory, key))
 
     def later_parts(self) -> list[Callable[[], object]]:
-        return [self._views[3], lambda: self.settings.model, lambda: self.settings.secrets]
+        return [
+            self._views[3],
+            lambda: self.settings.model,
+            lambda: self.settings.secrets,
+            lambda: self.settings.searching,
+        ]
 
     def left_open(self) -> list[str]:
         return [*self.memories.open.ids(), TABS[self.header.current()]]
@@ -117,6 +126,7 @@ class MemoryPage(Page):
         then()
 
     def stop(self) -> None:
+        self.tidier.stop()
         if self._views[3].built:
             self.settings.stop()
 
@@ -132,6 +142,7 @@ class MemoryPage(Page):
     def _own_commands(self) -> list[Command]:
         return [
             Command("New memory", self._new, "Ctrl+N"),
+            Command("Tidy the memories", self.tidier.start),
             Command("Import memories…", self._import),
             Command("Search memories", self._search, "/"),
             Command("Find", self._find, "Ctrl+F"),

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning.lessons import Record
 from spacekeeper.models.base import ModelChoice
 from spacekeeper.ui import wording
 from spacekeeper.ui.child_command import ChildCommand
@@ -17,6 +18,8 @@ from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.fields import NumberField
 from spacekeeper.ui.widgets.notices import Banner, inset
+
+_EXAM = "Test this model"
 
 
 class ModelSection(SettingsSection):
@@ -38,7 +41,17 @@ class ModelSection(SettingsSection):
         self.result = Banner(dismissible=True)
         self.cap = NumberField(0, 50_000)
         self._cap_row = SettingsRow("Daily cap, in tokens", "", self.cap)
-        for row in (self._state, self._download_row, inset(self.result), self._cap_row):
+        self.exam, self._records = Button(_EXAM), SettingsRow("How proposals have fared")
+        about = "It reads made-up jobs whose answers are known, and is marked."
+        self._exam_row = SettingsRow("Exam", about, self.exam)
+        self.exam.setAccessibleName(_EXAM)
+        self._reads = session.latest(self)
+        self._exam = ChildCommand(self, session.space.path, "model", "exam")
+        self._exam.answered.connect(self._show_marks)
+        self._exam.failed.connect(self._show_error)
+        self.exam.clicked.connect(self._sit_exam)
+        rows = (self._state, self._download_row, self._exam_row, inset(self.result), self._records)
+        for row in (*rows, self._cap_row):
             self.add_row(row)
 
         self._trial = ChildCommand(self, session.space.path, "model", "test")
@@ -62,8 +75,32 @@ class ModelSection(SettingsSection):
             f"{status.tokens_today:,} spent today. At the cap, jobs wait."
         )
         self._show_state()
+        self._reads.run(self._session.space.model.records, self._show_records)
+
+    def _show_records(self, records: list[Record]) -> None:
+        me = self._session.space.actor
+        lines = (
+            f"{wording.sentence_case(wording.who(author, me))}: {yes:,} of {yes + no:,} applied"
+            for author, yes, no in records
+        )
+        self._records.set_description("\n".join(lines) or "None has been decided yet.")
+
+    def _sit_exam(self) -> None:
+        if self._exam.is_running():
+            self._exam.stop()
+            self.result.hide()
+        else:
+            self.result.show_message("It is sitting the exam…")
+            self._exam.start()
+        self._show_state()
+
+    def _show_marks(self, marks: dict[str, Any]) -> None:
+        missed = f" It missed: {'; '.join(marks['missed'])}." * bool(marks["missed"])
+        self.result.show_message(marks["summary"] + missed)
+        self._session.refresh_status()
 
     def stop(self) -> None:
+        self._exam.stop()
         self._trial.stop()
 
     def _show_state(self) -> None:
@@ -76,6 +113,8 @@ class ModelSection(SettingsSection):
         self.use.setVisible(is_edited)
         self.trust.setVisible(bool(untrusted) and not is_edited)
         self.test.setVisible(bool(status.model) and not is_edited and not untrusted)
+        self._exam_row.setVisible(not self.test.isHidden())
+        self.exam.set_content("Stop the exam" if self._exam.is_running() else _EXAM)
         self.test.setEnabled(not self._cancelled)
         self.test.set_content("Stop" if self._trial.is_running() else "Test")
         self._download_row.setVisible(bool(status.to_download or self._cancelled) and not untrusted)

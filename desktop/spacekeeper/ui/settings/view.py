@@ -1,4 +1,4 @@
-"""A space's settings: the three switches, the background model and the space's own secrets."""
+"""A space's settings: its switches, the background model, search, and its own secrets."""
 
 from functools import partial
 
@@ -8,6 +8,7 @@ from spacekeeper.store.settings import KEYS
 from spacekeeper.ui.page import View
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.settings.model import ModelSection
+from spacekeeper.ui.settings.searching import SearchSection
 from spacekeeper.ui.settings.secrets import SecretsSection
 from spacekeeper.ui.widgets.buttons import Button, Switch
 from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
@@ -18,6 +19,8 @@ _SWITCHES = {
     "memory.give_to_jobs": "Pinned memories and the index go in the brief, and agents can search.",
     "memory.search_past_jobs": "When off, agents cannot see the space’s earlier jobs.",
     "memory.save_after_job": "The background model reads each job and proposes what to keep.",
+    "memory.apply_own_words": "A memory in your own words skips the Inbox. Never a pinned one.",
+    "memory.tidy_weekly": "Duplicates and outdated memories become proposals.",
 }
 _WORKSPACE = "The Agent root, your spaces and your own User root: what every job is rendered from."
 
@@ -37,6 +40,8 @@ class SettingsView(View):
         column(scroller, on=self)
         scroller.body.addWidget(memory)
         scroller.body.addLayout(for_model := QVBoxLayout())
+        scroller.body.addLayout(for_search := QVBoxLayout())
+        self._searching = Lazy(partial(SearchSection, session), for_search)
         scroller.body.addLayout(for_secrets := QVBoxLayout())
         scroller.body.addWidget(workspace)
         self._model = Lazy(partial(ModelSection, session), for_model)
@@ -52,7 +57,12 @@ class SettingsView(View):
     def secrets(self) -> SecretsSection:
         return self._secrets()
 
+    @property
+    def searching(self) -> SearchSection:
+        return self._searching()
+
     def reload(self) -> None:
+        self.searching.show_status()
         for key, switch in self.switches.items():
             switch.setChecked(bool(self.session.status.settings[key]))
         self.model.show_status()
@@ -61,6 +71,8 @@ class SettingsView(View):
     def stop(self) -> None:
         if self._model.built:
             self.model.stop()
+        if self._searching.built:
+            self.searching.stop()
 
     def _flip(self, key: str, _checked: bool = False) -> None:
         on = self.switches[key].isChecked()

@@ -1,12 +1,13 @@
 """One search over all that a space holds. Call it off the window's thread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.citations import Citation
+from spacekeeper.jobs.passages import Passage
 from spacekeeper.space import Space
 from spacekeeper.text.lines import shorten
 from spacekeeper.ui.links import citation_target
@@ -41,10 +42,32 @@ def search(space: Space, query: str) -> list[Found]:
     found = []
     for group, icon, find in kinds:
         with suppress(SpaceError):  # Someone who is not on the team has no threads to search.
-            for page, key, title, detail in islice(find(space, query), _MOST_OF_A_KIND):
-                row = Row(f"{group} {key}", title, shorten(detail, 200), icon, group=group)
-                found.append(Found(row, page, key))
+            found += [
+                _found(hit, group, icon) for hit in islice(find(space, query), _MOST_OF_A_KIND)
+            ]
     return found
+
+
+def close_in_meaning(space: Space, answer: Mapping[str, Any]) -> list[Found]:
+    """From what the search process answered."""
+    memories = filter(None, map(space.memory.find, answer["memories"][:_MOST_OF_A_KIND]))
+    jobs = filter(None, map(space.jobs.find, answer["jobs"][:_MOST_OF_A_KIND]))
+    hits = [
+        *(_Hit("Memory", memory.id, memory.title, memory.summary) for memory in memories),
+        *(_cited(Passage(*row)) for row in answer["files"][:_MOST_OF_A_KIND]),
+        *(_Hit("Jobs", job.id, job.title, job.outcome or job.agent) for job in jobs),
+    ]
+    return [_found(hit, "Close in meaning", "sparkles") for hit in hits]
+
+
+def _found(hit: _Hit, group: str, icon: str) -> Found:
+    row = Row(f"{hit.page} {hit.key}", hit.title, shorten(hit.detail, 200), icon, group=group)
+    return Found(row, hit.page, hit.key)
+
+
+def _cited(passage: Passage) -> _Hit:
+    cited = Citation("", passage.path, passage.start_line, passage.end_line)
+    return _Hit("Room", citation_target(cited), passage.citation, passage.text)
 
 
 def _has_all(query: str, text: str) -> bool:
@@ -66,9 +89,7 @@ def _skills(space: Space, query: str) -> Iterator[_Hit]:
 
 
 def _passages(space: Space, query: str) -> Iterator[_Hit]:
-    for passage in space.passages.search(query, _MOST_OF_A_KIND, as_typed=True):
-        cited = Citation("", passage.path, passage.start_line, passage.end_line)
-        yield _Hit("Room", citation_target(cited), passage.citation, passage.text)
+    return map(_cited, space.passages.search(query, _MOST_OF_A_KIND, as_typed=True))
 
 
 def _threads(space: Space, query: str) -> Iterator[_Hit]:

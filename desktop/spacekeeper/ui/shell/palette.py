@@ -71,6 +71,17 @@ class Palette(QDialog):
         find = self._find
         self._searches.run(lambda: find(query) if query.strip() else [], self._show)
 
+    def add(self, more: list[Found]) -> None:
+        """Below what is showing, which stays as it is."""
+        shown, go = {row.key for row, _ in self._entries}, self._session.page_wanted.emit
+        self._entries = [
+            *self._entries,
+            *((f.row, partial(go, f.page, f.key)) for f in more if f.row.key not in shown),
+        ]
+        self.list.set_rows(self._entries, lambda entry: entry[0])
+        if self._entries and self.list.current_key() is None:
+            self.list.set_current_key(self._entries[0][0].key)
+
     def _show(self, found: list[Found]) -> None:
         words, go = self.query.text().casefold().split(), self._session.page_wanted.emit
         self._entries = [

@@ -13,7 +13,7 @@ from spacekeeper.ui.page import LIST_WIDTH, Page
 from spacekeeper.ui.problems.page import ProblemsPage
 from spacekeeper.ui.reminders import Reminders
 from spacekeeper.ui.session import Session
-from spacekeeper.ui.shell.everything import search
+from spacekeeper.ui.shell.everything import close_in_meaning, search
 from spacekeeper.ui.shell.pages import KINDS, Pages
 from spacekeeper.ui.shell.palette import Palette, entry_for
 from spacekeeper.ui.shell.preferences import LeftOpen
@@ -107,7 +107,26 @@ class SpaceView(QWidget):
     def open_palette(self) -> None:
         entries = [*map(entry_for, self.all_commands())]
         find, hint = partial(search, self.session.space), "A command, a page, or any words"
-        Palette(self, self.session, "Go to or run", hint, entries, find).open()
+        palette, session = (
+            Palette(self, self.session, "Go to or run", hint, entries, find),
+            self.session,
+        )
+        reads = session.latest(palette)
+
+        def ask(query: str) -> None:
+            reads.cancel()
+            session.meaning.ask(
+                palette,
+                ("memories", "files", "jobs"),
+                query.strip(),
+                lambda found: reads.run(
+                    partial(close_in_meaning, session.space, found), palette.add
+                ),
+            )
+
+        if session.status.has_meaning and session.space.actor.is_person:
+            palette.query.textChanged.connect(ask)
+        palette.open()
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
         self.banner.hide()

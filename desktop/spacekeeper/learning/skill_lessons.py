@@ -1,0 +1,185 @@
+"""What a language model can learn for skills: a person's correction, or a repeated procedure."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.assets import RESOURCES
+from spacekeeper.errors import SpaceError
+from spacekeeper.learning.jobs import Job, Jobs
+from spacekeeper.learning.language_reader import data_line
+from spacekeeper.learning.quotes import find_source, is_quote
+from spacekeeper.learning.reader import Dropped
+from spacekeeper.learning.similarity import overlap
+from spacekeeper.learning.wording import wording
+from spacekeeper.review import table as proposals
+from spacekeeper.review.inbox import rejected_in
+from spacekeeper.review.proposal import Evidence, Proposal, Summary
+from spacekeeper.review.submit import submit
+from spacekeeper.skills.hidden import has_invisible
+from spacekeeper.skills.names import require_name
+from spacekeeper.skills.soundness import require_sound
+from spacekeeper.store.actors import Actor
+from spacekeeper.store.change import Change
+from spacekeeper.store.draft import Draft
+from spacekeeper.store.rules import SKILL_FILE
+from spacekeeper.store.store import Store
+from spacekeeper.text.front_matter import Document
+from spacekeeper.text.lines import one_line, shorten
+
+# Given instructions, data and a schema, the text of the model's reply.
+Ask = Callable[[str, str, Mapping[str, Any]], str]
+_TEXT = {"type": "string", "maxLength": 1000}
+# It is asked as a procedure reaches these counts, so a refusal is not asked again at every job.
+_REPEATS = (3, 6, 12)
+_ALIKE, _LEAST_STEPS, _MOST_JOBS = 0.6, 2, 4
+
+
+def _record(**properties: Mapping[str, Any]) -> dict[str, Any]:
+    required = list(properties)
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": False,
+    }
+
+
+_CHANGES = _record(
+    changes={"type": "array", "maxItems": 3, "items": _record(quote=_TEXT, old=_TEXT, new=_TEXT)}
+)
+_SKILL = _record(
+    name=_TEXT, description=_TEXT, steps={"type": "array", "maxItems": 15, "items": _TEXT}
+)
+
+
+class SkillLessons:
+    def __init__(self, store: Store, jobs: Jobs, actor: Actor, ask: Ask, room: int) -> None:
+        """`room` is the characters that one request may hold."""
+        self._store, self._jobs, self._actor = store, jobs, actor
+        self._ask, self._room = ask, room
+
+    def from_job(self, job: Job, start: int) -> Iterator[Proposal | Dropped]:
+        """`start` is how many of its turns an earlier reading has seen."""
+        for name in job.skills:
+            yield from self._attempt(f"A change to {name}", self._corrections(job, name, start))
+        if not job.skills and not start:
+            yield from self._attempt("A new skill", self._procedure(job))
+
+    def _attempt(
+        self, what: str, steps: Iterator[Proposal | Dropped]
+    ) -> Iterator[Proposal | Dropped]:
+        try:
+            yield from steps
+        except SpaceError as error:
+            yield Dropped(what, self._store.gate().mask(error.message))
+
+    def _corrections(self, job: Job, name: str, start: int) -> Iterator[Proposal | Dropped]:
+        path, turns = f"skills/{name}/{SKILL_FILE}", self._spoken(job, start)
+        # A correction answers something, so it is not the job's first turn.
+        is_answered = any(turn.speaker == "person" for turn in turns[not start :])
+        if not (is_answered and (content := self._store.read(path))):
+            return
+        body = Document.parse(content.decode(errors="replace")).text
+        skill = data_line(name=name, text=body[: self._room // 2])
+        said = _fit(turns, self._room // 2)
+        data = f"<skill>\n{skill}\n</skill>\n<transcript>\n{said}\n</transcript>"
+        changes = self._answer("correct_skill.md", data, _CHANGES).get("changes")
+        for change in changes[:3] if isinstance(changes, list) else ():
+            quote, old, new = (_text(change, key) for key in ("quote", "old", "new"))
+            source = find_source(quote, turns) if is_quote(quote) else None
+            document = Document.parse((self._store.read(path) or b"").decode(errors="replace"))
+            if not source or source.speaker != "person" or source.pasted:
+                yield Dropped(new, "Its quote is not the person's own words.")
+            elif old == new or (old and document.text.count(old) != 1):
+                yield Dropped(new, "It names no one passage of the skill to change.")
+            elif new and not overlap(new, source.quote):
+                yield Dropped(new, "Its quote does not support it.")
+            else:
+                text = document.text.replace(old, new) if old else f"{document.text}\n\n{new}"
+                evidence = Evidence(source.quote, "person", job=job.run)
+                reason = f"Corrected in “{job.title}”: {shorten(source.quote, 160)}"
+                yield from self._file(name, "edit", document.with_text(text), reason, evidence)
+
+    def _procedure(self, job: Job) -> Iterator[Proposal | Dropped]:
+        if len(wording(job.request).words) < 2:
+            return
+        alike = [
+            other
+            for other in self._jobs.list()
+            if not other.skills
+            and overlap(other.request, job.request) >= _ALIKE
+            and overlap(job.request, other.request)
+            and other.time <= job.time
+        ]
+        if len(alike) not in _REPEATS:
+            return
+        worked = {other.run: self._spoken(other, 0, "tool") for other in alike[:_MOST_JOBS]}
+        if any(sum(t.speaker == "tool" for t in turns) < _LEAST_STEPS for turns in worked.values()):
+            return
+        room = self._room // len(worked)
+        data = "\n".join(
+            f"{data_line(job=n)}\n{_fit(t, room)}" for n, t in enumerate(worked.values(), 1)
+        )
+        answer = self._answer("write_skill.md", f"<jobs>\n{data}\n</jobs>", _SKILL)
+        name, listed = _text(answer, "name"), answer.get("steps")
+        steps = (
+            [one_line(s) for s in listed if isinstance(s, str)] if isinstance(listed, list) else []
+        )
+        offered = (*proposals.select(self._store.cache.db), *rejected_in(self._store))
+        if not name or len(steps) < _LEAST_STEPS:
+            return
+        require_name(name)
+        if self._store.cache.count(f"skills/{name}", 1) or any(
+            p.kind == "skill" and (p.title == name or any(run in p.text for run in worked))
+            for p in offered
+        ):
+            yield Dropped(name, "Such a skill exists, waits, or was rejected before.")
+            return
+        document = Document.parse("").with_value("name", name)
+        document = document.with_value(
+            "description", one_line(_text(answer, "description")) or name
+        )
+        body = f"# {name}\n\n" + "\n".join(f"{n}. {step}" for n, step in enumerate(steps, 1))
+        reason = f"The same procedure was followed in {len(alike)} jobs: {', '.join(worked)}"
+        yield from self._file(name, "add", document.with_text(body), reason, Evidence(job=job.run))
+
+    def _file(
+        self, name: str, action: str, document: Document, reason: str, evidence: Evidence
+    ) -> Iterator[Proposal | Dropped]:
+        store, content = self._store, str(document).encode(errors="replace")
+        with store.writing():
+            draft = Draft(store)
+            draft.write(f"skills/{name}/{SKILL_FILE}", content)
+            require_sound(store, draft)
+            change = Change(self._actor, f"skill.{action}", reason, draft.edits)
+            summary = Summary("skill", name, name, reason * (action == "add"), evidence)
+            outcome = submit(store, change, summary, wait=action == "add" or has_invisible(content))
+        if outcome.status == "proposed":
+            yield from proposals.select(store.cache.db, "WHERE id = ?", outcome.id)
+        else:
+            yield Dropped(reason, f"It was applied at once, as {name} is self-evolving.")
+
+    def _spoken(self, job: Job, start: int, *others: str) -> list[Turn]:
+        turns, speakers = list(self._jobs.turns(job.id))[start:], ("person", "assistant", *others)
+        return [turn for turn in turns if turn.speaker in speakers and turn.text.strip()]
+
+    def _answer(self, prompt: str, data: str, schema: Mapping[str, Any]) -> Mapping[str, Any]:
+        system = (RESOURCES / "prompts" / prompt).read_text(encoding="utf-8")
+        reply = self._ask(system, self._store.gate().mask(data), schema)
+        with suppress(ValueError, RecursionError):
+            return dict(json.loads(reply[reply.index("{") : reply.rindex("}") + 1], strict=False))
+        raise SpaceError("malformed_reply", "The model's reply was not what it was asked for.")
+
+
+def _fit(turns: Sequence[Turn], room: int) -> str:
+    """The last turns, each cut to its share."""
+    kept = turns[-max(room // 300, 1) :]
+    return "\n".join(data_line(speaker=t.speaker, text=t.text[: room // len(kept)]) for t in kept)
+
+
+def _text(record: object, key: str) -> str:
+    value = record.get(key) if isinstance(record, Mapping) else None
+    return value.strip() if isinstance(value, str) else ""

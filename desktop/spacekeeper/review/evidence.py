@@ -1,0 +1,24 @@
+"""Later jobs that say what a waiting proposal does. Each is a file beside it, so none conflict."""
+
+import hashlib
+
+from spacekeeper.review.proposal import Evidence, Proposal
+from spacekeeper.store.change import Edit
+from spacekeeper.store.store import Store
+from spacekeeper.text.front_matter import Document
+
+
+def addition(store: Store, proposal: Proposal, evidence: Evidence) -> Edit | None:
+    """None if that job is among its evidence already."""
+    path = f"{proposal.folder}/evidence/{hashlib.sha256(evidence.job.encode()).hexdigest()[:12]}.md"
+    if evidence.job == proposal.summary.evidence.job or store.cache.file(path):
+        return None
+    document = Document.parse("").with_value("job", evidence.job)
+    document = document.with_value("speaker", evidence.speaker).with_text(evidence.quote)
+    return Edit(path, str(document).encode())
+
+
+def later_evidence(store: Store, proposal: Proposal) -> list[Evidence]:
+    files = store.cache.files(f"{proposal.folder}/evidence")
+    found = (Document.parse(store.content(file).decode(errors="replace")) for file in files)
+    return [Evidence(d.text, d.get("speaker"), job=d.get("job")) for d in found]

@@ -1,0 +1,1 @@
+"""Finding the memories that have gone bad, and proposing what to do with them."""
