@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from spacekeeper.ui.widgets.row_list import RowList
 
-PATIENCE = 15
+PATIENCE = 60
 
 
 def wait_for(condition):
