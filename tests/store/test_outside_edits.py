@@ -10,6 +10,7 @@ import pytest
 
 from spacekeeper import Space
 from spacekeeper.assets import RESOURCES
+from spacekeeper.store import scanning
 from spacekeeper.store.watcher import Watcher
 from tests.support.inspecting import assert_sound, drop, problems, refused, texts
 
@@ -136,14 +137,14 @@ def test_links_and_pipes_are_neither_read_nor_written_through(space, tmp_path):
 
 @pytest.mark.parametrize(
     ("owner", "call", "path"),
-    [(Path, "read_bytes", "memory/team/a.md"), (os, "scandir", "memory/team")],
+    [(Path, "read_bytes", "memory/team/a.md"), (scanning, "_opened", "memory/team")],
 )
 def test_what_cannot_be_read_is_a_problem_and_no_deletion(space, monkeypatch, owner, call, path):
     drop(space, "memory/team/a.md", "Old.").write_text("Newer.")
     real = getattr(owner, call)
 
     def denying(target):
-        if target == space.path / path:
+        if Path(target) == space.path / path:
             raise PermissionError(13, "Permission denied")
         return real(target)
 

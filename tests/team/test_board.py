@@ -153,7 +153,8 @@ def test_a_failed_job_leaves_the_task_open_and_rejecting_cancels(space):
     space.board.confirm(failing)
     job = space.runner.tasks.start(failing)
     space.inbox.reject(space.board.get(unwanted).seal)
-    assert [(t.state, t.run) for t in space.board.list()] == [("open", job.run), ("cancelled", "")]
+    tasks = map(space.board.get, (failing, unwanted))
+    assert [(t.state, t.run) for t in tasks] == [("open", job.run), ("cancelled", "")]
     assert space.runner.tasks.waiting() == []
 
 

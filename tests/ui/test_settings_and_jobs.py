@@ -85,6 +85,7 @@ def test_the_queue_waits_for_the_switch_and_outlives_a_restart(launch, space, tr
         assert not server.requests
 
         app = launch()
+        app.go("Inbox")
         app.click("Switch on")
         wait_for(lambda: app.rows("Proposals") == ["Squash commits"])
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.ui.commands import Command, bind
@@ -23,6 +23,7 @@ from spacekeeper.ui.status import Status
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.notices import Banner, inset
+from spacekeeper.ui.widgets.shown_stack import ShownStack
 from spacekeeper.ui.widgets.toast import Toast
 
 
@@ -38,7 +39,7 @@ class SpaceView(QWidget):
         self._left_open = dict(left_open)
         self._known_actions = _actions_in(session.status)
         self.reminders = Reminders(session, self)
-        self._stack = QStackedWidget()
+        self._stack = ShownStack()
         self.pages = Pages(session, self._stack, self._take_page)
         self.sidebar = Sidebar(KINDS)
         self.banner = Banner(dismissible=True)
