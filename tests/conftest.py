@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import keyring
@@ -9,13 +10,16 @@ import keyring.backends.fail
 import pytest
 from hypothesis import HealthCheck, settings
 
-from spacekeeper import Space
+from spacekeeper import Space, SpaceError
+from spacekeeper.models import embedder
+from spacekeeper.models.downloads import download
 from tests.support import real_agents
 from tests.support.desktop import XDOTOOL, XVFB, Desktop
 from tests.support.doors import Cli
 from tests.support.file_keyring import FileKeyring
 
 PROJECT = Path(__file__).parents[1]
+MODELS = PROJECT / ".cache" / "models"
 SAMPLES = PROJECT / "tests" / "samples"
 
 # What it takes to start programs, and to reach the model hub from behind a proxy.
@@ -42,6 +46,13 @@ def pytest_addoption(parser):
     parser.addoption("--llama-server", metavar="PATH", help="also test against this llama-server")
 
 
+def pytest_sessionstart(session):
+    """Searches go by meaning once the model is there, so no test may be the one to bring it."""
+    with pytest.MonkeyPatch.context() as patch, suppress(SpaceError):
+        patch.setenv("SPACEKEEPER_MODELS", str(MODELS))
+        download(embedder.FILES)
+
+
 def pytest_collection_modifyitems(config, items):
     for marker, flag in [("slow", "--slow"), ("llama_server", "--llama-server"), ("deb", "--deb")]:
         if not config.getoption(flag):
@@ -65,7 +76,7 @@ def home(tmp_path_factory, monkeypatch):
         "USERPROFILE": folder,
         "SPACEKEEPER_HOME": folder / "spacekeeper",
         "SPACEKEEPER_PERSON": "Ana",
-        "SPACEKEEPER_MODELS": PROJECT / ".cache" / "models",
+        "SPACEKEEPER_MODELS": MODELS,
         "PYTHON_KEYRING_BACKEND": "tests.support.file_keyring.FileKeyring",
         "PYTHONPATH": PROJECT,
     }.items():

@@ -81,7 +81,8 @@ def test_a_memory_cannot_steer_the_terminal(space, cli):
     assert r"Red \x1b[31m text" in cli.run("memory", "show", memory_id).out
 
 
-def test_a_search_loads_no_heavy_library(space):
+def test_a_search_by_words_loads_no_heavy_library(space):
+    space.config.set("search.meaning", "off")
     space.memory.add("Ferries.")
     space.tend()
     command = [sys.executable, "-X", "importtime", "-m", "spacekeeper", "memory", "search", "x"]

@@ -142,3 +142,28 @@ def test_there_is_one_worker_and_its_death_is_shown(space, connected):
         brief_from(connected)
         wait_for_worker()
     assert errors(space) == [] and [job.reading for job in space.past_jobs.list()] == ["done"]
+
+
+@pytest.mark.parametrize(
+    ("name", "event"),
+    [
+        ("claude-code", "UserPromptSubmit"),
+        ("codex", "UserPromptSubmit"),
+        ("gemini-cli", "BeforeAgent"),
+    ],
+)
+def test_a_prompt_gets_the_memories_that_clearly_match_it_once(space, project, name, event):
+    def added(prompt, **fields):
+        answer = run_hook(project, event, name, prompt=prompt, **fields)
+        return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    space.memory.add("Ferries to the island leave from berth nineteen.")
+    space.memory.add("The island office is closed on Mondays.")
+    space.connections.connect(name, project)
+    asked = "When do the island ferries leave?"
+    assert added("Rename the helper for the island module and run the tests") == ""
+    assert "berth nineteen" in (first := added(asked)) and "Mondays" not in first
+    assert added(asked) == ""
+    assert added(asked, session_id="s-2") == first
+    space.config.set("memory.give_to_jobs", False)
+    assert added(asked, session_id="s-3") == ""

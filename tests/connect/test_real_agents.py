@@ -27,6 +27,7 @@ def connect(cli, real_agent, project):
 def test_a_job_starts_with_the_space_and_is_learned_from(name, real_agent, space, cli, project):
     space.memory.add("The harbour office flies a teal flag.", pin=True)
     space.memory.add("Ferries\n\n" + "They are many. " * 30 + "They leave from berth nineteen.")
+    space.memory.add("The coal bunker key\n\n" + "Ask about it. " * 30 + "Olga has it.")
     space.skills.new("tide-report", "Writes the weekly report on tides.")
     before = tree(project)
     found = {"text": {"memories": [{"text": FACT, "quote": FACT}]}}
@@ -34,12 +35,13 @@ def test_a_job_starts_with_the_space_and_is_learned_from(name, real_agent, space
         space.model.set(ModelChoice("openai", background.url, "scripted"))
         connect(cli, real_agent, project)
         real_agent.model.turns = [Call("search_memories", {"query": "ferries berth"}), Say("Ok.")]
-        real_agent.run(f"{FACT} Find out where the ferries leave from.", project)
+        real_agent.run(f"{FACT} Ask about the coal bunker key.", project)
         wait_for_worker()
 
     first, second = real_agent.model.asked[:2]
     assert "flies a teal flag" in first
     assert "tide-report" in first and "weekly report on tides" in first
+    assert ("Olga has it" in first) == (name != "opencode")  # It has no hook for a prompt.
     assert "berth nineteen" not in first and "berth nineteen" in second
     (proposal,) = cli("inbox", "list")
     assert proposal["text"] == FACT

@@ -27,7 +27,7 @@ def checked(text, quote=None, *, turns=None, memories=(), waiting=(), rejected=(
 
 
 def test_a_quoted_fact_is_kept():
-    assert checked(FACT) == Kept(FACT, FACT[:-1], "fact", FACT, "person", False, None)
+    assert checked(FACT) == Kept(FACT, FACT[:-1], "fact", FACT, "person", False, None, True)
 
 
 def test_the_quote_is_given_in_the_transcripts_wording():

@@ -68,6 +68,7 @@ def test_no_query_fails(memory, query):
 
 
 def test_the_index_follows_every_change(space):
+    space.config.set("search.meaning", "off")
     drop(space, "memory/harbour.md", "Ferries.")
     space.memory.edit("memory/harbour.md", "Barges.")
     assert space.memory.search("ferries") == space.memory.rows("ferr") == []

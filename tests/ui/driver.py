@@ -1,5 +1,6 @@
 """Using the real window as a person does: by what its controls say."""
 
+import os
 import time
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
@@ -17,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from spacekeeper.ui.widgets.row_list import RowList
 
-PATIENCE = 60
+PATIENCE = int(os.environ.get("PYTEST_PATIENCE", "60"))
 
 
 def wait_for(condition):

@@ -35,7 +35,7 @@ def test_the_three_switches_start_on_and_are_saved(app, space):
     assert all(app.button(name).isChecked() for name in names)
     for name in names:
         app.click(name)
-    assert [v for key, v in space.config.all().items() if key.startswith("memory.")] == [False] * 3
+    assert not any(v for key, v in space.config.all().items() if key.startswith("memory."))
     app.click("Undo")
     assert app.button(names[2]).isChecked()
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
@@ -33,7 +34,6 @@ _NEGATIONS = word_set(
     """not no never none nobody nothing neither nor without cannot dont avoid stop stopped
     nicht nie kein keine keinen niemals nunca jamais pas non nao не нет никогда"""
 )
-_TURNS_DOWN = word_set("over instead rather")
 _DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekend weekday")
 _MONTHS = word_set(
     "january february march april may june july august september october november december"
@@ -85,12 +85,16 @@ def _analyse(text: str) -> Wording:
     denied: set[str] = set()
     figures: list[str] = []
     capitalised: list[str] = []
-    denying = False
-    for token in _tokens(text):
+    denying = choosing = False
+    for token, following in pairwise([*_tokens(text), ""]):
         word = token.casefold()
         if word in ",;:.!?" or word == "but":
-            denying = False
-        elif word in _NEGATIONS or word in _TURNS_DOWN or word.endswith("n't"):
+            denying = choosing = False
+        elif word in _NEGATIONS or word == "instead" or word.endswith("n't"):
+            denying = True
+        elif word == "rather":
+            choosing = True
+        elif (word == "than" and choosing) or (word == "over" and not following[:1].isdigit()):
             denying = True
         elif (word := word.partition("'")[0]) not in _FILLERS and not (
             denying and word in ("longer", "anymore")

@@ -14,7 +14,7 @@ _LEAST_COSINE = 0.35
 
 
 def rank(
-    table: Table, query: Floats, by_words: Scored, signs_of: Callable[[str], bytes], limit: int
+    table: Table, query: Floats, by_words: Scored, signs_of: Callable[[str], bytes]
 ) -> list[int]:
     """`query` has a vector for each token."""
     word_scores, asked = dict(by_words), unit_mean(query)
@@ -38,7 +38,7 @@ def rank(
         for number, meaning in zip(known, _WHOLE * whole + _TOKENS * tokens, strict=True):
             scores[number] = _WORDS * scores[number] + meaning
     best = sorted(pool, key=lambda number: -scores[number])
-    return [*best, *(number for number, _ in by_words if number not in scores)][:limit]
+    return [*best, *(number for number, _ in by_words if number not in scores)]
 
 
 def _token_scores(query: Floats, texts: list[bytes]) -> Floats:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # A search encodes this many new texts itself. More are left to a process in the background.
 _MOST_AT_A_SEARCH, _BATCH = 16, 64
+_AFTER_LATIN = "\u0250"
 _NO_MODEL = (
     "Only words were searched: `spacekeeper index --download` fetches the model for meaning."
 )
@@ -52,7 +53,7 @@ class Meaning:
 
     def rank(self, corpus: Corpus, query: str, by_words: Scored, limit: int) -> list[int]:
         self.note = _NO_MODEL if self.missing_files() else ""
-        if self.is_available() and limit and any(map(str.isalnum, query)):
+        if self.is_available() and limit and self._can_read(query):
             try:
                 return self._rank(corpus, query, by_words, limit)
             except SpaceError as error:
@@ -81,6 +82,12 @@ class Meaning:
         except TimeoutError:
             return True
 
+    def _can_read(self, query: str) -> bool:
+        """To the English model, all texts in another script are alike."""
+        letters = [letter for letter in query if letter.isalpha()]
+        latin = sum(letter < _AFTER_LATIN for letter in letters)
+        return bool(letters) and (self.kind != "english" or 2 * latin > len(letters))
+
     def _rank(self, corpus: Corpus, query: str, by_words: Scored, limit: int) -> list[int]:
         from spacekeeper.search.ranking import rank
 
@@ -99,7 +106,11 @@ class Meaning:
             if not table.rows:
                 return [number for number, _ in by_words[:limit]]
             asked = embedder.shared(self.kind).tokens(query)
-            return rank(table, asked, by_words, partial(vectors.signs, corpus.name), limit)
+            ranked = rank(table, asked, by_words, partial(vectors.signs, corpus.name))
+        if len(query.split()) == 1:  # A name or a code: the texts that hold it come first.
+            holders = dict(by_words)
+            ranked.sort(key=lambda number: number not in holders)
+        return ranked[:limit]
 
     def _fill(self, vectors: "Vectors", corpus: Corpus, progress: Progress) -> int:
         table, encode = vectors.table(corpus), embedder.shared(self.kind).tokens

@@ -24,7 +24,7 @@ from spacekeeper.store.store import Store
 from spacekeeper.text.lines import shorten
 from spacekeeper.workspace.meaning import Meaning
 from spacekeeper.workspace.tidying.expiry import last_day
-from spacekeeper.workspace.tidying.pairs import LEAST_COSINE, SAME, Judge
+from spacekeeper.workspace.tidying.pairs import LEAST_COSINE, SAME, Judge, Pairs
 
 TIDY = Actor.agent("tidy")
 MOST_PROPOSALS, _MOST_UNUSED = 100, 20
@@ -88,22 +88,20 @@ class Tidying:
 
     def _pairs(self, memories: list[Memory]) -> Iterator[Finding]:
         judge = Judge([memory.text for memory in memories])
-        pairs: dict[tuple[int, int], float | None] = dict.fromkeys(judge.sharing_rare_words())
+        pairs: Pairs = dict.fromkeys(judge.sharing_rare_words())
         if self._meaning.is_available() and memories:
             pairs = self._with_cosines(memories, [*pairs])
-        for (one, other), cosine in sorted(pairs.items(), key=lambda pair: -(pair[1] or 0)):
+        for one, other, verdict in judge.verdicts(pairs):
             older, newer = memories[one], memories[other]
-            if (verdict := judge.verdict(one, other, cosine)) == SAME:
+            if verdict == SAME:
                 gone, kept = sorted((newer, older), key=lambda m: (m.pinned, len(m.text)))
                 yield Finding("duplicate", f"It says what “{kept.title}” does", gone, kept)
-            elif verdict:
+            else:
                 yield Finding(
                     "contradiction", f"The newer “{newer.title}” contradicts it", older, newer
                 )
 
-    def _with_cosines(
-        self, memories: list[Memory], pairs: list[tuple[int, int]]
-    ) -> dict[tuple[int, int], float | None]:
+    def _with_cosines(self, memories: list[Memory], pairs: list[tuple[int, int]]) -> Pairs:
         from spacekeeper.search.neighbours import close_pairs
 
         found = self._meaning.full_table(table.corpus(self._store.cache))
