@@ -60,7 +60,9 @@ def test_rejections_and_edits_are_shown_to_the_next_reading(space, cli, server, 
         {"rejected": "The stapler is red."},
         {"proposed": FACT, "kept_as": "Mara Lind approves invoices above 100 euros."},
     ]
-    assert cli("model")["records"] == [{"author": "agent:scripted", "applied": 1, "rejected": 1}]
+    assert cli("model", "show")["records"] == [
+        {"author": "agent:scripted", "applied": 1, "rejected": 1}
+    ]
 
 
 def test_the_same_fact_from_a_later_job_is_more_evidence(space, cli, learn):

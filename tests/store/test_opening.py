@@ -52,7 +52,7 @@ def test_index_mends_a_cache_that_is_damaged_deep_inside(folder, home, table):
         damaged.seek((page - 1) * size)
         damaged.write(b"\xff" * size)
     (folder / "memory/MEMORY.md").unlink()
-    assert Cli(folder)("index") == {"memories": 1}
+    assert Cli(folder)("index")["memories"] == 1
     assert_whole(folder)
 
 

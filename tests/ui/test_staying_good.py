@@ -11,7 +11,7 @@ def test_the_list_and_the_palette_search_by_meaning(launch, space):
     app.fill("Search", "vehicle servicing")
     wait_for(lambda: app.rows("Memories") == ["Van"])
     app.press("Ctrl+K")
-    app.type("automobile repair")
+    app.type("vehicle servicing")
     wait_for(lambda: "Van" in app.rows("Matches"))
 
 

@@ -10,7 +10,7 @@ from spacekeeper.text.corpus import Scored
 _WORDS, _WHOLE, _TOKENS = 0.2, 0.4, 0.4
 _POOL = 30  # From each of the two searches.
 # A text with no word of the query must be this close, or everything would match everything.
-_LEAST_COSINE = 0.35
+_LEAST_COSINE = 0.28
 
 
 def rank(

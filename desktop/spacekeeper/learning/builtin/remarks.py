@@ -6,14 +6,17 @@ from dataclasses import dataclass
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.builtin.clauses import without_request
-from spacekeeper.learning.builtin.cues import CHANGE, PASSING, STANDING
+from spacekeeper.learning.builtin.cues import CHANGE, HABIT, PASSING, STANDING
 from spacekeeper.learning.pasted import without_pasted
 from spacekeeper.learning.quotes import is_quote
 from spacekeeper.learning.sentences import sentences
 
 _LONGEST = 400
 _CONTEXT = 1_000
-_QUESTION = re.compile(r"[?？]\W*$|^(?:why|how|what|where|who) (?:is|are|do|does|did|can)\b", re.I)
+_QUESTION = re.compile(
+    r"[?？]\W*$|^(?:(?:\w+ )?\w+, )?(?:why|how|what|where|who) (?:is|are|do|does|did|can)\b", re.I
+)
+_FAVOUR = re.compile(r"(?:\w+,? )?(?:can|could|would|will) you\b", re.I)
 _CODE = re.compile(r"[{}<>=;|\\\[\]()]")
 _INLINE_CODE = re.compile(r"`[^`]*`")
 _MOST_CODE_MARKS = 5
@@ -58,6 +61,7 @@ def _is_statement(text: str) -> bool:
     return (
         is_quote(text)
         and not _QUESTION.search(text)
+        and not (_FAVOUR.match(text) and not STANDING.search(text) and not HABIT.search(text))
         and not (PASSING.search(text) and not STANDING.search(text) and not CHANGE.search(text))
         and not text.endswith((":", "："))
         and len(_CODE.findall(_INLINE_CODE.sub("", text))) <= _MOST_CODE_MARKS
