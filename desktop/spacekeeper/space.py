@@ -20,7 +20,7 @@ from spacekeeper.memory.table import MemoryTable
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.review.table import ProposalTable
 from spacekeeper.skills import table as skill_table
-from spacekeeper.store import founding, known_spaces, roots
+from spacekeeper.store import founding, known_spaces, recovery, roots
 from spacekeeper.store.activity import Activity
 from spacekeeper.store.actors import Actor, this_person
 from spacekeeper.store.change import Change, Edit, Outcome, Revision
@@ -164,6 +164,22 @@ class Space:
         root = Path(folder).expanduser().resolve()
         restore(Path(archive).expanduser(), root, progress or Progress())
         return cls.open(root)
+
+    @classmethod
+    def repair(cls, folder: str | os.PathLike[str]) -> Self:
+        """Set a damaged history aside, and start a new one from today's files."""
+        if agent := acting_agent():
+            Actor.agent(agent).require_person("start a new history")
+        try:
+            with cls.open(folder) as space:
+                is_damaged = any(p.code == recovery.DAMAGED for p in space.health.check().problems)
+        except SpaceError as error:
+            if not (is_damaged := error.code == recovery.DAMAGED):
+                raise
+        if not is_damaged:
+            raise SpaceError("not_damaged", "This space's history is sound, so it is kept.")
+        recovery.set_history_aside(Path(folder).expanduser().resolve())
+        return cls.open(folder)
 
     @staticmethod
     def brief_for_hook(folder: Path, agent: str, longest: int) -> dict[str, object]:

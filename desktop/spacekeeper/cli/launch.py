@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from spacekeeper.cli import learning, model
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, flag
 from spacekeeper.errors import SpaceError
 
 commands = Commands()
@@ -47,6 +47,15 @@ def init(arguments: Arguments) -> Answer:
         data |= {"status": "applied", "id": str(space.config.get("id")), "warnings": warnings}
         adopted = f", adopting {len(plan.adopted):,} of its files" if plan.adopted else ""
         return Answer(data, f"Made the space {space.name} in {space.path}{adopted}.", (*warnings,))
+
+
+@commands.anywhere("repair")
+def repair(arguments: Arguments) -> Answer:
+    """Set a damaged history aside in `.space/`, and start a new one from today's files."""
+    from spacekeeper.space import Space
+
+    with Space.repair(find_space(arguments) or Path.cwd()) as space:
+        return done(str(space.path), "Started a new history. The damaged one is in .space/.")
 
 
 @commands.anywhere("open", arg("folder", "a space", metavar="DIR", nargs="?", type=Path))

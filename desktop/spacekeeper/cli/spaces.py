@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -51,7 +52,15 @@ def check(space: Space, arguments: Arguments) -> Answer:
         if problem.id:
             remedy = "quarantine restore" if problem.code == "quarantined" else "check --dismiss"
             lines.append(f"  spacekeeper {remedy} {problem.id}")
+        elif problem.code == "conflict_copy":
+            lines.append(f"  spacekeeper file merge {shlex.quote(problem.path)}")
     return Answer(data, "\n".join(lines) or "No problems.", exit_code=0 if report.ok else 1)
+
+
+@commands.in_space("file merge", arg("path", "as `check` names it", metavar="PATH"))
+def merge_copy(space: Space, arguments: Arguments) -> Answer:
+    """Turn a conflict copy from Dropbox or Syncthing into a proposal."""
+    return written(space.documents.merge_copy(path_in(space, arguments.path)), "Merged")
 
 
 @commands.in_space("brief", arg("--request", "the job's, to choose the index's lines", default=""))

@@ -13,6 +13,7 @@ from spacekeeper.store.change import Change, Revision, Touch
 from spacekeeper.store.commit_message import Message, revision_of
 from spacekeeper.store.commit_message import timestamp as timestamp
 from spacekeeper.store.git_tree import FILE, PROGRAM, File
+from spacekeeper.store.recovery import DAMAGED
 from spacekeeper.store.trees import Files, Trees
 
 if TYPE_CHECKING:
@@ -212,7 +213,7 @@ def _unwritten(error: Exception) -> SpaceError:
 
 def _damaged(error: Exception) -> SpaceError:
     return SpaceError(
-        "history_damaged",
+        DAMAGED,
         f"The history in .space/history is damaged ({error}). Your files are unharmed: restore "
-        "that folder from a backup, or move it away and a new history starts from today's files.",
+        "that folder from a backup, or let `spacekeeper repair` set it aside and start a new one.",
     )

@@ -16,7 +16,7 @@ from spacekeeper.store.cache import Tracked
 from spacekeeper.store.change import Change, Edit
 from spacekeeper.store.claimed import settle_claimed
 from spacekeeper.store.claims import Claims
-from spacekeeper.store.paths import SETTINGS_FILE, is_safe
+from spacekeeper.store.paths import CONFLICT_COPY, SETTINGS_FILE, is_safe, original_of
 from spacekeeper.store.rules import Outside, rule_for
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text, describe
 from spacekeeper.store.settings import Settings
@@ -87,10 +87,17 @@ class CatchUp:
             if known:
                 self._take(Edit(path, None, known.hash), known)
             return
+        if not known and (original := original_of(path)) != path:
+            self._refuse_copy_of(original)
         executable = disk.is_executable(status) if disk.HAS_RUN_BITS else known and known.executable
         edit = Edit(path, content, known.hash if known else None, bool(executable))
         if not self._store.alters(edit) or self._take(edit, known):
             self._signatures[path] = disk.settled_signature(status)
+
+    def _refuse_copy_of(self, original: str) -> None:
+        if (self._store.root / original).is_file():
+            message = f"It is a conflict copy of {original}. No job gets it until it is merged."
+            raise SpaceError(CONFLICT_COPY, self._gate.mask(message))
 
     def _take(self, edit: Edit, known: Tracked | None) -> bool:
         """Act on one outside edit; True if it is to be recorded."""
@@ -144,7 +151,7 @@ class CatchUp:
 
     def _report(self, path: str, status: os.stat_result | None, error: SpaceError) -> None:
         # Without a signature the file is looked at again, as its cause can go away by itself.
-        lasting = status and error.code not in ("too_many", "no_keyring")
+        lasting = status and error.code not in ("too_many", "no_keyring", CONFLICT_COPY)
         signature = disk.settled_signature(status) if status and lasting else ""
         shown = printable(path)
         with suppress(SpaceError):  # The problem may be that the keyring is locked.

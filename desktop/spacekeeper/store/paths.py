@@ -17,11 +17,23 @@ _LITTER = re.compile(
     r"|\._.*|\.#.*|#.*#|.*~|\..*\.(?:sw[a-p]|swx|tmp)|.*___jb_(?:tmp|old)___|\.goutputstream-.*",
     re.IGNORECASE,
 )
+CONFLICT_COPY = "conflict_copy"
+# Dropbox and Nextcloud; Syncthing.
+_CONFLICT_MARK = re.compile(
+    r"(?: \([^()/]*conflicted copy[^()/]*\)(?: \(\d+\))?|\.sync-conflict-\d{8}-\d{6}(?:-\w{7})?)"
+    r"(?=(?:\.[^./]*)?$)",
+    re.IGNORECASE,
+)
 _UNSAFE = re.compile("[\x00-\x1f\x7f\\\\\ud800-\udfff]")
 
 
 def is_litter(name: str) -> bool:
     return _LITTER.fullmatch(name) is not None
+
+
+def original_of(path: str) -> str:
+    """The file that a conflict copy was made of; for any other path, that path."""
+    return _CONFLICT_MARK.sub("", path)
 
 
 def is_safe(path: str) -> bool:

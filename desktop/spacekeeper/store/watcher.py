@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,8 +14,11 @@ from spacekeeper.store.roots import top_names
 
 # A burst is over after this long without an event, but is never held back past the second time.
 _QUIET = 0.08
-_MOST_QUIET_WAITS = 25
+_LONGEST_BURST = 2.0
+# A checkout of thousands of files pauses for longer, and lasts longer, and is still one Change.
+_FLOOD, _QUIET_AFTER_A_FLOOD, _LONGEST_FLOOD = 100, 0.75, 60.0
 _POLL_INTERVAL = 3.0
+_RECHECK_INTERVAL = 300.0  # The system can drop a watch or an event, and say nothing.
 _MOST_HINTS = 1000
 _JOBS = f"{PRIVATE_FOLDER}/jobs"
 _WRITES = [
@@ -67,15 +71,24 @@ class Watcher(events.FileSystemEventHandler):
 
     def _deliver(self) -> None:
         while True:
-            was_stirred = self._stirred.wait(_POLL_INTERVAL if self.trouble else None)
-            for _ in range(_MOST_QUIET_WAITS):
-                self._stirred.clear()
-                if self._stopping.wait(_QUIET):
-                    return
-                if not self._stirred.is_set():
-                    break
+            was_stirred = self._stirred.wait(_POLL_INTERVAL if self.trouble else _RECHECK_INTERVAL)
+            self._wait_for_quiet()
+            if self._stopping.is_set():
+                return
             with self._guard:
                 hints, self._hints = self._hints, set()
             # In a flood the system drops events, so the hints may not be all.
             is_complete = was_stirred and len(hints) < _MOST_HINTS and "." not in hints
             self._on_hints(hints if is_complete else None)
+
+    def _wait_for_quiet(self) -> None:
+        start = time.monotonic()
+        while True:
+            was_flood = len(self._hints) > _FLOOD
+            self._stirred.clear()
+            if self._stopping.wait(_QUIET_AFTER_A_FLOOD if was_flood else _QUIET):
+                return
+            is_flood = len(self._hints) > _FLOOD
+            is_overdue = time.monotonic() - start > (_LONGEST_FLOOD if is_flood else _LONGEST_BURST)
+            if is_overdue or not self._stirred.is_set():
+                return

@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.space import Space
@@ -31,6 +32,7 @@ class Session(QObject):
     page_wanted = Signal(str, str)  # A page's title, and what to show on it.
     notified = Signal(str)  # For the desktop's notifications.
     restore_wanted = Signal()
+    repair_wanted = Signal()
     _updated = Signal(object)
     _hinted = Signal(object)
 
@@ -121,6 +123,13 @@ class Session(QObject):
 
     def _watch(self) -> None:
         self.write(self, self._start_watching, self._say_trouble)
+        app = cast(QGuiApplication, QGuiApplication.instance())
+        app.applicationStateChanged.connect(self._look_on_return)
+
+    def _look_on_return(self, state: Qt.ApplicationState) -> None:
+        """The person may come from an editor, whose events the system may have dropped."""
+        if state == Qt.ApplicationState.ApplicationActive and not self.closing.is_set():
+            self._catch_up(None)
 
     def _start_watching(self) -> str:
         self._watcher.start()

@@ -23,6 +23,7 @@ from spacekeeper.store.paths import EVENT_LOG, MEMORY_INDEX, SETTINGS_FILE, requ
 from spacekeeper.store.rules import rule_for, skill_of
 from spacekeeper.store.store import Store
 from spacekeeper.team.given import as_given
+from spacekeeper.workspace.conflict_copies import merge_copy
 from spacekeeper.workspace.past import hash_at
 
 GENERATED = (MEMORY_INDEX, "decisions/pending.md", "access.md", EVENT_LOG)
@@ -123,6 +124,9 @@ class Documents:
             for file in self._files_under(path):
                 draft.delete(file)
             return self._submit(draft, path, "delete", reason or f"Deleted {path}")
+
+    def merge_copy(self, path: str) -> Outcome:
+        return merge_copy(self._store, path)
 
     def _may_read(self, path: str) -> bool:
         return self._store.actor.is_person or may_read(self._store, path)

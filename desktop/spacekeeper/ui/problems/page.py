@@ -8,8 +8,10 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.store.change import Problem
+from spacekeeper.store.change import Outcome, Problem
 from spacekeeper.store.health import Report
+from spacekeeper.store.paths import CONFLICT_COPY
+from spacekeeper.store.recovery import DAMAGED
 from spacekeeper.ui.commands import Command
 from spacekeeper.ui.page import Page, list_and_detail
 from spacekeeper.ui.session import Session
@@ -105,12 +107,23 @@ class ProblemsPage(Page):
             ]
         folder = QUrl.fromLocalFile((space.path / problem.path).parent)
         choices: list[Choice] = [("Show its folder", partial(QDesktopServices.openUrl, folder))]
-        if problem.id:
+        if problem.code == CONFLICT_COPY:
+            merge = partial(space.documents.merge_copy, problem.path)
+            choices.insert(0, ("Merge it…", partial(session.write, self, merge, self._show_merged)))
+        elif problem.code == DAMAGED:
+            choices.insert(0, ("Start a new history…", session.repair_wanted.emit))
+        elif problem.id:
             choices.append(("Dismiss", self._writing(partial(space.health.dismiss, problem.id))))
         elif problem.code == "secret" and problem not in self._damage:
             allow = partial(space.secrets.allow_file, problem.path)
             choices.append(("False alarm", self._writing(allow)))
         return choices
+
+    def _show_merged(self, outcome: Outcome) -> None:
+        if outcome.status == "proposed":
+            self.session.refresh_status(partial(self.session.page_wanted.emit, "Inbox", outcome.id))
+        else:
+            self.session.said.emit("It held nothing new, and was moved to .space/kept", None)
 
     def _writing(self, work: Callable[[], object]) -> Callable[[], None]:
         return partial(self.session.write, self, work)

@@ -18,7 +18,13 @@ from spacekeeper.ui.shell import dialogs
 from spacekeeper.ui.status import Status
 from spacekeeper.ui.sync.working import Working
 from spacekeeper.ui.tasks import Tasks
+from spacekeeper.ui.widgets.dialogs import Dialog
 
+_REPAIR = (
+    "This space’s history is damaged, and its files are unharmed. A new history starts from them, "
+    "and the damaged one is kept in .space/. If you have a backup or a remote, restoring or "
+    "cloning that brings back the earlier versions too."
+)
 _WHERE = "Without a folder, it goes among your other spaces."
 
 
@@ -31,7 +37,7 @@ class Opener(QObject):
         super().__init__(window)
         self._window = window
         self._tasks = tasks
-        self.working = Working()
+        self.working, self.folder = Working(), Path()
         self.opened.connect(self.working.end)
         self.failed.connect(self.working.end)
 
@@ -65,6 +71,11 @@ class Opener(QObject):
         if archive:
             ask_for_values(self._window, title, fields, "Restore", go, _WHERE)
 
+    def repair(self) -> None:
+        """The space that was last opened, or that failed to open."""
+        go = partial(self._open, partial(Space.repair, self.folder))
+        Dialog(self._window, "Start a new history?", [_REPAIR], [("Start a new one", go)]).open()
+
     def open_folder(self, folder: Path, name: str = "", *, is_new: bool = False) -> None:
         """A folder that is no space yet is made one, once the person has seen what that adopts."""
 
@@ -83,6 +94,7 @@ class Opener(QObject):
             else:
                 dialogs.ask_to_adopt(self._window, plan, partial(self._create, name))
 
+        self.folder = folder
         self._tasks.run("write", self, look, go_on, self.failed.emit)
 
     def _create(self, name: str, folder: Path) -> None:

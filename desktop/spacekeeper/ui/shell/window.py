@@ -15,6 +15,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.space import Space
 from spacekeeper.store import actors, known_spaces
 from spacekeeper.store.known_spaces import KnownSpace
+from spacekeeper.store.recovery import DAMAGED
 from spacekeeper.ui import theme
 from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.editing import ask_to_save
@@ -190,6 +191,8 @@ class Window(DropWindow):
         session.status_changed.connect(self._show_count)
         session.notified.connect(self._notify)
         session.restore_wanted.connect(partial(self._leave_for, self._opener.restore))
+        session.repair_wanted.connect(partial(self._leave_for, self._opener.repair))
+        self._opener.folder = space.path
         self._stack.addWidget(view)
         self._stack.setCurrentWidget(view)
         self.setWindowTitle(f"{status.name} – Spacekeeper")
@@ -229,6 +232,8 @@ class Window(DropWindow):
                 self._one.release()
             self._show_welcome()
             self.welcome.error.show_message(error.message, "error")
+            if error.code == DAMAGED:
+                self._opener.repair()
 
     def _show_switcher(self) -> None:
         def show(spaces: list[KnownSpace]) -> None:

@@ -1,0 +1,21 @@
+"""Going on after history has been damaged."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from spacekeeper.store import clock
+from spacekeeper.store.paths import EVENT_LOG, PRIVATE_FOLDER
+
+DAMAGED = "history_damaged"
+
+
+def set_history_aside(root: Path) -> None:
+    """Nothing is deleted. The next opening starts a history from today's files."""
+    import filelock
+
+    private = root / PRIVATE_FOLDER
+    with filelock.FileLock(private / "lock"):
+        (aside := private / f"damaged-{clock.now():%Y%m%d-%H%M%S}").mkdir()
+        for part in (private / "journal", root / EVENT_LOG, private / "history"):
+            with suppress(FileNotFoundError):
+                part.rename(aside / part.name)

@@ -1,0 +1,77 @@
+"""Every page of the demo, for a screen reader, a keyboard and a small window."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QTextEdit,
+)
+
+from spacekeeper.demo import create_demo
+
+CONTROLS = (
+    *(QAbstractButton, QAbstractItemView, QAbstractSpinBox),
+    *(QComboBox, QLineEdit, QPlainTextEdit, QTextEdit),
+)
+
+
+@pytest.fixture
+def app(launch, tmp_path):
+    create_demo(tmp_path / "demo").close()
+    return launch(tmp_path / "demo")
+
+
+def places(app):
+    for title in list(app.view.pages):
+        app.go(title)
+        yield title
+    for key in ("Archived", "Brief", "Settings"):
+        app.go("Memory", key)
+        yield key
+    app.go("Room")
+    for title, item in app.page.rail.items.items():
+        item.click()
+        app.settle()
+        yield title
+    app.press("Ctrl+,")
+    yield "Preferences"
+
+
+def name_of(control):
+    spoken = QAccessible.queryAccessibleInterface(control).text(QAccessible.Text.Name)
+    return control.accessibleName() or spoken
+
+
+def test_every_control_is_named_and_every_page_fits_1024_by_640(app):
+    app.window.resize(1024, 640)
+    nameless, too_large, seen = set(), [], 0
+    for place in places(app):
+        controls = [c for c in app.shown() if isinstance(c, CONTROLS)]
+        # A field's own parts, such as its clear button, go by the field's name.
+        controls = [c for c in controls if not isinstance(c.parent(), CONTROLS)]
+        seen += len(controls)
+        nameless |= {(place, type(c).__name__) for c in controls if not name_of(c)}
+        least = app.window.minimumSizeHint()
+        too_large += [place] * (least.width() > 1024 or least.height() > 640)
+    assert (nameless, too_large) == (set(), []) and seen > 300
+
+
+def test_every_button_takes_the_focus_or_is_in_the_palette(app):
+    unreachable = set()
+    for place in places(app):
+        commands = {command.name.rstrip("…") for command in app.view.all_commands()}
+        unreachable |= {
+            (place, name_of(button))
+            for button in app.shown(QAbstractButton)
+            if not button.focusPolicy() & Qt.FocusPolicy.TabFocus
+            and not (button.group() or button.autoExclusive())  # Arrows move among these.
+            and not isinstance(button.parent(), CONTROLS)
+            and name_of(button).rstrip("…") not in commands
+        }
+    assert unreachable == set()
