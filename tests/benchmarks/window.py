@@ -27,8 +27,8 @@ from spacekeeper.ui.shell.window import Window
 from spacekeeper.ui.smoothness import Collector
 from tests.benchmarks.corpus import write_memories
 
-TARGET = 0.050
-PATIENCE = 90
+TARGET, OUTSIDE_EDIT_TARGET = 0.050, 0.500
+PATIENCE = 900
 TRANSCRIPT = Path(__file__).parents[1] / "samples" / "transcripts" / "codex.jsonl"
 
 
@@ -87,13 +87,13 @@ class Bench:
             self.rest()
         self.report(f"stall: {name}", [self._longest])
 
-    def report(self, name, times):
+    def report(self, name, times, target=TARGET):
         worst = max(times)
         typical = f"median {statistics.median(times) * 1000:5.1f} ms, " if len(times) > 1 else ""
         print(
-            f"{name:44}{typical}worst {worst * 1000:5.1f} ms  ({worst / TARGET:.2f} of the target)"
+            f"{name:44}{typical}worst {worst * 1000:5.1f} ms  ({worst / target:.2f} of the target)"
         )
-        self.missed += [name] if worst > TARGET else []
+        self.missed += [name] if worst > target else []
 
     def _beat(self):
         now = time.perf_counter()
@@ -129,11 +129,24 @@ def saves(bench, browser, count):
     return times
 
 
+def outside_edits(bench, browser, folder, space):
+    times, file = [], folder / space.memory.get(browser.list.current_key()).path
+    for number in range(10):
+        text = f"{file.read_text()}\nSaved elsewhere {number}.\n"
+
+        def is_shown(number=number):
+            return f"elsewhere {number}." in browser.open.current.text.text()
+
+        times.append(bench.timed(lambda text=text: file.write_text(text), is_shown))
+        bench.rest(0.5)
+    return times
+
+
 def measure(bench, folder):
     view = bench.window.view
     browser, space = view.page.memories, view.session.space
     titles = [row.title for row in space.memory.rows()[:400:100]]
-    files = [folder / row.path for row in space.memory.rows()[1000:1020]]
+    files = [folder / row.path for row in space.memory.rows()[500:520]]
     bench.rest(2)
     typed, saved = [], []
     bench.stall(
@@ -142,6 +155,9 @@ def measure(bench, folder):
     bench.report("keystroke to results", typed)
     bench.stall("saving", lambda: saved.extend(saves(bench, browser, 20)))
     bench.report("Ctrl+S to Saved", saved)
+
+    edits = outside_edits(bench, browser, folder, space)
+    bench.report("an outside edit to the screen", edits, OUTSIDE_EDIT_TARGET)
 
     def keys(*names):
         return [lambda name=name: bench.press(name) for name in names]
@@ -176,7 +192,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"SPACEKEEPER_HOME": f"{scratch}/home", "SPACEKEEPER_PERSON": "Ana"}
         folder = Path(scratch, "space")
-        write_memories(folder / "memory", count)
+        write_memories(folder / "memory", min(count, 99_900), per_folder=1000)
         with Space.create(folder) as space:
             space.model.set(ModelChoice("builtin"))
         bench = Bench()
@@ -184,7 +200,7 @@ def main():
         print(f"{count:,} memories")
         measure(bench, folder)
         bench.close()
-    sys.exit(f"Over {TARGET * 1000:.0f} ms: {'; '.join(bench.missed)}" if bench.missed else 0)
+    sys.exit(f"Over the target: {'; '.join(bench.missed)}" if bench.missed else 0)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,112 @@
+"""Opening, writing, launching and idling, as a space grows."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+
+from spacekeeper import Space
+from tests.benchmarks.corpus import write_memories
+
+_REPORT = """
+def report(**more):
+    import json, os, time
+    peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
+    print(json.dumps({"at": time.time(), "megabytes": int(peak.split()[1]) / 1000} | more))
+    sys.stdout.flush()
+    os._exit(0)
+"""
+OPEN = """
+from spacekeeper import Space
+open_it = Space.open if sys.argv[2:] else Space.create
+assert open_it(sys.argv[1]).memory.search("release")
+report()
+"""
+EMPTY_WINDOW = """
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMainWindow
+app, window = QApplication([]), QMainWindow()
+window.resize(1280, 800)
+window.show()
+QTimer.singleShot(0, lambda: (window.repaint(), report()))
+app.exec()
+"""
+# The app's own start, with a look every few milliseconds at whether its list has rows.
+LAUNCH = """
+import time
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from spacekeeper.__main__ import main
+
+def look():
+    views = (getattr(window, "view", None) for window in QApplication.topLevelWidgets())
+    view = next(filter(None, views), None)
+    if not (view and (page := view.pages.built.get("Memory")) and page.memories.list.keys()):
+        QTimer.singleShot(5, look)
+    elif is_idling:
+        QTimer.singleShot(15_000, lambda: idle(time.process_time()))
+    else:
+        view.repaint()
+        report()
+
+def idle(before):
+    QTimer.singleShot(30_000, lambda: report(share=(time.process_time() - before) / 30))
+
+is_idling, sys.argv[2:], run = sys.argv[2:], [], QApplication.exec
+QApplication.exec = lambda *_: (look(), run())
+main()
+"""
+
+
+def run(script, *arguments):
+    start = time.time()
+    command = [sys.executable, "-c", f"import sys\n{_REPORT}{script}", *map(str, arguments)]
+    found = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return found | {"seconds": found["at"] - start}
+
+
+def typical(*what):
+    return sorted((run(*what) for _ in range(5)), key=lambda found: found["seconds"])[2]
+
+
+def one_write(folder):
+    times = []
+    with Space.open(folder) as space:
+        for number in range(30):
+            start = time.perf_counter()
+            space.memory.add(f"Berth {number} is for ferries.")
+            times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def measure(folder, count):
+    # In subfolders, as the app lays them out, and with room left for what is written.
+    write_memories(folder / "memory", min(count, 99_900), per_folder=1000)
+    first = run(OPEN, folder)
+    with Space.open(folder) as space:
+        space.config.set("search.meaning", "off")
+    again = typical(OPEN, folder, "again")
+    empty, launch = typical(EMPTY_WINDOW), typical(LAUNCH, folder)
+    return {
+        "first open, seconds": first["seconds"],
+        "first open, MB": first["megabytes"],
+        "open, seconds": again["seconds"],
+        "open, MB": again["megabytes"],
+        "one write, ms": one_write(folder) * 1000,
+        "launch, seconds": launch["seconds"],
+        "launch, in empty windows": launch["seconds"] / empty["seconds"],
+        "launch, MB": launch["megabytes"],
+        "idle, % of a core": run(LAUNCH, folder, "idle")["share"] * 100,
+    }
+
+
+def compare(scratch, counts):
+    before = {}
+    for count in counts:
+        print(f"{count:,} memories")
+        figures = measure(scratch / str(count), count)
+        for name, figure in figures.items():
+            growth = f"{figure / before[name]:7.1f} times the last" if before.get(name) else ""
+            print(f"  {name:28}{figure:9.2f}{growth}", flush=True)
+        before = figures
