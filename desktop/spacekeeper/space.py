@@ -431,10 +431,10 @@ class Space:
     def redo(self) -> Outcome:
         return self.workspace.undoing.redo()
 
-    def refresh(self, hints: Collection[str] | None = None) -> None:
+    def refresh(self, hints: Collection[str] | None = None, *, with_roots: bool = False) -> None:
         """Catch up with other programs' edits: everywhere, or only at the hinted paths."""
         self._store.catch_up(hints)
-        if hints is None:
+        if hints is None or with_roots:
             self._store.roots.fresh()
         self.secrets.recheck_environment()
 

@@ -124,7 +124,8 @@ def run(words: Sequence[str]) -> int:
             stream.reconfigure(errors="backslashreplace")
     as_json = "--json" in words
     try:
-        arguments = _parser().parse_args(_with_default_command(words))
+        words = _with_default_command(words)
+        arguments = _parser(words).parse_args(words)
         answer = _answer(arguments.command, arguments)
     except _UsageError as error:
         return _fail(SpaceError("usage", str(error)), as_json, exit_code=2)
@@ -176,12 +177,14 @@ def _with_default_command(words: Sequence[str]) -> list[str]:
     return ["open", *words] if is_open else list(words)
 
 
-def _parser() -> _Parser:
+def _parser(words: Sequence[str] = ()) -> _Parser:
+    """Of the command that the words begin with, if they do, as building all takes long."""
     parser = _Parser(prog="spacekeeper", description="With no command, opens the window.")
     parser.add_argument("--version", action="version", version=f"spacekeeper {VERSION}")
     _add_common(parser, top=True)
     levels = {"": parser.add_subparsers(required=True, metavar="COMMAND")}
-    for command in COMMANDS:
+    named = [c for c in COMMANDS if c.name.split() in (list(words[:1]), list(words[:2]))]
+    for command in named or COMMANDS:
         group, _, name = command.name.rpartition(" ")
         if group not in levels:
             branch = levels[""].add_parser(group, help=_GROUPS[group], description=_GROUPS[group])

@@ -1,5 +1,6 @@
 """The `mcp` command."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -18,6 +19,11 @@ commands = Commands()
 )
 def mcp(arguments: Arguments) -> Answer:
     """Serve the space to an agent over MCP, on standard input and output."""
+    import pydantic
+
+    # Half of the SDK's start goes on building models that are never used.
+    pydantic.BaseModel.model_config["defer_build"] = True
+    gc.disable()  # Until it is serving.
     from spacekeeper.agents.environment import acting_agent
     from spacekeeper.mcp.server import serve
     from spacekeeper.store.founding import is_space

@@ -6,7 +6,7 @@ or letter case leads anywhere, and nothing is served that has not passed the sec
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -21,6 +21,7 @@ from spacekeeper.skills.entries import Entries
 from spacekeeper.store import roots
 from spacekeeper.store.paths import MEMORY_INDEX, is_safe
 from spacekeeper.store.rules import SKILL_FILE, skill_of
+from spacekeeper.store.secrets.gate import Gate
 from spacekeeper.store.store import Store
 from spacekeeper.team import roster
 from spacekeeper.team.given import as_given
@@ -99,23 +100,25 @@ class Readable:
     def read(self, path: str, start_line: int = 1, most: int = _MOST_CHARACTERS) -> Excerpt:
         """Whole lines, from `start_line` on, up to `most` characters."""
         path = self._in_space(path)
-        return _excerpt(path, self._served(path), start_line, most)
+        return _excerpt(path, self._served(path, self._store.gate()), start_line, most)
 
     def body(self, path: str, most: int = _MOST_CHARACTERS) -> Excerpt:
         """From the first line of text below the front matter."""
-        text = self._served(path)
-        body = Document.parse(text).body.lstrip()
-        return _excerpt(path, text, text.count("\n", 0, len(text) - max(len(body), 1)) + 1, most)
+        return self.bodies([path], most)[0]
 
-    def _served(self, path: str) -> str:
+    def bodies(self, paths: Sequence[str], most: int) -> list[Excerpt]:
+        gate = self._store.gate()
+        return [_body(path, self._served(path, gate), most) for path in paths]
+
+    def _served(self, path: str, gate: Gate) -> str:
         name, inside = roots.split(path)
         if name and (root := self._store.roots.for_jobs().get(name)):
-            return self._store.gate().mask(Readable(root)._served(inside))
+            return gate.mask(Readable(root)._served(inside, root.gate()))
         if not may_read(self._store, path):
             # One answer for all, so that it does not tell what is there.
             raise SpaceError("not_found", "The space has no such file that a job may read.")
         # A secret may have been named since the file was recorded.
-        return self._store.gate().mask(self._text(path))
+        return gate.mask(self._text(path))
 
     def _in_space(self, given: str) -> str:
         path, places = PurePath(given), {n: roots.folder_of(n) for n in roots.STANDING_FILES}
@@ -135,6 +138,11 @@ class Readable:
         if (text := text_or_none(as_given(path, self._store.read(path) or b""))) is None:
             raise SpaceError("not_utf8", f"{path} is not text.")
         return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def _body(path: str, text: str, most: int) -> Excerpt:
+    body = Document.parse(text).body.lstrip()
+    return _excerpt(path, text, text.count("\n", 0, len(text) - max(len(body), 1)) + 1, most)
 
 
 def _excerpt(path: str, whole: str, start_line: int, most: int) -> Excerpt:

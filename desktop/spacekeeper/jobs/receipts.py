@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spacekeeper.learning.job_id import id_of
-from spacekeeper.memory.shelf import Shelf
 from spacekeeper.memory.use import note_use
 from spacekeeper.store.history import timestamp
 from spacekeeper.store.paths import below, is_safe
@@ -59,10 +58,9 @@ def note(
             lines.append(Line(now, call, how, path, *facts))
     _append(store, id_of(agent, session), lines)
     if how == FETCHED:
-        fetched = (
-            Shelf(store).find(line.path) for line in lines if line.path.startswith("memory/")
-        )
-        note_use(store, (memory.id for memory in fetched if memory))
+        ids = "SELECT id FROM memories WHERE path IN (SELECT value FROM json_each(?))"
+        fetched = store.cache.db.execute(ids, (json.dumps([line.path for line in lines]),))
+        note_use(store, (key for (key,) in fetched))
 
 
 def note_proposal(

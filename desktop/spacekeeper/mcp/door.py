@@ -1,4 +1,4 @@
-"""What every tool goes through: the space, opened afresh as an agent, and a receipt."""
+"""What every tool goes through: the space as it is now, as an agent, and a receipt."""
 
 import inspect
 import itertools
@@ -16,6 +16,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.mcp.held_space import HeldSpace
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
@@ -58,7 +59,7 @@ class Door:
     def __init__(self, server: MCPServer, folder: Callable[[], Path], agent: str) -> None:
         self._server = server
         self._folder = folder
-        self._agent = agent
+        self._held = HeldSpace(agent)
         self._session = os.urandom(8).hex()
         self._numbers = itertools.count(1)
         self._one_at_a_time = threading.Lock()
@@ -72,11 +73,8 @@ class Door:
 
     @contextmanager
     def call(self) -> Iterator[Call]:
-        """Opening catches up with every edit and switch, and between calls no file is held."""
-        from spacekeeper.space import Space
-
         try:
-            with self._one_at_a_time, Space.open(self._folder(), agent=self._agent) as space:
+            with self._one_at_a_time, self._held.current(self._folder()) as space:
                 try:
                     yield Call(space, self._session, next(self._numbers))
                 except SpaceError as error:
@@ -85,6 +83,10 @@ class Door:
             raise ToolError(f"{error.message} ({error.code})") from None
         except (OSError, sqlite3.Error) as error:
             raise ToolError(f"The space could not be used: {error} (disk)") from None
+
+    def close(self) -> None:
+        with self._one_at_a_time:
+            self._held.close()
 
     def _add(self, tool: Tool, hints: ToolAnnotations) -> None:
         description = " ".join(inspect.cleandoc(tool.__doc__ or "").split())

@@ -38,15 +38,18 @@ def register(door: Door) -> None:
         """Search the facts, preferences and decisions that people have approved for this space,
         best match first. Use it before you ask or guess, and cite the path and lines."""
         with door.call() as call:
-            results = []
-            for memory in call.space.workspace.search_memories(query, min(limit, MOST_RESULTS)):
-                body = call.space.files.body(memory.path, _LONGEST_TEXT)
-                place = (memory.path, body.start_line, body.end_line)
-                about = (memory.id, call.space.secrets.mask(memory.title), memory.type)
-                results.append(Memory(*about, *place, body.text.rstrip(), body.note))
-            return Memories(
-                call.receipt(found.path for found in results), results, call.space.meaning.note
-            )
+            space = call.space
+            found = space.workspace.search_memories(query, min(limit, MOST_RESULTS))
+            paths = [memory.path for memory in found]
+            titles = space.secrets.mask_each(memory.title for memory in found)
+            bodies = space.files.bodies(paths, _LONGEST_TEXT)
+            results = [
+                Memory(
+                    m.id, title, m.type, m.path, b.start_line, b.end_line, b.text.rstrip(), b.note
+                )
+                for m, title, b in zip(found, titles, bodies, strict=True)
+            ]
+            return Memories(call.receipt(paths), results, space.meaning.note)
 
     @door.writes
     def propose_memory(

@@ -1,6 +1,8 @@
 """The MCP server. To add an area's tools, write a module with `register` and list it in `AREAS`."""
 
+import gc
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from mcp.server import MCPServer
@@ -25,4 +27,7 @@ def serve(folder: Callable[[], Path], agent: str) -> None:
     door = Door(server, folder, agent)
     for area in AREAS:
         area.register(door)
-    server.run()
+    gc.freeze()
+    gc.enable()
+    with closing(door):
+        server.run()

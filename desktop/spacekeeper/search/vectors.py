@@ -55,7 +55,7 @@ class Table:
         return np.asarray(np.sqrt(np.maximum(squares, 1e-6)), np.float32)
 
 
-# They outlast a space's closing, as the MCP server opens it for each call.
+# They outlast a space's closing, as the MCP server opens it anew after a pause.
 _tables: dict[tuple[Path, str], Table] = {}
 
 

@@ -1,9 +1,11 @@
 """Hints that something in the folder may have changed. Stat and hash then decide."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from watchdog import events
@@ -20,6 +22,7 @@ _FLOOD, _QUIET_AFTER_A_FLOOD, _LONGEST_FLOOD = 100, 0.75, 60.0
 _POLL_INTERVAL = 3.0
 _RECHECK_INTERVAL = 300.0  # The system can drop a watch or an event, and say nothing.
 _MOST_HINTS = 1000
+_MARK_PATIENCE = 1.0
 _JOBS = f"{PRIVATE_FOLDER}/jobs"
 _WRITES = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent),
@@ -27,10 +30,23 @@ _WRITES = [
 ]
 
 
-class Watcher(events.FileSystemEventHandler):
-    """Calls `on_hints`, on its own thread, with paths; or with None for "look everywhere"."""
+if sys.platform == "linux":
+    with suppress(ImportError):
+        from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper
 
-    def __init__(self, root: Path, on_hints: Callable[[set[str] | None], None]) -> None:
+        # After a move into a new folder, it holds all events back this long for the other end.
+        InotifyMoveEventGrouper.delay = 0.005
+
+Hints = set[str] | None
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Calls `on_hints`, on its own thread, with paths; or with None for "look everywhere".
+
+    Without `on_hints`, they are kept until they are asked for.
+    """
+
+    def __init__(self, root: Path, on_hints: Callable[[Hints], None] | None = None) -> None:
         self.trouble = ""
         self._root = root
         self._watched = (*top_names(root), EVENT_LOG, ".")
@@ -39,6 +55,7 @@ class Watcher(events.FileSystemEventHandler):
         self._guard = threading.Lock()
         self._stirred = threading.Event()
         self._stopping = threading.Event()
+        self._mark, self._marked = "", threading.Event()
         self._observer = Observer()
         self._thread = threading.Thread(target=self._deliver, name="watcher", daemon=True)
 
@@ -51,7 +68,21 @@ class Watcher(events.FileSystemEventHandler):
                 f"The folder cannot be watched ({error.strerror}), "
                 f"so it is checked every {_POLL_INTERVAL:.0f} seconds instead."
             )
-        self._thread.start()
+        if self._on_hints:
+            self._thread.start()
+
+    def hints_until_now(self) -> Hints:
+        """Events come in order, so once a mark made now is heard of, all before it has been."""
+        self._marked.clear()
+        self._mark = f"{PRIVATE_FOLDER}/mark-{os.urandom(6).hex()}"
+        is_heard = False
+        with suppress(OSError):
+            if not self.trouble:
+                (mark := self._root / self._mark).touch()
+                is_heard = self._marked.wait(_MARK_PATIENCE)
+                mark.unlink()
+                self.trouble = "" if is_heard else "This folder gives no events."
+        return self._take(is_complete=is_heard)
 
     def stop(self) -> None:
         self._stopping.set()
@@ -64,22 +95,26 @@ class Watcher(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in filter(None, (event.src_path, event.dest_path)):
             hint = os.fsdecode(path)[len(str(self._root)) + 1 :].replace(os.sep, "/") or "."
-            if hint.partition("/")[0] in self._watched or _JOBS in hint:
+            if hint == self._mark:
+                self._marked.set()
+            elif hint.partition("/")[0] in self._watched or _JOBS in hint:
                 with self._guard:
-                    self._hints.add(hint)
+                    self._hints.add(hint if len(self._hints) < _MOST_HINTS else ".")
                 self._stirred.set()
 
     def _deliver(self) -> None:
-        while True:
+        while self._on_hints:
             was_stirred = self._stirred.wait(_POLL_INTERVAL if self.trouble else _RECHECK_INTERVAL)
             self._wait_for_quiet()
             if self._stopping.is_set():
                 return
-            with self._guard:
-                hints, self._hints = self._hints, set()
-            # In a flood the system drops events, so the hints may not be all.
-            is_complete = was_stirred and len(hints) < _MOST_HINTS and "." not in hints
-            self._on_hints(hints if is_complete else None)
+            self._on_hints(self._take(is_complete=was_stirred))
+
+    def _take(self, *, is_complete: bool) -> Hints:
+        with self._guard:
+            hints, self._hints = self._hints, set()
+        # In a flood the system drops events, so the hints may not be all.
+        return hints if is_complete and "." not in hints else None
 
     def _wait_for_quiet(self) -> None:
         start = time.monotonic()

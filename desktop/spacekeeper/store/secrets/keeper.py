@@ -1,7 +1,7 @@
 """What a person does about secrets: name the space's own, and settle the quarantine."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from spacekeeper.errors import SpaceError
@@ -37,6 +37,9 @@ class Secrets:
     def mask(self, text: str) -> str:
         """Hide the space's own secrets in something that is about to be shown."""
         return self._store.own_secrets.mask(text)
+
+    def mask_each(self, texts: Iterable[str]) -> list[str]:
+        return self._store.own_secrets.mask_each(texts)
 
     def add(self, name: str, value: str) -> Recheck:
         store = self._store

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import keychain
@@ -51,11 +52,14 @@ class OwnSecrets:
 
     def mask(self, text: str) -> str:
         """For showing what is already saved, which a locked keyring must not prevent."""
+        return self.mask_each([text])[0]
+
+    def mask_each(self, texts: Iterable[str]) -> list[str]:
         try:
             values = self.values()
         except SpaceError:
             values = in_environment()
-        return mask(text, find_own_secrets(text, values))
+        return [mask(text, find_own_secrets(text, values)) for text in texts]
 
     def set(self, name: str, value: str) -> None:
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", name):
