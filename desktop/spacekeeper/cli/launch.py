@@ -1,5 +1,6 @@
 """Commands that start something: a space, the window, the demo."""
 
+import gc
 import os
 import shlex
 import sys
@@ -69,6 +70,7 @@ def open_window(arguments: Arguments) -> Answer:
             )
         print("There is no display, so here is the demo in the terminal.\n", file=sys.stderr)
         return demo(arguments)
+    gc.disable()  # The window collects for itself, and loads sooner without.
     try:
         from spacekeeper.ui.app import run_window
     except ImportError as error:

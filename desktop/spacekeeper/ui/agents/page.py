@@ -19,7 +19,7 @@ _TABS = ("Connections", "Profiles")
 
 
 class AgentsPage(Page):
-    title, icon = "Agents", "bot"
+    title = "Agents"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

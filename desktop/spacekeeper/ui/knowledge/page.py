@@ -31,7 +31,7 @@ _EMPTY = (
 
 
 class KnowledgePage(RecordsPage[Item]):
-    title, icon = "Knowledge", "book-open"
+    title = "Knowledge"
     tabs = ("Events", "Context", "Ledgers", "History")
     watched = ("knowledge",)
 

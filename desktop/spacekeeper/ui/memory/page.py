@@ -29,7 +29,7 @@ TABS = ("Memories", "Archived", "Brief", "Settings")
 
 
 class MemoryPage(Page):
-    title, icon = "Memory", "brain"
+    title = "Memory"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

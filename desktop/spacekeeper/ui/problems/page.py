@@ -29,7 +29,7 @@ _ALL_WELL = "Files that cannot be read, tampered logs and quarantined secrets ar
 
 
 class ProblemsPage(Page):
-    title, icon = "Problems", "triangle-alert"
+    title = "Problems"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

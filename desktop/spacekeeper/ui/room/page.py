@@ -27,7 +27,7 @@ _CHAT, _REPOSITORY, _NEW = "Chat", "Repository", "New thread"
 
 
 class RoomPage(Page):
-    title, icon = "Room", "messages-square"
+    title = "Room"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -1,31 +1,42 @@
 """The pages of an open space, each built when it is first needed or the window has a moment."""
 
+import pkgutil
+import sys
 from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple, cast
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
-from spacekeeper.ui.agents.page import AgentsPage
-from spacekeeper.ui.history.activity_page import ActivityPage
-from spacekeeper.ui.inbox.page import InboxPage
-from spacekeeper.ui.jobs.page import JobsPage
-from spacekeeper.ui.knowledge.page import KnowledgePage
-from spacekeeper.ui.memory.page import MemoryPage
 from spacekeeper.ui.page import Page
-from spacekeeper.ui.problems.page import ProblemsPage
-from spacekeeper.ui.room.page import RoomPage
-from spacekeeper.ui.routines.page import RoutinesPage
 from spacekeeper.ui.session import Session
-from spacekeeper.ui.skills.page import SkillsPage
-from spacekeeper.ui.sync.page import SyncPage
-from spacekeeper.ui.workspace.page import WorkspacePage
+
+
+class PageKind(NamedTuple):
+    title: str
+    icon: str
+    place: str  # It is named, not imported, as the first page must not wait for the others' code.
+
+    def load(self) -> Callable[[Session], Page]:
+        return cast(type[Page], pkgutil.resolve_name(f"spacekeeper.ui.{self.place}"))
+
 
 # In the sidebar's order. Dropped files are offered to the pages in this order too.
-KINDS: tuple[type[Page], ...] = (
-    *(InboxPage, MemoryPage, SkillsPage),
-    *(RoomPage, JobsPage, RoutinesPage, AgentsPage),
-    *(KnowledgePage, ActivityPage, WorkspacePage, SyncPage, ProblemsPage),
+KINDS = (
+    PageKind("Inbox", "inbox", "inbox.page:InboxPage"),
+    PageKind("Memory", "brain", "memory.page:MemoryPage"),
+    PageKind("Skills", "sparkles", "skills.page:SkillsPage"),
+    PageKind("Room", "messages-square", "room.page:RoomPage"),
+    PageKind("Jobs", "circle-play", "jobs.page:JobsPage"),
+    PageKind("Routines", "calendar-clock", "routines.page:RoutinesPage"),
+    PageKind("Agents", "bot", "agents.page:AgentsPage"),
+    PageKind("Knowledge", "book-open", "knowledge.page:KnowledgePage"),
+    PageKind("Activity", "activity", "history.activity_page:ActivityPage"),
+    PageKind("Workspace", "library", "workspace.page:WorkspacePage"),
+    PageKind("Sync", "refresh-cw", "sync.page:SyncPage"),
+    PageKind("Problems", "triangle-alert", "problems.page:ProblemsPage"),
 )
+_FIRST_PAGE_ALONE = 0.5  # Seconds.
 _PAUSE_BETWEEN_PAGES = 40
 
 
@@ -42,11 +53,11 @@ class Pages(Mapping[str, Page]):
         # Some pages work in the background too, so all are built soon.
         self._builder = QTimer(stack, interval=_PAUSE_BETWEEN_PAGES)
         self._builder.timeout.connect(self._build_next)
-        self._builder.start()
+        session.tasks.run("slow", stack, self._load_all, lambda _: self._builder.start())
 
     def __getitem__(self, title: str) -> Page:
         if title not in self.built:
-            page = self.built[title] = self._kinds[title](self._session)
+            page = self.built[title] = self._kinds[title].load()(self._session)
             self._stack.addWidget(page)
             self._on_built(page)
             self._parts += page.later_parts()
@@ -62,6 +73,12 @@ class Pages(Mapping[str, Page]):
         self._builder.stop()
         for page in self.built.values():
             page.stop()
+
+    def _load_all(self) -> None:
+        if "spacekeeper.ui.room.page" not in sys.modules:
+            self._session.closing.wait(_FIRST_PAGE_ALONE)
+        for kind in KINDS:
+            kind.load()
 
     def _build_next(self) -> None:
         if missing := [title for title in self if title not in self.built]:

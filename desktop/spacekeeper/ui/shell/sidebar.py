@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from spacekeeper.text.lines import counted
-from spacekeeper.ui.page import Page
+from spacekeeper.ui.shell.pages import PageKind
 from spacekeeper.ui.status import Status
 from spacekeeper.ui.theme import paint_icon, px
 from spacekeeper.ui.widgets.buttons import IconButton, PaintedButton
@@ -54,7 +54,7 @@ class _PaletteButton(_WideButton):
 class Sidebar(QFrame):
     page_chosen = Signal(str)
 
-    def __init__(self, pages: Sequence[type[Page]]) -> None:
+    def __init__(self, pages: Sequence[PageKind]) -> None:
         """The last page is the one for problems, and stands at the foot."""
         super().__init__()
         self.setProperty("surface", "side")

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from spacekeeper.errors import SpaceError
 from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.page import LIST_WIDTH, Page
-from spacekeeper.ui.problems.page import ProblemsPage
 from spacekeeper.ui.reminders import Reminders
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.shell.everything import close_in_meaning, search
@@ -196,7 +195,7 @@ class SpaceView(QWidget):
 
     def _open_problems(self) -> None:
         self.banner.hide()
-        self.go_to(ProblemsPage.title)
+        self.go_to("Problems")
 
     def _next_pane(self) -> None:
         panes = [self.sidebar.items[self.page.title], *filter(QWidget.isVisible, self.page.panes())]

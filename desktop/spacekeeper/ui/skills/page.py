@@ -21,7 +21,7 @@ _SKILL_SUFFIXES = (".zip", ".skill", ".md")
 
 
 class SkillsPage(Page):
-    title, icon = "Skills", "sparkles"
+    title = "Skills"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -40,7 +40,7 @@ _MOST_REFUSED = 20
 
 
 class SyncPage(Page):
-    title, icon = "Sync", "refresh-cw"
+    title = "Sync"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

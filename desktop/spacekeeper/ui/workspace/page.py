@@ -25,7 +25,7 @@ from spacekeeper.ui.workspace.folder import WorkspaceFolder
 
 
 class WorkspacePage(Page):
-    title, icon = "Workspace", "library"
+    title = "Workspace"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
