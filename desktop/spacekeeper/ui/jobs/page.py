@@ -35,7 +35,7 @@ _EXPIRE_EVERY = 3_600_000
 
 
 class JobsPage(Page):
-    title = "Jobs"
+    title, icon = "Jobs", "circle-play"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

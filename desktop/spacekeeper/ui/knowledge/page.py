@@ -31,7 +31,7 @@ _EMPTY = (
 
 
 class KnowledgePage(RecordsPage[Item]):
-    title = "Knowledge"
+    title, icon = "Knowledge", "book-open"
     tabs = ("Events", "Context", "Ledgers", "History")
     watched = ("knowledge",)
 

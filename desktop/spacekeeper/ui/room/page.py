@@ -27,7 +27,7 @@ _CHAT, _REPOSITORY, _NEW = "Chat", "Repository", "New thread"
 
 
 class RoomPage(Page):
-    title = "Room"
+    title, icon = "Room", "messages-square"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

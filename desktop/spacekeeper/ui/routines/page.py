@@ -29,7 +29,7 @@ _CHECK_IN = "Built in. It reports what has changed in the record since the last 
 
 
 class RoutinesPage(RecordsPage[Standing]):
-    title = "Routines"
+    title, icon = "Routines", "calendar-clock"
     watched = ("routines", "threads", "agents")
 
     def __init__(self, session: Session) -> None:

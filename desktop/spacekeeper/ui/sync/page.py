@@ -40,7 +40,7 @@ _MOST_REFUSED = 20
 
 
 class SyncPage(Page):
-    title = "Sync"
+    title, icon = "Sync", "refresh-cw"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
