@@ -4,7 +4,7 @@ import pytest
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.models.base import ModelChoice
-from spacekeeper.models.keys import find_key, forget_key, save_key
+from spacekeeper.models.keys import find_key, save_key
 
 KEY = secrets.token_hex()
 OWN = ModelChoice("openai", "https://models.example/v1", "small")
@@ -17,8 +17,6 @@ def test_a_key_belongs_to_its_address_however_it_is_spelled():
     assert find_key(ModelChoice("openai", "HTTPS://Models.example:443/", "large")) == KEY
     for other in ["http://models.example", "https://models.example:8443", "https://other.example"]:
         assert find_key(ModelChoice("openai", other, "small")) is None
-    forget_key(OWN)
-    assert find_key(OWN) is None
 
 
 def test_a_vendors_variable_goes_to_that_vendor_only(monkeypatch):

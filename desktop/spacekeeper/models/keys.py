@@ -24,11 +24,6 @@ def save_key(choice: ModelChoice, key: str) -> None:
         ) from None
 
 
-def forget_key(choice: ModelChoice) -> None:
-    with suppress(keychain.NoKeyringError):
-        keychain.forget(_entry(choice))
-
-
 def find_key(choice: ModelChoice) -> str | None:
     if choice.kind not in ("openai", "anthropic"):
         return None

@@ -1,20 +1,18 @@
 """Dialogs of one-line fields."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
-from shiboken6 import isValid
 
-from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Outcome
+from spacekeeper.ui.form_dialog import FormDialog
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.fields import line_field, titled
-from spacekeeper.ui.widgets.labels import label
-from spacekeeper.ui.widgets.notices import announce
 
 
-class ChangeDialog(Dialog):
+class ChangeDialog(FormDialog):
     """It makes a change from what is typed, and stays open if that is refused."""
 
     def __init__(
@@ -30,43 +28,17 @@ class ChangeDialog(Dialog):
     ) -> None:
         """`fields` has each one's first text. `work` and `done` are given what they then hold."""
         self.fields = [line_field(name) for name in fields]
-        self._error = label("", "error", wrap=True)
-        parts: list[QWidget | str] = []
-        for field, (name, text) in zip(self.fields, fields.items(), strict=True):
+        for field, text in zip(self.fields, fields.values(), strict=True):
             field.setText(text)
             field.selectAll()
-            parts += [label(name, "strong"), field]
-        parts += [hint] if hint else []
-        super().__init__(parent, title, [*parts, self._error], [(action, self._change)])
-        self._session, self._work, self._done = session, work, done
-        self._error.hide()
-        self.fields[0].setFocus()
+        controls = dict(zip(fields, self.fields, strict=True))
+        super().__init__(parent, session, title, controls, action, self._prepare, hint)
+        self._change, self._done = work, done
 
-    def _choose(self, run: Callable[[], object], _checked: bool = False) -> None:
-        run()
-
-    def _change(self) -> None:
-        values = [field.text().strip() for field in self.fields]
-        work, done = self._work, self._done
-
-        def finish(outcome: Outcome) -> None:
-            if isValid(self):
-                self.accept()
-            if done and outcome.status == "applied":
-                done(*values)
-
-        self.buttons[-1].setEnabled(False)
-        self._session.change(lambda: work(*values), finish, self._refuse)
-
-    def _refuse(self, error: SpaceError) -> None:
-        if not isValid(self):
-            self._session.tasks.failed.emit(error)
-            return
-        self.buttons[-1].setEnabled(True)
-        self._error.setText(error.message)
-        self._error.show()
-        self.adjustSize()
-        announce(self, error.message)
+    def _prepare(self) -> Callable[[], Outcome]:
+        values, done = [field.text().strip() for field in self.fields], self._done
+        self.on_saved = lambda outcome: done and outcome.status == "applied" and done(*values)
+        return partial(self._change, *values)
 
 
 def ask_for_values(

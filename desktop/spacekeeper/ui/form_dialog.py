@@ -26,13 +26,15 @@ class FormDialog(Dialog):
         controls: Mapping[str, QWidget],
         action: str,
         work: Callable[[], Callable[[], Outcome]],
+        hint: str = "",
     ) -> None:
         """`work` reads the controls. What it returns runs off the window's thread."""
         self._error = label("", "error", wrap=True)
         parts = [column(label(name, "strong"), part, gap=6) for name, part in controls.items()]
         for name, control in controls.items():
             control.setAccessibleName(name)
-        super().__init__(parent, title, [*parts, self._error], [(action, self._save)], width=520)
+        shown: list[QWidget | str] = [*parts, *([hint] if hint else []), self._error]
+        super().__init__(parent, title, shown, [(action, self._save)], width=520)
         self.session, self._work = session, work
         self.on_saved: Callable[[Outcome], object] = lambda _outcome: None
         self._error.hide()
@@ -49,7 +51,7 @@ class FormDialog(Dialog):
     def _finish(self, outcome: Outcome) -> None:
         if isValid(self):
             self.accept()
-            self.on_saved(outcome)
+        self.on_saved(outcome)
 
     def _refuse(self, error: SpaceError) -> None:
         if not isValid(self):

@@ -101,12 +101,10 @@ def test_a_toast_fits_its_pane_offers_undo_and_expires(qtbot, show):
     qtbot.waitUntil(toast.isHidden)
 
 
-def test_the_drop_strip_gives_its_refusal_and_a_button(qtbot, show):
+def test_the_drop_strip_has_a_button_too(qtbot, show):
     strip = show(DropStrip("Drop a skill", "It needs a SKILL.md."))
-    strip.set_refusal("No SKILL.md in that folder")
     with qtbot.waitSignal(strip.choose_requested):
         qtbot.mouseClick(strip.button, LEFT)
-    assert strip.refusal.isVisible()
 
 
 @pytest.mark.parametrize(

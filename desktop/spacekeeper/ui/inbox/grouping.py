@@ -23,7 +23,7 @@ def grouped(proposals: Sequence[Proposal], status: Status) -> tuple[list[Proposa
         elif proposal.actor == "agent:tidy":
             key = label = "From tidying"
         else:
-            key, label = job or proposal.id, f"From {titles.get(job, job)}"
+            key, label = job or proposal.id, f"From “{titles.get(job, job)}”"
         groups.setdefault(key, (label, []))[1].append(proposal)
     ordered: list[Proposal] = []
     labels, last = {}, ""

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from spacekeeper.jobs.running.profiles import KINDS
+from spacekeeper.store.change import Outcome
 from spacekeeper.ui.asking import ChangeDialog
 from spacekeeper.ui.profiles.form import ProfileForm
 from spacekeeper.ui.session import Session
@@ -19,17 +20,17 @@ class AddDialog(ChangeDialog):
         self.fields[0].setPlaceholderText("One word, such as scout")
         layout = self.layout()
         assert isinstance(layout, QVBoxLayout)
-        layout.insertWidget(layout.indexOf(self.fields[0]) + 1, self.form)
+        layout.insertWidget(layout.indexOf(self._error), self.form)
         self.form.program.currentIndexChanged.connect(self.adjustSize)
         self._is_chosen = False
         self.form.program.activated.connect(self._note_choice)
         session.tasks.run("read", self, _first_installed, self._suggest)
 
-    def _change(self) -> None:
+    def _prepare(self) -> Callable[[], Outcome]:
         program, command, instructions, _ = self.form.values()
-        add = self._session.space.profiles.add
-        self._work = partial(add, program=program, command=command, instructions=instructions)
-        super()._change()
+        add = self.session.space.profiles.add
+        self._change = partial(add, program=program, command=command, instructions=instructions)
+        return super()._prepare()
 
     def _note_choice(self) -> None:
         self._is_chosen = True

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 from spacekeeper.ui.theme import color
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.labels import Icon, label
-from spacekeeper.ui.widgets.notices import announce
 from spacekeeper.ui.widgets.painting import fill, focus_ring
 
 
@@ -22,14 +21,11 @@ class DropStrip(QWidget):
         super().__init__()
         self._active = False
         self._icon = Icon(icon, "accent", 18)
-        self._detail = label(detail, "meta", wrap=True)
-        self.refusal = label("", "error", wrap=True)
-        self.refusal.hide()
         self.button = Button(action)
         self.button.clicked.connect(self.choose_requested)
         words = QVBoxLayout()
         words.setSpacing(3)
-        for line in (label(title, "strong", wrap=True), self._detail, self.refusal):
+        for line in (label(title, "strong", wrap=True), label(detail, "meta", wrap=True)):
             words.addWidget(line)
         row = QHBoxLayout(self)
         row.setContentsMargins(27, 22, 18, 22)
@@ -42,13 +38,6 @@ class DropStrip(QWidget):
     def set_active(self, active: bool) -> None:
         self._active = active
         self.update()
-
-    def set_refusal(self, reason: str) -> None:
-        """Say why a drop was refused, in place of the detail; "" brings the detail back."""
-        self.refusal.setText(reason)
-        self.refusal.setVisible(bool(reason))
-        self._detail.setVisible(not reason)
-        announce(self, reason)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
