@@ -16,3 +16,14 @@ def damaged_seeds(draw):
 @given(damaged_seeds())
 def test_what_must_hold_of_any_input_does(name, data):
     TARGETS[name](data)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("skill", b"---\nname: tides\ndescription: High\npin\0ned: true\n---\n"),
+        ("front_matter", b"---\nname: tides # w\0hy\n---\n"),
+    ],
+)
+def test_a_control_character_in_front_matter_spoils_nothing_else(name, data):
+    TARGETS[name](data)

@@ -26,6 +26,13 @@ CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID
 CREATE TABLE IF NOT EXISTS files (
     path TEXT PRIMARY KEY, hash TEXT, executable INT, signature TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS files_in_any_case ON files (path COLLATE NOCASE);
+CREATE TABLE IF NOT EXISTS totals (top TEXT PRIMARY KEY, files INT) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS one_more AFTER INSERT ON files BEGIN
+    INSERT INTO totals VALUES (substr(new.path, 1, instr(new.path, '/') - 1), 1)
+    ON CONFLICT (top) DO UPDATE SET files = files + 1; END;
+CREATE TRIGGER IF NOT EXISTS one_fewer AFTER DELETE ON files BEGIN
+    UPDATE totals SET files = files - 1 WHERE top = substr(old.path, 1, instr(old.path, '/') - 1);
+END;
 CREATE TABLE IF NOT EXISTS clean_folders (path TEXT PRIMARY KEY, digest TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS problems (
     path TEXT PRIMARY KEY, code TEXT, message TEXT, signature TEXT) WITHOUT ROWID;
@@ -141,6 +148,9 @@ class Cache:
         return [Tracked(path, content_hash, bool(bit)) for path, content_hash, bit in rows]
 
     def count(self, folder: str, most: int = -1) -> int:
+        if most < 0 and "/" not in folder:  # Asked at every write, of up to 100,000 memories.
+            total = self.db.execute("SELECT files FROM totals WHERE top = ?", (folder,)).fetchone()
+            return int(total[0]) if total else 0
         query = "SELECT count(*) FROM (SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT ?)"
         return int(self.db.execute(query, (*below(folder), most)).fetchone()[0])
 

@@ -129,7 +129,8 @@ class Document:
         spelling, _, rest = (old.source if old else key).partition(":")
         rest = rest.rstrip("\r\n")
         comment = len(rest) < _LONGEST_COMMENTED_LINE and _TRAILING_COMMENT.fullmatch(rest.lstrip())
-        line = f"{spelling}: {scalar(value)}{comment[1] if comment else ''}{self.line_end}"
+        kept = comment[1] if comment and comment[1].expandtabs().isprintable() else ""
+        line = f"{spelling}: {scalar(value)}{kept}{self.line_end}"
         return self.with_entry(Entry(key, line))
 
     def with_entry(self, new: Entry) -> "Document":
