@@ -194,3 +194,9 @@ def test_a_folder_used_from_two_machines_warns_and_puts_nothing_back(space, cli,
     assert drop(space, "events.log", "Half synced").read_text() == "Half synced"
     space.health.dismiss(warning.id)
     assert space.health.report().warnings == ()
+
+
+@pytest.mark.parametrize("path", ["roster.md", "tasks.md", "routines/check.md"])
+def test_a_record_with_only_carriage_returns_is_named_and_not_misread(space, path):
+    drop(space, path, "# Title\r\r- A line\r")
+    assert problems(space) == [("line_ends", path)]

@@ -82,6 +82,9 @@ TRACKED_TOP_NAMES = (
     *("threads", "artifacts", "goals", "plans", "workflows", "routines", "knowledge"),
 )
 
+_READ_BY_LINES = re.compile(
+    r"(?:roster|tasks|smriti|knowledge/\w+|(?:routines|agents|decisions)/.+|threads/.+/THREAD)\.md"
+)
 _MATCHER = re.compile("|".join(f"({rule.pattern})" for rule in RULES), re.DOTALL)
 
 
@@ -117,6 +120,9 @@ def check_size(path: str, size: int) -> None:
 
 def check_content(path: str, content: bytes) -> None:
     check_size(path, len(content))
+    if _READ_BY_LINES.fullmatch(path) and b"\r" in content and b"\n" not in content:
+        message = "Its lines end in a carriage return alone. Save it with line feeds."
+        raise SpaceError("line_ends", message)
     if not (rule_for(path).is_memory or rule_for(path).is_text):
         return
     if not path.lower().endswith((".md", ".markdown")):
