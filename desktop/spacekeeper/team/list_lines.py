@@ -8,7 +8,7 @@ from spacekeeper.store.store import Store
 from spacekeeper.text.lines import is_utf8, one_line
 
 BOM = "\ufeff"
-BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+")
+BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+")
 _SIGNS = re.compile(r"[\[\]<]|~(?=~)|(?<=~)~|\\(?=[!-/:-@\[-`{-~]|$)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _FIELD = re.compile(r"([a-z]+): ((?:\\.|[^\\;])*)")
@@ -31,7 +31,7 @@ def with_fields(marked: str, fields: Mapping[str, str]) -> str:
 
 def split_fields(marked: str) -> tuple[str, dict[str, str]]:
     """The text, still escaped, and the fields at its end."""
-    text, bracket, inside = marked.rpartition(" [")
+    text, bracket, inside = marked.replace("\xa0", " ").rpartition(" [")
     if not (bracket and inside.endswith("]") and _FIELD.match(inside)):
         return marked, {}
     return text, {key: unescaped(value) for key, value in _FIELD.findall(inside[:-1])}

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from spacekeeper.text.lines import one_line
 
-_START = re.compile(r"(?P<bullet>[-*+])[ \t]+\[(?P<mark>.?)\](?:[ \t]+|$)(?:`(?P<id>[^`]+)`)?")
+_START = re.compile(r"(?P<bullet>[-*+])\s+\[(?P<mark>.?)\](?:\s+|$)(?:`(?P<id>[^`]+)`)?")
 # Only brackets that hold one of these are fields. Any others are part of the text.
 _KNOWN = re.compile(
-    r"(?:^|;) *(?:(?:routine|source|assignee|state|thread|run) *:|(?:added|done):? +\d)", re.I
+    r"(?:^|;)\s*(?:(?:routine|source|assignee|state|thread|run)\s*:|(?:added|done):?\s+\d)", re.I
 )
 _KEY = re.compile(r"([^\s:]*)\s*:?\s*(.*)")
 _DATED = ("added", "done")

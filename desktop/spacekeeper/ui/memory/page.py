@@ -91,7 +91,7 @@ class MemoryPage(Page):
 
     def later_parts(self) -> list[Callable[[], object]]:
         return [
-            self._views[3],
+            *self._views[1:],
             lambda: self.settings.model,
             lambda: self.settings.secrets,
             lambda: self.settings.searching,
