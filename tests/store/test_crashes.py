@@ -157,10 +157,11 @@ def test_a_space_that_was_moved_away_is_not_made_again(space):
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(1800)
-def test_500_kills_at_random_moments_lose_no_acknowledged_write(space):
-    chance, acknowledged = random.Random(1), set()
-    for round_number in range(250):
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("seed", range(5))
+def test_500_kills_at_random_moments_lose_no_acknowledged_write(space, seed):
+    chance, acknowledged = random.Random(seed), set()
+    for round_number in range(50):
         processes = [python(ADDS, space.path, f"{round_number}{n}", 10_000) for n in "ab"]
         acknowledged |= {process.stdout.readline().strip() for process in processes}
         for process in processes:
