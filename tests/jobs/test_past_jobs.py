@@ -84,6 +84,7 @@ def test_how_a_job_ended_is_apart_from_its_reading(space, cli):
 
 
 def test_search_and_transcript_give_agents_only_what_was_said(space, cli, talk):
+    space.config.set("search.meaning", "off")
     talk.person("<spacekeeper>\nBRIEFED\n</spacekeeper>\nMend the ferry timetables.")
     talk.tool("Bash", "PRINTED", command="ls").agent("Filler. " * 900 + "The quay was closed.")
     job = space.past_jobs.capture(talk.path)

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
@@ -42,6 +43,8 @@ def daemon(folder, port, _monkeypatch):
 
 
 def sshd(folder, port, monkeypatch):
+    if getpass.getuser() == "root" and not Path("/run/sshd").exists():
+        pytest.skip("sshd, as root, needs /run/sshd")
     for key in ("host", "user"):
         subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", folder / key], check=True)
     settings = {

@@ -45,7 +45,7 @@ def _run(event: str, connection: Connection) -> None:
 
     thread = threading.Thread(target=attempt, daemon=True)
     thread.start()
-    thread.join(_SECONDS_FOR_BRIEF if event == "start" else _SECONDS)
+    thread.join(_SECONDS_FOR_BRIEF if event in ("start", "prompt") else _SECONDS)
     answer = outcome[0] if outcome else SpaceError("too_slow", f"The {event} hook ran out of time.")
     step = {"start": "brief", "turn": "queue", "end": "queue"}.get(event, "tool")
     if isinstance(answer, Exception):

@@ -45,7 +45,9 @@ def prompt(
 ) -> str:
     """The memories that clearly match it, each once in a session."""
     _require_space(connection)
-    session, asked = _text(payload, "session_id"), _text(payload, "prompt")
+    session = _text(payload, "session_id")
+    # Gemini CLI puts what the start hook gave in front of the first prompt.
+    asked = _text(payload, "prompt").rpartition("</hook_context>")[2]
     told = connection.read("told").get("sessions", {})
     text, paths = find(session, asked, told.get(session, [])) if asked.strip() else ("", [])
     if paths:
