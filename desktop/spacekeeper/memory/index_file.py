@@ -67,11 +67,11 @@ class IndexFile:
         return "unreadable"
 
     def _render(self) -> bytes:
-        sections, clause = [_HEADER], "WHERE archived = 0 AND pinned = ? ORDER BY path"
+        sections, clause = [_HEADER.encode()], "WHERE archived = 0 AND pinned = ? ORDER BY path"
         for heading, pinned in (("Pinned", True), ("Memories", False)):
             if lines := table.index_lines(self._store.cache.db, clause, pinned):
-                sections.append(f"## {heading}\n\n{lines}")
-        return "\n".join(sections).encode()
+                sections += f"\n## {heading}\n\n".encode(), lines
+        return b"".join(sections)
 
     def _take_edits(self, found: bytes, last: bytes | None, wanted: bytes) -> None:
         store = self._store

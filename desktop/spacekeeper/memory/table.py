@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from io import BytesIO
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -110,9 +111,12 @@ def in_order(numbers: Sequence[int]) -> tuple[str, str]:
     return clause, json.dumps(numbers)
 
 
-def index_lines(db: sqlite3.Connection, clause: str, *values: object) -> str:
-    """As they stand in `memory/MEMORY.md`."""
-    return "".join(line for (line,) in db.execute(f"SELECT line FROM memories {clause}", values))
+def index_lines(db: sqlite3.Connection, clause: str, *values: object) -> bytes:
+    """As they stand in `memory/MEMORY.md`. One join of megabytes would stall other threads."""
+    lines = BytesIO()
+    for (line,) in db.execute(f"SELECT CAST(line AS BLOB) FROM memories {clause}", values):
+        lines.write(line)
+    return lines.getvalue()
 
 
 def _note_change(db: sqlite3.Connection) -> None:

@@ -86,7 +86,7 @@ class Layout:
             if not is_archived(path):
                 yield Item(prefix + path, owner, path, base, executable)
         if lines := table.index_lines(store.cache.db, f"WHERE archived = 0 {table.LIST_ORDER}"):
-            yield _generated(prefix + MEMORY_INDEX, generated.MEMORY_INDEX_HEADER + lines)
+            yield _generated(prefix + MEMORY_INDEX, generated.MEMORY_INDEX_HEADER + lines.decode())
 
     def _skills(self) -> Iterator[Item]:
         """The space's skill hides a namesake in the Agent root, even while it is switched off."""

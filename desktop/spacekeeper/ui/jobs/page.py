@@ -1,6 +1,6 @@
 """The Jobs page: the jobs that were captured or handed in, and what came of each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -81,6 +81,9 @@ class JobsPage(Page):
         if isinstance(shown, Browser):
             return [shown.list, *shown.detail.panes()]
         return [self._settings() if self.header.current() else self._empty.button]
+
+    def later_parts(self) -> list[Callable[[], object]]:
+        return [self._browser]
 
     def reveal(self, key: str) -> None:
         """`key` is a tab's name, or a job's id."""
