@@ -75,3 +75,13 @@ def test_every_button_takes_the_focus_or_is_in_the_palette(app):
             and name_of(button).rstrip("…") not in commands
         }
     assert unreachable == set()
+
+
+def test_saving_a_memory_never_asks_a_small_window_to_grow(app):
+    app.go("Memory")
+    editor, widths = app.page.memories.open.current, []
+    editor.state_changed.connect(lambda: widths.append(app.window.minimumSizeHint().width()))
+    editor.text.setFocus()
+    app.type("Note: ")
+    app.press("Ctrl+S")
+    assert not app.page.unsaved() and max(widths) <= 1024

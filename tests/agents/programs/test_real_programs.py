@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -207,8 +208,10 @@ def test_codex_keeps_the_persons_instructions_and_sandbox(name, model, run, rend
 @for_programs("claude-code", "codex")
 def test_a_secret_is_in_no_file_while_the_job_runs(name, model, run, home, tmp_path):
     def look_for_it(request):
-        files = [path for top in (home, tmp_path) for path in top.rglob("*") if path.is_file()]
-        found.extend(f for f in files if not f.is_symlink() and b"for-the-agent" in f.read_bytes())
+        for file in (path for top in (home, tmp_path) for path in top.rglob("*")):
+            with suppress(FileNotFoundError):  # The program is replacing its own files meanwhile.
+                if file.is_file() and not file.is_symlink():
+                    found.extend([file] * (b"for-the-agent" in file.read_bytes()))
         return True
 
     found = []

@@ -134,5 +134,6 @@ class OpenFiles(QWidget):
             self.tabs.set_title(key, self._title(self._editors[key].path))
             self.tabs.set_unsaved(key, self._editors[key].is_unsaved())
         is_unsaved = bool(self.current and self.current.is_unsaved())
+        (self._saved if is_unsaved else self._save).hide()  # Both at once would need more room.
         self._save.setVisible(is_unsaved)
         self._saved.setVisible(self.current is not None and not is_unsaved)

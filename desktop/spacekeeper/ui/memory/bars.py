@@ -37,8 +37,10 @@ class EditorBar(QWidget):
 
     def show_state(self, memory: Memory | None, is_unsaved: bool, is_saving: bool) -> None:
         self._memory = memory
-        self._saved.setVisible(bool(memory) and not is_unsaved)
-        self.save_button.setVisible(is_unsaved or not memory)
+        is_saved = bool(memory) and not is_unsaved
+        # In this order: both at once, even for a moment, would widen a small window.
+        (self.save_button if is_saved else self._saved).hide()
+        (self._saved if is_saved else self.save_button).show()
         self.save_button.setEnabled(is_unsaved and not is_saving)
         pinned, archived = bool(memory and memory.pinned), bool(memory and memory.archived)
         self.pin.setChecked(pinned)
