@@ -1,8 +1,10 @@
 """The real programs, against a scripted model."""
 
 import json
+import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -208,8 +210,10 @@ def test_codex_keeps_the_persons_instructions_and_sandbox(name, model, run, rend
 @for_programs("claude-code", "codex")
 def test_a_secret_is_in_no_file_while_the_job_runs(name, model, run, home, tmp_path):
     def look_for_it(request):
-        for file in (path for top in (home, tmp_path) for path in top.rglob("*")):
-            with suppress(FileNotFoundError):  # The program is replacing its own files meanwhile.
+        # The program's own files and folders come and go meanwhile, which `rglob` cannot bear.
+        folders = [*os.walk(home), *os.walk(tmp_path)]
+        for file in (Path(folder, name) for folder, _, names in folders for name in names):
+            with suppress(FileNotFoundError):
                 if file.is_file() and not file.is_symlink():
                     found.extend([file] * (b"for-the-agent" in file.read_bytes()))
         return True
