@@ -165,7 +165,9 @@ def test_pinning_under_unsaved_text_is_no_conflict(app, space):
     start_editing(app, "Deploys", " At noon.")
     app.click("Pin")
     app.press("Ctrl+S")
-    assert space.memory.search("noon")[0].pinned
+    space.config.set("search.meaning", "off")
+    (memory,) = space.memory.search("noon")
+    assert memory.pinned
 
 
 def test_a_secret_is_refused_by_kind_and_line_unless_it_is_a_false_alarm(app, space):
