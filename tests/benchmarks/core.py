@@ -18,10 +18,14 @@ ROWS_IN_THE_WINDOW = 500
 TYPED = ("release sign", "who approves the invoice", "alcor", "a", "e", "s", "t")
 
 
-def milliseconds(work, *arguments):
+def seconds(work, *arguments):
     start = time.perf_counter()
     work(*arguments)
-    return (time.perf_counter() - start) * 1000
+    return time.perf_counter() - start
+
+
+def milliseconds(work, *arguments):
+    return seconds(work, *arguments) * 1000
 
 
 def longest_stall(work):

@@ -8,7 +8,6 @@ import os
 import random
 import sys
 import tempfile
-import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from spacekeeper import Space
 from spacekeeper.agents.conversation import Transcript, Turn
 from spacekeeper.jobs import receipts
 from spacekeeper.learning.jobs import line_of
+from tests.benchmarks.core import seconds
 
 TURNS, WORDS_IN_A_TURN, MEMORIES = 12, 60, 40
 
@@ -37,12 +37,6 @@ def fill(space, count):
         space.jobs.transcript_file(job.id).write_bytes(b"\n".join(map(line_of, turns)))
         receipt.with_stem(job.id).write_bytes(receipt.read_bytes())
     return words
-
-
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def main(count):

@@ -14,6 +14,7 @@ from pathlib import Path
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from tests.benchmarks.core import seconds
 from tests.benchmarks.corpus import write_memories
 
 NOTES = 1000
@@ -99,12 +100,6 @@ def theirs(scratch, program):
         ("search_notes", {"search_type": "text", "output_format": "json", "page_size": 10}),
         ("write_note", lambda title, text: {"title": title, "content": text, "directory": "new"}),
     )
-
-
-def seconds(work, *arguments):
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
 
 
 def megabytes_of(program):

@@ -7,6 +7,7 @@ import sys
 import time
 
 from spacekeeper import Space
+from tests.benchmarks.core import seconds
 from tests.benchmarks.corpus import write_memories
 
 _REPORT = """
@@ -71,13 +72,9 @@ def typical(*what):
 
 
 def one_write(folder):
-    times = []
     with Space.open(folder) as space:
-        for number in range(30):
-            start = time.perf_counter()
-            space.memory.add(f"Berth {number} is for ferries.")
-            times.append(time.perf_counter() - start)
-    return statistics.median(times)
+        texts = (f"Berth {number} is for ferries." for number in range(30))
+        return statistics.median(seconds(space.memory.add, text) for text in texts)
 
 
 def measure(folder, count):

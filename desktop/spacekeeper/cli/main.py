@@ -177,7 +177,7 @@ def _with_default_command(words: Sequence[str]) -> list[str]:
     return ["open", *words] if is_open else list(words)
 
 
-def _parser(words: Sequence[str] = ()) -> _Parser:
+def _parser(words: Sequence[str]) -> _Parser:
     """Of the command that the words begin with, if they do, as building all takes long."""
     parser = _Parser(prog="spacekeeper", description="With no command, opens the window.")
     parser.add_argument("--version", action="version", version=f"spacekeeper {VERSION}")

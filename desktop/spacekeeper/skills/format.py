@@ -89,13 +89,11 @@ def _yaml(document: Document) -> Iterator[FormatProblem]:
         elif (not is_valid and not isinstance(repairs.loaded(entry.source), dict)) or (
             entry.key == "description" and not isinstance(entry.value, str)
         ):
-            mended, message = (
-                repairs.quoted(entry, document.line_end),
-                f"YAML cannot read {entry.key} as it is written.",
-            )
+            mended = repairs.quoted(entry, document.line_end)
             if not isinstance(repairs.loaded(mended.source), dict):
                 continue  # The fault is in the key, and quoting again would only double the value.
             fixed = _swapped(document, entry, mended)
+            message = f"YAML cannot read {entry.key} as it is written."
             yield FormatProblem("yaml", message, line, "Put the value in quotes.", fixed)
         else:
             continue

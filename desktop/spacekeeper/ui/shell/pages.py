@@ -75,7 +75,7 @@ class Pages(Mapping[str, Page]):
             page.stop()
 
     def _load_all(self) -> None:
-        if "spacekeeper.ui.room.page" not in sys.modules:
+        if "spacekeeper.ui.room.page" not in sys.modules:  # Only a first space has them to load.
             self._session.closing.wait(_FIRST_PAGE_ALONE)
         for kind in KINDS:
             kind.load()
