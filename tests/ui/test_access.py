@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QAbstractSpinBox,
     QComboBox,
+    QLabel,
     QLineEdit,
     QPlainTextEdit,
     QTextEdit,
@@ -85,3 +86,8 @@ def test_saving_a_memory_never_asks_a_small_window_to_grow(app):
     app.type("Note: ")
     app.press("Ctrl+S")
     assert not app.page.unsaved() and max(widths) <= 1024
+
+
+def test_the_workspace_says_what_to_do_before_a_file_is_open(app):
+    app.go("Workspace")
+    assert "Choose one in the tree." in [words.text() for words in app.shown(QLabel)]

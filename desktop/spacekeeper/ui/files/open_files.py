@@ -17,7 +17,6 @@ from spacekeeper.ui.widgets.document_tabs import DocumentTabs
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import Icon, label
 from spacekeeper.ui.widgets.layout import column, row
-from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.notices import EmptyState
 
 
@@ -30,10 +29,8 @@ class OpenFiles(QWidget):
         self._editors: dict[str, FileEditor] = {}  # By their tabs' keys, which outlast a rename.
         self._opened = 0
         self.tabs, self._stack = DocumentTabs(), QStackedWidget()
-        self._empty = Lazy(
-            partial(EmptyState, "file-text", "No file is open", "Choose one in the tree."),
-            self._stack,
-        )
+        self._empty = EmptyState("file-text", "No file is open", "Choose one in the tree.")
+        self._stack.addWidget(self._empty)
         self._saved = row(Icon("check", size=14), label("Saved", "meta"), gap=4)
         self._save = Button("Save", keys="Ctrl+S")
         bar = row((self.tabs, 1), self._saved, self._save, margins=(12, 0, 20, 0), gap=8)
@@ -123,7 +120,7 @@ class OpenFiles(QWidget):
 
     def _show_current(self) -> None:
         had_focus = self._stack.isAncestorOf(self.window().focusWidget() or self)
-        self._stack.setCurrentWidget(self.current or self._empty())
+        self._stack.setCurrentWidget(self.current or self._empty)
         if had_focus and self.current:
             self.current.setFocus()
         self._show_state()
