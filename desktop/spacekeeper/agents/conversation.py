@@ -15,6 +15,14 @@ class Turn:
     text: str  # Can be empty where there are files or skills.
     files: tuple[str, ...] = ()  # What a tool call wrote, as the agent spelled the paths.
     skills: tuple[str, ...] = ()  # The names of the skills that it loaded.
+    tool: str = ""  # As the agent names it, such as "Bash".
+    command: str = ""  # The shell line that the tool ran; empty for any other tool.
+    failed: bool = False  # It ran and failed. A call that the person refused did not.
+
+    @property
+    def size(self) -> int:
+        """The characters by which a reader's place in a transcript is counted."""
+        return len(self.command) + len(self.text)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class Evidence:
     speaker: str = ""  # "person", "assistant" or "tool", as code found it.
     pasted: bool = False
     job: str = ""  # The run file.
+    worked: str = ""  # Of a lesson: the command that worked. `quote` is then the one that failed.
 
     @property
     def caution(self) -> str:
@@ -125,6 +126,7 @@ class Proposal:
             "quote": evidence.quote,
             "speaker": evidence.speaker,
             "pasted": evidence.pasted,
+            "worked": evidence.worked,
         }
         document = Document.parse("")
         for key, value in values.items():
@@ -142,7 +144,13 @@ class Proposal:
             planned = tuple(Planned(**row) for row in json.loads(files.raw_value if files else ""))
         except (ValueError, TypeError):
             return None
-        evidence = Evidence(get("quote"), get("speaker"), get("pasted") == "true", get("job"))
+        evidence = Evidence(
+            quote=get("quote"),
+            speaker=get("speaker"),
+            pasted=get("pasted") == "true",
+            job=get("job"),
+            worked=get("worked"),
+        )
         text = document.body.replace("\r\n", "\n").removesuffix("\n")
         summary = Summary(
             get("kind"), get("title"), get("subject"), text, evidence, get("source"), get("inside")
