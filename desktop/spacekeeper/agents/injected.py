@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from spacekeeper.agents.conversation import Speaker, Turn
 
@@ -48,13 +49,13 @@ def separate(turn: Turn) -> Iterator[Turn]:
 
     The first piece carries the files and skills, and only for their sake is one ever blank.
     """
-    effects: tuple[tuple[str, ...], ...] = (turn.files, turn.skills)
+    first: Turn | None = turn
     for speaker, text in _pieces(turn):
         if text := text.strip():
-            yield Turn(speaker, text, *effects)
-            effects = ()
-    if any(effects):
-        yield Turn(turn.speaker, "", *effects)
+            yield replace(first, speaker=speaker, text=text) if first else Turn(speaker, text)
+            first = None
+    if first and (first.files or first.skills):
+        yield replace(first, text="")
 
 
 def _pieces(turn: Turn) -> Iterator[tuple[Speaker, str]]:

@@ -187,8 +187,15 @@ def line_of(turn: Turn) -> bytes:
 def turn_from(line: bytes) -> Turn:
     try:
         stored = json.loads(line)
-        lists = (tuple(stored.get(key, ())) for key in ("files", "skills"))
-        return Turn(stored["speaker"], stored["text"], *lists)
+        return Turn(
+            speaker=stored["speaker"],
+            text=stored["text"],
+            files=tuple(stored.get("files", ())),
+            skills=tuple(stored.get("skills", ())),
+            tool=stored.get("tool", ""),
+            command=stored.get("command", ""),
+            failed=stored.get("failed", False),
+        )
     except (ValueError, KeyError, AttributeError):
         return Turn("injected", "[This part of the stored transcript is damaged.]")
 
