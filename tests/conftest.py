@@ -66,6 +66,11 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr("spacekeeper.learning.asker.PAUSES", (0, 0))
+
+
+@pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):

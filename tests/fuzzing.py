@@ -104,7 +104,8 @@ def transcript(data):
 
 
 def prose(data):
-    from spacekeeper.learning.model_reply import listed_memories
+    from spacekeeper.learning.language_reader import SCHEMA
+    from spacekeeper.learning.model_reply import answer_in
     from spacekeeper.learning.pasted import without_pasted
     from spacekeeper.learning.sentences import statements
     from spacekeeper.learning.wording import wording
@@ -114,7 +115,8 @@ def prose(data):
     text = text_of(data)
     assert len(without_pasted(text)) == len(text)
     assert all(span.start < span.end <= len(text) for span in (*statements(text), *mentions(text)))
-    for read in (listed_memories, wording, last_day):
+    assert isinstance((answer_in(text, SCHEMA) or {}).get("memories", []), list)
+    for read in (wording, last_day):
         read(text)
 
 

@@ -10,12 +10,9 @@ import time
 from pathlib import Path
 
 from spacekeeper.learning.builtin.reader import BuiltinReader
-from spacekeeper.learning.question_reader import QuestionReader
-from spacekeeper.learning.reader import Known, Lessons
+from spacekeeper.learning.reader import Known
 from spacekeeper.models.downloads import download
 from spacekeeper.models.embedder import FILES
-from spacekeeper.models.local import LocalModel
-from tests.support.gguf import small_gguf
 from tests.support.reading import kept_from, turns_of
 
 AIMS = {"precision": 0.85, "recall": 0.65, "updates": 0.6, "quiet": 0.9}
@@ -32,7 +29,6 @@ def proposals_for(job, reader):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--smollm", choices=("135M", "360M"), help="score it, asked questions")
     arguments = parser.parse_args()
     folder = arguments.folder
     jobs = json.loads((folder / "jobs.json").read_text(encoding="utf-8"))
@@ -40,8 +36,6 @@ def main():
     download(FILES)
     reader = BuiltinReader()
     reader.margin("Loading the model is not timed.")
-    if arguments.smollm:
-        reader = QuestionReader(LocalModel(small_gguf(arguments.smollm)), Lessons())
     started = time.perf_counter()
     proposals = [proposals_for(job, reader) for job in jobs]
     elapsed = time.perf_counter() - started

@@ -221,7 +221,7 @@ def test_earlier_jobs_stop_when_the_model_keeps_failing(space, tmp_path):
     for number in range(5):
         Conversation(tmp_path / "shop", f"s{number}").person(f"Do task {number}.")
     with ScriptedModel([]) as server:
-        server.then = {"status": 401}
+        server.then = {"status": 400}
         space.model.set(ModelChoice("openai", server.url, "scripted"))
         earlier = space.past_jobs.earlier
         with pytest.raises(SpaceError, match="It stopped after"):

@@ -71,7 +71,7 @@ def test_only_the_persons_own_standing_statements_are_picked(reader, turn):
 
 def test_a_repeated_rule_is_picked_once(reader):
     reading = reader.read(person(RULE) * 3, lambda _: [])
-    assert ([each.text for each in reading.candidates], reading.tokens) == ([RULE], 0)
+    assert [each.text for each in reading.candidates] == [RULE]
 
 
 def test_a_correction_replaces_only_the_outdated_sentence(reader):

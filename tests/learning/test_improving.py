@@ -111,15 +111,6 @@ def test_a_sentence_must_stand_alone(learn, text, reason):
     assert [dropped.reason for dropped in learn(text).dropped] == [reason]
 
 
-def test_a_small_model_is_only_asked_about_sentences(space, server, talk):
-    space.config.set("model.method", "questions")
-    server.then = lambda request: {
-        "text": {"kind": "fact" if "Mara" in request.body["messages"][-1]["content"] else "chat"}
-    }
-    learned = space.learning.learn(talk(f"The weather is lovely here. {FACT}").path)
-    assert [proposal.text for proposal in learned.proposals] == [FACT]
-
-
 def test_the_exam_marks_a_model_by_what_it_finds(space, cli, server):
     jobs = json.loads((assets.RESOURCES / "reader/exam.json").read_bytes())
     silent = cli("model", "exam")

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from spacekeeper.agents.conversation import Turn
+from spacekeeper.learning.asker import Asker
 from spacekeeper.learning.language_reader import MOST_CANDIDATES, LanguageReader
 from spacekeeper.learning.reader import Candidate, Known
 from spacekeeper.models.base import ModelError, Reply
@@ -27,7 +28,8 @@ class CannedModel:
 
 def read(reply, turns=TURNS, memories=()):
     model = CannedModel(reply)
-    reader = LanguageReader(model, today=lambda: date(2026, 3, 2))
+    asker = Asker(model, masker=lambda: str, allow=bool, spend=bool, on_retry=bool)
+    reader = LanguageReader(asker, today=lambda: date(2026, 3, 2))
     return reader.read(turns, lambda _: memories), "".join(model.prompts)
 
 
@@ -45,7 +47,7 @@ def read(reply, turns=TURNS, memories=()):
 )
 def test_replies_are_parsed_leniently(reply):
     reading, _ = read(reply)
-    assert (reading.candidates, reading.tokens) == ([Candidate(**ENTRY)], 42)
+    assert reading.candidates == [Candidate(**ENTRY)]
 
 
 @pytest.mark.parametrize("reply", ['{"memories": []}', "[]"])
@@ -55,7 +57,14 @@ def test_nothing_is_a_good_answer(reply):
 
 @pytest.mark.parametrize(
     "reply",
-    ["", "Nothing.", ANSWER[:-2], f"<think>{ANSWER}", '{"memories": ["a"]}', '{"a":' * 100_000],
+    [
+        "",
+        "I like ferns.",
+        ANSWER[:-2],
+        f"<think>{ANSWER}",
+        '{"memories": ["a"]}',
+        '{"a":' * 100_000,
+    ],
     ids=["empty", "prose", "cut off", "still thinking", "strings", "nested"],
 )
 def test_anything_else_is_malformed_and_still_costs_tokens(reply):
@@ -93,7 +102,7 @@ def test_a_turn_cannot_forge_a_speaker_or_leave_the_fence():
 
 def test_an_empty_part_costs_no_request():
     reading, prompt = read(ANSWER, [Turn("person", " ")])
-    assert (reading.tokens, prompt) == (0, "")
+    assert (reading.candidates, prompt) == ((), "")
 
 
 def test_entries_past_the_limit_are_listed_as_dropped():

@@ -9,7 +9,7 @@ from datetime import date
 import pytest
 
 from spacekeeper import Space
-from spacekeeper.learning import checks, learning
+from spacekeeper.learning import checks
 from spacekeeper.models import anthropic_api, openai_compatible
 from spacekeeper.models.base import ModelChoice
 from tests.support import made_up
@@ -31,8 +31,7 @@ def sent(server):
 
 
 @pytest.fixture(params=["openai", "anthropic"])
-def server(request, space, monkeypatch):
-    monkeypatch.setattr(learning, "PAUSES", (0, 0))
+def server(request, space):
     with ScriptedModel(then=NOTHING) as running:
         space.model.set(ModelChoice(request.param, running.url, "scripted"))
         yield running
@@ -114,7 +113,7 @@ def test_a_long_transcript_resumes_after_a_failure_with_nothing_lost(space, serv
         space.learning.learn(transcript("\n".join([FACT, *LONG])))
     del server.requests[1]
     (job,) = space.jobs.list()
-    assert (job.reading, len(space.inbox.list())) == ("failed", 1)
+    assert (job.reading, len(space.inbox.list())) == ("queued", 1)
     assert space.learning.read(job.id).job.reading == "done"
     everything = sent(server)
     assert {everything.count(line) for line in LONG} == {1}
@@ -126,7 +125,7 @@ def test_a_long_transcript_resumes_after_a_failure_with_nothing_lost(space, serv
         ({"status": 429, "headers": {"Retry-After": 0}}, "rate_limit", 3),
         ({"status": 429, "headers": {"Retry-After": 3600}}, "rate_limit", 1),
         ({"status": 401}, "bad_key", 1),
-        ({"status": 500}, "model_failed", 3),
+        ({"status": 500}, "unavailable", 3),
         ({"text": "No JSON here."}, "malformed_reply", 3),
     ],
 )
@@ -135,7 +134,8 @@ def test_a_failure_is_retried_within_bounds(space, server, transcript, failure, 
     with refused(code):
         space.learning.learn(transcript(FACT))
     (job,) = space.jobs.list()
-    assert (len(server.requests), job.reading, job.error_code) == (attempts, "failed", code)
+    assert (len(server.requests), job.error_code) == (attempts, code)
+    assert job.reading == ("failed" if code == "malformed_reply" else "queued")
     assert job.tokens == (attempts * TOKENS if "text" in failure else 0)
     server.turns = [{"status": 500}, reply(FACT)]
     learned = space.learning.read(job.id)
@@ -148,7 +148,7 @@ def test_a_time_out_keeps_the_job(space, server, transcript, monkeypatch):
     server.then = {"delay": 60}
     with refused("timeout"):
         space.learning.learn(transcript(FACT))
-    assert [job.reading for job in space.jobs.list()] == ["failed"]
+    assert [job.reading for job in space.jobs.list()] == ["queued"]
 
 
 def test_a_reader_that_is_killed_loses_no_job(space, server, transcript):

@@ -6,4 +6,4 @@ __all__ = ["kept_from", "search_in", "turns_of"]
 
 
 def kept_from(reader, turns, memories=()):
-    return read(reader, turns, memories)[0]
+    return read(reader, turns, memories)

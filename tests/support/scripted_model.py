@@ -9,6 +9,7 @@ A turn is a dictionary, or a function from the request to one, with any of:
     text      the reply; anything but a string is sent as JSON
     input     the reply as a tool call's input (Anthropic only)
     cut_off   true if the reply stopped at the token limit
+    refused   true if the model declined to answer
     usage     false to report no tokens
     status    an HTTP error, with an optional `message`
     raw       the whole body, as it is
@@ -64,6 +65,8 @@ def _encode(status, body, headers=None):
 
 def _completion(turn):
     message = {"role": "assistant", "content": _as_text(turn.get("text", ""))}
+    if turn.get("refused"):
+        message |= {"content": None, "refusal": "I cannot help with that."}
     stop = "length" if turn.get("cut_off") else "stop"
     return {
         "object": "chat.completion",
@@ -77,10 +80,11 @@ def _message(turn):
         block = {"type": "tool_use", "id": "call-1", "name": "answer", "input": turn["input"]}
     else:
         block = {"type": "text", "text": _as_text(turn.get("text", ""))}
+    stop = "max_tokens" if turn.get("cut_off") else "end_turn"
     return {
         "type": "message",
         "role": "assistant",
         "content": [block],
-        "stop_reason": "max_tokens" if turn.get("cut_off") else "end_turn",
+        "stop_reason": "refusal" if turn.get("refused") else stop,
         "usage": {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT},
     }

@@ -9,7 +9,7 @@ from spacekeeper.connect.skill_copies import SkillCopies
 from spacekeeper.connect.skill_state import skills_revision
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.past_jobs import PastJobs
-from spacekeeper.learning.learning import HOLDS, Learning
+from spacekeeper.learning.learning import Learning
 from spacekeeper.skills.skills import Skills
 from spacekeeper.store.claims import Claims
 from spacekeeper.store.store import Store
@@ -109,5 +109,5 @@ class Rounds:
             job = learned.job
             # That switch is the person's choice, and no fault.
             if job.error and self._store.settings.switch("memory.save_after_job"):
-                code = job.error_code if job.error_code in HOLDS else "reading_failed"
+                code = job.error_code if job.is_waiting else "reading_failed"
                 raise SpaceError(code, f"A job was captured, but not read. {job.error}")

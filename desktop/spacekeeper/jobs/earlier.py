@@ -15,7 +15,8 @@ from spacekeeper.learning.background_model import CHARACTERS_PER_TOKEN
 from spacekeeper.learning.exclusions import Exclusions
 from spacekeeper.learning.job_id import id_of
 from spacekeeper.learning.jobs import Job, Jobs
-from spacekeeper.learning.learning import HOLDS, Learned, Learning
+from spacekeeper.learning.learning import Learned, Learning
+from spacekeeper.models.failures import HOLDS
 from spacekeeper.store.store import Store
 from spacekeeper.text.lines import counted
 

@@ -1,14 +1,15 @@
 """The space's background model: choosing it, fetching it, and trying it out."""
 
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning.asker import Asker
 from spacekeeper.learning.jobs import Jobs
 from spacekeeper.learning.lessons import Record, lessons_in, records
 from spacekeeper.learning.reader import Lessons, Reader
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
     from spacekeeper.learning.exam import Marks
 
 CHARACTERS_PER_TOKEN = 4
-_EXAM_JOB = 3000  # Characters, with the instructions.
-_SMALL_MODEL = 1_500_000_000  # Bytes. One this small copies the transcript when asked to read it.
 _TRIAL = (
     Turn("person", "Rename the helper. We always run the linter before we open a pull request."),
     Turn("assistant", "I renamed it and ran the linter."),
@@ -39,6 +38,18 @@ class Trial:
     tokens: int
     found: tuple[str, ...]
     warning: str
+
+
+@dataclass(frozen=True)
+class JobWatch:
+    """The job that requests are made for, which is charged their tokens."""
+
+    job_id: str = ""
+    before_request: Callable[[], object] = lambda: None  # It forbids the request by raising.
+    on_retry: Callable[[ModelError], object] = lambda _error: None
+
+
+_NO_JOB = JobWatch()
 
 
 class BackgroundModel:
@@ -112,55 +123,49 @@ class BackgroundModel:
         choice = self.choice
         return Actor.agent(choice.name or f"{choice.kind}-model") if choice else SUPERVISOR
 
-    def require_allowance(self, characters: int, then: str = "Try again") -> None:
-        if self._store.settings.text("model.kind") == "builtin":
-            return
-        cap, spent = self._store.settings.number("model.daily_tokens"), self._jobs.tokens_today()
-        if spent + characters // CHARACTERS_PER_TOKEN >= cap:
-            raise SpaceError(
-                "daily_cap",
-                f"Reading on would pass the daily cap of {cap:,} tokens ({spent:,} are spent). "
-                f"{then} tomorrow, or when the cap is raised.",
-            )
+    def open_asker(self, watch: JobWatch = _NO_JOB) -> Asker:
+        """The chosen language model. Close it afterwards."""
+        choice = self._usable_choice()
 
-    def spend(self, tokens: int) -> None:
-        self._jobs.spend(tokens)
+        def allow(characters: int) -> None:
+            watch.before_request()
+            self._require_allowance(characters, "It goes on" if watch.job_id else "Try again")
 
-    def open_reader(self, time: str = "", *, is_taught: bool = True) -> Reader:
+        return Asker(
+            catalog.open_language_model(choice),
+            masker=lambda: self._store.gate().mask,
+            allow=allow,
+            spend=lambda tokens: self._jobs.spend(tokens, watch.job_id),
+            on_retry=watch.on_retry,
+        )
+
+    def open_reader(
+        self, time: str = "", watch: JobWatch = _NO_JOB, *, is_taught: bool = True
+    ) -> Reader:
         """`time` is when the job was done."""
-        if obstacle := self.obstacle():
-            raise obstacle
-        assert self.choice
+        choice = self._usable_choice()
         taught = lessons_in(self._store) if is_taught else Lessons()
-        if self.choice.kind == "builtin":
+        if choice.kind == "builtin":
             from spacekeeper.learning.builtin.reader import BuiltinReader
 
             self.download()
             return BuiltinReader(rejected=taught.rejected)
         from spacekeeper.learning.language_reader import LanguageReader
-        from spacekeeper.learning.question_reader import QuestionReader
 
-        model, day = catalog.open_language_model(self.choice), date.today()
+        day = date.today()
         with suppress(ValueError):
             day = date.fromisoformat(time[:10])
-        if self._asks_questions(self.choice):
-            return QuestionReader(model, taught)
-        return LanguageReader(model, lambda: day, taught)
+        return LanguageReader(self.open_asker(watch), lambda: day, taught)
 
     def exam(self) -> "Marks":
         from spacekeeper.learning.exam import sit
 
         self._store.actor.require_person("test a model")
         with closing(self.open_reader(is_taught=False)) as reader:
-            return sit(reader, lambda: self.require_allowance(_EXAM_JOB), self.spend)
+            return sit(reader)
 
     def records(self) -> list[Record]:
         return records(self._store)
-
-    def _asks_questions(self, choice: ModelChoice) -> bool:
-        if (method := self._store.settings.text("model.method")) != "auto":
-            return method == "questions"
-        return bool(choice.file) and Path(choice.file).stat().st_size < _SMALL_MODEL
 
     def test(self) -> Trial:
         """Have it read two lines that hold one fact. It raises if the model cannot be reached."""
@@ -168,13 +173,28 @@ class BackgroundModel:
         with closing(self.open_reader(is_taught=False)) as reader:
             try:
                 reading = reader.read(_TRIAL, lambda _text: ())
-                tokens, found = reading.tokens, tuple(c.text for c in reading.candidates)
+                found = tuple(c.text for c in reading.candidates)
                 warning = "" if found else "It answered, but missed the fact in the sample job."
             except ModelError as error:
-                if error.code != "malformed_reply" or not error.tokens:
+                if error.code != "malformed_reply":
                     raise
-                tokens, found = error.tokens, ()
+                found = ()
                 warning = f"It answered, but not in a form that can be used. {error.message}"
-        self._jobs.spend(tokens)
+        tokens = reader.model.tokens if reader.model else 0
         mask = self._store.gate().mask
         return Trial(self.label, time.monotonic() - start, tokens, tuple(map(mask, found)), warning)
+
+    def _usable_choice(self) -> ModelChoice:
+        if obstacle := self.obstacle():
+            raise obstacle
+        assert self.choice
+        return self.choice
+
+    def _require_allowance(self, characters: int, then: str) -> None:
+        cap, spent = self._store.settings.number("model.daily_tokens"), self._jobs.tokens_today()
+        if spent + characters // CHARACTERS_PER_TOKEN >= cap:
+            raise SpaceError(
+                "daily_cap",
+                f"Reading on would pass the daily cap of {cap:,} tokens ({spent:,} are spent). "
+                f"{then} tomorrow, or when the cap is raised.",
+            )

@@ -8,7 +8,6 @@ from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.background_model import BackgroundModel
 from spacekeeper.learning.reader import Candidate, Dropped, Reader
-from spacekeeper.models.base import ModelError
 from spacekeeper.review.proposal import Evidence
 from spacekeeper.search import passages
 from spacekeeper.search.passages import Cut
@@ -45,7 +44,7 @@ def distil(
             if must_stop() or len(made.proposals) >= MOST_LEARNINGS:
                 unread = part[0].first
                 break
-            for candidate in _read(model, reader, part, made):
+            for candidate in _read(reader, part, made):
                 _propose(store, model.actor, share, candidate, part, made)
     if unread:
         return made._replace(warning=f"{share.path} was not distilled from line {unread:,} on.")
@@ -62,18 +61,10 @@ def _parts(cuts: list[Cut], size: int) -> Iterator[list[Cut]]:
     yield from [part] if part else []
 
 
-def _read(
-    model: BackgroundModel, reader: Reader, part: list[Cut], made: Distilled
-) -> list[Candidate]:
-    model.require_allowance(sum(len(cut.text) for cut in part))
+def _read(reader: Reader, part: list[Cut], made: Distilled) -> list[Candidate]:
     # A person chose to share it, so it is read as their words.
     turns = [Turn("person", " ".join(p.split())) for cut in part for p in _paragraphs(cut.text)]
-    try:
-        reading = reader.read(turns, lambda _text: ())
-    except ModelError as error:
-        model.spend(error.tokens)
-        raise
-    model.spend(reading.tokens)
+    reading = reader.read(turns, lambda _text: ())
     made.dropped.extend(reading.dropped)
     return list(reading.candidates)
 

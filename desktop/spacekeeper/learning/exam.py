@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,21 +28,17 @@ class Marks:
     missed: tuple[str, ...]  # The names of the jobs whose fact it did not find.
 
 
-def sit(reader: Reader, before: Callable[[], object], spend: Callable[[int], object]) -> Marks:
+def sit(reader: Reader) -> Marks:
     jobs = json.loads((RESOURCES / "reader" / "exam.json").read_bytes())
-    start, tokens, right, wrong, missed = time.monotonic(), 0, 0, [], []
+    start, right, wrong, missed = time.monotonic(), 0, [], []
     for job in jobs:
-        before()
         memories = [Known(str(n), "", text) for n, text in enumerate(job["memories"])]
         try:
-            kept, spent = read(reader, turns_of(job["messages"]), memories)
+            kept = read(reader, turns_of(job["messages"]), memories)
         except ModelError as error:
-            kept, spent = [], error.tokens
-            if error.code != "malformed_reply" or not spent:
-                spend(spent)
+            if error.code != "malformed_reply":
                 raise
-        spend(spent)
-        tokens += spent
+            kept = []
         for fact in job["expect"]:
             if found := next((k for k in kept if _is_right(k, fact)), None):
                 kept.remove(found)
@@ -51,6 +47,7 @@ def sit(reader: Reader, before: Callable[[], object], spend: Callable[[int], obj
                 missed.append(job["name"])
         wrong += [proposal.text for proposal in kept]
     shares = (right / max(right + len(wrong), 1), right / (right + len(missed)))
+    tokens = reader.model.tokens if reader.model else 0
     return Marks(len(jobs), *shares, time.monotonic() - start, tokens, (*wrong,), (*missed,))
 
 
@@ -69,16 +66,14 @@ def search_in(memories: Sequence[Known]) -> Related:
     return related
 
 
-def read(
-    reader: Reader, turns: Sequence[Turn], memories: Sequence[Known]
-) -> tuple[list[Kept], int]:
-    """What would be proposed, and the tokens that it took."""
+def read(reader: Reader, turns: Sequence[Turn], memories: Sequence[Known]) -> list[Kept]:
+    """What would be proposed."""
     related, kept = search_in(memories), list[Kept]()
     reading = reader.read([turn for turn in turns if turn.speaker != "injected"], related)
     for candidate in reading.candidates:
         verdict = check(candidate, turns, related, [earlier.text for earlier in kept], [])
         kept += [verdict] if isinstance(verdict, Kept) else []
-    return kept, reading.tokens
+    return kept
 
 
 def _is_right(kept: Kept, fact: Mapping[str, Any]) -> bool:

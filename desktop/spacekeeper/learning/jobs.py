@@ -73,6 +73,7 @@ class Job:
     dropped: tuple[Dropped, ...] = ()
     error_code: str = ""
     error: str = ""
+    stalls: int = 0  # Readings in a row in which the model gave no answer to it.
 
     @property
     def is_waiting(self) -> bool:
@@ -107,8 +108,9 @@ class Jobs:
         return sorted(jobs, key=lambda job: (job.time, job.added), reverse=True)
 
     def waiting(self) -> builtins.list[Job]:
-        """In the order in which they are read."""
-        return [job for job in reversed(self.list()) if job.is_waiting]
+        """In the order in which they are read: oldest first, but none may block the others."""
+        oldest_first = [job for job in reversed(self.list()) if job.is_waiting]
+        return sorted(oldest_first, key=lambda job: job.stalls)
 
     def find(self, job_id: str) -> Job | None:
         is_id = re.fullmatch(r"\w{1,64}", job_id, re.ASCII)

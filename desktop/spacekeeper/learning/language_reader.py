@@ -1,6 +1,5 @@
 """Reads a transcript by asking a language model."""
 
-import json
 from collections.abc import Callable, Sequence
 from datetime import date
 from itertools import zip_longest
@@ -8,13 +7,15 @@ from typing import Any
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.assets import RESOURCES
+from spacekeeper.learning.asker import Asker, data_line
 from spacekeeper.learning.checks import TYPES
-from spacekeeper.learning.model_reply import listed_memories
 from spacekeeper.learning.reader import Candidate, Dropped, Known, Lessons, Reading, Related
 from spacekeeper.learning.revising import replaceable
 from spacekeeper.learning.titles import LONGEST_TITLE
 from spacekeeper.learning.wording import wording
-from spacekeeper.models.base import LanguageModel, ModelError
+from spacekeeper.models.base import ModelError
+from spacekeeper.models.failures import REFUSED
+from spacekeeper.text.lines import shorten
 
 MOST_CANDIDATES = 6
 MOST_MEMORIES = 12
@@ -25,6 +26,7 @@ _MEMORY_SHARE = 0.2  # Of a request; the transcript gets the rest.
 _MEMORY_LENGTH = 500
 _MOST_SEARCHES = 30
 _QUERY_LENGTH = 1_000
+_OPENING_LENGTH = 80
 
 # The quote comes first, so that a small model writes the memory from it and not the reverse.
 _ENTRY = {
@@ -56,7 +58,7 @@ SCHEMA = {
 class LanguageReader:
     def __init__(
         self,
-        model: LanguageModel,
+        model: Asker,
         today: Callable[[], date] = date.today,
         lessons: Lessons = _NO_LESSONS,
     ) -> None:
@@ -66,7 +68,7 @@ class LanguageReader:
         self._today = today
 
     @property
-    def model(self) -> LanguageModel:
+    def model(self) -> Asker:
         return self._model
 
     @property
@@ -80,21 +82,18 @@ class LanguageReader:
             return Reading(())
         shown = _shown_memories(turns, related, int(self._model.part_size * _MEMORY_SHARE))
         system = (RESOURCES / "prompts" / "read_job.md").read_text(encoding="utf-8")
-        reply = self._model.ask(system, self._prompt(turns, list(shown.values())), SCHEMA)
-        entries = listed_memories(reply.text)
-        if entries is None:
-            raise ModelError(
-                "malformed_reply",
-                "The model's reply was not the list of memories that it was asked for.",
-                retryable=True,
-                tokens=reply.tokens,
-            )
+        try:
+            answer = self._model.ask(system, self._prompt(turns, list(shown.values())), SCHEMA)
+        except ModelError as error:
+            if error.code != REFUSED:
+                raise
+            part = f"The part that begins “{shorten(turns[0].text, _OPENING_LENGTH)}”"
+            return Reading((), [Dropped(part, error.message)])
+        entries = answer.get("memories", [])
         ids = {str(number): memory_id for number, memory_id in enumerate(shown, 1)}
-        return Reading(
-            [_candidate(entry, ids) for entry in entries[:MOST_CANDIDATES]],
-            [Dropped(entry["text"], TOO_MANY) for entry in entries[MOST_CANDIDATES:]],
-            reply.tokens,
-        )
+        found = [_candidate(entry, ids) for entry in entries if entry]
+        too_many = [Dropped(candidate.text, TOO_MANY) for candidate in found[MOST_CANDIDATES:]]
+        return Reading(found[:MOST_CANDIDATES], too_many)
 
     def close(self) -> None:
         self._model.close()
@@ -119,12 +118,6 @@ class LanguageReader:
                 "List what is worth keeping from this transcript, if anything, as JSON.",
             ]
         )
-
-
-def data_line(**fields: object) -> str:
-    """One line of JSON: no text in it can start a turn, close the fence or be a chat token."""
-    line = json.dumps(fields, ensure_ascii=False).replace("</", "<\\/").replace("<|", "\\u003c|")
-    return line.translate({0x85: "\\n", 0x2028: "\\n", 0x2029: "\\n"})
 
 
 def _shown_memories(turns: Sequence[Turn], related: Related, room: int) -> dict[str, str]:

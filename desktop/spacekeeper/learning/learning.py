@@ -1,40 +1,27 @@
 """Working through the queue of jobs, a part at a time, so that a stop anywhere loses nothing."""
 
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from spacekeeper.agents.conversation import Transcript, Turn
+from spacekeeper.agents.conversation import Transcript
 from spacekeeper.errors import SpaceError
-from spacekeeper.learning.background_model import BackgroundModel
+from spacekeeper.learning.background_model import BackgroundModel, JobWatch
 from spacekeeper.learning.intake import take_in
 from spacekeeper.learning.jobs import Job, Jobs, JobState
 from spacekeeper.learning.parts import Part, parts
 from spacekeeper.learning.proposing import Proposer
 from spacekeeper.learning.reader import Dropped, Reader, Reading
 from spacekeeper.models.base import ModelError
+from spacekeeper.models.failures import HOLDS, STALLS
 from spacekeeper.review.proposal import Proposal
-from spacekeeper.store.actors import Actor
 from spacekeeper.store.paths import SETTINGS_FILE
 from spacekeeper.store.store import Store
 
-# Seconds before the second and the third attempt, unless the service names its own wait.
-PAUSES = (1.0, 4.0)
-_LONGEST_PAUSE = 60.0
-# These hold a job back without being its fault, so it stays in the queue.
-HOLDS = (
-    "no_model",
-    "untrusted",
-    "not_downloaded",
-    "switched_off",
-    "daily_cap",
-    "not_installed",
-    "logged_out",
-    "plan_limit",
-)
+# After this many, a job that gets no answer while others do is at fault itself.
+_MOST_STALLS = 3
 
 
 class _WithdrawnError(Exception):
@@ -89,15 +76,17 @@ class Learning:
         """Oldest first, until the queue is empty or held back. A failure stays on its job."""
         done: list[Learned] = []
         with self._one_reader_at_a_time():
+            before = self._jobs.tokens_today()
             while waiting := self._jobs.waiting():
                 for job in map(self._jobs.find, (job.id for job in waiting)):
                     if job and job.is_waiting:
-                        done.append(self._read(Learned(job)))
-                        if done[-1].job.error_code in HOLDS:
+                        tokens = self._jobs.tokens_today()
+                        done.append(self._read(Learned(job), do_others_work=tokens > before))
+                        if done[-1].job.is_waiting and done[-1].job.error:
                             return done
         return done
 
-    def _read(self, learned: Learned) -> Learned:
+    def _read(self, learned: Learned, *, do_others_work: bool = False) -> Learned:
         job_id = learned.job.id
         if not learned.job.is_waiting:
             is_read = learned.job.reading == "done"
@@ -110,17 +99,11 @@ class Learning:
                 job_id, reading="reading", model=self._model.label, error="", error_code=""
             )
             choice = self._model.choice
-            assert choice
-            proposer = Proposer(
-                self._store, job, Actor.agent(choice.name or f"{choice.kind}-model")
-            )
+            proposer = Proposer(self._store, job, self._model.actor)
             learned.applied = proposer.applied
-            with closing(self._model.open_reader(job.time)) as reader:
+            with closing(self._model.open_reader(job.time, self._watch(job_id))) as reader:
                 for part in parts(self._jobs.turns(job_id), job.read, reader.part_size):
-                    reading = (
-                        self._ask(reader, part, proposer, job_id) if part.pieces else Reading(())
-                    )
-                    self._record(learned, part, proposer, reading)
+                    self._record(learned, part, proposer, self._ask(reader, part, proposer))
                     self._store.catch_up([SETTINGS_FILE])
                     if self._model.choice != choice:
                         break
@@ -130,37 +113,36 @@ class Learning:
         except _WithdrawnError:
             pass
         except SpaceError as error:
-            state = "queued" if error.code in HOLDS else "failed"
-            message = self._store.gate().mask(error.message)
             with suppress(_WithdrawnError):
-                self._update(job_id, reading=state, error=message, error_code=error.code)
+                self._stop(job_id, error, do_others_work)
         learned.job = self._jobs.find(job_id) or replace(learned.job, reading="skipped")
         return learned
 
-    def _ask(self, reader: Reader, part: Part, proposer: Proposer, job_id: str) -> Reading:
-        for attempt, pause in enumerate((*PAUSES, None), 1):
-            self._require_leave()
-            self._model.require_allowance(part.size, "It goes on")
-            # A secret may have been named since the transcript was stored.
-            mask = self._store.gate().mask
-            pieces = [Turn(piece.speaker, mask(piece.text)) for piece in part.pieces]
-            try:
-                reading = reader.read(pieces, proposer.related)
-            except ModelError as error:
-                self._jobs.spend(error.tokens, job_id)
-                if (
-                    pause is None
-                    or not error.retryable
-                    or (error.retry_after or 0) > _LONGEST_PAUSE
-                ):
-                    raise
-                note = f"{mask(error.message)} Trying again ({attempt + 1} of {len(PAUSES) + 1})."
-                self._update(job_id, error=note, error_code=error.code)
-                time.sleep(pause if error.retry_after is None else error.retry_after)
-            else:
-                self._jobs.spend(reading.tokens, job_id)
-                break
-        return reading
+    def _stop(self, job_id: str, error: SpaceError, do_others_work: bool) -> None:
+        stalls = self._still_waiting(job_id).stalls + (error.code in STALLS)
+        is_too_much = error.code in STALLS and stalls >= _MOST_STALLS and do_others_work
+        self._update(
+            job_id,
+            reading="queued" if error.code in HOLDS and not is_too_much else "failed",
+            error=self._store.gate().mask(error.message),
+            error_code=error.code,
+            stalls=stalls,
+        )
+
+    def _watch(self, job_id: str) -> JobWatch:
+        def note(error: ModelError) -> None:
+            self._update(job_id, error=error.message, error_code=error.code)
+
+        return JobWatch(job_id, before_request=self._require_leave, on_retry=note)
+
+    def _ask(self, reader: Reader, part: Part, proposer: Proposer) -> Reading:
+        if not part.pieces:
+            return Reading(())
+        self._require_leave()
+        # A secret may have been named since the transcript was stored, and readers quote it.
+        mask = self._store.gate().mask
+        pieces = [replace(piece, text=mask(piece.text)) for piece in part.pieces]
+        return reader.read(pieces, proposer.related)
 
     def _record(self, learned: Learned, part: Part, proposer: Proposer, reading: Reading) -> None:
         with self._store.writing():
@@ -179,6 +161,7 @@ class Learning:
             dropped=(*job.dropped, *dropped),
             error="",
             error_code="",
+            stalls=0,
         )
 
     def _learn_for_skills(self, learned: Learned, job: Job, reader: Reader) -> None:
@@ -186,14 +169,7 @@ class Learning:
             return
         from spacekeeper.learning.skill_lessons import SkillLessons
 
-        def ask(system: str, prompt: str, schema: Mapping[str, Any]) -> str:
-            self._require_leave()
-            self._model.require_allowance(len(prompt))
-            reply = model.ask(system, prompt, schema)
-            self._jobs.spend(reply.tokens, job.id)
-            return reply.text
-
-        lessons = SkillLessons(self._store, self._jobs, self._model.actor, ask, model.part_size)
+        lessons = SkillLessons(self._store, self._jobs, self._model.actor, model)
         if found := list(lessons.from_job(job, job.read)):
             proposals = [item for item in found if isinstance(item, Proposal)]
             dropped = [item for item in found if isinstance(item, Dropped)]

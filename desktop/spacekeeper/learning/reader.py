@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from spacekeeper.agents.conversation import Turn
-from spacekeeper.models.base import LanguageModel
+from spacekeeper.learning.asker import Asker
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,6 @@ class Dropped:
 class Reading:
     candidates: Sequence[Candidate]
     dropped: Sequence[Dropped] = ()
-    tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -59,10 +58,10 @@ class Reader(Protocol):
         """How many characters of transcript one call of `read` takes."""
 
     @property
-    def model(self) -> LanguageModel | None:
-        """The language model behind it, if that can be asked for more than a word."""
+    def model(self) -> Asker | None:
+        """The language model behind it, if it has one."""
 
     def read(self, turns: Sequence[Turn], related: Related) -> Reading:
-        """Make one attempt at one part of a transcript; a failure is a `ModelError`."""
+        """Read one part of a transcript; a failure is a `ModelError`."""
 
     def close(self) -> None: ...

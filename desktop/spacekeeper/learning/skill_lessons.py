@@ -1,19 +1,18 @@
 """What a language model can learn for skills: a person's correction, or a repeated procedure."""
 
-import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.assets import RESOURCES
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning.asker import Asker, data_line
 from spacekeeper.learning.jobs import Job, Jobs
-from spacekeeper.learning.language_reader import data_line
 from spacekeeper.learning.quotes import find_source, is_quote
 from spacekeeper.learning.reader import Dropped
 from spacekeeper.learning.similarity import overlap
 from spacekeeper.learning.wording import wording
+from spacekeeper.models.failures import HOLDS
 from spacekeeper.review import table as proposals
 from spacekeeper.review.inbox import rejected_in
 from spacekeeper.review.proposal import Evidence, Proposal, Summary
@@ -29,8 +28,6 @@ from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import one_line, shorten
 
-# Given instructions, data and a schema, the text of the model's reply.
-Ask = Callable[[str, str, Mapping[str, Any]], str]
 _TEXT = {"type": "string", "maxLength": 1000}
 # It is asked as a procedure reaches these counts, so a refusal is not asked again at every job.
 _REPEATS = (3, 6, 12)
@@ -56,10 +53,9 @@ _SKILL = _record(
 
 
 class SkillLessons:
-    def __init__(self, store: Store, jobs: Jobs, actor: Actor, ask: Ask, room: int) -> None:
-        """`room` is the characters that one request may hold."""
+    def __init__(self, store: Store, jobs: Jobs, actor: Actor, model: Asker) -> None:
         self._store, self._jobs, self._actor = store, jobs, actor
-        self._ask, self._room = ask, room
+        self._model, self._room = model, model.part_size
 
     def from_job(self, job: Job, start: int) -> Iterator[Proposal | Dropped]:
         """`start` is how many of its turns an earlier reading has seen."""
@@ -74,6 +70,8 @@ class SkillLessons:
         try:
             yield from steps
         except SpaceError as error:
+            if error.code in HOLDS:
+                raise
             yield Dropped(what, self._store.gate().mask(error.message))
 
     def _corrections(self, job: Job, name: str, start: int) -> Iterator[Proposal | Dropped]:
@@ -86,8 +84,7 @@ class SkillLessons:
         skill = data_line(name=name, text=body[: self._room // 2])
         said = _fit(turns, self._room // 2)
         data = f"<skill>\n{skill}\n</skill>\n<transcript>\n{said}\n</transcript>"
-        changes = self._answer("correct_skill.md", data, _CHANGES).get("changes")
-        for change in changes[:3] if isinstance(changes, list) else ():
+        for change in self._answer("correct_skill.md", data, _CHANGES).get("changes", [])[:3]:
             quote, old, new = (_text(change, key) for key in ("quote", "old", "new"))
             source = find_source(quote, turns) if is_quote(quote) else None
             document = Document.parse((self._store.read(path) or b"").decode(errors="replace"))
@@ -124,10 +121,8 @@ class SkillLessons:
             f"{data_line(job=n)}\n{_fit(t, room)}" for n, t in enumerate(worked.values(), 1)
         )
         answer = self._answer("write_skill.md", f"<jobs>\n{data}\n</jobs>", _SKILL)
-        name, listed = _text(answer, "name"), answer.get("steps")
-        steps = (
-            [one_line(s) for s in listed if isinstance(s, str)] if isinstance(listed, list) else []
-        )
+        name = _text(answer, "name")
+        steps = [one_line(step) for step in answer.get("steps", []) if isinstance(step, str)]
         offered = (*proposals.select(self._store.cache.db), *rejected_in(self._store))
         if not name or len(steps) < _LEAST_STEPS:
             return
@@ -168,10 +163,7 @@ class SkillLessons:
 
     def _answer(self, prompt: str, data: str, schema: Mapping[str, Any]) -> Mapping[str, Any]:
         system = (RESOURCES / "prompts" / prompt).read_text(encoding="utf-8")
-        reply = self._ask(system, self._store.gate().mask(data), schema)
-        with suppress(ValueError, RecursionError):
-            return dict(json.loads(reply[reply.index("{") : reply.rindex("}") + 1], strict=False))
-        raise SpaceError("malformed_reply", "The model's reply was not what it was asked for.")
+        return self._model.ask(system, data, schema)
 
 
 def _fit(turns: Sequence[Turn], room: int) -> str:

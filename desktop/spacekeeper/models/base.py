@@ -45,6 +45,15 @@ class ModelError(SpaceError):
         self.retry_after = retry_after
         self.tokens = tokens  # Spent on the request although it failed.
 
+    def reworded(self, message: str) -> "ModelError":
+        return ModelError(
+            self.code,
+            message,
+            retryable=self.retryable,
+            retry_after=self.retry_after,
+            tokens=self.tokens,
+        )
+
 
 class LanguageModel(Protocol):
     @property
@@ -52,6 +61,6 @@ class LanguageModel(Protocol):
         """How many characters of transcript fit one request, in any script."""
 
     def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> Reply:
-        """Make one attempt to get JSON of this schema. Retrying is the caller's business."""
+        """Make one attempt to get JSON of this schema. Only `Asker` calls it."""
 
     def close(self) -> None: ...

@@ -37,6 +37,8 @@ class ClaudeCodeModel(OwnAgent):
     def _reply(self, events: list[dict[str, Any]], sent: str) -> Reply | str:
         result = next((event for event in events if event.get("type") == "result"), {})
         text = result.get("result")
-        if result.get("is_error") or not isinstance(text, str):
+        if result.get("stop_reason") == "refusal":
+            text = ""  # It counts as an error too, but has its tokens.
+        elif result.get("is_error") or not isinstance(text, str):
             return str(text or result.get("errors") or "")
         return from_message(result | {"content": [{"type": "text", "text": text}]}, sent)

@@ -103,7 +103,7 @@ def _mcp_servers() -> list[str]:
         return []
     except (OSError, ValueError, TypeError) as error:
         message = f"Codex's MCP servers cannot be switched off, as {path} cannot be read: {error}."
-        raise ModelError("agent_failed", message) from error
+        raise ModelError("bad_model", message) from error
 
 
 def _quoted(text: str) -> str:

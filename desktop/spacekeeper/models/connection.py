@@ -10,6 +10,7 @@ import httpx2
 
 from spacekeeper.models.addresses import address_of, host_of
 from spacekeeper.models.base import ModelChoice, ModelError
+from spacekeeper.models.failures import NO_CREDIT_WORDS, REFUSAL_WORDS, refusal
 from spacekeeper.models.http_client import client_for
 from spacekeeper.models.keys import key_variable
 from spacekeeper.models.replies import not_the_api
@@ -60,18 +61,21 @@ class Connection:
 
     def refused(self, response: httpx2.Response) -> ModelError:
         status, detail = response.status_code, self._shown(_explanation(response))
-        if status in (401, 403):
+        if status == 402 or NO_CREDIT_WORDS.search(response.text):
+            return ModelError(
+                "no_credit",
+                f"The account at {self._host} has no credit left, or has reached its spending "
+                "limit. Check its billing.",
+            )
+        if status in (400, 403, 422) and REFUSAL_WORDS.search(response.text):
+            return refusal()
+        if status in (401, 403) or (status == 400 and _BAD_KEY.search(response.text)):
             # Without the server's words, which often quote part of the key.
             fault = "refused the key" if self._key else "needs a key"
             return ModelError(
                 "bad_key",
                 f"{self._host} {fault} (HTTP {status}). Save a key that may use this model, "
                 f"or set {key_variable(self._choice)}.",
-            )
-        if status == 402 or "insufficient_quota" in response.text:
-            return ModelError(
-                "model_failed",
-                f"The account at {self._host} has no credit left. Check its billing.",
             )
         if status == 429:
             return ModelError(
@@ -90,17 +94,19 @@ class Connection:
             )
         if status < 400:
             return ModelError(
-                "model_failed",
+                "bad_address",
                 f"{self._host} redirects to another address (HTTP {status}), which is not "
                 "followed. Set that address if you trust it.",
             )
-        remedy = "Try again later." if status >= 500 else "Check the model's settings."
-        return ModelError(
-            "model_failed",
-            f"{self._host} answered HTTP {status} ({detail}). {remedy}",
-            retryable=status >= 500,
-            retry_after=_retry_after(response),
-        )
+        answered = f"{self._host} answered HTTP {status} ({detail})."
+        if status == 405:
+            return ModelError("bad_address", f"{answered} Check the address.")
+        if status >= 500:
+            message = f"{answered} Try again later."
+            return ModelError(
+                "unavailable", message, retryable=True, retry_after=_retry_after(response)
+            )
+        return ModelError("model_failed", f"{answered} Check the model's settings.")
 
     def _shown(self, text: str) -> str:
         if self._key:
@@ -108,6 +114,7 @@ class Connection:
         return " ".join(text.split())[:DETAIL_LENGTH].encode(errors="replace").decode().rstrip(".")
 
 
+_BAD_KEY = re.compile(r"api[ _]key[ _](not valid|invalid|expired)|(incorrect|valid) api key", re.I)
 _UNKNOWN_MODEL = re.compile(r"model_not_found|(invalid|unknown) model|not a valid model", re.I)
 
 

@@ -62,7 +62,7 @@ class LocalModel:
         body = self._exchange(self._runtime or self._start(), json.dumps(request) + "\n")
         if body is None:
             raise ModelError(
-                "model_failed",
+                "unavailable",
                 f"{self._path.name} stopped while it worked. The computer may be out of memory: "
                 "close other programs, or choose a smaller model.",
                 retryable=True,

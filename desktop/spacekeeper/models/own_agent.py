@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from spacekeeper.models.base import ModelError, Reply
+from spacekeeper.models.failures import NO_CREDIT_WORDS, REFUSAL_WORDS, refusal
 from spacekeeper.text.lines import shorten
 
 SECONDS = 300
@@ -26,8 +27,9 @@ _LOGGED_OUT = re.compile(
     r"|missing environment variable|token (?:has )?(?:expired|been revoked)",
     re.I,
 )
-_LIMITED = re.compile(r"\b429\b|(?:rate|usage|your|your \w+)[ _]limit|quota|credit balance", re.I)
+_LIMITED = re.compile(r"\b429\b|(?:rate|usage|your|your \w+)[ _]limit|quota", re.I)
 _PASSING = re.compile(r"\b5\d\d\b|overloaded|connect|high demand|timed out", re.I)
+_UNKNOWN_MODEL = re.compile(r"\b404\b|selected model|model.{0,60}not (?:exist|found|support)", re.I)
 _TOO_OLD = re.compile(r"unknown option|unexpected argument|unrecognized subcommand", re.I)
 
 
@@ -116,7 +118,9 @@ class OwnAgent(ABC):
 
     def _failure(self, cause: str) -> ModelError:
         said = f"It said: {shorten(cause, 300).rstrip('.')}."
-        if _LIMITED.search(cause):
+        if REFUSAL_WORDS.search(cause):
+            return refusal()
+        if _LIMITED.search(cause) or NO_CREDIT_WORDS.search(cause):
             # A plan's limit lasts for hours, and the program has already tried again.
             message = f"{self.title} has reached a limit of your plan. Try again later. {said}"
             return ModelError("plan_limit", message)
@@ -125,8 +129,13 @@ class OwnAgent(ABC):
             return ModelError("logged_out", message)
         if _TOO_OLD.search(cause):
             return ModelError("too_old", f"This {self.title} is too old. Update it. {said}")
-        is_passing = bool(_PASSING.search(cause))
-        return ModelError("agent_failed", f"{self.title} failed. {said}", retryable=is_passing)
+        if _UNKNOWN_MODEL.search(cause):
+            message = f"{self.title} cannot use that model. Choose another. {said}"
+            return ModelError("model_not_found", message)
+        if _PASSING.search(cause):
+            message = f"{self.title} could not reach its service. {said}"
+            return ModelError("unavailable", message, retryable=True)
+        return ModelError("agent_failed", f"{self.title} failed. {said}")
 
 
 def _events(output: str) -> list[dict[str, Any]]:

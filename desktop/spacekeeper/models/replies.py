@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from spacekeeper.models.base import ModelError, Reply
+from spacekeeper.models.failures import refusal
 
 BYTES_PER_TOKEN = 4
 
@@ -13,12 +14,15 @@ def from_completion(body: Any, sent: str) -> Reply:
     """Read an OpenAI-style chat completion. `sent` is the request's text."""
     try:
         choice = body["choices"][0]
-        text = _text_of(choice["message"].get("content") or "")
-        is_cut_off = choice.get("finish_reason") == "length"
+        message, ending = choice.get("message") or {}, choice.get("finish_reason")
+        text = _text_of(message.get("content") or "")
     except (LookupError, TypeError, AttributeError):
         raise not_the_api("a chat completion") from None
     tokens = _reported(body, "prompt_tokens", "completion_tokens")
-    return _whole(text, tokens or _estimate(sent + text), is_cut_off)
+    tokens = tokens or _estimate(sent + text)
+    if message.get("refusal") or ending in ("content_filter", "refusal"):
+        raise refusal(tokens)
+    return _whole(text, tokens, is_cut_off=ending == "length")
 
 
 def from_message(body: Any, sent: str) -> Reply:
@@ -35,13 +39,16 @@ def from_message(body: Any, sent: str) -> Reply:
         "cache_creation_input_tokens",
         "cache_read_input_tokens",
     )
+    tokens = tokens or _estimate(sent + text)
+    if body.get("stop_reason") == "refusal":
+        raise refusal(tokens)
     is_cut_off = body.get("stop_reason") in ("max_tokens", "model_context_window_exceeded")
-    return _whole(text, tokens or _estimate(sent + text), is_cut_off)
+    return _whole(text, tokens, is_cut_off)
 
 
 def not_the_api(expected: str) -> ModelError:
     return ModelError(
-        "malformed_reply",
+        "bad_address",
         f"The server's answer was not {expected}. Check that the address is that of its API.",
         retryable=True,
     )

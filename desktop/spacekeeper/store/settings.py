@@ -46,11 +46,6 @@ KEYS = {
     "model.url": Key("", "The model's address"),
     "model.name": Key("", "The model's name at that address"),
     "model.file": Key("", "The local model's GGUF file"),
-    "model.method": Key(
-        "auto",
-        "Whether it reads a job whole, or is asked small questions",
-        choices=("auto", "whole", "questions"),
-    ),
     "model.daily_tokens": Key(500_000, "The most tokens to spend in a day"),
 }
 _SWITCH_WORDS = {

@@ -1,16 +1,15 @@
 """Answering a question from the space's files, with citations: the built-in agent's work."""
 
-import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacekeeper.assets import RESOURCES
 from spacekeeper.jobs.passages import Passage, Passages
 from spacekeeper.jobs.readable import Readable
+from spacekeeper.learning.asker import data_line
 from spacekeeper.learning.background_model import BackgroundModel
-from spacekeeper.models import catalog
 from spacekeeper.models.base import ModelError
 from spacekeeper.search.merging import coverage, merged
 from spacekeeper.store.store import Store
@@ -59,19 +58,16 @@ class Asking:
         sources = list(dict.fromkeys([*found, *more]))[:_MOST_SOURCES]
         if not sources:
             return Answered(NOTHING, ())
-        with closing(catalog.open_language_model(choice)) as model:
-            prompt, sources = _prompt(question, sources, context, earlier, model.part_size)
-            self._model.require_allowance(len(prompt))
-            system = (RESOURCES / "prompts/answer.md").read_text("utf-8")
-            try:
-                reply = model.ask(system, self._store.gate().mask(prompt), _SCHEMA)
-            except ModelError as error:
-                self._model.spend(error.tokens)
-                return _quoted(question, found, f"The background model failed. {error.message}")
-        self._model.spend(reply.tokens)
-        if answered := _cited(self._store.gate().mask(reply.text), sources):
-            return answered
-        return _quoted(question, found, "The background model’s answer could not be read.")
+        system = (RESOURCES / "prompts/answer.md").read_text("utf-8")
+        try:
+            with closing(self._model.open_asker()) as model:
+                prompt, sources = _prompt(question, sources, context, earlier, model.part_size)
+                reply = model.ask(system, prompt, _SCHEMA)
+        except ModelError as error:
+            return _quoted(question, found, f"The background model failed. {error.message}")
+        if answered := _cited(reply, sources):
+            return answered._replace(text=self._store.gate().mask(answered.text))
+        return _quoted(question, found, "The background model gave no answer.")
 
     def _sources(self, query: str) -> list[Passage]:
         store, memories = self._store, []
@@ -116,7 +112,7 @@ def _prompt(
     room, shown, listed = room - len(ending), list[Passage](), ""
     for number, passage in enumerate(sources, 1):
         entry = {"number": number, "from": passage.path, "heading": passage.heading}
-        line = json.dumps(entry | {"text": passage.text}, ensure_ascii=False) + "\n"
+        line = data_line(**entry, text=passage.text) + "\n"
         if len(line) <= room or not shown:
             room, listed = room - len(line), listed + line
             shown.append(passage)
@@ -127,12 +123,11 @@ def _prompt(
     return "\n\n".join(filter(None, (context, earlier, f"# Passages\n\n{listed}", ending))), shown
 
 
-def _cited(reply: str, sources: Sequence[Passage]) -> Answered | None:
+def _cited(reply: Mapping[str, Any], sources: Sequence[Passage]) -> Answered | None:
     """The model names passages by number, and code writes the citations, so none is invented."""
     try:
-        data = json.loads(reply[reply.find("{") : reply.rfind("}") + 1])
-        answer, numbers = data["answer"].strip(), [int(n) for n in data.get("sources") or ()]
-    except (ValueError, KeyError, TypeError, AttributeError):
+        answer, numbers = reply["answer"].strip(), [int(n) for n in reply.get("sources", ())]
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
         return None
     by_number, used = dict(enumerate(sources, 1)), list[Passage]()
 

@@ -1,7 +1,5 @@
 """Keeping the queue moving while the window is open."""
 
-from datetime import date
-
 from PySide6.QtCore import QObject, QTimer
 
 from spacekeeper.errors import SpaceError
@@ -9,7 +7,7 @@ from spacekeeper.text.lines import counted
 from spacekeeper.ui.child_command import ChildCommand
 from spacekeeper.ui.session import Session
 
-_LOOK_FOR_A_NEW_DAY = 600_000
+_TRY_AGAIN_EVERY = 600_000  # Milliseconds. An outage ends, and so does a day, without a sign.
 
 
 class Learner(QObject):
@@ -21,8 +19,8 @@ class Learner(QObject):
         self._command = ChildCommand(self, session.space.path, "learn")
         self._command.answered.connect(self._tell)
         self._command.failed.connect(self._fail)
-        self._clock = QTimer(self, interval=_LOOK_FOR_A_NEW_DAY)
-        self._clock.timeout.connect(self._wake)
+        self._clock = QTimer(self, interval=_TRY_AGAIN_EVERY)
+        self._clock.timeout.connect(self.try_again)
         self._clock.start()
         session.status_changed.connect(self._wake)
         self._wake()
@@ -49,7 +47,7 @@ class Learner(QObject):
             return
         waiting = [(job.id, job.read, job.size) for job in status.waiting_jobs]
         # The same jobs under the same terms would only stop at the same place again.
-        terms = (waiting, status.model, status.settings["model.daily_tokens"], date.today())
+        terms = (waiting, status.model, status.settings["model.daily_tokens"])
         if status.obstacles or not waiting:
             self._tried = None
         elif terms != self._tried:

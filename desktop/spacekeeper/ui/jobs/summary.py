@@ -59,7 +59,7 @@ class Summary(ScrollColumn):
         self._read.setVisible(job.reading == "skipped" and job.size > 0)
         self._progress.setVisible(job.reading == "reading" or 0 < job.read < job.size)
         self._progress.setValue(100 * job.read // max(job.size, 1))
-        self.retry.setVisible(job.reading == "failed")
+        self.retry.setVisible(bool(job.error) and job.reading in ("failed", "queued"))
         self.error.show_message(job.error, "error" if job.reading == "failed" else "warn")
         self.error.setVisible(bool(job.error))
         replace_contents(self._story, [*_story(job), *self._in_thread(job)])
