@@ -1,6 +1,8 @@
 import pytest
 
+from spacekeeper.ui.widgets.plain_text import PlainText
 from spacekeeper.ui.widgets.text_editor import TextEditor
+from tests.support.learned import learned
 from tests.support.made_up import github_token
 from tests.ui.driver import wait_for
 
@@ -80,3 +82,59 @@ def test_an_edit_never_replaces_a_newer_text_unasked(launch, space, agent, choic
     app.click(choice)
     app.press("Ctrl+Return")
     assert kept in texts(space)[0]
+
+
+@pytest.fixture
+def backlog(launch, space, agent):
+    learned(agent, "Often.", jobs=3)
+    for number in range(12):
+        learned(agent, f"Once {number}.")
+    agent.memory.add("Asked for.")
+    return launch(space.path)
+
+
+@pytest.mark.parametrize("way", ["click", "Return", "Space"])
+def test_a_backlog_is_behind_one_row(backlog, way):
+    rows = backlog.rows("Proposals")
+    assert (rows[:3], rows[11:]) == (["Often", "Asked for", "Once 11."], ["3 more"])
+    backlog.sees("Said in 3 jobs")
+    if way == "click":
+        backlog.click_row("Proposals", "3 more")
+    else:
+        backlog.press("End", "A", "R")
+        backlog.sees("3 more proposals")
+        backlog.press(way)
+    assert backlog.rows("Proposals")[11:] == ["Once 2.", "Once 1.", "Once 0."]
+
+
+def test_select_all_says_that_it_leaves_the_backlog(backlog, space):
+    backlog.press("Ctrl+A")
+    backlog.sees("11 proposals selected")
+    backlog.sees("leaves out the 3 more proposals")
+    backlog.press("R")
+    assert backlog.rows("Proposals") == ["Once 2.", "Once 1.", "Once 0."]
+    assert len(space.inbox.list()) == 3
+
+
+def test_the_proposal_being_read_stays_when_better_ones_arrive(backlog, agent):
+    backlog.click_row("Proposals", "Once 3.")
+    learned(agent, "Better.", jobs=2)
+    wait_for(lambda: "Better" in backlog.rows("Proposals"))
+    assert backlog.rows("Proposals")[-2:] == ["Once 3.", "3 more"]
+
+
+def test_a_quote_that_is_the_text_is_not_shown_again(backlog):
+    backlog.sees("Said by the person, in these words")
+    assert backlog.words().count("“Often.”") == 1
+    assert "Often" not in backlog.words().splitlines()
+
+
+def test_a_lesson_shows_both_commands(launch, space, agent):
+    learned(agent, "Use pdm.", jobs=12, speaker="tool", quote="pip install <b>", worked="pdm add")
+    app = launch(space.path)
+    for words in ("New lesson", "Failed in 12 jobs", "Rests on tool output", "Worked"):
+        app.sees(words)
+    commands = {box.accessibleName(): box.text() for box in app.shown(PlainText)}
+    assert commands == {"Failed": "pip install <b>", "Worked": "pdm add"}
+    app.press("A")
+    assert [memory.type for memory in space.memory.list()] == ["lesson"]

@@ -29,16 +29,25 @@ _KINDS = {
 }
 
 
-@commands.in_space("inbox list")
-def list_all(space: Space, _arguments: Arguments) -> Answer:
-    """List the proposals that wait, oldest first."""
+@commands.in_space(
+    "inbox list", arg("--all", "also the learned ones after the best ten", action="store_true")
+)
+def list_all(space: Space, arguments: Arguments) -> Answer:
+    """List the proposals that wait, best first."""
+    from spacekeeper.review.ranking import backlog
+
     proposals = space.inbox.list()
     overtaken = space.overtaken(proposals)
     notes = {key: f"\n  Overtaken: {why}." for key, why in overtaken.items()}
-    lines = (
-        f"{p.id}  {p.headline}: {p.title}  ({p.actor}){_place(p)}{notes.get(p.id, '')}"
+    hidden = set() if arguments.all else {p.id for p in backlog(proposals, overtaken)}
+    lines = [
+        f"{p.id}  {p.headline}: {p.title}  ({p.recurrence or p.actor}){_place(p)}"
+        + notes.get(p.id, "")
         for p in proposals
-    )
+        if p.id not in hidden
+    ]
+    if hidden:
+        lines.append(f"{len(hidden):,} more. `inbox list --all` shows them.")
     data = [data_of(p) | {"overtaken": overtaken.get(p.id), **_later(space, p)} for p in proposals]
     return Answer(data, "\n".join(lines) or "Nothing to review.")
 
@@ -138,7 +147,9 @@ def _place(proposal: Proposal) -> str:
 def data_of(proposal: Proposal) -> dict[str, Any]:
     keys = ("id", "kind", "actor", "title", "text", "quote", "updates", "action", "reason", "time")
     evidence = proposal.summary.evidence
-    return {key: getattr(proposal, key) for key in (*keys, "path")} | {
+    return {key: getattr(proposal, key) for key in (*keys, "path", "jobs")} | {
+        "type": "lesson" if evidence.worked else proposal.type or None,
+        "worked": evidence.worked or None,
         "root": proposal.root or None,
         "speaker": evidence.speaker or None,
         "pasted": evidence.pasted,
@@ -149,7 +160,13 @@ def data_of(proposal: Proposal) -> dict[str, Any]:
 def text_for(proposal: Proposal) -> str:
     evidence = proposal.summary.evidence
     lines = [f"{proposal.id}  {proposal.headline}: {proposal.title}{_place(proposal)}"]
-    if evidence.quote:
+    if proposal.recurrence:
+        lines.append(f"  {proposal.recurrence}")
+    if evidence.worked:
+        for name, command in (("Failed", evidence.quote), ("Worked", evidence.worked)):
+            lines.append(f"  {name}: " + command.replace("\n", "\n          "))
+        lines.append(f"  {evidence.caution}.")
+    elif evidence.quote:
         caution = f" ({evidence.caution.lower()})" if evidence.caution else ""
         lines.append(f"  The {evidence.speaker}: “{' '.join(evidence.quote.split())}”{caution}")
     else:

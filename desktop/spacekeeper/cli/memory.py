@@ -30,7 +30,7 @@ _KEYS = ("id", "title", "text", "path", "pinned", "archived", "type", "source", 
     _TEXT,
     arg("--title", "by default the text's start", metavar="T", default=""),
     flag("--pin", "give it whole to every job"),
-    arg("--type", "fact, preference, decision or reference", default="fact"),
+    arg("--type", "fact, preference, decision, reference or lesson", default="fact"),
     _ROOT,
 )
 def add(space: Space, arguments: Arguments) -> Answer:

@@ -55,7 +55,7 @@ def register(door: Door) -> None:
     def propose_memory(
         text: Annotated[str, Field(description="One lasting fact that is clear on its own")],
         title: Annotated[str, Field(description="By default, the text's start")] = "",
-        type: Literal["fact", "preference", "decision", "reference"] = "fact",
+        type: Literal["fact", "preference", "decision", "reference", "lesson"] = "fact",
         updates: Annotated[
             str, Field(description="The id or path of the memory whose whole text this replaces")
         ] = "",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import one_line, shorten
 
-TYPES = ("fact", "preference", "decision", "reference")
+TYPES = ("fact", "preference", "decision", "reference", "lesson")
 ARCHIVE = "memory/archive/"
 LONGEST_TITLE = 200
 

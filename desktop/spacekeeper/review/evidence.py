@@ -14,11 +14,15 @@ def addition(store: Store, proposal: Proposal, evidence: Evidence) -> Edit | Non
     if evidence.job == proposal.summary.evidence.job or store.cache.file(path):
         return None
     document = Document.parse("").with_value("job", evidence.job)
-    document = document.with_value("speaker", evidence.speaker).with_text(evidence.quote)
-    return Edit(path, str(document).encode())
+    document = document.with_value("speaker", evidence.speaker)
+    if evidence.worked:
+        document = document.with_value("worked", evidence.worked)
+    return Edit(path, str(document.with_text(evidence.quote)).encode())
 
 
 def later_evidence(store: Store, proposal: Proposal) -> list[Evidence]:
-    files = store.cache.files(f"{proposal.folder}/evidence")
+    files = store.cache.files(f"{proposal.folder}/evidence") if proposal.later_jobs else []
     found = (Document.parse(store.content(file).decode(errors="replace")) for file in files)
-    return [Evidence(d.text, d.get("speaker"), job=d.get("job")) for d in found]
+    return [
+        Evidence(d.text, d.get("speaker"), job=d.get("job"), worked=d.get("worked")) for d in found
+    ]

@@ -9,6 +9,7 @@ from spacekeeper.review import table
 from spacekeeper.review.choices import Review, edited, file_named, state_of
 from spacekeeper.review.evidence import later_evidence
 from spacekeeper.review.proposal import Evidence, Proposal
+from spacekeeper.review.ranking import ranked
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.paths import require_safe
@@ -38,8 +39,8 @@ class Inbox:
         self.on_decision: dict[str, Callable[[Proposal, bool, Draft], None]] = {}
 
     def list(self) -> list[Proposal]:
-        """Oldest first. An agent sees only its own, as nobody has allowed the others yet."""
-        return [proposal for proposal in self.waiting() if self._may_see(proposal)]
+        """Best first. An agent sees only its own, as nobody has allowed the others yet."""
+        return ranked(proposal for proposal in self.waiting() if self._may_see(proposal))
 
     def waiting(self) -> builtins.list[Proposal]:
         return table.select(self._store.cache.db)

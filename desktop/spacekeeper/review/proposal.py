@@ -27,7 +27,7 @@ class Evidence:
 
     @property
     def caution(self) -> str:
-        if self.speaker == "tool":
+        if self.speaker == "tool" or self.worked:
             return "Rests on tool output"
         return "Rests on pasted text" if self.pasted else ""
 
@@ -66,6 +66,8 @@ class Proposal:
     summary: Summary
     planned: tuple[Planned, ...]
     root: str = ""  # "Agent" or "User", where it waits there and is seen from a space.
+    type: str = ""  # Of the memory that it would write, such as "lesson".
+    later_jobs: int = 0  # Its files under `evidence/`.
 
     @property
     def kind(self) -> str:
@@ -84,6 +86,24 @@ class Proposal:
         return self.summary.evidence.quote
 
     @property
+    def is_learned(self) -> bool:
+        """Whether a reader found it in a job, as opposed to someone asking for it."""
+        evidence = self.summary.evidence
+        has_evidence = bool(evidence.speaker or evidence.worked or self.later_jobs)
+        return has_evidence and self.kind in ("memory", "skill")
+
+    @property
+    def jobs(self) -> int:
+        """How many jobs show it."""
+        return bool(self.summary.evidence.job) + self.later_jobs
+
+    @property
+    def recurrence(self) -> str:
+        """Such as "Said in 3 jobs". Empty unless several jobs show it."""
+        verb = "Failed" if self.summary.evidence.worked else "Said"
+        return f"{verb} in {self.jobs:,} jobs" if self.jobs > 1 else ""
+
+    @property
     def updates(self) -> str | None:
         """The id of the record that it changes; None for a new one."""
         return self.summary.subject if any(file.base for file in self.planned) else None
@@ -94,7 +114,8 @@ class Proposal:
         if self.kind == "member":
             return "Request to join"
         deed = self.action.rpartition(".")[2]
-        return f"{_DEEDS.get(deed, deed.capitalize())} {self.kind}"
+        is_lesson = self.type == "lesson" or self.summary.evidence.worked
+        return f"{_DEEDS.get(deed, deed.capitalize())} {'lesson' if is_lesson else self.kind}"
 
     @property
     def path(self) -> str:
@@ -114,6 +135,7 @@ class Proposal:
         values: dict[str, str | bool] = {
             "id": self.id,
             "kind": summary.kind,
+            "type": self.type,
             "title": summary.title,
             "subject": summary.subject,
             "time": self.time,
@@ -157,7 +179,7 @@ class Proposal:
         )
         folder = path.removesuffix(f"/{DESCRIPTION}")
         details = (get("time"), get("actor"), get("action"), get("reason"))
-        return cls(get("id"), folder, *details, summary, planned)
+        return cls(get("id"), folder, *details, summary, planned, type=get("type"))
 
 
 def plan(edits: tuple[Edit, ...], was_executable: set[str]) -> tuple[Planned, ...]:

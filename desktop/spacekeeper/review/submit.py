@@ -8,6 +8,7 @@ from spacekeeper.review.proposal import Proposal, Summary, plan
 from spacekeeper.store.change import Change, Edit, Outcome
 from spacekeeper.store.history import timestamp
 from spacekeeper.store.store import Store
+from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import counted, one_line
 from spacekeeper.text.names import slug
 
@@ -64,4 +65,10 @@ def _describe(store: Store, change: Change, summary: Summary) -> Proposal:
         reason=one_line(change.reason),
         summary=summary,
         planned=plan(change.edits, {file.path for file in files if file and file.executable}),
+        type=_memory_type(change) if summary.kind == "memory" else "",
     )
+
+
+def _memory_type(change: Change) -> str:
+    content = next((edit.content for edit in change.edits if edit.content), b"")
+    return Document.parse(content.decode(errors="replace")).get("type").lower() or "fact"

@@ -2,14 +2,19 @@
 
 import re
 import sqlite3
+from dataclasses import replace
 from functools import lru_cache
 
 from spacekeeper.review.proposal import DESCRIPTION, Proposal
 from spacekeeper.store.cache import Tracked
 
 _DESCRIPTION_PATH = re.compile(rf"proposals/[^/]+/{re.escape(DESCRIPTION)}")
-# The window lists them after every change.
-_parsed = lru_cache(maxsize=4096)(Proposal.parse)
+_FOLDER = f"substr(proposals.path, 1, length(proposals.path) - {len(DESCRIPTION)})"
+# A range of the index of paths, as "0" is the character after "/".
+_LATER_JOBS = f"""
+    SELECT count(*) FROM files
+    WHERE files.path > {_FOLDER} || 'evidence/' AND files.path < {_FOLDER} || 'evidence0'
+"""
 
 
 def is_description(path: str) -> bool:
@@ -39,5 +44,11 @@ class ProposalTable:
 
 
 def select(db: sqlite3.Connection, where: str = "", *values: str) -> list[Proposal]:
-    rows = db.execute(f"SELECT path, content FROM proposals {where} ORDER BY time, path", values)
-    return [proposal for row in rows if (proposal := _parsed(*row))]
+    query = f"SELECT path, content, ({_LATER_JOBS}) FROM proposals {where} ORDER BY time, path"
+    return [proposal for row in db.execute(query, values) if (proposal := _parsed(*row))]
+
+
+@lru_cache(maxsize=4096)  # The window lists them after every change.
+def _parsed(path: str, content: bytes, later_jobs: int) -> Proposal | None:
+    proposal = Proposal.parse(path, content)
+    return replace(proposal, later_jobs=later_jobs) if proposal else None

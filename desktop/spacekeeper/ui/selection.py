@@ -15,11 +15,14 @@ class SelectionPanel(QWidget):
     def __init__(self, commands: Sequence[Command]) -> None:
         super().__init__()
         self.title = label("", "page")
+        self.left_out = label("", "description")
+        self.left_out.hide()
         note = label("One Undo takes it all back.", "description")
         buttons = []
         for command in commands:
             buttons.append(Button(command.name, keys=command.keys))
             buttons[-1].clicked.connect(lambda _checked=False, run=command.run: run())
-        for words in (self.title, note):
+        for words in (self.title, self.left_out, note):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        column(None, self.title, note, 10, row(None, *buttons, None, gap=8), None, gap=6, on=self)
+        choices = row(None, *buttons, None, gap=8)
+        column(None, self.title, self.left_out, note, 10, choices, None, gap=6, on=self)

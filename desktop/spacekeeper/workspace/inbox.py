@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from spacekeeper.review.choices import Review
 from spacekeeper.review.inbox import Inbox
-from spacekeeper.review.proposal import Proposal
+from spacekeeper.review.proposal import Evidence, Proposal
+from spacekeeper.review.ranking import ranked
 from spacekeeper.store.change import Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.replay import FileChange
@@ -29,7 +30,7 @@ class JointInbox(Inbox):
         found = super().list()
         for name in self._store.roots.existing():
             found += [replace(proposal, root=name) for proposal in self._inbox_of(name).list()]
-        return sorted(found, key=lambda proposal: proposal.time)
+        return ranked(found)
 
     def get(self, proposal_id: str) -> Proposal:
         if name := self._root_of(proposal_id):
@@ -41,6 +42,9 @@ class JointInbox(Inbox):
 
     def is_stale(self, proposal: Proposal) -> bool:
         return self._at(proposal.root).is_stale(replace(proposal, root=""))
+
+    def later_evidence(self, proposal: Proposal) -> builtins.list[Evidence]:
+        return self._at(proposal.root).later_evidence(proposal)
 
     def disputed(self, proposal_id: str, review: Review) -> set[int]:
         return self._at(self._root_of(proposal_id)).disputed(proposal_id, review)

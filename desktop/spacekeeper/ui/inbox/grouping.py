@@ -1,36 +1,35 @@
-"""Putting related proposals side by side, each group where its oldest would stand."""
+"""The Inbox's headings. Related proposals stand together, where the first of them would."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.ui.status import Status
 
+_OVERTAKEN = "Overtaken by later changes"
+_ALONE = "Waiting for you"
 
-def grouped(proposals: Sequence[Proposal], status: Status) -> tuple[list[Proposal], dict[int, str]]:
-    """The proposals in order, and the label at each group's first place."""
-    subjects: dict[str, int] = defaultdict(int)
-    for proposal in proposals:
-        subjects[proposal.summary.subject] += 1
+
+def grouped(proposals: Sequence[Proposal], status: Status) -> dict[str, list[Proposal]]:
+    """Ranked proposals under their headings, each of which comes once."""
+    unlearned = [proposal for proposal in proposals if not proposal.is_learned]
+    subjects = Counter(proposal.summary.subject for proposal in unlearned)
+    jobs = Counter(proposal.summary.evidence.job for proposal in unlearned)
     titles = {job.run: job.title for job in status.jobs}
-    groups: dict[str, tuple[str, list[Proposal]]] = {}
-    for proposal in proposals:
-        subject, job = proposal.summary.subject, proposal.summary.evidence.job
+
+    def heading(proposal: Proposal) -> str:
+        job = proposal.summary.evidence.job
         if proposal.id in status.overtaken:
-            key = label = "Overtaken by later changes"
-        elif subjects[subject] > 1 and proposal.planned:
-            key, label = subject, f"About {proposal.title}"
-        elif proposal.actor == "agent:tidy":
-            key = label = "From tidying"
-        else:
-            key, label = job or proposal.id, f"From “{titles.get(job, job)}”"
-        groups.setdefault(key, (label, []))[1].append(proposal)
-    ordered: list[Proposal] = []
-    labels, last = {}, ""
-    for label, members in groups.values():
-        is_alone = len(members) == 1 and members[0].id not in status.overtaken
-        label = "Oldest first" if is_alone else label
-        if label != last:
-            labels[len(ordered)] = last = label
-        ordered += members
-    return ordered, labels
+            return _OVERTAKEN
+        if proposal.is_learned:
+            return "Learned from several jobs" if proposal.jobs > 1 else "Learned from one job"
+        if subjects[proposal.summary.subject] > 1 and proposal.planned:
+            return f"About {proposal.title}"
+        if proposal.actor == "agent:tidy":
+            return "From tidying"
+        return f"From “{titles.get(job, job)}”" if job and jobs[job] > 1 else _ALONE
+
+    groups: dict[str, list[Proposal]] = {}
+    for proposal in sorted(proposals, key=lambda proposal: proposal.id in status.overtaken):
+        groups.setdefault(heading(proposal), []).append(proposal)
+    return groups

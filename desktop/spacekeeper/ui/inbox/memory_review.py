@@ -7,11 +7,13 @@ from spacekeeper.memory import record
 from spacekeeper.review.choices import state_of
 from spacekeeper.review.inbox import Inbox
 from spacekeeper.review.proposal import Proposal
-from spacekeeper.text.lines import shorten
+from spacekeeper.text.lines import counted, shorten
 from spacekeeper.ui.history.differences import memory_diff
+from spacekeeper.ui.inbox.head import says_the_same
 from spacekeeper.ui.inbox.own_text import Editable
 from spacekeeper.ui.inbox.review import Review
 from spacekeeper.ui.session import Session
+from spacekeeper.ui.status import Status
 from spacekeeper.ui.widgets.diff_view import DiffView, FileDiff
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import label
@@ -45,7 +47,8 @@ class MemoryReview(Review):
     def show_proposal(self, proposal: Proposal) -> None:
         if proposal != self.proposal:
             self.proposal, self._effect = proposal, None
-        self.read(partial(_effect, self.session.space.inbox, proposal), self._show)
+        inbox, status = self.session.space.inbox, self.session.status
+        self.read(partial(_effect, inbox, status, proposal), self._show)
 
     def apply(self) -> None:
         # Only what is on screen can be applied.
@@ -86,7 +89,7 @@ class MemoryReview(Review):
         self.warning.setVisible(effect.conflict or effect.is_stale)
 
 
-def _effect(inbox: Inbox, proposal: Proposal) -> _Effect:
+def _effect(inbox: Inbox, status: Status, proposal: Proposal) -> _Effect:
     changes = inbox.changes(proposal.id)
     diffs = []
     for change in changes:
@@ -99,9 +102,6 @@ def _effect(inbox: Inbox, proposal: Proposal) -> _Effect:
         before = changes[0].before
         today = None if before is None else record.parse(path, before, "", "").text
         text = Editable(today, record.parse(path, after, "", "").text)
-    later = inbox.later_evidence(proposal)
-    again = [f"Again in {said.job}: “{shorten(said.quote, 200)}”" for said in later[:_MOST_SHOWN]]
-    again += [f"And in {len(later) - _MOST_SHOWN:,} more jobs."] * (len(later) > _MOST_SHOWN)
     # A new memory replaces nothing, and applying the one before it may take its file name.
     replaces = any(change.before is not None for change in changes)
     return _Effect(
@@ -112,5 +112,16 @@ def _effect(inbox: Inbox, proposal: Proposal) -> _Effect:
         any(change.conflict for change in changes),
         any(change.is_stale for change in changes),
         state_of(changes) if replaces else None,
-        proposal.text if proposal.actor == "agent:tidy" else "\n".join(again),
+        proposal.text if proposal.actor == "agent:tidy" else _later_jobs(inbox, status, proposal),
     )
+
+
+def _later_jobs(inbox: Inbox, status: Status, proposal: Proposal) -> str:
+    later, lines = inbox.later_evidence(proposal), []
+    for said in later[:_MOST_SHOWN]:
+        job = status.job_of(said.job)
+        words = "" if says_the_same(said.quote, proposal.quote) else shorten(said.quote, 200)
+        lines.append(f"Again in “{job.title if job else said.job}”" + (words and f": {words}"))
+    if len(later) > _MOST_SHOWN:
+        lines.append(f"And in {counted(len(later) - _MOST_SHOWN, 'more job')}.")
+    return "\n".join(lines)

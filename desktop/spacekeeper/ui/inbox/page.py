@@ -1,4 +1,4 @@
-"""The Inbox page: what waits for a person, oldest first."""
+"""The Inbox page: what waits for a person, best first."""
 
 from collections.abc import Callable
 

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.review.proposal import Proposal
+from spacekeeper.review.ranking import backlog
 from spacekeeper.store.change import Outcome
+from spacekeeper.text.lines import counted
 from spacekeeper.ui import wording
 from spacekeeper.ui.board.review import TaskReview
 from spacekeeper.ui.commands import Command, bind
@@ -30,6 +32,7 @@ from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row, RowIndex
 
+_MORE = "more"  # The key of the row that stands for the backlog.
 _ICONS = {"task": "square-kanban", "memory": "brain", "skill": "sparkles", "action": "hand"}
 _REVIEWS: dict[str, Callable[[Session], Review]] = {
     "skill": SkillReview,
@@ -57,13 +60,17 @@ class Queue(View):
         # These leave the list at once, so that quick keys each meet the next proposal.
         self._deciding: set[str] = set()
         self._wanted = ""
+        self._hidden: list[Proposal] = []
+        self._is_backlog_open = False
         self.list = RowList("Proposals")
         self.reviews: dict[Callable[[Session], Review], Review] = {}
         self._decisions = [Command("Reject", self._reject, "R"), Command("Apply", self._apply, "A")]
         self.selection = SelectionPanel(self._decisions)
         self.empty = EmptyState("inbox", "")
         self._detail, self._blank = QStackedWidget(), QWidget()
-        for view in (self._blank, self.empty, self.selection):
+        self._more = EmptyState("ellipsis", "")
+        self._more.button.clicked.connect(self._open_backlog)
+        for view in (self._blank, self.empty, self.selection, self._more):
             self._detail.addWidget(view)
         move = (KeyHint("J"), KeyHint("K"), label("Move", "meta"), 6)
         choose = (KeyHint("N"), label("Next change", "meta"), 6, KeyHint("Space"))
@@ -79,6 +86,8 @@ class Queue(View):
         self.list.selection_changed.connect(self._show_current)
         self.list.current_key_changed.connect(self._show_current)
         self.list.menu_requested.connect(self._show_menu)
+        self.list.clicked.connect(self._open_if_backlog)
+        self.list.key_activated.connect(self._open_if_backlog)
         session.status_changed.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
@@ -93,7 +102,7 @@ class Queue(View):
             Command("Stop editing", self._stop_editing, "Esc"),
             Command("Next change", do(lambda r: r.diff.next_hunk()), "N"),
             Command("Previous change", do(lambda r: r.diff.previous_hunk()), "P"),
-            Command("Accept or skip", do(lambda r: r.diff.toggle_hunk()), "Space", self.list),
+            Command("Accept or skip", self._toggle, "Space", self.list),
             Command("In a conflict, keep today’s", do(lambda r: r.settle(take=False)), "M"),
             Command("In a conflict, take the proposal’s", do(lambda r: r.settle(take=True)), "T"),
         ]
@@ -117,29 +126,73 @@ class Queue(View):
             then()
 
     def reload(self) -> None:
-        shown = [proposal for proposal in self._waiting() if proposal.id not in self._deciding]
-        shown, labels = grouped(shown, self.session.status)
-        self._proposals = {proposal.id: proposal for proposal in shown}
+        waiting = [proposal for proposal in self._waiting() if proposal.id not in self._deciding]
+        self._proposals = {proposal.id: proposal for proposal in waiting}
+        wanted = self._find_wanted()
         self._clear_row.setVisible(bool(overtaken := self._overtaken()))
         self._clear.set_content(f"Clear {len(overtaken):,} overtaken", "C")
-        self.list.set_rows(
-            shown,
-            self._row,
-            RowIndex.of(list(self._proposals), labels),
-        )
-        wanted = (
-            p for p in shown if self._wanted in (p.id, p.summary.subject, p.summary.evidence.job)
-        )
-        if self._wanted and (proposal := next(wanted, None)):
-            self.list.set_current_key(proposal.id)
-        elif shown and self.list.current_key() is None:
-            self.list.set_current_key(shown[0].id)
+        self._fill_list(waiting, wanted)
+        if wanted:
+            self.list.set_current_key(wanted)
+        elif waiting and self.list.current_key() is None:
+            self.list.set_current_key(self.list.keys()[0])
         self._wanted = ""
         self._show_current()
 
-    def _row(self, proposal: Proposal) -> Row:
+    def _find_wanted(self) -> str:
+        for p in self._proposals.values() if self._wanted else ():
+            if self._wanted in (p.id, p.summary.subject, p.summary.evidence.job):
+                return p.id
+        return ""
+
+    def _fill_list(self, waiting: Sequence[Proposal], wanted: str) -> None:
+        rest = backlog(waiting, self.session.status.overtaken)
+        self._is_backlog_open = self._is_backlog_open and bool(rest)
+        if not self._is_backlog_open:
+            # Better ones that arrive never take away what the person is looking at.
+            in_use = {wanted, self.list.current_key(), *self.list.selected_keys()}
+            rest = [proposal for proposal in rest if proposal.id not in in_use]
+        behind = {proposal.id for proposal in rest}
+        groups = grouped([p for p in waiting if p.id not in behind], self.session.status)
+        if self._is_backlog_open:
+            groups["The rest"] = rest
+        self._hidden = [] if self._is_backlog_open else rest
+        keys: list[str] = []
+        labels = {}
+        for heading, members in groups.items():
+            labels[len(keys)] = heading
+            keys += [proposal.id for proposal in members]
+        if self._hidden:
+            keys.append(_MORE)
+        self.list.set_rows(keys, self._row, RowIndex.of(keys, labels))
+
+    def _open_if_backlog(self) -> None:
+        if self.list.current_key() == _MORE and self.list.selected_count() == 1:
+            self._open_backlog()
+
+    def _open_backlog(self) -> None:
+        self._is_backlog_open = True
+        self.reload()
+        self._focus_list()
+
+    def _toggle(self) -> None:
+        if review := self._review():
+            review.diff.toggle_hunk()
+        else:
+            self._open_if_backlog()
+
+    def _selected(self) -> list[str]:
+        return [key for key in self.list.selected_keys() if key != _MORE]
+
+    def _row(self, key: str) -> Row:
+        if key == _MORE:
+            return Row(key, f"{len(self._hidden):,} more", "Learned from jobs", "ellipsis")
+        proposal, status = self._proposals[key], self.session.status
         author = wording.who(proposal.actor, self.session.space.actor)
-        status, warn = self.session.status, proposal.summary.evidence.caution
+        job = status.job_of(proposal.summary.evidence.job) if proposal.is_learned else None
+        warn = proposal.summary.evidence.caution
+        if warn and proposal.recurrence:
+            warn = f"{proposal.recurrence} · {warn}"
         if why := status.overtaken.get(proposal.id):
             warn = f"Overtaken: {why}"
         elif proposal.id in status.stale_proposals:
@@ -147,7 +200,7 @@ class Queue(View):
         return Row(
             proposal.id,
             proposal.title,
-            f"{proposal.headline} · {author}",
+            f"{proposal.headline} · {proposal.recurrence or (job.title if job else author)}",
             _ICONS.get(proposal.kind, "file-text"),
             wording.seconds(proposal.time),
             warn=warn,
@@ -155,9 +208,16 @@ class Queue(View):
 
     def _show_current(self) -> None:
         proposal = self._proposals.get(self.list.current_key() or "")
-        if (selected := self.list.selected_count()) > 1:
-            self.selection.title.setText(f"{selected:,} proposals selected")
+        hidden = counted(len(self._hidden), "more proposal")
+        if self.list.selected_count() > 1:
+            self.selection.title.setText(f"{counted(len(self._selected()), 'proposal')} selected")
+            self.selection.left_out.setText(f"This leaves out the {hidden} behind the last row.")
+            self.selection.left_out.setVisible(bool(self._hidden))
             self._detail.setCurrentWidget(self.selection)
+        elif self.list.current_key() == _MORE:
+            sentence = "The best ten are in view. These move up as you decide those."
+            self._more.set_content("ellipsis", hidden, sentence, "Show all")
+            self._detail.setCurrentWidget(self._more)
         elif proposal and _kind_of(proposal) not in self.reviews:
             # In a turn of its own, so that the list and the review are two short waits.
             self.session.tasks.run("read", self, lambda: proposal, self._build_review)
@@ -194,13 +254,14 @@ class Queue(View):
     def _apply(self) -> None:
         if review := self._review():
             review.apply()
-        elif len(keys := self.list.selected_keys()) > 1:
+        elif self.list.selected_count() > 1:
+            keys = self._selected()
             self._decide(keys, lambda: self.session.space.inbox.apply(*keys))
 
     def _reject(self) -> None:
         if review := self._review():
             review.reject()
-        elif keys := self.list.selected_keys():
+        elif keys := self._selected():
             self._decide(keys, lambda: self.session.space.inbox.reject(*keys))
 
     def _overtaken(self) -> list[str]:
