@@ -92,7 +92,9 @@ class Space:
         self.pending = Pending(store)
         self.activity = Activity(store)
         self.config = Config(store)
-        self.secrets = Secrets(store, self._forget_secret)
+        self.secrets = Secrets(
+            store, self._forget_secret, lambda: self.connections.look_for_missed_jobs()
+        )
         self.sync = Sync(store, self.tend)
         self.health = Health(
             store, self.memory.problems, self.sync.problems, lambda: skill_table.problems(store)
@@ -118,7 +120,7 @@ class Space:
         try:
             store.open()
             store.listen(space.sync.notice)
-            space.secrets.recheck_environment()
+            space.secrets.catch_up()
             space.tend()
             if store.actor.is_person:
                 known_spaces.remember(store.root)
@@ -436,7 +438,7 @@ class Space:
         self._store.catch_up(hints)
         if hints is None or with_roots:
             self._store.roots.fresh()
-        self.secrets.recheck_environment()
+        self.secrets.catch_up()
 
     def listen(self, listener: Callable[[Update], None]) -> None:
         """A root's paths come under its name, such as `User/USER.md`."""

@@ -145,12 +145,14 @@ def test_revoking_ends_the_conversations_that_held_the_share(space, file, monkey
     assert resumed == ["", "first", ""]
 
 
-def test_a_secret_that_came_in_unchecked_reaches_no_job(space):
+def test_a_secret_that_an_earlier_version_recorded_reaches_no_job(space, monkeypatch):
     (space.path / "shared").mkdir()
     (space.path / "shared/keys.pdf").write_bytes(
         pdf(f"The deploy key is {(key := github_token())}")
     )
-    space.refresh()
+    with monkeypatch.context() as earlier:
+        earlier.setattr("spacekeeper.store.secrets.gate.Gate.findings_in_file", lambda *_: [])
+        space.refresh()
     assert "secret" in space.shares.problem(space.shares.get("keys.pdf"))
     job = run_script(space, "ls Spaces/*/shared")
     assert space.threads.reply_of(job.id).text.split() == ["keys.pdf.txt"]

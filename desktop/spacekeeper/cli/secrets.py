@@ -28,7 +28,7 @@ _ITEM = arg("id", "its id, or the path that it had", metavar="ID")
 
 @commands.in_space("secret add", _NAME)
 def add(space: Space, arguments: Arguments) -> Answer:
-    """Name a secret, so that it is refused everywhere. Its value is asked for, or piped in."""
+    """Name a secret, or enter its value again. The value is asked for, or piped in."""
     recheck = space.secrets.add(arguments.name, secret_of("Value: "))
     answer = done(arguments.name, f"{arguments.name} is in the keyring.")
     data = answer.data | asdict(recheck) | {"in_history": bool(recheck.revisions)}
@@ -38,8 +38,10 @@ def add(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("secret list")
 def list_all(space: Space, _arguments: Arguments) -> Answer:
     """List the names of the space's own secrets."""
-    names = space.secrets.names()
-    return Answer([{"name": name} for name in names], "\n".join(names) or "No secrets.")
+    names, missing = space.secrets.names(), dict(space.secrets.missing())
+    data = [{"name": name, "missing": name in missing} for name in names]
+    lines = (f"{name}  (missing) {missing[name]}" if name in missing else name for name in names)
+    return Answer(data, "\n".join(lines) or "No secrets.")
 
 
 @commands.in_space("secret remove", _NAME)

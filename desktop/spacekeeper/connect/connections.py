@@ -78,6 +78,8 @@ class Connections:
             if (connection.agent, connection.project) == (agent, place):
                 if self._store.read_only:
                     return project.remove(connection)
+                if connection.queued():
+                    self._store.gate()  # Its jobs would be lost while a secret's value is missing.
                 with self._store.writing():
                     self._rounds.take_in(connection)
                     self._rounds.sync_skills(connection)
@@ -99,6 +101,7 @@ class Connections:
 
     def work(self) -> None:
         """One round of the worker."""
+        self._store.gate()  # While a secret's value is missing, the queue stays as it is.
         self._rounds.run()
 
     def refresh_skills(self) -> None:

@@ -23,6 +23,7 @@ _FIXES = {
     "reading_failed": "Retry it on the Jobs page, or with `spacekeeper job retry`.",
     "worker_died": f"{_AGAIN} If it stops again, try another background model.",
     **dict.fromkeys(("no_model", "untrusted", "not_downloaded"), _IN_SETTINGS),
+    "no_keyring": "Jobs are kept until then.",
     "daily_cap": "The setting is model.daily_tokens.",
 }
 

@@ -20,8 +20,8 @@ from spacekeeper.store.change import content_hash
 from spacekeeper.store.store import Store
 from spacekeeper.team import given
 from spacekeeper.team.shared import shelf, texts
-from spacekeeper.team.shared.formats import suffix_of
 from spacekeeper.text.corpus import Corpus
+from spacekeeper.text.formats import suffix_of
 
 _FOLDERS = ("shared", "docs", "workflows")
 _FILES = ("charter.md", "smriti.md", "decisions/log.md", "SPACE.md", "CONTEXT.md")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import zip_longest
 from pathlib import Path
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.store import disk
 from spacekeeper.store.cache import Cache
 from spacekeeper.store.change import Revision
@@ -56,7 +57,10 @@ class EventLog:
             )
             cut_short = after_crash and expected.startswith(found or b"")
             if first and not cut_short:
-                copy = None if found is None else self._gate().mask_file(found)
+                try:
+                    copy = None if found is None else self._gate().mask_file(found)
+                except SpaceError:  # A secret's value is missing. It is put back after that.
+                    return
                 self._kept.put_back(EVENT_LOG, copy, f", first at line {first}")
             disk.write_atomically(self._file, expected)
         self.remember()

@@ -8,11 +8,12 @@ from spacekeeper.store.change import Problem
 from spacekeeper.store.machines import SHARED_WARNING
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE
 from spacekeeper.store.rules import skill_of
-from spacekeeper.store.secrets.detection import find_own_secrets
-from spacekeeper.store.secrets.gate import as_text, describe
+from spacekeeper.store.secrets.gate import describe, own_secrets_in
+from spacekeeper.store.secrets.own import MISSING
 from spacekeeper.store.store import Store
 
 SHARED_FOLDER = "shared-folder"
+_NOT_ENCRYPTED = "NOT encrypted until a keyring can be used. Only your account can read it"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Health:
     def report(self) -> Report:
         """What is known already; quick enough to ask after every change."""
         store = self._store
-        problems = [*store.file_problems(), *store.kept.problems()]
+        missing = (Problem(MISSING, s.name, s.message) for s in store.own_secrets.missing())
+        problems = [*missing, *store.file_problems(), *store.kept.problems()]
         warnings: list[Problem] = []
         for held in self._quarantined():
             # A skill's file is still there, masked, so nothing is missing from the space.
@@ -68,7 +70,7 @@ class Health:
 
     def _quarantined(self) -> Iterable[Problem]:
         for item in self._store.quarantine.items():
-            safety = "encrypted" if item.encrypted else "NOT encrypted, as there is no keyring"
+            safety = "encrypted" if item.encrypted else _NOT_ENCRYPTED
             message = (
                 f"It held a secret: {item.found}. The original is in the quarantine, {safety}."
             )
@@ -78,9 +80,9 @@ class Health:
         """A computer that does not know the secret may have saved it."""
         store = self._store
         try:
-            own = store.own_secrets.values()
+            own = {} if store.own_secrets.missing() else store.own_secrets.values()
             for file in store.cache.files() if own else ():
-                if found := find_own_secrets(as_text(store.content(file)), own):
+                if found := own_secrets_in(store.content(file), own).findings:
                     message = f"It holds {describe(found)}, and so does its history. Take it out."
                     yield Problem("secret", store.own_secrets.mask(file.path), message)
         except SpaceError as error:

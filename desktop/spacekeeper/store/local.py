@@ -8,7 +8,14 @@ from spacekeeper.store import home
 from spacekeeper.store.disk import read_if_there, write_atomically
 
 Topic = Literal[
-    "trusted", "false_alarms", "secret_names", "written_at", "offered", "allowed", "announced"
+    "trusted",
+    "false_alarms",
+    "secret_names",
+    "secret_variables",
+    "written_at",
+    "offered",
+    "allowed",
+    "announced",
 ]
 
 

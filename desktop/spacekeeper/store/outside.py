@@ -101,6 +101,7 @@ class CatchUp:
 
     def _take(self, edit: Edit, known: Tracked | None) -> bool:
         """Act on one outside edit; True if it is to be recorded."""
+        _ = self._gate  # Getting it raises while a secret's value is missing, so the edit waits.
         rule = rule_for(edit.path)
         loses_settings = edit.path == SETTINGS_FILE and edit.content is None
         if loses_settings or (rule.outside is Outside.PUT_BACK and not self._is_adopting):

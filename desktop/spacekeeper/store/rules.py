@@ -9,6 +9,7 @@ from functools import cache
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Change, Edit
 from spacekeeper.store.paths import require_safe
+from spacekeeper.text.formats import check_unpacked_size
 
 MEGABYTE = 1024 * 1024
 SKILL_FILE = "SKILL.md"
@@ -120,6 +121,7 @@ def check_size(path: str, size: int) -> None:
 
 def check_content(path: str, content: bytes) -> None:
     check_size(path, len(content))
+    check_unpacked_size(content)
     if _READ_BY_LINES.fullmatch(path) and b"\r" in content and b"\n" not in content:
         message = "Its lines end in a carriage return alone. Save it with line feeds."
         raise SpaceError("line_ends", message)

@@ -9,7 +9,6 @@ import pygit2
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.history import BRANCHES, branch_of, name_of
 from spacekeeper.store.paths import SETTINGS_FILE
-from spacekeeper.store.secrets.gate import as_text
 from spacekeeper.store.settings import FORMAT, Settings
 from spacekeeper.store.store import Store
 from spacekeeper.store.survey import printable
@@ -66,6 +65,7 @@ class Exchange:
             background.take_request(store)
             state.note_attempt(store.history.heads().get("knowledge", ""))
         try:
+            store.gate()  # While a secret's value is missing, nothing goes either way.
             self._with_sound_mirror(branches, sends)
         except SpaceError as error:
             if error.code not in ("cancelled", "not_found"):
@@ -140,7 +140,7 @@ class Exchange:
                 held[path] = Held(theirs, theirs)
             elif theirs and held[path].code == "secret":
                 with store.writing():
-                    store.gate().allow(as_text(mirror.content(theirs.hash)))
+                    store.gate().allow_file(mirror.content(theirs.hash))
 
     def _send(self, branches: Sequence[str], sends: bool) -> None:
         store, state = self._store, self.state

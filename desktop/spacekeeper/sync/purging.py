@@ -22,6 +22,7 @@ from spacekeeper.sync.progress import Progress
 from spacekeeper.sync.remote import mirror_folder
 from spacekeeper.sync.retelling import Line
 from spacekeeper.sync.standing import Told
+from spacekeeper.text.formats import is_pdf
 from spacekeeper.text.lines import counted
 
 WARNING = (
@@ -117,7 +118,9 @@ class Purge:
                 on_disk = disk.read_if_there(store.root / file.path)
                 if on_disk is not None and on_disk != store.content(file):
                     store.kept.put_back(file.path, self._gate.mask_file(on_disk))
-                draft.write(file.path, self._gate.mask_file(store.content(file)))
+                if is_pdf(content := store.content(file)):  # Masking leaves only its text.
+                    store.quarantine.put(file.path, content, ", ".join(self._kinds[file.hash]))
+                draft.write(file.path, self._gate.mask_file(content))
         # Even with no edit, so that the log shows that history was rewritten, and by whom.
         reason = f"Purged secrets from one machine's history, as {store.actor} asked"
         store.lander.land(Change(SUPERVISOR, "history.purge", reason, draft.edits))

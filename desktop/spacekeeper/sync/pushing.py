@@ -8,9 +8,8 @@ from spacekeeper.store.actors import SUPERVISOR
 from spacekeeper.store.change import Change
 from spacekeeper.store.commit_message import Message, revision_of
 from spacekeeper.store.git_tree import File
-from spacekeeper.store.secrets.detection import find_own_secrets, mask
 from spacekeeper.store.secrets.file_names import without_secrets
-from spacekeeper.store.secrets.gate import as_text
+from spacekeeper.store.secrets.gate import own_secrets_in
 from spacekeeper.store.store import Store
 from spacekeeper.store.trees import Files
 from spacekeeper.sync.contents import Contents
@@ -68,9 +67,10 @@ class Pushing:
         return self._without_own(file)
 
     def _without_own(self, file: File | None) -> File | None:
-        text = as_text(self._contents.read(file) or b"") if self._own else ""
-        if file and (found := find_own_secrets(text, self._own)):
-            return self._contents.add(mask(text, found).encode(errors="surrogateescape"), file.mode)
+        if file and self._own:
+            found, masked = own_secrets_in(self._contents.read(file) or b"", self._own)
+            if found:
+                return self._contents.add(masked, file.mode)
         return file
 
 

@@ -19,8 +19,8 @@ from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
 from spacekeeper.team.shared import shelf, texts
 from spacekeeper.team.shared.acknowledging import acknowledge, acknowledged
-from spacekeeper.team.shared.formats import Text, suffix_of, text_in
 from spacekeeper.team.shared.shelf import FOLDER, INDEXED, LINK, PINNED, Edition, Share
+from spacekeeper.text.formats import Text, suffix_of, text_in
 from spacekeeper.text.lines import is_utf8, one_line, shorten
 from spacekeeper.text.names import slug
 

@@ -159,7 +159,7 @@ def test_a_locked_keyring_stops_writing_but_not_reading(space):
     (space.path / "memory/MEMORY.md").write_text("- A new line.")
     with Space.open(space.path) as locked:
         assert texts(locked) == ["Readable."]
-        assert [code for code, _ in problems(locked)] == ["no_keyring"] * 2
+        assert [code for code, _ in problems(locked)] == ["missing_secret", *["no_keyring"] * 2]
         with refused("no_keyring"):
             locked.memory.add("Unchecked.")
 

@@ -57,7 +57,7 @@ def test_masking_keeps_an_edit_that_was_held_back(space):
 
 
 def test_a_secret_in_the_environment_is_taken_out_on_opening(space, monkeypatch):
-    for _ in range(2):  # A process without the variable can save it again.
+    for _ in range(2):  # Once it is dropped, it can be saved again.
         space.memory.add(f"Say {VALUE}.", pin=True)
         drop(space, "CONTEXT.md", f"The word is {VALUE}.")
         with monkeypatch.context() as patch:
@@ -65,6 +65,7 @@ def test_a_secret_in_the_environment_is_taken_out_on_opening(space, monkeypatch)
             with Space.open(space.path) as opened:
                 assert_not_in(opened.brief().text)
                 assert "CONTEXT.md" in opened.health.report().problems[0].message
+        space.secrets.remove("GATE")
     assert len(space.secrets.quarantined()) == 2
 
 

@@ -1,13 +1,14 @@
 """The gate that every text passes before it is saved, indexed or sent."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.local import LocalState
 from spacekeeper.store.secrets.detection import Finding, find_own_secrets, find_secrets, mask
+from spacekeeper.store.secrets.file_texts import Screened, screen
 from spacekeeper.store.secrets.own import OwnSecrets
-from spacekeeper.text.lines import is_utf8
 
 _MOST_NAMED = 5
 
@@ -35,8 +36,16 @@ def as_text(content: bytes) -> str:
     return content.decode(errors="surrogateescape")
 
 
+def own_secrets_in(content: bytes, own: Mapping[str, str]) -> Screened:
+    """Only these values, in any kind of file. Loads no scanner."""
+    return screen(content, partial(find_own_secrets, own=own)) if own else Screened([], content)
+
+
 class Gate:
-    """It reads the space's own secrets once, so take a new one for each piece of work."""
+    """It reads the space's own secrets once, so take a new one for each piece of work.
+
+    There is none to be had while the value of one of them is missing.
+    """
 
     def __init__(self, space_id: str, own: OwnSecrets, local: LocalState) -> None:
         self._space_id = space_id
@@ -51,11 +60,7 @@ class Gate:
         return [f for f in found if f.own or self._fingerprint(text, f) not in allowed]
 
     def findings_in_file(self, content: bytes) -> list[Finding]:
-        # Binary data is full of runs that look random, so only exact values count there.
-        text = as_text(content)
-        if "\0" in text and not is_utf8(text):
-            return find_own_secrets(text, self._own)
-        return self.findings(text)
+        return self._screen(content, self.findings).findings
 
     def check(self, text: str, where: str) -> None:
         if found := self.findings(text):
@@ -65,16 +70,28 @@ class Gate:
         return mask(text, self.findings(text))
 
     def mask_file(self, content: bytes) -> bytes:
-        masked = mask(as_text(content), self.findings_in_file(content))
-        return masked.encode(errors="surrogateescape")
+        """A PDF with a secret in its text comes back as that text alone."""
+        return self._screen(content, self.findings).masked
 
     def allow(self, text: str) -> int:
         """Mark what is found in `text` as false alarms, and say how many there were."""
-        found = self.findings(text)
-        if own := [finding for finding in found if finding.own]:
+        return self.allow_file(text.encode(errors="surrogateescape"))
+
+    def allow_file(self, content: bytes) -> int:
+        fingerprints: list[str] = []
+
+        def note(text: str) -> list[Finding]:
+            found = self.findings(text)
+            fingerprints.extend(self._fingerprint(text, finding) for finding in found)
+            return [finding for finding in found if finding.own]
+
+        if own := self._screen(content, note).findings:
             raise SecretError(own, "This is no false alarm. The text")
-        self._local.add("false_alarms", *(self._fingerprint(text, f) for f in found))
-        return len(found)
+        self._local.add("false_alarms", *fingerprints)
+        return len(set(fingerprints))
+
+    def _screen(self, content: bytes, find: Callable[[str], list[Finding]]) -> Screened:
+        return screen(content, find, partial(find_own_secrets, own=self._own))
 
     def _fingerprint(self, text: str, finding: Finding) -> str:
         salted = f"{self._space_id}:{text[finding.start : finding.end]}"

@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import keychain
@@ -12,6 +14,7 @@ from spacekeeper.store.secrets.detection import find_own_secrets, mask
 VARIABLE_PREFIX = "SPACEKEEPER_SECRET_"
 # A shorter value would turn up in ordinary words.
 SHORTEST_VALUE = 6
+MISSING = "missing_secret"
 
 
 def in_environment() -> dict[str, str]:
@@ -22,29 +25,47 @@ def in_environment() -> dict[str, str]:
     }
 
 
+class Missing(NamedTuple):
+    """A secret that is named, and whose value this process cannot have."""
+
+    name: str
+    cause: str
+
+    @property
+    def message(self) -> str:
+        return (
+            f"Nothing is saved or sent without the value of the secret {self.name}, as every "
+            f"text is checked for it. {self.cause} Enter it again (`secret add {self.name}`), "
+            f"set {VARIABLE_PREFIX}{self.name}, or drop it (`secret remove {self.name}`)."
+        )
+
+
 class OwnSecrets:
     def __init__(self, space_id: str, local: LocalState) -> None:
         self._space_id = space_id
         self._local = local
         self.inherited: OwnSecrets | None = None  # For a root: those of the space that opened it.
-        self._loaded: tuple[set[str], dict[str, str]] = (set(), {})
+        self._loaded: dict[str, str] = {}  # By entry, so that a changed value is read again.
 
     def names(self) -> list[str]:
-        return sorted({entry.partition(" ")[0] for entry in self._local.get("secret_names")})
+        return sorted({*self._entries(), *self._local.get("secret_variables")})
 
     def values(self) -> dict[str, str]:
-        """Raises if the keyring is locked: without the values, nothing can pass the gate."""
-        entries = self._local.get("secret_names")
-        if entries != self._loaded[0]:
-            try:
-                stored = {name: keychain.read(self._key(name)) for name in self.names()}
-            except keychain.NoKeyringError as error:
-                message = "Unlock the keyring: every text is checked for this space's own secrets."
-                raise SpaceError(error.code, message) from error
-            self._loaded = (entries, {name: value for name, value in stored.items() if value})
-        return (
-            (self.inherited.values() if self.inherited else {}) | self._loaded[1] | in_environment()
-        )
+        """Raises while one is missing: without it, nothing can pass the gate."""
+        values, missing = self._gather()
+        if missing:
+            raise SpaceError(keychain.NO_KEYRING, missing[0].message)
+        return values
+
+    def missing(self) -> list[Missing]:
+        return self._gather()[1]
+
+    def unnamed_variables(self) -> set[str]:
+        return in_environment().keys() - set(self.names())
+
+    def name_variables(self) -> None:
+        """So that a process without one of them knows what it lacks."""
+        self._local.add("secret_variables", *self.unnamed_variables())
 
     def stamp(self) -> list[str]:
         """It differs once a secret has been named, changed or removed, and tells no value."""
@@ -55,10 +76,7 @@ class OwnSecrets:
         return self.mask_each([text])[0]
 
     def mask_each(self, texts: Iterable[str]) -> list[str]:
-        try:
-            values = self.values()
-        except SpaceError:
-            values = in_environment()
+        values = self._gather()[0]
         return [mask(text, find_own_secrets(text, values)) for text in texts]
 
     def set(self, name: str, value: str) -> None:
@@ -71,19 +89,45 @@ class OwnSecrets:
         except keychain.NoKeyringError as error:
             remedy = f"Put the value in the environment variable {VARIABLE_PREFIX}{name} instead."
             raise SpaceError(error.code, f"{error.message} {remedy}") from error
-        self._unlist(name)
-        # The stamp tells other processes that the value has changed.
-        self._local.add("secret_names", f"{name} {os.urandom(4).hex()}")
+        # The stamp tells other processes that the value has changed. It is never unnamed.
+        self._local.add("secret_names", entry := f"{name} {os.urandom(4).hex()}")
+        self._unlist(name, but=entry)
 
     def remove(self, name: str) -> None:
         if name not in self.names():
             raise SpaceError("not_found", f"This space has no secret named {name!r}.")
+        is_in_keyring = name in self._entries()
         self._unlist(name)
-        keychain.forget(self._key(name))
+        if is_in_keyring:
+            with suppress(keychain.NoKeyringError):  # Dropping it must not need the keyring.
+                keychain.forget(self._key(name))
 
-    def _unlist(self, name: str) -> None:
+    def _gather(self) -> tuple[dict[str, str], list[Missing]]:
+        values, missing = self.inherited._gather() if self.inherited else ({}, [])
+        variables, out_of_reach = in_environment(), ""
+        for name, entry in sorted(self._entries().items()):
+            if entry not in self._loaded and not out_of_reach:
+                try:
+                    if value := keychain.read(self._key(name)):
+                        self._loaded[entry] = value
+                except keychain.NoKeyringError as error:
+                    out_of_reach = error.message
+            if entry in self._loaded:
+                values[name] = self._loaded[entry]
+            elif name not in variables:
+                missing.append(Missing(name, out_of_reach or "The keyring no longer has it."))
+        for name in sorted(self._local.get("secret_variables") - variables.keys()):
+            missing.append(Missing(name, "It came from a variable that this program lacks."))
+        return values | variables, missing
+
+    def _entries(self) -> dict[str, str]:
+        """Of the secrets in the keyring, by name."""
+        return {entry.partition(" ")[0]: entry for entry in self._local.get("secret_names")}
+
+    def _unlist(self, name: str, but: str = "") -> None:
+        self._local.remove("secret_variables", name)
         for entry in self._local.get("secret_names"):
-            if entry.partition(" ")[0] == name:
+            if entry.partition(" ")[0] == name and entry != but:
                 self._local.remove("secret_names", entry)
 
     def _key(self, name: str) -> str:

@@ -1,14 +1,16 @@
-"""Where a file that holds a secret goes: outside the space, encrypted if there is a keyring."""
+"""Where a file that holds a secret goes: outside the space, encrypted as soon as it can be."""
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import home, keychain
 from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.history import timestamp
+
+_ENCRYPTED_START = b"gAAAAA"
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,43 @@ class Quarantine:
         raise SpaceError("not_found", f"Nothing in the quarantine is called {item_id!r}.")
 
     def put(self, path: str, content: bytes, found: str, *, executable: bool = False) -> Held:
+        now = timestamp(datetime.now(UTC))
+        return self._write(Held(os.urandom(4).hex(), path, found, now, False, executable), content)
+
+    def can_encrypt_more(self) -> bool:
+        return any(not item.encrypted for item in self.items()) and keychain.is_available()
+
+    def encrypt_the_rest(self) -> None:
+        """Those that went in while the keyring was out of reach. Call it under the lock."""
+        for item in self.items():
+            if not item.encrypted:
+                self._write(item, self.content(item))
+
+    def content(self, item: Held) -> bytes:
+        from cryptography.fernet import Fernet, InvalidToken
+
+        sealed = (self.folder / f"{item.id}.bin").read_bytes()
+        # A kill between the two writes leaves an encrypted file that is listed as plain.
+        if not (item.encrypted or sealed.startswith(_ENCRYPTED_START)):
+            return sealed
+        try:
+            return Fernet(keychain.read(self._key_name) or "").decrypt(sealed)
+        except (InvalidToken, ValueError) as error:
+            if not item.encrypted:
+                return sealed
+            message = f"The key that encrypted {item.path} is no longer in the keyring."
+            raise SpaceError("key_lost", message) from error
+
+    def discard(self, item: Held) -> None:
+        for suffix in (".json", ".bin"):
+            (self.folder / f"{item.id}{suffix}").unlink(missing_ok=True)
+
+    def _write(self, item: Held, content: bytes) -> Held:
         from cryptography.fernet import Fernet
 
-        try:
-            if not (key := keychain.read(self._key_name)):
-                keychain.write(self._key_name, key := Fernet.generate_key().decode())
-        except keychain.NoKeyringError:
-            key = None
-        now = timestamp(datetime.now(UTC))
-        item = Held(os.urandom(4).hex(), path, found, now, bool(key), executable)
+        key = self._key()
+        item = replace(item, encrypted=bool(key))
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)
         sealed = Fernet(key).encrypt(content) if key else content
         write_atomically(self.folder / f"{item.id}.bin", sealed, private=True)
         write_atomically(
@@ -53,18 +83,12 @@ class Quarantine:
         )
         return item
 
-    def content(self, item: Held) -> bytes:
-        from cryptography.fernet import Fernet, InvalidToken
+    def _key(self) -> str | None:
+        from cryptography.fernet import Fernet
 
-        sealed = (self.folder / f"{item.id}.bin").read_bytes()
-        if not item.encrypted:
-            return sealed
         try:
-            return Fernet(keychain.read(self._key_name) or "").decrypt(sealed)
-        except (InvalidToken, ValueError) as error:
-            message = f"The key that encrypted {item.path} is no longer in the keyring."
-            raise SpaceError("key_lost", message) from error
-
-    def discard(self, item: Held) -> None:
-        for suffix in (".json", ".bin"):
-            (self.folder / f"{item.id}{suffix}").unlink(missing_ok=True)
+            if not (key := keychain.read(self._key_name)):
+                keychain.write(self._key_name, key := Fernet.generate_key().decode())
+        except keychain.NoKeyringError:
+            return None
+        return key

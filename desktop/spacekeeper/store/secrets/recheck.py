@@ -12,18 +12,20 @@ from spacekeeper.store.outside import quarantine_memory
 from spacekeeper.store.rules import rule_for
 from spacekeeper.store.secrets.detection import find_own_secrets
 from spacekeeper.store.secrets.file_names import without_secrets
-from spacekeeper.store.secrets.gate import as_text, describe
+from spacekeeper.store.secrets.gate import describe, own_secrets_in
 from spacekeeper.store.store import Store
+from spacekeeper.text.formats import is_pdf
 
 
 @dataclass(frozen=True)
 class Recheck:
     """Where a newly named secret turned out to be."""
 
-    quarantined: tuple[str, ...]
-    masked: tuple[str, ...]
-    renamed: tuple[str, ...]
-    revisions: tuple[str, ...]  # History keeps these, so the secret should be replaced.
+    quarantined: tuple[str, ...] = ()
+    masked: tuple[str, ...] = ()
+    renamed: tuple[str, ...] = ()
+    revisions: tuple[str, ...] = ()  # History keeps these, so the secret should be replaced.
+    missing: tuple[str, ...] = ()  # The recheck waits for the values of these.
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -32,6 +34,7 @@ class Recheck:
             f"Masked in: {', '.join(self.masked)}.": self.masked,
             f"Taken out of the name of: {', '.join(self.renamed)}.": self.renamed,
             "This space's history holds it, so replace it where it was issued.": self.revisions,
+            f"Work still waits for the value of: {', '.join(self.missing)}.": self.missing,
         }
         return tuple(sentence for sentence, where in said.items() if where)
 
@@ -39,7 +42,7 @@ class Recheck:
 def any_holds(store: Store, files: Iterable[Tracked], own: Mapping[str, str]) -> bool:
     return any(
         without_secrets(file.path, own) != file.path
-        or find_own_secrets(as_text(store.content(file)), own)
+        or own_secrets_in(store.content(file), own).findings
         for file in files
     )
 
@@ -53,8 +56,9 @@ def take_out(store: Store, own: Mapping[str, str]) -> Recheck:
     for file in files:
         recorded = content = store.content(file)
         path = draft.free_path(moves[file.path]) if file.path in moves else file.path
-        findings = find_own_secrets(as_text(content), own)
-        if findings and rule_for(path).is_memory:
+        findings = own_secrets_in(content, own).findings
+        # A PDF cannot be masked in place.
+        if findings and (rule_for(path).is_memory or is_pdf(content)):
             held.append((path, content, describe(findings)))
         else:
             content = _relinked(gate.mask_file(content) if findings else content, moves)
@@ -97,7 +101,7 @@ def _revisions_holding(store: Store, own: Mapping[str, str]) -> tuple[str, ...]:
         if find_own_secrets(revision.reason, own)
         or any(
             without_secrets(touch.path, own) != touch.path
-            or find_own_secrets(as_text(store.history.content(touch.after)), own)
+            or own_secrets_in(store.history.content(touch.after), own).findings
             for touch in store.timeline.touches(revision)
             if touch.after
         )

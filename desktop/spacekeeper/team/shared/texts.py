@@ -10,7 +10,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import content_hash
 from spacekeeper.store.disk import read_if_there, write_atomically
 from spacekeeper.store.store import Store
-from spacekeeper.team.shared.formats import CONVERTED, Text, plain_text, suffix_of, text_in
+from spacekeeper.text.formats import CONVERTED, Text, plain_text, suffix_of, text_in
 
 FOLDERS = ("shared/", "docs/")
 BESIDE = ".txt"  # What a converted text adds to its file's name, in a rendered folder.

@@ -12,9 +12,11 @@ from spacekeeper.store.change import Outcome, Problem
 from spacekeeper.store.health import Report
 from spacekeeper.store.paths import CONFLICT_COPY
 from spacekeeper.store.recovery import DAMAGED
+from spacekeeper.store.secrets.own import MISSING
 from spacekeeper.ui.commands import Command
 from spacekeeper.ui.page import Page, list_and_detail
 from spacekeeper.ui.session import Session
+from spacekeeper.ui.settings import secrets
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.dialogs import Choice, Dialog
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
@@ -105,6 +107,8 @@ class ProblemsPage(Page):
                 ),
                 ("Delete…", partial(self._ask_to_delete, problem)),
             ]
+        if problem.code == MISSING:
+            return secrets.remedies(self, session, problem.path)
         folder = QUrl.fromLocalFile((space.path / problem.path).parent)
         choices: list[Choice] = [("Show its folder", partial(QDesktopServices.openUrl, folder))]
         if problem.code == CONFLICT_COPY:
@@ -153,5 +157,7 @@ def _key(problem: Problem) -> str:
 
 
 def _row(problem: Problem) -> Row:
-    icon = "shield-alert" if problem.code in ("quarantined", "secret") else "triangle-alert"
+    icon = (
+        "shield-alert" if problem.code in ("quarantined", "secret", MISSING) else "triangle-alert"
+    )
     return Row(_key(problem), problem.path, problem.message, icon)
