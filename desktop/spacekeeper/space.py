@@ -1,6 +1,7 @@
 """`Space`: the one object that the doors hold. Its areas load when they are first used."""
 
 import os
+import sqlite3
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
@@ -83,6 +84,7 @@ def _store_at(folder: str | os.PathLike[str], agent: str | None) -> Store:
 class Space:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.repaired = ""
         self._index_file = IndexFile(store)
         self.memory = Memories(store)
         self.inbox = JointInbox(store, self._settle_skills, lambda name: self.root(name).inbox)
@@ -169,19 +171,29 @@ class Space:
 
     @classmethod
     def repair(cls, folder: str | os.PathLike[str]) -> Self:
-        """Set a damaged history aside, and start a new one from today's files."""
+        """Set aside the state files or the history that are damaged, and go on without them.
+
+        A new history starts from today's files. `repaired` says what was done.
+        """
         if agent := acting_agent():
             Actor.agent(agent).require_person("start a new history")
+        with closing(_store_at(folder, None)) as store:
+            done = [f"Set aside {file}." for file in Health(store).set_damaged_state_aside()]
         try:
             with cls.open(folder) as space:
-                is_damaged = any(p.code == recovery.DAMAGED for p in space.health.check().problems)
+                codes = {problem.code for problem in space.health.check().problems}
+                done += [f"Set aside {file}." for file in space.health.set_damaged_state_aside()]
         except SpaceError as error:
-            if not (is_damaged := error.code == recovery.DAMAGED):
+            if not (codes := {error.code}) & recovery.UNREADABLE:
                 raise
-        if not is_damaged:
+        if codes & recovery.UNREADABLE:
+            recovery.set_history_aside(store.root)
+            done.append("Started a new history. The damaged one is in .space/.")
+        if not done:
             raise SpaceError("not_damaged", "This space's history is sound, so it is kept.")
-        recovery.set_history_aside(Path(folder).expanduser().resolve())
-        return cls.open(folder)
+        space = cls.open(folder)
+        space.repaired = " ".join(done)
+        return space
 
     @staticmethod
     def brief_for_hook(folder: Path, agent: str, longest: int) -> dict[str, object]:
@@ -203,8 +215,10 @@ class Space:
     def close(self) -> None:
         try:
             if self._store.private.is_dir():
-                self.tend()
-                self.sync.send_record_soon()
+                # On a full disk this would hide how the work itself ended. Opening does it too.
+                with suppress(OSError, sqlite3.OperationalError):
+                    self.tend()
+                    self.sync.send_record_soon()
         finally:
             self._store.close()
             while self._others:

@@ -52,11 +52,11 @@ def init(arguments: Arguments) -> Answer:
 
 @commands.anywhere("repair")
 def repair(arguments: Arguments) -> Answer:
-    """Set a damaged history aside in `.space/`, and start a new one from today's files."""
+    """Set aside a damaged history or state file, and go on from today's files."""
     from spacekeeper.space import Space
 
     with Space.repair(find_space(arguments) or Path.cwd()) as space:
-        return done(str(space.path), "Started a new history. The damaged one is in .space/.")
+        return done(str(space.path), space.repaired)
 
 
 @commands.anywhere("open", arg("folder", "a space", metavar="DIR", nargs="?", type=Path))

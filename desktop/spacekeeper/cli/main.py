@@ -145,6 +145,7 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
     if not command.needs_space:
         return command.run(arguments)
     from spacekeeper.space import Space
+    from spacekeeper.store.disk_errors import cache_failure
 
     folder = launch.find_space(arguments)
     if folder is None:
@@ -164,8 +165,7 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
                 spaces.mention_problems(space)
             return answer
     except sqlite3.DatabaseError as error:
-        message = f"The cache could not be used ({error}). `spacekeeper index` rebuilds it."
-        raise SpaceError("cache", message) from error
+        raise cache_failure(error) from error
 
 
 def _with_default_command(words: Sequence[str]) -> list[str]:

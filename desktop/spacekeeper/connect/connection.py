@@ -27,7 +27,7 @@ class Connection:
     def read(self, note: str) -> "dict[str, Any]":
         try:
             return dict(json.loads((self.folder / f"{note}.json").read_bytes()))
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, ValueError, TypeError, RecursionError):
             return {}
 
     def write(self, note: str, **fields: "Any") -> None:

@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacekeeper.connect import registry
 from spacekeeper.skills.shelf import Content
@@ -15,6 +15,7 @@ from spacekeeper.store import disk
 from spacekeeper.store.change import content_hash
 from spacekeeper.store.paths import link_on_the_way
 from spacekeeper.store.rules import SKILL_FILE
+from spacekeeper.store.state_files import read_state
 
 
 class Copied(NamedTuple):
@@ -27,16 +28,21 @@ class Edited(NamedTuple):
     executable: bool
 
 
+def _copies(stored: dict[str, dict[str, list[Any]]]) -> dict[str, dict[str, Copied]]:
+    return {
+        name: {path: Copied(*facts) for path, facts in files.items()}
+        for name, files in stored.items()
+    }
+
+
 class CopyFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._record = registry.name_for("skills", folder).with_suffix(".json")
         self._saved = disk.read_if_there(self._record)
         self._written: list[Path] = []
-        self.copies = {
-            name: {path: Copied(*facts) for path, facts in files.items()}
-            for name, files in json.loads(self._saved or b"{}").items()
-        }
+        loss = f"It listed our copies of skills in {folder}. Delete those to get new ones."
+        self.copies = read_state(self._record, _copies, loss) or {}
 
     def is_foreign(self, name: str) -> bool:
         place = self.folder / name

@@ -17,6 +17,7 @@ from spacekeeper.connect.setups import PLUGIN, Additions, skills_folder
 from spacekeeper.errors import SpaceError
 from spacekeeper.program import PROGRAM
 from spacekeeper.store import disk
+from spacekeeper.store.state_files import read_state, strings
 
 
 class Planned(NamedTuple):
@@ -119,7 +120,12 @@ def _write_plugin(connection: Connection) -> None:
 
 def _made() -> dict[str, Any]:
     """The files, folders and containers that we made. Connections can share them."""
-    return dict(json.loads(disk.read_if_there(_made_file()) or '{"files": {}, "folders": []}'))
+    loss = "It listed the files that Connect made, so Disconnect may leave empty ones behind."
+    return read_state(_made_file(), _checked_made, loss) or {"files": {}, "folders": []}
+
+
+def _checked_made(made: dict[str, Any]) -> dict[str, Any]:
+    return made | {"files": dict(made["files"]), "folders": strings(made["folders"])}
 
 
 def _made_file() -> Path:

@@ -3,10 +3,15 @@
 import hashlib
 import os
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 
 from spacekeeper.connect.connection import RECORD, Connection
+from spacekeeper.errors import SpaceError
 from spacekeeper.store import home
+from spacekeeper.store.state_files import read_vital
+
+_LOSS = "It described a connection. Connect that agent to its project again."
 
 
 def folder() -> Path:
@@ -21,9 +26,11 @@ def name_for(kind: str, path: Path) -> Path:
 def every() -> list[Connection]:
     found = []
     for file in folder().glob(f"*/{RECORD}.json"):
-        with suppress(FileNotFoundError):
-            found.append(Connection(file.parent))
-    return sorted(found, key=lambda connection: (connection.project, connection.agent))
+        with suppress(SpaceError):  # It is listed as a problem, and stops no other connection.
+            found.append(read_vital(file, partial(Connection, file.parent), _LOSS))
+    return sorted(
+        filter(None, found), key=lambda connection: (connection.project, connection.agent)
+    )
 
 
 def of_space(root: Path) -> list[Connection]:

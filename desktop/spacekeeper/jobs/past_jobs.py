@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from spacekeeper.learning.jobs import Job, Jobs, JobState
 from spacekeeper.learning.learning import Learning
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.store.actors import SUPERVISOR
+from spacekeeper.store.ages import Cutoff
 from spacekeeper.store.change import Change
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
@@ -114,9 +115,12 @@ class PastJobs:
         if not days or self._store.read_only:
             return []
 
+        cutoff = Cutoff(self._store, timedelta(min(days, timedelta.max.days)))
+
         def is_due(job: Job) -> bool:
-            age = datetime.now(UTC) - datetime.fromisoformat(job.updated or job.added)
-            return bool(job.size) and age / timedelta(days=1) > days
+            return bool(job.size) and cutoff.is_old(
+                datetime.fromisoformat(job.updated or job.added)
+            )
 
         expired = []
         for due in filter(is_due, self._jobs.list()):

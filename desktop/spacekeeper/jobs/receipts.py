@@ -109,7 +109,7 @@ def lines_in(file: Path) -> Iterator[Line]:
     for row in rows:
         try:
             yield Line(*json.loads(row))
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, RecursionError):
             continue  # Blank, or cut off when its writer was killed.
 
 

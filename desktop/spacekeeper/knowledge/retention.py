@@ -7,8 +7,9 @@ from spacekeeper.knowledge import lines
 from spacekeeper.knowledge.lines import Entry
 from spacekeeper.store import clock
 from spacekeeper.store.actors import SUPERVISOR
+from spacekeeper.store.ages import Cutoff
 from spacekeeper.store.change import Change, Revision
-from spacekeeper.store.commit_message import TRIM, timestamp
+from spacekeeper.store.commit_message import TRIM
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
 from spacekeeper.text.durations import duration
@@ -27,7 +28,7 @@ def trim(store: Store) -> tuple[list[Entry], Revision | None]:
     with store.writing():
         store.catch_up(lines.PATHS.values())
         retention = store.settings.text("knowledge.retention")
-        cutoff = timestamp(clock.now() - (duration(retention) or timedelta(30)))
+        cutoff = Cutoff(store, duration(retention) or timedelta(30))
         draft, trimmed = Draft(store), []
         for kind, path in lines.PATHS.items():
             if old := _older_than(store, kind, cutoff):
@@ -39,17 +40,16 @@ def trim(store: Store) -> tuple[list[Entry], Revision | None]:
     return trimmed, landed
 
 
-def _older_than(store: Store, kind: str, cutoff: str) -> list[Entry]:
+def _older_than(store: Store, kind: str, cutoff: Cutoff) -> list[Entry]:
     def words_at(content_hash: str | None) -> Counter[str]:
         content = store.history.content(content_hash) if content_hash else None
         return Counter(words for _, _, words in lines.items(content))
 
     versions = list(store.timeline.versions(lines.PATHS[kind]))[::-1]
-    recent = next((n for n, v in enumerate(versions) if v.revision.time > cutoff), len(versions))
-    old = words_at(versions[recent - 1].touch.after) if recent else Counter[str]()
-    for revision, touch in versions[recent:]:
-        if revision.time <= cutoff:  # Sync has brought it late.
-            old += words_at(touch.after) - words_at(touch.before)
+    recent = store.timeline.versions_after(lines.PATHS[kind], cutoff.last_number)
+    earlier = versions[: len(versions) - len(recent)]
+    old = words_at(earlier[-1].touch.after) if earlier else Counter[str]()
+    for revision, touch in recent:
         if old and revision.action != ONLY_ADDS[kind]:
             old &= words_at(touch.after)
     found = []

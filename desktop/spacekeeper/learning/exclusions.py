@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.state_files import read_vital, strings
 from spacekeeper.store.store import Store
 
 _FILE = "jobs/excluded.json"
@@ -19,15 +20,12 @@ class Exclusions:
 
     @classmethod
     def of(cls, store: Store) -> "Exclusions":
-        try:
-            stored = json.loads(read_if_there(store.private / _FILE) or b"{}")
-            return cls(tuple(stored.get("jobs", ())), tuple(stored.get("projects", ())))
-        except (ValueError, TypeError, AttributeError) as error:
-            # Going on without it would capture what a person asked us to leave alone.
-            message = (
-                f"{store.private / _FILE} is damaged, so no job is taken in. Mend or delete it."
-            )
-            raise SpaceError("damaged", message) from error
+        def build(stored: dict[str, object]) -> "Exclusions":
+            return cls(*(tuple(strings(stored.get(key, []))) for key in ("jobs", "projects")))
+
+        # Going on without it would capture what a person asked us to leave alone.
+        loss = "Until then no job is taken in. Without it you must exclude jobs and projects again."
+        return read_vital(store.private / _FILE, build, loss) or cls()
 
     def save(self, store: Store) -> None:
         write_atomically(store.private / _FILE, json.dumps(asdict(self), indent=1).encode())

@@ -5,15 +5,20 @@ import json
 import os
 import uuid
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import home
 from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.state_files import read_state, strings
 from spacekeeper.text.lines import shorten
 
 ActorKind = Literal["person", "agent", "supervisor", "outside"]
 _LONGEST_NAME = 80
+_PROFILE_LOSS = (
+    "It held your name and this machine's id. Put back a good copy if you have one; otherwise "
+    "give your name again, and take over the routines that ran here."
+)
 
 
 @dataclass(frozen=True)
@@ -83,10 +88,14 @@ def _clean(name: str) -> str:
 
 
 def _profile() -> dict[str, str]:
-    try:
-        return dict(json.loads((home.data_folder() / "person.json").read_bytes()))
-    except FileNotFoundError:
-        return _save({"id": str(uuid.uuid4()), "name": "", "machine": str(uuid.uuid4())})
+    found = read_state(home.data_folder() / "person.json", _checked, _PROFILE_LOSS)
+    return found or _save({"id": str(uuid.uuid4()), "name": "", "machine": str(uuid.uuid4())})
+
+
+def _checked(profile: Any) -> dict[str, str]:
+    strings([profile["id"], profile["name"], profile["machine"]])
+    uuid.UUID(profile["id"])
+    return dict(profile)
 
 
 def _save(profile: dict[str, str]) -> dict[str, str]:

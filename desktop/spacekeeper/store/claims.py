@@ -38,19 +38,25 @@ class Claims:
     """Those that stand now."""
 
     def __init__(self, root: Path) -> None:
+        from spacekeeper.store.state_files import read_derived, strings
+
         self._root = root
         self._claims: list[tuple[int, int, str, list[str]]] = []
         self._over: list[Path] = []
         for file in _folder(root).glob("*.claim"):
+            if not (claim := read_derived(file, lambda row: strings([row[0], *row[1]]))):
+                continue
+            agent, *paths = claim
             try:
-                agent, paths = json.loads(file.read_bytes())
                 start, mark = file.stat().st_mtime_ns, file.with_suffix(".end")
                 has_ended = mark.exists()
                 stop = mark.stat().st_mtime_ns if has_ended else start + _LONGEST
-            except (FileNotFoundError, ValueError):
+            except FileNotFoundError:
                 continue
             self._claims.append((start, stop, agent, paths))
-            self._over += [file, mark] if has_ended or stop < time.time_ns() else []
+            self._over += (
+                [file, mark] if has_ended or abs(time.time_ns() - start) > _LONGEST else []
+            )
         self._claims.sort(reverse=True)
 
     def agent_for(self, path: str) -> str:

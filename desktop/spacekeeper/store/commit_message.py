@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
+from spacekeeper.store import clock
 from spacekeeper.store.actors import Actor
 from spacekeeper.store.change import Change, Revision
 from spacekeeper.text.lines import shorten
@@ -34,7 +35,7 @@ _FORMS = {
 class Message(NamedTuple):
     revision: Revision
     moves: Mapping[str, str]  # Each path that a file was moved to, with the one that it had.
-    arrived: str = ""  # When it came by sync, if its own time does not give its place in the log.
+    arrived: str = ""  # Its place in the log, if its own time does not give that.
 
 
 def timestamp(moment: datetime) -> str:
@@ -53,6 +54,12 @@ def revision_of(change: Change, moment: datetime, commit: str) -> Revision:
         reason=shorten(change.reason, _LONGEST_REASON) or change.action,
         undoes=change.undoes,
     )
+
+
+def message_at(change: Change, place: datetime) -> Message:
+    """For a Change that is made now, and takes this place in the log."""
+    date = clock.date_for(place)
+    return Message(revision_of(change, date, ""), {}, "" if date == place else timestamp(place))
 
 
 def signature(revision: Revision) -> "pygit2.Signature":

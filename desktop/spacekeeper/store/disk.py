@@ -11,8 +11,10 @@ from pathlib import Path
 _MOST_SINGLE_FLUSHES = 200
 _FINE_CLOCK_TICK = 20_000_000
 _COARSE_CLOCK_TICK = 2_000_000_000
+_PAUSES_FOR_A_READER = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
 HAS_RUN_BITS = os.name == "posix"
+READERS_BLOCK_REPLACING = os.name == "nt"
 
 
 def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
@@ -22,11 +24,21 @@ def write_atomically(path: Path, content: bytes, *, private: bool = False) -> No
         temporary.touch(0o600 if private else 0o666)
         temporary.write_bytes(content)
         flush([temporary])
-        temporary.replace(path)
+        replace(temporary, path)
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
     flush([path.parent])
+
+
+def replace(source: Path, target: Path) -> None:
+    """Windows refuses while anyone has the target open, as a reader or a virus scanner may."""
+    for pause in _PAUSES_FOR_A_READER if READERS_BLOCK_REPLACING else ():
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def flush(paths: Collection[Path]) -> None:

@@ -10,6 +10,8 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from spacekeeper.store import disk
+
 FILE, PROGRAM, FOLDER = 0o100644, 0o100755, 0o040000
 _ENTRY = re.compile(rb"((\d+) ([^\0]+)\0.{20})", re.DOTALL)
 
@@ -71,7 +73,7 @@ class GitTree:
             try:
                 # Not compressed: half of it is hashes, and packing later keeps only differences.
                 temporary.write_bytes(zlib.compress(content, 0))
-                temporary.replace(target)
+                disk.replace(temporary, target)
             finally:
                 temporary.unlink(missing_ok=True)
         return object_id

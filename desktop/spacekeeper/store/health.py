@@ -1,18 +1,22 @@
 """Everything that is wrong with a space, in one report."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Problem
 from spacekeeper.store.machines import SHARED_WARNING
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE
+from spacekeeper.store.recovery import ARRIVING
 from spacekeeper.store.rules import skill_of
 from spacekeeper.store.secrets.gate import describe, own_secrets_in
 from spacekeeper.store.secrets.own import MISSING
+from spacekeeper.store.state_files import DAMAGED_STATE, damage_for
 from spacekeeper.store.store import Store
 
 SHARED_FOLDER = "shared-folder"
+_HISTORY = f"{PRIVATE_FOLDER}/history"
 _NOT_ENCRYPTED = "NOT encrypted until a keyring can be used. Only your account can read it"
 
 
@@ -36,13 +40,24 @@ class Health:
     def report(self) -> Report:
         """What is known already; quick enough to ask after every change."""
         store = self._store
-        missing = (Problem(MISSING, s.name, s.message) for s in store.own_secrets.missing())
-        problems = [*missing, *store.file_problems(), *store.kept.problems()]
+        problems: list[Problem] = []
+        with _despite_damaged_state():
+            problems += (Problem(MISSING, s.name, s.message) for s in store.own_secrets.missing())
+        # These two causes are each said once below, and not for every file that they hold up.
+        problems += (p for p in store.file_problems() if p.code not in (ARRIVING, DAMAGED_STATE))
+        problems += store.kept.problems()
         warnings: list[Problem] = []
         for held in self._quarantined():
             # A skill's file is still there, masked, so nothing is missing from the space.
             (warnings if skill_of(held.path) else problems).append(held)
-        problems += [problem for finder in self._finders for problem in finder()]
+        for finder in self._finders:
+            with _despite_damaged_state():
+                problems += finder()
+        for damage in damage_for(store.root, store.id):
+            dismissed_by = damage.id if damage.is_set_aside else ""
+            problems.append(Problem(DAMAGED_STATE, damage.file, damage.message, dismissed_by))
+        if store.history_delay:
+            problems.append(Problem(ARRIVING, _HISTORY, store.history_delay))
         if store.read_only:
             problems.append(Problem("read_only", SETTINGS_FILE, store.read_only))
         if store.machines.is_shared():
@@ -52,21 +67,33 @@ class Health:
     def check(self) -> Report:
         """Trust no stat: hash every file, compare the log with history, read history back."""
         store = self._store
-        if not store.read_only:
-            with store.writing():
+        if not (store.read_only or store.history_delay):
+            with _despite_damaged_state(), store.writing():
                 store.look_again(everything=True)
                 store.log.restore(is_shared=store.machines.is_shared())
         report = self.report()
-        deeper = (*self._damage(), *self._own_secrets())
+        deeper = () if store.history_delay else (*self._damage(), *self._own_secrets())
         return Report((*report.problems, *deeper), report.warnings, deeper)
 
     def dismiss(self, problem_id: str) -> None:
         self._store.actor.require_person("dismiss a problem")
+        damaged = {damage.id: damage for damage in damage_for(self._store.root, self._store.id)}
         with self._store.writing():
             if problem_id == SHARED_FOLDER:
                 self._store.machines.dismiss()
+            elif problem_id in damaged:
+                damaged[problem_id].dismiss()
             else:
                 self._store.kept.dismiss(problem_id)
+
+    def set_damaged_state_aside(self) -> list[str]:
+        """Go on without the state files that are damaged. Answers with their paths."""
+        self._store.actor.require_person("set a damaged file aside")
+        self.report()
+        found = [d for d in damage_for(self._store.root, self._store.id) if d.is_in_place]
+        for damage in found:
+            damage.set_aside()
+        return [damage.file for damage in found]
 
     def _quarantined(self) -> Iterable[Problem]:
         for item in self._store.quarantine.items():
@@ -86,7 +113,8 @@ class Health:
                     message = f"It holds {describe(found)}, and so does its history. Take it out."
                     yield Problem("secret", store.own_secrets.mask(file.path), message)
         except SpaceError as error:
-            yield Problem(error.code, PRIVATE_FOLDER, error.message)
+            if error.code != DAMAGED_STATE:
+                yield Problem(error.code, PRIVATE_FOLDER, error.message)
 
     def _damage(self) -> Iterable[Problem]:
         history = self._store.history
@@ -95,4 +123,14 @@ class Health:
             for content in self._store.timeline.all_hashes():
                 history.content(content)
         except SpaceError as error:
-            yield Problem(error.code, f"{PRIVATE_FOLDER}/history", error.message)
+            yield Problem(error.code, _HISTORY, error.message)
+
+
+@contextmanager
+def _despite_damaged_state() -> Iterator[None]:
+    """Its reader has noted it, and the report has it from there."""
+    try:
+        yield
+    except SpaceError as error:
+        if error.code != DAMAGED_STATE:
+            raise

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,10 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import commit_message, disk
 from spacekeeper.store.change import Change, Revision, Touch
-from spacekeeper.store.commit_message import Message, revision_of
+from spacekeeper.store.commit_message import Message
 from spacekeeper.store.commit_message import timestamp as timestamp
+from spacekeeper.store.disk_errors import unwritten
 from spacekeeper.store.git_tree import FILE, PROGRAM, File
+from spacekeeper.store.paths import SETTINGS_FILE
 from spacekeeper.store.recovery import DAMAGED
+from spacekeeper.store.settings import Settings
 from spacekeeper.store.trees import Files, Trees
 
 if TYPE_CHECKING:
@@ -81,6 +83,18 @@ class History:
     def has(self, object_id: str) -> bool:
         return object_id in self.repository.odb
 
+    def is_arriving(self, error: SpaceError, known: Mapping[str, str]) -> bool:
+        """Whether a branch has only come before its objects, as it can in a cloud folder.
+
+        `known` are the heads that were last read whole.
+        """
+        heads = self.heads()
+        if not isinstance(error.__cause__, KeyError) or heads == known:
+            return False
+        if known:
+            return all(map(self.has, known.values()))
+        return any(True for _ in self.repository.odb) and not all(map(self.has, heads.values()))
+
     def tree_of(self, commit_id: str | None) -> str | None:
         return str(self.commit(commit_id).tree_id) if commit_id else None
 
@@ -89,7 +103,16 @@ class History:
         file = self.trees.file(self.tree_of(self._head("space")), name)
         return self.content(file.hash) if file else None
 
-    def prepare(self, change: Change, moment: datetime) -> dict[str, str]:
+    def last_good_settings(self, root: Path) -> Settings:
+        """Those on disk, or the recorded ones while those cannot be read."""
+        try:
+            return Settings.parse((root / SETTINGS_FILE).read_bytes())
+        except (SpaceError, OSError):
+            if (recorded := self.latest(SETTINGS_FILE)) is None:
+                raise
+            return Settings.parse(recorded)
+
+    def prepare(self, change: Change, message: Message) -> dict[str, str]:
         """Write the Change's commits durably, by branch. No branch points at them yet."""
         commits, written = {}, list[str]()
         for branch in sorted({branch_of(edit.path) for edit in change.edits} or {"space"}):
@@ -104,8 +127,7 @@ class History:
             moves = {edit.path: edit.moved_from for edit in edits if edit.moved_from}
             head = self._head(branch)
             tree = self.edited(self.tree_of(head), files, written)
-            message = Message(revision_of(change, moment, ""), moves)
-            commits[branch] = self.add_commit(message, tree, head)
+            commits[branch] = self.add_commit(message._replace(moves=moves), tree, head)
         self.flush([*written, *commits.values()])
         return commits
 
@@ -119,7 +141,7 @@ class History:
         try:
             return str(self.repository.create_blob(content))
         except pygit2.GitError as error:
-            raise _unwritten(error) from error
+            raise unwritten(error) from error
 
     def add_commit(self, message: Message, tree: str | None, parent: str | None) -> str:
         import pygit2
@@ -130,7 +152,7 @@ class History:
             tree = tree or str(repository.TreeBuilder().write())
             return str(repository.create_commit(None, author, author, text, tree, parents))
         except pygit2.GitError as error:
-            raise _unwritten(error) from error
+            raise unwritten(error) from error
 
     def flush(self, written: Collection[str]) -> None:
         files = {self.folder / "objects" / name[:2] / name[2:] for name in written}
@@ -189,7 +211,7 @@ class History:
             # Without NO_SEARCH, a damaged history would lead to the user's own repository.
             return pygit2.Repository(self.folder, Flag.NO_SEARCH | Flag.BARE | Flag.NO_DOTGIT)
         except pygit2.GitError as error:
-            raise _damaged(error) from error
+            raise damaged(error) from error
 
     def _object(self, object_id: "str | pygit2.Oid") -> "pygit2.Object":
         import pygit2
@@ -197,23 +219,19 @@ class History:
         try:
             return self.repository[object_id]
         except (KeyError, ValueError, OSError, pygit2.GitError) as error:
-            raise _damaged(error) from error
+            raise damaged(error) from error
 
     def _head(self, branch: str) -> str | None:
-        if loose := disk.read_if_there(self.folder / "refs/heads" / branch):
-            return loose.decode(errors="replace").strip()
+        if (loose := disk.read_if_there(self.folder / "refs/heads" / branch)) is not None:
+            return loose.decode(errors="replace").strip() or None
         packed = disk.read_if_there(self.folder / "packed-refs") or b""
         found = re.search(rb"^(\w+) refs/heads/%s$" % branch.encode(), packed, re.MULTILINE)
         return found[1].decode() if found else None
 
 
-def _unwritten(error: Exception) -> SpaceError:
-    return SpaceError("disk", f"History could not be written: {error}")
-
-
-def _damaged(error: Exception) -> SpaceError:
+def damaged(cause: object) -> SpaceError:
     return SpaceError(
         DAMAGED,
-        f"The history in .space/history is damaged ({error}). Your files are unharmed: restore "
+        f"The history in .space/history is damaged ({cause}). Your files are unharmed: restore "
         "that folder from a backup, or let `spacekeeper repair` set it aside and start a new one.",
     )

@@ -3,13 +3,14 @@
 import json
 import os
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.store import clock
 from spacekeeper.store.change import Problem
 from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.paths import PRIVATE_FOLDER
+from spacekeeper.store.state_files import read_state
 
 
 class Kept:
@@ -19,7 +20,7 @@ class Kept:
 
     def copy(self, path: str, masked_content: bytes) -> str:
         """Keep the content, and answer with where it is."""
-        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}-{PurePosixPath(path).name}"
+        name = f"{clock.now():%Y%m%d-%H%M%S}-{os.urandom(2).hex()}-{PurePosixPath(path).name}"
         write_atomically(self._folder / name, masked_content)
         return (self._folder / name).relative_to(self._root).as_posix()
 
@@ -58,7 +59,9 @@ class Kept:
 
     def problems(self) -> list[Problem]:
         files = sorted((self._folder / "problems").glob("*.json"))
-        return [Problem(**json.loads(file.read_bytes())) for file in files]
+        loss = "It told of a problem, such as an edit that was put back: see .space/kept/."
+        found = (read_state(file, lambda row: Problem(**row), loss) for file in files)
+        return list(filter(None, found))
 
     def dismiss(self, problem_id: str) -> None:
         if problem_id not in {problem.id for problem in self.problems()}:

@@ -2,13 +2,15 @@
 
 import hashlib
 import os
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import home, roots
 from spacekeeper.store.disk import read_if_there, write_atomically
-from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE
+from spacekeeper.store.history import History
+from spacekeeper.store.paths import PRIVATE_FOLDER
 from spacekeeper.store.settings import Settings, as_uuid
 from spacekeeper.text.names import first_free, slug
 
@@ -22,7 +24,11 @@ class KnownSpace(NamedTuple):
 def remember(folder: Path) -> None:
     # One file for each, so that two processes need no lock.
     if not roots.name_of(folder) and not _file_for(folder).exists():
+        # After all the others, whatever the clock says.
+        latest = max((file.stat().st_mtime for file in _oldest_first()), default=0)
         write_atomically(_file_for(folder), os.fsencode(folder))
+        if _file_for(folder).stat().st_mtime <= latest:
+            os.utime(_file_for(folder), (latest + 2,) * 2)
 
 
 def forget(folder: Path) -> None:
@@ -30,11 +36,14 @@ def forget(folder: Path) -> None:
 
 
 def listed() -> list[KnownSpace]:
-    """By name. One whose folder is gone or unmounted is left out until it is back."""
-    remembered = (Path(os.fsdecode(file.read_bytes())) for file in _folder().glob("*.path"))
-    folders = {*remembered, *(folder.resolve() for folder in home.spaces_folder().glob("*"))}
-    found = filter(None, map(_describe, folders))
-    return sorted(found, key=lambda space: (space.name.casefold(), space.folder))
+    """By name, and then the first known first, so that a copy never takes its original's place.
+
+    One whose folder is gone or unmounted is left out until it is back.
+    """
+    folders = [Path(os.fsdecode(file.read_bytes())) for file in _oldest_first()]
+    folders += sorted(folder.resolve() for folder in home.spaces_folder().glob("*"))
+    found = filter(None, map(_describe, dict.fromkeys(folders)))
+    return sorted(found, key=lambda space: space.name.casefold())
 
 
 def by_short_name() -> dict[str, KnownSpace]:
@@ -59,13 +68,22 @@ def named(wanted: str) -> KnownSpace | None:
 
 def _describe(folder: Path) -> KnownSpace | None:
     try:
-        settings = Settings.parse((folder / SETTINGS_FILE).read_bytes())
+        settings = _settings_of(folder)
         first_id = (read_if_there(folder / PRIVATE_FOLDER / "id") or b"").decode(errors="replace")
-    except (OSError, SpaceError):
+    except (OSError, ValueError, SpaceError):
         return None
     return KnownSpace(
         as_uuid(first_id) or settings.id, settings.text("name") or folder.name, folder
     )
+
+
+def _settings_of(folder: Path) -> Settings:
+    with closing(History(folder / PRIVATE_FOLDER / "history")) as history:
+        return history.last_good_settings(folder)
+
+
+def _oldest_first() -> list[Path]:
+    return sorted(_folder().glob("*.path"), key=lambda file: file.stat().st_mtime)
 
 
 def _folder() -> Path:

@@ -6,21 +6,26 @@ those commits. From that moment the Change counts: whoever opens the space next 
 
 import json
 import os
+import re
 import shutil
 import stat
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from spacekeeper.store import disk
 from spacekeeper.store.cache import Cache
 from spacekeeper.store.change import Change, Edit, Revision, Touch, content_hash
-from spacekeeper.store.commit_message import revision_of
+from spacekeeper.store.commit_message import message_at
 from spacekeeper.store.event_log import EventLog
-from spacekeeper.store.history import Commit, History
+from spacekeeper.store.history import BRANCHES, Commit, History
 from spacekeeper.store.paths import PRIVATE_FOLDER, is_safe
+from spacekeeper.store.state_files import read_state
 from spacekeeper.store.timeline import Timeline
+
+_JOURNAL_LOSS = "It named a change that a crash had interrupted. See that your last one is whole."
 
 
 class Lander:
@@ -38,14 +43,16 @@ class Lander:
         return self._journal.exists()
 
     def land(self, change: Change, *, already_on_disk: bool = False) -> Revision:
-        moment = self.next_moment()
+        message = message_at(change, self.next_moment())
         touches = [self._touch(edit) for edit in change.edits]
-        heads = self._history.prepare(change, moment)
+        heads = self._history.prepare(change, message)
         self._move_to(heads, () if already_on_disk else change.edits, touches)
-        revision = revision_of(change, moment, heads.get("space") or heads["knowledge"])
+        revision = message.revision._replace(revision=heads.get("space") or heads["knowledge"])
         self._log.append(revision)
         contents = {edit.hash: edit.content or b"" for edit in change.edits if edit.hash}
-        self._cache.add([Commit(revision, touches)], heads, self._history, contents)
+        self._cache.add(
+            [Commit(revision, touches, message.arrived)], heads, self._history, contents
+        )
         self._log.remember()
         self._journal.unlink()
         return revision
@@ -63,14 +70,13 @@ class Lander:
 
     def finish(self) -> None:
         """Complete the Change that a crash interrupted."""
-        journal = json.loads(self._journal.read_bytes())
-        heads: dict[str, str] = journal["heads"]
-        if journal["write_files"]:
+        heads, writes_files = read_state(self._journal, _unfinished, _JOURNAL_LOSS) or ({}, False)
+        if writes_files:
             self._bring_files(self._touches_to(heads))
         self._history.move_heads(heads)
         self._cache.follow(self._history)
         self._log.restore(after_crash=True)
-        self._journal.unlink()
+        self._journal.unlink(missing_ok=True)
 
     def write_files(self, edits: Sequence[Edit]) -> None:
         """Write without a Change, to put back what history already holds."""
@@ -80,7 +86,7 @@ class Lander:
             shutil.rmtree(self._staging, ignore_errors=True)
 
     def next_moment(self) -> datetime:
-        """Never before the last Change, even if the clock is, as time orders the two branches."""
+        """The next place in the log, which orders the two branches: after the last, always."""
         now, last = datetime.now(UTC), self._cache.latest_arrival()
         return max(now, datetime.fromisoformat(last) + timedelta(microseconds=1)) if last else now
 
@@ -144,7 +150,7 @@ class Lander:
                 disk.remove_empty_folders((self._root / edit.path).parent, self._root)
         for path, file in staged.items():
             (self._root / path).parent.mkdir(parents=True, exist_ok=True)
-            file.replace(self._root / path)
+            disk.replace(file, self._root / path)
         disk.flush({(self._root / edit.path).parent for edit in edits})
 
     def _touch(self, edit: Edit) -> Touch:
@@ -152,6 +158,13 @@ class Lander:
         before, was_executable = (old.hash, old.executable) if old else (None, False)
         executable = edit.executable and edit.content is not None
         return Touch(edit.path, before, edit.hash, was_executable, executable, edit.moved_from)
+
+
+def _unfinished(journal: Any) -> tuple[dict[str, str], bool]:
+    heads = dict(journal["heads"])
+    if not all(b in BRANCHES and re.fullmatch("[0-9a-f]{40}", head) for b, head in heads.items()):
+        raise ValueError("not a branch and a commit")
+    return heads, journal["write_files"]
 
 
 def _reversed(touch: Touch) -> Touch:

@@ -2,10 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.store import home
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.state_files import read_vital, strings
 
 Topic = Literal[
     "trusted",
@@ -17,6 +19,10 @@ Topic = Literal[
     "allowed",
     "announced",
 ]
+_LOSS = (
+    "Without it you must name this space's own secrets again, and trust its model, agents, "
+    "routines and remote again."
+)
 
 
 class LocalState:
@@ -26,7 +32,13 @@ class LocalState:
         self._file: Path = home.data_folder() / "spaces" / f"{space_id}.json"
 
     def get(self, topic: Topic) -> set[str]:
-        return set(self._load().get(topic, ()))
+        """Of a damaged file nothing is trusted, and no secret may pass for want of its name."""
+        try:
+            return set(self._load().get(topic, ()))
+        except SpaceError:
+            if topic in ("secret_names", "secret_variables"):
+                raise
+            return set()
 
     def add(self, topic: Topic, *values: str) -> None:
         self._set(topic, self.get(topic) | set(values))
@@ -41,4 +53,8 @@ class LocalState:
             write_atomically(self._file, content, private=True)
 
     def _load(self) -> dict[str, list[str]]:
-        return dict(json.loads(read_if_there(self._file) or b"{}"))
+        return read_vital(self._file, _topics, _LOSS) or {}
+
+
+def _topics(state: Any) -> dict[str, list[str]]:
+    return {topic: strings(values) for topic, values in state.items()}

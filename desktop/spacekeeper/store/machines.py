@@ -1,7 +1,9 @@
 """Noticing one folder in use from two machines, as through Dropbox or a network drive."""
 
+from contextlib import suppress
 from pathlib import Path
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.store.actors import machine_id
 from spacekeeper.store.disk import read_if_there, write_atomically
 from spacekeeper.store.local import LocalState
@@ -26,9 +28,11 @@ class Machines:
         last, ours = read_if_there(self._last_writer), machine_id().encode()
         if last == ours:
             return
-        if last and self._root in self._local.get("written_at"):
+        here = f"{ours.decode()} {self._root}"  # This machine with a new id is not another one.
+        if last and here in self._local.get("written_at"):
             self._mark.touch()
-        self._local.add("written_at", self._root)
+        with suppress(SpaceError):  # Damaged local state is a problem of its own.
+            self._local.add("written_at", here)
         write_atomically(self._last_writer, ours)
 
     def is_shared(self) -> bool:

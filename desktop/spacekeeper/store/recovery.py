@@ -7,6 +7,8 @@ from spacekeeper.store import clock
 from spacekeeper.store.paths import EVENT_LOG, PRIVATE_FOLDER
 
 DAMAGED = "history_damaged"
+ARRIVING = "history_arriving"
+UNREADABLE = {DAMAGED, ARRIVING}
 
 
 def set_history_aside(root: Path) -> None:

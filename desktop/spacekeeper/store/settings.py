@@ -1,7 +1,6 @@
 """`space.toml`: its keys, and reading and editing it."""
 
 import re
-import tomllib
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.paths import SETTINGS_FILE
 from spacekeeper.text.durations import duration
+from spacekeeper.text.toml import parse_toml
 
 FORMAT = 1
 
@@ -63,8 +63,8 @@ class Settings:
     @classmethod
     def parse(cls, content: bytes) -> "Settings":
         try:
-            table = tomllib.loads(content.decode("utf-8-sig"))
-        except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+            table = parse_toml(content)
+        except ValueError as error:
             raise SpaceError("bad_settings", f"{SETTINGS_FILE} cannot be read: {error}") from error
         version = table.get("format", FORMAT)
         if not isinstance(version, int):

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,16 +12,19 @@ from typing import TYPE_CHECKING
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import disk, rules
 from spacekeeper.store.actors import Actor
+from spacekeeper.store.branches import lost_heads
 from spacekeeper.store.cache import Cache, Projection, Tracked
 from spacekeeper.store.change import Change, Edit, Problem, Revision, Touch, content_hash
+from spacekeeper.store.disk_errors import is_disk_failure, unwritten
 from spacekeeper.store.event_log import EventLog
-from spacekeeper.store.history import History
+from spacekeeper.store.history import History, damaged
 from spacekeeper.store.kept import Kept
 from spacekeeper.store.landing import Lander
 from spacekeeper.store.local import LocalState
 from spacekeeper.store.machines import Machines
 from spacekeeper.store.outside import CatchUp
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, link_on_the_way
+from spacekeeper.store.recovery import ARRIVING, DAMAGED
 from spacekeeper.store.roots import Roots, name_of, top_names
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text
 from spacekeeper.store.secrets.own import OwnSecrets
@@ -35,6 +38,11 @@ if TYPE_CHECKING:
     from spacekeeper.store.draft import Draft
 
 _LONGEST_WAIT_FOR_LOCK = 120
+_ARRIVING = (
+    "The latest changes in .space/history have not all arrived, as while a cloud service copies "
+    "the folder. Nothing can be saved until they have. If nothing is copying it, "
+    "`spacekeeper repair` starts a new history from today's files."
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,7 @@ class Store:
         self.lander = Lander(root, self.history, self.cache, self.log)
         self.roots = Roots(self, lambda folder: Store(folder, actor, projections))
         self.is_open = False
+        self.history_delay = ""  # Why the latest changes cannot be read yet.
         self.may_evolve: Callable[[str], bool] = lambda _skill: False
         self.rank: Ranker = lambda _corpus, _query, found, limit: [n for n, _ in found[:limit]]
         # Given an agent's own writes: their Change if it may land, None once it is a proposal.
@@ -74,7 +83,7 @@ class Store:
         self._is_locked = False
         self._settings: tuple[str, Settings] | None = None
 
-        first_settings = self._settings_on_disk()
+        first_settings = self.history.last_good_settings(root)
         # Secrets and the quarantine are filed under the id, so no edit of the settings moves it.
         first_id = as_uuid(as_text(disk.read_if_there(self.private / "id") or b""))
         self.id = first_id or first_settings.id or as_uuid(root.as_uri())
@@ -98,7 +107,9 @@ class Store:
         """Do `work`, and again on a new cache if this one turns out to be damaged."""
         try:
             work()
-        except sqlite3.DatabaseError:
+        except sqlite3.DatabaseError as error:
+            if is_disk_failure(error):
+                raise
             self.cache.discard()
             self.catch_up()
             work()
@@ -118,7 +129,7 @@ class Store:
         """As history has them, so a broken `space.toml` leaves the last good ones in force."""
         file = self.cache.file(SETTINGS_FILE)
         if file is None:
-            return self._settings_on_disk()
+            return self.history.last_good_settings(self.root)
         if self._settings is None or self._settings[0] != file.hash:
             self._settings = (file.hash, Settings.parse(self.content(file)))
         return self._settings[1]
@@ -134,9 +145,10 @@ class Store:
 
     def content(self, file: Tracked) -> bytes:
         """The recorded bytes, never an outside edit that has yet to pass the gate."""
-        found = disk.read_if_there(self.root / file.path)
-        if found is not None and content_hash(found) == file.hash:
-            return found
+        with suppress(OSError):
+            found = disk.read_if_there(self.root / file.path)
+            if found is not None and content_hash(found) == file.hash:
+                return found
         return self.history.content(file.hash)
 
     def read(self, path: str) -> bytes | None:
@@ -149,6 +161,14 @@ class Store:
 
     def catch_up(self, hints: Collection[str] | None = None) -> None:
         """Take in what other processes and programs did, everywhere or at the hinted paths."""
+        try:
+            self._catch_up(hints)
+        except SpaceError as error:
+            # Until the rest is here, the space is read as it last was.
+            if error.code != ARRIVING or not self.cache.heads():
+                raise
+
+    def _catch_up(self, hints: Collection[str] | None) -> None:
         with self._mutex:
             if not self._is_locked:
                 self.cache.notice_loss()
@@ -159,8 +179,10 @@ class Store:
         )
         if self.read_only:
             with self._mutex:
-                self.cache.follow(self.history)
-        elif not is_settled:
+                if not is_settled and lost_heads(self.root, self.history, self.cache.heads()):
+                    raise damaged("a branch is lost")
+                self._follow_history()
+        elif self.history_delay or not is_settled:
             with self.writing():
                 self._take_in(hints)
         elif found := suspects(self.root, self.cache, hints):
@@ -187,14 +209,18 @@ class Store:
             if self._is_locked:
                 yield
                 return
+            heads_before = None
             try:
                 with self._file_lock():
                     self._is_locked = True
                     self._settle()
+                    heads_before = self.history.heads()
                     yield
                     self._mend_log()
-            except OSError as error:
-                raise self._disk_error(error) from error
+            except (OSError, sqlite3.Error) as error:
+                if not is_disk_failure(error):
+                    raise
+                raise self._disk_error(error, heads_before) from error
             finally:
                 self._is_locked = False
                 self._announce()
@@ -268,20 +294,35 @@ class Store:
     def _settle(self) -> None:
         self.cache.notice_loss()
         self.machines.sign()
+        if not (cached := self.cache.heads()) or cached != self.history.heads():
+            self.history.move_heads(lost_heads(self.root, self.history, cached))
         if self.lander.has_unfinished_work():
             self.lander.finish()
-        self.cache.follow(self.history)
+        self._follow_history()
         self._mend_log()
+
+    def _follow_history(self) -> None:
+        self.history_delay = ""
+        try:
+            self.cache.follow(self.history)
+        except SpaceError as error:
+            if error.code != DAMAGED or not self.history.is_arriving(error, self.cache.heads()):
+                raise
+            self.history_delay = _ARRIVING
+            raise SpaceError(ARRIVING, _ARRIVING) from error
 
     def _mend_log(self) -> None:
         if not self.log.looks_untouched():
             self.log.restore(is_shared=self.machines.is_shared())
 
-    def _disk_error(self, error: OSError) -> SpaceError:
-        if self.lander.has_unfinished_work():
-            message = f"A change is saved, and is completed once the disk allows it: {error}"
+    def _disk_error(self, error: Exception, heads_before: dict[str, str] | None) -> SpaceError:
+        """Without `heads_before` the work had not begun, so any unfinished Change is another's."""
+        if heads_before is not None and (
+            self.lander.has_unfinished_work() or self.history.heads() != heads_before
+        ):
+            message = f"The change is saved, and is completed once the disk allows it: {error}"
             return SpaceError("unfinished", message)
-        return SpaceError("disk", f"The space could not be written: {error}")
+        return unwritten(error)
 
     def _mask_own_secrets(self, text: str) -> str:
         return self.own_secrets.mask(text)
@@ -308,14 +349,6 @@ class Store:
             self._announced = last
         for listener in self._listeners:
             listener(Update(paths))
-
-    def _settings_on_disk(self) -> Settings:
-        try:
-            return Settings.parse((self.root / SETTINGS_FILE).read_bytes())
-        except (SpaceError, OSError):
-            if (recorded := self.history.latest(SETTINGS_FILE)) is None:
-                raise
-            return Settings.parse(recorded)
 
 
 def _why_read_only(root: Path, settings: Settings) -> str:

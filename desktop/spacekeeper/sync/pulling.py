@@ -7,9 +7,10 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.store import clock
 from spacekeeper.store.actors import SUPERVISOR, Actor
 from spacekeeper.store.change import Change
-from spacekeeper.store.commit_message import Message, revision_of, timestamp
+from spacekeeper.store.commit_message import Message, message_at, timestamp
 from spacekeeper.store.git_tree import File
 from spacekeeper.store.history import branch_of
 from spacekeeper.store.store import Store
@@ -112,7 +113,7 @@ class Pulling:
             retellings[standing.branch] = Retelling(
                 line, self._contents, standing.incoming, target, screen
             )
-            disputes = Disputes(standing, merge, self._contents, timestamp(self._next))
+            disputes = Disputes(standing, merge, self._contents, timestamp(clock.now()))
             disputes.file(self._admission.gate.mask)
             own |= {path: file for path, file in merge.files.items() if path not in touched}
             own |= merge.put_back | disputes.files
@@ -126,7 +127,7 @@ class Pulling:
             reason = _reason(len(conflicts), put_back) if branch == "space" else _reason(0, [])
             change = Change(SUPERVISOR, "sync.settle", reason, ())
             line = self._line(branch)
-            message = Message(revision_of(change, self._tick(), ""), {})
+            message = message_at(change, self._tick())
             line.add(message, line.edited(line.tree, files))
         return conflicts
 

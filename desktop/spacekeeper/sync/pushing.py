@@ -6,7 +6,7 @@ from functools import cached_property
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.actors import SUPERVISOR
 from spacekeeper.store.change import Change
-from spacekeeper.store.commit_message import Message, revision_of
+from spacekeeper.store.commit_message import Message, message_at
 from spacekeeper.store.git_tree import File
 from spacekeeper.store.secrets.file_names import without_secrets
 from spacekeeper.store.secrets.gate import own_secrets_in
@@ -79,6 +79,6 @@ def note_in_history(store: Store, contents: Contents, branch: str, reason: str) 
     with store.writing():
         line = Line(store.history, contents, store.history.heads().get(branch))
         change = Change(SUPERVISOR, "sync.send", reason, ())
-        line.add(Message(revision_of(change, store.lander.next_moment(), ""), {}), line.tree)
+        line.add(message_at(change, store.lander.next_moment()), line.tree)
         store.history.flush(line.written)
         store.lander.land_commits({branch: line.head or ""})

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from spacekeeper.store import home
 from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.state_files import read_state
 from spacekeeper.store.store import Store
 
 
@@ -24,7 +25,9 @@ class Unsaved:
     def all(self) -> dict[str, UnsavedText]:
         """By key, oldest first."""
         files = sorted(self._folder.glob("*.json"), key=lambda file: file.stat().st_mtime)
-        return {file.stem: UnsavedText(*json.loads(file.read_bytes())) for file in files}
+        loss = "It held text that was typed and not saved. Some of it may still be readable there."
+        found = {file.stem: read_state(file, lambda row: UnsavedText(*row), loss) for file in files}
+        return {key: unsaved for key, unsaved in found.items() if unsaved}
 
     def keep(self, key: str, unsaved: UnsavedText | None) -> None:
         """None forgets it. A secret in it is masked."""

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import home
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.state_files import read_state
 
 
 class BusyError(SpaceError):
@@ -46,7 +47,9 @@ class Desk:
         self.stop_request = self.folder / "stop"
 
     def load(self) -> ThreadState:
-        return ThreadState(**json.loads(read_if_there(self.folder / "state.json") or b"{}"))
+        loss = "It held a thread's state on this machine. Its next job starts afresh."
+        found = read_state(self.folder / "state.json", lambda row: ThreadState(**row), loss)
+        return found or ThreadState()
 
     def save(self, state: ThreadState) -> None:
         write_atomically(self.folder / "state.json", json.dumps(asdict(state)).encode())

@@ -1,7 +1,8 @@
 """`space.routines`: adding, changing and trusting routines, and how each stands on this machine."""
 
 import json
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from spacekeeper.errors import SpaceError
@@ -11,8 +12,9 @@ from spacekeeper.knowledge.routine import FOLDER, NAME, Routine, all_routines, f
 from spacekeeper.store import clock, home
 from spacekeeper.store.actors import machine_id
 from spacekeeper.store.change import Change, Outcome
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.draft import Draft
+from spacekeeper.store.state_files import read_derived
 from spacekeeper.store.store import Store
 from spacekeeper.sync.remote import remote_of
 from spacekeeper.team.threads import table as thread_table
@@ -110,8 +112,8 @@ class Routines:
 
     def mark(self, name: str) -> None:
         """Call it while writing."""
-        marks = self._load_marks() | {name: clock.now().isoformat()}
-        write_atomically(self._marks, json.dumps(marks).encode())
+        marks = self._load_marks() | {name: clock.now()}
+        write_atomically(self._marks, json.dumps(marks, default=datetime.isoformat).encode())
 
     def agent_of(self, routine: Routine) -> str:
         """One that names none has the space's only agent."""
@@ -129,10 +131,7 @@ class Routines:
         except SpaceError as error:
             obstacle = error
         if is_ours and routine.is_active and not obstacle:
-            mark = self._load_marks().get(routine.name)
-            # A clock that was set back must not hold it up for as long.
-            start = min(datetime.fromisoformat(mark), clock.now()) if mark else clock.now()
-            upcoming = schedule.next_after(routine.schedule, start)
+            upcoming = schedule.next_after(routine.schedule, self._counted_from(routine.name))
         threads = thread_table.threads(store.cache.db)
         thread = next((t for t in threads if t.title == thread_title(routine.name)), None)
         last = self._last_run(routine, thread) if thread else None
@@ -197,8 +196,20 @@ class Routines:
         if not routine.is_built_in:
             Profiles(self._store).get(self.agent_of(routine))
 
-    def _load_marks(self) -> dict[str, str]:
-        return dict(json.loads(read_if_there(self._marks) or b"{}"))
+    def _load_marks(self) -> dict[str, datetime]:
+        def times(marks: dict[str, str]) -> dict[str, datetime]:
+            return {name: datetime.fromisoformat(at).astimezone(UTC) for name, at in marks.items()}
+
+        return read_derived(self._marks, times) or {}
+
+    def _counted_from(self, name: str) -> datetime:
+        """A mark that is lost, or that a fast clock made, would hold the routine up for good."""
+        mark, now = self._load_marks().get(name), clock.now()
+        if mark and mark <= now:
+            return mark
+        with suppress(SpaceError), self._store.writing():
+            self.mark(name)
+        return now
 
 
 def thread_title(name: str) -> str:

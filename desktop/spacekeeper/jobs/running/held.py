@@ -15,8 +15,9 @@ from spacekeeper.review.proposal import Evidence, Proposal, Summary
 from spacekeeper.review.submit import filing
 from spacekeeper.store.actors import Actor
 from spacekeeper.store.change import Change
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.draft import Draft
+from spacekeeper.store.state_files import read_state
 from spacekeeper.store.store import Store
 from spacekeeper.team.threads.record import Thread
 from spacekeeper.team.threads.threads import draft_message
@@ -48,8 +49,10 @@ class HeldActions:
         return [held for file in self._folder.glob("*.json") if (held := self.find(file.stem))]
 
     def find(self, held_id: str) -> Held | None:
-        content = read_if_there(self._file(held_id)) if re.fullmatch(r"\w+", held_id) else None
-        return Held(**json.loads(content)) if content else None
+        if not re.fullmatch(r"\w+", held_id):
+            return None
+        loss = "It held an agent's request. The agent must ask again."
+        return read_state(self._file(held_id), lambda row: Held(**row), loss)
 
     def hold(self, thread: Thread, job: Job, request: Request) -> Held:
         """Put it in the Inbox and in the thread, unless the same request waits there already."""

@@ -3,10 +3,11 @@
 import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from spacekeeper.learning.jobs import Rejected, Written
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.state_files import read_state
 
 Phase = Literal["preparing", "working", "held", "stopping", "handing_back"]
 ABOUT_ROUTINE = "routine:"  # With its name, what a routine's request is `about`.
@@ -57,9 +58,11 @@ class Progress:
 
     @classmethod
     def load(cls, file: Path) -> "Progress | None":
-        if (content := read_if_there(file)) is None:
-            return None
-        found = cls(**json.loads(content))
+        return read_state(file, cls._from_json, "It held a job's progress. Run that job again.")
+
+    @classmethod
+    def _from_json(cls, stored: Any) -> "Progress":
+        found = cls(**stored)
         return replace(
             found,
             steps=tuple(Step(*step[:3], tuple(step[3])) for step in found.steps),

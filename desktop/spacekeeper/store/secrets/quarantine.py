@@ -9,6 +9,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store import home, keychain
 from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.history import timestamp
+from spacekeeper.store.state_files import read_state
 
 _ENCRYPTED_START = b"gAAAAA"
 
@@ -29,7 +30,9 @@ class Quarantine:
         self._key_name = f"quarantine/{space_id}"
 
     def items(self) -> list[Held]:
-        found = (Held(**json.loads(file.read_bytes())) for file in self.folder.glob("*.json"))
+        loss = "It described a file in the quarantine. That file is beside it, ending in .bin."
+        files = self.folder.glob("*.json")
+        found = filter(None, (read_state(file, lambda row: Held(**row), loss) for file in files))
         return sorted(found, key=lambda item: item.time)
 
     def get(self, item_id: str) -> Held:

@@ -13,9 +13,10 @@ from pathlib import Path
 from spacekeeper.store import home
 from spacekeeper.store.actors import machine_id
 from spacekeeper.store.change import new_id
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.history import timestamp
+from spacekeeper.store.state_files import read_state
 from spacekeeper.store.store import Store
 from spacekeeper.team.board.table import CONFIRMATIONS, confirmed_seals
 from spacekeeper.team.board.task import Task
@@ -61,8 +62,9 @@ class Confirmations:
 
     def tickets(self) -> list[Ticket]:
         """Those whose record stands."""
-        contents = filter(None, map(read_if_there, sorted(self._folder.glob("*.json"))))
-        tickets = [Ticket(**json.loads(content)) for content in contents]
+        loss = "It held your go-ahead for a task. Confirm that task again."
+        files = sorted(self._folder.glob("*.json"))
+        tickets = [t for file in files if (t := read_state(file, lambda row: Ticket(**row), loss))]
         standing = confirmed_seals(self._store.cache.db) if tickets else ()
         return [ticket for ticket in tickets if ticket.seal in standing]
 

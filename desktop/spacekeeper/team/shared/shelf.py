@@ -5,13 +5,13 @@ way to it closes at once, while history keeps it for the people who follow a cit
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from spacekeeper.store.paths import below
 from spacekeeper.store.store import Store
 from spacekeeper.store.timeline import Version
+from spacekeeper.text.toml import parse_toml
 
 FOLDER, RECORDS = "shared", "shared/.records"
 PINNED, INDEXED, DISTILLED = MODES = ("pinned", "indexed", "distilled")
@@ -130,7 +130,7 @@ def _editions(versions: list[Version]) -> tuple[Edition, ...]:
 
 def _mode_in(record: bytes) -> str:
     try:
-        mode = str(tomllib.loads(record.decode("utf-8-sig")).get("mode")).strip().lower()
+        mode = str(parse_toml(record).get("mode")).strip().lower()
     except ValueError:
         return INDEXED
     return mode if mode in MODES else INDEXED

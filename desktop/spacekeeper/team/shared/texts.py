@@ -5,10 +5,12 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import content_hash
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.state_files import read_derived
 from spacekeeper.store.store import Store
 from spacekeeper.text.formats import CONVERTED, Text, plain_text, suffix_of, text_in
 
@@ -37,9 +39,8 @@ def is_converted(path: str) -> bool:
 
 def _kept(store: Store, path: str, hashed: str, read: Callable[[], bytes]) -> Text:
     file = _folder(store) / f"{hashed}{suffix_of(path)[:8]}.json"
-    try:
-        kept = json.loads(read_if_there(file) or b"")
-    except ValueError:
+    kept: Any = read_derived(file, _whole)
+    if kept is None:
         kept = _converted(store, path, read())
         with suppress(OSError):  # A sandboxed agent cannot, and converts it again next time.
             write_atomically(file, json.dumps(kept).encode(), private=True)
@@ -47,6 +48,11 @@ def _kept(store: Store, path: str, hashed: str, read: Callable[[], bytes]) -> Te
         raise SpaceError(*kept["error"])
     text = store.own_secrets.mask(kept["text"])
     return Text(text, tuple(kept["pages"]), kept["had_secret"] or text != kept["text"])
+
+
+def _whole(kept: dict[str, Any]) -> dict[str, Any]:
+    keys = ("error",) if "error" in kept else ("text", "pages", "had_secret")
+    return {key: kept[key] for key in keys}
 
 
 def forget_all(store: Store) -> None:

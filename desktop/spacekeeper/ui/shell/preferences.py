@@ -3,9 +3,11 @@
 import json
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
 from spacekeeper.store import home
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.state_files import read_derived, strings
 from spacekeeper.ui.theme import Mode
 
 _MOST_RECENT = 8
@@ -24,12 +26,12 @@ class Preferences:
 
     @classmethod
     def load(cls) -> "Preferences":
-        try:
-            saved = json.loads(read_if_there(_file()) or b"{}")
-        except ValueError:
-            return cls()
+        return read_derived(_file(), cls._from_json) or cls()
+
+    @classmethod
+    def _from_json(cls, saved: Any) -> "Preferences":
         known = {part.name: saved[part.name] for part in fields(cls) if part.name in saved}
-        return replace(cls(**known), recent=tuple(saved.get("recent", ())))
+        return replace(cls(**known), recent=tuple(strings(saved.get("recent", []))))
 
     def save(self) -> None:
         write_atomically(_file(), json.dumps(asdict(self), indent=2).encode())

@@ -18,6 +18,7 @@ from spacekeeper.review.proposal import Proposal, Summary
 from spacekeeper.review.submit import propose
 from spacekeeper.store import clock
 from spacekeeper.store.actors import Actor
+from spacekeeper.store.ages import confirmed_now
 from spacekeeper.store.change import Change
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
@@ -58,7 +59,8 @@ class Tidying:
     def is_due(self) -> bool:
         last, store = self._store.cache.note(_LAST_RUN), self._store
         is_on = store.settings.switch("memory.tidy_weekly") and not store.read_only
-        return is_on and last <= (clock.now().date() - _A_WEEK).isoformat()
+        today = clock.now().date()  # A last run after today was dated by a fast clock.
+        return is_on and not (today - _A_WEEK).isoformat() < last <= today.isoformat()
 
     def run(self) -> Tidied:
         """Nothing that waits, or that was rejected, is proposed again."""
@@ -72,8 +74,8 @@ class Tidying:
         busy = {planned.source for proposal in waiting for planned in proposal.planned}
         busy |= {path for p in waiting for path in p.summary.source.splitlines()}
         refused = {p.text for p in rejected_in(store) if p.actor == str(TIDY)}
-        findings = []
-        for finding in (*self._pairs(memories), *_expired(memories), *self._unused(memories)):
+        findings, expired = [], _expired(memories, confirmed_now(store).date())
+        for finding in (*self._pairs(memories), *expired, *self._unused(memories)):
             paths = {memory.path for memory in (finding.gone, finding.kept) if memory}
             if finding.texts not in refused and not paths & busy:
                 busy |= paths
@@ -148,8 +150,7 @@ class Tidying:
         return Change(TIDY, action, finding.reason, draft.edits), summary
 
 
-def _expired(memories: list[Memory]) -> Iterator[Finding]:
-    today: date = clock.now().date()
+def _expired(memories: list[Memory], today: date) -> Iterator[Finding]:
     for memory in memories:
         if (day := last_day(memory.text)) and day < today:
             yield Finding("expired", f"Its own date, {day}, has passed", memory)

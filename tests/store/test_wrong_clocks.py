@@ -1,0 +1,94 @@
+"""A wrong clock trims nothing and dates nothing else."""
+
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
+
+import pytest
+
+from spacekeeper.store import clock, landing
+from tests.support.conversations import Conversation
+from tests.support.remotes import Team, assert_whole, level
+
+
+@contextmanager
+def clock_off_by(days):
+    class Wrong(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + timedelta(days)
+
+    with patch.object(clock, "datetime", Wrong), patch.object(landing, "datetime", Wrong):
+        yield
+
+
+def events(space):
+    return sorted(entry.text for entry in space.knowledge.list())
+
+
+def is_dated_today(revision):
+    return abs(datetime.fromisoformat(revision.time) - datetime.now(UTC)) < timedelta(hours=1)
+
+
+@pytest.mark.parametrize("days", [365, 40, -365])
+def test_a_teammates_wrong_clock_costs_nobody_an_event_or_a_date(tmp_path, days):
+    with Team(tmp_path) as team:
+        ana = team.found("Ana")
+        ana.knowledge.event("Fixed two links")
+        ana.sync.run()
+        ben = team.join("Ben")
+        with clock_off_by(days):
+            ben.knowledge.event("Under the wrong clock")
+            ben.knowledge.trim()
+        level(ben, ana)
+        for space in (ana, ben):
+            space.memory.add(f"Written by {space.actor.name}.")
+            assert is_dated_today(space.log()[0])
+            space.knowledge.event(f"Later, by {space.actor.name}")
+            assert space.knowledge.trim()[0] == []
+        level(ana, ben)
+        assert len(events(ana)) == 4
+        for space in (ana, ben):
+            assert_whole(space)
+
+
+def test_time_that_has_really_passed_counts_on_the_third_day_of_use(space):
+    space.knowledge.event("Fixed two links")
+    trimmed = []
+    for days in (90, 91, 92):
+        with clock_off_by(days):
+            trimmed.append(len(space.knowledge.trim()[0]))
+    assert trimmed == [0, 0, 1]
+
+
+def test_a_fast_clock_once_does_not_stop_later_trimming(space):
+    with clock_off_by(365):
+        space.memory.add("Dated ahead.")
+    space.knowledge.event("Fixed two links")
+    for days in (40, 41, 42):
+        with clock_off_by(days):
+            space.knowledge.trim()
+    assert events(space) == []
+
+
+def test_no_transcript_expires_by_a_fast_or_a_slow_clock(space, tmp_path):
+    space.config.set("jobs.keep_transcripts_days", 30)
+    (project := tmp_path / "pier").mkdir()
+    with clock_off_by(-365):
+        job = space.past_jobs.capture(Conversation(project, "s1").person("Paint the pier.").path)
+        space.jobs.update(job.id, updated=clock.now().isoformat())
+    assert space.past_jobs.expire() == []
+    with clock_off_by(365):
+        assert space.past_jobs.expire() == []
+
+
+def test_tidy_takes_no_date_for_passed_and_is_not_put_off(space):
+    space.config.set("memory.tidy_weekly", True)
+    space.memory.add(f"The code freeze lasts until {clock.now() + timedelta(20):%Y-%m-%d}.")
+    with clock_off_by(365):
+        assert space.tidying.run().proposals == []
+    assert space.tidying.is_due()
+    for days in (30, 31, 32):
+        with clock_off_by(days):
+            found = space.tidying.run().proposals
+    assert [finding.kind for finding, _ in found] == ["expired"]
