@@ -67,7 +67,8 @@ def remote_show(space: Space, _arguments: Arguments) -> Answer:
         *(f"Refused: {problem.path}: {problem.message}" for problem in status.refused),
     ]
     data = asdict(status) | {"refused": [problem._asdict() for problem in status.refused]}
-    return Answer(data, "\n".join(lines) if status.url else "This space has no remote.")
+    without = status.error or "This space has no remote."
+    return Answer(data, "\n".join(lines) if status.url else without)
 
 
 @commands.in_space("remote remove")
@@ -97,6 +98,7 @@ def sync(space: Space, arguments: Arguments) -> Answer:
         "status": "applied",
         "id": space.sync.status().url,
         "refused": [problem._asdict() for problem in synced.refused],
+        "unrecorded": [problem._asdict() for problem in synced.unrecorded],
         "warnings": synced.warnings,
     }
     return Answer(data, synced.summary, synced.warnings)

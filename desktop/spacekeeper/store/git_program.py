@@ -21,6 +21,8 @@ _OF_ANOTHER_REPOSITORY = re.compile(
     r"GIT_(?:DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|SHALLOW_FILE|\w*OBJECT_DIRECTOR\w+)"
 )
 _SETTINGS = {
+    "LC_ALL": "C",  # Its messages are matched in English.
+    "LANGUAGE": "",
     "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS),
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",

@@ -64,7 +64,9 @@ class Admission:
         """What keeps some of these from being written to this folder as it is now."""
         store = self._store
         unrecorded = {problem.path for problem in store.file_problems()}
-        for path in files.keys() & unrecorded:
+        # After history was restored, files that an earlier sync brought are here unrecorded.
+        present = {path for path in files.keys() & unrecorded if self._is_here(path, files[path])}
+        for path in files.keys() & unrecorded - present:
             message = "The file here has an edit that is not recorded, and would be lost."
             yield path, SpaceError("in_the_way", message)
         gone = {path for path, file in files.items() if file is None} - unrecorded
@@ -101,6 +103,12 @@ class Admission:
             return False
         self._clean_lines.update(lines)
         return True
+
+    def _is_here(self, path: str, file: File | None) -> bool:
+        place = self._store.root / path
+        if file is None or link_on_the_way(self._store.root, path) or not place.is_file():
+            return False
+        return not place.is_symlink() and place.read_bytes() == self._contents.read(file)
 
     def _is_in_the_way(self, path: str, leaving: set[str]) -> bool:
         root = self._store.root

@@ -1,13 +1,13 @@
 """Building a space out of sight, and showing it only once it is whole."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.paths import PRIVATE_FOLDER, is_litter
+from spacekeeper.sync.folders import remove_folder
 
 _UNFINISHED = ".unfinished-"
 
@@ -21,7 +21,7 @@ def arriving_in(folder: Path) -> Iterator[Path]:
     if is_taken or (existed and not folder.is_dir()):
         raise SpaceError("exists", f"{folder} is not an empty folder. Choose a new or empty one.")
     for left_by_a_crash in folder.glob(f"{_UNFINISHED}*"):
-        shutil.rmtree(left_by_a_crash, ignore_errors=True)
+        remove_folder(left_by_a_crash)
     site = folder / f"{_UNFINISHED}{os.urandom(4).hex()}"
     site.mkdir(parents=True)
     try:
@@ -32,7 +32,7 @@ def arriving_in(folder: Path) -> Iterator[Path]:
         for name in sorted(os.listdir(site), key=PRIVATE_FOLDER.__eq__):
             (site / name).replace(folder / name)
     finally:
-        shutil.rmtree(site, ignore_errors=True)
+        remove_folder(site)
         if not existed:
             with suppress(OSError):
                 folder.rmdir()

@@ -1,7 +1,6 @@
 """Making a space on this machine from a remote."""
 
 import re
-import shutil
 import uuid
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +14,7 @@ from spacekeeper.store.paths import SETTINGS_FILE
 from spacekeeper.store.store import Store
 from spacekeeper.sync.arriving import arriving_in
 from spacekeeper.sync.exchange import Exchange
+from spacekeeper.sync.folders import remove_folder
 from spacekeeper.sync.mirror import Mirror
 from spacekeeper.sync.progress import Progress
 from spacekeeper.sync.remote import Remote, checked_address, mirror_folder
@@ -31,11 +31,11 @@ def clone(address: str, folder: Path, actor: Actor, progress: Progress, transcri
                 has_space = "space" in mirror.heads()
                 _write_settings(site, mirror, folder.name)
             _fill(site, remote, actor, progress, has_space)
-            shutil.rmtree(folder_for(folder), ignore_errors=True)
+            remove_folder(folder_for(folder))
             folder_for(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
             mirror_folder(site).replace(mirror_folder(folder))
         finally:
-            shutil.rmtree(cache, ignore_errors=True)
+            remove_folder(cache)
 
 
 def _write_settings(site: Path, mirror: Mirror, name: str) -> None:

@@ -24,6 +24,8 @@ class Contents:
     def size(self, file: File) -> int:
         if file.hash in self._made:
             return len(self._made[file.hash])
+        if not self.has(file):
+            return len(self._by_hash(file.hash))  # It raises, and names the damage.
         return self._holder(file.hash).repository.odb.read_header(file.hash)[1]
 
     def add(self, content: bytes | None, mode: int = FILE) -> File | None:

@@ -102,13 +102,13 @@ class Exchange:
     def _with_sound_mirror(self, branches: Sequence[str], sends: bool) -> None:
         try:
             self._exchange(branches, sends)
-        except (SpaceError, pygit2.GitError, KeyError) as error:
+        except (SpaceError, pygit2.GitError) as error:
             if isinstance(error, SpaceError) and not self.mirror.may_be_at_fault(error):
                 raise
             self.mirror.discard()
             try:
                 self._exchange(branches, sends)
-            except (pygit2.GitError, KeyError) as again:
+            except pygit2.GitError as again:
                 raise SpaceError("remote", f"The remote cannot be read: {again}") from again
 
     def _exchange(self, branches: Sequence[str], sends: bool) -> None:

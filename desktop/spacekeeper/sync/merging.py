@@ -63,9 +63,12 @@ class Merging:
                 self._refuse(path, error)
         results: dict[str, File | None] = dict.fromkeys(sides)
         as_sent = {path: three.theirs for path, three in sides.items()}
-        whole = Moves(standing, self._contents, sides).follow()
+        missing = set(filter(self._is_missing, sides))
+        moves = Moves(standing, self._contents, sides)
+        whole = moves.follow()
         for path, three in sides.items():
-            results[path] = three.theirs if path in whole else self._merged(path, three)
+            is_lost = path in missing and not (three.ours or moves.moved(path, "ours"))
+            results[path] = three.theirs if is_lost or path in whole else self._merged(path, three)
             if path in whole and three.ours != three.theirs:
                 merge.conflicts[path] = three.ours
             elif rule_for(path).outside is Outside.PUT_BACK:
@@ -80,6 +83,11 @@ class Merging:
             if is_unsaid and results[path] != as_sent[path]:
                 merge.held[path] = Held(standing.theirs(path), standing.theirs(path))
         return merge
+
+    def _is_missing(self, path: str) -> bool:
+        """It is not here, though nobody deleted it."""
+        standing = self._standing
+        return not (standing.ours(path) or path in standing.deleted_here or path in self._was_held)
 
     def _hold_what_would_replace_refused(self, paths: list[str]) -> None:
         """Git has no room for a file and a folder of one name."""
@@ -97,7 +105,9 @@ class Merging:
 
     def _sides(self, path: str) -> Sides:
         base, ours, sent = self._base(path), self._standing.ours(path), self._standing.theirs(path)
-        if sent in (base, ours):
+        if path not in self._was_held and self._is_as_admitted(path, base, ours):
+            base = ours
+        if sent == ours or (sent == base and not self._is_missing(path)):
             return Sides(base, ours, sent)
         theirs = self._admission.admit(path, sent)
         if base and (base.mode not in (FILE, PROGRAM) or not self._contents.has(base)):
@@ -108,6 +118,15 @@ class Merging:
             if theirs != sent and masks[1] > masks[0]:
                 self._merge.masked.append(path)
         return Sides(base, ours, theirs)
+
+    def _is_as_admitted(self, path: str, base: File | None, ours: File | None) -> bool:
+        """A mask that the gate put in is no edit of ours."""
+        if base in (None, ours) or path in self._standing.touched_here:
+            return False
+        try:
+            return self._admission.admit(path, base) == ours
+        except SpaceError:
+            return False
 
     def _merged(self, path: str, sides: Sides) -> File | None:
         base, ours, theirs = sides

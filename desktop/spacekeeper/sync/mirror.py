@@ -1,8 +1,8 @@
 """Git's own copy of the remote's branches, in the cache. Nothing in it has passed the gate."""
 
 import re
-import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 import pygit2
@@ -11,6 +11,7 @@ from pygit2.enums import SortMode
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.git_program import run_git
 from spacekeeper.store.history import History
+from spacekeeper.sync.folders import remove_folder
 from spacekeeper.sync.progress import Progress
 
 _ADVICE = {
@@ -23,6 +24,15 @@ _ADVICE = {
 _DAMAGE = re.compile(
     "corrupt|is empty|bad object|broken|necessary objects|unresolved deltas|not a git repository:"
 )
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    """pygit2 raises KeyError for a missing object. Any other KeyError is not the mirror's fault."""
+    try:
+        yield
+    except KeyError as error:
+        raise pygit2.GitError(f"object not found: {error}") from error
 
 
 class Mirror(History):
@@ -54,21 +64,24 @@ class Mirror(History):
 
     def discard(self) -> None:
         self.close()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        remove_folder(self.folder)
 
     def includes(self, head: str | None, commit: str) -> bool:
         if head is None or not self.has(commit):
             return False
-        return head == commit or self.repository.descendant_of(head, commit)
+        with _reading():
+            return head == commit or self.repository.descendant_of(head, commit)
 
     def commits_after(self, known: str | None, head: str | None) -> list[str]:
         """Parents before their children."""
         if head in (None, known):
             return []
-        walk = self.repository.walk(head, SortMode.TOPOLOGICAL | SortMode.TIME | SortMode.REVERSE)
-        if known:
-            walk.hide(pygit2.Oid(hex=known))
-        return [str(commit.id) for commit in walk]
+        with _reading():
+            order = SortMode.TOPOLOGICAL | SortMode.TIME | SortMode.REVERSE
+            walk = self.repository.walk(head, order)
+            if known:
+                walk.hide(pygit2.Oid(hex=known))
+            return [str(commit.id) for commit in walk]
 
     def _git(self, progress: Progress, doing: str, *words: str) -> None:
         try:

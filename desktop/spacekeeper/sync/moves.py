@@ -56,7 +56,7 @@ class Moves:
 
     def _follow_file(self, path: str) -> None:
         sides = self._sides
-        mine, theirs = self._moved(path, "ours"), self._moved(path, "theirs")
+        mine, theirs = self.moved(path, "ours"), self.moved(path, "theirs")
         if not (place := theirs or mine) or any(p and p not in sides for p in (mine, theirs)):
             return
         if mine != theirs and sides[place].of("ours" if theirs else "theirs"):
@@ -67,7 +67,7 @@ class Moves:
             sides[mine] = sides[mine]._replace(ours=None)
         sides[place] = joined
 
-    def _moved(self, path: str, side: Side) -> str:
+    def moved(self, path: str, side: Side) -> str:
         """Where that side has the file now: as its commits say, or by its content or its id."""
         base = self._as_given[path].base
         if base is None or self._as_given[path].of(side) or path.startswith("proposals/"):
@@ -96,7 +96,7 @@ class Moves:
         clashes = bool(not main.base and main.ours and main.theirs and main.ours != main.theirs)
         for side, other in _OTHER.items():
             if main.base and not main.of(side):
-                if new_name := skill_of(self._moved(main_path, side)):
+                if new_name := skill_of(self.moved(main_path, side)):
                     self._bring_along(paths, other, new_name)
                 else:
                     clashes = any(given[path].of(other) != given[path].base for path in paths)

@@ -50,6 +50,7 @@ class Pulling:
         self._admission = Admission(store, self._contents)
         self._notices: list[tuple[str, str]] = []
         self._lines: dict[str, Line] = {}
+        self._settling: set[str] = set()  # Ids of the Changes made here to match the remote.
         self._next = datetime.now(UTC)
 
     def run(self, branches: Sequence[str], pulled: Pulled) -> None:
@@ -72,6 +73,8 @@ class Pulling:
                 p: h for p, h in state.held.items() if branch_of(p) not in branches
             } | held
             pulled.changes |= {told.change for s in standings for told in s.incoming}
+            if not pulled.changes:
+                pulled.changes |= self._settling
             pulled.conflicts += conflicts
             pulled.notices += [f"{n}: {_MISPLACED}" for s in standings for n in s.misplaced()]
             self._tell(pulled)
@@ -82,14 +85,16 @@ class Pulling:
     def _has_news(self, standing: Standing) -> bool:
         holds = any(branch_of(path) == standing.branch for path in self._state.held)
         is_first = standing.branch not in self._state.levels
-        return bool(standing.remote_head and (standing.incoming or holds or is_first))
+        is_unexplained = standing.differing.keys() - standing.touched_here.keys()
+        has_work = standing.incoming or holds or is_first or is_unexplained
+        return bool(standing.remote_head and has_work)
 
     def _prepare(self, branches: Sequence[str], pulled: Pulled) -> dict[str, File | None]:
         """Record the outside edits that are about to be met, and give way where we must."""
         store = self._store
         if store.history.heads():
             store.catch_up([path for b in branches for path in self._standing(b).differing])
-        if "space" not in branches or not (standing := self._standing("space")).outgoing:
+        if "space" not in branches or not (standing := self._standing("space")).head:
             return {}
         decisions = SecondDecisions(store, standing)
         decisions.take_back()
@@ -126,6 +131,7 @@ class Pulling:
             files = {path: file for path, file in own.items() if branch_of(path) == branch}
             reason = _reason(len(conflicts), put_back) if branch == "space" else _reason(0, [])
             change = Change(SUPERVISOR, "sync.settle", reason, ())
+            self._settling.add(change.id)
             line = self._line(branch)
             message = message_at(change, self._tick())
             line.add(message, line.edited(line.tree, files))

@@ -1,10 +1,10 @@
 """Masking secrets in this machine's history. Revisions keep their names, so sync goes on."""
 
-import shutil
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.store import disk
 from spacekeeper.store.actors import SUPERVISOR
 from spacekeeper.store.change import Change
@@ -16,6 +16,7 @@ from spacekeeper.store.secrets.recheck import take_out
 from spacekeeper.store.store import Store
 from spacekeeper.sync.contents import Contents
 from spacekeeper.sync.exchange import one_at_a_time
+from spacekeeper.sync.folders import remove_folder
 from spacekeeper.sync.mirror import Mirror
 from spacekeeper.sync.packing import write_pack
 from spacekeeper.sync.progress import Progress
@@ -155,6 +156,12 @@ class Purge:
                 file.chmod(0o600)  # Windows deletes no read-only file.
                 file.unlink()
         self._mirror.discard()
-        shutil.rmtree(store.private / "staging", ignore_errors=True)
+        remove_folder(store.private / "staging")
         store.cache.rebuild(store.history)
         store.log.restore()
+        if self._mirror.folder.exists():
+            raise SpaceError(
+                "disk",
+                f"History is purged, but the copy of the remote in {self._mirror.folder} could "
+                "not be removed, and may hold the secret. Delete that folder.",
+            )

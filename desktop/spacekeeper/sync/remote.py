@@ -19,7 +19,7 @@ _CREDENTIALS = re.compile(r"\w+://[^/@]*:[^/]*@|https?://.*[?#]")
 
 @dataclass(frozen=True)
 class Remote:
-    url: str
+    url: str  # Empty if the file that names it is damaged.
     transcripts: bool = False
 
     def save(self, store: Store) -> None:
@@ -58,11 +58,13 @@ def remote_file(store: Store) -> Path:
 
 
 def remote_of(store: Store) -> Remote | None:
+    if (content := read_if_there(remote_file(store))) is None:
+        return None
     try:
-        fields = json.loads(read_if_there(remote_file(store)) or b"")
+        fields = json.loads(content)
         return Remote(str(fields["url"]), bool(fields["transcripts"]))
     except (ValueError, KeyError, TypeError):
-        return None
+        return Remote("")
 
 
 def checked_address(given: str) -> str:

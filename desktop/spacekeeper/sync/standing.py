@@ -15,6 +15,8 @@ from spacekeeper.sync.state import Level
 
 TRANSCRIPTS = "transcripts"
 _MOST_FILES = 1_000_000
+# These found files as they were, and may only have found what an earlier sync had brought.
+_FINDINGS = ("space.create", "outside.edit")
 # These belong to the supervisor of OpenRoutines. They stay on the remote as they are.
 _NOT_OURS = ("knowledge/state/", "knowledge/runs.jsonl/", f"{TRANSCRIPTS}/")
 
@@ -75,8 +77,13 @@ class Told:
 
 
 class Standing:
+    """Changes say what happened, and the trees what differs. History here may have been replaced,
+    so a difference that no Change explains is this machine's own, and never the remote's doing.
+    """
+
     def __init__(self, local: History, mirror: Mirror, branch: str, level: Level | None) -> None:
         self.branch = branch
+        self._local = local
         self._trees = mirror.trees
         self.head, self.remote_head = local.heads().get(branch), mirror.heads().get(branch)
         self.tree, self.remote_tree = local.tree_of(self.head), mirror.tree_of(self.remote_head)
@@ -87,11 +94,21 @@ class Standing:
         self.incoming = [told for told in there if told.change not in ids_here]
         self.outgoing = [told for told in here if told.change not in ids_there]
         # What came in while ours waited was merged with it, and so counts as ours too.
-        self._unsent = here[here.index(self.outgoing[0]) :] if self.outgoing else []
+        self.unsent = here[here.index(self.outgoing[0]) :] if self.outgoing else []
         known = [place for place, told in enumerate(there) if told.change in ids_here]
-        self._base = mirror.tree_of(there[known[-1]].commit if known else shared)
-        before_base = there[: known[-1]] if known else []
-        self._skipped = [told for told in before_base if told.change not in ids_here]
+        up_to_base = there[: known[-1] + 1] if known else []
+        self._skipped = [told for told in up_to_base if told.change not in ids_here]
+        self._since_base = self.incoming
+        if known:
+            shared = there[known[-1]].commit
+        elif level and not is_found:
+            # A new history, of files that were level with the remote at that commit.
+            shared = level.remote
+            later = set(mirror.commits_after(shared, self.remote_head))
+            self._since_base = [told for told in there if told.commit in later]
+        self._base = mirror.tree_of(shared)
+        # Without a level, what was refused is forgotten too, and only the two histories show it.
+        self._histories = ([], []) if level else (here, up_to_base)
 
     @cached_property
     def differing(self) -> dict[str, Pair]:
@@ -102,7 +119,7 @@ class Standing:
     @cached_property
     def touched_here(self) -> dict[str, Pair]:
         """Each with the first thing that was done to it."""
-        touches = (touch for told in self._unsent[::-1] for touch in told.files.items())
+        touches = (touch for told in self.unsent[::-1] for touch in told.files.items())
         return {path: pair for path, pair in touches if travels(path)}
 
     def misplaced(self) -> list[str]:
@@ -119,11 +136,44 @@ class Standing:
 
     def base(self, path: str) -> File | None:
         """The version that both sides started from."""
-        if path not in self.touched_here:
-            return self.ours(path)
+        ours = self.ours(path)
+        if path in self._found_here and (path, ours) in self._written_there:
+            return ours
         if path in self._touched_unseen:
-            return self.touched_here[path][0]
-        return self._trees.file(self._base, name_of(path))
+            return self.touched_here[path][0] if path in self.touched_here else ours
+        base = self._trees.file(self._base, name_of(path))
+        for told in self._writers.get(path, ()):
+            if base is None or self._local.has(base.hash) or (told.change, path) in self._taken:
+                break
+            base = told.files[path][0]
+        return base
+
+    @cached_property
+    def deleted_here(self) -> set[str]:
+        touches = (touch for told in self.unsent for touch in told.files.items())
+        return {path for path, (_, after) in touches if after is None}
+
+    @cached_property
+    def _found_here(self) -> set[str]:
+        last = {path: told for told in self.outgoing for path in told.files}
+        return {path for path, told in last.items() if told.message.revision.action in _FINDINGS}
+
+    @cached_property
+    def _written_there(self) -> set[tuple[str, File | None]]:
+        return {(path, f) for told in self._since_base for path, (_, f) in told.files.items()}
+
+    @cached_property
+    def _writers(self) -> dict[str, list[Told]]:
+        """The remote's commits up to the base by path, newest first."""
+        writers: dict[str, list[Told]] = {}
+        for told in reversed(self._histories[1]):
+            for path in told.files:
+                writers.setdefault(path, []).append(told)
+        return writers
+
+    @cached_property
+    def _taken(self) -> set[tuple[str, str]]:
+        return {(told.change, path) for told in self._histories[0] for path in told.files}
 
     @cached_property
     def _touched_unseen(self) -> set[str]:
@@ -137,7 +187,8 @@ def _since(
     """The commits after `level`, oldest first, and whether history has that place at all."""
     newer: list[Told] = []
     for told in _newest_first(local, branch, head):
-        if level and told.change == level.change:
+        # Not by its Change, which a history that was replaced gets back in another place.
+        if level and told.commit == level.local:
             return newer[::-1], True
         newer.append(told)
     return newer[::-1], False

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from spacekeeper.store.commit_message import timestamp
 from spacekeeper.store.disk import read_if_there, write_atomically
 from spacekeeper.store.git_tree import File
+from spacekeeper.store.history import branch_of
 from spacekeeper.store.store import Store
 from spacekeeper.sync.remote import folder_of
 
@@ -59,7 +60,9 @@ class State:
         write_atomically(folder_of(store) / "state.json", json.dumps(asdict(self)).encode())
 
     def is_level(self, branch: str, head: str | None) -> bool:
-        return head is None or (branch in self.levels and self.levels[branch].local == head)
+        if any(not why.code and branch_of(path) == branch for path, why in self.held.items()):
+            return False
+        return (self.levels[branch].local if branch in self.levels else None) == head
 
     def note_synced(self) -> None:
         self.synced = timestamp(datetime.now(UTC))

@@ -30,7 +30,10 @@ if TYPE_CHECKING:
 _RECORD = ("knowledge",)
 _PATIENCE_BEFORE_A_JOB = 10
 # Unlike being offline, these do not pass by themselves.
-_LASTING = ("rewritten", "another_space", "read_only")
+_LASTING = ("rewritten", "another_space", "read_only", "damaged")
+_DAMAGED = (
+    ".space/sync/remote.json is damaged, so nothing is synced. Set the remote's address again."
+)
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,16 @@ class Synced:
     conflicts: tuple[str, ...]  # Proposals' ids.
     refused: tuple[Problem, ...]
     notices: tuple[str, ...]
+    unrecorded: tuple[Problem, ...] = ()  # Files here that history, and so the remote, lacks.
 
     @property
     def summary(self) -> str:
         counts = (("received", self.received), ("sent", self.sent))
         deeds = " and ".join(f"{verb} {counted(n, 'change')}" for verb, n in counts if n)
         what = "" if self.branches == BRANCHES else "Only the record: "
-        said = f"{what}{deeds or 'already up to date'}."
+        left = {p.path for p in (*self.refused, *self.unrecorded) if p.code != "untracked"}
+        said = f"{what}{deeds or ('nothing was exchanged' if left else 'already up to date')}."
+        said += f" {counted(len(left), 'file')} could not be synced." * bool(left)
         waiting = f" {counted(len(self.conflicts), 'conflict')} in the Inbox." * bool(
             self.conflicts
         )
@@ -67,7 +73,8 @@ class Synced:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return (*(f"{p.path}: Not synced. {p.message}" for p in self.refused), *self.notices)
+        left = (*self.refused, *self.unrecorded)
+        return (*(f"{p.path}: Not synced. {p.message}" for p in left), *self.notices)
 
 
 class Sync:
@@ -82,6 +89,8 @@ class Sync:
         store = self._store
         if (remote := remote_of(store)) is None:
             return SyncStatus()
+        if not remote.url:
+            return SyncStatus(error_code="damaged", error=_DAMAGED)
         from spacekeeper.sync.state import State
 
         state, heads = State.load(store, remote.url), store.history.heads()
@@ -191,7 +200,7 @@ class Sync:
 
         self._running += 1
         try:
-            store.catch_up(["tasks.md", "knowledge"])
+            store.catch_up(None if "space" in branches else ["tasks.md", "knowledge"])
             with one_at_a_time(store, progress):
                 exchange = Exchange(store, remote, progress, choices)
                 exchange.run(branches, sends=sends)
@@ -204,12 +213,16 @@ class Sync:
         refused = tuple(p for p in self.status().refused if branch_of(p.path) in branches)
         counts = (len(pulled.changes), len(exchange.sent))
         notices = tuple(dict.fromkeys(pulled.notices))
-        return Synced(tuple(branches), *counts, tuple(pulled.conflicts), refused, notices)
+        conflicts = tuple(pulled.conflicts)
+        unrecorded = tuple(p for p in store.file_problems() if branch_of(p.path) in branches)
+        return Synced(tuple(branches), *counts, conflicts, refused, notices, unrecorded)
 
     def _trusted_remote(self) -> Remote:
         store = self._store
         if (remote := remote_of(store)) is None:
             raise SpaceError("no_remote", "This space has no remote. Set one with `remote set`.")
+        if not remote.url:
+            raise SpaceError("damaged", _DAMAGED)
         if not remote.is_trusted(store):
             raise SpaceError(
                 "untrusted",

@@ -27,7 +27,8 @@ def make_room(store: Store, standing: Standing, contents: Contents) -> None:
     def is_taken(path: str) -> bool:
         return bool(standing.theirs(path)) or draft.free_path(path) != path
 
-    new = [path for path in standing.touched_here if not standing.base(path)]
+    only_here = (path for path, (ours, _) in standing.differing.items() if ours)
+    new = [path for path in only_here if not standing.base(path)]
     unrecorded = {problem.path for problem in store.file_problems()}
     for path in sorted(set(new) - unrecorded):
         ours, theirs = standing.differing.get(path, (None, None))
@@ -65,6 +66,8 @@ class SecondDecisions:
 
     def take_back(self) -> None:
         standing = self._standing
+        if not standing.outgoing:
+            return
         theirs = {
             path: told
             for told in standing.incoming

@@ -1,6 +1,7 @@
 """The Sync page: the remote and how this machine stands to it, backups, and purging."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -161,7 +162,8 @@ class SyncPage(Page):
         self.working.run(self.session.tasks, work, done, self._fail)
 
     def _tell(self, synced: Synced) -> None:
-        self._say(synced.summary, synced.notices)
+        # What the remote sent and was refused has a section of its own.
+        self._say(synced.summary, replace(synced, refused=()).warnings)
 
     def _say(self, summary: str, warnings: tuple[str, ...] = ()) -> None:
         self.result.show_message(
@@ -196,7 +198,7 @@ class SyncPage(Page):
 
 def _standing(status: SyncStatus) -> str:
     if not status.url:
-        return "This space is on this machine only."
+        return status.error or "This space is on this machine only."
     unsent = " and ".join(_BRANCHES[branch] for branch in status.unsent)
     notes = (
         "No person on this machine has set this address. Save it to use it."
