@@ -1,6 +1,6 @@
 import pytest
 
-from spacekeeper.agents.tool_calls import runs_our_program
+from spacekeeper.agents.shell import runs_our_program
 
 
 @pytest.mark.parametrize(

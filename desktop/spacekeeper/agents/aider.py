@@ -12,8 +12,10 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 from spacekeeper.agents.conversation import EarlierJob, Speaker, Transcript, Turn
+from spacekeeper.agents.failures import has_failed
 from spacekeeper.agents.files import text_lines
 from spacekeeper.agents.markdown_turns import Line, fence_after, gather
+from spacekeeper.agents.shell import runs_our_program
 from spacekeeper.errors import SpaceError
 
 FILE_NAME = ".aider.chat.history.md"
@@ -22,6 +24,8 @@ _START = re.compile(r"^# aider chat started at (\S+) ?(\S*)", re.M | re.I)
 _PROMPT = re.compile(r"####(?: |$)")
 _OUTPUT = re.compile(r">(?: |$)")
 _COMMAND = re.compile(r"/(?:ask|code|architect|context)\s+|(!|/[a-z-]+(?:\s|$)|<blank>$)")
+_RUN = re.compile(r"(?:!|/(?:run|test)\s|/(?=git\s))\s*(\S.*)", re.S)
+_RUNNING = re.compile(r"^(?:## )?Running:? (\S.*[^:\n])$", re.M)
 _EDITED = re.compile(r"^Applied edit to (.+)", re.M)
 _REASONING = re.compile(r"<(/?)thinking-content-\w+>")
 
@@ -90,8 +94,23 @@ def _turns(texts: Iterable[str]) -> Iterator[Turn]:
             )
         # The question of an `/ask` is logged a second time.
         if turn != previous:
-            yield turn
+            yield from _with_commands(turn, previous) if turn.speaker == "tool" else [turn]
         previous = turn
+
+
+def _with_commands(output: Turn, previous: Turn | None) -> list[Turn]:
+    """Aider names the commands that it runs. It keeps no status, and not always the output."""
+    before, *runs = _RUNNING.split(output.text)
+    asked = _RUN.match(previous.text) if previous and previous.speaker == "injected" else None
+    if asked and not runs:
+        before, runs = "", [asked[1], before]
+    turns = [replace(output, text=before)] if before.strip() or not runs else []
+    for command, text in zip(runs[::2], runs[1::2], strict=True):
+        failed = has_failed(command, text.strip(), exited_well=False)
+        speaker: Speaker = "injected" if runs_our_program(command) else "tool"
+        ran = Turn(speaker, text, tool="run", command=command.strip(), failed=failed)
+        turns.append(replace(ran, shares_place=bool(turns)))
+    return [replace(turns[0], files=output.files), *turns[1:]]
 
 
 def _lines(texts: Iterable[str]) -> Iterator[Line]:

@@ -7,12 +7,14 @@ from spacekeeper.agents.records import as_records, texts_in
 from spacekeeper.agents.tool_calls import ToolCalls
 
 
-def turns_in(content: object, speaker: Speaker, calls: ToolCalls) -> Iterator[Turn]:
+def turns_in(
+    content: object, speaker: Speaker, calls: ToolCalls, *, is_flagged: bool
+) -> Iterator[Turn]:
+    """`is_flagged` says that every result that failed has `is_error`."""
     for block in as_records(content):
         if block.get("type") == "tool_use":
             calls.note(block.get("id"), block.get("name"), block.get("input"))
         elif block.get("type") == "tool_result":
-            yield calls.result(
-                block.get("tool_use_id"), block.get("content"), failed=bool(block.get("is_error"))
-            )
+            failed = bool(block.get("is_error")) if is_flagged or "is_error" in block else None
+            yield from calls.result(block.get("tool_use_id"), block.get("content"), failed=failed)
     yield Turn(speaker, "\n".join(texts_in(content)))

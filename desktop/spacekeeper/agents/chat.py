@@ -43,7 +43,11 @@ def _turns(messages: Iterable[Record]) -> Iterator[Turn]:
         for call in as_records(message.get("tool_calls")):
             function = as_record(call.get("function"))
             calls.note(call.get("id"), function.get("name"), function.get("arguments"))
+        if function := as_record(message.get("function_call")):  # The older form has no id.
+            calls.note("", function.get("name"), function.get("arguments"))
         if speaker == "tool":
-            yield calls.result(message.get("tool_call_id"), content, message.get("name"))
+            failed = True if message.get("is_error") or message.get("status") == "error" else None
+            call_id, name = message.get("tool_call_id"), message.get("name")
+            yield from calls.result(call_id, content, name, failed=failed)
         elif speaker:
-            yield from turns_in(content, speaker, calls)
+            yield from turns_in(content, speaker, calls, is_flagged=False)

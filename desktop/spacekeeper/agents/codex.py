@@ -4,11 +4,15 @@ Each message is there twice: as an event for the screen and as an item for the m
 events tell what the person typed. The first versions wrote bare items and no events.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from spacekeeper.agents.conversation import Speaker, Transcript, Turn
 from spacekeeper.agents.records import Record, as_record, as_string, texts_in
+from spacekeeper.agents.replies import is_refusal
 from spacekeeper.agents.tool_calls import ToolCalls
 from spacekeeper.agents.tool_effects import with_inserted_skill
 
@@ -19,7 +23,7 @@ SPEAKER_BY_EVENT: dict[str, Speaker] = {
     "agent_message": "assistant",
 }
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
-OUTPUTS = ("function_call_output", "custom_tool_call_output")
+OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
 
 # Editors put the open files and the selection in front of the prompt.
 _EDITOR_CONTEXT = re.compile(r"# (?:Context from|Files mentioned).*?## My request[ \w]*:", re.S)
@@ -31,6 +35,11 @@ _FAILURE = re.compile(
     r'|(?:^Exit code:|^Process exited with code|"exit_code":) ?-?[1-9]',
     re.M,
 )
+_NOT_STARTED = re.compile(
+    r"(?:exec_command|write_stdin) failed|execution error:|failed (?:in sandbox|to parse function)"
+    r"|command timed out"
+)
+_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.M)
 
 
 def recognises(record: Record) -> bool:
@@ -51,6 +60,7 @@ def read(first: Record, records: Iterable[Record]) -> Transcript:
         started=as_string(header.get("timestamp")),
         folder=as_string(header.get("cwd")),
         turns=_turns(records, is_subagent(header)),
+        parent=as_string(header.get("forked_from_id")),
     )
 
 
@@ -62,21 +72,77 @@ def is_subagent(header: Record) -> bool:
     )
 
 
+class _Calls(ToolCalls):
+    """A command that takes long is answered in a later call, which names only its session."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._running: dict[str, str] = {}
+
+    def begin(self, item: Record) -> None:
+        name = "__".join(texts_in([item.get("namespace"), item.get("name")]))
+        arguments = item.get("arguments") or item.get("input") or item.get("action")
+        if name == "write_stdin":
+            with suppress(ValueError, RecursionError):
+                session = as_record(json.loads(as_string(arguments))).get("session_id")
+                arguments = {"cmd": self._running.get(str(session))}
+        is_local_shell = item.get("type") == "local_shell_call"
+        self.note(item.get("call_id"), "local_shell" if is_local_shell else name, arguments)
+
+    def end(self, item: Record) -> list[Turn]:
+        call_id, output = item.get("call_id"), item.get("output")
+        content = "\n".join(texts_in(as_record(output).get("content", output)))
+        if not (command := self.command(call_id)):
+            return self.result(call_id, content, failed=bool(_FAILURE.search(content[:300])))
+        if running := _STILL_RUNNING.search(content[:300]):
+            self._running[running[1]] = command
+        has_no_report = is_refusal(content) or _NOT_STARTED.match(content)
+        return self.result(call_id, content, failed=True if has_no_report else None)
+
+
 def _turns(records: Iterable[Record], by_subagent: bool) -> Iterator[Turn]:
-    calls = ToolCalls()
-    for record in records:
+    calls, taken_back = _Calls(), _rolled_back(records)
+    # A fork gives its copies new times and no ids, so they are known by their first ancestor.
+    ancestor, said = "", 0
+    for number, record in enumerate(records):
+        if record.get("type") == "session_meta":
+            header = as_record(record.get("payload"))
+            ancestor = as_string(header.get("forked_from_id") or header.get("id"))
+        is_taken_back = any(number in stretch for stretch in taken_back)
         for turn in _record_turns(record, calls):
-            if turn.speaker != "person":
-                yield turn
-            elif by_subagent:
-                yield Turn("injected", turn.text)
-            else:
-                context = _EDITOR_CONTEXT.match(turn.text.lstrip())
-                yield Turn("injected", context[0] if context else "")
-                yield Turn("person", turn.text.lstrip()[context.end() if context else 0 :])
+            said += turn.speaker == "person"
+            lasting_id = f"{ancestor} {said}" if ancestor else ""
+            for piece in _attributed(turn, by_subagent):
+                yield replace(piece, record=lasting_id, is_taken_back=is_taken_back)
 
 
-def _record_turns(record: Record, calls: ToolCalls) -> Iterator[Turn]:
+def _attributed(turn: Turn, by_subagent: bool) -> list[Turn]:
+    if turn.speaker != "person":
+        return [turn]
+    if by_subagent:
+        return [replace(turn, speaker="injected")]
+    context = _EDITOR_CONTEXT.match(text := turn.text.lstrip())
+    if not context:
+        return [turn]
+    return [Turn("injected", context[0]), replace(turn, text=text[context.end() :])]
+
+
+def _rolled_back(records: Iterable[Record]) -> list[range]:
+    """The stretches of records that were taken back. A rollback counts in prompts."""
+    prompts: list[int] = []
+    stretches = []
+    for number, record in enumerate(records):
+        event = as_record(record.get("payload")) if record.get("type") == "event_msg" else {}
+        count = event.get("num_turns") if event.get("type") == "thread_rolled_back" else 0
+        if isinstance(count, int) and count > 0 and prompts:
+            stretches.append(range(prompts[-count:][0], number))
+            del prompts[-count:]
+        elif any(turn.speaker == "person" for turn in _event_turns(event)):
+            prompts.append(number)
+    return stretches
+
+
+def _record_turns(record: Record, calls: _Calls) -> Iterator[Turn]:
     kind, payload = record.get("type"), as_record(record.get("payload"))
     if kind == "event_msg":
         yield from _event_turns(payload)
@@ -96,18 +162,12 @@ def _event_turns(event: Record) -> Iterator[Turn]:
         yield Turn(speaker, "\n".join(texts_in(event.get("content") or event.get("message"))))
 
 
-def _item_turns(item: Record, calls: ToolCalls, has_events: bool) -> Iterator[Turn]:
+def _item_turns(item: Record, calls: _Calls, has_events: bool) -> Iterator[Turn]:
     kind = item.get("type")
     if kind in CALLS:
-        name = "__".join(texts_in([item.get("namespace"), item.get("name")]))
-        arguments = item.get("arguments") or item.get("input") or item.get("action")
-        calls.note(item.get("call_id"), name, arguments)
+        calls.begin(item)
     elif kind in OUTPUTS:
-        output = item.get("output")
-        content = "\n".join(texts_in(as_record(output).get("content", output)))
-        yield calls.result(
-            item.get("call_id"), content, failed=bool(_FAILURE.search(content[:300]))
-        )
+        yield from calls.end(item)
     elif kind == "message":
         for text in texts_in(item.get("content")):
             speaker = _speaker_of(item, text)

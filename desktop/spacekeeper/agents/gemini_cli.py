@@ -6,10 +6,12 @@ compaction removes or shortens was still said, so `$patch` and `$set` are not fo
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from spacekeeper.agents.conversation import Speaker, Transcript, Turn
+from spacekeeper.agents.conversation import REWIND, Speaker, Transcript, Turn
 from spacekeeper.agents.records import Record, as_record, as_records, as_string, texts_in
-from spacekeeper.agents.tool_calls import tool_turn
+from spacekeeper.agents.replies import is_refusal
+from spacekeeper.agents.tool_calls import tool_turns
 
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _NOTICES = ("System: ", "Here is the user's editor context", "Here is a summary of changes in")
@@ -42,7 +44,10 @@ def _turns(records: Iterable[Record], prompter: Speaker) -> Iterator[Turn]:
             yield from _prompt(record, prompter)
         elif stands and record.get("type") == "gemini":
             yield Turn("assistant", "".join(_said(record.get("content"))))
-            yield from map(_tool, as_records(record.get("toolCalls")))
+            for call in as_records(record.get("toolCalls")):
+                yield from _tool(call)
+        elif "$rewindTo" in record:
+            yield REWIND
 
 
 def _standing(records: Iterable[Record]) -> bytearray:
@@ -83,10 +88,13 @@ def _prompt(record: Record, speaker: Speaker) -> Iterator[Turn]:
             yield Turn(speaker, after)
 
 
-def _tool(call: Record) -> Turn:
+def _tool(call: Record) -> list[Turn]:
     outputs: list[str] = []
     for part in as_records(call.get("result")):
         response = as_record(as_record(part.get("functionResponse")).get("response"))
         outputs += texts_in([response.get("output"), response.get("error"), part])
-    failed = call.get("status") != "success"
-    return tool_turn(call.get("name"), call.get("args"), "\n".join(outputs), failed=failed)
+    name, output, status = call.get("name"), "\n".join(outputs), call.get("status")
+    # A command "succeeds" whatever it exits with.
+    failed = None if status == "success" and not is_refusal(output) else True
+    first, *said = tool_turns(name, call.get("args"), output, failed=failed)
+    return [first if status in ("success", "error") else replace(first, failed=False), *said]

@@ -8,10 +8,10 @@ from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
-from spacekeeper.agents import aider, codex, opencode_database, specstory
+from spacekeeper.agents import aider, claude_code, codex, opencode_database, specstory
 from spacekeeper.agents.conversation import EarlierJob
 from spacekeeper.agents.files import beginning
-from spacekeeper.agents.records import Record, as_record, as_string, read_records
+from spacekeeper.agents.records import Record, Records, as_record, as_string, read_records
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import agent_homes
 
@@ -43,7 +43,9 @@ def _claude_code(project: Path) -> Iterator[EarlierJob]:
         # The name is ambiguous: `shop-old` begins as `shop/old` does.
         header = _header(path, lambda record: "cwd" in record and "sessionId" in record)
         if _is_within(header.get("cwd"), project) and not header.get("isSidechain"):
-            yield from _job(path, "claude-code", header["sessionId"])
+            with suppress(SpaceError):
+                session = claude_code.session_of(header, Records(path))
+                yield from _job(path, "claude-code", session)
 
 
 def _codex(project: Path) -> Iterator[EarlierJob]:

@@ -26,6 +26,8 @@ CONTEXT_TAGS = (
     "user_shell_command",
     "subagent_notification",
     "turn_aborted",
+    "hook_prompt",
+    "user_action",
     "skill",
     # Gemini CLI
     "(?:hook|session)_context",
@@ -47,15 +49,30 @@ _ANY_CONTEXT = _opening(*CONTEXT_TAGS)
 def separate(turn: Turn) -> Iterator[Turn]:
     """The turn in pieces, in order, with each tagged block as "injected".
 
-    The first piece carries the files and skills, and only for their sake is one ever blank.
+    The first piece carries what the call did, and only for the sake of that is one ever blank.
     """
     first: Turn | None = turn
     for speaker, text in _pieces(turn):
         if text := text.strip():
-            yield replace(first, speaker=speaker, text=text) if first else Turn(speaker, text)
+            if first and speaker != first.speaker and (first.command or first.failed):
+                yield replace(first, text="", files=(), skills=(), shares_place=True)
+                first = replace(first, tool="", command="", failed=False)
+            yield replace(
+                first or Turn(speaker, "", record=turn.record), speaker=speaker, text=text
+            )
             first = None
-    if first and (first.files or first.skills):
+    if first and (first.files or first.skills or first.command or first.failed):
         yield replace(first, text="")
+
+
+def awaited_closing(text: str) -> str:
+    """The closing tag of the block that is cut short at the end of this text, if one is."""
+    for start, end in _blocks(text, _ANY_CONTEXT):
+        if (opening := _ANY_CONTEXT.match(text, start)) and not text.endswith(
+            f"</{opening[1]}>", start, end
+        ):
+            return f"</{opening[1]}>"
+    return ""
 
 
 def _pieces(turn: Turn) -> Iterator[tuple[Speaker, str]]:

@@ -1,11 +1,14 @@
 """What `opencode export ID` prints: the session's `info`, then its messages."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from spacekeeper.agents.conversation import Speaker, Transcript, Turn
+from spacekeeper.agents.conversation import REWIND, Speaker, Transcript, Turn
 from spacekeeper.agents.records import Record, as_record, as_records, as_string
-from spacekeeper.agents.tool_calls import tool_turn
+from spacekeeper.agents.tool_calls import tool_turns
+
+_ABORTED = "User aborted the command"
 
 
 def recognises(record: Record) -> bool:
@@ -25,7 +28,7 @@ def read(first: Record, records: Iterable[Record]) -> Transcript:
         session=as_string(info.get("sessionID") or info.get("id")),
         started=_time(as_record(info.get("time")).get("created")),
         folder=as_string(info.get("directory")),
-        turns=_turns(records, "injected" if is_child else "person"),
+        turns=_turns(records, "injected" if is_child else "person", as_record(info.get("revert"))),
     )
 
 
@@ -35,18 +38,34 @@ def _time(milliseconds: object) -> str:
     return datetime.fromtimestamp(milliseconds // 1000, UTC).isoformat()
 
 
-def _turns(messages: Iterable[Record], prompter: Speaker) -> Iterator[Turn]:
+def _turns(messages: Iterable[Record], prompter: Speaker, revert: Record) -> Iterator[Turn]:
+    """What was reverted stays until the next prompt, which deletes it."""
     for message in messages:
-        speaker = _speaker_of(as_record(message.get("info")), prompter)
+        info = as_record(message.get("info"))
+        # A fork gives its copies new ids, and keeps their times to the millisecond.
+        created = as_record(info.get("time")).get("created")
+        lasting_id = str(created) if _time(created) else ""
+        is_target = "messageID" in revert and revert["messageID"] == info.get("id")
         for part in as_records(message.get("parts")):
-            if part.get("type") == "text":
-                is_added = part.get("synthetic") or part.get("ignored")
-                yield Turn("injected" if is_added else speaker, as_string(part.get("text")))
-            elif part.get("type") == "tool":
-                state = as_record(part.get("state"))
-                output = as_string(state.get("output") or state.get("error"))
-                failed = state.get("status") != "completed"
-                yield tool_turn(part.get("tool"), state.get("input"), output, failed=failed)
+            if is_target and revert.get("partID") in (None, part.get("id")):
+                yield REWIND
+                return
+            for turn in _part_turns(part, _speaker_of(info, prompter)):
+                yield replace(turn, record=lasting_id)
+
+
+def _part_turns(part: Record, speaker: Speaker) -> list[Turn]:
+    if part.get("type") == "text":
+        is_added = part.get("synthetic") or part.get("ignored")
+        return [Turn("injected" if is_added else speaker, as_string(part.get("text")))]
+    state = as_record(part.get("state"))
+    if part.get("type") != "tool" or state.get("status") in ("pending", "running"):
+        return []
+    output = as_string(state.get("output") or state.get("error"))
+    exit_status = as_record(state.get("metadata")).get("exit")
+    failed = state.get("status") != "completed" or bool(exit_status)
+    first, *said = tool_turns(part.get("tool"), state.get("input"), output, failed=failed)
+    return [replace(first, failed=False) if _ABORTED in output[-200:] else first, *said]
 
 
 def _speaker_of(info: Record, prompter: Speaker) -> Speaker:

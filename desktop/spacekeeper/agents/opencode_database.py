@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,12 @@ from spacekeeper.agents.records import Record
 from spacekeeper.errors import SpaceError
 
 _SESSION = "SELECT parent_id, directory, time_created FROM session WHERE id = ?"
+_REVERT = "SELECT revert FROM session WHERE id = ?"
 _SESSIONS = "SELECT id, directory, time_updated FROM session WHERE parent_id IS NULL"
 _SIZE = "SELECT total(length(data)) FROM part WHERE session_id = ?"
 _PARTS = f"""
-    SELECT message.data, part.data FROM message JOIN part ON part.message_id = message.id
+    SELECT message.id, message.data, part.id, part.data
+    FROM message JOIN part ON part.message_id = message.id
     WHERE message.session_id = ? AND length(part.data) <= {MAX_RECORD_BYTES}
     ORDER BY message.time_created, message.id, part.id
 """
@@ -38,6 +40,9 @@ def read_file(path: Path, session: str) -> Transcript:
         )
     parent, folder, created = rows[0]
     info = {"id": session, "parentID": parent, "directory": folder, "time": {"created": created}}
+    with suppress(SpaceError, ValueError, TypeError):  # Null, unless something is reverted.
+        [(revert,)] = _rows(path, _REVERT, session)
+        info["revert"] = json.loads(revert)
     return opencode.read({"info": info}, _messages(path, session))
 
 
@@ -52,9 +57,12 @@ def job(path: Path, session: str, modified: float) -> EarlierJob:
 
 
 def _messages(path: Path, session: str) -> Iterator[Record]:
-    for info, part in _rows(path, _PARTS, session):
+    for message_id, info, part_id, part in _rows(path, _PARTS, session):
         try:
-            message = {"info": json.loads(info), "parts": [json.loads(part)]}
+            message = {
+                "info": json.loads(info) | {"id": message_id},
+                "parts": [json.loads(part) | {"id": part_id}],
+            }
         except (ValueError, TypeError, RecursionError):
             continue
         yield message

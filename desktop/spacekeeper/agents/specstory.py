@@ -1,15 +1,16 @@
 """The Markdown that SpecStory saves of Cursor and other agents: `.specstory/history/*.md`."""
 
-import html
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spacekeeper.agents.claude_code import NOTICES
+from spacekeeper.agents import prompts
 from spacekeeper.agents.conversation import Speaker, Transcript, Turn
 from spacekeeper.agents.files import beginning, text_lines
+from spacekeeper.agents.injected import awaited_closing, separate
 from spacekeeper.agents.markdown_turns import Line, fence_after, gather
-from spacekeeper.agents.tool_calls import runs_our_program, tool_turn
+from spacekeeper.agents.specstory_tools import turns_of
 from spacekeeper.agents.tool_effects import with_inserted_skill
 
 _SPEAKER = re.compile(r"^_\*\*(User|Assistant|Agent)\b([^*\n]*)\*\*_[ \t\r]*$", re.M | re.I)
@@ -18,16 +19,9 @@ _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T_](\d\d:\d\d(?::\d\d)?Z?)")
 _CLOSING_BY_OPENING = {"<tool-use": "</tool-use>", "<think>": "</think>", "<details": "</details>"}
 # Early versions name a tool on a line of its own, and end its output with a rule.
 _BARE_TOOL = ("Tool use: **", "Read file: ")
-_TOOL_NAME = re.compile(r'data-tool-name="([^"]*)"|Tool use: \*\*([^*]*)')
-_WRITTEN = re.compile(
-    r"(?:Edit|Write|Delete) file: ([^<\n]+)</summary>"
-    r"|^The file (.+?) has been updated"
-    r"|^File created successfully at: (.+?)(?: \(file state.*)?$",
-    re.M,
-)
-_COMMAND = re.compile(r"```(?:bash|sh)\n([^`]*)|^`([^`\n]+)`$", re.M)
-_WRAPPING = re.compile(r"</?(?:tool-use|details|summary)[^<>\n]*>")
-_NOT_TYPED = (*NOTICES, "Base directory for this skill:")
+_EXACT_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)")
+_EXPANDING_TOOLS = ("Skill", "SlashCommand")
+_NOT_TYPED = (*prompts.NOTICES, "Base directory for this skill:")
 
 
 def recognises_file(beginning: str) -> bool:
@@ -46,11 +40,69 @@ def read_file(path: Path, session: str) -> Transcript:
         session=named[1] if named else path.stem if started else "",
         started=started,
         folder=str(history.parent.parent) if history.parent.name == ".specstory" else "",
-        turns=map(_finished, gather(_lines(text for _, text in text_lines(path)))),
+        turns=_turns(text for _, text in text_lines(path)),
     )
 
 
-def _lines(texts: Iterable[str]) -> Iterator[Line]:
+@dataclass
+class _Message:
+    """A rule ends a turn, so one message in the person's role can come in several."""
+
+    time: str = ""  # A resumed conversation's copy keeps it, and nothing else tells a message.
+    has_begun: bool = False
+    is_programs: bool = False
+    is_plan: bool = False
+    closing: str = ""  # Of a tagged block that is still open.
+
+    def said(self, turn: Turn, previous: Turn) -> list[Turn]:
+        is_first, self.has_begun = not self.has_begun, True
+        if turn.text.startswith(_NOT_TYPED):
+            self.is_programs |= not turn.text.startswith("[Request")
+            return [with_inserted_skill(replace(turn, speaker="injected"))]
+        self.is_programs |= is_first and _is_expansion(turn, previous)
+        self.is_plan |= prompts.is_plan(turn.text)
+        if self.is_programs:
+            return [replace(piece, speaker="injected") for piece in separate(turn)]
+        if self.is_plan:
+            return [part for piece in separate(turn) for part in prompts.with_plan_feedback(piece)]
+        if self.closing:
+            inside, closing, after = turn.text.partition(self.closing)
+            self.closing = "" if closing else self.closing
+            block = separate(replace(turn, text=inside + closing))
+            rest = replace(turn, text=after, shares_place=True)
+            return [*(replace(piece, speaker="injected") for piece in block), rest]
+        self.closing = awaited_closing(turn.text)
+        return prompts.with_arguments(turn)
+
+
+def _turns(texts: Iterable[str]) -> Iterator[Turn]:
+    current, previous = [_Message()], Turn("injected", "")
+    for shown in gather(_lines(texts, current)):
+        [message] = current
+        turns = [replace(shown, record=message.time)]
+        if shown.speaker == "tool":
+            turns = [replace(turn, record=message.time) for turn in turns_of(shown.text)]
+        elif shown.speaker == "person":
+            turns = message.said(turns[0], previous)
+        previous = turns[0]
+        yield from turns
+
+
+def _is_expansion(turn: Turn, previous: Turn) -> bool:
+    """A slash command's own text follows it in the person's role, with no mark."""
+    if prompts.is_slash_command(turn.text) or turn.text.startswith("<local-command-"):
+        return False
+    if previous.tool in _EXPANDING_TOOLS:
+        return not previous.failed
+    # The program's own commands, such as /clear, begin with their name and have no text.
+    is_at_once = bool(turn.record) and turn.record == previous.record
+    return previous.text.startswith("<command-message>") or (
+        is_at_once and prompts.is_slash_command(previous.text)
+    )
+
+
+def _lines(texts: Iterable[str], current: list[_Message]) -> Iterator[Line]:
+    """`current` holds the message that is being read."""
     speaker: Speaker | None = None
     fence = closing = ""
     after_rule = False
@@ -64,6 +116,8 @@ def _lines(texts: Iterable[str]) -> Iterator[Line]:
             )
             fence = closing = ""
             yield None
+            time = _EXACT_TIME.search(header[2])
+            current[0] = _Message(" ".join(time.groups()) if time else "")
         elif speaker and bare == "---" and closing in ("", "---") and not fence:
             closing = ""
             yield None
@@ -88,16 +142,3 @@ def _closing(line: str) -> str:
     if line.startswith(_BARE_TOOL):
         return "---"
     return next((end for start, end in _CLOSING_BY_OPENING.items() if line.startswith(start)), "")
-
-
-def _finished(turn: Turn) -> Turn:
-    if turn.speaker == "person" and turn.text.startswith(_NOT_TYPED):
-        return with_inserted_skill(Turn("injected", turn.text))
-    if turn.speaker != "tool":
-        return turn
-    named, command = _TOOL_NAME.search(turn.text), _COMMAND.search(turn.text)
-    speaker = tool_turn(named and (named[1] or named[2]), None, "").speaker
-    if command and runs_our_program(command[1] or command[2] or ""):
-        speaker = "injected"
-    files = (html.unescape("".join(groups)).strip() for groups in _WRITTEN.findall(turn.text))
-    return Turn(speaker, _WRAPPING.sub("", turn.text), tuple(dict.fromkeys(files)))

@@ -15,6 +15,7 @@ from spacekeeper.agents import (
     gemini_cli,
     opencode,
     opencode_database,
+    prompts,
     specstory,
 )
 from spacekeeper.agents.conversation import Transcript, Turn
@@ -35,7 +36,7 @@ class Format(Protocol):
     def is_headless_output(self, record: Record) -> bool:
         """Whether the agent printed this record, rather than saved it."""
 
-    def read(self, first: Record, records: Iterable[Record]) -> Transcript:
+    def read(self, first: Record, records: Records) -> Transcript:
         """`first` is the record that was recognised; `records` is the whole file, each time."""
 
 
@@ -62,7 +63,19 @@ def open_transcript(path: Path, session: str = "") -> Transcript:
     else:
         found, first = _recognise(path)
         transcript = found.read(first, records)
-    return replace(transcript, turns=_pieces(transcript.turns, records))
+    turns = _placed(_pieces(transcript.turns, records), transcript.rewinds)
+    return replace(transcript, turns=turns)
+
+
+def _placed(turns: Iterable[Turn], rewinds: set[int]) -> Iterator[Turn]:
+    place = standing = 0
+    for turn in turns:
+        place += not turn.shares_place
+        if turn.is_taken_back:
+            rewinds.add(standing)
+        else:
+            standing = max(place, 1)
+            yield replace(turn, place=standing)
 
 
 def _pieces(turns: Iterable[Turn], records: Records) -> Iterator[Turn]:
@@ -71,7 +84,9 @@ def _pieces(turns: Iterable[Turn], records: Records) -> Iterator[Turn]:
         for _ in range(records.left_out - told):
             yield Turn("injected", f"[Left out: a record over {MAX_RECORD_BYTES // 10**6} MB]")
         told = records.left_out
-        yield from separate(turn)
+        for piece in separate(turn):
+            for part in prompts.attributed(piece):
+                yield replace(part, is_taken_back=True) if turn.is_taken_back else part
 
 
 def _recognise(path: Path) -> tuple[Format, Record]:

@@ -63,9 +63,10 @@ def search(space: Space, arguments: Arguments) -> Answer:
 def transcript(space: Space, arguments: Arguments) -> Answer:
     """Print a job's transcript, with secrets masked."""
     from spacekeeper.jobs.finding import CAUTION, as_text
+    from spacekeeper.learning.jobs import stored_fields
 
     turns = list(space.past_jobs.turns(arguments.id))
-    data = {"id": arguments.id, "note": CAUTION, "turns": list(map(vars, turns))}
+    data = {"id": arguments.id, "note": CAUTION, "turns": list(map(stored_fields, turns))}
     return Answer(data, "" if arguments.json else "\n".join([f"{CAUTION}\n", *as_text(turns)]))
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 
 from spacekeeper.agents.conversation import EarlierJob
@@ -136,7 +135,7 @@ class Earlier:
                 return 0
         transcript = open_transcript(found.path, found.session)
         Exclusions.of(self._store).require_none(job_id, transcript.folder)
-        stored = job.deleted_turns + self._jobs.count_turns(job_id) if job else 0
-        new = islice(transcript.turns, stored, None)
+        last_place = self._jobs.last_place(job) if job else 0
+        new = (turn for turn in transcript.turns if turn.place > last_place)
         waiting = job.size - job.read if job else 0
         return waiting + sum(len(turn.text) for turn in new if turn.speaker != "injected")

@@ -174,13 +174,14 @@ class PastJobs:
             new.save(self._store)
 
     def _without_transcript(self, job: Job) -> Job:
-        turns = self._jobs.count_turns(job.id)
+        last_place = self._jobs.last_place(job)
         self._jobs.transcript_file(job.id).unlink(missing_ok=True)
         return self._jobs.update(
             job.id,
             size=0,
             read=0,
-            deleted_turns=job.deleted_turns + turns,
+            copied=0,
+            deleted_turns=last_place,
             reading="done" if job.reading == "done" else "skipped",
             dropped=(),
             error="",

@@ -1,5 +1,6 @@
 """Taking a transcript in: masked, stored, given a run file and queued."""
 
+import filecmp
 import hashlib
 import os
 import re
@@ -7,16 +8,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from itertools import islice
 from pathlib import Path, PurePath
 
 from spacekeeper.agents.conversation import Transcript, Turn
+from spacekeeper.agents.prompts import plan_title
 from spacekeeper.agents.transcripts import open_transcript
 from spacekeeper.errors import SpaceError
-from spacekeeper.learning import run_file
+from spacekeeper.learning import forks, run_file
 from spacekeeper.learning.exclusions import Exclusions
 from spacekeeper.learning.job_id import id_of
 from spacekeeper.learning.jobs import Job, Jobs, JobState, line_of, turn_from
+from spacekeeper.learning.places import numbered, overlap
 from spacekeeper.learning.reader import Dropped
 from spacekeeper.store import disk
 from spacekeeper.store.history import timestamp
@@ -26,6 +28,7 @@ from spacekeeper.text.lines import one_line, shorten
 # Our tools put this in each result, so a transcript shows which of their calls were its own.
 _RECEIPT_MARK = re.compile(r"spacekeeper-receipt-([0-9a-f]{12}-[0-9]{1,9})")
 _EXCERPT = 600
+_LONGEST_TITLE = 70
 _MOST_NAMED = 500
 _UNTITLED = "Untitled job"
 
@@ -35,9 +38,9 @@ class _Copy:
     """A masked transcript that is written, but not yet in its place."""
 
     file: Path
-    digest: str = ""
     size: int = 0
-    turns: int = 0
+    last_place: int = 0
+    marks: list[forks.Marked] = field(default_factory=list)
     title: str = ""
     request: str = ""
     outcome: str = ""
@@ -45,9 +48,22 @@ class _Copy:
     skills: dict[str, None] = field(default_factory=dict)
     calls: dict[str, None] = field(default_factory=dict)
 
+    def turns(self) -> Iterator[Turn]:
+        with self.file.open("rb") as lines:
+            yield from map(turn_from, lines)
+
+    def digest(self) -> str:
+        """It names a conversation that has no id, so it covers only what it always has."""
+        digest = hashlib.sha256()
+        for turn in self.turns():
+            if turn.text or turn.files or turn.skills:
+                digest.update(line_of(Turn(turn.speaker, turn.text, turn.files, turn.skills)))
+        return digest.hexdigest()
+
     def take(self, turn: Turn) -> None:
-        self.size += len(turn.text)
-        self.turns += 1
+        self.size += turn.size
+        self.last_place = turn.place
+        self.marks.append(forks.marked(turn))
         self.files |= dict.fromkeys(turn.files)
         self.skills |= dict.fromkeys(turn.skills)
         if turn.speaker == "person" and not self.title:
@@ -57,6 +73,7 @@ class _Copy:
         elif turn.speaker == "assistant" and turn.text:
             self.outcome = shorten(turn.text, _EXCERPT)
         elif turn.speaker in ("tool", "injected"):
+            self.title = self.title or shorten(plan_title(turn), _LONGEST_TITLE)
             self.calls |= dict.fromkeys(_RECEIPT_MARK.findall(turn.text))
 
 
@@ -73,16 +90,19 @@ def take_in(
     transcript = open_transcript(source) if isinstance(source, Path) else source
     job_id = id_of(transcript.agent, transcript.session) if transcript.session else ""
     Exclusions.of(store).require_none(job_id, project, transcript.folder)
-    with _masked_copy(store, jobs, transcript.turns) as copy, store.writing():
+    with _masked_copy(store, jobs, numbered(transcript.turns)) as copy, store.writing():
         if not copy.size:
             name = source.name if isinstance(source, Path) else "The transcript"
             raise SpaceError("empty_transcript", f"{name} holds no conversation.")
-        job_id = job_id or id_of(transcript.agent, copy.digest)
+        job_id = job_id or id_of(transcript.agent, copy.digest())
         Exclusions.of(store).require_none(job_id, project, transcript.folder)
         old = jobs.find(job_id)
         job = old if old and old.run else _new_job(store, job_id, transcript, project)
-        job = _with_transcript(jobs, replace(job, state=state or job.state), copy, store)
-        stays = job.reading == "reading" or (job.reading == "skipped" and job == old)
+        job = replace(job, state=state or job.state)
+        with _not_deleted(job, copy) as rest:
+            job = _stored(store, jobs, job, rest, transcript) if rest.size else job
+        is_unchanged = old is not None and (old.updated, old.state) == (job.updated, job.state)
+        stays = job.reading == "reading" or (job.reading == "skipped" and is_unchanged)
         if job.read < job.size and not stays:
             job = replace(job, reading="queued", error="", error_code="")
         if job == old:
@@ -97,16 +117,20 @@ def mask_again(store: Store, jobs: Jobs) -> None:
     """After a secret is named, take it out of what was stored before. Call it under the lock."""
     mask = store.gate().mask
     for job in jobs.list():
-        size = job.size
         if jobs.transcript_file(job.id).exists():
             with _masked_copy(store, jobs, jobs.turns(job.id)) as copy:
+                sizes = [
+                    (old.size, new.size)
+                    for old, new in zip(jobs.turns(job.id), copy.marks, strict=True)
+                ]
                 copy.file.replace(jobs.transcript_file(job.id))
-                size = copy.size
-        unread = 0 if size == job.size else job.read
+            moved = replace(
+                job, size=copy.size, read=_moved(job.read, sizes), copied=_moved(job.copied, sizes)
+            )
+        else:
+            moved = job
         masked = replace(
-            _masked(job, mask),
-            size=size,
-            read=size if job.reading == "done" else job.read - unread,
+            _masked(moved, mask),
             proposed=tuple(map(mask, job.proposed)),
             dropped=tuple(Dropped(mask(item.text), item.reason) for item in job.dropped),
         )
@@ -118,52 +142,74 @@ def mask_again(store: Store, jobs: Jobs) -> None:
     jobs.index_file.unlink(missing_ok=True)
 
 
+def _moved(position: int, sizes: list[tuple[int, int]]) -> int:
+    """Where a position is, once each turn has changed from one size to the other."""
+    moved = 0
+    for old, new in sizes:
+        if position < old:
+            return moved + (position if old == new else 0)
+        position, moved = position - old, moved + new
+    return moved
+
+
 @contextmanager
 def _masked_copy(store: Store, jobs: Jobs, turns: Iterable[Turn]) -> Iterator[_Copy]:
-    copy = _Copy(jobs.transcripts / f".{os.urandom(8).hex()}.tmp")
-    copy.file.parent.mkdir(exist_ok=True)
-    mask, digest = store.gate().mask, hashlib.sha256()
+    mask = store.gate().mask
+    with _written(jobs.transcripts, (_on_one_line(turn).masked(mask) for turn in turns)) as copy:
+        yield copy
+
+
+def _on_one_line(turn: Turn) -> Turn:
+    files, skills = tuple(map(one_line, turn.files)), tuple(map(one_line, turn.skills))
+    return replace(turn, files=files, skills=skills, tool=one_line(turn.tool))
+
+
+@contextmanager
+def _written(folder: Path, masked: Iterable[Turn]) -> Iterator[_Copy]:
+    copy = _Copy(folder / f".{os.urandom(8).hex()}.tmp")
+    folder.mkdir(mode=0o700, exist_ok=True)
     try:
+        copy.file.touch(0o600)
         with copy.file.open("wb") as lines:
-            for turn in turns:
-                files, skills = (
-                    tuple(mask(one_line(name)) for name in names)
-                    for names in (turn.files, turn.skills)
-                )
-                copy.take(masked := Turn(turn.speaker, mask(turn.text), files, skills))
-                lines.write((line := line_of(masked)) + b"\n")
-                digest.update(line)
+            for turn in masked:
+                copy.take(turn)
+                lines.write(line_of(turn) + b"\n")
         disk.flush([copy.file])
-        copy.digest = digest.hexdigest()
         yield copy
     finally:
         copy.file.unlink(missing_ok=True)
 
 
-def _with_transcript(jobs: Jobs, job: Job, copy: _Copy, store: Store) -> Job:
-    if job.deleted_turns:
-        with copy.file.open("rb") as lines:
-            later = map(turn_from, islice(lines, job.deleted_turns, None))
-            with _masked_copy(store, jobs, later) as rest:
-                return _stored(jobs, job, rest, store) if rest.size else job
-    return _stored(jobs, job, copy, store)
-
-
-def _stored(jobs: Jobs, job: Job, copy: _Copy, store: Store) -> Job:
-    target = jobs.transcript_file(job.id)
-    turns, characters = _shared_start(target, copy.file) if target.exists() else (0, 0)
-    if turns == copy.turns and job.size >= copy.size:
-        return job
-    copy.file.replace(target)
+@contextmanager
+def _not_deleted(job: Job, copy: _Copy) -> Iterator[_Copy]:
     if not job.deleted_turns:
-        title = copy.title or shorten(copy.request, 70) or _UNTITLED
+        yield copy
+        return
+    later = (turn for turn in copy.turns() if turn.place > job.deleted_turns)
+    with _written(copy.file.parent, later) as rest:
+        rest.marks = copy.marks[len(copy.marks) - len(rest.marks) :]
+        yield rest
+
+
+def _stored(store: Store, jobs: Jobs, job: Job, copy: _Copy, transcript: Transcript) -> Job:
+    target = jobs.transcript_file(job.id)
+    is_first = not target.exists()
+    stored = () if is_first else jobs.turns(job.id)
+    read, has_news, is_shorter = overlap(stored, job.read, copy.turns(), job.deleted_turns)
+    if is_shorter and copy.last_place not in transcript.rewinds:
+        return job  # An older copy.
+    if not is_first and job.size == copy.size and filecmp.cmp(target, copy.file, shallow=False):
+        return job
+    job = _past_the_copied(jobs, replace(job, size=copy.size, read=read), copy, transcript)
+    copy.file.replace(target)
+    forks.keep_marks(jobs, job, copy.marks)
+    if not job.deleted_turns:
+        title = copy.title or shorten(copy.request, _LONGEST_TITLE) or _UNTITLED
         job = replace(job, title=title, request=copy.request)
     files = (_within(job.project, path) for path in copy.files)
     grown = replace(
         job,
-        size=copy.size,
-        read=min(job.read, characters),
-        updated=timestamp(datetime.now(UTC)),
+        updated=timestamp(datetime.now(UTC)) if has_news else job.updated,
         outcome=copy.outcome or job.outcome,
         files=tuple(dict.fromkeys([*job.files, *files]))[:_MOST_NAMED],
         skills=tuple(dict.fromkeys([*job.skills, *copy.skills]))[:_MOST_NAMED],
@@ -171,6 +217,18 @@ def _stored(jobs: Jobs, job: Job, copy: _Copy, store: Store) -> Job:
     )
     # Joining lines can make a harmless text look like a secret, so each is masked once more.
     return _masked(grown, store.gate().mask)
+
+
+def _past_the_copied(jobs: Jobs, job: Job, copy: _Copy, transcript: Transcript) -> Job:
+    if not any(turn.mark for turn in copy.marks):
+        return job
+    held = forks.held_elsewhere(jobs, job, copy.marks)
+    if not (held or job.deleted_turns):
+        parent_id = id_of(transcript.agent, transcript.parent)
+        held = forks.held_without_marks(jobs, job, parent_id, copy.turns)
+    # Its own turns may stand before some that its fork was the first to bring.
+    copied = held if job.read <= job.copied else job.copied
+    return replace(job, read=held, copied=copied)
 
 
 def _masked(job: Job, mask: Callable[[str], str]) -> Job:
@@ -186,17 +244,6 @@ def _masked(job: Job, mask: Callable[[str], str]) -> Job:
         written=tuple(file._replace(path=mask(file.path)) for file in job.written),
         rejected=tuple(file._replace(path=mask(file.path)) for file in job.rejected),
     )
-
-
-def _shared_start(old: Path, new: Path) -> tuple[int, int]:
-    """How many whole turns the two transcripts begin with alike, and their characters."""
-    turns = characters = 0
-    with old.open("rb") as old_lines, new.open("rb") as new_lines:
-        for ours, theirs in zip(old_lines, new_lines, strict=False):
-            if ours != theirs:
-                break
-            turns, characters = turns + 1, characters + len(turn_from(ours).text)
-    return turns, characters
 
 
 def _new_job(store: Store, job_id: str, transcript: Transcript, project: str) -> Job:

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning.places import numbered
 from spacekeeper.learning.reader import Dropped
 from spacekeeper.store.disk import read_if_there, signatures_in, write_atomically
 from spacekeeper.store.store import Store
@@ -21,6 +22,7 @@ JobState = Literal["running", "done", "failed", "cancelled", "held"]
 # "skipped": the transcript was deleted, or its reading was cancelled.
 ReadingState = Literal["queued", "reading", "done", "failed", "skipped"]
 _SUFFIX = ".job.json"
+_STORED = ("speaker", "text", "files", "skills", "tool", "command", "failed", "place")
 
 
 class Written(NamedTuple):
@@ -57,7 +59,8 @@ class Job:
     files: tuple[str, ...] = ()
     skills: tuple[str, ...] = ()  # Loaded by the agent itself, from this space or elsewhere.
     calls: tuple[str, ...] = ()  # The receipt marks of its calls to our tools.
-    deleted_turns: int = 0  # These are never stored again, though the conversation goes on.
+    deleted_turns: int = 0  # Turns up to this place are never stored again.
+    copied: int = 0  # Characters at the start that another job holds: a fork's history.
     # Only for a job that Spacekeeper ran itself.
     thread: str = ""
     failure: str = ""
@@ -142,6 +145,7 @@ class Jobs:
 
     def remove(self, job_id: str) -> None:
         self.transcript_file(job_id).unlink(missing_ok=True)
+        self.marks_file(job_id).unlink(missing_ok=True)
         self._file(job_id).unlink(missing_ok=True)
 
     def retry(self, job_id: str) -> Job:
@@ -153,6 +157,9 @@ class Jobs:
     def transcript_file(self, job_id: str) -> Path:
         return self.transcripts / f"{job_id}.jsonl"
 
+    def marks_file(self, job_id: str) -> Path:
+        return self.folder / f"{job_id}.marks"
+
     def turns(self, job_id: str) -> Iterator[Turn]:
         """The stored transcript, in which secrets are masked."""
         try:
@@ -161,8 +168,11 @@ class Jobs:
         except FileNotFoundError as error:
             raise SpaceError("not_found", "Its transcript is no longer stored.") from error
 
-    def count_turns(self, job_id: str) -> int:
-        return sum(1 for _ in self.turns(job_id)) if self.transcript_file(job_id).exists() else 0
+    def last_place(self, job: Job) -> int:
+        """That of the last turn that is stored, or was."""
+        turns = self.turns(job.id) if self.transcript_file(job.id).exists() else ()
+        places = (turn.place for turn in numbered(turns, job.deleted_turns))
+        return max(places, default=job.deleted_turns)
 
     def tokens_today(self) -> int:
         spent = json.loads(read_if_there(self.folder / "tokens.json") or b"{}")
@@ -181,8 +191,12 @@ class Jobs:
         return self.folder / f"{job_id}{_SUFFIX}"
 
 
+def stored_fields(turn: Turn) -> dict[str, Any]:
+    return {key: getattr(turn, key) for key in _STORED}
+
+
 def line_of(turn: Turn) -> bytes:
-    stored = {key: value for key, value in vars(turn).items() if value or key == "text"}
+    stored = {key: value for key, value in stored_fields(turn).items() if value or key == "text"}
     return json.dumps(stored, ensure_ascii=False).encode(errors="replace")
 
 
@@ -197,8 +211,9 @@ def turn_from(line: bytes) -> Turn:
             tool=stored.get("tool", ""),
             command=stored.get("command", ""),
             failed=stored.get("failed", False),
+            place=int(stored.get("place", 0)),
         )
-    except (ValueError, KeyError, AttributeError):
+    except (ValueError, KeyError, AttributeError, TypeError, OverflowError):
         return Turn("injected", "[This part of the stored transcript is damaged.]")
 
 

@@ -1,6 +1,7 @@
 """The parts of a message that were pasted into it rather than said."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from spacekeeper.learning.sentences import Span
@@ -8,6 +9,7 @@ from spacekeeper.learning.sentences import Span
 _LOOKED_AT = 400  # Characters of a line; this keeps a huge line cheap.
 _FENCE = re.compile(r"`{3,}|~{3,}|\"\"\"")
 _OPENING_TAG = re.compile(r"\s*<([a-zA-Z][\w-]*)(?: [^<>]*)?>")
+_PASTE_TAG = re.compile(r"<(pasted_content(?: [^<>\n]{0,200})?)>")
 _QUOTED = re.compile(
     r'"[^"]{0,2000}"|“[^“”]{0,2000}”|「[^「」]{0,2000}」|(?<!\S)\'[^\n]{0,400}?\'(?!\w)'
 )
@@ -51,7 +53,9 @@ _INTRODUCTION = re.compile(
 def pasted_spans(text: str) -> list[Span]:
     """The pasted parts, in order and without overlap."""
     merged: list[Span] = []
-    for span in sorted([*_blocks(text), *_quotations(text)]):
+    marked = list(_marked_pastes(text))
+    typed = _blanked(text, marked)
+    for span in sorted([*marked, *_blocks(typed, marked), *_quotations(typed)]):
         if merged and span.start <= merged[-1].end:
             merged[-1] = Span(merged[-1].start, max(span.end, merged[-1].end))
         else:
@@ -61,11 +65,26 @@ def pasted_spans(text: str) -> list[Span]:
 
 def without_pasted(text: str) -> str:
     """The text with its pasted parts blanked out, so that positions stay as they were."""
+    return _blanked(text, pasted_spans(text))
+
+
+def _blanked(text: str, spans: list[Span]) -> str:
     pieces, position = [], 0
-    for start, end in pasted_spans(text):
+    for start, end in spans:
         pieces += [text[position:start], "\n" * (end - start)]
         position = end
     return "".join([*pieces, text[position:]])
+
+
+def _marked_pastes(text: str) -> Iterator[Span]:
+    """Claude Code repeats a paste's id in its closing tag, so that no paste can close itself."""
+    position = 0
+    while tag := _PASTE_TAG.search(text, position):
+        closing = f"</{tag[1]}>"
+        if text.find(closing, tag.end()) < 0:
+            closing = "</pasted_content>"
+        position = _after(text, closing, tag.end())
+        yield Span(tag.start(), position)
 
 
 def _quotations(text: str) -> Iterator[Span]:
@@ -74,12 +93,16 @@ def _quotations(text: str) -> Iterator[Span]:
             yield Span(*found.span())
 
 
-def _blocks(text: str) -> Iterator[Span]:
+def _blocks(text: str, marked: list[Span]) -> Iterator[Span]:
     position = 0
     while position < len(text):
         line_end = text.find("\n", position) + 1 or len(text)
         block = _block_from(text, position, line_end)
         if block:
+            # What "here is the log:" announces is the marked paste, and ends with it.
+            inside = bisect_left(marked, block.start, key=lambda paste: paste.start)
+            if inside < len(marked) and not text[block.start : marked[inside].start].strip():
+                block = marked[inside]
             yield block
         position = max(line_end, block.end if block else 0)
 

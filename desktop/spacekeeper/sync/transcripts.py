@@ -8,7 +8,6 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.jobs import Job, Jobs, line_of, turn_from
 from spacekeeper.store import disk, rules
@@ -79,9 +78,8 @@ class Transcripts:
         mask = self._store.gate().mask
         first, *lines = (self._contents.read(file) or b"").splitlines()
         about = {name: mask(str(value)) for name, value in dict(json.loads(first)).items()}
-        turns = [turn_from(line) for line in lines]
-        stored = [line_of(Turn(turn.speaker, mask(turn.text))) for turn in turns]
-        size = sum(len(turn_from(line).text) for line in stored)
+        stored = [line_of(turn_from(line).masked(mask)) for line in lines]
+        size = sum(turn_from(line).size for line in stored)
         with self._store.writing():
             job = self._jobs.find(job_id)
             if job and (job.size >= size or job.deleted_turns or job.is_waiting):

@@ -13,9 +13,11 @@ _VERBS = {"execute": "Shell", "edit": "Edit", "read": "Read"}
 
 
 def tool_call(call: Record) -> ToolCall:
-    running = ToolCall(as_string(call["tool_call_id"]), _title(call))
+    running = ToolCall(as_string(call["tool_call_id"]), _title(call), command=_command(call))
     output = "\n".join(_texts(call))
-    match call.get("status"):
+    # opencode calls a command completed, whatever it exits with.
+    exit_status = as_record(as_record(call.get("raw_output")).get("metadata")).get("exit")
+    match "failed" if exit_status else call.get("status"):
         case "completed":
             writes = call.get("kind") in ("edit", "delete", "move")
             return running._replace(output=output, state="done", files=_paths(call) * writes)
@@ -50,10 +52,17 @@ def is_to_our_server(call: Record) -> bool:
     return as_record(about.get("mcp")).get("server_name") == MCP_SERVER
 
 
+def _command(call: Record) -> str:
+    """Gemini CLI gives no input, and names the call by its command."""
+    if call.get("kind") != "execute":
+        return ""
+    return as_string(as_record(call.get("raw_input")).get("command") or call.get("title"))
+
+
 def _title(call: Record) -> str:
     title, kind = as_string(call.get("title")) or "Tool", as_string(call.get("kind"))
     if kind == "execute":
-        title = as_string(as_record(call.get("raw_input")).get("command")) or title
+        title = _command(call) or title
     elif kind in _VERBS and (paths := _paths(call)):
         title = ", ".join(paths)
     else:

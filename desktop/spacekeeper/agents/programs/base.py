@@ -28,6 +28,7 @@ class ToolCall(NamedTuple):
     output: str = ""
     state: Literal["running", "done", "failed"] = "running"
     files: tuple[str, ...] = ()  # What it wrote.
+    command: str = ""  # The whole shell line, if it runs one.
 
 
 class Request(NamedTuple):

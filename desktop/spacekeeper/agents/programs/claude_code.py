@@ -12,7 +12,6 @@ from spacekeeper.agents.programs.surroundings import (
     server_environment,
 )
 from spacekeeper.agents.programs.wording import (
-    REFUSAL,
     count,
     details_of,
     logged_out,
@@ -22,6 +21,8 @@ from spacekeeper.agents.programs.wording import (
     title_of,
 )
 from spacekeeper.agents.records import Record, as_record, as_records, as_string, texts_in
+from spacekeeper.agents.replies import REFUSAL
+from spacekeeper.agents.shell import shell_line
 
 TITLE = "Claude Code"
 
@@ -160,7 +161,8 @@ class _Turn:
 
     def _start_call(self, block: Record) -> None:
         name, given = as_string(block.get("name")), as_record(block.get("input"))
-        call = ToolCall(as_string(block.get("id")), title_of(name, _subject(given)))
+        title = title_of(name, _subject(given))
+        call = ToolCall(as_string(block.get("id")), title, command=shell_line(name, given))
         self._calls[call.id] = call._replace(files=(_subject(given),) * (name in _WRITING_TOOLS))
         self._dialogue.call(call)
 

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from spacekeeper.agents.programs.base import Request, ToolCall
 from spacekeeper.agents.programs.wording import details_of, headline, title_of
 from spacekeeper.agents.records import Record, as_record, as_records, as_string, texts_in
+from spacekeeper.agents.replies import REFUSAL
+from spacekeeper.agents.shell import unwrapped
 
 _STATES: dict[str, Literal["done", "failed"]] = {"failed": "failed", "declined": "failed"}
 
@@ -17,9 +19,11 @@ class Question(NamedTuple):
 
 def tool_call(item: Record, is_over: bool) -> ToolCall | None:
     files: tuple[str, ...] = ()
+    command = ""
     match item.get("type"):
         case "commandExecution":
             title, output = _command_title(item), as_string(item.get("aggregatedOutput"))
+            command = unwrapped(as_string(item.get("command")))
         case "fileChange":
             files = tuple(_changes(item))
             title, output = title_of("Edit", ", ".join(files)), details_of(_changes(item))
@@ -37,9 +41,12 @@ def tool_call(item: Record, is_over: bool) -> ToolCall | None:
         case _:
             return None
     if not is_over:
-        return ToolCall(as_string(item.get("id")), title)
+        return ToolCall(as_string(item.get("id")), title, command=command)
+    if item.get("status") == "declined":
+        output = f"{REFUSAL}\n{output}".rstrip()
     state = _STATES.get(as_string(item.get("status")), "done")
-    return ToolCall(as_string(item.get("id")), title, output, state, files * (state == "done"))
+    written = files if state == "done" else ()
+    return ToolCall(as_string(item.get("id")), title, output, state, written, command)
 
 
 def question(method: str, asked: Record, item: Record) -> Question | None:

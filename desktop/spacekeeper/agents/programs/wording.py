@@ -10,7 +10,6 @@ from spacekeeper.agents.injected import BRIEF_TAG
 from spacekeeper.agents.programs.base import ToolCall
 from spacekeeper.agents.records import as_record, as_string
 
-REFUSAL = "The person refused this action. Do not try it in another way."
 LONGEST_TITLE = 160
 
 _OUR_TAG = re.compile(rf"</?{BRIEF_TAG}(?: [^<>\n]*)?>")

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from spacekeeper.agents.conversation import Transcript, Turn
+from spacekeeper.agents.programs.wording import title_of
+from spacekeeper.agents.replies import INTERRUPTION, is_refusal
+from spacekeeper.agents.tool_calls import tool_turns
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.past_jobs import PastJobs
 from spacekeeper.jobs.rendered import render
@@ -115,6 +118,11 @@ def steps_in(turns: Iterator[Turn]) -> list[Step]:
     for turn in turns:
         if turn.speaker == "assistant":
             steps.append(Step(turn.text))
+        elif turn.command:
+            state = "failed" if turn.failed or is_refusal(turn.text) else "done"
+            steps.append(
+                Step(turn.text, title_of(turn.tool, turn.command), state, turn.files, turn.command)
+            )
         elif turn.speaker == "tool":
             title, _, output = turn.text.partition("\n")
             state = "failed" if title.endswith(_FAILED) else "done"
@@ -126,9 +134,21 @@ def _turns(progress: Progress) -> Iterator[Turn]:
     yield Turn("person", progress.prompt)
     for step in progress.steps:
         if step.title:
-            title = step.title + (_FAILED if step.state != "done" else "")
-            yield Turn("tool", f"{title}\n{step.text}", step.files)
+            yield _tool_turn(step)
         elif step.text.strip():
             yield Turn("assistant", step.text)
     if saved := tuple(written.path for written in progress.written):
         yield Turn("injected", "", saved)
+
+
+def _tool_turn(step: Step) -> Turn:
+    tool, is_done = step.title.partition(": ")[0], step.state == "done"
+    if step.command:
+        output = f"{INTERRUPTION}\n{step.text}" if step.state == "running" else step.text
+        call, *_ = tool_turns(
+            tool, {"command": step.command}, output, failed=None if is_done else True
+        )
+        return replace(call, files=step.files)
+    title = step.title if is_done else step.title + _FAILED
+    failed = step.state == "failed" and not is_refusal(step.text)
+    return Turn("tool", f"{title}\n{step.text}", step.files, tool=tool, failed=failed)

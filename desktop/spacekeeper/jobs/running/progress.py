@@ -20,6 +20,7 @@ class Step(NamedTuple):
     title: str = ""
     state: str = ""  # "running", "done" or "failed", for a tool call.
     files: tuple[str, ...] = ()
+    command: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Progress:
         found = cls(**stored)
         return replace(
             found,
-            steps=tuple(Step(*step[:3], tuple(step[3])) for step in found.steps),
+            steps=tuple(Step(*step[:3], tuple(step[3]), *step[4:]) for step in found.steps),
             written=tuple(Written(*row) for row in found.written),
             rejected=tuple(Rejected(*row) for row in found.rejected),
         )

@@ -91,7 +91,9 @@ class Recorder:
                     half = _LONGEST_OUTPUT // 2
                     output = f"{output[:half]}\n[… left out …]\n{output[-half:]}"
                 files = tuple(map(self._mask, call.files))
-                entry.masked = Step(output, title or "Tool", call.state, files)
+                entry.masked = Step(
+                    output, title or "Tool", call.state, files, self._mask(call.command)
+                )
             else:
                 entry.masked = Step(self._mask("".join(entry.pieces)))
         return entry.masked
