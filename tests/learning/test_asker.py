@@ -45,12 +45,13 @@ def test_nothing_else_gets_hold_of_a_language_model():
 
 
 def test_a_secret_is_masked_although_json_escapes_it(space, server):
-    secret = 'ferry"tide\\lantern-é'
-    space.secrets.add("DEPOT", secret)
+    # Escaped, the tab hides the assignment from the rules.
+    said = "password:\tfJ8kq2Lm9xTz4Rw"
+    space.secrets.add("DEPOT", 'ferry"tide\\lantern')
     with closing(space.model.open_asker()) as asker:
-        asker.ask("System", f"{data_line(steps=[{'said': f'Use {secret}'}])}\n{secret}", SCHEMA)
-    assert "lantern" not in sent(server)
-    assert "Use " in sent(server)
+        asker.ask("System", data_line(steps=[{"said": said}]) + '\nferry"tide\\lantern', SCHEMA)
+    assert "password" in sent(server)
+    assert "fJ8kq2" not in sent(server) and "lantern" not in sent(server)
     assert asker.tokens == space.jobs.tokens_today() == TOKENS
 
 

@@ -3,6 +3,7 @@ import hashlib
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 
@@ -11,6 +12,8 @@ import pytest
 
 from spacekeeper.models.base import ModelError
 from spacekeeper.models.downloads import HubFile, download
+from spacekeeper.models.embedder import KINDS, NETWORK
+from spacekeeper.models.local import DEFAULT_MODEL
 from tests.support.loopback import LoopbackServer
 
 WEIGHTS = HubFile("maker/model", "onnx/weights.bin", 1)
@@ -84,6 +87,12 @@ def test_progress_runs_once_over_the_real_size_of_all_files(hub):
     assert (CONFIG.path.read_bytes(), WEIGHTS.path.read_bytes()) == (b"{}", hub.weights)
     assert steps == sorted(steps)
     assert (steps[0], steps[-1]) == ((0, 600_002), (600_002, 600_002))
+
+
+def test_every_model_is_fetched_at_one_commit(hub):
+    for file in (DEFAULT_MODEL, *KINDS["english"], *KINDS["multilingual"]):
+        failure(file)
+        assert re.search("/resolve/[0-9a-f]{40}/", hub.requests[-1].path)
 
 
 def test_a_downloaded_file_needs_no_network(hub):
@@ -167,7 +176,7 @@ def test_several_processes_fetch_a_file_once(hub):
 
 def test_the_real_hub():
     config = HubFile("Xenova/all-MiniLM-L6-v2", "config.json", 650)
-    weights = HubFile("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", 23_000_000)
+    weights = NETWORK
 
     def cancel_after_a_megabyte(done, total):
         if done > 1_000_000:

@@ -47,3 +47,14 @@ def test_without_a_keyring_the_variable_is_named(no_keyring, monkeypatch, choice
 def test_what_cannot_be_a_key_is_refused(key):
     with pytest.raises(SpaceError, match="Copy it again"):
         save_key(OWN, key)
+
+
+def test_a_saved_key_is_removed_by_a_person(cli, space):
+    space.model.set(OWN, KEY)
+    save_key(ANTHROPIC, KEY)
+    assert cli.error("model", "forget-key", agent="scribe")["code"] == "refused"
+    cli("model", "forget-key")
+    assert (find_key(OWN), find_key(ANTHROPIC)) == (None, KEY)
+    assert cli.error("model", "forget-key", "--url", OWN.url)["code"] == "not_found"
+    cli("model", "forget-key", "anthropic")
+    assert find_key(ANTHROPIC) is None

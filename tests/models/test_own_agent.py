@@ -6,7 +6,7 @@ import pytest
 
 from spacekeeper.models.base import ModelError
 from spacekeeper.models.catalog import OWN_AGENTS
-from tests.support.agent_model import Fail, Say
+from tests.support.agent_model import Fail, Refuse, Say
 
 each_program = pytest.mark.parametrize(
     "kind", [pytest.param(name, marks=pytest.mark.real_agent(name)) for name in OWN_AGENTS]
@@ -75,6 +75,41 @@ def test_a_limit_or_a_missing_login_keeps_the_job_waiting(
     assert [each.is_waiting for each in space.jobs.list()] == [True]
 
 
+@pytest.mark.parametrize(
+    ("kind", "turn", "requests"),
+    [
+        pytest.param(kind, turn, requests, marks=pytest.mark.real_agent(kind))
+        for kind, turn, requests in [
+            ("claude-code", Refuse(), 1),
+            ("codex", Fail(400, message="It was flagged: usage policy."), 1),
+            ("codex", Refuse(), 6),  # It takes a filtered reply for a broken stream.
+        ]
+    ],
+)
+def test_a_refused_part_is_skipped(real_agent, kind, turn, requests, cli, job, monkeypatch):
+    monkeypatch.setattr(real_agent.model, "_next_turn", lambda _body: turn)
+    cli("model", "set", kind)
+    (skipped,) = cli("learn", job)["dropped"]
+    assert "refused" in skipped["reason"]
+    assert sum(FACT in str(request.body) for request in real_agent.model.requests) == requests
+
+
+@each_program
+@pytest.mark.parametrize(
+    ("turn", "code"),
+    [
+        (Fail(404), "model_not_found"),
+        (Fail(503), "unavailable"),
+        (Fail(400, message="Your credit balance is too low."), "plan_limit"),
+    ],
+)
+def test_a_fault_of_the_service_is_told_from_a_jobs(real_agent, kind, turn, code, monkeypatch):
+    monkeypatch.setattr(real_agent.model, "_next_turn", lambda _body: turn)
+    with pytest.raises(ModelError) as caught:
+        OWN_AGENTS[kind]().ask("System", "Prompt", {})
+    assert caught.value.code == code, caught.value.message
+
+
 @each_program
 def test_a_program_that_does_not_answer_is_stopped(real_agent, kind, monkeypatch):
     monkeypatch.setattr(real_agent.model, "_next_turn", lambda _body: Say("Late.", delay=100))
@@ -112,3 +147,44 @@ def test_it_runs_only_when_trusted_and_under_the_cap(cli, space, job, tmp_path, 
     cli("config", "set", "model.daily_tokens", "9000")
     assert len(cli("learn", job)["proposals"]) == 1
     assert seen.read_text() == "1[]"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-ins are scripts")
+@pytest.mark.parametrize("kind", OWN_AGENTS)
+@pytest.mark.parametrize(
+    ("folder", "node_folder"),
+    [
+        (".nvm/versions/node/v9.1.0/bin",) * 2,
+        (".local/share/fnm/node-versions/v22.1.0/installation/bin",) * 2,
+        (".volta/bin",) * 2,
+        (".bun/bin", ".nvm/versions/node/v22.1.0/bin"),
+        (".local/share/pnpm", ".nvm/versions/node/v22.1.0/bin"),
+        (".local/bin", ".volta/bin"),
+    ],
+)
+def test_from_a_desktop_menu_it_is_found_and_spends_no_key(
+    kind, folder, node_folder, home, tmp_path, monkeypatch
+):
+    seen, model = tmp_path / "seen", OWN_AGENTS[kind]()
+    events = [
+        {"type": "result", "result": "{}"},
+        {"item": {"type": "agent_message", "text": "{}"}},
+        {"type": "turn.completed"},
+    ]
+    scripts = {
+        home / ".nvm/versions/node/v10.0.0/bin/node": "#!/bin/sh\nexit 1\n",
+        home / folder / model.program: "#!/usr/bin/env node\n",
+        home / node_folder / "node": f"#!{sys.executable}\nimport os, sys\n"
+        f"open({str(seen)!r}, 'w').write(' '.join(os.environ))\n"
+        f"""print('{{"models": []}}' if 'debug' in sys.argv else {json.dumps(events)!r})\n""",
+    }
+    for file, text in scripts.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+        file.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    keys = {"claude-code": ["ANTHROPIC_API_KEY"], "codex": ["CODEX_API_KEY", "OPENAI_API_KEY"]}
+    for name in (*keys[kind], "SPACEKEEPER_API_KEY"):
+        monkeypatch.setenv(name, "billed")
+    assert model.ask("System", "Prompt", {}).text == "{}"
+    assert "HOME" in seen.read_text() and "API_KEY" not in seen.read_text()

@@ -134,7 +134,7 @@ def test_a_proxy_that_cannot_be_used_is_named(monkeypatch):
 
 def test_what_a_server_rejects_is_given_up_for_good():
     def fussy(request):
-        for name in ("max_tokens", "temperature", "response_format"):
+        for name in ("max_tokens", "temperature", "reasoning_effort", "response_format"):
             if name in request.body:
                 return {"status": 400, "message": f"Unsupported parameter: {name}"}
         return ANSWER
@@ -154,6 +154,65 @@ def test_stepping_down_ends(kind):
     always = {"status": 400, "message": "temperature max_tokens max_completion_tokens schema"}
     with ScriptedModel(then=always) as server:
         assert failure(kind, server).code == "model_failed"
+
+
+def test_anthropic_gets_limits_as_words_and_its_version():
+    with ScriptedModel([ANSWER]) as server:
+        ask("anthropic", server)
+    [request] = server.requests
+    assert request.headers["anthropic-version"] == "2023-06-01"
+    assert request.body["output_config"]["format"]["schema"] == {
+        "type": "object",
+        "properties": {"city": {"type": "string", "description": "(maxLength: 9)"}},
+        "additionalProperties": False,
+    }
+
+
+def test_a_key_of_no_one_workspace_is_sent_with_the_persons(monkeypatch):
+    def strict(request):
+        if request.headers.get("anthropic-workspace-id") == "wrkspc_1":
+            return ANSWER
+        return {"status": 400, "message": "Send the anthropic-workspace-id header."}
+
+    with ScriptedModel(then=strict) as server:
+        for workspace in ("", "wrkspc_2"):
+            monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", workspace)
+            error = failure("anthropic", server)
+            assert (error.code, "ANTHROPIC_WORKSPACE_ID" in error.message) == ("bad_key", True)
+        monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
+        assert ask("anthropic", server).text == ANSWER["text"]
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ({"error": {"code": 402, "message": "Add more."}}, "no_credit"),
+        ({"error": {"code": 429, "message": "Slow down."}}, "rate_limit"),
+        ({"error": {"code": 403, "message": "Your input was flagged."}}, "model_refused"),
+        ({"error": "Provider is down."}, "unavailable"),
+        ({"choices": [{"message": {"content": "{}"}, "error": {"code": 502}}]}, "unavailable"),
+        ({"choices": [{"message": {"content": "{}"}, "finish_reason": "error"}]}, "unavailable"),
+        ({"choices": [{"finish_reason": "content_filter"}]}, "model_refused"),
+    ],
+)
+def test_an_error_inside_http_200_is_that_error(body, code):
+    with ScriptedModel([{"raw": body}]) as server:
+        assert failure("openai", server).code == code
+
+
+def test_an_answer_may_come_as_thinking_but_thinking_is_no_answer():
+    def thought(text):
+        return {"raw": {"choices": [{"message": {"content": "", "reasoning_content": text}}]}}
+
+    with ScriptedModel([thought(ANSWER["text"]), thought("Perhaps {} or nothing")]) as server:
+        assert ask("openai", server).text == ANSWER["text"]
+        assert failure("openai", server).code == "malformed_reply"
+
+
+def test_ones_own_server_is_asked_not_to_think_unless_it_objects():
+    with ScriptedModel([{"status": 400, "message": "invalid think value"}, ANSWER]) as server:
+        ask("openai", server)
+    assert [request.body.get("reasoning_effort") for request in server.requests] == ["none", None]
 
 
 def test_anthropic_falls_back_to_a_forced_tool():

@@ -24,6 +24,11 @@ class Say:
 
 
 @dataclass
+class Refuse(Say):
+    text: str = ""
+
+
+@dataclass
 class Call:
     tool: str  # The end of its name, as each agent has its own prefix for MCP tools.
     input: dict | str  # Text for a free-form tool, such as Codex's apply_patch.
@@ -34,6 +39,7 @@ class Call:
 class Fail:
     status: int = 400
     delay: float = 0
+    message: str = "Scripted."
 
 
 class AgentModel(LoopbackServer):
@@ -53,7 +59,7 @@ class AgentModel(LoopbackServer):
         turn = self._next_turn(body)
         self.closing.wait(turn.delay)
         if isinstance(turn, Fail):
-            error = {"type": "invalid_request_error", "code": turn.status, "message": "Scripted."}
+            error = {"type": "invalid_request_error", "code": turn.status, "message": turn.message}
             return _plain(turn.status, {"type": "error", "error": error})
         whole, events = speak(turn, _tool_named(turn, body))
         if not (body.get("stream") or "stream" in path):
@@ -110,6 +116,8 @@ def _anthropic(turn, tool):
     usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
     head = {"id": _id("msg"), "type": "message", "role": "assistant", "model": "scripted"}
     end = {"stop_reason": "tool_use" if tool else "end_turn"}
+    if isinstance(turn, Refuse):
+        end = {"stop_reason": "refusal"}
     return head | end | {"content": [block], "usage": usage}, [
         {"type": "message_start", "message": head | {"content": [], "usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block | blank},
@@ -132,10 +140,12 @@ def _responses(turn, tool):
     total = TOKENS_IN + TOKENS_OUT
     usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT, "total_tokens": total}
     whole = {"id": _id("resp"), "status": "completed", "output": [item], "usage": usage}
+    if isinstance(turn, Refuse):
+        whole |= {"status": "incomplete", "incomplete_details": {"reason": "content_filter"}}
     return whole, [
         {"type": "response.created", "response": {"id": whole["id"]}},
         {"type": "response.output_item.done", "output_index": 0, "item": item},
-        {"type": "response.completed", "response": whole},
+        {"type": f"response.{whole['status']}", "response": whole},
     ]
 
 

@@ -62,6 +62,22 @@ def test_an_address_is_set_tested_and_used_for_a_job(app, space, transcript):
     assert FACT in app.page.detail.transcript.text()
 
 
+def test_picking_built_in_is_all_it_takes(app, space):
+    kind = open_settings(app).model.form.kind
+    kind.setFocus()
+    app.press("Down")
+    app.sees("In use: Built in")
+    assert (space.model.choice.kind, app.has_button("Use this model")) == ("builtin", False)
+
+
+def test_a_saved_key_is_removed(app, space):
+    space.model.set(ModelChoice("anthropic"), "open-sesame")
+    open_settings(app)
+    app.click("Remove the saved key")
+    app.sees("Removed the key for https://api.anthropic.com.")
+    assert find_key(space.model.choice) is None
+
+
 def test_a_failed_job_says_why_and_can_be_tried_again(app, space, transcript):
     with ScriptedModel([{"status": 401}, reply(FOUND)]) as server:
         space.model.set(ModelChoice("openai", server.url, "scripted"))

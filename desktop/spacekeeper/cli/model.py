@@ -115,6 +115,20 @@ def model_trust(space: Space, _arguments: Arguments) -> Answer:
     return done("model", f"Trusted: {space.model.label or 'no model'}.")
 
 
+@commands.in_space(
+    "model forget-key",
+    arg("kind", "by default, the chosen model's", nargs="?", choices=("openai", "anthropic")),
+    arg("--url", "the address that the key was saved for", default=""),
+)
+def model_forget_key(space: Space, arguments: Arguments) -> Answer:
+    """Remove a saved key from the keyring."""
+    from spacekeeper.models.base import ModelChoice
+
+    is_named = arguments.kind or arguments.url
+    choice = ModelChoice(arguments.kind or "openai", arguments.url) if is_named else None
+    return done("model", space.model.forget_key(choice))
+
+
 @commands.anywhere("model find")
 def model_find(_arguments: Arguments) -> Answer:
     """Look for Ollama and LM Studio on their usual ports."""

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from spacekeeper.agents.programs.surroundings import MCP_SERVER, find_program
+from spacekeeper.agents.programs.surroundings import MCP_SERVER
 from spacekeeper.connect import git_exclude, installing, project, registry, setups
 from spacekeeper.connect.connection import Connection
 from spacekeeper.connect.health import Health, health_of
@@ -20,6 +20,7 @@ from spacekeeper.jobs.past_jobs import PastJobs
 from spacekeeper.learning.learning import Learning
 from spacekeeper.skills.skills import Skills
 from spacekeeper.store.founding import is_space
+from spacekeeper.store.programs import find_program
 from spacekeeper.store.rules import TRACKED_TOP_NAMES
 from spacekeeper.store.store import Store
 from spacekeeper.text.lines import is_utf8

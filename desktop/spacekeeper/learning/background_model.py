@@ -14,6 +14,7 @@ from spacekeeper.learning.jobs import Jobs
 from spacekeeper.learning.lessons import Record, lessons_in, records
 from spacekeeper.learning.reader import Lessons, Reader
 from spacekeeper.models import catalog, embedder, keys, local
+from spacekeeper.models.addresses import address_of
 from spacekeeper.models.base import ModelChoice, ModelError, ModelKind, Progress
 from spacekeeper.models.downloads import HubFile, download
 from spacekeeper.store.actors import SUPERVISOR, Actor
@@ -83,6 +84,18 @@ class BackgroundModel:
                 self._jobs.retry(job.id)
         return Outcome("applied", choice.kind if choice else "none", outcome.revision)
 
+    def forget_key(self, choice: ModelChoice | None = None) -> str:
+        """Remove the key saved for a model's address, by default the chosen one's, and say so."""
+        self._store.actor.require_person("remove a key")
+        choice = choice or self.choice
+        if choice is None or choice.kind not in keys.KINDS_WITH_KEYS:
+            raise SpaceError("not_found", "This model takes no key. Give the key's address.")
+        address = address_of(choice)
+        if not keys.forget_key(choice):
+            raise SpaceError("not_found", f"No key is saved for {address}.")
+        rest = " One from an environment variable is still used." if keys.find_key(choice) else ""
+        return f"Removed the key for {address}.{rest}"
+
     def trust(self) -> None:
         self._config.trust_model()
 
@@ -149,7 +162,7 @@ class BackgroundModel:
             from spacekeeper.learning.builtin.reader import BuiltinReader
 
             self.download()
-            return BuiltinReader(rejected=taught.rejected)
+            return BuiltinReader(embedder.shared("english"), rejected=taught.rejected)
         from spacekeeper.learning.language_reader import LanguageReader
 
         day = date.today()

@@ -1,18 +1,21 @@
 """Anthropic's Messages API."""
 
+import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
-import anthropic
-import httpx2
-
-from spacekeeper.models.base import ModelChoice, Reply
-from spacekeeper.models.connection import NO_KEY, Connection, body_of, objects_to
+from spacekeeper.models.base import ModelChoice, ModelError, Reply
+from spacekeeper.models.connection import Connection, body_of, objects_to
 from spacekeeper.models.replies import from_message
 
 PART_SIZE = 40_000
 REPLY_TOKENS = 8_192
 SECONDS = 180
+API_VERSION = "2023-06-01"
+WORKSPACE_HEADER, WORKSPACE_VARIABLE = "anthropic-workspace-id", "ANTHROPIC_WORKSPACE_ID"
+# Structured output refuses a schema that has one of these.
+_LIMITS = ("maxLength", "minLength", "maxItems", "minItems", "maximum", "minimum")
 
 
 class AnthropicModel:
@@ -21,46 +24,60 @@ class AnthropicModel:
     def __init__(self, choice: ModelChoice, key: str | None, timeout: float = SECONDS) -> None:
         self._name = choice.name
         self._has_structured_output = True
-        self._connection = Connection(choice, key, {"X-Api-Key": key} if key else {}, timeout)
-        self._client = anthropic.Anthropic(
-            api_key=NO_KEY,
-            base_url=self._connection.url,
-            max_retries=0,
-            timeout=self._connection.timeout,
-            http_client=self._connection.http,
-            open_telemetry=False,
-        )
+        self._headers = {"anthropic-version": API_VERSION} | ({"x-api-key": key} if key else {})
+        self._connection = Connection(choice, key, timeout)
 
     def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> Reply:
-        request = {
-            "model": self._name,
-            "max_tokens": REPLY_TOKENS,
-            "system": system,
-            "messages": [{"role": "user", "content": prompt}],
-            **self._answer_format(dict(schema)),
-        }
-        try:
-            response = self._client.post("/v1/messages", body=request, cast_to=httpx2.Response)
-        except anthropic.APITimeoutError:
-            raise self._connection.timed_out() from None
-        except anthropic.APIConnectionError as error:
-            raise self._connection.unreachable(error) from None
-        except anthropic.APIStatusError as error:
-            about_format = objects_to(error.response, "output_config", "format", "schema")
-            if not (about_format and self._has_structured_output):
-                raise self._connection.refused(error.response) from None
-        else:
-            return from_message(body_of(response), system + prompt)
-        self._has_structured_output = False
-        return self.ask(system, prompt, schema)
+        while True:
+            request = {
+                "model": self._name,
+                "max_tokens": REPLY_TOKENS,
+                "system": system,
+                "messages": [{"role": "user", "content": prompt}],
+                **self._answer_format(schema),
+            }
+            response = self._connection.post("/v1/messages", request, self._headers)
+            if response.is_success:
+                return from_message(body_of(response), system + prompt)
+            if objects_to(response, WORKSPACE_HEADER):
+                self._name_workspace()
+            elif self._has_structured_output and objects_to(
+                response, "output_config", "format", "schema"
+            ):
+                self._has_structured_output = False
+            else:
+                raise self._connection.failure(response)
 
     def close(self) -> None:
-        self._client.close()
+        self._connection.close()
 
-    def _answer_format(self, schema: dict[str, Any]) -> dict[str, Any]:
+    def _name_workspace(self) -> None:
+        """Only on demand: the variable may be meant for another key than ours."""
+        workspace = os.environ.get(WORKSPACE_VARIABLE, "").strip()
+        if WORKSPACE_HEADER in self._headers or not re.fullmatch(r"[\w-]+", workspace, re.ASCII):
+            raise ModelError(
+                "bad_key",
+                "This key is not tied to one workspace. Save a key that is, or set "
+                f"{WORKSPACE_VARIABLE} to a workspace's id from the Claude Console.",
+            )
+        self._headers[WORKSPACE_HEADER] = workspace
+
+    def _answer_format(self, schema: Mapping[str, Any]) -> dict[str, Any]:
         if self._has_structured_output:
-            # This moves the limits that the API refuses, such as maxLength, into descriptions.
-            accepted = anthropic.transform_schema(schema)
+            accepted = _with_limits_in_words(schema)
             return {"output_config": {"format": {"type": "json_schema", "schema": accepted}}}
-        tool = {"name": "answer", "description": "Give your answer.", "input_schema": schema}
+        tool = {"name": "answer", "description": "Give your answer.", "input_schema": dict(schema)}
         return {"tools": [tool], "tool_choice": {"type": "tool", "name": tool["name"]}}
+
+
+def _with_limits_in_words(schema: Mapping[str, Any]) -> dict[str, Any]:
+    accepted = {key: value for key, value in schema.items() if key not in _LIMITS}
+    if limits := ", ".join(f"{key}: {schema[key]}" for key in _LIMITS if key in schema):
+        accepted["description"] = f"{schema.get('description', '')} ({limits})".lstrip()
+    if "items" in schema:
+        accepted["items"] = _with_limits_in_words(schema["items"])
+    if "properties" in schema:
+        properties = schema["properties"].items()
+        accepted["properties"] = {key: _with_limits_in_words(inner) for key, inner in properties}
+        accepted["additionalProperties"] = False
+    return accepted

@@ -82,7 +82,7 @@ def open_language_model(choice: ModelChoice) -> LanguageModel:
         raise ModelError(
             "bad_key", f"{host_of(url)} needs a key. Save one, or set {key_variable(choice)}."
         )
-    # Each SDK takes about a second to import.
+    # The HTTP client is slow to import.
     if choice.kind == "anthropic":
         from spacekeeper.models.anthropic_api import AnthropicModel
 

@@ -1,8 +1,10 @@
 """The person's own Claude Code, asked one question with everything of theirs switched off."""
 
+import os
 from pathlib import Path
 from typing import Any
 
+from spacekeeper.models.addresses import ANTHROPIC_URL
 from spacekeeper.models.base import Reply
 from spacekeeper.models.own_agent import OwnAgent
 from spacekeeper.models.replies import from_message
@@ -26,12 +28,21 @@ class ClaudeCodeModel(OwnAgent):
             f"--system-prompt-file={instructions}",
         ]
 
+    def _billed_keys(self) -> set[str]:
+        address = os.environ.get("ANTHROPIC_BASE_URL") or ANTHROPIC_URL
+        if address.rstrip("/") != ANTHROPIC_URL:
+            return set()  # At a gateway, the key is the login.
+        return {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}
+
     def _variables(self) -> dict[str, str]:
         return {
             # Otherwise an `@path` in a transcript would send that file along.
             "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
             # The queue tries again itself, and shows why it does.
             "CLAUDE_CODE_MAX_RETRIES": "0",
+            # What is refused is skipped, not sent again or to another model.
+            "CLAUDE_CODE_DISABLE_REFUSAL_RETRY": "1",
+            "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",
         }
 
     def _reply(self, events: list[dict[str, Any]], sent: str) -> Reply | str:

@@ -57,7 +57,7 @@ class CodexModel(OwnAgent):
         catalog = instructions.with_name("models.json")
         catalog.write_text(self._catalog, encoding="utf-8")
         # `--ignore-user-config` would also drop the provider and the login that the person chose.
-        servers = ",".join(f"{_quoted(name)}={{enabled=false}}" for name in _mcp_servers())
+        servers = ",".join(f"{_quoted(name)}={{enabled=false}}" for name in _table("mcp_servers"))
         settings = (
             *_SETTINGS,
             f"mcp_servers={{{servers}}}",
@@ -72,6 +72,13 @@ class CodexModel(OwnAgent):
             "--sandbox=read-only",
             *(f"--config={setting}" for setting in settings),
         ]
+
+    def _billed_keys(self) -> set[str]:
+        # For a provider that the person set up, the key that it names is the login.
+        providers = [each for each in _table("model_providers").values() if isinstance(each, dict)]
+        return {"CODEX_API_KEY", "OPENAI_API_KEY"} - {
+            str(each.get("env_key")) for each in providers
+        }
 
     def _catalog_without_tools(self, folder: Path) -> str:
         output, errors = self._run(["debug", "models"], "", folder)
@@ -95,12 +102,12 @@ class CodexModel(OwnAgent):
         return cause
 
 
-def _mcp_servers() -> list[str]:
+def _table(name: str) -> dict[str, Any]:
     path = agent_homes.codex() / "config.toml"
     try:
-        return list(tomllib.loads(path.read_text(encoding="utf-8-sig")).get("mcp_servers", ()))
+        return dict(tomllib.loads(path.read_text(encoding="utf-8-sig")).get(name, {}))
     except FileNotFoundError:
-        return []
+        return {}
     except (OSError, ValueError, TypeError) as error:
         message = f"Codex's MCP servers cannot be switched off, as {path} cannot be read: {error}."
         raise ModelError("bad_model", message) from error

@@ -1,5 +1,6 @@
-"""What the two SDKs share: an HTTP client that sends only what we chose, and its failures."""
+"""Requests to a model's API over HTTP, and what their failures mean."""
 
+import json
 import re
 import time
 from collections.abc import Mapping
@@ -15,51 +16,47 @@ from spacekeeper.models.http_client import client_for
 from spacekeeper.models.keys import key_variable
 from spacekeeper.models.replies import not_the_api
 
-# Given to an SDK so that it looks for no key of its own. It is never sent.
-NO_KEY = "unused"
 CONNECT_SECONDS = 15
 DETAIL_LENGTH = 300
-# The SDKs add other headers, from environment variables that were meant for other programs.
-_SENT_HEADERS = {"host", "accept", "content-type", "content-length", "anthropic-version"}
 
 
 class Connection:
-    def __init__(
-        self, choice: ModelChoice, key: str | None, auth: Mapping[str, str], seconds: float
-    ) -> None:
+    def __init__(self, choice: ModelChoice, key: str | None, seconds: float) -> None:
         self.url = address_of(choice)
-        self.timeout = httpx2.Timeout(seconds, connect=CONNECT_SECONDS)
-        self.http = client_for(
+        self._http = client_for(
             self.url,
             follow_redirects=False,  # The key and the transcript go to this address only.
-            event_hooks={"request": [self._set_headers]},
+            timeout=httpx2.Timeout(seconds, connect=CONNECT_SECONDS),
+            headers={"User-Agent": "spacekeeper", "Accept": "application/json"},
         )
         self._choice = choice
         self._host = host_of(self.url)
         self._key = key
-        self._auth = auth
 
-    def _set_headers(self, request: httpx2.Request) -> None:
-        for name in set(request.headers) - _SENT_HEADERS:
-            del request.headers[name]
-        request.headers.update({"User-Agent": "spacekeeper", **self._auth})
+    def post(
+        self, endpoint: str, request: Mapping[str, Any], headers: Mapping[str, str]
+    ) -> httpx2.Response:
+        """The response, whatever its status."""
+        url = self.url.removesuffix(endpoint) + endpoint
+        try:
+            response = self._http.post(url, json=request, headers=headers)
+        except (httpx2.ReadTimeout, httpx2.WriteTimeout):
+            raise self._timed_out() from None
+        except httpx2.RequestError as error:
+            # A server that hangs up may have died of this very request.
+            is_hung_up = isinstance(error, httpx2.ReadError | httpx2.RemoteProtocolError)
+            raise ModelError(
+                "unavailable" if is_hung_up else "unreachable",
+                f"Could not reach {self._host} ({self._shown(str(error))}). "
+                "Check the address, the connection and that the server is running.",
+                retryable=True,
+            ) from None
+        return _with_real_status(response)
 
-    def timed_out(self) -> ModelError:
-        return ModelError(
-            "timeout",
-            f"{self._host} did not answer in time. Try again, or choose a faster model.",
-            retryable=True,
-        )
+    def close(self) -> None:
+        self._http.close()
 
-    def unreachable(self, error: Exception) -> ModelError:
-        return ModelError(
-            "unreachable",
-            f"Could not reach {self._host} ({self._shown(str(error.__cause__ or error))}). "
-            "Check the address, the connection and that the server is running.",
-            retryable=True,
-        )
-
-    def refused(self, response: httpx2.Response) -> ModelError:
+    def failure(self, response: httpx2.Response) -> ModelError:
         status, detail = response.status_code, self._shown(_explanation(response))
         if status == 402 or NO_CREDIT_WORDS.search(response.text):
             return ModelError(
@@ -67,7 +64,7 @@ class Connection:
                 f"The account at {self._host} has no credit left, or has reached its spending "
                 "limit. Check its billing.",
             )
-        if status in (400, 403, 422) and REFUSAL_WORDS.search(response.text):
+        if status not in (401, 429) and REFUSAL_WORDS.search(response.text):
             return refusal()
         if status in (401, 403) or (status == 400 and _BAD_KEY.search(response.text)):
             # Without the server's words, which often quote part of the key.
@@ -85,7 +82,7 @@ class Connection:
                 retry_after=_retry_after(response),
             )
         if status in (408, 504):
-            return self.timed_out()
+            return self._timed_out()
         if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(response.text)):
             return ModelError(
                 "model_not_found",
@@ -108,6 +105,13 @@ class Connection:
             )
         return ModelError("model_failed", f"{answered} Check the model's settings.")
 
+    def _timed_out(self) -> ModelError:
+        return ModelError(
+            "timeout",
+            f"{self._host} did not answer in time. Try again, or choose a faster model.",
+            retryable=True,
+        )
+
     def _shown(self, text: str) -> str:
         if self._key:
             text = text.replace(self._key, "[key]")
@@ -129,6 +133,22 @@ def objects_to(response: httpx2.Response, *words: str) -> bool:
     """Whether the server refused the request, naming one of these parts of it."""
     is_refusal = response.status_code in (400, 422, 500, 501)
     return is_refusal and any(word in response.text.lower() for word in words)
+
+
+def _with_real_status(response: httpx2.Response) -> httpx2.Response:
+    """OpenRouter sends HTTP 200 before its model has begun, so a failure is told in the body."""
+    match body_of(response) if response.is_success else None:
+        case {"error": error} if error:
+            pass
+        case {"choices": [{"error": error}, *_]} if error:
+            pass
+        case {"choices": [{"finish_reason": "error"}, *_]}:
+            error = "the model broke off"
+        case _:
+            return response
+    code = str(error.get("code")) if isinstance(error, dict) else ""
+    status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else httpx2.codes.BAD_GATEWAY
+    return httpx2.Response(status, text=json.dumps({"error": error}))
 
 
 def _explanation(response: httpx2.Response) -> str:

@@ -27,6 +27,7 @@ class HubFile:
     repo: str
     filename: str
     size: int  # Approximate, for display.
+    revision: str = "main"  # Pin a commit: the hub's owner can replace a branch's files.
 
     @property
     def path(self) -> Path:
@@ -49,7 +50,7 @@ def download(files: Sequence[HubFile], progress: Progress | None = None) -> None
             progress(before + done, max(total, before + done))
 
     with open_hub() as hub:
-        listings = {file: hub.look_up(file.repo, file.filename) for file in missing}
+        listings = {file: hub.look_up(file.repo, file.revision, file.filename) for file in missing}
         total = sum(listing.size or file.size for file, listing in listings.items())
         finished = 0
         for file, listing in listings.items():

@@ -16,16 +16,18 @@ if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
 
 REPO = "Xenova/all-MiniLM-L6-v2"
-NETWORK = HubFile(REPO, "onnx/model_quantized.onnx", 22_972_370)
-TOKENIZER = HubFile(REPO, "tokenizer.json", 711_661)
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+NETWORK = HubFile(REPO, "onnx/model_quantized.onnx", 22_972_370, _REVISION)
+TOKENIZER = HubFile(REPO, "tokenizer.json", 711_661, _REVISION)
 FILES: list[HubFile] = [NETWORK, TOKENIZER]
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 # Each kind's network and tokenizer, for searching by meaning.
 KINDS = {
     "english": FILES,
     "multilingual": [
-        HubFile(_MULTILINGUAL, "onnx/model_quint8_avx2.onnx", 118_000_000),
-        HubFile(_MULTILINGUAL, "tokenizer.json", 9_081_518),
+        HubFile(_MULTILINGUAL, "onnx/model_quint8_avx2.onnx", 118_000_000, _MULTILINGUAL_REVISION),
+        HubFile(_MULTILINGUAL, "tokenizer.json", 9_081_518, _MULTILINGUAL_REVISION),
     ],
 }
 DIMENSIONS = 384

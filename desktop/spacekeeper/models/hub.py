@@ -20,7 +20,7 @@ MAX_REDIRECTS = 5
 
 @dataclass(frozen=True)
 class Listing:
-    """What the hub says about a file's current version."""
+    """What the hub says about a file."""
 
     url: str
     size: int | None
@@ -37,8 +37,8 @@ class Hub:
         self._client = client
         self._endpoint = endpoint
 
-    def look_up(self, repo: str, filename: str) -> Listing:
-        url = f"{self._endpoint}/{quote(repo)}/resolve/main/{quote(filename)}"
+    def look_up(self, repo: str, revision: str, filename: str) -> Listing:
+        url = f"{self._endpoint}/{quote(repo)}/resolve/{revision}/{quote(filename)}"
         response = self._client.head(url)
         # A large file's redirect describes it; the store behind it has tags of its own.
         for _ in range(MAX_REDIRECTS):

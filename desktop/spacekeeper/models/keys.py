@@ -8,6 +8,7 @@ from spacekeeper.models.addresses import ANTHROPIC_URL, OPENAI_URL, address_of
 from spacekeeper.models.base import ModelChoice, ModelError
 from spacekeeper.store import keychain
 
+KINDS_WITH_KEYS = ("openai", "anthropic")
 GENERAL_VARIABLE = "SPACEKEEPER_API_KEY"
 # People set these for other programs, so they go to their own vendor only.
 VENDOR_VARIABLES = {OPENAI_URL: "OPENAI_API_KEY", ANTHROPIC_URL: "ANTHROPIC_API_KEY"}
@@ -24,8 +25,15 @@ def save_key(choice: ModelChoice, key: str) -> None:
         ) from None
 
 
+def forget_key(choice: ModelChoice) -> bool:
+    """Whether one was saved."""
+    was_saved = keychain.read(_entry(choice)) is not None
+    keychain.forget(_entry(choice))
+    return was_saved
+
+
 def find_key(choice: ModelChoice) -> str | None:
-    if choice.kind not in ("openai", "anthropic"):
+    if choice.kind not in KINDS_WITH_KEYS:
         return None
     with suppress(keychain.NoKeyringError):
         if key := keychain.read(_entry(choice)):

@@ -14,7 +14,12 @@ from spacekeeper.models.replies import from_completion
 from spacekeeper.program import module_command
 
 # Apache-2.0, multilingual, and small enough for a laptop with 8 GB.
-DEFAULT_MODEL = HubFile("unsloth/Qwen3.5-4B-GGUF", "Qwen3.5-4B-Q4_K_M.gguf", 2_740_000_000)
+DEFAULT_MODEL = HubFile(
+    "unsloth/Qwen3.5-4B-GGUF",
+    "Qwen3.5-4B-Q4_K_M.gguf",
+    2_740_000_000,
+    revision="e87f176479d0855a907a41277aca2f8ee7a09523",
+)
 DEFAULT_MODEL_NAME = "Qwen3.5 4B"
 
 REPLY_TOKENS = 2_048

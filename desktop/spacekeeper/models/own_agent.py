@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from typing import Any
 
 from spacekeeper.models.base import ModelError, Reply
 from spacekeeper.models.failures import NO_CREDIT_WORDS, REFUSAL_WORDS, refusal
+from spacekeeper.store.programs import find_program, inherited_variables
 from spacekeeper.text.lines import shorten
 
 SECONDS = 300
@@ -30,6 +30,7 @@ _LOGGED_OUT = re.compile(
 _LIMITED = re.compile(r"\b429\b|(?:rate|usage|your|your \w+)[ _]limit|quota", re.I)
 _PASSING = re.compile(r"\b5\d\d\b|overloaded|connect|high demand|timed out", re.I)
 _UNKNOWN_MODEL = re.compile(r"\b404\b|selected model|model.{0,60}not (?:exist|found|support)", re.I)
+_NO_NODE = re.compile(r"\bnode\W+(?:no such file|(?:command )?not found|is not recognized)", re.I)
 _TOO_OLD = re.compile(r"unknown option|unexpected argument|unrecognized subcommand", re.I)
 
 
@@ -51,13 +52,19 @@ class OwnAgent(ABC):
     def _reply(self, events: list[dict[str, Any]], sent: str) -> Reply | str:
         """The reply, or else what the program gave as the cause."""
 
+    @abstractmethod
+    def _billed_keys(self) -> set[str]:
+        """The variables with a key that the program would spend in place of its login."""
+
     def _variables(self) -> dict[str, str]:
         return {}
 
     @classmethod
     def missing(cls) -> ModelError | None:
-        if shutil.which(cls.program):
-            return None
+        return None if find_program(cls.program) else cls._not_installed()
+
+    @classmethod
+    def _not_installed(cls) -> ModelError:
         return ModelError(
             "not_installed",
             f"{cls.title} is not installed: there is no `{cls.program}` on the PATH. "
@@ -84,14 +91,18 @@ class OwnAgent(ABC):
         pass
 
     def _run(self, arguments: list[str], prompt: str, folder: Path) -> tuple[str, str]:
-        if missing := self.missing():
-            raise missing
-        variables = {BACKGROUND_VARIABLE: "1", "PWD": str(folder), **self._variables()}
+        program = find_program(self.program)
+        if program is None:
+            raise self._not_installed()
+        variables = inherited_variables(program)
+        for name in self._billed_keys():
+            variables.pop(name, None)
+        variables |= {BACKGROUND_VARIABLE: "1", "PWD": str(folder), **self._variables()}
         try:
             process = subprocess.Popen(
-                [os.path.abspath(shutil.which(self.program) or self.program), *arguments],
+                [program, *arguments],
                 cwd=folder,
-                env=os.environ | variables,
+                env=variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -126,7 +137,12 @@ class OwnAgent(ABC):
             return ModelError("plan_limit", message)
         if _LOGGED_OUT.search(cause):
             message = f"{self.title} is not logged in. Run `{self.login}` in a terminal. {said}"
+            if unused := sorted(self._billed_keys() & os.environ.keys()):
+                message += f" {unused[0]} is not passed on, as it would be billed."
             return ModelError("logged_out", message)
+        if _NO_NODE.search(cause):
+            message = f"{self.title} needs Node.js, which was not found. Install it. {said}"
+            return ModelError("not_installed", message)
         if _TOO_OLD.search(cause):
             return ModelError("too_old", f"This {self.title} is too old. Update it. {said}")
         if _UNKNOWN_MODEL.search(cause):

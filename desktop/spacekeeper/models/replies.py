@@ -15,7 +15,7 @@ def from_completion(body: Any, sent: str) -> Reply:
     try:
         choice = body["choices"][0]
         message, ending = choice.get("message") or {}, choice.get("finish_reason")
-        text = _text_of(message.get("content") or "")
+        text = _text_of(message.get("content") or "").strip() or _answer_in_thinking(message)
     except (LookupError, TypeError, AttributeError):
         raise not_the_api("a chat completion") from None
     tokens = _reported(body, "prompt_tokens", "completion_tokens")
@@ -58,6 +58,12 @@ def _text_of(content: Any) -> str:
     if isinstance(content, str):
         return content
     return "".join(block["text"] for block in content if block["type"] == "text")
+
+
+def _answer_in_thinking(message: Mapping[str, Any]) -> str:
+    """LM Studio holds a model's thinking to the schema, and then gives no content."""
+    thinking = message.get("reasoning_content") or message.get("reasoning") or ""
+    return thinking if isinstance(thinking, str) and thinking.lstrip().startswith("{") else ""
 
 
 def _reported(body: Mapping[str, Any], *names: str) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from spacekeeper.agents.programs.base import Assignment, Ending, Program, Reporter
-from spacekeeper.agents.programs.surroundings import find_program
+from spacekeeper.store.programs import find_program
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The background model's settings: choose it, download it, trust it, test it, cap it."""
 
 import threading
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -59,6 +60,8 @@ class ModelSection(SettingsSection):
         self._trial.failed.connect(self._show_error)
         self._progressed.connect(self._show_progress)
         self.form.edited.connect(self._show_state)
+        self.form.settled.connect(self._use_if_new)
+        self.form.remove_key.clicked.connect(self._remove_key)
         self.use.clicked.connect(self._use)
         self.trust.clicked.connect(self._trust)
         self.test.clicked.connect(self._test)
@@ -131,6 +134,15 @@ class ModelSection(SettingsSection):
         self._session.write(
             self, lambda: (model.set(choice, key), model.choice)[1], self._used, self._show_error
         )
+
+    def _use_if_new(self) -> None:
+        if self.form.choice() != self._session.status.model:
+            self._use()
+
+    def _remove_key(self) -> None:
+        forget = partial(self._session.space.model.forget_key, self.form.choice())
+        self.form.key.clear()
+        self._session.write(self, forget, self.result.show_message, self._show_error)
 
     def _used(self, choice: ModelChoice | None) -> None:
         self.form.show_choice(choice)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 from spacekeeper.models import catalog, local
 from spacekeeper.models.base import ModelChoice, ModelKind
 from spacekeeper.models.discovery import LocalServer, find_local_servers
+from spacekeeper.models.keys import KINDS_WITH_KEYS
 from spacekeeper.text.lines import counted
 from spacekeeper.ui import wording
 from spacekeeper.ui.session import Session
@@ -49,6 +50,7 @@ _DEFAULT_FILE = (
 
 class ModelForm(QObject):
     edited = Signal()
+    settled = Signal()  # The person picked a kind that leaves nothing to fill in.
 
     def __init__(self, session: Session, section: SettingsSection) -> None:
         super().__init__(section)
@@ -56,9 +58,11 @@ class ModelForm(QObject):
         self.kind = ChoiceField([(kind, words[0]) for kind, words in _KINDS.items()])
         self.url = line_field("Address", "http://localhost:11434/v1", width=_FIELD - 76)
         self.name = line_field("Model name", width=_FIELD)
-        self.key = line_field("Key", "Unchanged", width=_FIELD, secret=True)
+        self.key = line_field("Key", "Unchanged", width=_FIELD - 92, secret=True)
         self.file = line_field("GGUF file", local.DEFAULT_MODEL_NAME, width=_FIELD - 96)
         self.find, choose = Button("Find…"), Button("Choose…")
+        self.remove_key = Button("Remove")
+        self.remove_key.setAccessibleName("Remove the saved key")
         self.find.clicked.connect(self._find)
         choose.clicked.connect(self._choose_file)
         self._kind_row = SettingsRow("Model", "", self.kind)
@@ -69,12 +73,13 @@ class ModelForm(QObject):
         self._rows = {
             self.address_row: ("openai",),
             SettingsRow("Model name", "", self.name): ("openai", "anthropic", *catalog.OWN_AGENTS),
-            SettingsRow("Key", about_key, self.key): ("openai", "anthropic"),
+            SettingsRow("Key", about_key, self.key, self.remove_key): KINDS_WITH_KEYS,
             SettingsRow("GGUF file", _DEFAULT_FILE, self.file, choose): ("local",),
         }
         for row in (self._kind_row, *self._rows):
             section.add_row(row)
         self.kind.currentIndexChanged.connect(self._change_kind)
+        self.kind.activated.connect(self._pick)
         for field in (self.url, self.name, self.key, self.file):
             field.textChanged.connect(self.edited)
         self._change_kind()
@@ -103,6 +108,10 @@ class ModelForm(QObject):
         for row, kinds in self._rows.items():
             row.setVisible(kind in kinds)
         self.edited.emit()
+
+    def _pick(self) -> None:
+        if not any(self.kind.value() in kinds for kinds in self._rows.values()):
+            self.settled.emit()
 
     def _choose_file(self) -> None:
         name, _ = QFileDialog.getOpenFileName(
