@@ -76,7 +76,7 @@ class SkillCopies:
                 job = f" (job {self._job})" if self._job else ""
                 store.apply(replace(change, reason=change.reason + job))
         except SpaceError as error:
-            if error.code in ("no_keyring", "disk", "unfinished"):
+            if error.code in ("no_keyring", "damaged", "disk", "unfinished"):
                 raise
             contents = {f"{top}/{path}": edit.content for path, edit in edited.items()}
             store.kept.refused(self._agent, contents, error, store.gate().mask_file)

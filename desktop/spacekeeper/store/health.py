@@ -40,9 +40,7 @@ class Health:
     def report(self) -> Report:
         """What is known already; quick enough to ask after every change."""
         store = self._store
-        problems: list[Problem] = []
-        with _despite_damaged_state():
-            problems += (Problem(MISSING, s.name, s.message) for s in store.own_secrets.missing())
+        problems = [Problem(MISSING, s.name, s.message) for s in store.own_secrets.missing()]
         # These two causes are each said once below, and not for every file that they hold up.
         problems += (p for p in store.file_problems() if p.code not in (ARRIVING, DAMAGED_STATE))
         problems += store.kept.problems()

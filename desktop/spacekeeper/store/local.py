@@ -32,13 +32,14 @@ class LocalState:
         self._file: Path = home.data_folder() / "spaces" / f"{space_id}.json"
 
     def get(self, topic: Topic) -> set[str]:
-        """Of a damaged file nothing is trusted, and no secret may pass for want of its name."""
+        """Nothing, of a damaged file."""
         try:
             return set(self._load().get(topic, ()))
         except SpaceError:
-            if topic in ("secret_names", "secret_variables"):
-                raise
             return set()
+
+    def require_sound(self) -> None:
+        self._load()
 
     def add(self, topic: Topic, *values: str) -> None:
         self._set(topic, self.get(topic) | set(values))

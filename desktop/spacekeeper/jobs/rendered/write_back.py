@@ -25,7 +25,7 @@ _MOST_SINGLE_PROPOSALS = 20
 # Contents are held in memory until their Change lands.
 _LARGEST_BATCH = 200 * rules.MEGABYTE
 # These are no fault of the file, so handing back is tried again.
-_PASSING = ("busy", "disk", "gone", "unfinished", "no_keyring")
+_PASSING = ("busy", "disk", "gone", "unfinished", "no_keyring", "damaged", "history_arriving")
 
 
 def write_back(inspection: Inspection, job: Job, routine: str) -> list[Written]:

@@ -52,6 +52,8 @@ class OwnSecrets:
 
     def values(self) -> dict[str, str]:
         """Raises while one is missing: without it, nothing can pass the gate."""
+        for secrets in filter(None, (self, self.inherited)):
+            secrets._local.require_sound()  # Or a secret would pass for want of its name.
         values, missing = self._gather()
         if missing:
             raise SpaceError(keychain.NO_KEYRING, missing[0].message)
