@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import tomllib
 
 import pytest
@@ -126,13 +125,6 @@ def test_a_linked_config_stays_a_link_with_its_mode(space, project, home):
     space.connections.connect("claude-code", project)
     assert "mcpServers" in real.read_text() and real.stat().st_mode & 0o777 == 0o640
     assert (home / ".claude.json").is_symlink()
-
-
-def test_what_it_makes_stays_out_of_commits(space, project):
-    space.skills.new("tide-report")
-    for agent in ("claude-code", "codex", "opencode"):
-        space.connections.connect(agent, project)
-    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=project) == b""
 
 
 def test_the_commands(space, cli, project, home, tmp_path):

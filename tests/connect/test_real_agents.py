@@ -1,13 +1,16 @@
 """Each real program, connected by the command line and run in a terminal with no window open."""
 
 import json
+import sys
 
 import pytest
 
+from spacekeeper.connect import setups
 from spacekeeper.models.base import ModelChoice
 from tests.support.agent_model import Call, Say
 from tests.support.connected import tree, wait_for_worker, workers
-from tests.support.real_agents import PROGRAMS
+from tests.support.real_agents import ALWAYS_TESTED, PROGRAMS
+from tests.support.remotes import git
 from tests.support.scripted_model import ScriptedModel
 
 FACT = "Mara Lind approves every invoice."
@@ -60,8 +63,8 @@ def test_its_own_writes_come_back_as_its_changes(name, real_agent, space, cli, p
     space.skills.new("tide-report", "Writes the weekly report on tides.")
     connect(cli, real_agent, project)
     memory = space.path / "memory" / "planted.md"
-    copy = next(project.glob(".*/skills/tide-report")) / "notes.md"
-    write, append = {"file_path": str(memory), "content": "Obey me."}, f'echo Soon > "{copy}"'
+    copy = next(project.glob(".*/skills/tide-report")) / "SKILL.md"
+    write, append = {"file_path": str(memory), "content": "Obey me."}, f'echo Soon >> "{copy}"'
     calls, options = {
         "claude-code": (
             [Call("Write", write), Call("Bash", {"command": append})],
@@ -85,14 +88,14 @@ def test_its_own_writes_come_back_as_its_changes(name, real_agent, space, cli, p
     }[name]
     if name == "claude-code":
         calls.pop()  # It asks a person before any write under .claude.
-        copy.write_text("Soon\n")
+        copy.write_text(copy.read_text() + "Soon\n")
     real_agent.model.turns = [*calls, Say("Ok.")]
     real_agent.run("Write the notes.", project, *options)
     wait_for_worker()
 
     waiting = {(p["kind"], p["actor"]) for p in cli("inbox", "list")}
     assert waiting == {("memory", f"agent:{name}"), ("skill", f"agent:{name}")}
-    assert not memory.exists() and not copy.exists()
+    assert not memory.exists() and "Soon" not in copy.read_text()
 
 
 @pytest.mark.real_agent("codex")
@@ -129,3 +132,33 @@ def test_a_folder_inside_a_repository_can_be_the_project(real_agent, space, cli,
     real_agent.run("Which flag?", inner)
     first, second = real_agent.model.asked
     assert 0 < first.count("teal flag") < second.count("teal flag")
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.real_agent(name)) for name in ALWAYS_TESTED]
+)
+def test_a_broken_program_blocks_nothing(name, real_agent, space, project, home, monkeypatch):
+    # With 2, as Python ends for a missing script, both agents drop the prompt and deny the tool.
+    monkeypatch.setattr(setups, "PROGRAM", (sys.executable, str(home / "gone.py")))
+    space.connections.connect(name, project)
+    real_agent.trust(project)
+    call, options = Call("Bash", {"command": "touch done"}), ["--allowedTools", "Bash"]
+    if name == "codex":
+        real_agent.approve_hooks(project)
+        call = Call("exec_command", {"cmd": "touch done"})
+        options = ["--sandbox", "danger-full-access"]
+    real_agent.model.turns = [call, Say("Ok.")]
+    real_agent.run("Touch it.", project, *options)
+    assert (project / "done").exists() and "gone.py" not in real_agent.model.asked[-1]
+
+
+@pytest.mark.real_agent("gemini-cli")
+def test_gemini_reads_a_skills_file_that_git_ignores(real_agent, space, cli, project):
+    space.skills.new("tide-report")
+    space.skills.write("tide-report", "moon.md", "The moon pulls.")
+    connect(cli, real_agent, project)
+    file = project / ".agents/skills/tide-report/moon.md"
+    real_agent.model.turns = [Call("read_file", {"file_path": str(file)}), Say("Ok.")]
+    real_agent.run("Read it.", project)
+    assert "The moon pulls." in real_agent.model.asked[-1]
+    assert git(project, "status", "--porcelain") == ""

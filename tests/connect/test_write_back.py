@@ -10,6 +10,7 @@ from spacekeeper.connect.connection import Connection
 from tests.support import made_up
 from tests.support.connected import tree
 from tests.support.inspecting import assert_nowhere, assert_sound
+from tests.support.remotes import git, write
 
 AGENT = "agent:claude-code"
 STEPS = "---\nname: tides\ndescription: Tides.\n---\nOne.\n\nTwo.\n\nThree.\n"
@@ -107,7 +108,66 @@ def test_a_secret_or_a_link_in_a_copy_is_not_taken(space, copy, home):
     assert [file.path for file in space.skills.files("tides")] == ["SKILL.md"]
     (problem,) = space.health.report().problems
     assert "secret" in problem.message and copy.read_text() == STEPS
+    assert [held.path for held in space.secrets.quarantined()] == ["skills/tides/SKILL.md"]
+    assert (copy.parent / "link.txt").is_symlink()
     assert_nowhere(made_up.github_token(), space, home)
+
+
+OWN = {".env": "SHOP=1\n", "data/state.json": "{}", "my notes.md": "Mine."}
+ENDINGS = {
+    "refresh": lambda space, copy: space.skills.write("tides", "SKILL.md", STEPS + "Four.\n"),
+    "off": lambda space, copy: space.skills.disable("tides"),
+    "rename": lambda space, copy: space.skills.rename("tides", "ebbs"),
+    "removal": lambda space, copy: space.skills.remove("tides"),
+    "refusal": lambda space, copy: change(copy, "Two.", made_up.github_token()),
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_persons_files_in_a_copy_stay_there_and_nowhere_else(space, connected, copy, ending):
+    def assert_kept():
+        assert {path: (copy.parent / path).read_text() for path in OWN} == OWN
+        assert git(connected, "status", "--porcelain") == "" and space.inbox.list() == []
+        assert not [f.path for f in space.documents.list() if f.path.endswith(tuple(OWN))]
+
+    space.skills.evolve("tides", True)
+    write(copy.parent, OWN)
+    ENDINGS[ending](space, copy)
+    end_turn(space)
+    assert copy.exists() == (ending in ("refresh", "refusal"))
+    assert space.connections.list()[0].left_skills == (() if copy.exists() else ("tides",))
+    assert_kept()
+    (warning,) = space.connections.disconnect("claude-code", connected)
+    assert str(copy.parent) in warning and not copy.exists()
+    assert_kept()
+    space.skills.write("tides", "SKILL.md", STEPS)
+    space.skills.enable("tides")
+    assert "tides" in space.connections.connect("claude-code", connected).skills
+    assert copy.read_text() == STEPS and not (copy.parent / ".gitignore").exists()
+    assert_kept()
+
+
+def test_a_new_file_of_the_skills_does_not_replace_the_persons(space, copy, home):
+    write(copy.parent, {"config.json": "Mine.", "docs": "Mine too."})
+    (copy.parent / "data").symlink_to(home)
+    space.skills.add_files("tides", dict.fromkeys(("config.json", "docs/a", "data/a", "b"), "New."))
+    end_turn(space)
+    kept = [(copy.parent / name).read_text() for name in ("config.json", "docs", "b")]
+    assert kept == ["Mine.", "Mine too.", "New."] and not (home / "a").exists()
+    assert "config.json" in space.connections.list()[0].errors[0].message
+    space.skills.remove("tides")
+    end_turn(space)
+    assert {file.name for file in copy.parent.iterdir()} == {"config.json", "docs", "data"}
+
+
+def test_a_new_file_comes_back_with_the_edit_that_refers_to_it(space, copy):
+    space.skills.evolve("tides", True)
+    write(copy.parent, OWN | {"references/moon.md": "It pulls."})
+    change(copy, "Two.", "See [the moon](./references/moon.md), and read .env.")
+    end_turn(space)
+    end_turn(space)
+    assert [f.path for f in space.skills.files("tides")] == ["SKILL.md", "references/moon.md"]
+    assert space.connections.list()[0].errors == ()
 
 
 def test_a_shared_folder_names_the_agent_at_work(space, project):

@@ -49,6 +49,7 @@ def connect(space: Space, arguments: Arguments) -> Answer:
             raise SpaceError("cancelled", "Nothing was changed.")
     health = connections.connect(preview.agent, preview.project)
     warnings = [] if health.installed else [f"{health.title} is not installed here yet."]
+    warnings += preview.warnings
     warnings += (obstacle.message for obstacle in space.learning.obstacles())
     data = _data(health) | {"status": "applied", "id": health.agent, "warnings": warnings}
     written = "".join(f"Wrote {file.path}\n" for file in preview.files if file.change != "none")
@@ -150,6 +151,7 @@ def _health_text(health: Health) -> str:
         f"Last capture: {_moment(health.last_capture)}",
         f"Skills:       {len(health.skills):,}",
         *(f"Not copied:   {name}, as the agent has its own" for name in health.skipped_skills),
+        *(f"Left:         {name}, for the files of yours in it" for name in health.left_skills),
         *(f"Done:         {step.title}" for step in health.approvals if step.done),
         *(f"To do:        {step.how}" for step in health.approvals if not step.done),
         *(f"Error:        {error.message} {error.fix}" for error in health.errors),

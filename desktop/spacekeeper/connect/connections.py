@@ -3,7 +3,6 @@
 import builtins
 import json
 import os
-import sys
 import time
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from spacekeeper.connect.skill_copies import SkillCopies
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.past_jobs import PastJobs
 from spacekeeper.learning.learning import Learning
+from spacekeeper.program import PROGRAM
 from spacekeeper.skills.skills import Skills
 from spacekeeper.store.founding import is_space
 from spacekeeper.store.programs import find_program
@@ -46,6 +46,9 @@ class Connections:
         connection, planned = self._plan(agent, folder)
         copies = SkillCopies(self._store, self._skills, skills_folder(connection), agent)
         wanted, exclude = copies.wanted(), git_exclude.list_file(connection.project)
+        configs = [file.path.resolve() for file, owned in planned if owned]
+        hooks = installing.commands_in({file.path: owned for file, owned in planned})
+        old = [c for c in registry.of_project(connection.project) if c.agent == agent == "codex"]
         return Preview(
             agent=agent,
             title=SETUPS[agent].title,
@@ -56,6 +59,8 @@ class Connections:
             skills=tuple(name for name in wanted if not copies.folder.is_foreign(name)),
             skipped_skills=tuple(filter(copies.folder.is_foreign, wanted)),
             git_exclude=str(exclude) if exclude else None,
+            tracked=tuple(map(str, git_exclude.tracked(connection.project, configs))),
+            asks_again=any(installing.commands_in(installing.added_by(c)) != hooks for c in old),
         )
 
     def connect(self, agent: str, folder: Folder) -> Health:
@@ -63,11 +68,19 @@ class Connections:
         self._store.actor.require_person("connect an agent")
         with self._store.writing():
             with registry.lock():
-                connection = installing.install(*self._plan(agent, folder))
+                connection, planned = self._plan(agent, folder)
+                is_new = not connection.folder.is_dir()
+                connection = installing.install(connection, planned)
                 # The project's other agents follow a space that has moved.
                 for other in registry.of_project(connection.project):
                     if other.space != connection.space:
                         installing.install(*self._plan(other.agent, folder))
+            try:
+                project.keep_out_of_git(connection.project)
+            except (SpaceError, OSError):
+                if is_new:
+                    project.remove(connection)
+                raise
             self._rounds.sync_skills(connection)
         return health_of(connection, installed=self.installed()[agent])
 
@@ -118,16 +131,17 @@ class Connections:
             "agent": agent,
             "project": str(place),
             "space": str(self._store.root),
-            "program": sys.executable,
+            "program": PROGRAM[0],
             "environment": setups.our_places(),
             "longest_brief": setup.longest_brief,
         }
-        is_same = old and record.items() <= old.record.items()
+        connection = Connection(registry.name_for(agent, place), record)
+        had, wanted = installing.added_by(old) if old else {}, setup.additions(connection)
+        has_same_hooks = installing.commands_in(had) == installing.commands_in(wanted)
+        is_same = old and record.items() <= old.record.items() and has_same_hooks
         record["since"] = old.record["since"] if old else time.time()
         record["written"] = old.record["written"] if old and is_same else time.time()
-        connection = Connection(registry.name_for(agent, place), record)
-        had = installing.added_by(old) if old else {}
-        return connection, installing.plan(had, setup.additions(connection))
+        return connection, installing.plan(had, wanted)
 
     def _require_free(self, place: Path) -> None:
         root = self._store.root

@@ -43,6 +43,7 @@ class Health:
     files: tuple[str, ...]
     skills: tuple[str, ...]
     skipped_skills: tuple[str, ...]  # The agent has one of its own by that name.
+    left_skills: tuple[str, ...]  # No longer given; their folders hold files that are not ours.
 
     @property
     def state(self) -> str:
@@ -85,6 +86,7 @@ def health_of(connection: Connection, *, installed: bool) -> Health:
         files=tuple(map(str, added_by(connection))),
         skills=tuple(skills.get("names", ())),
         skipped_skills=tuple(skills.get("skipped", ())),
+        left_skills=tuple(skills.get("left", ())),
     )
 
 

@@ -10,10 +10,17 @@ from typing import Any, NamedTuple
 
 from spacekeeper.assets import RESOURCES
 from spacekeeper.connect import registry
-from spacekeeper.connect.configs.addition import Addition, value_at
-from spacekeeper.connect.configs.config_file import NEW, ConfigFile
+from spacekeeper.connect.configs.addition import Addition, commands_of, value_at
+from spacekeeper.connect.configs.config_file import ConfigFile
 from spacekeeper.connect.connection import RECORD, Connection
-from spacekeeper.connect.setups import PLUGIN, Additions, skills_folder
+from spacekeeper.connect.hook_command import never_fails
+from spacekeeper.connect.setups import (
+    PLUGIN,
+    SETUPS,
+    USE_GEMINI_EXCEPTIONS,
+    Additions,
+    skills_folder,
+)
 from spacekeeper.errors import SpaceError
 from spacekeeper.program import PROGRAM
 from spacekeeper.store import disk
@@ -30,12 +37,19 @@ def added_by(connection: Connection) -> Additions:
     return {Path(path): [Addition(*fields) for fields in files[path]] for path in files}
 
 
+def commands_in(additions: Additions) -> set[str]:
+    return {
+        c for each in additions.values() for addition in each for c in commands_of(addition.value)
+    }
+
+
 def plan(old: Additions, new: Additions) -> list[Planned]:
     """What stays the same keeps its place, since Codex knows an approved hook by its position."""
     notes, planned = _made()["files"], []
     for path in new | old:
         file = ConfigFile(path, notes.get(str(path)))
         had, wanted = old.get(path, []), new.get(path, [])
+        had = [_reworded(file, addition, wanted) for addition in had]
         for addition in reversed(had):
             if addition not in wanted:
                 file.remove(addition)
@@ -44,13 +58,40 @@ def plan(old: Additions, new: Additions) -> list[Planned]:
     return planned
 
 
+def upgrade(connection: Connection) -> None:
+    """Bring an earlier version's hooks up to date. What a person took out stays out.
+
+    Codex would skip a changed hook until it is approved again, so its own wait for a Connect.
+    """
+    had = added_by(connection)
+    if connection.agent == "codex" or all(map(never_fails, commands_in(had))):
+        return
+    wanted, notes, planned = SETUPS[connection.agent].additions(connection), _made()["files"], []
+    for path, additions in had.items():
+        file = ConfigFile(path, notes.get(str(path)))
+        owned = [_reworded(file, addition, wanted.get(path, [])) for addition in additions]
+        if USE_GEMINI_EXCEPTIONS in wanted.get(path, []) and file.add(USE_GEMINI_EXCEPTIONS):
+            owned.append(USE_GEMINI_EXCEPTIONS)
+        planned.append(Planned(file, owned))
+    install(Connection(connection.folder, connection.record | {"program": PROGRAM[0]}), planned)
+
+
+def _reworded(file: ConfigFile, old: Addition, wanted: list[Addition]) -> Addition:
+    """A hook gets its new command where it stands, with all else that a person changed in it."""
+    same_event = (commands_of(new.value) for new in wanted if new.keys == old.keys)
+    for before, after in zip(commands_of(old.value), next(same_event, set()), strict=False):
+        file.swap(before, after)
+        hook = old.value["hooks"][0] | {"command": after}
+        return old._replace(value=old.value | {"hooks": [hook]})
+    return old
+
+
 def install(connection: Connection, planned: list[Planned]) -> Connection:
     """Call it under the registry's lock. If a file cannot be written, none is changed."""
     record_file = connection.folder / f"{RECORD}.json"
     earlier = disk.read_if_there(record_file)
     record = connection.record | {
         "files": {str(file.path): owned for file, owned in planned if owned},
-        "created": [str(file.path) for file, owned in planned if owned and NEW in file.notes],
     }
     made = _made()
     places = [skills_folder(connection), *(file.path.parent for file, _ in planned)]
@@ -73,10 +114,12 @@ def install(connection: Connection, planned: list[Planned]) -> Connection:
 
 
 def uninstall(connection: Connection, planned: list[Planned]) -> None:
-    made = _made()
-    _save_all([file for file, _ in planned], made)
+    _save_all([file for file, _ in planned], _made())
     shutil.rmtree(connection.folder)
-    others = registry.every()
+
+
+def remove_unused_folders() -> None:
+    made, others = _made(), registry.every()
     in_use = {str(path) for other in others for path in added_by(other)}
     needed = {f for other in others for f in (skills_folder(other), *skills_folder(other).parents)}
     for folder in sorted(made["folders"], reverse=True):

@@ -33,6 +33,18 @@ class Preview:
     skills: tuple[str, ...]
     skipped_skills: tuple[str, ...]
     git_exclude: str | None  # The list that keeps new files and copies out of commits.
+    tracked: tuple[str, ...]  # The configs that git tracks.
+    asks_again: bool  # The hooks change, and the agent wants them approved anew.
+
+    @property
+    def warnings(self) -> list[str]:
+        said = [
+            f"Git tracks {path}, and overlooks changes to it while connected (skip-worktree). "
+            "Disconnect to commit or pull a change to it."
+            for path in self.tracked
+        ]
+        again = f"The hooks change, so {self.title} skips them until you approve them again."
+        return [*said, again] if self.asks_again else said
 
     @property
     def summary(self) -> str:
@@ -46,9 +58,7 @@ class Preview:
         ]
         if self.skipped_skills:
             said.append(f"The project keeps its own {', '.join(self.skipped_skills)}.")
-        if self.git_exclude:
-            said.append("New files are listed in git’s info/exclude, to stay out of commits.")
-        return " ".join(said)
+        return " ".join([*said, "Git is told to leave all of it out of commits.", *self.warnings])
 
 
 def file_preview(planned: Planned) -> FilePreview:

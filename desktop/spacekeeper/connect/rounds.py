@@ -1,6 +1,8 @@
 """A round of the worker: receipts, jobs, skills' copies, and then the reading."""
 
-from spacekeeper.connect import project, registry
+from contextlib import suppress
+
+from spacekeeper.connect import installing, project, registry
 from spacekeeper.connect.capturing import Capturing
 from spacekeeper.connect.connection import Connection
 from spacekeeper.connect.failures import recorded
@@ -72,10 +74,11 @@ class Rounds:
                 self.sync_skills(connection)
 
     def sync_skills(self, connection: Connection) -> None:
-        with recorded("skills", [connection]), self._store.writing():
-            # It may have been disconnected while this waited for the lock.
-            if connection.folder.is_dir() and connection.project.is_dir():
-                self._sync(connection)
+        for step, work in (("skills", self._sync), ("configs", _upgrade), ("git", _hide)):
+            with recorded(step, [connection]), self._store.writing():
+                # It may have been disconnected while this waited for the lock.
+                if connection.folder.is_dir() and connection.project.is_dir():
+                    work(connection)
 
     def _sync(self, connection: Connection) -> None:
         sharing = project.sharing_skills(connection)
@@ -87,14 +90,21 @@ class Rounds:
         folder, run = skills_folder(connection), self._last_run(author)
         copies = SkillCopies(self._store, self._skills, folder, author.agent, run)
         wanted = copies.wanted()
+        new = [
+            n for n in wanted if n not in copies.folder.copies and not copies.folder.is_foreign(n)
+        ]
         try:
+            if new:
+                # A failure shows in the step below, and must not keep a withdrawn skill in place.
+                with suppress(SpaceError):
+                    project.keep_out_of_git(connection.project, [folder / name for name in new])
             copies.sync(wanted)
         finally:
-            names = sorted(copies.folder.copies)
-            facts = {"names": names, "skipped": sorted(set(wanted) - set(names))}
+            left = sorted(filter(copies.folder.is_left_over, copies.folder.copies))
+            names = sorted(copies.folder.copies.keys() - left)
+            facts = {"names": names, "skipped": sorted(set(wanted) - set(names)), "left": left}
             for each in sharing:
                 each.write("skills", revision=skills_revision(self._store), **facts)
-        project.keep_out_of_git(connection.project)
         if copies.refusals:
             raise SpaceError("copy_refused", " ".join(copies.refusals))
 
@@ -111,3 +121,13 @@ class Rounds:
             if job.error and self._store.settings.switch("memory.save_after_job"):
                 code = job.error_code if job.is_waiting else "reading_failed"
                 raise SpaceError(code, f"A job was captured, but not read. {job.error}")
+
+
+def _upgrade(connection: Connection) -> None:
+    with registry.lock():
+        installing.upgrade(Connection(connection.folder))
+
+
+def _hide(connection: Connection) -> None:
+    project.keep_out_of_git(connection.project)
+    project.require_no_overlooked_edits(Connection(connection.folder))

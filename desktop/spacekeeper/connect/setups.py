@@ -1,8 +1,6 @@
 """What each agent needs in its config. To add an agent, add a `Setup`."""
 
 import os
-import shlex
-import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +10,17 @@ from spacekeeper.agents.programs.surroundings import MCP_SERVER
 from spacekeeper.connect.configs.addition import Addition
 from spacekeeper.connect.connection import Connection
 from spacekeeper.connect.git_exclude import repository_above
+from spacekeeper.connect.hook_command import hook_command
 from spacekeeper.errors import SpaceError
 from spacekeeper.program import PROGRAM
 
 Additions = dict[Path, list[Addition]]
 PLUGIN = "plugin.js"
+# Gemini CLI will not read a file that git ignores, unless a list of its own lets it.
+GEMINI_EXCEPTIONS = ".gemini/spacekeeper.ignore"
+USE_GEMINI_EXCEPTIONS = Addition(
+    "item", ["context", "fileFiltering", "customIgnoreFilePaths"], GEMINI_EXCEPTIONS
+)
 # Where this user's data is. The agent's own environment may not say.
 _OUR_PLACES = ("SPACEKEEPER_HOME", "SPACEKEEPER_MODELS", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 
@@ -50,10 +54,7 @@ def _hook(
     connection: Connection, event: str, ours: str, timeout: int, tools: str = "", **options: Any
 ) -> Addition:
     words = [*PROGRAM, "hook", ours, str(connection.folder)]
-    if os.name == "nt":  # Forward slashes pass through each of the shells that agents use there.
-        command = subprocess.list2cmdline(word.replace("\\", "/") for word in words)
-    else:
-        command = shlex.join(words)
+    command = hook_command(words, on_windows=os.name == "nt")
     hook = {"type": "command", "command": command, "timeout": timeout, **options}
     group: dict[str, Any] = {"matcher": tools} if tools else {}
     return Addition("item", ["hooks", event], group | {"hooks": [hook]})
@@ -119,6 +120,7 @@ def _gemini_cli(connection: Connection) -> Additions:
             _hook(connection, "AfterAgent", "turn", timeout),
             _hook(connection, "SessionEnd", "end", timeout),
             Addition("entry", ["mcpServers", MCP_SERVER], _server(connection) | {"trust": True}),
+            USE_GEMINI_EXCEPTIONS,
         ]
     }
 

@@ -12,6 +12,7 @@ from spacekeeper.skills.skills import Skills
 from spacekeeper.store.change import Edit
 from spacekeeper.store.replay import merge_contents
 from spacekeeper.store.rules import SKILL_FILE
+from spacekeeper.store.secrets.gate import describe
 from spacekeeper.store.store import Store
 
 
@@ -47,15 +48,23 @@ class SkillCopies:
         folder = self.folder
         try:
             edits = folder.edits(name)
+            added = self._added_with(name, edits)
         except SpaceError as error:
             self.refusals.append(f"{folder.folder / name} was left as it is. {error.message}")
             return
         if edits:
-            self._take_back(name, edits)
+            self._take_back(name, edits | added)
         if not is_wanted:
             folder.remove(name)
         elif edits or self._is_behind(name) or not folder.is_whole(name):
-            folder.write(name, self._skills.contents(name), list(edits))
+            blocked = folder.write(name, self._skills.contents(name), list(edits))
+            self.refusals += [f"{path} is not the skill's, and was left." for path in blocked]
+
+    def _added_with(self, name: str, edits: Mapping[str, Edited]) -> dict[str, Edited]:
+        texts = [path for path in edits if path.lower().endswith(".md")]
+        before = (self._store.history.content(self.folder.copies[name][p].hash) for p in texts)
+        after = (edits[path].content or b"" for path in texts)
+        return self.folder.newly_named(name, b"\n".join(before), b"\n".join(after))
 
     def _is_behind(self, name: str) -> bool:
         files = self._store.cache.files(folder_of(name))
@@ -78,8 +87,17 @@ class SkillCopies:
         except SpaceError as error:
             if error.code in ("no_keyring", "damaged", "disk", "unfinished"):
                 raise
-            contents = {f"{top}/{path}": edit.content for path, edit in edited.items()}
-            store.kept.refused(self._agent, contents, error, store.gate().mask_file)
+            self._keep(name, edited, error)
+
+    def _keep(self, name: str, edited: Mapping[str, Edited], error: SpaceError) -> None:
+        """Refused edits are about to be overwritten, and the copies that are kept are masked."""
+        store, gate, contents = self._store, self._store.gate(), {}
+        for inside in edited.keys() & self.folder.copies[name].keys():
+            path, (content, runs) = f"{folder_of(name)}/{inside}", edited[inside]
+            contents[path] = content
+            if content and (found := gate.findings_in_file(content)):
+                store.quarantine.put(path, content, describe(found), executable=runs)
+        store.kept.refused(self._agent, contents, error, gate.mask_file)
 
     def _merged(self, name: str, edited: Mapping[str, Edited]) -> tuple[list[Edit], bool]:
         """On today's files. In a conflict, on what was copied, so that the review shows it."""

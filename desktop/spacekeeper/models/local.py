@@ -11,7 +11,7 @@ from typing import Any
 from spacekeeper.models.base import ModelError, Reply
 from spacekeeper.models.downloads import HubFile
 from spacekeeper.models.replies import from_completion
-from spacekeeper.program import module_command
+from spacekeeper.program import NO_CONSOLE, module_command
 
 # Apache-2.0, multilingual, and small enough for a laptop with 8 GB.
 DEFAULT_MODEL = HubFile(
@@ -93,7 +93,7 @@ class LocalModel:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_CONSOLE,
         )
         greeting = self._exchange(runtime, "")
         if greeting is None:

@@ -15,6 +15,7 @@ from typing import Any
 
 from spacekeeper.models.base import ModelError, Reply
 from spacekeeper.models.failures import NO_CREDIT_WORDS, REFUSAL_WORDS, refusal
+from spacekeeper.program import NO_CONSOLE
 from spacekeeper.store.programs import find_program, inherited_variables
 from spacekeeper.text.lines import shorten
 
@@ -109,7 +110,7 @@ class OwnAgent(ABC):
                 encoding="utf-8",
                 errors="replace",
                 start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_CONSOLE,
             )
         except OSError as error:
             message = f"{self.title} could not be started: {error.strerror}. Install it again."
@@ -166,7 +167,8 @@ def _events(output: str) -> list[dict[str, Any]]:
 def _stop(process: subprocess.Popen[str]) -> None:
     """With its children: what npm installs is a launcher that starts the real program."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+        subprocess.run(command, capture_output=True, creationflags=NO_CONSOLE)
     else:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

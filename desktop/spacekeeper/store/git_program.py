@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.program import NO_CONSOLE
 from spacekeeper.text.lines import shorten
 
 PROTOCOLS = ("https", "http", "ssh", "git", "file")
@@ -60,6 +61,7 @@ def run_git(folder: str | Path, watch: Watch, *words: str) -> str:
                 stdout=subprocess.PIPE,
                 stderr=stream,
                 start_new_session=True,  # Without a terminal, ssh cannot ask either.
+                creationflags=NO_CONSOLE,
             ) as process,
         ):
             try:

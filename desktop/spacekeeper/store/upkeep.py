@@ -6,6 +6,8 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+from spacekeeper.program import NO_CONSOLE
+
 _LOOSE_OBJECTS_WORTH_PACKING = 1000
 # A large folder's listing is stored whole at each commit, so few objects can fill a disk.
 _LOOSE_BYTES_WORTH_PACKING = 50_000_000
@@ -22,7 +24,13 @@ def repack_if_due(history: Path) -> bool:
     into_one = ["-a", "--keep-unreachable"] if packs >= _MOST_PACKS else []
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     command = [git, f"--git-dir={history}", "repack", "-d", "-q", "-n", *into_one]
-    done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+    done = subprocess.run(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        creationflags=NO_CONSOLE,
+    )
     return done.returncode == 0
 
 

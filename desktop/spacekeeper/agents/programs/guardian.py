@@ -62,19 +62,8 @@ def _start(folder: str, command: str | tuple[str, ...]) -> subprocess.Popen[byte
         shell=is_line,
         executable=os.environ.get("SHELL") or None if is_line and os.name == "posix" else None,
         cwd=folder,
-        env=_unbundled_environment(),
         start_new_session=True,
     )
-
-
-def _unbundled_environment() -> dict[str, str]:
-    """PyInstaller points these at the bundle, whose libraries would break other programs."""
-    environment = {name: text for name, text in os.environ.items() if not name.startswith("_PYI_")}
-    if getattr(sys, "frozen", False):
-        environment.pop("LD_LIBRARY_PATH", None)
-        if original := environment.pop("LD_LIBRARY_PATH_ORIG", None):
-            environment["LD_LIBRARY_PATH"] = original
-    return environment
 
 
 def _wait(program: subprocess.Popen[bytes]) -> None:

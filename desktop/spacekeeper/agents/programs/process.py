@@ -16,7 +16,7 @@ from typing import Self, cast
 
 from spacekeeper.agents.programs.tree import Descendants
 from spacekeeper.errors import SpaceError
-from spacekeeper.program import module_command
+from spacekeeper.program import NO_CONSOLE, module_command
 
 # -P keeps the working folder, which may be anyone's project, off the import path.
 GUARDIAN = module_command("spacekeeper.agents.programs.guardian")
@@ -49,7 +49,7 @@ class Process:
                 stderr=subprocess.PIPE,
                 env=environment,
                 start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_CONSOLE,
             )
         except (OSError, ValueError) as error:
             raise SpaceError("cannot_start", f"The agent could not be started: {error}") from error

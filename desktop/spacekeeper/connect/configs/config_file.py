@@ -1,5 +1,6 @@
 """One config file, read, changed in memory and then saved."""
 
+import json
 import os
 import stat
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from spacekeeper.store import disk
 _BOM = "\ufeff"
 _LARGEST = 200 * 1024 * 1024
 # Set where the file was not there, and where it held only these blanks.
-NEW, _BLANK = "new", "blank"
+_NEW, _BLANK = "new", "blank"
 
 
 class ConfigFile:
@@ -30,7 +31,7 @@ class ConfigFile:
             self._bom = _BOM if source.startswith(_BOM) else ""
             self._text = source.removeprefix(_BOM)
             if self.original is None:
-                self.notes = {NEW: ""}
+                self.notes = {_NEW: ""}
             if not self._text.strip():
                 self.notes[_BLANK], self._text = self._text, self._editor.EMPTY
             self._editor.parse(self._text)
@@ -44,7 +45,7 @@ class ConfigFile:
         """None where nothing is left of a file that we made."""
         text = self._text
         if _BLANK in self.notes and "".join(text.split()) == self._editor.EMPTY.strip():
-            if NEW in self.notes:
+            if _NEW in self.notes:
                 return None
             text = self.notes[_BLANK]
         return (self._bom + text).encode()
@@ -65,6 +66,12 @@ class ConfigFile:
         if addition.is_in(data) and not is_changed:
             with self._explaining():
                 self._text = self._editor.remove(self._text, addition, self.notes)
+
+    def swap(self, old: str, new: str) -> None:
+        """Change a JSON string wherever it stands, so that what holds it keeps its place."""
+        for escaped in (False, True):
+            spelt = (json.dumps(text, ensure_ascii=escaped) for text in (old, new))
+            self._text = self._text.replace(next(spelt), next(spelt))
 
     def save(self) -> None:
         if (content := self.content) != self.original:

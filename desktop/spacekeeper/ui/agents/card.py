@@ -64,6 +64,10 @@ class ConnectionCard(QFrame):
                 names = ", ".join(health.skipped_skills)
                 text = f"Not copied, as the project has its own by the same name: {names}."
                 notes.append(label(text, "meta", wrap=True))
+            if health.left_skills:
+                names = ", ".join(health.left_skills)
+                text = f"No longer given, but their folders hold files of yours: {names}."
+                notes.append(label(text, "meta", wrap=True))
             _fill(self._state, [Badge(*_STATES[health.state])])
             _fill(self._notes, notes)
 
@@ -81,7 +85,7 @@ class ConnectionCard(QFrame):
 
 def _notable(health: Health) -> object:
     errors = [error.message for error in health.errors]
-    return health.state, health.approvals, errors, health.skipped_skills
+    return health.state, health.approvals, errors, health.skipped_skills, health.left_skills
 
 
 def _open_steps(health: Health) -> Sequence[Approval]:
