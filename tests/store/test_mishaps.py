@@ -19,6 +19,15 @@ COPIES = [
     "memory/tides (Ana's conflicted copy 2026-03-02).md",
     "memory/tides (Conflicted Copy 2026-03-02 101500) (1).md",
     "memory/tides.sync-conflict-20260302-101500-AB12CD3.md",
+    "memory/tides (In Konflikt stehende Kopie von Ana 2026-03-02).md",
+    "memory/tides (Copie en conflit de Ana 2026-03-02).md",
+    "memory/tides (Ana の競合コピー 2026-03-02).md",
+    "memory/tides (SFConflict ana@example.com 2026-03-02-10-15-00).md",
+    "memory/tides_conflict-20260302-101500.md",
+    "memory/tides.Conflict.md",
+    "memory/tides-DESKTOP-4F7KQ2M.md",
+    "memory/tides-Ana’s MacBook Pro.md",
+    "memory/tides (1).md",
 ]
 
 
@@ -44,6 +53,59 @@ def test_a_copy_of_a_generated_file_is_put_away_and_one_with_no_original_is_a_me
     assert (problems(space), texts(space)) == ([], ["Alone."])
     with refused("not_found"):
         space.documents.merge_copy("../elsewhere")
+
+
+@pytest.mark.parametrize("name", ["tides 2", "tides (2)", "tides-HARBOUR7", "tides-anas-laptop"])
+def test_a_name_that_people_use_too_is_a_copy_only_with_much_the_same_text(space, name):
+    drop(space, "memory/tides.md", "The tide is high at six.\n")
+    drop(space, f"memory/{name}.md", "The tide is high at seven.\n")
+    assert problems(space) == [("conflict_copy", f"memory/{name}.md")]
+    drop(space, f"memory/{name}.md", "Spring tides flood the lower quay.\n")
+    assert (problems(space), len(texts(space))) == ([], 2)
+
+
+def test_honest_names_stay_what_they_are(space):
+    space.board.add("Paint the pier")
+    for name in ("python", "python-3", "python (conflict resolution)", "chapter 2"):
+        drop(space, f"memory/{name}.md", "The same few words.")
+    drop(space, "memory/chapter.md", "Quite another text.")
+    for name in ("tasks-Archive.md", "tasks-2025.md", "README 2.md", "README.md"):
+        drop(space, name, "Not ours.")
+    assert (problems(space), len(texts(space))) == ([], 5)
+
+
+@pytest.mark.parametrize("mark", [" (Ben's conflicted copy 2026-03-02)", " 2", "-HARBOUR7"])
+def test_a_copy_at_the_top_is_merged_and_both_edits_stay(space, cli, mark):
+    drop(space, "charter.md", "One.\n\nTwo.\n")
+    drop(space, "charter.md", "Ours.\n\nOne.\n\nTwo.\n")
+    drop(space, copy := f"charter{mark}.md", "One.\n\nTwo.\n\nTheirs.\n")
+    assert problems(space) == [("conflict_copy", copy)]
+    cli("inbox", "apply", cli("file", "merge", copy)["id"])
+    assert (space.path / "charter.md").read_text() == "Ours.\n\nOne.\n\nTwo.\n\nTheirs.\n"
+    assert cli("check")["ok"]
+
+
+def test_a_copy_of_the_board_or_of_a_skills_folder_is_no_record(space):
+    space.board.add("Paint the pier")
+    skill = "---\nname: knots\ndescription: Tie knots.\n---\nUse a bowline here.\n"
+    drop(space, "skills/knots/SKILL.md", skill)
+    drop(space, "skills/knots 2/SKILL.md", skill)
+    drop(space, "tasks 2.md", (space.path / "tasks.md").read_text() + "- [ ] Oil the gate\n")
+    assert [path for _, path in problems(space)] == ["skills/knots 2/SKILL.md", "tasks 2.md"]
+    space.inbox.apply(space.documents.merge_copy("tasks 2.md").id)
+    shutil.rmtree(space.path / "skills/knots 2")
+    space.refresh()
+    assert (problems(space), len(space.board.list()), len(space.skills.list())) == ([], 2, 1)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["~$aybook.docx", ".~lock.playbook.docx#", "~WRL0001.tmp", "a.md.tmp.41.17", ".a.md.kate-swp"],
+)
+@pytest.mark.parametrize("folder", ["docs", "memory"])
+def test_an_editors_lock_or_temporary_file_is_never_recorded(space, folder, name):
+    drop(space, f"{folder}/{name}", b"\x03Ana\0")
+    assert (len(space.log()), problems(space)) == (1, [])
 
 
 def lose_objects(history):
@@ -157,6 +219,13 @@ def test_an_editors_save_is_one_edit(space, follow, save):
     until(lambda: texts(space) == ["Low."])
     assert [revision.reason[:6] for revision in space.log()] == ["Edited", "Added ", "Create"]
     assert problems(space) == []
+
+
+def test_the_watcher_sees_a_conflict_copy_at_the_top(space, follow):
+    drop(space, "charter.md", "One.")
+    _, until = follow()
+    (space.path / "charter (conflicted copy).md").write_text("Two.")
+    until(lambda: problems(space) == [("conflict_copy", "charter (conflicted copy).md")])
 
 
 @pytest.mark.parametrize("count", [500, pytest.param(5000, marks=pytest.mark.slow)])

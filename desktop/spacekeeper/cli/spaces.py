@@ -34,12 +34,19 @@ def mention_problems(space: Space) -> None:
 
 
 @commands.in_space(
-    "check", arg("--dismiss", "dismiss a problem first", metavar="ID", action="append", default=[])
+    "check",
+    arg("--dismiss", "dismiss a problem first", metavar="ID", action="append", default=[]),
+    arg("--put-back", "put back what another program deleted", metavar="ID"),
+    arg("--confirm", "record what another program deleted, so that it travels", metavar="ID"),
 )
 def check(space: Space, arguments: Arguments) -> Answer:
     """Verify the files, the log and history, and list every problem."""
     for problem_id in arguments.dismiss:
         space.health.dismiss(problem_id)
+    if arguments.put_back:
+        space.health.put_back_loss(arguments.put_back)
+    if arguments.confirm:
+        space.health.confirm_loss(arguments.confirm)
     report = space.health.check()
     data = {
         "ok": report.ok,
@@ -49,7 +56,11 @@ def check(space: Space, arguments: Arguments) -> Answer:
     lines = []
     for problem in (*report.problems, *report.warnings):
         lines.append(f"{problem.path}: {problem.message}")
-        if problem.id:
+        if problem.code == "vanished":
+            lines += (
+                f"  spacekeeper check --{way} {problem.id}" for way in ("put-back", "confirm")
+            )
+        elif problem.id:
             remedy = "quarantine restore" if problem.code == "quarantined" else "check --dismiss"
             lines.append(f"  spacekeeper {remedy} {problem.id}")
         elif problem.code == "conflict_copy":
@@ -59,7 +70,7 @@ def check(space: Space, arguments: Arguments) -> Answer:
 
 @commands.in_space("file merge", arg("path", "as `check` names it", metavar="PATH"))
 def merge_copy(space: Space, arguments: Arguments) -> Answer:
-    """Turn a conflict copy from Dropbox or Syncthing into a proposal."""
+    """Turn a conflict copy from Dropbox, iCloud or the like into a proposal."""
     return written(space.documents.merge_copy(path_in(space, arguments.path)), "Merged")
 
 

@@ -48,7 +48,7 @@ class IndexFile:
         if store.cache.note(MEMORY_INDEX) == self._state():
             return
         with store.writing():
-            if self._file.parent.is_symlink():
+            if self._file.parent.is_symlink() or not self._file.parent.is_dir():
                 return
             found = None if self._file.is_symlink() else disk.read_if_there(self._file)
             last = disk.read_if_there(self._last_written)

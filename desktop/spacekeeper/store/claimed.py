@@ -31,10 +31,10 @@ def _settle(store: "Store", agent: str, edits: Sequence[Edit]) -> None:
     except SpaceError as error:
         contents = {edit.path: edit.content for edit in edits}
         store.kept.refused(agent, contents, error, store.gate().mask_file)
-    store.lander.write_files([_as_recorded(store, edit.path) for edit in edits])
+    store.lander.write_files([as_recorded(store, edit.path) for edit in edits])
 
 
-def _as_recorded(store: "Store", path: str) -> Edit:
+def as_recorded(store: "Store", path: str) -> Edit:
     if file := store.cache.file(path):
         return Edit(path, store.history.content(file.hash), executable=file.executable)
     return Edit(path, None)

@@ -11,6 +11,8 @@ from pathlib import Path
 _MOST_SINGLE_FLUSHES = 200
 _FINE_CLOCK_TICK = 20_000_000
 _COARSE_CLOCK_TICK = 2_000_000_000
+_DATALESS = 0x40000000  # macOS: SF_DATALESS.
+_OFFLINE_OR_RECALLED = 0x1000 | 0x400000  # Windows: OFFLINE, RECALL_ON_DATA_ACCESS.
 _PAUSES_FOR_A_READER = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
 HAS_RUN_BITS = os.name == "posix"
@@ -91,6 +93,12 @@ def read_if_there(path: Path) -> bytes | None:
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
+
+
+def is_placeholder(status: os.stat_result) -> bool:
+    """Whether the content is only in the cloud, so that reading would wait for a download."""
+    on_windows = getattr(status, "st_file_attributes", 0) & _OFFLINE_OR_RECALLED
+    return bool(on_windows or getattr(status, "st_flags", 0) & _DATALESS)
 
 
 def is_executable(status: os.stat_result) -> bool:

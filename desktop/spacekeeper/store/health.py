@@ -5,8 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.store.change import Problem
+from spacekeeper.store import losses
+from spacekeeper.store.change import Outcome, Problem
+from spacekeeper.store.claimed import as_recorded
+from spacekeeper.store.disk import read_if_there
 from spacekeeper.store.machines import SHARED_WARNING
+from spacekeeper.store.outside import CatchUp
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE
 from spacekeeper.store.recovery import ARRIVING
 from spacekeeper.store.rules import skill_of
@@ -14,6 +18,7 @@ from spacekeeper.store.secrets.gate import describe, own_secrets_in
 from spacekeeper.store.secrets.own import MISSING
 from spacekeeper.store.state_files import DAMAGED_STATE, damage_for
 from spacekeeper.store.store import Store
+from spacekeeper.store.survey import suspects
 
 SHARED_FOLDER = "shared-folder"
 _HISTORY = f"{PRIVATE_FOLDER}/history"
@@ -41,8 +46,9 @@ class Health:
         """What is known already; quick enough to ask after every change."""
         store = self._store
         problems = [Problem(MISSING, s.name, s.message) for s in store.own_secrets.missing()]
+        of_files = losses.as_one(store.file_problems())
         # These two causes are each said once below, and not for every file that they hold up.
-        problems += (p for p in store.file_problems() if p.code not in (ARRIVING, DAMAGED_STATE))
+        problems += (p for p in of_files if p.code not in (ARRIVING, DAMAGED_STATE))
         problems += store.kept.problems()
         warnings: list[Problem] = []
         for held in self._quarantined():
@@ -84,6 +90,25 @@ class Health:
             else:
                 self._store.kept.dismiss(problem_id)
 
+    def confirm_loss(self, problem_id: str) -> Outcome:
+        """Record what another program deleted or emptied, so that it counts and travels."""
+        store = self._store
+        with store.writing():
+            paths = self._lost(problem_id)
+            found = suspects(store.root, store.cache, paths)
+            CatchUp(store, is_confirmed=True).run({p: found[p] for p in found.keys() & paths})
+            return Outcome("applied", problem_id, store.timeline.newest_first(1)[0].revision)
+
+    def put_back_loss(self, problem_id: str) -> None:
+        store = self._store
+        with store.writing():
+            paths = self._lost(problem_id)
+            for path in paths:
+                if left := (read_if_there(store.root / path) or b"").strip():
+                    store.kept.copy(path, store.gate().mask_file(left))
+            store.lander.write_files([as_recorded(store, path) for path in paths])
+            store.catch_up(paths)
+
     def set_damaged_state_aside(self) -> list[str]:
         """Go on without the state files that are damaged. Answers with their paths."""
         self._store.actor.require_person("set a damaged file aside")
@@ -92,6 +117,14 @@ class Health:
         for damage in found:
             damage.set_aside()
         return [damage.file for damage in found]
+
+    def _lost(self, problem_id: str) -> list[str]:
+        store = self._store
+        store.actor.require_person("settle what another program deleted")
+        store.catch_up()
+        if problem_id not in {p.id for p in losses.as_one(store.file_problems()) if p.id}:
+            raise SpaceError("not_found", "Those are not the files that wait now. Look again.")
+        return losses.held_paths(store)
 
     def _quarantined(self) -> Iterable[Problem]:
         for item in self._store.quarantine.items():

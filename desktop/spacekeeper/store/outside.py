@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,16 +10,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.store import disk, rules
+from spacekeeper.store import disk, losses, rules
 from spacekeeper.store.actors import OUTSIDE, SUPERVISOR
 from spacekeeper.store.cache import Tracked
 from spacekeeper.store.change import Change, Edit
 from spacekeeper.store.claimed import settle_claimed
 from spacekeeper.store.claims import Claims
-from spacekeeper.store.paths import CONFLICT_COPY, SETTINGS_FILE, is_safe, original_of
+from spacekeeper.store.copies import CONFLICT_COPY, original_of
+from spacekeeper.store.paths import SETTINGS_FILE, is_safe, way_to
 from spacekeeper.store.rules import Outside, rule_for
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text, describe
 from spacekeeper.store.settings import Settings
+from spacekeeper.store.state_files import DAMAGED_STATE
 from spacekeeper.store.survey import printable
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import counted
@@ -29,13 +31,22 @@ if TYPE_CHECKING:
 
 # More than this is recorded as several Changes, so that it is never all in memory.
 _LARGEST_CHANGE = 256 * rules.MEGABYTE
+_PLACEHOLDER = "placeholder"
+_IN_THE_CLOUD = (
+    "A cloud service has taken it off this disk. Jobs get its last good version, if it has one. "
+    "Have the service keep this folder downloaded."
+)
+_PASSING = ("too_many", "no_keyring", "unreadable", DAMAGED_STATE, CONFLICT_COPY, _PLACEHOLDER)
 
 
 class CatchUp:
     """One pass over the suspect paths, under the lock."""
 
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: "Store", *, is_confirmed: bool = False) -> None:
+        """`is_confirmed` is a person's word that what these paths have lost is meant to go."""
         self._store = store
+        self._is_confirmed = is_confirmed
+        self._losses: list[Edit] = []
         self._cache = store.cache
         self._is_adopting = not store.cache.heads()
         self._puts_back = not self._is_adopting and not store.machines.is_shared()
@@ -62,6 +73,7 @@ class CatchUp:
                 self._report(path, None, SpaceError("unreadable", f"{error.strerror}."))
             if self._size > _LARGEST_CHANGE:
                 self._record()
+        self._weigh_losses(suspects)
         self._record()
         for agent, edits in self._claimed.items():
             settle_claimed(self._store, agent, self._with_moves(edits))
@@ -82,20 +94,23 @@ class CatchUp:
     def _examine(self, path: str, status: os.stat_result | None) -> None:
         file = self._store.root / path
         known = self._cache.file(printable(path))
+        if status and not known:
+            self._refuse_a_copy(path)
+            if stat.S_ISREG(status.st_mode) and rule_for(path).outside is Outside.IGNORE:
+                return
         content = _read(file, path, status) if status else None
         if content is None or status is None:
             if known:
+                _refuse_a_placeholder(self._store.root, path)
                 self._take(Edit(path, None, known.hash), known)
             return
-        if not known and (original := original_of(path)) != path:
-            self._refuse_copy_of(original)
         executable = disk.is_executable(status) if disk.HAS_RUN_BITS else known and known.executable
         edit = Edit(path, content, known.hash if known else None, bool(executable))
         if not self._store.alters(edit) or self._take(edit, known):
             self._signatures[path] = disk.settled_signature(status)
 
-    def _refuse_copy_of(self, original: str) -> None:
-        if (self._store.root / original).is_file():
+    def _refuse_a_copy(self, path: str) -> None:
+        if is_safe(path) and (original := original_of(self._store.root, path)):
             message = f"It is a conflict copy of {original}. No job gets it until it is merged."
             raise SpaceError(CONFLICT_COPY, self._gate.mask(message))
 
@@ -114,9 +129,22 @@ class CatchUp:
             return False
         if rule.is_memory and (edit.content is None or known is None):
             self._count_memory(-1 if edit.content is None else 1)
+        if not self._is_confirmed and losses.is_loss(self._store, edit):
+            self._losses.append(edit)
+            return False
         self._edits.append(edit)
         self._size += len(edit.content or b"")
         return True
+
+    def _weigh_losses(self, examined: Collection[str]) -> None:
+        """A file that was moved is not lost, and the rest wait if they are much."""
+        if not self._losses:
+            return
+        moved = {edit.moved_from for edit in self._with_moves([*self._losses, *self._edits])}
+        lost = [edit for edit in self._losses if edit.path not in moved]
+        held = set(losses.held_back(self._store, lost, examined))
+        self._problems += [(path, losses.VANISHED, losses.WAITS, "") for path in held]
+        self._edits[:0] = (edit for edit in self._losses if edit.path not in held)
 
     def _passes_gate(self, edit: Edit, content: bytes) -> bool:
         rules.check_content(edit.path, content)
@@ -152,7 +180,7 @@ class CatchUp:
 
     def _report(self, path: str, status: os.stat_result | None, error: SpaceError) -> None:
         # Without a signature the file is looked at again, as its cause can go away by itself.
-        lasting = status and error.code not in ("too_many", "no_keyring", CONFLICT_COPY)
+        lasting = status and error.code not in _PASSING
         signature = disk.settled_signature(status) if status and lasting else ""
         shown = printable(path)
         with suppress(SpaceError):  # The problem may be that the keyring is locked.
@@ -163,7 +191,10 @@ class CatchUp:
         if not self._edits:
             return
         edits = self._with_moves(self._edits)
-        if self._cache.heads():
+        if self._is_confirmed:
+            reason = f"Confirmed the loss of {counted(len(edits), 'file')} in another program"
+            change = Change(self._store.actor, "outside.confirm", reason, edits)
+        elif self._cache.heads():
             change = Change(OUTSIDE, "outside.edit", _reason(edits), edits)
         else:
             others = f", with {counted(len(edits) - 1, 'file')}" if len(edits) > 1 else ""
@@ -214,7 +245,19 @@ def _read(file: Path, path: str, status: os.stat_result) -> bytes | None:
     if not is_safe(path):
         raise SpaceError("invalid_path", "Its name is not one that a space can hold. Rename it.")
     rules.check_size(path, status.st_size)
-    return disk.read_if_there(file)
+    if disk.is_placeholder(status):
+        raise SpaceError(_PLACEHOLDER, _IN_THE_CLOUD)
+    try:
+        return disk.read_if_there(file)
+    except OSError as error:
+        raise SpaceError("unreadable", f"{error.strerror}.") from error
+
+
+def _refuse_a_placeholder(root: Path, path: str) -> None:
+    """iCloud leaves `.NAME.icloud` in place of a file or a folder."""
+    places = (root / place for place in way_to(path))
+    if any(os.path.lexists(place.with_name(f".{place.name}.icloud")) for place in places):
+        raise SpaceError(_PLACEHOLDER, _IN_THE_CLOUD)
 
 
 def _identity(path: str, content: bytes) -> str:

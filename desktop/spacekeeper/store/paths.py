@@ -1,5 +1,6 @@
 """The fixed names in a space, and which paths may stand in one."""
 
+import os
 import re
 from pathlib import Path
 
@@ -17,12 +18,12 @@ _LITTER = re.compile(
     r"|\._.*|\.#.*|#.*#|.*~|\..*\.(?:sw[a-p]|swx|tmp)|.*___jb_(?:tmp|old)___|\.goutputstream-.*",
     re.IGNORECASE,
 )
-CONFLICT_COPY = "conflict_copy"
-# Dropbox and Nextcloud; Syncthing.
-_CONFLICT_MARK = re.compile(
-    r"(?: \([^()/]*conflicted copy[^()/]*\)(?: \(\d+\))?|\.sync-conflict-\d{8}-\d{6}(?:-\w{7})?)"
-    r"(?=(?:\.[^./]*)?$)",
-    re.IGNORECASE,
+# What editors, browsers and cloud services keep beside a file while they work on it. Unlike
+# litter, such a name can be in history, so it is ignored by a rule.
+TEMPORARY = (
+    r"(?i:~\$[^/]*|\.~lock\.[^/]*#|\.[^/]+\.icloud|\.nfs[0-9a-f]{8,}|\.fuse_hidden[0-9a-f]+"
+    r"|[^/]*\.(?:tmp|tmp\.\d+\.\d+|sw[op]|kate-swp|crswap|crdownload|!sync)"
+    r"|[^/]*\.sb-[0-9a-f]{8}-\w{6}(?:/.*)?)"
 )
 _UNSAFE = re.compile("[\x00-\x1f\x7f\\\\\ud800-\udfff]")
 
@@ -31,9 +32,8 @@ def is_litter(name: str) -> bool:
     return _LITTER.fullmatch(name) is not None
 
 
-def original_of(path: str) -> str:
-    """The file that a conflict copy was made of; for any other path, that path."""
-    return _CONFLICT_MARK.sub("", path)
+def is_temporary(name: str) -> bool:
+    return re.fullmatch(TEMPORARY, name) is not None
 
 
 def is_safe(path: str) -> bool:
@@ -50,9 +50,14 @@ def require_safe(path: str) -> None:
 
 def link_on_the_way(root: Path, path: str) -> str | None:
     """The first folder above `path` that is a symbolic link."""
+    folders = way_to(path)[:-1]
+    return next((folder for folder in folders if os.path.islink(root / folder)), None)
+
+
+def way_to(path: str) -> list[str]:
+    """The folders above a path, from the top, and the path itself."""
     parts = path.split("/")
-    folders = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
-    return next((folder for folder in folders if (root / folder).is_symlink()), None)
+    return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
 
 
 def below(folder: str) -> tuple[str, str]:

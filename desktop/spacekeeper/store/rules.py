@@ -8,7 +8,7 @@ from functools import cache
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Change, Edit
-from spacekeeper.store.paths import require_safe
+from spacekeeper.store.paths import TEMPORARY, require_safe
 from spacekeeper.text.formats import check_unpacked_size
 
 MEGABYTE = 1024 * 1024
@@ -50,6 +50,7 @@ RECORD, PUT_BACK, IGNORE = Outside
 
 # The first match decides. `events.log` is no part of any Change: the write path appends to it.
 RULES = (
+    Rule(rf"(?:.*/)?{TEMPORARY}", NOT, NOT, IGNORE),
     Rule(r"memory/MEMORY\.md|decisions/pending\.md|access\.md", NOT, NOT, IGNORE),
     Rule(r"memory/(?:.*/)?\..*", NOT, NOT, IGNORE),
     Rule(r"memory/.+", APPLY, PROPOSE, RECORD, largest=MEGABYTE, is_memory=True),

@@ -23,7 +23,7 @@ from spacekeeper.store.landing import Lander
 from spacekeeper.store.local import LocalState
 from spacekeeper.store.machines import Machines
 from spacekeeper.store.outside import CatchUp
-from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, link_on_the_way
+from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, way_to
 from spacekeeper.store.recovery import ARRIVING, DAMAGED
 from spacekeeper.store.roots import Roots, name_of, top_names
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text
@@ -274,8 +274,7 @@ class Store:
         # Such a file has content that history lacks, and writing over it would lose that.
         unrecorded = {problem.path: problem for problem in self.file_problems()}
         for edit in edits:
-            problem = unrecorded.get(edit.path)
-            if problem := problem or unrecorded.get(link_on_the_way(self.root, edit.path) or ""):
+            if problem := next(filter(None, map(unrecorded.get, way_to(edit.path))), None):
                 raise SpaceError(problem.code, f"{problem.path}: {problem.message}")
             file = self.cache.file(edit.path)
             if (file.hash if file else None) != edit.base:

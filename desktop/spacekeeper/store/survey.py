@@ -4,11 +4,13 @@ import json
 import os
 import stat
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from spacekeeper.store import disk
 from spacekeeper.store.cache import Cache
+from spacekeeper.store.copies import has_mark, is_named_after, original_of
 from spacekeeper.store.paths import below, is_litter, link_on_the_way
 from spacekeeper.store.roots import top_names
 from spacekeeper.store.rules import TRACKED_TOP_NAMES, Outside, rule_for
@@ -38,7 +40,7 @@ def list_files(
             status = (root / place).lstat()
         except (FileNotFoundError, NotADirectoryError):
             continue
-        except PermissionError:
+        except OSError:
             listing.unreadable.add(place)
             continue
         if not stat.S_ISDIR(status.st_mode):
@@ -56,17 +58,19 @@ def suspects(
     `hints` narrows the search to some files or folders.
     """
     everywhere = hints is None or len(hints) > _MOST_HINTS
-    places = top_names(root) if everywhere else _places(root, hints or ())
+    places = _all_places(root, cache) if everywhere else _places(root, hints or ())
     listing = list_files(root, places, cache.clean_folders(places))
     known = _signatures(cache, "files", places, listing)
     known |= (troubled := _signatures(cache, "problems", places, listing))
     changed: dict[str, os.stat_result | None] = {
         path: status
         for path, status in listing.entries.items()
-        if known.get(printable(path)) != disk.signature(status) and _matters(path, status)
+        if known.get(printable(path)) != disk.signature(status)
+        and (_matters(path, status) or _is_or_was_a_copy(root, path, troubled))
     }
     # What cannot be seen has not been deleted.
-    unseen = tuple(f"{folder}/" for folder in listing.unreadable)
+    links = (path for path, status in listing.entries.items() if stat.S_ISLNK(status.st_mode))
+    unseen = tuple(f"{folder}/" for folder in (*listing.unreadable, *links))
     gone = known.keys() - map(printable, listing.entries)
     changed |= {path: None for path in gone if not f"{path}/".startswith(unseen)}
     if not changed:
@@ -97,13 +101,29 @@ def _signatures(
     return found
 
 
+def _all_places(root: Path, cache: Cache) -> set[str]:
+    """The tracked names, and the conflict copies that are or were beside them."""
+    tracked = top_names(root)
+    query = "SELECT path FROM problems WHERE instr(path, '/') = 0"
+    names = [path for (path,) in cache.db.execute(query)]
+    with suppress(OSError):
+        names += os.listdir(root)
+    return {*tracked, *(name for name in names if is_named_after(name, tracked))}
+
+
 def _places(root: Path, hints: Collection[str]) -> set[str]:
     tracked = top_names(root)
     return {
         link_on_the_way(root, hint) or hint
         for hint in hints
-        if hint.partition("/")[0] in tracked and not any(map(is_litter, hint.split("/")))
+        if ((top := hint.partition("/")[0]) in tracked or is_named_after(top, tracked))
+        and not any(map(is_litter, hint.split("/")))
     }
+
+
+def _is_or_was_a_copy(root: Path, path: str, troubled: Collection[str]) -> bool:
+    """Among the files that no rule tracks, such as those at the top."""
+    return has_mark(path) and (printable(path) in troubled or bool(original_of(root, path)))
 
 
 def _matters(path: str, status: os.stat_result) -> bool:
@@ -121,9 +141,10 @@ def _walk(root: Path, top: str, listing: Listing, digests: Mapping[str, str]) ->
         except (FileNotFoundError, NotADirectoryError):
             listing.digests[f"{folder}/"] = ""
             continue
-        except PermissionError:
+        except OSError:
             listing.unreadable.add(folder)
-            listing.entries[folder] = (root / folder).lstat()
+            with suppress(OSError):
+                listing.entries[folder] = (root / folder).lstat()
             listing.digests[f"{folder}/"] = ""
             continue
         folders += (f"{folder}/{name}" for name in found.subfolders if not is_litter(name))

@@ -11,6 +11,7 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 
+from spacekeeper.store.copies import is_named_after
 from spacekeeper.store.paths import EVENT_LOG, PRIVATE_FOLDER
 from spacekeeper.store.roots import top_names
 
@@ -97,10 +98,13 @@ class Watcher(events.FileSystemEventHandler):
             hint = os.fsdecode(path)[len(str(self._root)) + 1 :].replace(os.sep, "/") or "."
             if hint == self._mark:
                 self._marked.set()
-            elif hint.partition("/")[0] in self._watched or _JOBS in hint:
+            elif self._is_watched(hint.partition("/")[0]) or _JOBS in hint:
                 with self._guard:
                     self._hints.add(hint if len(self._hints) < _MOST_HINTS else ".")
                 self._stirred.set()
+
+    def _is_watched(self, top: str) -> bool:
+        return top in self._watched or is_named_after(top, self._watched)
 
     def _deliver(self) -> None:
         while self._on_hints:

@@ -1,16 +1,17 @@
-"""One zip archive with a space's files and history, and a list of their checksums."""
+"""One zip archive with a space's files, history and jobs, and a list of their checksums."""
 
 import hashlib
 import json
 import os
 import re
 import shutil
+import stat
 import tempfile
 import time
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -34,6 +35,7 @@ _PRIVATE = re.compile(
     r"|history/objects/pack/pack-[0-9a-f]+\.(?:pack|idx))"
 )
 _LARGEST_MANIFEST = 256 * 1024 * 1024
+_OWNER_ONLY = 0o600
 _BLOCK = 1024 * 1024
 
 
@@ -42,11 +44,14 @@ class Backup(NamedTuple):
     files: int
     revisions: int
     left_out: tuple[str, ...]  # Files with problems, whose content here is in no commit.
+    transcripts: int = 0
 
     @property
     def summary(self) -> str:
         held = f"{counted(self.files, 'file')} and {counted(self.revisions, 'revision')}"
-        return f"Backed up {held} to {self.path}."
+        jobs = f" It also holds {counted(self.transcripts, 'whole transcript')}, private ones too."
+        said = f"Backed up {held} to {self.path}.{jobs if self.transcripts else ''}"
+        return f"{said} It is not encrypted, and only your account can read it."
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -66,11 +71,14 @@ def back_up(store: Store, archive: Path, progress: Progress) -> Backup:
     heads = store.history.heads()
     with tempfile.TemporaryDirectory(prefix=".backup-", dir=archive.parent) as scratch:
         draft, sums = Path(scratch, "archive"), dict[str, str]()
+        draft.touch(_OWNER_ONLY)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
             files = _files_at(store.history, heads)
             for path, (file, runs) in files.items():
                 progress.at("Adding files", len(sums), len(files))
-                sums[path] = _add(zipped, path, store.history.content(file), runs)
+                sums[path] = _add(
+                    zipped, path, store.history.content(file), _mode(store.root / path, runs)
+                )
             progress.at("Packing history")
             for path, source in _private_files(store, heads, Path(scratch)):
                 with (
@@ -80,12 +88,13 @@ def back_up(store: Store, archive: Path, progress: Progress) -> Backup:
                     sums[path] = _copy(reader, writer)
             notes = {f"{_HISTORY}/refs/heads/{b}": f"{head}\n" for b, head in heads.items()}
             for path, text in (notes | {f"{PRIVATE_FOLDER}/id": store.id}).items():
-                sums[path] = _add(zipped, path, text.encode(), runs=False)
-            _add(zipped, _MANIFEST, json.dumps({"format": 1, "sha256": sums}).encode(), runs=False)
+                sums[path] = _add(zipped, path, text.encode())
+            _add(zipped, _MANIFEST, json.dumps({"format": 1, "sha256": sums}).encode())
         disk.flush([draft])
-        draft.replace(archive)
+        disk.replace(draft, archive)
     left_out = tuple(problem.path for problem in store.file_problems())
-    return Backup(archive, len(files), len(store.timeline.newest_first()), left_out)
+    transcripts = sum(path.startswith(f"{PRIVATE_FOLDER}/transcripts/") for path in sums)
+    return Backup(archive, len(files), len(store.timeline.newest_first()), left_out, transcripts)
 
 
 def restore(archive: Path, folder: Path, progress: Progress) -> None:
@@ -97,10 +106,13 @@ def restore(archive: Path, folder: Path, progress: Progress) -> None:
                 raise SpaceError("disk", f"There is not enough room in {folder} for this backup.")
             with closing(History(site / _HISTORY)) as history:
                 history.create()
+                for name in _JOBS:
+                    (site / PRIVATE_FOLDER / name).mkdir(0o700)
                 for done, (path, expected) in enumerate(sums.items()):
                     progress.at("Restoring files", done, len(sums))
                     (site / path).parent.mkdir(parents=True, exist_ok=True)
-                    with zipped.open(path) as reader, (site / path).open("xb") as writer:
+                    (site / path).touch(_restored_mode(zipped.getinfo(path)), exist_ok=False)
+                    with zipped.open(path) as reader, (site / path).open("wb") as writer:
                         if _copy(reader, writer) != expected:
                             raise _damaged(f"{path} has changed")
                 disk.flush([site / path for path in sums])
@@ -136,9 +148,24 @@ def _private_files(
                 yield path, file
 
 
-def _add(zipped: zipfile.ZipFile, path: str, content: bytes, runs: bool) -> str:
+def _mode(file: Path, runs: bool) -> int:
+    """A file that only its owner may read stays so."""
+    mode = 0o755 if runs else 0o644
+    with suppress(OSError):
+        return mode if file.stat().st_mode & 0o077 else mode & 0o700
+    return mode
+
+
+def _restored_mode(member: zipfile.ZipInfo) -> int:
+    """History gets the usual one, as all who share the folder must read it."""
+    if member.filename.startswith(f"{PRIVATE_FOLDER}/"):
+        return _OWNER_ONLY if member.filename.split("/")[1] in _JOBS else 0o666
+    return 0o666 if member.external_attr >> 16 & 0o077 else _OWNER_ONLY
+
+
+def _add(zipped: zipfile.ZipFile, path: str, content: bytes, mode: int = _OWNER_ONLY) -> str:
     member = zipfile.ZipInfo(path, time.localtime()[:6])
-    member.external_attr = (0o100755 if runs else 0o100644) << 16
+    member.external_attr = (stat.S_IFREG | mode) << 16
     zipped.writestr(member, content, zipfile.ZIP_DEFLATED)
     return hashlib.sha256(content).hexdigest()
 
@@ -165,7 +192,7 @@ def _manifest(zipped: zipfile.ZipFile) -> dict[str, str]:
         raise SpaceError("bad_backup", "This archive is not a backup that Spacekeeper made.")
     try:
         sums = dict(json.loads(zipped.read(_MANIFEST))["sha256"])
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise _damaged("its list of files cannot be read") from error
     if odd := names.symmetric_difference([*sums, _MANIFEST]):
         raise _damaged(f"{min(map(str, odd))!r} is missing or was added")

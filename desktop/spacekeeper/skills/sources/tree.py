@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spacekeeper.errors import SpaceError
 from spacekeeper.skills.names import Spellings, is_portable
 from spacekeeper.skills.soundness import require_within_limits
-from spacekeeper.store.paths import is_litter
+from spacekeeper.store.paths import is_litter, is_temporary
 from spacekeeper.store.rules import SKILL_FILE
 from spacekeeper.store.survey import printable
 
@@ -39,7 +39,7 @@ class Tree:
 
 
 def is_junk(name: str) -> bool:
-    return name in _TOOL_FOLDERS or is_litter(name)
+    return name in _TOOL_FOLDERS or is_litter(name) or is_temporary(name)
 
 
 def unusable(flaw: str = "", link: str | None = None) -> Member:

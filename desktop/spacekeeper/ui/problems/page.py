@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Outcome, Problem
+from spacekeeper.store.copies import CONFLICT_COPY
 from spacekeeper.store.health import Report
-from spacekeeper.store.paths import CONFLICT_COPY
-from spacekeeper.store.recovery import DAMAGED
+from spacekeeper.store.losses import VANISHED
+from spacekeeper.store.recovery import UNREADABLE
 from spacekeeper.store.secrets.own import MISSING
+from spacekeeper.store.state_files import DAMAGED_STATE
 from spacekeeper.ui.commands import Command
 from spacekeeper.ui.page import Page, list_and_detail
 from spacekeeper.ui.session import Session
@@ -109,13 +111,19 @@ class ProblemsPage(Page):
             ]
         if problem.code == MISSING:
             return secrets.remedies(self, session, problem.path)
+        if problem.code == VANISHED:
+            put_back = partial(space.health.put_back_loss, problem.id)
+            confirm = partial(session.change, partial(space.health.confirm_loss, problem.id))
+            return [("Put them back", self._writing(put_back)), ("Confirm the deletion", confirm)]
         folder = QUrl.fromLocalFile((space.path / problem.path).parent)
         choices: list[Choice] = [("Show its folder", partial(QDesktopServices.openUrl, folder))]
         if problem.code == CONFLICT_COPY:
             merge = partial(space.documents.merge_copy, problem.path)
             choices.insert(0, ("Merge it…", partial(session.write, self, merge, self._show_merged)))
-        elif problem.code == DAMAGED:
+        elif problem.code in UNREADABLE:
             choices.insert(0, ("Start a new history…", session.repair_wanted.emit))
+        elif problem.code == DAMAGED_STATE and not problem.id:
+            choices.insert(0, ("Set it aside", self._writing(space.health.set_damaged_state_aside)))
         elif problem.id:
             choices.append(("Dismiss", self._writing(partial(space.health.dismiss, problem.id))))
         elif problem.code == "secret" and problem not in self._damage:
