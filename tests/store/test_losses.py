@@ -93,7 +93,8 @@ def test_deleting_much_waits_and_deleting_little_does_not(space, had, deleted, w
         file.unlink()
         if in_steps:
             space.refresh([f"memory/{file.name}"])
-    assert bool(problem := waiting(space)) == waits
+    problem = waiting(space)
+    assert bool(problem) == waits
     assert len(texts(space)) == (had if waits else had - deleted)
     if problem:
         space.health.put_back_loss(problem.id)

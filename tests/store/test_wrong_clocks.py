@@ -82,6 +82,14 @@ def test_no_transcript_expires_by_a_fast_or_a_slow_clock(space, tmp_path):
         assert space.past_jobs.expire() == []
 
 
+def test_a_routine_that_ran_under_a_fast_clock_is_not_put_off(space):
+    with clock_off_by(365):
+        space.routines.edit("check-in", schedule="0 9 * * *")
+    assert space.routines.get("check-in").next_run < clock.now() + timedelta(2)
+    with clock_off_by(2):
+        assert space.routines.get("check-in").is_due
+
+
 def test_tidy_takes_no_date_for_passed_and_is_not_put_off(space):
     space.config.set("memory.tidy_weekly", True)
     space.memory.add(f"The code freeze lasts until {clock.now() + timedelta(20):%Y-%m-%d}.")

@@ -16,7 +16,8 @@ def test_a_backup_and_what_was_private_in_it_are_for_their_owner_alone(space, cl
     space.past_jobs.capture(Conversation(project, "s1").person("Between us, I am leaving.").path)
     drop(space, "docs/pay.md", "Salaries.").chmod(0o600)
     usual = drop(space, "docs/map.md", "The quay.").stat().st_mode
-    assert "1 whole transcript" in cli.run("backup", archive := tmp_path / "space.zip").out
+    archive = tmp_path / "space.zip"
+    assert "1 whole transcript" in cli.run("backup", archive).out
     cli("restore", archive, copy := tmp_path / "copy")
     (transcript,) = copy.glob(".space/transcripts/*")
     for file in (archive, transcript, copy / "docs/pay.md", *copy.glob(".space/jobs/*.json")):

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.support.made_up import github_token
@@ -48,6 +50,28 @@ def test_a_file_that_is_not_text_is_named_and_left_alone(app, space):
     app.sees("not UTF-8")
     file.write_text("café", "utf-8")
     wait_for(lambda: app.has_button("No problems"))
+
+
+@pytest.mark.parametrize(("choice", "left"), [("Put them back", 4), ("Confirm the deletion", 0)])
+def test_a_large_deletion_waits_for_a_click(app, space, choice, left):
+    for number in range(4):
+        space.memory.add(f"Fact {number}.")
+    shutil.rmtree(space.path / "memory")
+    app.click("1 problem")
+    app.sees("deleted or emptied 4 files")
+    app.click(choice)
+    app.sees("No problems")
+    assert space.memory.count() == len([*space.path.glob("memory/*/*.md")]) == left
+
+
+def test_a_damaged_state_file_is_set_aside(app, space, home):
+    (home / f"spacekeeper/spaces/{space.config.get('id')}.json").write_bytes(b'{"a')
+    app.click("No problems")
+    app.click("Check everything")
+    app.click("Set it aside")
+    app.click("Dismiss")
+    app.sees("No problems")
+    assert space.memory.add("Saved again.").revision
 
 
 def test_any_change_is_undone_from_the_activity_page(app, space):

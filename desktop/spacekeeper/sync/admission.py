@@ -8,7 +8,7 @@ from functools import cached_property
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import rules
 from spacekeeper.store.git_tree import FILE, PROGRAM, File
-from spacekeeper.store.paths import SETTINGS_FILE, is_safe, link_on_the_way
+from spacekeeper.store.paths import SETTINGS_FILE, is_safe, link_on_the_way, way_to
 from spacekeeper.store.roots import top_names
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text
 from spacekeeper.store.settings import Settings
@@ -64,6 +64,8 @@ class Admission:
         """What keeps some of these from being written to this folder as it is now."""
         store = self._store
         unrecorded = {problem.path for problem in store.file_problems()}
+        # So is all that lies behind a link, or in a folder that cannot be read.
+        unrecorded |= {path for path in files if unrecorded.intersection(way_to(path))}
         # After history was restored, files that an earlier sync brought are here unrecorded.
         present = {path for path in files.keys() & unrecorded if self._is_here(path, files[path])}
         for path in files.keys() & unrecorded - present:

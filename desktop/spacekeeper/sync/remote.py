@@ -8,7 +8,8 @@ from pathlib import Path
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import cache
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.state_files import read_derived
 from spacekeeper.store.store import Store
 
 _WITH_SCHEME = re.compile(r"(?:https?|ssh|git)://(?!-|[^/]*@-)[^/\s]+(?:/.*)?|file://.+")
@@ -58,13 +59,11 @@ def remote_file(store: Store) -> Path:
 
 
 def remote_of(store: Store) -> Remote | None:
-    if (content := read_if_there(remote_file(store))) is None:
-        return None
-    try:
-        fields = json.loads(content)
+    def build(fields: dict[str, object]) -> Remote:
         return Remote(str(fields["url"]), bool(fields["transcripts"]))
-    except (ValueError, KeyError, TypeError):
-        return Remote("")
+
+    file = remote_file(store)
+    return read_derived(file, build) or (Remote("") if file.exists() else None)
 
 
 def checked_address(given: str) -> str:

@@ -4,12 +4,13 @@ import json
 import time
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacekeeper.store.commit_message import timestamp
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.git_tree import File
 from spacekeeper.store.history import branch_of
+from spacekeeper.store.state_files import read_derived
 from spacekeeper.store.store import Store
 from spacekeeper.sync.remote import folder_of
 
@@ -45,16 +46,18 @@ class State:
 
     @classmethod
     def load(cls, store: Store, url: str) -> "State":
-        try:
-            state = cls(**json.loads(read_if_there(folder_of(store) / "state.json") or b""))
-            state.levels = {branch: Level(*level) for branch, level in state.levels.items()}
-            state.held = {
-                path: Held(base and File(*base), vouched and File(*vouched), code, message)
-                for path, (base, vouched, code, message) in state.held.items()
-            }
-        except (ValueError, TypeError, AttributeError):
-            return cls(url)
-        return state if state.url == url else cls(url)
+        state = read_derived(folder_of(store) / "state.json", cls._from_json)
+        return state if state and state.url == url else cls(url)
+
+    @classmethod
+    def _from_json(cls, stored: Any) -> "State":
+        state = cls(**stored)
+        state.levels = {branch: Level(*level) for branch, level in state.levels.items()}
+        state.held = {
+            path: Held(base and File(*base), vouched and File(*vouched), code, message)
+            for path, (base, vouched, code, message) in state.held.items()
+        }
+        return state
 
     def save(self, store: Store) -> None:
         write_atomically(folder_of(store) / "state.json", json.dumps(asdict(self)).encode())

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Problem
 from spacekeeper.store.history import BRANCHES, branch_of
+from spacekeeper.store.losses import as_one
 from spacekeeper.store.store import Store, Update
 from spacekeeper.store.survey import printable
 from spacekeeper.sync.progress import Progress
@@ -73,7 +74,7 @@ class Synced:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        left = (*self.refused, *self.unrecorded)
+        left = (*self.refused, *as_one(self.unrecorded))
         return (*(f"{p.path}: Not synced. {p.message}" for p in left), *self.notices)
 
 

@@ -108,7 +108,12 @@ class SyncPage(Page):
     def _safety(self) -> QWidget:
         section = SettingsSection("Backups and history")
         for title, about, name, run in (
-            ("Back up", "One archive with the files and their history.", "Back up…", self._back_up),
+            (
+                "Back up",
+                "One archive with the files, their history, and every job's whole transcript.",
+                "Back up…",
+                self._back_up,
+            ),
             (
                 "Restore",
                 "Verify a backup, and open it as a space in a new folder.",
