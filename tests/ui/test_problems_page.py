@@ -61,7 +61,7 @@ def test_a_large_deletion_waits_for_a_click(app, space, choice, left):
     app.sees("deleted or emptied 4 files")
     app.click(choice)
     app.sees("No problems")
-    assert space.memory.count() == len([*space.path.glob("memory/*/*.md")]) == left
+    assert space.memory.count() == len([*space.path.glob("memory/fact*.md")]) == left
 
 
 def test_a_damaged_state_file_is_set_aside(app, space, home):
