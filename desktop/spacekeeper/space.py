@@ -14,6 +14,7 @@ from spacekeeper.connect.skill_state import copies_are_behind
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.rendered.desk import has_unended_jobs
 from spacekeeper.knowledge import routine as routine_record
+from spacekeeper.learning import stoppage
 from spacekeeper.memory import brief
 from spacekeeper.memory.index_file import IndexFile
 from spacekeeper.memory.memories import Memories
@@ -99,7 +100,11 @@ class Space:
         )
         self.sync = Sync(store, self.tend)
         self.health = Health(
-            store, self.memory.problems, self.sync.problems, lambda: skill_table.problems(store)
+            store,
+            self.memory.problems,
+            self.sync.problems,
+            lambda: skill_table.problems(store),
+            lambda: stoppage.problems(store),
         )
         store.may_evolve = lambda name: self.skills.may_evolve(name)
         store.rank = lambda *search: self.meaning.rank(*search)

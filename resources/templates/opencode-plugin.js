@@ -3,7 +3,8 @@ import { spawnSync } from "node:child_process"
 
 const WRITERS = new Set(["write", "edit", "multiedit", "apply_patch", "patch", "bash"])
 
-export const Spacekeeper = async ({ directory }) => {
+export const Spacekeeper = async ({ directory, client }) => {
+  const tell = async (message) => client.tui.showToast({ body: { message, variant: "warning" } })
   // It waits, since `opencode run` exits the moment that a turn ends.
   const hook = (event, session, more) => {
     try {
@@ -11,7 +12,9 @@ export const Spacekeeper = async ({ directory }) => {
       const input = JSON.stringify({ session_id: session, cwd: directory, ...more })
       const options = { input, timeout: 10000, windowsHide: true }
       const { stdout } = spawnSync(program, [...words, "hook", event, ours.connection], options)
-      return JSON.parse(stdout).hookSpecificOutput.additionalContext
+      const { systemMessage: message, hookSpecificOutput } = JSON.parse(stdout)
+      if (message) tell(message).catch(() => {})
+      return hookSpecificOutput.additionalContext
     } catch {
       return ""
     }

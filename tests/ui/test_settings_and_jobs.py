@@ -135,3 +135,24 @@ def test_adding_a_secret_quarantines_its_memory_and_tells_of_history(app, space)
     app.click("Remove DOOR")
     app.click("Remove")
     assert space.secrets.names() == []
+
+
+@pytest.mark.parametrize("remedy", ["Try again", "a new key"])
+def test_stopped_reading_is_shown_and_goes_on_after_a_remedy(app, space, transcript, remedy):
+    with ScriptedModel(then={"status": 401}) as server:
+        space.model.set(ModelChoice("openai", server.url, "scripted"))
+        app.drop(transcript)
+        for page in ("Jobs", "Inbox", "Problems"):
+            app.go(page)
+            app.sees("Reading has stopped.")
+        server.then = reply(FOUND)
+        if remedy == "Try again":
+            app.click(remedy)
+        else:
+            app.click("Open settings")
+            app.fill("Key", "open-sesame")
+            app.click("Use this model")
+        app.go("Inbox")
+        wait_for(lambda: app.rows("Proposals") == ["Squash commits"])
+        assert (app.page.obstacles.isHidden(), len(server.requests)) == (True, 2)
+        app.button("No problems")

@@ -9,6 +9,7 @@ from pathlib import Path
 from spacekeeper.connect import hooks
 from spacekeeper.connect.connection import Connection
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning import stoppage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,7 +83,10 @@ def _answer(event: str, connection: Connection) -> "dict[str, Any]":
     else:
         raise SpaceError("config_changed", f"There is no hook {event!r}.")
     output = {"hookEventName": name, "additionalContext": context}
-    return {"hookSpecificOutput": output} if context else {}
+    answer: dict[str, Any] = {"hookSpecificOutput": output} if context else {}
+    if event == "start" and (notice := stoppage.notice(connection.space)):
+        answer["systemMessage"] = notice  # Shown to the person, and not to the agent.
+    return answer
 
 
 def _brief(connection: Connection, longest: int) -> "dict[str, Any]":

@@ -15,6 +15,7 @@ from spacekeeper.learning.exclusions import Exclusions
 from spacekeeper.learning.job_id import id_of
 from spacekeeper.learning.jobs import Job, Jobs
 from spacekeeper.learning.learning import Learned, Learning
+from spacekeeper.learning.stoppage import MOST_FAILED
 from spacekeeper.models.failures import HOLDS
 from spacekeeper.store.store import Store
 from spacekeeper.text.lines import counted
@@ -22,8 +23,6 @@ from spacekeeper.text.lines import counted
 # A request also carries the instructions and related memories, and gets a reply.
 _CHARACTERS_PER_REQUEST = 20_000
 _TOKENS_PER_REQUEST = 900
-# After this many failures, the fault is the model's and not a job's.
-_MOST_IN_A_ROW = 3
 
 
 @dataclass
@@ -96,7 +95,7 @@ class Earlier:
                 in_a_row = 0
             except SpaceError as error:
                 in_a_row += job is not None
-                if error.code in HOLDS or in_a_row == min(_MOST_IN_A_ROW, len(plan.unread)):
+                if error.code in HOLDS or in_a_row == min(MOST_FAILED, len(plan.unread)):
                     note = (
                         f"It stopped after {done:,} of {len(plan.unread):,}; start it again later."
                     )

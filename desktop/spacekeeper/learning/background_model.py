@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning import stoppage
 from spacekeeper.learning.asker import Asker
 from spacekeeper.learning.jobs import Jobs
 from spacekeeper.learning.lessons import Record, lessons_in, records
@@ -79,9 +80,7 @@ class BackgroundModel:
         values = asdict(choice).values() if choice else [""] * len(MODEL_KEYS)
         reason = f"Set the background model: {catalog.describe(choice) if choice else 'none'}"
         outcome = self._config.set_many(dict(zip(MODEL_KEYS, values, strict=True)), reason)
-        for job in self._jobs.list():
-            if job.reading == "failed":
-                self._jobs.retry(job.id)
+        self.try_again()
         return Outcome("applied", choice.kind if choice else "none", outcome.revision)
 
     def forget_key(self, choice: ModelChoice | None = None) -> str:
@@ -98,6 +97,15 @@ class BackgroundModel:
 
     def trust(self) -> None:
         self._config.trust_model()
+        stoppage.clear(self._store.root)
+
+    def try_again(self) -> None:
+        """Forget why reading stopped, and put the jobs that failed back in the queue."""
+        self._store.actor.require_person("retry the jobs")
+        stoppage.clear(self._store.root)
+        for job in self._jobs.list():
+            if job.reading == "failed":
+                self._jobs.retry(job.id)
 
     def missing_files(self) -> list[HubFile]:
         choice = self.choice

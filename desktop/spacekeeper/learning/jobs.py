@@ -116,9 +116,7 @@ class Jobs:
         return sorted(oldest_first, key=lambda job: job.stalls)
 
     def find(self, job_id: str) -> Job | None:
-        is_id = re.fullmatch(r"\w{1,64}", job_id, re.ASCII)
-        content = read_if_there(self._file(job_id)) if is_id else None
-        return _parse(job_id, content) if content is not None else None
+        return job_in(self.folder, job_id)
 
     def get(self, job_id: str) -> Job:
         if job := self.find(job_id):
@@ -193,6 +191,12 @@ class Jobs:
 
 def stored_fields(turn: Turn) -> dict[str, Any]:
     return {key: getattr(turn, key) for key in _STORED}
+
+
+def job_in(folder: Path, job_id: str) -> Job | None:
+    is_id = re.fullmatch(r"\w{1,64}", job_id, re.ASCII)
+    content = read_if_there(folder / f"{job_id}{_SUFFIX}") if is_id else None
+    return _parse(job_id, content) if content is not None else None
 
 
 def line_of(turn: Turn) -> bytes:

@@ -8,6 +8,7 @@ from typing import Any
 
 from spacekeeper.agents.conversation import Transcript
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning import stoppage
 from spacekeeper.learning.background_model import BackgroundModel, JobWatch
 from spacekeeper.learning.intake import take_in
 from spacekeeper.learning.jobs import Job, Jobs, JobState
@@ -121,13 +122,14 @@ class Learning:
     def _stop(self, job_id: str, error: SpaceError, do_others_work: bool) -> None:
         stalls = self._still_waiting(job_id).stalls + (error.code in STALLS)
         is_too_much = error.code in STALLS and stalls >= _MOST_STALLS and do_others_work
-        self._update(
+        job = self._update(
             job_id,
             reading="queued" if error.code in HOLDS and not is_too_much else "failed",
             error=self._store.gate().mask(error.message),
             error_code=error.code,
             stalls=stalls,
         )
+        stoppage.record(self._store.root, job)
 
     def _watch(self, job_id: str) -> JobWatch:
         def note(error: ModelError) -> None:
@@ -154,6 +156,7 @@ class Learning:
     ) -> None:
         learned.proposals += proposals
         learned.dropped += dropped
+        stoppage.clear(self._store.root)
         self._jobs.update(
             job.id,
             read=job.read,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.jobs import Job
+from spacekeeper.learning.stoppage import STOPPED
 from spacekeeper.models.base import ModelChoice
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.space import Space
@@ -57,6 +58,12 @@ class Status:
     @property
     def waiting_jobs(self) -> list[Job]:
         return [job for job in self.jobs if job.is_waiting]
+
+    @property
+    def stoppage(self) -> str:
+        """Why the last reading stopped, while that still holds."""
+        found = self.report.problems
+        return next((problem.message for problem in found if problem.code == STOPPED), "")
 
     def job_of(self, run: str) -> Job | None:
         return next((job for job in self.jobs if job.run == run), None)

@@ -16,6 +16,7 @@ class Learner(QObject):
         self._session = session
         self._tried: object = None
         self._is_held = False
+        self._was_stopped = False
         self._command = ChildCommand(self, session.space.path, "learn")
         self._command.answered.connect(self._tell)
         self._command.failed.connect(self._fail)
@@ -43,6 +44,9 @@ class Learner(QObject):
 
     def _wake(self) -> None:
         status = self._session.status
+        if self._was_stopped and not status.stoppage:  # Someone has tried a remedy.
+            self._tried = None
+        self._was_stopped = bool(status.stoppage)
         if self._is_held or self._command.is_running() or self._session.closing.is_set():
             return
         waiting = [(job.id, job.read, job.size) for job in status.waiting_jobs]

@@ -15,13 +15,14 @@ class ObstacleBanner(Banner):
         session.status_changed.connect(self._show)
 
     def _show(self) -> None:
-        obstacles = self._session.status.obstacles
+        obstacles, stoppage = self._session.status.obstacles, self._session.status.stoppage
         codes = {obstacle.code for obstacle in obstacles}
         self.switch_on.setVisible("switched_off" in codes)
         self.settings.setText("Choose a model" if "no_model" in codes else "Open settings")
-        self.settings.setVisible(bool(codes - {"switched_off"}))
-        text = " ".join(["Finished jobs are not read.", *(error.message for error in obstacles)])
-        if not obstacles:
+        self.settings.setVisible(codes != {"switched_off"})
+        causes = " ".join(error.message for error in obstacles)
+        text = f"Finished jobs are not read. {causes}" if obstacles else stoppage
+        if not text:
             self.hide()
         elif self.isHidden() or text != self.message.text():
             self.show_message(text, "warn")

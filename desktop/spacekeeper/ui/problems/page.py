@@ -8,6 +8,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning.stoppage import STOPPED
 from spacekeeper.store.change import Outcome, Problem
 from spacekeeper.store.copies import CONFLICT_COPY
 from spacekeeper.store.health import Report
@@ -108,6 +109,11 @@ class ProblemsPage(Page):
                     partial(session.change, partial(back, false_alarm=True)),
                 ),
                 ("Delete…", partial(self._ask_to_delete, problem)),
+            ]
+        if problem.code == STOPPED:
+            return [
+                ("Try again", self._writing(space.model.try_again)),
+                ("Open settings", partial(session.page_wanted.emit, "Memory", "Settings")),
             ]
         if problem.code == MISSING:
             return secrets.remedies(self, session, problem.path)
