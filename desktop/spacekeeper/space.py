@@ -40,6 +40,7 @@ from spacekeeper.team import wiring as team_wiring
 from spacekeeper.team.board.table import TaskTable
 from spacekeeper.team.decisions import Decisions
 from spacekeeper.team.pending import Pending
+from spacekeeper.team.soundness import problems as team_problems
 from spacekeeper.team.team import Team
 from spacekeeper.team.team_memory import TeamMemory
 from spacekeeper.team.threads.table import ThreadTable
@@ -105,6 +106,7 @@ class Space:
             self.sync.problems,
             lambda: skill_table.problems(store),
             lambda: stoppage.problems(store),
+            lambda: team_problems(store),
         )
         store.may_evolve = lambda name: self.skills.may_evolve(name)
         store.rank = lambda *search: self.meaning.rank(*search)

@@ -147,11 +147,11 @@ def test_a_dropped_folder_with_invisible_text_starts_off(space, agent):
 
 
 @pytest.mark.parametrize("text", ["trip = {", 'trip = { reviewed = "yes" }'])
-def test_broken_switches_fail_safe(space, agent, trip, text):
+def test_broken_switches_leave_the_last_good_ones_in_force(space, agent, trip, text):
     (space.path / "skills/skills.toml").write_text(text)
     assert [problem.code for problem in space.health.check().problems] == ["skill_switches"]
-    assert names(agent) == []
-    assert code_of(space.skills.review, "trip") == "skill_switches"
+    assert names(agent) == ["trip"]
+    assert code_of(space.skills.new, "zoo") == "skill_switches"
 
 
 def test_an_entry_written_as_a_table_stays_one(space, trip):

@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacekeeper.team.board.task import day_in
-from spacekeeper.team.list_lines import BOM, addition, bytes_of, text_of
-from spacekeeper.text.fences import open_fence, unfenced
-from spacekeeper.text.lines import one_line, split_lines
+from spacekeeper.team.list_lines import addition, bytes_of, text_of
+from spacekeeper.text.lines import one_line
+from spacekeeper.text.lists import Outline, as_typed, hiding_nothing
 
 EVENT, CONTEXT = "event", "context"
 PATHS = {EVENT: "knowledge/events.md", CONTEXT: "knowledge/context.md"}
@@ -20,7 +20,6 @@ _HEADERS = {
     "- YYYY-MM-DD who NO-OP: what was looked at, with nothing found\n```\n\n",
     CONTEXT: "# Context\n\n```\n- YYYY-MM-DD who: what may matter later, and its source\n```\n\n",
 }
-_BULLET = re.compile(r"[-*+][ \t\xa0]+")
 _PARTS = re.compile(
     r"(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{8})(?:T[\d:.]+Z?)?:? "
     r"(?:(?P<source>[^:]{1,90}?)(?P<idle> \(?NO[- ]?OP\)?)?: )?(?P<text>.*)",
@@ -68,39 +67,34 @@ def parse(kind: str, content: bytes | None) -> tuple[Entry, ...]:
         seen[key] += 1
         key += f"-{seen[key]}" * (seen[key] > 1)
         place = (first, last, written)
-        entries.append(Entry(key, kind, day_in(day), source, text, bool(idle), *place))
+        entries.append(Entry(key, kind, day_in(day), source, as_typed(text), bool(idle), *place))
     return tuple(entries)
 
 
 def items(content: bytes | None) -> Iterator[tuple[int, int, str]]:
-    """Each list item outside the fences: its first and last line, and its words."""
-    first, parts = 0, list[str]()
-    lines = split_lines((content or b"").decode("utf-8-sig", errors="replace"))
-    for index, line in [*unfenced(lines), (-1, "")]:
-        if parts and index == first + len(parts) and line[:1] in (" ", "\t") and line.strip():
-            parts.append(line)
-            continue
-        if words := one_line(" ".join(parts)):
-            yield first + 1, first + len(parts), words
-        bullet = _BULLET.match(line)
-        first, parts = index, [line[bullet.end() :]] if bullet else []
+    """Each list item outside samples and comments: its first and last line, and its words."""
+    outline = Outline((content or b"").decode(errors="replace"))
+    for block, item in outline.items():
+        if words := one_line(" ".join([item.text, *outline.notes(block)])):
+            yield block.start + 1, block.stop, words
 
 
 def line_for(day: str, source: str, text: str, *, found_nothing: bool = False) -> str:
     who = source and f"{one_line(source.replace(':', ' '))}{' NO-OP' * found_nothing}:"
-    return " ".join(filter(None, ("-", day, who, one_line(text))))
+    return hiding_nothing(" ".join(filter(None, ("-", day, who, one_line(text)))))
 
 
 def with_line(kind: str, content: bytes | None, line: str) -> bytes:
-    fence = open_fence(split_lines(text_of(content).removeprefix(BOM)))
-    return (content or b"") + addition(content, _HEADERS[kind], f"{fence}\n{line}".lstrip())
+    return (content or b"") + addition(content, _HEADERS[kind], line)
 
 
 def rewritten(content: bytes, lines: Mapping[Entry, str | None]) -> bytes:
     """Each entry gives way to its new line, or to none. Every other byte stays."""
-    text = text_of(content)
-    old, end = split_lines(text.removeprefix(BOM)), "\r\n" if "\r\n" in text else "\n"
-    for entry, line in lines.items():
-        old[entry.line - 1 : entry.last_line] = [""] * (entry.last_line - entry.line + 1)
-        old[entry.line - 1] = "" if line is None else line + end
-    return bytes_of(BOM * text.startswith(BOM) + "".join(old))
+    outline, edits = Outline(text_of(content)), []
+    by_line = {entry.line: line for entry, line in lines.items()}
+    for block, item in outline.items():
+        if block.start + 1 in by_line:
+            line = by_line[block.start + 1]
+            new = [] if line is None else [item.indent + line + item.remark]
+            edits.append((block.start, block.stop, new + outline.comments(block)))
+    return bytes_of(outline.edited(*edits))

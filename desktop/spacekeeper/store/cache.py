@@ -16,7 +16,7 @@ from spacekeeper.store.paths import below
 from spacekeeper.text.lines import is_utf8
 
 # Raise this when the same files would be read into other rows.
-_READING = 4
+_READING = 5
 _BULK = 2000
 # Sync can bring a Change's two commits apart. The later one is filed under the id with this after.
 LATE_HALF = "+"

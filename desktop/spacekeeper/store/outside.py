@@ -156,6 +156,7 @@ class CatchUp:
             return False
         if edit.path == SETTINGS_FILE:
             Settings.parse(content)
+        self._store.check_arrival(edit.path, content)
         return True
 
     def _count_memory(self, step: int) -> None:

@@ -9,6 +9,7 @@ from functools import cache
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Change, Edit
 from spacekeeper.store.paths import TEMPORARY, require_safe
+from spacekeeper.store.records import check_record
 from spacekeeper.text.formats import check_unpacked_size
 
 MEGABYTE = 1024 * 1024
@@ -84,9 +85,6 @@ TRACKED_TOP_NAMES = (
     *("threads", "artifacts", "goals", "plans", "workflows", "routines", "knowledge"),
 )
 
-_READ_BY_LINES = re.compile(
-    r"(?:roster|tasks|smriti|knowledge/\w+|(?:routines|agents|decisions)/.+|threads/.+/THREAD)\.md"
-)
 _MATCHER = re.compile("|".join(f"({rule.pattern})" for rule in RULES), re.DOTALL)
 
 
@@ -123,9 +121,7 @@ def check_size(path: str, size: int) -> None:
 def check_content(path: str, content: bytes) -> None:
     check_size(path, len(content))
     check_unpacked_size(content)
-    if _READ_BY_LINES.fullmatch(path) and b"\r" in content and b"\n" not in content:
-        message = "Its lines end in a carriage return alone. Save it with line feeds."
-        raise SpaceError("line_ends", message)
+    check_record(path, content)
     if not (rule_for(path).is_memory or rule_for(path).is_text):
         return
     if not path.lower().endswith((".md", ".markdown")):

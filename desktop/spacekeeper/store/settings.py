@@ -8,6 +8,7 @@ from typing import Any
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.paths import SETTINGS_FILE
+from spacekeeper.store.records import check_text
 from spacekeeper.text.durations import duration
 from spacekeeper.text.toml import parse_toml
 
@@ -62,6 +63,10 @@ class Settings:
 
     @classmethod
     def parse(cls, content: bytes) -> "Settings":
+        try:
+            check_text(SETTINGS_FILE, content)
+        except SpaceError as error:
+            raise SpaceError("bad_settings", error.message) from error
         try:
             table = parse_toml(content)
         except ValueError as error:

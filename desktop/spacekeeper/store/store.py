@@ -73,6 +73,8 @@ class Store:
         self.judge_claimed: Callable[[str, Sequence[Edit]], Change | None] | None = None
         # Each raises for a Change that the space's own records forbid, such as its roster.
         self.guards: list[Callable[[Change], None]] = []
+        # Raises for another program's version of a record that would be misread.
+        self.check_arrival: Callable[[str, bytes], None] = lambda _path, _content: None
         # True if it has drafted the inverse itself, for a file that is undone entry by entry.
         self.take_back: Callable[[Touch, Draft], bool] = lambda _touch, _draft: False
         # By path: given an outside edit once it is put back, in place of reporting it.

@@ -9,6 +9,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store import rules
 from spacekeeper.store.git_tree import FILE, PROGRAM, File
 from spacekeeper.store.paths import SETTINGS_FILE, is_safe, link_on_the_way, way_to
+from spacekeeper.store.records import ROSTER
 from spacekeeper.store.roots import top_names
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text
 from spacekeeper.store.settings import Settings
@@ -47,7 +48,10 @@ class Admission:
         self._check_path(path)
         rules.check_size(path, self._contents.size(file))
         content = self._contents.read(file) or b""
-        rules.check_content(path, content)
+        # With no roster here, refusing it would open the team. Its history has the last good one.
+        if path != ROSTER or self._store.cache.file(path):
+            rules.check_content(path, content)
+            self._store.check_arrival(path, content)
         admitted = File(file.hash, PROGRAM if file.mode == PROGRAM else FILE)
         if driver_for(path).is_list:
             if is_past and self._adds_only_clean_lines(content):

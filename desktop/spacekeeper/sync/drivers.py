@@ -10,12 +10,13 @@ from functools import partial
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import settings, skill_switches
 from spacekeeper.store.secrets.gate import as_text
+from spacekeeper.team.roster_file import name_in
 from spacekeeper.text.line_merge import Kind, merge_entries, take_wanted
+from spacekeeper.text.lists import item_on
 from spacekeeper.text.merge import Merged, merge_markdown, merge_text
 from spacekeeper.text.task_merge import merge_tasks
 
-_STRUCK = re.compile(r"[-*+] +~~(.*)~~", re.DOTALL)
-_MEMBER = re.compile(r"[-*+] +(.+?)(?: +[—–-] | *\(|: |\n|$)")
+_STRUCK = re.compile(r"~~(.*)~~", re.DOTALL)
 
 
 class Twins(Enum):
@@ -53,16 +54,18 @@ def _merge_switches(base: str, current: str, wanted: str) -> Merged:
     return Merged(content.decode(), conflict)
 
 
-def _unstruck(text: str) -> str:
-    return (found[1] if (found := _STRUCK.match(text)) else text[2:]).strip()
+def _said(entry: str) -> str:
+    first, gap, notes = entry.partition("\n")
+    return (item.text if (item := item_on(first)) else first) + gap + notes
+
+
+def _unstruck(entry: str) -> str:
+    said = _said(entry)
+    return (found[1] if (found := _STRUCK.match(said)) else said).strip()
 
 
 def _struck_wins(_base: str | None, current: str, wanted: str) -> Merged:
-    return Merged(current if _STRUCK.match(current) else wanted, conflict=False)
-
-
-def _member(text: str) -> str:
-    return (found[1] if (found := _MEMBER.match(text)) else text).strip().casefold()
+    return Merged(current if _STRUCK.match(_said(current)) else wanted, conflict=False)
 
 
 def _in_conflict(_base: str | None, _current: str, wanted: str) -> Merged:
@@ -79,7 +82,7 @@ DRIVERS = (
         r"knowledge/(?:events|context)\.md", partial(merge_entries, Kind(str.strip, take_wanted))
     ),
     _list(r"decisions/log\.md|smriti\.md", partial(merge_entries, Kind(_unstruck, _struck_wins))),
-    _list(r"roster\.md", partial(merge_entries, Kind(_member, _in_conflict))),
+    _list(r"roster\.md", partial(merge_entries, Kind(name_in, _in_conflict))),
     _list(r"tasks\.md", merge_tasks),
     Driver(r"space\.toml", _merge_settings, Twins.MERGE),
     Driver(r"skills/skills\.toml", _merge_switches, Twins.MERGE),

@@ -27,7 +27,7 @@ def admit(store: Store, change: Change) -> None:
         return
     if actor.is_person:
         roster.require_member(store, actor)
-        _require_a_person_left(store, change)
+        _require_a_clear_roster(store, change)
     elif not roster.is_member(store, actor):
         # Connected programs and the background model have no profile, and may still propose.
         is_guest = find_profile(store, actor.name) is None
@@ -56,10 +56,11 @@ def render(store: Store) -> str:
     return "".join(sections) + _FOOT
 
 
-def _require_a_person_left(store: Store, change: Change) -> None:
+def _require_a_clear_roster(store: Store, change: Change) -> None:
     """Or the team would open to everyone, without anyone having meant it."""
     for edit in change.edits:
-        if edit.path == roster.PATH and edit.content is not None and roster.has_team(store):
-            kinds = {member.kind for member in roster.parse(edit.content)}
-            if roster.PERSON not in kinds:
-                raise SpaceError("refused", "A team needs at least one person on its roster.")
+        if edit.path == roster.PATH and edit.content is not None:
+            try:
+                roster.check(store, edit.content)
+            except SpaceError as error:
+                raise SpaceError("refused", error.message) from error

@@ -8,8 +8,9 @@ from spacekeeper.store import clock
 from spacekeeper.store.actors import Actor
 from spacekeeper.store.draft import Draft
 from spacekeeper.team import list_lines
-from spacekeeper.team.list_lines import BOM, BULLET, bytes_of, text_of
+from spacekeeper.team.list_lines import bytes_of, text_of
 from spacekeeper.text.lines import one_line, split_lines
+from spacekeeper.text.lists import Outline
 
 PATH = "decisions/log.md"
 _HEADER = "# Decisions\n\nWhat was decided, and by whom. A correction is a new line.\n\n"
@@ -35,14 +36,13 @@ class Decision(NamedTuple):
 
 def parse(content: bytes | None) -> list[Decision]:
     decisions = []
-    for number, line in enumerate(split_lines(text_of(content).removeprefix(BOM)), 1):
-        if bullet := BULLET.match(line):
-            marked, fields = list_lines.split_fields(line[bullet.end() :].strip())
-            text, get = one_line(list_lines.unescaped(marked)), fields.get
-            own_id = get("id") or hashlib.sha256(text.encode()).hexdigest()[:12]
-            who = (get("at", ""), get("by", ""), get("kind", DECISION))
-            more = (get(key, "") for key in ("from", "scope", "learning", "corrects"))
-            decisions.append(Decision(own_id, text, number, *who, *more))
+    for block, item in Outline(text_of(content)).items():
+        marked, fields = list_lines.split_fields(item.text)
+        text, get = one_line(list_lines.unescaped(marked)), fields.get
+        own_id = get("id") or hashlib.sha256(text.encode()).hexdigest()[:12]
+        who = (get("at", ""), get("by", ""), get("kind", DECISION))
+        more = (get(key, "") for key in ("from", "scope", "learning", "corrects"))
+        decisions.append(Decision(own_id, text, block.start + 1, *who, *more))
     return decisions
 
 

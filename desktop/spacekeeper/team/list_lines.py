@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.store import Store
 from spacekeeper.text.lines import is_utf8, one_line
+from spacekeeper.text.lists import Outline
 
-BOM = "\ufeff"
-BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+")
 _SIGNS = re.compile(r"[\[\]<]|~(?=~)|(?<=~)~|\\(?=[!-/:-@\[-`{-~]|$)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _FIELD = re.compile(r"([a-z]+): ((?:\\.|[^\\;])*)")
@@ -39,9 +38,9 @@ def split_fields(marked: str) -> tuple[str, dict[str, str]]:
 
 def addition(content: bytes | None, header: str, line: str) -> bytes:
     """What goes at the end of a list's file to add `line`, with that file's line ends."""
-    start = header if not content else "" if content.endswith(b"\n") else "\n"
-    end = "\r\n" if b"\r\n" in (content or b"") else "\n"
-    return f"{start}{line}\n".replace("\n", end).encode()
+    if not content:
+        return f"{header}{line}\n".encode()
+    return bytes_of(Outline(text_of(content)).with_lines(line))[len(content) :]
 
 
 def checked_line(store: Store, text: str, what: str, longest: int) -> str:

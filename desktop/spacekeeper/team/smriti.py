@@ -5,8 +5,9 @@ import re
 from typing import NamedTuple
 
 from spacekeeper.team import list_lines
-from spacekeeper.team.list_lines import BOM, BULLET, bytes_of, text_of
+from spacekeeper.team.list_lines import bytes_of, text_of
 from spacekeeper.text.lines import one_line, split_lines
+from spacekeeper.text.lists import ITEM, PROSE, Block, Item, Outline, item_on, without_comments
 
 PATH = "smriti.md"
 _INTRO = "What the team has learned. Every job is given it, and only promotion changes it."
@@ -35,15 +36,18 @@ class Learning(NamedTuple):
 
 def parse(content: bytes | None) -> list[Learning]:
     """In a file that was written by hand, any line of prose is a learning too."""
-    found: list[tuple[int, list[str]]] = []
-    is_open = False
-    for number, line in enumerate(split_lines(text_of(content).removeprefix(BOM)), 1):
-        bare = line.strip()
-        if is_open and bare and line.startswith(("  ", "\t")):
-            found[-1][1].append(bare)
-        elif is_open := _says_something(bare):
-            found.append((number, [bare]))
-    return [_learning(number, lines) for number, lines in found]
+    outline = Outline(text_of(content))
+    said = ((b, _marked(outline, b)) for b in outline.blocks if b.kind in (ITEM, PROSE))
+    return [_learning(block, marked) for block, marked in said if _says_something(marked)]
+
+
+def asides(content: bytes | None) -> set[str]:
+    """The lines that are no learning: headings, samples and comments."""
+    outline = Outline(text_of(content))
+    others = (block for block in outline.blocks if block.kind not in (ITEM, PROSE))
+    lines = [*outline.hidden, *(block.start for block in others)]
+    remarks = (without_comments(line)[1] for line in outline.lines)
+    return {text.strip() for text in (*remarks, *(outline.lines[index] for index in lines))} - {""}
 
 
 def standing(content: bytes | None) -> list[Learning]:
@@ -56,12 +60,12 @@ def line_for(text: str, fields: dict[str, str]) -> str:
 
 def with_struck(content: bytes, learning: Learning, date: str, actor: str) -> bytes:
     note = list_lines.with_fields("", {"reverted": date, "by": actor})
-    return _rewritten(content, learning, f"- ~~{_inside(content, learning)}~~{note}")
+    return _rewritten(content, learning, f"~~{_inside(content, learning)}~~{note}")
 
 
 def with_unstruck(content: bytes, learning: Learning) -> bytes:
     struck = _STRUCK.match(_inside(content, learning))
-    return _rewritten(content, learning, f"- {struck[1]}") if struck else content
+    return _rewritten(content, learning, struck[1]) if struck else content
 
 
 def without(content: bytes, learning: Learning) -> bytes:
@@ -87,12 +91,15 @@ def gist(text: str) -> str:
     return text.casefold().rstrip(". ")
 
 
-def _says_something(line: str) -> bool:
-    return not line.startswith(("#", "<!--")) and line != _INTRO and any(map(str.isalnum, line))
+def _says_something(marked: str) -> bool:
+    return marked != _INTRO and any(map(str.isalnum, marked))
 
 
-def _learning(number: int, lines: list[str]) -> Learning:
-    marked = _without_bullet(" ".join(lines))
+def _marked(outline: Outline, block: Block) -> str:
+    return " ".join(filter(None, [block.text, *map(str.strip, outline.notes(block))]))
+
+
+def _learning(block: Block, marked: str) -> Learning:
     struck = _STRUCK.match(marked)
     text, fields = list_lines.split_fields(struck[1] if struck else marked)
     text = one_line(list_lines.unescaped(text))
@@ -100,25 +107,26 @@ def _learning(number: int, lines: list[str]) -> Learning:
     return Learning(
         fields.get("id") or hashlib.sha256(text.encode()).hexdigest()[:12],
         text,
-        number,
-        number + len(lines) - 1,
+        block.start + 1,
+        block.stop,
         bool(struck),
         *(fields.get(key, "") for key in ("promoted", "by", "from", "source")),
         *(note.get(key, "") for key in ("reverted", "by")),
     )
 
 
-def _without_bullet(line: str) -> str:
-    return line[bullet.end() :] if (bullet := BULLET.match(line)) else line
+def _located(content: bytes, learning: Learning) -> tuple[Outline, Block]:
+    outline = Outline(text_of(content))
+    return outline, next(block for block in outline.blocks if block.start == learning.line - 1)
 
 
 def _inside(content: bytes, learning: Learning) -> str:
-    lines = split_lines(text_of(content).removeprefix(BOM))[learning.line - 1 : learning.last_line]
-    return _without_bullet(" ".join(line.strip() for line in lines))
+    return _marked(*_located(content, learning))
 
 
-def _rewritten(content: bytes, learning: Learning, line: str | None) -> bytes:
-    text = text_of(content)
-    lines, end = split_lines(text.removeprefix(BOM)), "\r\n" if "\r\n" in text else "\n"
-    lines[learning.line - 1 : learning.last_line] = [] if line is None else [line + end]
-    return bytes_of(BOM * text.startswith(BOM) + "".join(lines))
+def _rewritten(content: bytes, learning: Learning, text: str | None) -> bytes:
+    outline, block = _located(content, learning)
+    item = item_on(first := outline.lines[block.start])
+    item = item or Item("", "-", "", without_comments(first)[1])
+    lines = [] if text is None else [str(item._replace(text=text))]
+    return bytes_of(outline.edited((block.start, block.stop, lines + outline.comments(block))))

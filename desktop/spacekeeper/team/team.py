@@ -132,6 +132,7 @@ class Team:
         self._store.catch_up([roster.PATH, FOLDER])
         if not self.exists():
             raise SpaceError("no_team", "This space has no team yet. Form one first.")
+        roster.require_sound(self._store)
 
     def _find(self, name: str) -> Member:
         kind, bare = _split(name, "")
@@ -169,6 +170,7 @@ def settle(store: Store, request: Proposal, is_welcome: bool, draft: Draft) -> N
     name = request.actor.partition(":")[2]
     team = roster.members(store)
     if is_welcome and team and not any(member.is_named(PERSON, name) for member in team):
+        roster.require_sound(store)
         roster.put(draft, Member(PERSON, name, _MEMBER, request.summary.subject))
 
 

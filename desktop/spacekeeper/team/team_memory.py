@@ -11,6 +11,7 @@ from spacekeeper.store import clock
 from spacekeeper.store.actors import OUTSIDE, Actor
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
+from spacekeeper.store.records import check_record
 from spacekeeper.store.store import Store
 from spacekeeper.team import decision_log, list_lines, offers, smriti
 from spacekeeper.team.offers import LEARNING
@@ -163,12 +164,10 @@ def take_outside_edit(store: Store, edited: bytes | None) -> None:
     masked = None if edited is None else store.gate().mask_file(edited)
     kept = {(item.text, item.is_reverted) for item in smriti.parse(masked)}
     is_lossy = any((item.text, item.is_reverted) not in kept for item in smriti.parse(recorded))
-    causes: list[str] = []
+    is_lossy |= bool(smriti.asides(masked) - smriti.asides(recorded or smriti.HEADER.encode()))
     try:
-        (edited or b"").decode()
+        check_record(smriti.PATH, edited or b"")
         causes = _propose_each(store, new_lines(recorded, masked))
-    except UnicodeDecodeError:
-        causes = ["It was not UTF-8 text."]
     except SpaceError as error:
         causes = [error.message]
     if is_lossy or causes:

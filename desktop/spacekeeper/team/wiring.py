@@ -13,6 +13,7 @@ from spacekeeper.team import (
     generated,
     offers,
     smriti,
+    soundness,
     team,
     team_memory,
 )
@@ -21,6 +22,7 @@ from spacekeeper.team.pending import Pending
 
 def connect(store: Store, inbox: Inbox) -> None:
     store.guards.append(partial(access.admit, store))
+    store.check_arrival = partial(soundness.check, store)
     store.take_back = partial(corrections.take_back, store)
     store.on_put_back[smriti.PATH] = partial(team_memory.take_outside_edit, store)
     inbox.on_decision[offers.LEARNING] = partial(team_memory.settle, store)

@@ -24,7 +24,18 @@ _UNPRINTABLE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _TRAILING_COMMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^#"'][^#]*?)?([ \t]+#.*)""")
 
 # Under a title, a block between rules could be prose; one of these keys settles it.
-_TELLING_KEYS = {"id", "name", "title", "description", "type", "pinned"}
+_TELLING_KEYS = {
+    "id",
+    "name",
+    "title",
+    "description",
+    "type",
+    "pinned",
+    "schedule",
+    "agent",
+    "program",
+    "command",
+}
 _DEEPEST_NESTING = 50
 _LONGEST_COMMENTED_LINE = 1000
 

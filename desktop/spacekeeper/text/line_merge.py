@@ -4,15 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from spacekeeper.text.lines import split_lines
+from spacekeeper.text.lists import HEADING, ITEM, Outline
 from spacekeeper.text.merge import Merged
 
 _BOM = "\ufeff"
-_BULLETS = ("- ", "* ", "+ ")
 
 
 class Entry(NamedTuple):
-    """A list item with its indented lines, or any other line."""
+    """A list item with all that is nested in it, a whole sample or comment, or any other line."""
 
     section: str  # The heading above it.
     text: str  # Without the last line's end.
@@ -50,17 +49,17 @@ def merge_entries(kind: Kind, base: str, current: str, wanted: str) -> Merged:
 
 def entries_of(text: str, kind: Kind) -> dict[Hashable, Entry]:
     entries: list[tuple[Entry, bool]] = []
-    section = fence = ""
-    for ended in split_lines(text.removeprefix(_BOM)):
-        line = ended.rstrip("\r\n")
-        if entries and entries[-1][1] and line.startswith(("  ", "\t")) and line.strip():
-            entries[-1] = (Entry(section, f"{entries[-1][0].text}\n{line}"), True)
-            continue
-        if line.lstrip().startswith(fence or ("```", "~~~")):
-            fence = "" if fence else line.lstrip()[:3]
-        elif not fence and line.startswith("#"):
-            section = line.strip("# \t").casefold()
-        entries.append((Entry(section, line), not fence and line.startswith(_BULLETS)))
+    outline = Outline(text)
+    blocks = {block.start: block for block in outline.blocks}
+    section, index = "", 0
+    while index < len(outline.lines):
+        block = blocks.get(index)
+        stop = block.stop if block else index + 1
+        if block and block.kind == HEADING:
+            section = block.text.casefold()
+        entry = Entry(section, "\n".join(outline.lines[index:stop]))
+        entries.append((entry, bool(block and block.kind == ITEM)))
+        index = stop
     counts: Counter[Hashable] = Counter()
     keyed: dict[Hashable, Entry] = {}
     for entry, is_item in entries:

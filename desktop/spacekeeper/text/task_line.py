@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from spacekeeper.text.lines import one_line
+from spacekeeper.text.lists import item_on
 
-_START = re.compile(r"(?P<bullet>[-*+])\s+\[(?P<mark>.?)\](?:\s+|$)(?:`(?P<id>[^`]+)`)?")
+_ID = re.compile(r"`([^`]+)`")
 # Only brackets that hold one of these are fields. Any others are part of the text.
 _KNOWN = re.compile(
     r"(?:^|;)\s*(?:(?:routine|source|assignee|state|thread|run)\s*:|(?:added|done):?\s+\d)", re.I
@@ -17,11 +18,12 @@ _NOT_IN_A_VALUE = str.maketrans("();", "[],")
 
 
 class TaskLine(NamedTuple):
-    bullet: str
+    bullet: str  # With the space before it.
     mark: str  # What is in the box.
     id: str
     text: str
     fields: Mapping[str, str]  # Each as it is written, by its key in lower case.
+    remark: str = ""
 
     def get(self, key: str) -> str:
         found = _KEY.match(self.fields.get(key, ""))
@@ -39,20 +41,22 @@ class TaskLine(NamedTuple):
         written = (self.fields[key] for key in sorted(self.fields, key="done".__eq__))
         fields = "; ".join(filter(None, written))
         parts = (self.id and f"`{self.id}`", self.text, fields and f"({fields})")
-        return " ".join([self.bullet, f"[{self.mark or ' '}]", *filter(None, parts)])
+        return " ".join([self.bullet, f"[{self.mark or ' '}]", *filter(None, parts)]) + self.remark
 
 
 def parse(line: str) -> TaskLine | None:
-    if not (start := _START.match(line)):
+    if not ((item := item_on(line)) and (box := item.box)):
         return None
-    text, fields = line[start.end() :].strip(), {}
+    named = _ID.match(box[1])
+    text, fields = box[1][named.end() if named else 0 :].strip(), {}
     opening = _last_opening(text)
     if opening >= 0 and _KNOWN.search(inside := text[opening + 1 : -1]):
         text = text[:opening].rstrip()
         for field in filter(None, map(str.strip, inside.split(";"))):
             key = re.split(r"[\s:]", field, maxsplit=1)[0].lower()
             fields[field if key in fields else key] = field
-    return TaskLine(start["bullet"], start["mark"], (start["id"] or "").strip(), text, fields)
+    task_id = named[1].strip() if named else ""
+    return TaskLine(item.indent + item.bullet, box[0], task_id, text, fields, item.remark)
 
 
 def _last_opening(text: str) -> int:

@@ -24,7 +24,8 @@ def _parts(entry: str | None) -> dict[str, str]:
     first, gap, notes = (entry or "").partition("\n")
     if not (line := task_line.parse(first)):
         return {}
-    return {**line.fields, **dict(zip(_FIXED, line[:4], strict=True)), "<notes>": gap + notes}
+    fixed = dict(zip(_FIXED, line[:4], strict=True))
+    return {**line.fields, **fixed, "<remark>": line.remark, "<notes>": gap + notes}
 
 
 def _join(base: str | None, current: str, wanted: str) -> Merged:
@@ -38,8 +39,9 @@ def _join(base: str | None, current: str, wanted: str) -> Merged:
             # Finishing a task on different days is no disagreement.
             conflict |= ours[:2] not in (was[:2], theirs[:2])
             parts |= {name: new.get(name, "") for name in group}
-    bullet, mark, task_id, text, notes = (parts.pop(name) for name in (*_FIXED, "<notes>"))
-    return Merged(f"{TaskLine(bullet, mark, task_id, text, parts)}{notes}", conflict)
+    bullet, mark, task_id, text = (parts.pop(name) for name in _FIXED)
+    remark, notes = parts.pop("<remark>"), parts.pop("<notes>")
+    return Merged(f"{TaskLine(bullet, mark, task_id, text, parts, remark)}{notes}", conflict)
 
 
 def _with_own_ids(base: str, current: str, wanted: str) -> str:

@@ -6,16 +6,17 @@ from collections.abc import Container
 from dataclasses import replace
 from functools import lru_cache
 
-from spacekeeper.errors import SpaceError
+from spacekeeper.store.records import check_record
 from spacekeeper.team.board.task import CAPTURED, OPEN, PATH, Task, state_of
+from spacekeeper.team.list_lines import bytes_of, text_of
 from spacekeeper.text import task_line
-from spacekeeper.text.fences import open_fence, unfenced
-from spacekeeper.text.lines import one_line, split_lines
+from spacekeeper.text.lines import one_line
+from spacekeeper.text.lists import HEADING, ITEM, Outline
 from spacekeeper.text.task_line import TaskLine
 
 _HEADINGS = {True: "## Agent-owned", False: "## Human-owned"}
-_SECTION = re.compile(r"#+\s*(?:(agent)|human|person|people)s?[- ]owned", re.IGNORECASE)
-_QUOTE = re.compile(r"[ \t]+(?:> ?)?")
+_SECTION = re.compile(r"(?:(agent)|human|person|people)s?[- ]owned", re.IGNORECASE)
+_QUOTE = re.compile(r"^[ \t]+(?:> ?)?")
 _NEW_FILE = f"""# Tasks
 
 ```
@@ -42,47 +43,43 @@ def with_task(
     content: bytes | None, old: Task | None, line: TaskLine, details: str, for_agents: bool
 ) -> bytes:
     """`old` is replaced where it stands, or moved if its owner changes."""
-    text = _text(content or b"") or _NEW_FILE
-    if "\0" in text:
-        raise SpaceError("not_utf8", f"{PATH} is not UTF-8 text. Save it again as UTF-8.")
-    mark, end = "\ufeff" * text.startswith("\ufeff"), "\r\n" if "\r\n" in text else "\n"
-    lines = split_lines(text.removeprefix(mark))
-    if lines and not lines[-1].endswith("\n"):
-        lines[-1] += end
-    notes = [f"  > {note}".rstrip() + end for note in details.split("\n")] if details else []
-    if old:
-        start, stop = old.line - 1, _end_of(lines, old.line - 1)
-        notes = lines[start + 1 : stop] if details == old.details else notes
-        del lines[start:stop]
-    place = start if old and old.is_for_agents == for_agents else _room(lines, for_agents, end)
-    lines[place:place] = [f"{line}{end}", *notes]
-    return (mark + "".join(lines)).encode(errors="surrogateescape")
-
-
-def _text(content: bytes) -> str:
-    return content.decode(errors="surrogateescape")
+    check_record(PATH, content or b"")
+    outline = Outline(text_of(content) or _NEW_FILE)
+    block = next((b for b in outline.blocks if old and b.start == old.line - 1), None)
+    stays = bool(old and old.is_for_agents == for_agents)
+    line = line if stays else line._replace(bullet=line.bullet.lstrip())
+    indent = line.bullet.removesuffix(line.bullet.lstrip())
+    notes = [f"{indent}  > {note}".rstrip() for note in details.split("\n")] if details else []
+    if old and block:
+        is_same = details == old.details
+        notes = outline.lines[old.line : block.stop] if is_same else notes + outline.comments(block)
+    if block and stays:
+        return bytes_of(outline.edited((block.start, block.stop, [str(line), *notes])))
+    outline = Outline(outline.edited((block.start, block.stop, []))) if block else outline
+    place, lead = _room(outline, for_agents)
+    return bytes_of(outline.edited((place, place, [*lead, str(line), *notes])))
 
 
 @lru_cache(maxsize=2)
 def _parsed(content: bytes) -> tuple[Task, ...]:
-    lines = split_lines(content.decode(errors="replace"))
+    outline = Outline(content.decode(errors="replace"))
     tasks: dict[str, Task] = {}
     repeats: dict[str, int] = {}
     for_agents = False
-    for index, text in unfenced(lines):
-        if section := _SECTION.match(text):
+    for block in outline.blocks:
+        line = task_line.parse(outline.lines[block.start]) if block.kind == ITEM else None
+        if block.kind == HEADING and (section := _SECTION.match(block.text)):
             for_agents = bool(section[1])
-        elif (line := task_line.parse(text)) and (line.id or line.text):
+        elif line and (line.id or line.text):
             # One that was typed without an id, or copied with one, gets its own when next changed.
             task_id = first = line.id or f"task-00000000-{zlib.crc32(line.text.encode())}"
             while task_id in tasks:
                 repeats[first] = repeats.get(first, 1) + 1
                 task_id = f"{first}-{repeats[first]}"
-            notes = lines[index + 1 : _end_of(lines, index)]
-            details = "\n".join(_QUOTE.sub("", note, count=1).rstrip() for note in notes)
+            details = "\n".join(_QUOTE.sub("", note).rstrip() for note in outline.notes(block))
             owner = (_assignee(line, for_agents), for_agents)
             facts = (one_line(line.text), details, state_of(line), *owner)
-            tasks[task_id] = Task(task_id, *facts, line._replace(id=task_id), index + 1)
+            tasks[task_id] = Task(task_id, *facts, line._replace(id=task_id), block.start + 1)
     return tuple(tasks.values())
 
 
@@ -92,26 +89,15 @@ def _assignee(line: TaskLine, for_agents: bool) -> str:
     return f"routine:{line.get('routine')}" if for_agents and line.get("routine") else ""
 
 
-def _end_of(lines: list[str], start: int) -> int:
-    stop = start + 1
-    while stop < len(lines) and lines[stop].startswith(("  ", "\t")) and lines[stop].strip():
-        stop += 1
-    return stop
-
-
-def _room(lines: list[str], for_agents: bool, end: str) -> int:
-    """After the last line of the section, which is added if it is missing."""
-    is_inside, last = False, -1
-    for index, text in unfenced(lines):
-        if text.startswith("#"):
-            section = _SECTION.match(text)
+def _room(outline: Outline, for_agents: bool) -> tuple[int, list[str]]:
+    """The end of the section, and the lines that must go there first."""
+    is_inside, last = False, None
+    for block in outline.blocks:
+        if block.kind == HEADING:
+            section = _SECTION.match(block.text)
             is_inside = bool(section and bool(section[1]) == for_agents)
-        if is_inside and text.strip():
-            last = index
-    if last < 0:
-        lines += [fence + end] if (fence := open_fence(lines)) else []
-        lines += [end, _HEADINGS[for_agents] + end]
-        last = len(lines) - 1
-    if lines[last].startswith("#"):
-        lines.insert(last := last + 1, end)
-    return last + 1
+        if is_inside:
+            last = block
+    if last is None:
+        return len(outline.lines), ["", _HEADINGS[for_agents], ""]
+    return last.stop, [""] if last.kind == HEADING else []

@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.store.paths import below
+from spacekeeper.store.records import BAD_RECORD
 from spacekeeper.store.store import Store
 from spacekeeper.store.timeline import Version
 from spacekeeper.text.toml import parse_toml
@@ -44,6 +46,14 @@ class Share(NamedTuple):
 
 def is_share(path: str) -> bool:
     return path.startswith(f"{FOLDER}/") and not path.startswith(f"{FOLDER}/.")
+
+
+def check_mode(record: bytes) -> None:
+    if _mode_in(record, otherwise="") not in MODES:
+        choices = ", ".join(f'"{mode}"' for mode in MODES)
+        raise SpaceError(
+            BAD_RECORD, f"A share's record is a line of TOML: mode = one of {choices}."
+        )
 
 
 def record_for(path: str) -> str:
@@ -128,9 +138,9 @@ def _editions(versions: list[Version]) -> tuple[Edition, ...]:
     return tuple(first.values())
 
 
-def _mode_in(record: bytes) -> str:
+def _mode_in(record: bytes, otherwise: str = INDEXED) -> str:
     try:
         mode = str(parse_toml(record).get("mode")).strip().lower()
     except ValueError:
-        return INDEXED
-    return mode if mode in MODES else INDEXED
+        return otherwise
+    return mode if mode in MODES else otherwise

@@ -1,16 +1,15 @@
 """A thread's checklist: the boxes in a Markdown file, edited without touching its other lines."""
 
-import re
 from typing import NamedTuple
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.text.lines import one_line, split_lines
+from spacekeeper.text import lists
+from spacekeeper.text.lines import one_line
 
 MARKS = {"todo": " ", "doing": "~", "blocked": "!", "done": "x", "cancelled": "-"}
 _STATUS_BY_MARK = {mark: status for status, mark in MARKS.items()} | {"X": "done", "": "todo"}
 # Agents' own to-do tools use these words.
 _OTHER_WORDS = {"open": "todo", "pending": "todo", "in_progress": "doing", "completed": "done"}
-_BOX = re.compile(r"(\ufeff?\s*(?:[-*+]|\d+[.)])\s+\[)([ xX~!-]?)(\]\s+(\S.*?)\s*)", re.DOTALL)
 
 
 class Item(NamedTuple):
@@ -19,9 +18,15 @@ class Item(NamedTuple):
     status: str
 
 
+class _Box(NamedTuple):
+    place: int
+    mark: str
+    text: str
+
+
 def items(source: str) -> list[Item]:
-    boxes = filter(None, map(_BOX.fullmatch, split_lines(source)))
-    return [Item(n, box[4], _STATUS_BY_MARK[box[2]]) for n, box in enumerate(boxes, 1)]
+    boxes = enumerate(_boxes(lists.Outline(source)), 1)
+    return [Item(n, lists.as_typed(box.text), _STATUS_BY_MARK[box.mark]) for n, box in boxes]
 
 
 def find(source: str, wanted: str) -> Item:
@@ -42,15 +47,18 @@ def status_named(word: str) -> str:
 def with_item(source: str, text: str) -> str:
     if not one_line(text):
         raise SpaceError("invalid", "An item needs some text.")
-    end = "\r\n" if "\r\n" in source else "\n"
-    start = source + end if source and not source.endswith("\n") else source
-    return f"{start}- [ ] {one_line(text)}{end}"
+    return lists.Outline(source).with_lines(f"- [ ] {lists.hiding_nothing(one_line(text))}")
 
 
 def with_status(source: str, item: Item, status: str | None) -> str:
     """None takes the item out."""
-    lines = split_lines(source)
-    boxes = [(n, box) for n, line in enumerate(lines) if (box := _BOX.fullmatch(line))]
-    place, box = boxes[item.number - 1]
-    lines[place] = "" if status is None else f"{box[1]}{MARKS[status]}{box[3]}"
-    return "".join(lines)
+    outline = lists.Outline(source)
+    place, mark, _ = _boxes(outline)[item.number - 1]
+    line = outline.lines[place]
+    lines = [] if status is None else [line.replace(f"[{mark}]", f"[{MARKS[status]}]", 1)]
+    return outline.edited((place, place + 1, lines))
+
+
+def _boxes(outline: lists.Outline) -> list[_Box]:
+    boxes = (_Box(place, *box) for place, item in outline.all_items() if (box := item.box))
+    return [box for box in boxes if box.text and box.mark in _STATUS_BY_MARK]

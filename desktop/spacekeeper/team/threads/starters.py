@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.store import Store
+from spacekeeper.team.threads import checklist
 from spacekeeper.text.front_matter import Document
-from spacekeeper.text.lines import split_lines
+from spacekeeper.text.lists import Outline
 
 _PATHS = {
     "goal": ("goals", re.compile(r"goals/([^/]+)/GOAL\.md", re.IGNORECASE)),
     "workflow": ("workflows", re.compile(r"workflows/(.+)\.md", re.IGNORECASE)),
 }
-_BOXED = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[[ xX]?\]\s+(\S.*?)\s*")
-_NUMBERED = re.compile(r"\d+[.)]\s+(\S.*?)\s*")
+_STEPS = ("todo", "done")
 
 
 class Starter(NamedTuple):
@@ -25,11 +25,11 @@ class Starter(NamedTuple):
     @property
     def steps(self) -> list[str]:
         """Its boxes; for a procedure that has none, its numbered steps."""
-        lines = split_lines(self.text)
-        for shape in (_BOXED, _NUMBERED) if self.kind == "workflow" else (_BOXED,):
-            if found := [step[1] for step in map(shape.fullmatch, lines) if step]:
-                return found
-        return []
+        boxes = [item.text for item in checklist.items(self.text) if item.status in _STEPS]
+        if boxes or self.kind != "workflow":
+            return boxes
+        listed = (item for _, item in Outline(self.text).items())
+        return [item.text for item in listed if item.text and item.bullet[0].isdigit()]
 
 
 def starters(store: Store) -> list[Starter]:
