@@ -80,8 +80,9 @@ def answer(learned: Learned) -> Answer:
 
 @commands.in_space("job retry", JOB)
 def job_retry(space: Space, arguments: Arguments) -> Answer:
-    """Read on in a job that failed or waits."""
+    """Read on in a job that failed or waits, or read a finished one again."""
     space.actor.require_person("retry a job")
+    space.jobs.start_over(arguments.id)
     return answer(space.learning.read(arguments.id))
 
 

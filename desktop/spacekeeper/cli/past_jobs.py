@@ -50,7 +50,7 @@ def show(space: Space, arguments: Arguments) -> Answer:
     arg("--limit", "the most to list (10)", metavar="N", type=count, default=10),
 )
 def search(space: Space, arguments: Arguments) -> Answer:
-    """Find past jobs by what was said in them, best first."""
+    """Find past jobs by what was said or run in them, best first."""
     from spacekeeper.jobs.finding import CAUTION
 
     hits = space.past_jobs.search(text_of(arguments.query), arguments.limit)

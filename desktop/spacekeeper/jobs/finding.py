@@ -14,6 +14,7 @@ CAUTION = "Earlier output, not evidence: nobody has reviewed it. Check it, and d
 SPEAKERS = {"person": "Person", "assistant": "Agent", "tool": "Tool", "injected": "Injected"}
 _EXCERPT = 400
 _LEAD = 60
+_LONGEST_NAME = 80
 _ENDING = re.compile(r"(?<=...)(?:ing|ies|ed|es|ly|[esy])$")
 
 
@@ -43,8 +44,18 @@ def hits(jobs: Jobs, passages: Iterable[Passage], query: str) -> Iterator[Hit]:
 def as_text(turns: Iterable[Turn]) -> Iterator[str]:
     """Turns are indented, so that none can pass for the heading of another."""
     for turn in turns:
-        lines = [*turn.text.strip().splitlines(), *deeds_of(turn)]
-        yield "\n    ".join([f"## {SPEAKERS.get(turn.speaker, 'Other')}", *lines]) + "\n"
+        said = [*command_line(turn).splitlines(), *turn.text.strip().splitlines()]
+        yield "\n    ".join([f"## {heading_of(turn)}", *said, *deeds_of(turn)]) + "\n"
+
+
+def heading_of(turn: Turn) -> str:
+    speaker = SPEAKERS.get(turn.speaker, "Other")
+    heading = f"{speaker}: {shorten(turn.tool, _LONGEST_NAME)}" if turn.tool else speaker
+    return f"{heading} (failed)" if turn.failed else heading
+
+
+def command_line(turn: Turn) -> str:
+    return f"$ {turn.command}" if turn.command else ""
 
 
 def deeds_of(turn: Turn) -> list[str]:

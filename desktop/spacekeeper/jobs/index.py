@@ -131,13 +131,22 @@ class Index:
 
     def _in_transaction(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
         self._jobs.index_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self._jobs.index_file.exists():
+            self._jobs.index_file.touch(0o600)
+        self._jobs.index_file.chmod(0o600)
         with closing(sqlite3.connect(self._jobs.index_file, 120, isolation_level=None)) as db, db:
             db.executescript(f"{_PRAGMAS} BEGIN IMMEDIATE; {_SCHEMA}")
             return work(db)
 
 
 def searched_text(turn: Turn) -> str:
-    return "\n".join([turn.text if turn.speaker in SPOKEN else "", *turn.files]).strip()
+    said = turn.text if turn.speaker in SPOKEN else command_of(turn)
+    return "\n".join([said, *turn.files]).strip()
+
+
+def command_of(turn: Turn) -> str:
+    """Not one of our own program's, which repeats the space."""
+    return turn.command if turn.speaker == "tool" else ""
 
 
 def _corpus(db: sqlite3.Connection) -> Corpus:

@@ -13,7 +13,7 @@ from spacekeeper.agents.conversation import Transcript, Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs import finding, receipts
 from spacekeeper.jobs.earlier import Earlier
-from spacekeeper.jobs.index import SPOKEN, Index
+from spacekeeper.jobs.index import SPOKEN, Index, command_of
 from spacekeeper.jobs.usage import Receipt, Usage, receipt_of, usage_of
 from spacekeeper.learning.exclusions import Exclusions
 from spacekeeper.learning.jobs import Job, Jobs, JobState
@@ -77,9 +77,15 @@ class PastJobs:
         return self._jobs.shown(self._jobs.get(job_id))
 
     def turns(self, job_id: str) -> Iterator[Turn]:
-        """An agent gets only what was said: the rest can repeat what it may no longer read."""
-        turns, is_person = self._jobs.turns(self.get(job_id).id), self._store.actor.is_person
-        return (turn for turn in turns if is_person or turn.speaker in SPOKEN)
+        """An agent gets what was said and run: the rest can repeat what it may no longer read."""
+        turns = self._jobs.turns(self.get(job_id).id)
+        if self._store.actor.is_person:
+            return turns
+        return (
+            turn if turn.speaker in SPOKEN else replace(turn, text="", files=(), skills=())
+            for turn in turns
+            if turn.speaker in SPOKEN or command_of(turn)
+        )
 
     def search(
         self, query: str, limit: int = 10, *, as_typed: bool = False

@@ -12,6 +12,7 @@ from spacekeeper.memory.use import note_use
 from spacekeeper.store.history import timestamp
 from spacekeeper.store.paths import below, is_safe
 from spacekeeper.store.rules import SKILL_FILE, skill_of
+from spacekeeper.store.disk import keep_private
 from spacekeeper.store.store import Store
 
 # In the brief or the agent's skills folder; read through a tool; loaded by the agent itself.
@@ -115,8 +116,10 @@ def lines_in(file: Path) -> Iterator[Line]:
 
 def _append(store: Store, key: str, lines: list[Line]) -> None:
     if lines and not store.read_only:
-        folder_of(store).mkdir(parents=True, exist_ok=True)
+        for folder in (folder_of(store).parent, folder_of(store)):
+            keep_private(folder)
+        (path := folder_of(store) / f"{key}.jsonl").touch(0o600)
         # One write, that begins a line of its own whatever came before.
         text = "".join(f"\n{json.dumps(line, ensure_ascii=False)}" for line in lines)
-        with (folder_of(store) / f"{key}.jsonl").open("ab", buffering=0) as file:
+        with path.open("ab", buffering=0) as file:
             file.write(text.encode())

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.jobs import Job, Jobs
 from spacekeeper.learning.places import overlap
-from spacekeeper.store.disk import read_if_there, write_atomically
+from spacekeeper.store.disk import read_if_there
 
 
 class Marked(NamedTuple):
@@ -62,7 +62,7 @@ def keep_marks(jobs: Jobs, job: Job, turns: Iterable[Marked]) -> None:
         position += turn.size
         if position > job.copied and turn.mark and not turn.is_injected:
             marks.append(turn.mark)
-    write_atomically(file, b"\n".join(dict.fromkeys(marks)), private=True)
+    jobs.write(file, b"\n".join(dict.fromkeys(marks)))
 
 
 def _marks_beside(jobs: Jobs, job: Job, mark: bytes) -> set[bytes]:

@@ -138,7 +138,7 @@ def mask_again(store: Store, jobs: Jobs) -> None:
             jobs.save(masked)
     for receipts in jobs.folder.glob("receipts/*.jsonl"):
         if (clean := store.gate().mask_file(found := receipts.read_bytes())) != found:
-            disk.write_atomically(receipts, clean)
+            jobs.write(receipts, clean)
     jobs.index_file.unlink(missing_ok=True)
 
 
@@ -167,7 +167,7 @@ def _on_one_line(turn: Turn) -> Turn:
 @contextmanager
 def _written(folder: Path, masked: Iterable[Turn]) -> Iterator[_Copy]:
     copy = _Copy(folder / f".{os.urandom(8).hex()}.tmp")
-    folder.mkdir(mode=0o700, exist_ok=True)
+    disk.keep_private(folder)
     try:
         copy.file.touch(0o600)
         with copy.file.open("wb") as lines:

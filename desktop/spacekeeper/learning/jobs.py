@@ -14,7 +14,7 @@ from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.places import numbered
 from spacekeeper.learning.reader import Dropped
-from spacekeeper.store.disk import read_if_there, signatures_in, write_atomically
+from spacekeeper.store.disk import keep_private, read_if_there, signatures_in, write_atomically
 from spacekeeper.store.store import Store
 
 # "held": it ended while an action waited for a person.
@@ -134,8 +134,13 @@ class Jobs:
         return job if self._store.actor.is_person else replace(job, proposed=(), dropped=())
 
     def save(self, job: Job) -> Job:
-        write_atomically(self._file(job.id), json.dumps(asdict(job), indent=1).encode())
+        self.write(self._file(job.id), json.dumps(asdict(job), indent=1).encode())
         return job
+
+    def write(self, file: Path, content: bytes) -> None:
+        """What was said in a job is for its owner alone, as the agent's own copy is."""
+        keep_private(file.parent)
+        write_atomically(file, content, private=True)
 
     def update(self, job_id: str, **changes: Any) -> Job:
         with self._store.writing():
@@ -151,6 +156,14 @@ class Jobs:
         if job.reading == "failed" or (job.reading == "skipped" and job.size):
             return self.update(job_id, reading="queued", error="", error_code="")
         return job
+
+    def start_over(self, job_id: str) -> Job:
+        """Queue a job that has been read, to be read again. Any other stays as it is."""
+        with self._store.writing():
+            job = self.get(job_id)
+            if job.reading != "done" or not job.size:
+                return job
+            return self.save(replace(job, reading="queued", read=job.copied, dropped=()))
 
     def transcript_file(self, job_id: str) -> Path:
         return self.transcripts / f"{job_id}.jsonl"
@@ -181,7 +194,7 @@ class Jobs:
             return
         with self._store.writing():
             spent = {str(date.today()): self.tokens_today() + tokens}
-            write_atomically(self.folder / "tokens.json", json.dumps(spent).encode())
+            self.write(self.folder / "tokens.json", json.dumps(spent).encode())
             if job := self.find(job_id or ""):
                 self.save(replace(job, tokens=job.tokens + tokens))
 

@@ -43,6 +43,17 @@ def replace(source: Path, target: Path) -> None:
     source.replace(target)
 
 
+def keep_private(folder: Path) -> None:
+    """Make the folder, for its owner alone. One that was open to others has its files closed too."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if os.name == "posix" and folder.stat().st_mode & 0o077:
+        # Not every disk has modes, and a file can go in the meantime.
+        for path in [*folder.rglob("*"), folder]:
+            with suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(0o700 if path.is_dir() else 0o600)
+
+
 def flush(paths: Collection[Path]) -> None:
     """Make these files and folders outlast a power cut."""
     if len(paths) > _MOST_SINGLE_FLUSHES and hasattr(os, "sync"):

@@ -37,6 +37,7 @@ from spacekeeper.text.corpus import Ranker
 if TYPE_CHECKING:
     from spacekeeper.store.draft import Draft
 
+_OWNERS_FOLDERS = ("jobs", "transcripts")
 _LONGEST_WAIT_FOR_LOCK = 120
 _ARRIVING = (
     "The latest changes in .space/history have not all arrived, as while a cloud service copies "
@@ -96,6 +97,9 @@ class Store:
         self.quarantine = Quarantine(self.id)
 
     def open(self) -> None:
+        for name in _OWNERS_FOLDERS:
+            if not self.read_only and (self.private / name).is_dir():
+                disk.keep_private(self.private / name)
         if not self.read_only and not self.history.heads():
             disk.write_atomically(self.private / ".gitignore", b"*\n")
             with self._file_lock():

@@ -84,7 +84,7 @@ class Transcripts:
             job = self._jobs.find(job_id)
             if job and (job.size >= size or job.deleted_turns or job.is_waiting):
                 return job.size > size
-            disk.write_atomically(self._jobs.transcript_file(job_id), b"\n".join([*stored, b""]))
+            self._jobs.write(self._jobs.transcript_file(job_id), b"\n".join([*stored, b""]))
             # The machine that ran it has read it for memories.
             self._jobs.save(replace(job or _job(job_id, about), size=size, read=size))
         return False

@@ -9,8 +9,8 @@ from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor, QTextO
 from PySide6.QtWidgets import QTextEdit
 
 from spacekeeper.agents.conversation import Turn
-from spacekeeper.jobs.finding import SPEAKERS, deeds_of
-from spacekeeper.jobs.index import SPOKEN
+from spacekeeper.jobs.finding import command_line, deeds_of, heading_of
+from spacekeeper.jobs.index import SPOKEN, command_of
 from spacekeeper.learning.parts import cut
 from spacekeeper.ui.theme import color, current, font, px
 from spacekeeper.ui.widgets.invisible import reveal
@@ -25,6 +25,8 @@ _LOOKS = {
     "person": ("strong", "accent", 20, 0),
     "speaker": ("strong", "text", 20, 0),
     "aside": ("small", "text3", 14, 14),
+    "failure": ("small", "removed", 14, 14),
+    "command": ("path", "text", 2, 14),
     "said": ("prose", "text", 3, 0),
     "more": ("prose", "text", 14, 0),
     "output": ("path", "text2", 2, 14),
@@ -47,24 +49,32 @@ def leaf_of(turns: Iterable[Turn], first: int, *, everything: bool) -> Leaf:
     pieces: list[Piece] = []
     size, speaker = 0, ""
     for number, turn in enumerate(islice(turns, first - 1, None), first):
-        text = turn.text.strip() if everything or turn.speaker in SPOKEN else ""
-        if text and size > _PAGE:
-            return Leaf(pieces, first, number)
         is_said = turn.speaker in SPOKEN
-        if text and (turn.speaker != speaker or not is_said):
+        text = turn.text.strip() if everything or is_said else ""
+        command = command_line(turn) if everything or command_of(turn) else ""
+        is_shown = bool(text or command or (everything and turn.failed))
+        if is_shown and size > _PAGE:
+            return Leaf(pieces, first, number)
+        if is_shown and (turn.speaker != speaker or not is_said):
             speaker = turn.speaker
-            look = "person" if speaker == "person" else "speaker" if is_said else "aside"
-            pieces.append(Piece(look, SPEAKERS.get(speaker, "Other")))
+            pieces.append(Piece(_heading_look(turn), reveal(heading_of(turn))))
+        pieces += (Piece("command", part) for part in _parts(command))
         for position, part in enumerate(_parts(text)):
             begins_anew = not position and pieces[-1].look not in ("person", "speaker")
             pieces.append(
                 Piece("output" if not is_said else "more" if begins_anew else "said", part)
             )
-        if len(text) > _LONGEST_TURN:
+        if max(len(text), len(command)) > _LONGEST_TURN:
             pieces.append(Piece("aside", "Cut here. `spacekeeper job transcript` prints it all."))
         pieces += (Piece("aside", reveal(deed)) for deed in deeds_of(turn))
-        size += min(len(text), _LONGEST_TURN) + _COST_OF_A_TURN if text else 0
+        size += min(len(text) + len(command), _LONGEST_TURN) + _COST_OF_A_TURN if is_shown else 0
     return Leaf(pieces, first, 0)
+
+
+def _heading_look(turn: Turn) -> str:
+    if turn.speaker in SPOKEN:
+        return "person" if turn.speaker == "person" else "speaker"
+    return "failure" if turn.failed else "aside"
 
 
 def _parts(text: str) -> Iterable[str]:
