@@ -1,17 +1,33 @@
 """A Claude Code transcript is a tree: a rewind leaves the old turns, and starts a new branch."""
 
-from collections.abc import Iterable
+import os
+from functools import lru_cache
+from pathlib import Path
 
-from spacekeeper.agents.records import Record, as_record, as_records, as_string
+from spacekeeper.agents.files import opened
+from spacekeeper.agents.records import Record, as_record, as_records, as_string, read_records
+from spacekeeper.store.disk import settled_signature
 
 _BEGINNING = -1
 _UNKNOWN = -2
 
 
-def rewound(records: Iterable[Record]) -> set[int]:
+def rewound(path: Path) -> set[int]:
     """The numbers, from 0, of the records that were taken back."""
+    with opened(path) as file:
+        signature = settled_signature(os.fstat(file.fileno()))
+    return _remembered(path, signature) if signature else _rewound(path)
+
+
+@lru_cache(maxsize=1000)
+def _remembered(path: Path, _signature: str) -> set[int]:
+    """It takes a pass over the file, and an estimate has often just made one."""
+    return _rewound(path)
+
+
+def _rewound(path: Path) -> set[int]:
     tree = _Tree()
-    for number, record in enumerate(records):
+    for number, record in enumerate(read_records(path)):
         tree.add(number, record)
     return tree.taken_back()
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from spacekeeper.agents.blocks import turns_in
@@ -51,14 +51,16 @@ def session_of(first: Record, records: Records) -> str:
     return session
 
 
-def _turns(records: Iterable[Record]) -> Iterator[Turn]:
-    reader, taken_back, is_taken_back = _Reader(), rewound(records), False
+def _turns(records: Records) -> Iterator[Turn]:
+    reader, taken_back, is_taken_back = _Reader(), rewound(records.path), False
     for number, record in enumerate(records):
         own_id = as_string(record.get("uuid"))
         if own_id:  # A record outside the tree goes with the one before it.
             is_taken_back = number in taken_back
-        origin = as_string(as_record(record.get("forkedFrom")).get("messageUuid")) or own_id
         for turn in reader.turns(record):
+            if not (turn.text or turn.tool or turn.failed):
+                continue
+            origin = as_string(as_record(record.get("forkedFrom")).get("messageUuid")) or own_id
             lasting_id = "" if _COUNTER.fullmatch(origin) else origin
             yield replace(turn, record=lasting_id, is_taken_back=is_taken_back)
 

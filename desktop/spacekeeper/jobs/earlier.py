@@ -1,7 +1,7 @@
 """Learning from the transcripts that agents saved of a project before it was connected."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -74,10 +74,9 @@ class Earlier:
             raise SpaceError("not_found", f"{plan.project} is not a folder.")
         Exclusions.of(self._store).require_none("", str(plan.project))
         plan.tokens_left = max(0, settings.number("model.daily_tokens") - self._jobs.tokens_today())
+        is_free = settings.text("model.kind") == "builtin"
         for found in earlier_jobs(plan.project):
-            self._add(plan, found)
-        if settings.text("model.kind") == "builtin":
-            plan.tokens = 0
+            self._add(plan, found, is_free)
         return plan
 
     def learn(self, plan: Plan, progress: Callable[[int], object] = lambda _done: None) -> Result:
@@ -112,29 +111,35 @@ class Earlier:
                 if job and job.is_waiting:
                     self._jobs.update(job.id, reading="skipped", error="", error_code="")
 
-    def _add(self, plan: Plan, found: EarlierJob) -> None:
+    def _add(self, plan: Plan, found: EarlierJob, is_free: bool) -> None:
         job_id = id_of(found.agent, found.session)
         try:
-            characters = self._unread(found, job_id, job := self._jobs.find(job_id))
+            sizes = filter(None, self._unread(found, job_id, job := self._jobs.find(job_id)))
+            characters = next(sizes, 0) if is_free else sum(sizes)
         except SpaceError as error:
             plan.excluded += error.code == "excluded"
             plan.unreadable += [] if error.code == "excluded" else [error.message]
             return
         if characters:
             plan.unread.append(found)
-            requests = math.ceil(characters / _CHARACTERS_PER_REQUEST)
-            plan.tokens += characters // CHARACTERS_PER_TOKEN + requests * _TOKENS_PER_REQUEST
+            plan.tokens += 0 if is_free else _tokens_for(characters)
         elif job:
             plan.read_already += 1
 
-    def _unread(self, found: EarlierJob, job_id: str, job: Job | None) -> int:
-        """The characters that a model would be given."""
+    def _unread(self, found: EarlierJob, job_id: str, job: Job | None) -> Iterator[int]:
+        """The characters that a model would be given, a turn at a time."""
         if job and job.reading == "done" and job.updated:  # noqa: SIM102
             if found.modified < datetime.fromisoformat(job.updated).timestamp():
-                return 0
+                return
         transcript = open_transcript(found.path, found.session)
         Exclusions.of(self._store).require_none(job_id, transcript.folder)
+        yield job.size - job.read if job else 0
         last_place = self._jobs.last_place(job) if job else 0
-        new = (turn for turn in transcript.turns if turn.place > last_place)
-        waiting = job.size - job.read if job else 0
-        return waiting + sum(len(turn.text) for turn in new if turn.speaker != "injected")
+        for turn in transcript.turns:
+            if turn.place > last_place and turn.speaker != "injected":
+                yield turn.size
+
+
+def _tokens_for(characters: int) -> int:
+    requests = math.ceil(characters / _CHARACTERS_PER_REQUEST)
+    return characters // CHARACTERS_PER_TOKEN + requests * _TOKENS_PER_REQUEST

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from spacekeeper.learning.job_id import id_of
 from spacekeeper.memory.use import note_use
+from spacekeeper.store.disk import keep_private
 from spacekeeper.store.history import timestamp
 from spacekeeper.store.paths import below, is_safe
 from spacekeeper.store.rules import SKILL_FILE, skill_of
-from spacekeeper.store.disk import keep_private
 from spacekeeper.store.store import Store
 
 # In the brief or the agent's skills folder; read through a tool; loaded by the agent itself.

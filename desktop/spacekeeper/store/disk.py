@@ -44,7 +44,7 @@ def replace(source: Path, target: Path) -> None:
 
 
 def keep_private(folder: Path) -> None:
-    """Make the folder, for its owner alone. One that was open to others has its files closed too."""
+    """Make the folder, for its owner alone. If it was open to others, close its files too."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if os.name == "posix" and folder.stat().st_mode & 0o077:
         # Not every disk has modes, and a file can go in the meantime.

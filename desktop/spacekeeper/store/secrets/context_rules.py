@@ -16,6 +16,7 @@ _KEY_WORDS = str.split(
     "secret token key credential bearer auth schlüssel clave clé chave chiave jeton sleutel ключ "
     "токен 密钥 金鑰 秘钥 令牌 トークン キー 토큰 키"
 )
+_KEYWORDS = (*_PASSWORD_WORDS, *_KEY_WORDS)
 _KEYWORD = "(?P<password>{})|{}".format("|".join(_PASSWORD_WORDS), "|".join(_KEY_WORDS))
 
 _VALUE = (
@@ -114,10 +115,13 @@ def secrets_in_syntax(text: str) -> Iterator[Span]:
 def secrets_after_keywords(text: str, *, keys: bool) -> Iterator[Span]:
     """Assignments and sentences. `keys` is false when the text holds nothing as long as a key."""
     lowered = text.replace("İ", "i").lower().replace("mot de passe", "    password")
-    if not any(word in lowered for word in [*_PASSWORD_WORDS, "secret", *_KEY_WORDS * keys]):
+    present = [word for word in _KEYWORDS if word in lowered]
+    if not (keys or "secret" in present or any(word in _PASSWORD_WORDS for word in present)):
         return
     position = 0
-    while keyword := pattern(_KEYWORD).search(lowered, position):
+    for start in sorted(start for word in present for start in _starts(word, lowered)):
+        if start < position or not (keyword := pattern(_KEYWORD).match(lowered, start)):
+            continue
         position = keyword.end()
         if keys or keyword["password"] or keyword[0] == "secret":
             span = _value_after(text, keyword)
@@ -126,6 +130,13 @@ def secrets_after_keywords(text: str, *, keys: bool) -> Iterator[Span]:
                 yield span
             elif run := pattern(_ENDLESS_RUN).match(text, position):
                 position = run.end()
+
+
+def _starts(word: str, text: str) -> Iterator[int]:
+    """Far quicker than one pattern for all the words."""
+    start = -1
+    while (start := text.find(word, start + 1)) >= 0:
+        yield start
 
 
 def _value_after(text: str, keyword: re.Match[str]) -> Span | None:

@@ -1,6 +1,6 @@
 """Finds secrets in text, and masks them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from spacekeeper.store.secrets import context_rules, scanner, token_rules
@@ -15,7 +15,13 @@ _OVERLAP = 1_000
 _OWN_KIND = "the space's secret "
 _MASK = r"\[masked: [^\]\n]{1,200}\]"
 _RUN = r"[\w+/=~-]{16,}"
+_HASH = r"[0-9a-fA-F-]{24}"
 _HASH_OR_ID = rf"(?<![\w-])(?:{UUID}|[0-9a-f]{{7,}})(?![\w-])"
+_SHORTEST_TOKEN = 16
+_LONGEST_ORDINARY = 300
+_MOST_ORDINARY = 50_000
+
+_ordinary: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -82,28 +88,65 @@ def _without_masks(text: str) -> str:
 
 def _spans_in(text: str) -> Iterator[Span]:
     """The most exact rules come first: where spans overlap, the first names the kind."""
-    runs = [run for run in pattern(_RUN).findall(text) if _may_hold_a_key(run)]
-    if runs:
+    words = {word for word in text.split() if len(word) >= _SHORTEST_TOKEN}
+    has_keys = any(map(_runs_in, words))
+    # No token holds a space, so a rule that finds none in any word need not read the text.
+    odd = _odd_among(words) if has_keys else []
+    if _is_in_any(token_rules.shaped_tokens, odd):
         yield from token_rules.shaped_tokens(text)
-        if _needs_scanner(text, runs):
-            yield from scanner.provider_tokens(text)
+    if _needs_scanner(text, odd):
+        yield from scanner.provider_tokens(text)
+    if _is_in_any(token_rules.prefixed_tokens, odd):
         yield from token_rules.prefixed_tokens(text)
     yield from context_rules.secrets_in_syntax(text)
-    yield from context_rules.secrets_after_keywords(text, keys=bool(runs))
-    if runs:
+    yield from context_rules.secrets_after_keywords(text, keys=has_keys)
+    if _is_in_any(unnamed_tokens, odd):
         yield from unnamed_tokens(text)
+
+
+def _is_in_any(rule: Callable[[str], Iterator[Span]], words: list[str]) -> bool:
+    return any(any(rule(word)) for word in words)
+
+
+def _odd_among(words: set[str]) -> list[str]:
+    """Those that some rule takes an interest in. Paths and names recur, so the rest are noted."""
+    if len(_ordinary) > _MOST_ORDINARY:
+        _ordinary.clear()
+    odd = []
+    for word in words - _ordinary:
+        if len(word) > _LONGEST_ORDINARY or _is_odd(word):
+            odd.append(word)
+        else:
+            _ordinary.add(word)
+    return odd
+
+
+def _is_odd(word: str) -> bool:
+    rules = (token_rules.shaped_tokens, token_rules.prefixed_tokens, unnamed_tokens)
+    if pattern(_HASH).search(word) or _has_random_run(word):
+        return True
+    return any(any(rule(word)) for rule in rules)
+
+
+def _runs_in(word: str) -> list[str]:
+    return [run for run in pattern(_RUN).findall(word) if _may_hold_a_key(run)]
 
 
 def _may_hold_a_key(run: str) -> bool:
     return bool(pattern(r"[0-9][A-Za-z]|[A-Z]{2}|[a-z][A-Z0-9]|[a-z]{16}").search(run))
 
 
-def _needs_scanner(text: str, runs: list[str]) -> bool:
+def _has_random_run(word: str) -> bool:
+    unnamed = (pattern(_HASH_OR_ID).sub("", run) for run in _runs_in(word))
+    return any(looks_random(run[-100:], least=16) for run in unnamed)
+
+
+def _needs_scanner(text: str, words: list[str]) -> bool:
     """Loading it is slow, and it only matches random text. A bare hash also needs a keyword."""
-    if any(looks_random(pattern(_HASH_OR_ID).sub("", run)[-100:], least=16) for run in runs):
+    if any(map(_has_random_run, words)):
         return True
-    assigned_hash = r"(?i)(?:key|token|secret|api|auth)[^\n]{0,24}?[=:][ \"']{0,3}[0-9a-f-]{24}"
-    return bool(pattern(assigned_hash).search(text))
+    assigned_hash = rf"(?i:key|token|secret|api|auth)[^\n]{{0,24}}?[=:][ \"']{{0,3}}{_HASH}"
+    return any(map(pattern(_HASH).search, words)) and bool(pattern(assigned_hash).search(text))
 
 
 def _merge(text: str, spans: list[Span]) -> list[Finding]:
