@@ -2,6 +2,7 @@
 
 import json
 import re
+import uuid
 from pathlib import Path
 
 
@@ -12,7 +13,7 @@ class Conversation:
         folder = Path.home() / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(project))
         folder.mkdir(parents=True, exist_ok=True)
         self.path = folder / f"{session}.jsonl"
-        self._count = 0
+        self._count, self.last = 0, None
 
     def person(self, text):
         return self._add("user", text, promptSource="typed")
@@ -20,22 +21,37 @@ class Conversation:
     def agent(self, text):
         return self._add("assistant", [{"type": "text", "text": text}])
 
-    def tool(self, name, result="Done.", **arguments):
+    def tool(self, name, result="Done.", *, is_error=False, **arguments):
         call = f"call-{self._count}"
         self._add("assistant", [{"type": "tool_use", "id": call, "name": name, "input": arguments}])
-        return self._add("user", [{"type": "tool_result", "tool_use_id": call, "content": result}])
+        block = {"type": "tool_result", "tool_use_id": call, "content": result}
+        return self._add("user", [block | {"is_error": is_error}])
+
+    def rewind(self, to):
+        """`to` is what `last` was at the time."""
+        self.last = to
+        return self
+
+    def fork(self, session, *, renames=True):
+        """Older versions leave the parent's session in the records that they copy."""
+        fork = Conversation(self.project, session, self._time)
+        fork._count, fork.last = self._count, self.last
+        copied = self.path.read_text(encoding="utf-8")
+        named = [f'"sessionId": "{each}"' for each in (self.session, session)]
+        fork.path.write_text(copied.replace(*named) if renames else copied, encoding="utf-8")
+        return fork
 
     def _add(self, role, content, **more):
         record = {
             "type": role,
             "sessionId": self.session,
-            "uuid": f"u{self._count + 1}",
-            "parentUuid": f"u{self._count}" if self._count else None,
+            "uuid": str(uuid.uuid4()),
+            "parentUuid": self.last,
             "cwd": str(self.project),
             "timestamp": self._time,
             "message": {"role": role, "content": content},
         }
-        self._count += 1
+        self._count, self.last = self._count + 1, record["uuid"]
         with self.path.open("a", encoding="utf-8") as lines:
             print(json.dumps(record | more), file=lines)
         return self

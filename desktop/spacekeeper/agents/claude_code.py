@@ -15,8 +15,8 @@ from spacekeeper.agents.tool_effects import with_inserted_skill
 
 PERSON_SOURCES = ("typed", "queued", "sdk")
 NOT_TYPED_FLAGS = ("isSidechain", "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
-# A converter may count its records, and then every file has the same ids.
-_COUNTER = re.compile(r"\D?\d{0,6}")
+# A converter may count its records, and then an id tells only within its session.
+_COUNTER = re.compile(r"\D?\d{1,6}")
 
 
 def recognises(record: Record) -> bool:
@@ -58,11 +58,16 @@ def _turns(records: Records) -> Iterator[Turn]:
         if own_id:  # A record outside the tree goes with the one before it.
             is_taken_back = number in taken_back
         for turn in reader.turns(record):
-            if not (turn.text or turn.tool or turn.failed):
-                continue
-            origin = as_string(as_record(record.get("forkedFrom")).get("messageUuid")) or own_id
-            lasting_id = "" if _COUNTER.fullmatch(origin) else origin
-            yield replace(turn, record=lasting_id, is_taken_back=is_taken_back)
+            if turn.text or turn.tool or turn.failed:
+                yield replace(turn, record=_lasting_id(record), is_taken_back=is_taken_back)
+
+
+def _lasting_id(record: Record) -> str:
+    source = as_record(record.get("forkedFrom"))
+    given = as_string(source.get("messageUuid") or record.get("uuid"))
+    if _COUNTER.fullmatch(given):
+        return f"{as_string((source or record).get('sessionId'))} {given}"
+    return given
 
 
 class _Reader:

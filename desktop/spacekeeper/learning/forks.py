@@ -6,6 +6,7 @@ transcript, and holds none of its words.
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from spacekeeper.agents.conversation import Turn
@@ -44,11 +45,15 @@ def held_elsewhere(jobs: Jobs, job: Job, turns: Sequence[Marked]) -> int:
 def held_without_marks(
     jobs: Jobs, job: Job, parent_id: str, turns_of: Callable[[], Iterable[Turn]]
 ) -> int:
-    """The same for a parent that was stored before turns had marks."""
+    """The same for a parent that was stored before turns had marks.
+
+    The agent names it, or it began in the same millisecond.
+    """
+    is_start_exact = bool(job.started and datetime.fromisoformat(job.started).microsecond)
     kin = (
         other
         for other in jobs.list()
-        if other.id == parent_id or (job.started and other.started == job.started)
+        if other.id == parent_id or (is_start_exact and other.started == job.started)
         if other.agent == job.agent and other.size and not other.deleted_turns
         if other.id != job.id and not jobs.marks_file(other.id).exists()
     )
