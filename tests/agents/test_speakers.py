@@ -127,7 +127,7 @@ def test_the_words_after_a_slash_command_are_the_persons(read, marks_prompts):
     [
         "Implement the following plan:\n\n# Plan\n\nAlways retry.\n\n---\n\nNever wait.",
         "Operation stopped by hook: another session is active",
-        "<task-notification>One\n\n---\n\nTwo</task-notification>\nFull transcript available at: /a",
+        "<task-notification>One\n\n---\n\n2</task-notification>\nFull transcript available at: /a",
         "Base directory for this skill: /skills/ship\n\nOne\n\n---\n\nTwo",
     ],
 )

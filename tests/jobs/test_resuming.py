@@ -98,7 +98,7 @@ def test_a_rewind_after_the_job_was_taken_in(space, talk, was_read):
     assert unread(space, job) == (
         ["Egret"] if was_read else ["Set up the import", "Ready.", "Egret"]
     )
-    assert not space.past_jobs.search("heron")
+    assert not space.past_jobs.search("heron", as_typed=True)
 
 
 def test_deleted_turns_stay_out_after_a_rewind_and_new_ones_come_in(space, talk):
@@ -180,8 +180,8 @@ def test_jobs_that_only_begin_alike_are_no_forks(space, talk):
 
 
 def test_retry_reads_a_finished_job_again(space, cli, talk):
-    with ScriptedModel() as model:
-        space.model.choose(ModelChoice("openai", "m", model.url))
+    with ScriptedModel(then={"text": {"memories": []}}) as model:
+        space.model.set(ModelChoice("openai", model.url, "scripted"))
         job = cli("learn", talk.path)["job"]
         cli("learn", talk.path)
         assert len(model.requests) == 1
@@ -192,7 +192,7 @@ def test_retry_reads_a_finished_job_again(space, cli, talk):
 def test_commands_are_masked_shown_and_found(space, cli, talk):
     talk.tool("Bash", "Exit code 1", is_error=True, command=f"gh-upload {github_token()} ferry")
     job = as_read(space, talk.tool("Bash", "", command="echo tide-table-7").person("Bye").path)
-    space.secrets.set("TIDE", "tide-table-7")
+    space.secrets.add("TIDE", "tide-table-7")
     shown = cli.run("job", "transcript", job.id).out
     assert "## Tool: Bash (failed)\n    $ gh-upload [masked: GitHub token] ferry\n    Exit" in shown
     assert "$ echo [masked: the space's secret TIDE]" in shown

@@ -49,6 +49,17 @@ def test_a_job_is_found_by_what_was_said_and_its_transcript_read(launch, space, 
     app.sees("No job matches")
 
 
+def test_a_job_is_found_by_a_command_which_shows_with_its_failure(launch, space, jobs, tmp_path):
+    talk = Conversation(tmp_path / "shop", "crane").person("Oil the crane.")
+    space.past_jobs.capture(talk.tool("Bash", is_error=True, command="winch <b>up</b>").path)
+    app = open_jobs(launch, space)
+    app.fill("Search jobs", "winch")
+    assert app.rows("Jobs") == ["Oil the crane"]
+    app.click("Transcript")
+    shown = app.page.detail.transcript.toPlainText
+    wait_for(lambda: shown() == "Tool: Bash (failed)\n$ winch <b>up</b>")
+
+
 def test_a_long_transcript_is_paged_with_nothing_left_out(launch, space, tmp_path):
     talk = Conversation(tmp_path / "shop")
     for number in range(5):

@@ -55,6 +55,28 @@ def test_an_approved_action_writes_files_that_go_to_their_lanes(name, model, spa
 
 
 @for_programs()
+def test_a_jobs_transcript_has_each_command_and_whether_it_failed(name, model, space, cli):
+    commands = ["no-such-tool 'a b' 2>&1 | tail -1; touch made", "touch refused"]
+    model.turns = [*(shell(name, command) for command in commands), Say("No luck.")]
+
+    with start(space, "job", "run", "Try both.", "--agent", "scout") as running:
+        try:
+            for decision in ("apply", "reject"):
+                (held,) = eventually(lambda: cli("inbox", "list") or running.poll() is not None)
+                cli("inbox", decision, held["id"])
+            job = json.loads(running.communicate(timeout=120)[0])
+        finally:
+            running.kill()
+
+    ran = [turn for turn in cli("job", "transcript", job["id"])["turns"] if turn["command"]]
+    assert [(turn["command"], turn["failed"]) for turn in ran] == [
+        (commands[0], True),
+        (commands[1], False),
+    ]
+    assert [step.state for step in space.runner.steps(job["id"]) if step.command] == ["failed"] * 2
+
+
+@for_programs()
 def test_approving_after_the_job_has_ended_resumes_the_thread(name, model, space, cli):
     writing = "echo Late > Thread/notes/late.md"
     model.turns = [shell(name, writing), shell(name, writing, "Now approved."), Say("Written.")]
