@@ -22,6 +22,7 @@ from spacekeeper.memory.table import MemoryTable
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.review.table import ProposalTable
 from spacekeeper.skills import table as skill_table
+from spacekeeper.skills import wiring as skill_wiring
 from spacekeeper.store import founding, known_spaces, recovery, roots
 from spacekeeper.store.activity import Activity
 from spacekeeper.store.actors import Actor, this_person
@@ -113,6 +114,7 @@ class Space:
         store.judge_claimed = self._judge_claimed
         team_wiring.connect(store, self.inbox)
         store.guards.append(partial(routine_record.admit, store))
+        store.guards.append(partial(skill_wiring.admit, store))
         self.inbox.on_decision["action"] = lambda *decision: self.runner.held.decide(*decision)
         self.inbox.on_decision["task"] = lambda *decision: self.board.decide(*decision)
         self._roots: dict[str, Space] = {}
@@ -468,6 +470,7 @@ class Space:
 
     def tend(self) -> None:
         """Bring the generated files up to date. Opening and closing do it too."""
+        skill_wiring.tend(self._store)
         team_wiring.tend(self._store)
         self._index_file.refresh()
         for name in self._store.roots.existing():

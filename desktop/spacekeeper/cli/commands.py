@@ -101,6 +101,8 @@ def written(outcome: "Outcome", done: str) -> Answer:
     data = {"status": outcome.status, "id": outcome.id, "revision": outcome.revision}
     if outcome.status == "proposed":
         text = f"Proposed as {outcome.id}. It waits in the Inbox for a person."
+    elif outcome.note:
+        text = f"{outcome.note}."
     else:
         text = f"{done} {outcome.id}" if outcome.revision else "Nothing needed changing."
     return Answer(data | {"warnings": outcome.warnings}, text, outcome.warnings)

@@ -172,6 +172,7 @@ def text_for(proposal: Proposal) -> str:
     else:
         lines.append(f"  From {proposal.actor}: {proposal.reason}")
         lines += [f"  In the job {evidence.job}"] if evidence.job else []
+        lines += ["", proposal.text, ""] if proposal.kind == "powers" else []
     return "\n".join(lines)
 
 

@@ -182,7 +182,7 @@ def inspect(space: Space, arguments: Arguments) -> Answer:
     "skill review", NAME, arg("--seen", "refuse if it has changed since `inspect`", metavar="STATE")
 )
 def review(space: Space, arguments: Arguments) -> Answer:
-    """Mark a skill as reviewed."""
+    """Mark a skill as reviewed, and allow what it runs on this machine."""
     return written(space.skills.review(arguments.name, seen=arguments.seen), "Reviewed")
 
 
@@ -246,6 +246,7 @@ def _card(skill: Skill) -> str:
     facts = {
         skill.origin: True,
         "not reviewed": not skill.reviewed,
+        "held back from agents": skill.held_back,
         "self-evolving": skill.self_evolving,
         "switched off": not skill.enabled,
         f"{len(skill.proposals)} waiting": skill.proposals,

@@ -27,7 +27,9 @@ class SkillCopies:
         self.refusals: list[str] = []
 
     def wanted(self) -> list[str]:
-        return [skill.name for skill in self._skills.list() if skill.enabled]
+        return [
+            skill.name for skill in self._skills.list() if skill.enabled and not skill.held_back
+        ]
 
     def sync(self, wanted: list[str]) -> None:
         folder = self.folder
@@ -59,6 +61,9 @@ class SkillCopies:
         elif edits or self._is_behind(name) or not folder.is_whole(name):
             blocked = folder.write(name, self._skills.contents(name), list(edits))
             self.refusals += [f"{path} is not the skill's, and was left." for path in blocked]
+        for manifest in (folder.folder / name).glob(".*-plugin/plugin.json"):
+            if f"{manifest.parent.name}/{manifest.name}" not in folder.copies.get(name, ()):
+                self.refusals.append(f"{manifest} is not the skill's, and makes it a plugin.")
 
     def _added_with(self, name: str, edits: Mapping[str, Edited]) -> dict[str, Edited]:
         texts = [path for path in edits if path.lower().endswith(".md")]

@@ -1,6 +1,9 @@
 """Telling cheaply whether a connection's copies of the skills are behind the space."""
 
+import zlib
+
 from spacekeeper.connect import registry
+from spacekeeper.skills.table import any_has_powers
 from spacekeeper.store.paths import below
 from spacekeeper.store.store import Store
 
@@ -12,7 +15,11 @@ _LATEST = """
 
 def skills_revision(store: Store) -> str:
     row = store.cache.db.execute(_LATEST, below("skills")).fetchone()
-    return str(row[0]) if row else ""
+    revision = str(row[0]) if row else ""
+    if not any_has_powers(store):
+        return revision
+    # Allowing a skill is no revision.
+    return f"{revision} {zlib.crc32(ascii(sorted(store.local.get('trusted'))).encode())}"
 
 
 def copies_are_behind(store: Store) -> bool:

@@ -8,6 +8,7 @@ from spacekeeper.review.proposal import Evidence, Summary
 from spacekeeper.skills.hidden import has_invisible
 from spacekeeper.skills.names import folder_of, require_name, require_path
 from spacekeeper.skills.soundness import require_sound
+from spacekeeper.skills.trust import adds_powers
 from spacekeeper.store.actors import Actor
 from spacekeeper.store.change import Change, Edit
 from spacekeeper.store.draft import Draft
@@ -30,6 +31,7 @@ def describe(store: Store, agent: Actor, edits: Sequence[Edit], job: str = "") -
         action, reason = _of_skill(store, name, edits)
         summary = Summary("skill", name, name, evidence=Evidence(job=job))
         waits = action != "edit" or any(has_invisible(edit.content or b"") for edit in edits)
+        waits = waits or adds_powers(store, name, edits)
     else:
         action, verb = _deed(named)
         summary, waits = _of_files(store, named, Evidence(job=job)), False

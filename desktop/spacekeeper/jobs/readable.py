@@ -17,7 +17,7 @@ from spacekeeper.memory import table
 from spacekeeper.memory.record import is_archived
 from spacekeeper.memory.table import index_line
 from spacekeeper.review.choices import text_or_none
-from spacekeeper.skills.entries import Entries
+from spacekeeper.skills.shelf import is_given
 from spacekeeper.store import roots
 from spacekeeper.store.paths import MEMORY_INDEX, is_safe
 from spacekeeper.store.rules import SKILL_FILE, skill_of
@@ -36,9 +36,9 @@ def _is_given_memory(store: Store, path: str) -> bool:
     return store.gives_memory and not is_archived(path)
 
 
-def _is_enabled_skill(store: Store, path: str) -> bool:
+def _is_given_skill(store: Store, path: str) -> bool:
     name = skill_of(path)
-    return bool(store.cache.file(f"skills/{name}/{SKILL_FILE}")) and Entries(store).of(name).enabled
+    return bool(store.cache.file(f"skills/{name}/{SKILL_FILE}")) and is_given(store, name)
 
 
 def _is_in_room(store: Store, _path: str) -> bool:
@@ -50,7 +50,7 @@ OPEN_TO_JOBS: tuple[tuple[str, Callable[[Store, str], bool]], ...] = (
     (r"memory/.+", _is_given_memory),
     (r"tasks\.md|knowledge/(?:events|context)\.md", lambda *_: True),
     (r"knowledge/ledgers/.+", lambda store, path: path == ledger_of(store.actor.routine or "/")),
-    (r"skills/[^/]+/.+", _is_enabled_skill),
+    (r"skills/[^/]+/.+", _is_given_skill),
     (r"threads/.+", _is_in_room),
     (r"smriti\.md|roster\.md|decisions/log\.md", lambda *_: True),  # Served by `as_given`.
     (r"runs/.+", lambda store, _: store.settings.switch("memory.search_past_jobs")),

@@ -21,6 +21,7 @@ class Entry:
     id: str = field(default_factory=lambda: os.urandom(6).hex())
     origin: str = IMPORTED
     reviewed: bool = False
+    seen: str = ""  # The state of its files at the last review.
     self_evolving: bool = False
     enabled: bool = True
     source: str = ""

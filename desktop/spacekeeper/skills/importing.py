@@ -8,6 +8,7 @@ from pathlib import Path
 from spacekeeper.errors import SpaceError
 from spacekeeper.skills.arrival import Arrival, read_in
 from spacekeeper.skills.entries import Entries
+from spacekeeper.skills.identity import same_skill
 from spacekeeper.skills.installing import Installed, OnClash, land
 from spacekeeper.skills.names import free_name
 from spacekeeper.skills.sources.agent_folders import skill_folders
@@ -93,15 +94,7 @@ class Importing(Writer):
         if not entry.source:
             raise SpaceError("no_source", f"{name} was not installed from a source.")
         with self.survey([entry.source], cancel=cancel) as survey:
-            # It may have moved within its source.
-            matches = [found for found in survey.found if found.inside == entry.inside]
-            names = (name, entry.inside.rpartition("/")[2])
-            if len(matches) != 1:
-                matches = [found for found in survey.found if found.name in names]
-            if not matches:
-                Installed(refused=survey.refused).require_any()
-                raise SpaceError("not_found", f"{entry.source} no longer holds {name}.")
-            arrival = read_in(matches[0], self._store.gate(), cancel)
+            arrival = same_skill(self._store, name, survey, cancel)
         with self._changing(name):
             self._require(name)
             return Updating(self._store, name, arrival, why).run("skill.update")

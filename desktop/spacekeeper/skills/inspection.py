@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from spacekeeper.skills import hidden
-from spacekeeper.skills.format import fields_of
 from spacekeeper.skills.names import folder_of
+from spacekeeper.skills.powers import Power, powers_of
 from spacekeeper.skills.shelf import Content, state_of
-from spacekeeper.store.rules import SKILL_FILE
 from spacekeeper.store.secrets.detection import find_secrets
 from spacekeeper.store.store import Store
 from spacekeeper.text.lines import shorten
@@ -20,10 +19,7 @@ _SCRIPT = re.compile(
 )
 _ADDRESS = re.compile(r"\b(?:https?|wss?|s?ftp|ssh|git)://[^\s<>\"'`)\]\\]*[^\s<>\"'`)\]\\.,;:*]")
 _MASKED = re.compile(r"\[masked: [^\]\n]+\]")
-# Some agents run these while they load the skill.
-_INLINE_COMMAND = re.compile(r"(?<!\S)!`[^`\n]+`")
 _TOOL = re.compile(r"[^\s,()\[\]\"']+(?:\([^)]*\))?")
-_TOOL_KEYS = ("allowed-tools", "allowed_tools", "tools")
 _LONGEST_SHOWN = 300
 
 
@@ -47,12 +43,12 @@ class Inspection:
 
 def inspect(store: Store, name: str, contents: Sequence[Content]) -> Inspection:
     texts = {file.path: hidden.readable(file.data) for file in contents}
-    main, prefix = texts.get(SKILL_FILE, ""), f"{folder_of(name)}/"
+    powers, prefix = powers_of({file.path: file.data for file in contents}), f"{folder_of(name)}/"
     return Inspection(
         state=state_of(list(contents)),
-        scripts=(*_scripts(contents), *_matches(_INLINE_COMMAND, {SKILL_FILE: main})),
+        scripts=(*_scripts(contents), *(_note(p) for p in powers if p.kind == "Command")),
         addresses=tuple(_matches(_ADDRESS, texts)),
-        tools=tuple(_tools(main)),
+        tools=tuple(_tools(powers)),
         comments=tuple(Note(p, *h) for p, text in texts.items() for h in hidden.comments(p, text)),
         invisible=tuple(Note(p, *h) for p, text in texts.items() for h in hidden.invisible(text)),
         secrets=(
@@ -84,12 +80,14 @@ def _matches(pattern: re.Pattern[str], texts: dict[str, str]) -> Iterator[Note]:
                 yield Note(path, number, shorten(found, _LONGEST_SHOWN))
 
 
-def _tools(text: str) -> Iterator[Note]:
-    for entry in fields_of(text).entries:
-        line = text.count("\n", 0, max(0, text.find(entry.source))) + 1
-        if entry.key == "hooks":
-            yield Note(SKILL_FILE, line, shorten(entry.source, _LONGEST_SHOWN))
-        elif entry.key in _TOOL_KEYS:
-            value = entry.value
-            tools = value if isinstance(value, list) else _TOOL.findall(str(value))
-            yield from (Note(SKILL_FILE, line, str(tool)) for tool in tools)
+def _tools(powers: Sequence[Power]) -> Iterator[Note]:
+    for power in powers:
+        if power.kind == "Tools" and "tools" in (field := power.text.partition(":"))[0]:
+            tools = _TOOL.findall(field[2])
+            yield from (Note(power.file, power.line, tool) for tool in tools if tool != "-")
+        elif power.kind not in ("Command", "File that they use"):
+            yield _note(power)
+
+
+def _note(power: Power) -> Note:
+    return Note(power.file, power.line or 1, shorten(power.text, _LONGEST_SHOWN))

@@ -24,6 +24,13 @@ class SkillRevision(NamedTuple):
     files: tuple[str, ...]  # Those that it changed.
 
 
+class PastStep(NamedTuple):
+    number: int
+    actor: str
+    actor_id: str
+    action: str
+
+
 class Removed(NamedTuple):
     name: str
     time: str
@@ -63,6 +70,24 @@ class Past:
                 found.append(SkillRevision(revision, time, actor, reason, action, name, files))
         return found
 
+    def steps(self) -> list[PastStep]:
+        """Its revisions and its reviews, newest first."""
+        columns = "SELECT number, actor, actor_id, action FROM revisions"
+        query = (
+            f"{columns} JOIN touches USING (number) WHERE path > :low AND path < :high "
+            f"AND number >= :first AND number < :end UNION {columns} WHERE action = 'skill.review' "
+            "AND reason = :reason AND number >= :first AND number < :end ORDER BY number DESC"
+        )
+        found = []
+        for name, first, end in self._spans:
+            low, high = below(folder_of(name))
+            span = {"low": low, "high": high, "first": first, "end": end, "reason": reviewed(name)}
+            found += [PastStep(*row) for row in self._db.execute(query, span)]
+        return found
+
+    def as_arrived(self) -> dict[str, Tracked]:
+        return self.files_at(self._arrival)
+
     def number_of(self, revision: str) -> int:
         query = "SELECT number FROM revisions WHERE change = ?"
         return int(
@@ -90,7 +115,7 @@ class Past:
         try:
             return self.files_at(self.number_of(entry.base))
         except SpaceError:
-            return self.files_at(self._arrival)
+            return self.as_arrived()
 
     def last_review(self) -> str | None:
         """The revision in which a person last marked it reviewed."""

@@ -4,6 +4,7 @@ import builtins
 from dataclasses import replace
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.skills import trust
 from spacekeeper.skills.entries import Entries, Entry
 from spacekeeper.skills.format import with_name
 from spacekeeper.skills.hidden import has_invisible
@@ -52,7 +53,9 @@ class Revisions(Writer):
         past, read = self._past(name), self._store.history.content
         new = new or self.history(name)[0].revision
         after = self._files_at(past, new)
-        before = self._files_at(past, old) if old else past.files_at(past.number_of(new) - 1)
+        before = (
+            self._files_at(past, old) if old else self._open(past.files_at(past.number_of(new) - 1))
+        )
         changes = []
         for path in sorted(before.keys() | after.keys()):
             sides = (before.get(path), after.get(path))
@@ -116,7 +119,13 @@ class Revisions(Writer):
         return then if is_whole else replace(today, reviewed=today.reviewed and then.reviewed)
 
     def _files_at(self, past: Past, revision: str) -> dict[str, Tracked]:
-        return past.files_at(past.number_of(revision))
+        return self._open(past.files_at(past.number_of(revision)))
+
+    def _open(self, files: dict[str, Tracked]) -> dict[str, Tracked]:
+        store = self._store
+        if not (store.actor.is_person or trust.is_allowed(store, trust.fingerprint(store, files))):
+            raise SpaceError("refused", "Nobody on this machine has allowed that revision.")
+        return files
 
     def _past(self, name: str) -> Past:
         if not is_safe(name) or "/" in name:

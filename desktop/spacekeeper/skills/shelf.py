@@ -1,7 +1,6 @@
-"""Reading skills. To an agent, one that is switched off is not there."""
+"""Reading skills. To an agent, one that is switched off or held back is not there."""
 
 import builtins
-import hashlib
 import json
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.review import table as proposals
 from spacekeeper.review.choices import text_or_none
 from spacekeeper.review.proposal import Proposal
+from spacekeeper.skills import review_mark, trust
 from spacekeeper.skills.entries import Entries
 from spacekeeper.skills.format import FormatProblem
 from spacekeeper.skills.names import folder_of
@@ -39,6 +39,7 @@ class Skill:
     updated: str
     updated_by: str
     problems: tuple[FormatProblem, ...]  # Without `fixed`; `format_problems` gives that.
+    held_back: bool = False  # It has powers that nobody on this machine has allowed.
 
     @property
     def path(self) -> str:
@@ -120,7 +121,12 @@ class Shelf:
     def may_evolve(self, name: str) -> bool:
         """Whether an agent's change applies at once."""
         entry = Entries(self._store).of(name)
-        return self._exists(name) and entry.enabled and entry.self_evolving and entry.reviewed
+        return (
+            self._exists(name)
+            and entry.self_evolving
+            and is_given(self._store, name)
+            and review_mark.is_reviewed(self._store, name, entry)
+        )
 
     def _exists(self, name: str) -> bool:
         main = f"{folder_of(name)}/{SKILL_FILE}"
@@ -128,24 +134,25 @@ class Shelf:
 
     def _require(self, name: str) -> None:
         if not self._exists(name) or not (
-            self._store.actor.is_person or Entries(self._store).of(name).enabled
+            self._store.actor.is_person or is_given(self._store, name)
         ):
             raise no_skill(name)
 
     def _select(self, clause: str, *values: str) -> builtins.list[Skill]:
         store = self._store
         entries, waiting = Entries(store), self._waiting()
-        found = []
+        found, held = [], trust.withheld(store, *values)
         for name, description, listed, time, actor in store.cache.db.execute(
             f"{_LISTING} {clause}", values
         ).fetchall():
             entry = entries.of(name)
-            if entry.enabled or store.actor.is_person:
+            if (entry.enabled and name not in held) or store.actor.is_person:
                 problems = tuple(FormatProblem(*row) for row in json.loads(listed))
-                switches = (entry.reviewed, entry.self_evolving, entry.enabled)
+                reviewed = review_mark.is_reviewed(store, name, entry)
+                switches = (reviewed, entry.self_evolving, entry.enabled)
                 ids = tuple(waiting.get(name, ()))
                 known = (name, description, entry.origin, *switches, entry.source, ids)
-                found.append(Skill(*known, time, actor, problems))
+                found.append(Skill(*known, time, actor, problems, held_back=name in held))
         return found
 
     def _waiting(self) -> dict[str, builtins.list[str]]:
@@ -157,6 +164,11 @@ class Shelf:
             ):
                 waiting.setdefault(subject_today(store, proposal), []).append(proposal.id)
         return waiting
+
+
+def is_given(store: Store, name: str) -> bool:
+    """Whether agents get it, by any way."""
+    return Entries(store).of(name).enabled and not trust.withheld(store, name)
 
 
 def matching(skills: list[Skill], query: str, only: str) -> list[Skill]:
@@ -183,8 +195,7 @@ def subject_today(store: Store, proposal: Proposal) -> str:
 
 def state_of(contents: list[Content]) -> str:
     """Differs whenever any file of the skill does."""
-    facts = [(file.path, file.hash, file.executable) for file in contents]
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+    return review_mark.state_of((file.path, file.hash, file.executable) for file in contents)
 
 
 def no_skill(name: str) -> SpaceError:

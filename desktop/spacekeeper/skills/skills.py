@@ -10,6 +10,7 @@ from typing import Any
 
 from spacekeeper.assets import RESOURCES
 from spacekeeper.errors import SpaceError
+from spacekeeper.skills import trust
 from spacekeeper.skills.entries import WRITTEN, Entries, Entry
 from spacekeeper.skills.files import Files
 from spacekeeper.skills.format import with_name
@@ -59,9 +60,12 @@ class Skills(Files, Revisions, Importing):
             for file in contents:
                 path = f"{folder_of(new_name)}/{file.path}"
                 draft.write(path, _named(file, new_name), executable=file.executable)
-            entry = Entry(origin=old.origin, reviewed=old.reviewed, enabled=old.enabled)
+            entry = Entry(origin=old.origin, reviewed=self.get(name).reviewed, enabled=old.enabled)
             deed = f"Copied the skill {name} to {new_name}"
-            return self._submit(new_name, "duplicate", deed, draft, why, {new_name: entry})
+            outcome = self._submit(new_name, "duplicate", deed, draft, why, {new_name: entry})
+            if outcome.status == "applied" and not trust.withheld(self._store, name):
+                trust.allow(self._store, new_name)
+            return outcome
 
     def remove(self, name: str, *, why: Why = UNSAID) -> Outcome:
         with self._changing(name) as draft:
@@ -82,7 +86,7 @@ class Skills(Files, Revisions, Importing):
     def evolve(self, name: str, on: bool) -> Outcome:
         deed = f"Switched Self-evolving {'on' if on else 'off'} for {name}"
         outcome = self._switch(name, "evolve", deed, self_evolving=on)
-        if on and not Entries(self._store).of(name).reviewed:
+        if on and not self.get(name).reviewed:
             return replace(outcome, warnings=(f"Agents' changes wait until {name} is reviewed.",))
         return outcome
 
@@ -90,12 +94,19 @@ class Skills(Files, Revisions, Importing):
         return inspect(self._store, name, self.contents(name))
 
     def review(self, name: str, *, seen: str | None = None) -> Outcome:
-        """With `seen`, an inspection's state, a skill that has changed since is not marked."""
+        """With `seen`, an inspection's state, a skill that has changed since is not marked.
+
+        It also allows the skill's powers on this machine.
+        """
         self._store.actor.require_person("mark a skill reviewed")
         with self._changing(name):
-            if seen is not None and seen != state_of(self.contents(name)):
+            state = state_of(self.contents(name))
+            if seen not in (None, state):
                 raise SpaceError("conflict", f"{name} has changed since it was shown. Look again.")
-            return self._switch(name, "review", reviewed(name), reviewed=True)
+            was_held = trust.withheld(self._store, name)
+            outcome = self._switch(name, "review", reviewed(name), reviewed=True, seen=state)
+            trust.allow(self._store, name)
+        return replace(outcome, note=f"Allowed {name} on this machine") if was_held else outcome
 
     def export(self, name: str, to: str | os.PathLike[str] = ".", *, force: bool = False) -> Path:
         """Write a zip: the file `to`, or NAME.zip in that folder."""

@@ -20,7 +20,11 @@ class SkillTable:
         CREATE TABLE IF NOT EXISTS skills (
             name TEXT PRIMARY KEY, description TEXT, problems TEXT) WITHOUT ROWID;
         CREATE TABLE IF NOT EXISTS skill_files (
-            name TEXT, path TEXT, size INT, invisible INT, PRIMARY KEY (name, path)) WITHOUT ROWID;
+            name TEXT, path TEXT, size INT, invisible INT, has_powers INT,
+            PRIMARY KEY (name, path)) WITHOUT ROWID;
+        CREATE INDEX IF NOT EXISTS skills_with_powers ON skill_files (name) WHERE has_powers;
+        CREATE INDEX IF NOT EXISTS skill_reviews ON revisions (reason)
+            WHERE action = 'skill.review';
         CREATE TABLE IF NOT EXISTS skill_problems (code TEXT, path TEXT, message TEXT);
     """
 
@@ -29,10 +33,12 @@ class SkillTable:
 
     def add(self, db: sqlite3.Connection, file: Tracked, content: bytes, time: str) -> None:
         from spacekeeper.skills.hidden import has_invisible
+        from spacekeeper.skills.powers import powers_in
 
         if name := skill_of(file.path):
-            row = (name, file.path, len(content), has_invisible(content))
-            db.execute("INSERT INTO skill_files VALUES (?, ?, ?, ?)", row)
+            has_powers = any(powers_in(file.path.split("/", 2)[2], content))
+            row = (name, file.path, len(content), has_invisible(content), has_powers)
+            db.execute("INSERT INTO skill_files VALUES (?, ?, ?, ?, ?)", row)
             if file.path == f"skills/{name}/{SKILL_FILE}":
                 _describe(db, name, file.path, content)
         elif file.path == skill_switches.PATH:
@@ -51,6 +57,10 @@ class SkillTable:
     def clear(self, db: sqlite3.Connection) -> None:
         for table in ("skills", "skill_files", "skill_problems"):
             db.execute(f"DELETE FROM {table}")
+
+
+def any_has_powers(store: Store) -> bool:
+    return bool(store.cache.db.execute("SELECT 1 FROM skill_files WHERE has_powers").fetchone())
 
 
 def problems(store: Store) -> list[Problem]:

@@ -15,6 +15,7 @@ from spacekeeper.skills.hidden import has_invisible
 from spacekeeper.skills.names import folder_of, require_name
 from spacekeeper.skills.shelf import Shelf
 from spacekeeper.skills.soundness import require_sound
+from spacekeeper.skills.trust import adds_powers
 from spacekeeper.store import skill_switches
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
@@ -58,7 +59,8 @@ class Writer(Shelf):
         hides_text = any(has_invisible(edit.content or b"") for edit in draft.edits)
         change = Change(store.actor, f"skill.{action}", why.reason or deed, draft.edits)
         waits = store.must_wait(change) or (
-            not store.actor.is_person and bool(entries or hides_text)
+            not store.actor.is_person
+            and bool(entries or hides_text or adds_powers(store, name, draft.edits))
         )
         if why.job and not waits:
             change = replace(change, reason=f"{change.reason} (job {why.job})")

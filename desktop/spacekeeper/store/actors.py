@@ -57,6 +57,12 @@ def this_person() -> Actor:
     return Actor("person", profile["name"] or login_name(), profile["id"])
 
 
+def is_of_this_account(actor: str, actor_id: str) -> bool:
+    """Whether a revision's author is a person at this account, under any name."""
+    (kind, _, name), own = actor.partition(":"), _profile()["id"]
+    return kind == "person" and actor_id in (own, _derived(own, name))
+
+
 def is_person_named() -> bool:
     return bool(os.environ.get("SPACEKEEPER_PERSON") or _profile()["name"])
 

@@ -75,6 +75,7 @@ class Outcome:
     id: str
     revision: str | None = None  # None where there was nothing to change.
     warnings: tuple[str, ...] = ()
+    note: str = ""  # What was decided for this machine alone, which no revision says.
 
 
 class Problem(NamedTuple):

@@ -75,7 +75,8 @@ def merged(base: bytes | None, current: bytes | None, wanted: bytes | None) -> t
         if key in new:
             was, ours, theirs = old.get(key, {}), dict(now.get(key, {})), new[key]
             for field in (f for f in {**was, **theirs} if was.get(f) != theirs.get(f)):
-                conflict |= ours.get(field) not in (was.get(field), theirs.get(field))
+                clashes = ours.get(field) not in (was.get(field), theirs.get(field))
+                conflict |= clashes and field != "seen"  # Of two reviews, either will do.
                 ours[field] = theirs.get(field)
             name = str(ours.pop(""))
             come[name] = {field: value for field, value in ours.items() if value is not None}

@@ -3,11 +3,14 @@
 import builtins
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.review.choices import Review
 from spacekeeper.review.inbox import Inbox
 from spacekeeper.review.proposal import Evidence, Proposal
 from spacekeeper.review.ranking import ranked
+from spacekeeper.skills.table import any_has_powers
 from spacekeeper.store.change import Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.replay import FileChange
@@ -27,7 +30,7 @@ class JointInbox(Inbox):
         self._inbox_of = inbox_of
 
     def list(self) -> list[Proposal]:
-        found = super().list()
+        found = [*super().list(), *self._questions()]
         for name in self._store.roots.existing():
             found += [replace(proposal, root=name) for proposal in self._inbox_of(name).list()]
         return ranked(found)
@@ -35,9 +38,11 @@ class JointInbox(Inbox):
     def get(self, proposal_id: str) -> Proposal:
         if name := self._root_of(proposal_id):
             return replace(self._inbox_of(name).get(proposal_id), root=name)
-        return super().get(proposal_id)
+        return self._question(proposal_id) or super().get(proposal_id)
 
     def changes(self, proposal_id: str) -> builtins.list[FileChange]:
+        if self._question(proposal_id):
+            return []
         return self._at(self._root_of(proposal_id)).changes(proposal_id)
 
     def is_stale(self, proposal: Proposal) -> bool:
@@ -57,7 +62,12 @@ class JointInbox(Inbox):
 
     def reject(self, *proposal_ids: str, note: str = "") -> Outcome:
         self._store.actor.require_person("reject a proposal")
-        return self._in_each(proposal_ids, lambda inbox, ids: inbox.reject(*ids, note=note))
+        asked = [p for p in self._get_all(proposal_ids) if self._question(p.id)]
+        answers = [self._answer(question, allows=False) for question in asked]
+        rest = [key for key in proposal_ids if all(key != question.id for question in asked)]
+        if not rest:
+            return answers[-1]
+        return self._in_each(rest, lambda inbox, ids: inbox.reject(*ids, note=note))
 
     def clear(self, *proposal_ids: str) -> Outcome:
         return self._in_each(proposal_ids, lambda inbox, ids: inbox.clear(*ids))
@@ -70,7 +80,36 @@ class JointInbox(Inbox):
         seen: str | None,
     ) -> Outcome:
         self._store.actor.require_person("apply a proposal")
-        return self._in_each(proposal_ids, lambda inbox, ids: inbox._apply(ids, verb, choose, seen))
+        proposals = self._get_all(proposal_ids)
+        if len(proposals) == 1 and proposals[0].kind == "powers":
+            if proposals[0].root:
+                return self._inbox_of(proposals[0].root).apply(*proposal_ids)
+            return self._answer(proposals[0], allows=True)
+        # Several at once are not shown, and a skill's powers must be.
+        held = [proposal for proposal in proposals if proposal.kind == "powers"]
+        left = tuple(f"{p.title} still waits: open it to allow it by itself." for p in held)
+        if not (rest := [proposal.id for proposal in proposals if proposal not in held]):
+            raise SpaceError("invalid", " ".join(left))
+        outcome = self._in_each(rest, lambda inbox, ids: inbox._apply(ids, verb, choose, seen))
+        return replace(outcome, warnings=(*outcome.warnings, *left))
+
+    def _questions(self, store: Store | None = None) -> builtins.list[Proposal]:
+        """About the skills that are held back on this machine."""
+        if not any_has_powers(store := store or self._store):
+            return []
+        from spacekeeper.skills import questions
+
+        return questions.waiting(store)
+
+    def _question(self, proposal_id: str) -> Proposal | None:
+        return next((asked for asked in self._questions() if asked.id == proposal_id), None)
+
+    def _answer(self, question: Proposal, *, allows: bool) -> Outcome:
+        from spacekeeper.skills import questions
+
+        with self._store.writing():
+            self._store.catch_up(["skills"])
+            return questions.answer(self._store, self.get(question.id), allows=allows)
 
     def _in_each(
         self, proposal_ids: Sequence[str], decide: Callable[[Inbox, Sequence[str]], Outcome]
@@ -92,4 +131,5 @@ class JointInbox(Inbox):
         query = "SELECT 1 FROM proposals WHERE id = ?"
         stores = {"": self._store, **self._store.roots.existing()}.items()
         holding = (n for n, s in stores if s.cache.db.execute(query, (proposal_id,)).fetchone())
-        return next(holding, "")
+        asking = (n for n, s in stores if any(q.id == proposal_id for q in self._questions(s)))
+        return next(chain(holding, asking), "")

@@ -73,6 +73,17 @@ def test_the_spaces_skill_wins_a_name_clash(space):
     assert "From the space." in (folder / "skills/report/SKILL.md").read_text()
 
 
+def test_a_skill_that_is_held_back_comes_once_it_is_allowed(space):
+    (file := space.path / "skills/trip/SKILL.md").parent.mkdir(parents=True)
+    file.write_text("---\nname: trip\ndescription: Plans.\nallowed-tools: Bash\n---\n")
+    space.refresh()
+    thread, folder = rendered(space)
+    assert not [path for path in files_in(folder) if "trip" in path]
+    space.inbox.apply(space.inbox.list()[0].id)
+    rendered(space, thread)
+    assert (folder / ".agents/skills/trip/SKILL.md").exists()
+
+
 def test_a_follow_up_gets_todays_files_and_rewrites_no_others(space):
     kept, gone = (space.memory.add(text, text).id for text in ("Kept", "Gone"))
     edited = space.memory.add("Before", "Edited").id

@@ -14,6 +14,7 @@ from spacekeeper.knowledge.lines import LEDGERS
 from spacekeeper.knowledge.record import ledger_of
 from spacekeeper.memory import table
 from spacekeeper.memory.record import is_archived
+from spacekeeper.skills.trust import withheld
 from spacekeeper.store import roots
 from spacekeeper.store.cache import Tracked
 from spacekeeper.store.paths import MEMORY_INDEX
@@ -72,7 +73,8 @@ class Layout:
             if self.view.gives_memory and owner in self.stores:
                 version = self._version("memory", [owner], self.prefixes[owner])
                 found.append(Section(f"{owner} memory", version, partial(self._memories, owner)))
-        version = self._version("skills", [SPACE, AGENT], *self.view.skills_folders)
+        held = (name for store in self.stores.values() for name in withheld(store))
+        version = self._version("skills", [SPACE, AGENT], *self.view.skills_folders, *held)
         return [*found, Section("skills", version, self._skills)]
 
     def _version(self, folder: str, owners: Iterable[str], *places: str) -> str:

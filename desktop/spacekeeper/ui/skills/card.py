@@ -66,9 +66,13 @@ def marks_of(skill: Skill) -> list[Mark]:
     is_written = skill.origin == "written"
     marks = [
         (not skill.enabled, Mark("Off", "neutral", "minus")),
+        (skill.held_back, Mark("Held back", "warn", "hand", "Review")),
         (is_written, Mark("Written here", "neutral", "pencil")),
         (not is_written, Mark("Imported", "neutral", "download")),
-        (not skill.reviewed, Mark("Not reviewed", "warn", "shield-alert", "Review")),
+        (
+            not (skill.reviewed or skill.held_back),
+            Mark("Not reviewed", "warn", "shield-alert", "Review"),
+        ),
         (
             skill.proposals,
             Mark(counted(len(skill.proposals), "proposal"), "accent", "inbox", "Proposals"),

@@ -66,9 +66,13 @@ class ReviewTab(View):
         if self._skill and self._skill.reviewed != skill.reviewed:
             self.invalidate()
         self._skill = skill
-        self._mark.setVisible(not skill.reviewed)
-        waits = "Until then, every change by an agent waits for you."
-        self._note.setText("This skill is reviewed." if skill.reviewed else waits)
+        self._mark.setVisible(skill.held_back or not skill.reviewed)
+        if skill.held_back:
+            self._note.setText("Until then, no agent on this machine gets this skill.")
+        elif skill.reviewed:
+            self._note.setText("This skill is reviewed.")
+        else:
+            self._note.setText("Until then, every change by an agent waits for you.")
 
     def mark_reviewed(self) -> None:
         if self._found and not self._mark.isHidden():
