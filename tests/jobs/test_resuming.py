@@ -9,8 +9,11 @@ import pytest
 
 from spacekeeper import Space
 from spacekeeper.agents.conversation import Turn
+from spacekeeper.agents.history import earlier_jobs
 from spacekeeper.learning.jobs import line_of
 from spacekeeper.models.base import ModelChoice
+from tests.support.agent_actions import for_programs, shell
+from tests.support.agent_model import Call, Say
 from tests.support.conversations import Conversation
 from tests.support.made_up import github_token
 from tests.support.scripted_model import ScriptedModel
@@ -171,6 +174,44 @@ def test_a_codex_fork(space, tmp_path):
     fork = rollout(tmp_path / "b.jsonl", "two", "Go", "yes", "yes", parent="one")
     assert unread(space, space.past_jobs.capture(fork)) == ["yes"]
     assert not space.past_jobs.capture(rollout(tmp_path / "c.jsonl", "three", "Go", "yes")).copied
+
+
+@for_programs("claude-code", "codex")
+def test_a_real_programs_commands_and_fork(name, real_agent, space, tmp_path):
+    (project := tmp_path / "shop").mkdir()
+    command = "no-such-tool 2>&1 | tail -1"
+    if name == "codex":
+        call, options = Call("exec_command", {"cmd": command}), ["--sandbox", "danger-full-access"]
+    else:
+        call, options = shell(name, command), ["--allowedTools", "Bash"]
+    real_agent.model.turns = [call, Say("It is missing."), Say("Forked.")]
+    real_agent.trust(project)
+    real_agent.run("Try the tool.", project, *options)
+    (parent,) = earlier_jobs(project)
+    forking = ["--resume", parent.session, "--fork-session"]
+    real_agent.run(
+        "Go on.", project, *(["fork", parent.session, "-"] if name == "codex" else forking)
+    )
+
+    jobs = [space.past_jobs.capture(found.path) for found in earlier_jobs(project)]
+    ran = [(turn.command, turn.failed) for turn in space.jobs.turns(jobs[0].id) if turn.command]
+    assert ran == [(command, True)]
+    assert "Go on." in unread(space, jobs[1]) and "Try the tool." not in unread(space, jobs[1])
+
+
+@pytest.mark.parametrize(
+    ("opening", "title"),
+    [
+        ("<command-name>/review</command-name>\n<command-args>151</command-args>", "/review 151"),
+        (
+            "Implement the following plan:\n\n# Plan: Split the importer\n\nOne.",
+            "Split the importer",
+        ),
+    ],
+)
+def test_a_job_that_begins_with_a_command_or_a_plan_is_named_by_it(space, tmp_path, opening, title):
+    talk = Conversation(tmp_path / "shop").person(opening).agent("Done.").person("Commit it")
+    assert space.past_jobs.capture(talk.path).title == title
 
 
 def test_jobs_that_only_begin_alike_are_no_forks(space, talk):

@@ -31,7 +31,7 @@ _NOTICE = re.compile(
 _PLAN = re.compile(r"Implement the following plan:[ \t]*\r?\n")
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 _PLAN_TITLE = re.compile(r"^#+ (?:Plan: )?(.+)", re.M)
-_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.S)
+_COMMAND_NAME = re.compile(r"<command-name>([^<\s]+)")
 
 
 def is_slash_command(text: str) -> bool:
@@ -40,11 +40,18 @@ def is_slash_command(text: str) -> bool:
 
 def with_arguments(turn: Turn) -> list[Turn]:
     """What the person typed after a slash command becomes a turn of its own."""
-    found = _ARGUMENTS.search(turn.text) if is_slash_command(turn.text) else None
-    if not found:
+    before, opening, rest = turn.text.partition("<command-args>")
+    typed, closing, after = rest.rpartition("</command-args>")
+    if not (closing and is_slash_command(turn.text)):
         return [turn]
-    command = replace(turn, text=turn.text[: found.start(1)] + turn.text[found.end(1) :])
-    return [command, replace(turn, speaker="person", text=found[1], shares_place=True)]
+    command = replace(turn, text=before + opening + closing + after)
+    return [command, replace(turn, speaker="person", text=typed, shares_place=True)]
+
+
+def command_name(turn: Turn) -> str:
+    """Such as "/review", if the turn notes a slash command."""
+    found = _COMMAND_NAME.search(turn.text[:1000]) if is_slash_command(turn.text) else None
+    return found[1] if found else ""
 
 
 def attributed(turn: Turn) -> list[Turn]:

@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import PureWindowsPath
 
 from spacekeeper.agents.records import Record, as_string, texts_in
 
@@ -30,9 +29,10 @@ _IN_SCRIPT = re.compile(
     r"""(?:"((?:[^"\\\n]|\\.)*+)|'((?:[^'\\\n]|\\.)*+)|`([^`]*+))"""
 )
 _HERE_DOCUMENT = re.compile(
-    r"""(<<-?\s*["']?(\w+)["']?[^\n]*)\n.*?(?:^\s*\2\s*$|\Z)""", re.S | re.M
+    r"""(<<-?\s*["']?(\w++)["']?[^\n]{0,300}+)\n.*?(?:^[ \t]*\2[ \t\r]*$|\Z)""", re.S | re.M
 )
 _REDIRECTION = re.compile(r"\d?>&[\d-]|&>")
+_LONGEST_UNWRAPPED = 50_000
 _KEYWORDS = frozenset(("for", "done", "fi", "esac", "}"))
 
 
@@ -51,7 +51,7 @@ def shell_line(tool: str, fields: Record) -> str:
 
 def unwrapped(line: str) -> str:
     line = line.strip()
-    if _SHELL.fullmatch(program_name(line.partition(" ")[0])):
+    if len(line) < _LONGEST_UNWRAPPED and _SHELL.fullmatch(program_name(line.partition(" ")[0])):
         with suppress(ValueError):
             return _script_in(shlex.split(line)).strip() or line
     return line
@@ -75,7 +75,7 @@ def simple_commands(line: str) -> list[list[str]]:
 
 def program_name(word: str) -> str:
     # A Windows path takes either kind of slash.
-    return PureWindowsPath(word).name.removesuffix(".exe")
+    return word.replace("\\", "/").rstrip("/").rpartition("/")[2].removesuffix(".exe")
 
 
 def _from_program(words: list[str]) -> list[str]:

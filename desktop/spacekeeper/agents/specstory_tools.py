@@ -23,8 +23,9 @@ _FENCED_COMMAND = r"^(?P<fence>`{3,})(?:bash|sh|shell|zsh|powershell)\n(?P<fence
 _INLINE_COMMAND = r"^(?:Command: )?`(?!``)(?P<inline>.+?)`$"
 _SCRIPT = r"^Input[^\n:]*: ```\n(?P<script>.*?)\n```$"
 _LISTED_COMMAND = r"^- command: `(?:\[\S+ -l?c (?P<wrapped>.+?)\]|(?P<listed>.+?))`$"
+_COMMAND_START = re.compile(r"^(?:(?:- command: |Command: |Input[^\n:]*: )?`)", re.M)
 _COMMAND = re.compile(
-    f"{_FENCED_COMMAND}|{_INLINE_COMMAND}|{_LISTED_COMMAND}|{_SCRIPT}|^```", re.M | re.S
+    f"{_FENCED_COMMAND}|{_INLINE_COMMAND}|{_LISTED_COMMAND}|{_SCRIPT}", re.M | re.S
 )
 _IN_SUMMARY = re.compile(r"(?:\*\* `([^\n]+)`|Run command: ([^\n]+?))(?:</summary>|$)", re.M)
 _BLOCK = re.compile(r"^(`{3,})\w*\n(.*)^\1$", re.M | re.S)
@@ -57,8 +58,8 @@ def turns_of(shown: str) -> list[Turn]:
 
 
 def _shell_turns(name: str, shown: str) -> list[Turn]:
-    found, in_summary = _COMMAND.search(shown), _IN_SUMMARY.search(shown[:5000])
-    if found and found[0] != "```":
+    start, in_summary = _COMMAND_START.search(shown), _IN_SUMMARY.search(shown[:5000])
+    if start and (found := _COMMAND.match(shown, start.start())):
         line = found["fenced"] or found["inline"] or found["wrapped"] or found["listed"]
         arguments = {"command": line, "input": found["script"]}
         rest = shown[found.end() :]
@@ -67,7 +68,7 @@ def _shell_turns(name: str, shown: str) -> list[Turn]:
         rest = shown[in_summary.end() :]
     else:
         return []
-    block = _BLOCK.search(rest)
+    block = _BLOCK.match(rest, rest.find("\n```") + 1)
     output = block[2] if block else _WRAPPING.sub("", rest).strip().removeprefix("Result:").strip()
     command = arguments["command"] or ""
     is_flagged = output.startswith("<tool_use_error>") or replies.is_refusal(output)

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePath
 
 from spacekeeper.agents.conversation import Transcript, Turn
-from spacekeeper.agents.prompts import plan_title
+from spacekeeper.agents.prompts import command_name, plan_title
 from spacekeeper.agents.transcripts import open_transcript
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning import forks, run_file
@@ -41,6 +41,7 @@ class _Copy:
     size: int = 0
     last_place: int = 0
     marks: list[forks.Marked] = field(default_factory=list)
+    slash_command: str = ""  # Whose arguments may come next.
     title: str = ""
     request: str = ""
     outcome: str = ""
@@ -61,18 +62,21 @@ class _Copy:
         return digest.hexdigest()
 
     def take(self, turn: Turn) -> None:
+        is_argument = bool(self.slash_command) and turn.place == self.last_place
         self.size += turn.size
         self.last_place = turn.place
         self.marks.append(forks.marked(turn))
         self.files |= dict.fromkeys(turn.files)
         self.skills |= dict.fromkeys(turn.skills)
         if turn.speaker == "person" and not self.title:
-            self.title = run_file.title_in(turn.text[: _EXCERPT * 2])
+            said = f"{self.slash_command} {turn.text}" if is_argument else turn.text
+            self.title = run_file.title_in(said[: _EXCERPT * 2])
             if self.title or not self.request:
-                self.request = shorten(turn.text, _EXCERPT)
+                self.request = shorten(said, _EXCERPT)
         elif turn.speaker == "assistant" and turn.text:
             self.outcome = shorten(turn.text, _EXCERPT)
         elif turn.speaker in ("tool", "injected"):
+            self.slash_command = command_name(turn) or self.slash_command
             self.title = self.title or shorten(plan_title(turn), _LONGEST_TITLE)
             self.calls |= dict.fromkeys(_RECEIPT_MARK.findall(turn.text))
 

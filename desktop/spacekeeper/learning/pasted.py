@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from spacekeeper.learning.sentences import Span
 
 _LOOKED_AT = 400  # Characters of a line; this keeps a huge line cheap.
+_LINE = re.compile(r".+\n?")
 _FENCE = re.compile(r"`{3,}|~{3,}|\"\"\"")
 _OPENING_TAG = re.compile(r"\s*<([a-zA-Z][\w-]*)(?: [^<>]*)?>")
 _PASTE_TAG = re.compile(r"<(pasted_content(?: [^<>\n]{0,200})?)>")
@@ -95,8 +96,8 @@ def _quotations(text: str) -> Iterator[Span]:
 
 def _blocks(text: str, marked: list[Span]) -> Iterator[Span]:
     position = 0
-    while position < len(text):
-        line_end = text.find("\n", position) + 1 or len(text)
+    while line := _LINE.search(text, position):
+        position, line_end = line.span()
         block = _block_from(text, position, line_end)
         if block:
             # What "here is the log:" announces is the marked paste, and ends with it.
