@@ -142,3 +142,9 @@ def test_a_comment_added_to_team_memory_is_kept_in_sight(space):
 def test_a_slip_that_would_change_the_meaning_is_named(space, path, written):
     drop(space, path, written)
     assert problems(space) == [("bad_record", path)]
+
+
+def test_a_note_typed_after_a_tasks_fields_leaves_them_in_force(space):
+    drop(space, "tasks.md", "- [ ] `task-1` Renew (added 2026-03-04; assignee: Ana) by Friday\n")
+    (task,) = space.board.list()
+    assert (task.text, task.assignee, task.added) == ("Renew by Friday", "person:Ana", "2026-03-04")

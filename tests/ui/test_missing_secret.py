@@ -12,7 +12,7 @@ def test_problems_offers_both_remedies(app, space, cli, monkeypatch, remedy):
         cli("memory", "add", "Knock twice.")
     wait_for(lambda: app.has_button("1 problem"))
     app.click("1 problem")
-    app.sees("a variable that this program lacks")
+    app.sees("started without SPACEKEEPER_SECRET_GATE")
     if remedy == "enter":
         app.click("Enter it again…")
         app.fill("Value of GATE", "Heron Lantern 47")

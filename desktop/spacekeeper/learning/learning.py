@@ -18,6 +18,7 @@ from spacekeeper.learning.reader import Dropped, Reader, Reading
 from spacekeeper.models.base import ModelError
 from spacekeeper.models.failures import HOLDS, STALLS
 from spacekeeper.review.proposal import Proposal
+from spacekeeper.store.keychain import NO_KEYRING
 from spacekeeper.store.paths import SETTINGS_FILE
 from spacekeeper.store.store import Store
 
@@ -47,7 +48,8 @@ class Learning:
 
     def obstacles(self) -> list[SpaceError]:
         """Everything that keeps jobs from being read."""
-        found = [self._model.obstacle()]
+        missing = (SpaceError(NO_KEYRING, s.message) for s in self._store.own_secrets.missing())
+        found = [*missing, self._model.obstacle()]
         if not self._store.settings.switch("memory.save_after_job"):
             found.append(SpaceError("switched_off", "“Save memories after a job” is switched off."))
         return [obstacle for obstacle in found if obstacle]
@@ -125,7 +127,7 @@ class Learning:
         job = self._update(
             job_id,
             reading="queued" if error.code in HOLDS and not is_too_much else "failed",
-            error=self._store.gate().mask(error.message),
+            error=self._store.shown(error.message),
             error_code=error.code,
             stalls=stalls,
         )

@@ -9,7 +9,7 @@ REFUSED = "model_refused"
 STALLS = ("timeout", "unavailable")
 # None of these is a job's fault, so the job stays in the queue, and the queue waits.
 HOLDS = (
-    *("no_model", "untrusted", "switched_off", "daily_cap"),
+    *("no_model", "untrusted", "switched_off", "daily_cap", "no_keyring"),
     *("bad_model", "bad_address", "bad_key", "model_not_found", "bad_model_file"),
     *("not_downloaded", "offline", "download_failed", "download_damaged", "disk_full"),
     *("model_missing", "model_damaged", "not_installed", "too_old", "logged_out"),

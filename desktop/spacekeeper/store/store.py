@@ -149,6 +149,10 @@ class Store:
     def gate(self) -> Gate:
         return Gate(self.id, self.own_secrets, self.local)
 
+    def shown(self, text: str) -> str:
+        """Masked as far as can be, for what is shown even while a secret's value is missing."""
+        return self.own_secrets.mask(text) if self.own_secrets.missing() else self.gate().mask(text)
+
     def content(self, file: Tracked) -> bytes:
         """The recorded bytes, never an outside edit that has yet to pass the gate."""
         with suppress(OSError):

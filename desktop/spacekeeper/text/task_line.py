@@ -12,6 +12,8 @@ _ID = re.compile(r"`([^`]+)`")
 _KNOWN = re.compile(
     r"(?:^|;)\s*(?:(?:routine|source|assignee|state|thread|run)\s*:|(?:added|done):?\s+\d)", re.I
 )
+# Words typed after the fields belong to the text.
+_BEFORE_A_NOTE = re.compile(r"\((?=[^()]*\badded:? \d)[^()]*\)", re.I)
 _KEY = re.compile(r"([^\s:]*)\s*:?\s*(.*)")
 _DATED = ("added", "done")
 _NOT_IN_A_VALUE = str.maketrans("();", "[],")
@@ -49,14 +51,21 @@ def parse(line: str) -> TaskLine | None:
         return None
     named = _ID.match(box[1])
     text, fields = box[1][named.end() if named else 0 :].strip(), {}
-    opening = _last_opening(text)
-    if opening >= 0 and _KNOWN.search(inside := text[opening + 1 : -1]):
-        text = text[:opening].rstrip()
+    if named and not _has_fields(text) and (found := _BEFORE_A_NOTE.search(text)):
+        text = f"{text[: found.start()]}{text[found.end() :].strip()} {found[0]}"
+    if _has_fields(text):
+        opening = _last_opening(text)
+        text, inside = text[:opening].rstrip(), text[opening + 1 : -1]
         for field in filter(None, map(str.strip, inside.split(";"))):
             key = re.split(r"[\s:]", field, maxsplit=1)[0].lower()
             fields[field if key in fields else key] = field
     task_id = named[1].strip() if named else ""
     return TaskLine(item.indent + item.bullet, box[0], task_id, text, fields, item.remark)
+
+
+def _has_fields(text: str) -> bool:
+    opening = _last_opening(text)
+    return opening >= 0 and bool(_KNOWN.search(text[opening + 1 : -1]))
 
 
 def _last_opening(text: str) -> int:

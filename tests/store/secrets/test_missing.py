@@ -89,6 +89,22 @@ def test_a_hooks_job_waits_in_the_queue_and_the_agent_goes_on(space, home, tmp_p
     assert_nowhere(VALUE, space, home)
 
 
+def test_a_stored_job_waits_unread_and_an_agent_still_has_its_memories(space, home, tmp_path):
+    space.secrets.add("GATE", VALUE)
+    space.memory.add("Knock twice.")
+    space.shares.add_link("https://example.org/tides")
+    transcript = tmp_path / "job.json"
+    transcript.write_text(json.dumps([{"role": "user", "content": "Always knock twice."}]))
+    space.learning.queue(transcript)
+    shutil.rmtree(home / "test-keyring")
+    with Space.open(space.path) as held, Space.open(space.path, agent="scout") as agent:
+        (learned,) = held.learning.read_queue()
+        assert learned.job.reading == "queued"
+        assert "secret GATE" in learned.job.error
+        assert len(agent.memory.search("knock")) == len(agent.shares.list()) == 1
+        assert "nock twice" in agent.brief().text
+
+
 def test_sync_waits_and_refuses_nothing_for_it(tmp_path, home):
     with Team(tmp_path) as team:
         ana = team.found("Ana")

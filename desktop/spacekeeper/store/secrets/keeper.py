@@ -152,8 +152,7 @@ class Secrets:
 
     def quarantined(self) -> list[Held]:
         items = self._store.quarantine.items()
-        mask = self.mask if self.missing() else self._store.gate().mask
-        return [replace(item, path=mask(item.path)) for item in items]
+        return [replace(item, path=self._store.shown(item.path)) for item in items]
 
     def cleaned_text(self, item_id: str) -> str:
         self._store.actor.require_person("open the quarantine")

@@ -35,8 +35,8 @@ class Missing(NamedTuple):
     def message(self) -> str:
         return (
             f"Nothing is saved or sent without the value of the secret {self.name}, as every "
-            f"text is checked for it. {self.cause} Enter it again (`secret add {self.name}`), "
-            f"set {VARIABLE_PREFIX}{self.name}, or drop it (`secret remove {self.name}`)."
+            f"text is checked for it. {self.cause} Enter it again or drop it, in Problems or "
+            "with `secret add` or `secret remove`."
         )
 
 
@@ -119,7 +119,9 @@ class OwnSecrets:
             elif name not in variables:
                 missing.append(Missing(name, out_of_reach or "The keyring no longer has it."))
         for name in sorted(self._local.get("secret_variables") - variables.keys()):
-            missing.append(Missing(name, "It came from a variable that this program lacks."))
+            missing.append(
+                Missing(name, f"This program was started without {VARIABLE_PREFIX}{name}.")
+            )
         return values | variables, missing
 
     def _entries(self) -> dict[str, str]:

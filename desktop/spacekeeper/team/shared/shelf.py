@@ -99,7 +99,7 @@ def share_at(store: Store, path: str) -> Share | None:
     records = filter(None, (store.read(record_for(name)) for name in names))
     title, mode, url = path.removeprefix(f"{FOLDER}/"), _mode_in(next(records, b"")), ""
     if path.endswith(LINK_SUFFIX):
-        text = store.gate().mask(store.history.content(last).decode("utf-8-sig", "replace"))
+        text = store.shown(store.history.content(last).decode("utf-8-sig", "replace"))
         if address := _ADDRESS.search(text):
             heading = text.lstrip().partition("\n")[0]
             title = heading[1:].strip() if heading.startswith("# ") else title
