@@ -1,9 +1,11 @@
 import json
 
 import pytest
+from PySide6.QtCore import QTimer
 
 from spacekeeper.models.base import ModelChoice
 from spacekeeper.models.keys import find_key
+from spacekeeper.ui.jobs.learner import Learner
 from tests.support.scripted_model import ScriptedModel
 from tests.ui.driver import wait_for
 
@@ -137,7 +139,7 @@ def test_adding_a_secret_quarantines_its_memory_and_tells_of_history(app, space)
     assert space.secrets.names() == []
 
 
-@pytest.mark.parametrize("remedy", ["Try again", "a new key"])
+@pytest.mark.parametrize("remedy", ["Try again", "a new key", "ten minutes"])
 def test_stopped_reading_is_shown_and_goes_on_after_a_remedy(app, space, transcript, remedy):
     with ScriptedModel(then={"status": 401}) as server:
         space.model.set(ModelChoice("openai", server.url, "scripted"))
@@ -148,6 +150,9 @@ def test_stopped_reading_is_shown_and_goes_on_after_a_remedy(app, space, transcr
         server.then = reply(FOUND)
         if remedy == "Try again":
             app.click(remedy)
+        elif remedy == "ten minutes":
+            clocks = app.window.findChild(Learner).findChildren(QTimer)
+            next(clock for clock in clocks if clock.interval() == 600_000).timeout.emit()
         else:
             app.click("Open settings")
             app.fill("Key", "open-sesame")
