@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from spacekeeper.ui import theme
 from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.shell.window import Window
-from tests.ui.driver import Driver
+from tests.ui.driver import Driver, unkept_fields
 
 
 @pytest.fixture(autouse=True)
@@ -55,6 +55,7 @@ def launch(qtbot):
         return drivers[-1]
 
     yield launch
+    unkept = [name for driver in drivers for name in unkept_fields(driver.window)]
     for driver in drivers:
         if dialog := QApplication.activeModalWidget():
             dialog.close()
@@ -66,6 +67,7 @@ def launch(qtbot):
         driver.window.wait()
         driver.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not unkept, "Give each a FieldDraft, or put it in a FormDialog."
 
 
 @pytest.fixture

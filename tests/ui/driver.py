@@ -13,9 +13,11 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QPlainTextEdit,
+    QTextEdit,
     QWidget,
 )
 
+from spacekeeper.ui.drafts import HAS_DRAFT
 from spacekeeper.ui.widgets.row_list import RowList
 
 PATIENCE = int(os.environ.get("PYTEST_PATIENCE", "60"))
@@ -30,6 +32,12 @@ def wait_for(condition):
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         time.sleep(0.002)
     return result
+
+
+def unkept_fields(window):
+    """The names of the boxes that take several lines, and whose text a kill would lose."""
+    boxes = [*window.findChildren(QPlainTextEdit), *window.findChildren(QTextEdit)]
+    return [b.accessibleName() for b in boxes if not b.isReadOnly() and not b.property(HAS_DRAFT)]
 
 
 class Driver:

@@ -130,6 +130,14 @@ def test_outside_edits_reach_the_list_and_the_editor(app, space):
     assert app.page.memories.list.current_key() == editor(app).memory.id
 
 
+def test_keeping_both_gives_two_titles_and_says_so(app, space):
+    start_editing(app, "Deploys", " At noon.")
+    space.memory.edit(editor(app).memory.id, "Deploys go out on Mondays.")
+    app.click("Keep both")
+    app.sees("Yours is now a second memory, “Deploys (my version)”")
+    assert {"Deploys", "Deploys (my version)"} <= set(app.rows("Memories"))
+
+
 THEIRS, MINE = "Deploys go out on Mondays.", "Deploys go out on Tuesdays. At noon."
 
 

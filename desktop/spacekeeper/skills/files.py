@@ -31,6 +31,8 @@ class Files(Writer):
             is_new = not self._exists(name)
             if is_new and (path != SKILL_FILE or base):
                 raise no_skill(name)
+            if is_new and base is not None and (today := self.name_today(name)) != name:
+                raise SpaceError("conflict", f"{name} has been renamed to {today}. Save it there.")
             if not is_new:
                 self._require(name)
             elif self._store.actor.is_person and self._store.cache.count(folder_of(name), 1):

@@ -93,6 +93,15 @@ class Shelf:
             return skill
         raise no_skill(name)
 
+    def name_today(self, name: str) -> str:
+        """The name that a skill was renamed to, unless one has this name now."""
+        main, timeline = f"{folder_of(name)}/{SKILL_FILE}", self._store.timeline
+        if self._exists(name):
+            return name
+        written = [version for version in timeline.versions_after(main, 0) if version.touch.after]
+        moved_to = skill_of(timeline.path_today(main, written[-1].revision)) if written else ""
+        return moved_to if moved_to and self._exists(moved_to) else name
+
     def files(self, name: str) -> builtins.list[SkillFile]:
         self._require(name)
         sizes = sizes_in(self._store, name)

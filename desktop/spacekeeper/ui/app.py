@@ -1,6 +1,5 @@
 """Starting the window."""
 
-import signal
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -9,13 +8,12 @@ from PySide6.QtWidgets import QApplication
 from spacekeeper.ui import theme
 from spacekeeper.ui.shell.one_window import OneWindow
 from spacekeeper.ui.shell.preferences import Preferences
+from spacekeeper.ui.shell.signals import EndSignals
 from spacekeeper.ui.shell.window import Window
 from spacekeeper.ui.smoothness import Collector
 
 
 def run_window(folder: Path | None) -> int:
-    # Python's own handler would never run inside Qt's loop; every write outlives a kill.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = QApplication(["spacekeeper"])
     app.setDesktopFileName("spacekeeper")
     preferences = Preferences.load()
@@ -29,8 +27,11 @@ def run_window(folder: Path | None) -> int:
     # In the tray there is no window, and yet the app goes on.
     app.setQuitOnLastWindowClosed(False)
     window.finished.connect(app.quit, Qt.ConnectionType.QueuedConnection)
+    signals = EndSignals(app)
+    signals.heard.connect(window.close_unasked)
     window.show()
     exit_code = app.exec()
+    signals.close()
     one.release()
     window.wait()
     return exit_code

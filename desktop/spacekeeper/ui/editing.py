@@ -47,8 +47,9 @@ class Collision(QWidget):
     keep_both = Signal()
     take_theirs = Signal()
 
-    def __init__(self, session: Session, *, can_keep_both: bool = True) -> None:
+    def __init__(self, session: Session, *, can_keep_both: bool = True, what: str = "file") -> None:
         super().__init__()
+        self._what = what
         self._diffs = session.latest(self)
         self._can_keep_both = can_keep_both
         self.banner = Banner()
@@ -70,7 +71,7 @@ class Collision(QWidget):
         self.banner.show_message(
             "This file was removed while you were editing. Your text is still here."
             if is_gone
-            else "This file changed while you were editing. Theirs is marked −, yours +.",
+            else f"This {self._what} changed while you were editing. Theirs is marked −, yours +.",
             "warn",
         )
         self._theirs.setText("Discard mine" if is_gone else "Take theirs")

@@ -109,7 +109,6 @@ class Session(QObject):
 
     def stop(self) -> None:
         self.closing.set()
-        self.drafts.forget_all()
         self.meaning.stop()
         self.tasks.stop()
         self._tending.stop()

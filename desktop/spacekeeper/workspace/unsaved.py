@@ -1,20 +1,33 @@
-"""`space.unsaved`: text in an editor, kept outside the space so that it outlives a crash."""
+"""`space.unsaved`: typed text, kept outside the space so that it outlives the window."""
 
 import json
 from typing import NamedTuple
 
+from spacekeeper.memory.record import LONGEST_TITLE, Memory, headline
 from spacekeeper.store import home
 from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.state_files import read_state
 from spacekeeper.store.store import Store
+from spacekeeper.text.lines import shorten
+
+_MINE = " (my version)"
 
 
 class UnsavedText(NamedTuple):
-    place: str  # A memory's id, or a file's path. Empty for a new memory.
+    place: str  # A memory's id, or a file's path, or what a field is part of.
     title: str
     text: str
     base: str  # The hash that the edit began from.
-    is_memory: bool
+    is_memory: bool = False
+    field: str = ""  # Its name in that place. Empty for the editor of a memory or a file.
+
+
+def title_beside(theirs: Memory | None, title: str, text: str) -> str:
+    """The title for a person's own version of a memory, so that the two can be told apart."""
+    own, _ = headline(title, text)
+    if theirs and own.casefold() == theirs.title.casefold():
+        return shorten(own, LONGEST_TITLE - len(_MINE)) + _MINE
+    return title
 
 
 class Unsaved:
@@ -36,4 +49,5 @@ class Unsaved:
             file.unlink(missing_ok=True)
         else:
             masked = unsaved._replace(title=mask(unsaved.title), text=mask(unsaved.text))
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(file, json.dumps(masked).encode(), private=True)

@@ -3,6 +3,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.ui.files.picture import Picture
 from spacekeeper.ui.widgets.markdown_view import MarkdownView
 from tests.support.made_up import github_token
@@ -117,6 +118,17 @@ def test_unsaved_text_outlasts_the_skill(app, space):
     app.click("Restore this skill")
     app.press("Ctrl+S")
     assert "Mine." in text_of(space)
+
+
+def test_unsaved_text_follows_a_skill_that_was_renamed(app, space):
+    type_over(app, "Step 1.", "Mine.")
+    space.skills.rename("trip", "voyage")
+    app.click("Keep mine")
+    space.refresh()
+    assert [(skill.name, skill.problems) for skill in space.skills.list()] == [("voyage", ())]
+    assert "Mine." in space.skills.read("voyage").text
+    with pytest.raises(SpaceError, match="renamed to voyage"):
+        space.documents.write("skills/trip/SKILL.md", "Mine.", base="")
 
 
 def test_a_secret_is_refused_and_the_text_stays(app, space):

@@ -11,6 +11,7 @@ from spacekeeper.knowledge import schedule
 from spacekeeper.knowledge.routine import FOLDER, NAME, Routine, all_routines, find_routine, parse
 from spacekeeper.store import clock, home
 from spacekeeper.store.actors import machine_id
+from spacekeeper.store.bases import require_unchanged
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.disk import write_atomically
 from spacekeeper.store.draft import Draft
@@ -64,10 +65,17 @@ class Routines:
             keys = {"schedule": schedule, "agent": agent, "teamwork": teamwork}
             return self._save(Routine(name, ""), "add", "Added", keys, prompt, trusts=True)
 
-    def edit(self, name: str, prompt: str | None = None, **keys: str) -> Outcome:
-        """Changing a part is no consent to another that someone else has changed."""
+    def edit(
+        self, name: str, prompt: str | None = None, *, base: str | None = None, **keys: str
+    ) -> Outcome:
+        """Changing a part is no consent to another that someone else has changed.
+
+        With `base`, the hash of the prompt that the edit began from, a newer one stays.
+        """
         with self._store.writing():
             old = self._fresh(name)
+            if prompt is not None:
+                require_unchanged(base, old.prompt, f"the prompt of {name}")
             return self._save(old, "edit", "Edited", keys, prompt, trusts=self.is_trusted(old))
 
     def pause(self, name: str, is_paused: bool = True) -> Outcome:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from spacekeeper.agents.programs.catalog import PROGRAMS, ProgramKind
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.actors import Actor
+from spacekeeper.store.bases import require_unchanged
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
@@ -60,11 +61,17 @@ class Profiles:
         command: str | None = None,
         instructions: str | None = None,
         scope: str | None = None,
+        bases: Mapping[str, str] | None = None,
     ) -> Outcome:
-        """Giving both program and command trusts them; one alone is no consent to the other."""
+        """Giving both program and command trusts them; one alone is no consent to the other.
+
+        `bases` has, by part, the hash of the text that its edit began from. A newer one stays.
+        """
         with self._store.writing():
             self._store.catch_up([FOLDER])
             old = self.get(name)
+            for part, base in (bases or {}).items():
+                require_unchanged(base, getattr(old, part), f"the {part} of {old.name}")
             document = Document.parse((self._store.read(old.path) or b"").decode(errors="replace"))
             if (program, command) != (None, None):
                 program = old.program if program is None else program.lower()

@@ -8,6 +8,7 @@ from datetime import date
 from spacekeeper.errors import SpaceError
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.store.actors import Actor
+from spacekeeper.store.bases import require_unchanged
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
@@ -94,11 +95,14 @@ class Board:
         *,
         text: str | None = None,
         assignee: str | None = None,
+        base: str | None = None,
     ) -> Outcome:
+        """With `base`, the hash of the text that the edit began from, a newer one stays."""
         with self._store.writing():
             draft, old = self.draft(), self.get(task_id)
             line, details = old.written, old.details
             if text is not None:
+                require_unchanged(base, old.request, "this task")
                 first, details = self.checked(text)
                 # Without fields of our own after it, a text could bring its own.
                 line = line._replace(text=first).having(source=old.source or "unknown")

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.actors import Actor
+from spacekeeper.store.bases import require_unchanged
 from spacekeeper.store.change import Change, Outcome, Revision, new_id
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.history import timestamp
@@ -124,9 +125,14 @@ class Threads:
 
         return self._rewrite(name, record.DESCRIPTION, "agents", "Changed the agents of", replace)
 
-    def set_goal(self, name: str, goal: str) -> Outcome:
-        text = tidy(goal) and f"{tidy(goal)}\n"
-        return self._rewrite(name, record.GOAL, "goal", "Set the goal of", lambda _: text)
+    def set_goal(self, name: str, goal: str, *, base: str | None = None) -> Outcome:
+        """With `base`, the hash of the goal that the edit began from, a newer one stays."""
+
+        def replace(_text: str) -> str:
+            require_unchanged(base, self.goal(name), "the thread's goal")
+            return tidy(goal) and f"{tidy(goal)}\n"
+
+        return self._rewrite(name, record.GOAL, "goal", "Set the goal of", replace)
 
     def add_item(self, name: str, text: str) -> Outcome:
         deed = f"Added “{shorten(text, 60)}” to the checklist of"

@@ -40,6 +40,7 @@ class TaskDialog(FormDialog):
             task.id,
             text=None if text == task.request else text,
             assignee=None if owner == task.assignee else owner,
+            base=self.base_for(task.request),
         )
 
 

@@ -51,7 +51,7 @@ class FileEditor(QWidget):
         self.setFocusProxy(self.text)
         self.text.modified_changed.connect(self.state_changed)
         self.text.edited.connect(self.text_changed)
-        session.drafts.watch(self, self._unsaved_text, self.text_changed, self.state_changed)
+        session.drafts.watch(self.text, self._unsaved_text, self.text_changed, self.state_changed)
         self.reload()
 
     def is_unsaved(self) -> bool:

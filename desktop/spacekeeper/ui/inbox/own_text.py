@@ -8,6 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from spacekeeper.review.proposal import Proposal
+from spacekeeper.store.bases import base_of
+from spacekeeper.ui.drafts import HAS_DRAFT, PROPOSAL
 from spacekeeper.ui.editing import Collision
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.theme import px
@@ -17,6 +19,7 @@ from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.text_editor import TextEditor
+from spacekeeper.workspace.unsaved import UnsavedText
 
 
 class Editable(NamedTuple):
@@ -26,13 +29,9 @@ class Editable(NamedTuple):
 
 @dataclass
 class _Edit:
-    title: str
-    began: dict[str, Editable]
-    texts: dict[str, str]
+    proposed: dict[str, str]
+    bases: dict[str, str]  # The hash of what the space had when the edit began, by path.
     path: str
-
-    def changed(self) -> dict[str, str]:
-        return {p: text for p, text in self.texts.items() if text != self.began[p].proposed}
 
 
 class _Parts(QWidget):
@@ -42,6 +41,7 @@ class _Parts(QWidget):
         self.files.setAccessibleName("File to edit")
         self.editor.setMinimumHeight(px(240))
         self.editor.setProperty("field", True)
+        self.editor.setProperty(HAS_DRAFT, True)
         self.collision = Collision(session, can_keep_both=False)
         top = row(label("Your text", "group"), None, self.files, gap=8)
         column(self.collision, top, self.editor, gap=8, on=self)
@@ -52,10 +52,12 @@ class OwnText(QWidget):
 
     state_changed = Signal()
     began = Signal()
+    draft_found = Signal()  # The proposal has an edit from before, which `begin` brings back.
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._drafts = session.drafts
         self._edits: dict[str, _Edit] = {}
         self._proposal: Proposal | None = None
         self._today: Mapping[str, str | None] = {}
@@ -70,24 +72,35 @@ class OwnText(QWidget):
 
     def show_for(self, proposal: Proposal, today: Mapping[str, str | None]) -> None:
         """`today` has the text that the space has now, for each of the proposal's files."""
-        self._keep()
-        is_other = proposal != self._proposal
+        is_other = self._proposal is None or proposal.id != self._proposal.id
         self._proposal, self._today = proposal, today
-        if is_other:
+        edit = self._edit()
+        # The same proposal can be edited on its skill's page too.
+        if is_other or (edit and self.editor.text() != self.texts()[edit.path]):
             self._show_edit()
         self._show_collision()
+        if not edit and any(map(self._draft, today)):
+            self.draft_found.emit()
 
     def begin(self, files: Mapping[str, Editable], path: str) -> None:
         assert self._proposal
-        texts = {name: file.proposed for name, file in files.items()}
-        self._edits[self._proposal.id] = _Edit(self._proposal.title, dict(files), texts, path)
+        drafts = {name: draft for name in files if (draft := self._draft(name))}
+        bases = {name: _base(file.today) for name, file in files.items()}
+        self._edits[self._proposal.id] = _Edit(
+            proposed={name: file.proposed for name, file in files.items()},
+            bases=bases | {name: draft.base for name, draft in drafts.items()},
+            path=next(iter(drafts), path),
+        )
         self._show_edit()
         self._show_collision()
-        self.editor.setFocus(Qt.FocusReason.OtherFocusReason)
-        self.began.emit()
+        if not drafts:  # One that comes back by itself leaves the keys with the list.
+            self.editor.setFocus(Qt.FocusReason.OtherFocusReason)
+            self.began.emit()
 
     def forget(self, proposal_id: str) -> None:
-        self._edits.pop(proposal_id, None)
+        if edit := self._edits.pop(proposal_id, None):
+            for path in edit.proposed:
+                self._drafts.drop(PROPOSAL + proposal_id, path)
         if self._proposal and self._proposal.id == proposal_id:
             self._show_edit()
             self._show_collision()
@@ -99,16 +112,12 @@ class OwnText(QWidget):
         return self._overtaken() is not None
 
     def texts(self) -> dict[str, str]:
-        self._keep()
-        return dict(edit.texts) if (edit := self._edit()) else {}
-
-    def edited_titles(self) -> list[str]:
-        self._keep()
-        waiting = {proposal.id for proposal in self._session.status.proposals}
-        return [e.title for key, e in self._edits.items() if key in waiting and e.changed()]
+        proposed = edit.proposed if (edit := self._edit()) else {}
+        return proposed | {path: draft.text for path in proposed if (draft := self._draft(path))}
 
     def _make_parts(self) -> _Parts:
         parts = _Parts(self._session)
+        parts.editor.edited.connect(self._keep)
         parts.files.activated.connect(self._choose_file)
         parts.collision.keep_mine.connect(self._keep_mine)
         parts.collision.take_theirs.connect(self._take_theirs)
@@ -117,14 +126,25 @@ class OwnText(QWidget):
     def _edit(self) -> _Edit | None:
         return self._edits.get(self._proposal.id) if self._proposal else None
 
+    def _draft(self, path: str) -> UnsavedText | None:
+        return self._drafts.get(PROPOSAL + self._proposal.id, path) if self._proposal else None
+
     def _keep(self) -> None:
-        if edit := self._edit():
-            edit.texts[edit.path] = self.editor.text()
+        if not (self._proposal and (edit := self._edit())):
+            return
+        place, text = PROPOSAL + self._proposal.id, self.editor.text()
+        title = f"the proposal “{self._proposal.title}”"
+        if text == edit.proposed[edit.path]:
+            self._drafts.drop(place, edit.path)
+        else:
+            self._drafts.put(
+                UnsavedText(place, title, text, edit.bases[edit.path], field=edit.path)
+            )
 
     def _overtaken(self) -> str | None:
         """A file that has changed since its edit began."""
-        began = edit.began if (edit := self._edit()) else {}
-        return next((p for p, file in began.items() if file.today != self._today.get(p)), None)
+        bases = edit.bases if (edit := self._edit()) else {}
+        return next((p for p, base in bases.items() if base != _base(self._today.get(p))), None)
 
     def _show_edit(self) -> None:
         edit = self._edit()
@@ -132,11 +152,11 @@ class OwnText(QWidget):
         if edit:
             files = self._parts().files
             files.clear()
-            for path in edit.texts:
+            for path in edit.proposed:
                 files.addItem(reveal(path.split("/", 2)[-1]), path)
             files.set_value(edit.path)
-            files.setVisible(len(edit.texts) > 1)
-            self.editor.set_text(edit.texts[edit.path], edit.path)
+            files.setVisible(len(edit.proposed) > 1)
+            self.editor.set_text(self.texts()[edit.path], edit.path)
 
     def _show_collision(self) -> None:
         edit, path = self._edit(), self._overtaken()
@@ -144,29 +164,32 @@ class OwnText(QWidget):
             if edit.path != path:
                 edit.path = path
                 self._show_edit()
-            self._parts().collision.show_texts(self._today.get(path), edit.texts[path])
+            self._parts().collision.show_texts(self._today.get(path), self.texts()[path])
         elif self._parts.built:
             self._parts().collision.hide()
         self.state_changed.emit()
 
     def _choose_file(self) -> None:
-        self._keep()
         if edit := self._edit():
             edit.path = self._parts().files.value()
-            self.editor.set_text(edit.texts[edit.path], edit.path)
+            self.editor.set_text(self.texts()[edit.path], edit.path)
 
     def _keep_mine(self) -> None:
-        self._keep()
         if (edit := self._edit()) and (path := self._overtaken()):
-            edit.began[path] = edit.began[path]._replace(today=self._today.get(path))
+            edit.bases[path] = _base(self._today.get(path))
+            self._keep()
             self._show_collision()
 
     def _take_theirs(self) -> None:
-        self._keep()
         if self._proposal and (edit := self._edit()) and (path := self._overtaken()):
-            del edit.began[path], edit.texts[path]
-            edit.path = next(iter(edit.texts), "")
-            if not edit.texts:
+            del edit.bases[path], edit.proposed[path]
+            self._drafts.drop(PROPOSAL + self._proposal.id, path)
+            edit.path = next(iter(edit.proposed), "")
+            if not edit.proposed:
                 del self._edits[self._proposal.id]
             self._show_edit()
             self._show_collision()
+
+
+def _base(today: str | None) -> str:
+    return "" if today is None else base_of(today)

@@ -1,7 +1,5 @@
 """The Inbox page: what waits for a person, best first."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.ui import wording
@@ -39,12 +37,6 @@ class InboxPage(Page):
 
     def reveal(self, key: str) -> None:
         self.queue.reveal(key)
-
-    def unsaved(self) -> list[str]:
-        return self.queue.unsaved()
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        self.queue.save_all(then)
 
     def _emptiness(self) -> tuple[str, ...]:
         status = self.session.status

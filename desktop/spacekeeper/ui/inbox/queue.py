@@ -116,15 +116,6 @@ class Queue(View):
         self._wanted = key
         self.invalidate()
 
-    def unsaved(self) -> list[str]:
-        return [title for review in self.reviews.values() for title in review.own.edited_titles()]
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        if self.unsaved():
-            self.session.warned.emit("An edited proposal is kept only by applying it.")
-        else:
-            then()
-
     def reload(self) -> None:
         waiting = [proposal for proposal in self._waiting() if proposal.id not in self._deciding]
         self._proposals = {proposal.id: proposal for proposal in waiting}

@@ -67,6 +67,7 @@ class Review(QWidget):
         foot = row((self.note, 1), *buttons, margins=(32, 12, 32, 12), gap=8)
         column(top, hairline(), (self._scroller, 1), hairline(), foot, on=self)
         self.own.state_changed.connect(self.show_buttons)
+        self.own.draft_found.connect(self.begin_editing)
         self.own.began.connect(self._scroll_to_editor)
 
     def show_proposal(self, proposal: Proposal) -> None:

@@ -23,7 +23,7 @@ from spacekeeper.ui.widgets.find_bar import FindBar
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.text_editor import TextEditor
-from spacekeeper.workspace.unsaved import UnsavedText
+from spacekeeper.workspace.unsaved import UnsavedText, title_beside
 
 
 class MemoryEditor(QWidget):
@@ -68,7 +68,7 @@ class MemoryEditor(QWidget):
         self.text.modified_changed.connect(self._show_state)
         self.heading.title.textEdited.connect(self._show_state)
         self.heading.title.returnPressed.connect(self.text.setFocus)
-        session.drafts.watch(self, self._unsaved_text, self.text.edited, self.state_changed)
+        session.drafts.watch(self.text, self._unsaved_text, self.text.edited, self.state_changed)
         self._show_state()
 
     @property
@@ -97,6 +97,8 @@ class MemoryEditor(QWidget):
         title = self._new_title()
         if title is None and base is None and self.memory:
             title = self.memory.name
+        if base is None:
+            title = title_beside(self._newest.memory, title or "", self._sent[0])
         self.refusal.hide()
         self.collision.hide()
         self.document.save(base, self._sent[0], title, then)
@@ -176,7 +178,10 @@ class MemoryEditor(QWidget):
         self._send(self._newest.memory)
 
     def _keep_both(self) -> None:
-        self._send(None)
+        self._send(None, self._say_both_are_kept)
+
+    def _say_both_are_kept(self) -> None:
+        self._session.said.emit(f"Yours is now a second memory, “{self.name}”", None)
 
     def _take_theirs(self) -> None:
         if self._newest.memory:

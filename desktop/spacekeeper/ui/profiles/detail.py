@@ -12,8 +12,10 @@ from spacekeeper.store import known_spaces
 from spacekeeper.store.change import Outcome
 from spacekeeper.store.known_spaces import KnownSpace
 from spacekeeper.team.profile import Profile
+from spacekeeper.ui.drafts import AGENT
 from spacekeeper.ui.editing import Refusal
-from spacekeeper.ui.profiles.form import ProfileForm, Values
+from spacekeeper.ui.field_draft import DraftCollision, FieldDraft
+from spacekeeper.ui.profiles.form import ProfileForm, needs_command
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.buttons import Button, Switch
 from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection, hairline
@@ -21,6 +23,7 @@ from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel
 from spacekeeper.ui.widgets.layout import column, replace_contents, row
 from spacekeeper.ui.widgets.notices import Banner
+from spacekeeper.workspace.unsaved import UnsavedText
 
 _SECRETS = "Give it the space’s secrets"
 _HERE = "These hold on this machine only, and end when the program or the command changes."
@@ -47,23 +50,26 @@ class ProfileDetail(QWidget):
         super().__init__()
         self._session = session
         self._standing: Standing | None = None
-        # By name: what the edit began from, and what it has come to.
-        self.edits: dict[str, tuple[Values, Values]] = {}
+        self._programs: dict[str, str] = {}  # Those chosen and not saved, by the agent's name.
         self._switches: dict[str, Switch] = {}  # By a space's id, with "" for the secrets.
         self._title, self._path = ElidedLabel("", "title"), ElidedLabel("", "path")
         self._obstacle, self._refusal, self.form = Banner(), Refusal(session), ProfileForm()
         self._trust = self._obstacle.add_action("Trust it")
+        fields = self.form.fields.items()
+        self._typed = [FieldDraft(session.drafts, field, part) for part, field in fields]
+        collision = DraftCollision(session, self._typed, self._save_shown)
         self._allowed, scroller = QVBoxLayout(), ScrollColumn(spacing=14)
-        for part in (self._title, self._obstacle, self.form, column(4)):
+        for part in (self._title, self._obstacle, collision, self.form, column(4)):
             scroller.body.addWidget(part)
         scroller.body.addLayout(self._allowed)
         remove, self._save = Button("Remove", "quiet"), Button("Save", keys="Ctrl+S")
         foot = row((self._path, 1), remove, self._save, gap=8)
         foot = column(self._refusal, foot, margins=(32, 12, 32, 12), gap=8)
         column((scroller, 1), hairline(), foot, on=self)
-        self.form.edited.connect(self._note_edit)
+        self.form.program.currentIndexChanged.connect(self._note_program)
+        session.drafts.changed.connect(self._show_button)
         self._trust.clicked.connect(self._give_trust)
-        self._save.clicked.connect(lambda: self.save_all(lambda: None))
+        self._save.clicked.connect(self._save_shown)
         remove.clicked.connect(self.remove)
 
     def show_standing(self, standing: Standing) -> None:
@@ -71,9 +77,11 @@ class ProfileDetail(QWidget):
         profile, obstacle = standing.profile, standing.obstacle
         self._title.setText(profile.name)
         self._path.setText(profile.path)
-        edit = self.edits.get(profile.name)
-        self.form.show_values(edit[1] if edit else Values.of(profile))
-        self._save.setEnabled(edit is not None)
+        self.form.program.set_value(self._programs.get(profile.name, profile.program))
+        for field in self._typed:
+            saved = getattr(profile, field.name).strip()
+            field.show_for(AGENT + profile.name, profile.name, saved)
+        self._show_button()
         if obstacle is None:
             self._obstacle.hide()
         elif self._obstacle.isHidden() or self._obstacle.message.text() != reveal(obstacle.message):
@@ -84,28 +92,37 @@ class ProfileDetail(QWidget):
         for key, switch in self._switches.items():
             switch.setChecked(key in standing.readable if key else standing.gets_secrets)
 
-    def forget_all_but(self, names: Collection[str]) -> None:
-        self.edits = {name: edit for name, edit in self.edits.items() if name in names}
+    def unsaved(self, names: Collection[str]) -> list[str]:
+        return [name for name in names if name in self._programs or self._drafts_of(name)]
 
-    def save_all(self, then: Callable[[], object]) -> None:
-        if not self.edits:
+    def save_all(self, names: Collection[str], then: Callable[[], object]) -> None:
+        if not (edited := self.unsaved(names)):
             then()
             return
-        name, (old, new) = next(iter(self.edits.items()))
+        name, again = edited[0], partial(self.save_all, names, then)
+        drafts, program = self._drafts_of(name), self._programs.get(name)
         # Only what the person changed: saving new instructions is no consent to a command.
-        changes = {key: now for key, now in new._asdict().items() if now != getattr(old, key)}
+        texts = {draft.field: draft.text.strip() for draft in drafts}
+        bases = {draft.field: draft.base for draft in drafts}
+
+        def edit() -> Outcome:
+            profiles = self._session.space.profiles
+            if not needs_command(program or profiles.get(name).program):
+                texts.pop("command", None)
+            return profiles.edit(name, program=program, bases=bases, **texts)
 
         def go_on(_outcome: Outcome) -> None:
-            if (now := self.edits.pop(name, (new, new))[1]) != new:
-                self.edits[name] = (new, now)
+            if self._programs.get(name) == program:
+                self._programs.pop(name, None)
+            for draft in drafts:
+                self._session.drafts.note_saved(draft)
             self._session.refresh_status()
-            self.save_all(then)
+            again()
 
         def refuse(error: SpaceError) -> None:
-            self._refusal.show_error(error, "\n".join(new), partial(self.save_all, then))
+            self._refusal.show_error(error, "\n".join(texts.values()), again)
 
         self._refusal.hide()
-        edit = partial(self._session.space.profiles.edit, name, **changes)
         self._session.change(edit, go_on, refuse)
 
     def remove(self) -> None:
@@ -113,13 +130,26 @@ class ProfileDetail(QWidget):
             remove = self._session.space.profiles.remove
             self._session.change(partial(remove, standing.profile.name))
 
-    def _note_edit(self) -> None:
+    def _drafts_of(self, name: str) -> list[UnsavedText]:
+        found = (self._session.drafts.get(AGENT + name, field.name) for field in self._typed)
+        return list(filter(None, found))
+
+    def _shown(self) -> list[str]:
+        return [self._standing.profile.name] if self._standing else []
+
+    def _save_shown(self) -> None:
+        self.save_all(self._shown(), lambda: None)
+
+    def _note_program(self) -> None:
         if self._standing:
-            profile = self._standing.profile
-            old = self.edits.pop(profile.name, (Values.of(profile),))[0]
-            if (new := self.form.values()) != old:
-                self.edits[profile.name] = (old, new)
-            self._save.setEnabled(profile.name in self.edits)
+            profile, chosen = self._standing.profile, self.form.program.currentData()
+            self._programs.pop(profile.name, None)
+            if chosen and chosen != profile.program:
+                self._programs[profile.name] = chosen
+            self._show_button()
+
+    def _show_button(self) -> None:
+        self._save.setEnabled(bool(self.unsaved(self._shown())))
 
     def _permissions(self, spaces: list[KnownSpace]) -> QWidget:
         section = SettingsSection("What you allow it", _HERE)

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.jobs.running.profiles import KINDS
-from spacekeeper.team.profile import Profile
+from spacekeeper.ui.field_draft import Field
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field, titled
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import column
@@ -24,18 +23,10 @@ class Values(NamedTuple):
     instructions: str = ""
     scope: str = ""
 
-    @classmethod
-    def of(cls, profile: Profile) -> "Values":
-        command = profile.command if _needs_command(profile.program) else ""
-        return cls(profile.program, command, profile.instructions.strip(), profile.scope)
-
 
 class ProfileForm(QWidget):
-    edited = Signal()
-
     def __init__(self, *, with_scope: bool = True) -> None:
         super().__init__()
-        self._named = ""  # The program in the file, which may be none that is offered.
         self.program = ChoiceField([(key, kind.title) for key, kind in KINDS.items()])
         self.program.setAccessibleName("Program")
         self._command, self._hint = line_field("Command"), label("", "meta", wrap=True)
@@ -48,32 +39,24 @@ class ProfileForm(QWidget):
         column(*parts, titled("Instructions", self._instructions), scope, gap=14, on=self)
         scope.setVisible(with_scope)
         self.program.currentIndexChanged.connect(self._show_program)
-        for field in (self._command, self._instructions, self._scope):
-            field.textChanged.connect(self.edited)
+        self.fields: dict[str, Field] = {
+            "command": self._command,
+            "instructions": self._instructions,
+            "scope": self._scope,
+        }
         self._show_program()
 
     def values(self) -> Values:
-        program = self.program.currentData() or self._named
-        command = self._command.text().strip() if _needs_command(program) else ""
+        program = self.program.value()
+        command = self._command.text().strip() if needs_command(program) else ""
         texts = (self._instructions.text().strip(), self._scope.text().strip())
         return Values(program, command, *texts)
 
-    def show_values(self, values: Values) -> None:
-        if values != self.values():
-            self.blockSignals(True)
-            self._named = values.program
-            self.program.set_value(values.program)
-            self._command.setText(values.command)
-            self._instructions.setPlainText(values.instructions)
-            self._scope.setText(values.scope)
-            self.blockSignals(False)
-
     def _show_program(self) -> None:
         program = self.program.value()
-        self._command_part.setVisible(_needs_command(program))
+        self._command_part.setVisible(needs_command(program))
         self._hint.setText(_HINTS.get(program, ""))
-        self.edited.emit()
 
 
-def _needs_command(program: str) -> bool:
+def needs_command(program: str) -> bool:
     return program in KINDS and KINDS[program].needs_command

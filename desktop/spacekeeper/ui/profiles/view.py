@@ -54,10 +54,10 @@ class ProfilesView(Page):
         self.invalidate()
 
     def unsaved(self) -> list[str]:
-        return list(self.detail.built.edits) if self.detail.built else []
+        return self.detail.built.unsaved(self._standings) if self.detail.built else []
 
     def save_all(self, then: Callable[[], object]) -> None:
-        self.detail().save_all(then)
+        self.detail().save_all(self._standings, then)
 
     def add(self) -> None:
         AddDialog(self.window(), self.session, self.reveal).open()
@@ -67,8 +67,6 @@ class ProfilesView(Page):
 
     def _show(self, found: list[Standing]) -> None:
         self._standings = {standing.profile.name: standing for standing in found}
-        if self.detail.built:
-            self.detail.built.forget_all_but(self._standings)
         self.list.set_rows(found, _row)
         if self._wanted in self._standings:
             self.list.set_current_key(self._wanted)

@@ -82,10 +82,10 @@ class Chat(Page):
         self.invalidate()
 
     def unsaved(self) -> list[str]:
-        return self.pane.details.built.unsaved() if self.pane.details.built else []
+        return self.pane.details.built.unsaved(self._threads) if self.pane.details.built else []
 
     def save_all(self, then: Callable[[], object]) -> None:
-        self.pane.details().save_all(then)
+        self.pane.details().save_all(self._threads, then)
 
     def begin_new(self) -> None:
         self._wanted = None
@@ -100,8 +100,6 @@ class Chat(Page):
         threads = self._threads = listing.threads
         self.pane.show_agents(listing.agents)
         self.pane.form.show_starters(listing.starters)
-        if self.pane.details.built:
-            self.pane.details.built.forget_all_but(set(threads))
         key, wanted, self._wanted = self.pane.key, self._wanted, None
         if wanted is not None or (key and key not in threads):
             named = (t.id for t in threads.values() if wanted in (t.id, t.name))

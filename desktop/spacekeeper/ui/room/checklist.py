@@ -6,6 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from spacekeeper.team.threads.checklist import MARKS, Item
+from spacekeeper.team.threads.record import Thread
+from spacekeeper.ui.drafts import THREAD
+from spacekeeper.ui.field_draft import FieldDraft
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.buttons import IconButton
 from spacekeeper.ui.widgets.dialogs import below, show_menu
@@ -24,6 +27,7 @@ class Checklist(QWidget):
         self._thread = ""
         self._lines: list[_Line] = []
         self.new = line_field("Add an item", "Add an item")
+        self._typed = FieldDraft(session.drafts, self.new)
         self._rest = label("", "meta")
         self._list = QVBoxLayout(self)
         self._list.setContentsMargins(0, 0, 0, 0)
@@ -32,9 +36,10 @@ class Checklist(QWidget):
         self._list.addWidget(self.new)
         self.new.returnPressed.connect(self._add)
 
-    def show_items(self, thread: str, items: Sequence[Item]) -> None:
+    def show_items(self, thread: Thread, items: Sequence[Item]) -> None:
         """Lines are used again, so the focus stays on the one that was just ticked."""
-        self._thread, shown = thread, items[:_MOST_SHOWN]
+        self._thread, shown = thread.id, items[:_MOST_SHOWN]
+        self._typed.show_for(THREAD + thread.id, f"the checklist of “{thread.title}”")
         while len(self._lines) > len(shown):
             self._lines[-1].hide()
             self._lines.pop().deleteLater()
@@ -49,13 +54,10 @@ class Checklist(QWidget):
         self._rest.setVisible(len(items) > len(shown))
 
     def _add(self) -> None:
-        if text := self.new.text().strip():
-            add = partial(self._session.space.threads.add_item, self._thread, text)
-            self._session.change(add, lambda _outcome: self._clear(text))
-
-    def _clear(self, added: str) -> None:
-        if self.new.text().strip() == added:
-            self.new.clear()
+        if (draft := self._typed.draft) and draft.text.strip():
+            add = partial(self._session.space.threads.add_item, self._thread, draft.text.strip())
+            clear = partial(self._session.drafts.note_sent, draft.place, draft.field, draft.text)
+            self._session.change(add, lambda _outcome: clear())
 
     def _tick(self, line: "_Line", _checked: bool = False) -> None:
         self._set(line.item, "done" if line.box.isChecked() else "todo")

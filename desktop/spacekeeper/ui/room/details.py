@@ -1,7 +1,7 @@
 """A thread's goal, checklist, notes, participants and folders."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from spacekeeper.team.threads.record import NOTES, Thread
 from spacekeeper.text.names import slug
 from spacekeeper.ui.asking import ChangeDialog
 from spacekeeper.ui.commands import Command
+from spacekeeper.ui.drafts import THREAD
+from spacekeeper.ui.field_draft import DraftCollision, FieldDraft
 from spacekeeper.ui.links import open_file
 from spacekeeper.ui.page import View
 from spacekeeper.ui.room.checklist import Checklist
@@ -29,6 +31,7 @@ from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import column, replace_contents, row
 from spacekeeper.ui.widgets.plain_text import GrowingText
+from spacekeeper.workspace.unsaved import UnsavedText
 
 _MOST_NOTES = 40
 
@@ -49,9 +52,10 @@ class Details(View):
         self._id = ""
         self._facts: _Facts | None = None
         self._reads = session.latest(self)
-        self._edited: dict[str, str] = {}  # Goals that are not saved, by thread.
         self.goal, self._save = GrowingText("Goal", "body", 2, 12), Button("Save the goal")
         self.goal.setPlaceholderText("What the whole thread is for. Every job is told.")
+        self._typed = FieldDraft(session.drafts, self.goal)
+        collision = DraftCollision(session, [self._typed], self._save_shown)
         self.checklist = Checklist(session)
         self._notes, self._participants = QWidget(), QWidget()
         self._lists = [QVBoxLayout(holder) for holder in (self._notes, self._participants)]
@@ -66,7 +70,7 @@ class Details(View):
         )
         scroller = ScrollColumn(width=720, spacing=20, margins=(20, 20))
         for part in (
-            titled("Goal", self.goal, self._save),
+            titled("Goal", collision, self.goal, self._save),
             titled("Checklist", self.checklist),
             titled("Notes", self._notes, note),
             titled("Participants", self._participants),
@@ -77,8 +81,8 @@ class Details(View):
             scroller.body.addWidget(part)
         column(scroller, on=self)
         self._save.hide()
-        self._save.clicked.connect(lambda: self.save_all(lambda: None))
-        self.goal.textChanged.connect(self._note_edit)
+        self._save.clicked.connect(self._save_shown)
+        self._typed.changed.connect(self._show_button)
         note.clicked.connect(self._new_note)
         choose.clicked.connect(self._choose_project)
         self._forget.clicked.connect(lambda: self._set_project(""))
@@ -99,25 +103,14 @@ class Details(View):
             self.setEnabled(False)
             self.invalidate()
 
-    def unsaved(self) -> list[str]:
-        return ["a thread’s goal"] if self._edited else []
+    def unsaved(self, threads: Collection[str]) -> list[str]:
+        return [draft.title for draft in self._edited_goals(threads)]
 
-    def save_all(self, then: Callable[[], object]) -> None:
-        if not self._edited:
+    def save_all(self, threads: Collection[str], then: Callable[[], object]) -> None:
+        if drafts := self._edited_goals(threads):
+            self._save_goal(drafts[0], partial(self.save_all, threads, then))
+        else:
             then()
-            return
-        thread, text = next(iter(self._edited.items()))
-
-        def go_on(_outcome: Outcome) -> None:
-            if self._edited.get(thread) == text:
-                del self._edited[thread]
-            self._save.setVisible(self._id in self._edited)
-            self.save_all(then)
-
-        self.session.change(partial(self.session.space.threads.set_goal, thread, text), go_on)
-
-    def forget_all_but(self, threads: set[str]) -> None:
-        self._edited = {key: text for key, text in self._edited.items() if key in threads}
 
     def reload(self) -> None:
         self._reads.run(partial(_facts, self.session.space, self._id), self._show)
@@ -127,10 +120,9 @@ class Details(View):
         if facts is None:
             return
         old, self._facts = self._facts, facts
-        if self.goal.text() != (goal := self._edited.get(self._id, facts.goal)):
-            self.goal.setPlainText(goal)
-        self._note_edit()
-        self.checklist.show_items(facts.thread.id, facts.items)
+        thread = facts.thread
+        self._typed.show_for(THREAD + thread.id, f"the goal of “{thread.title}”", facts.goal)
+        self.checklist.show_items(thread, facts.items)
         if not old or old.notes != facts.notes:
             replace_contents(self._lists[0], [self._note(p) for p in facts.notes[:_MOST_NOTES]])
         if not old or (old.thread, old.agents) != (facts.thread, facts.agents):
@@ -139,12 +131,24 @@ class Details(View):
         self._forget.setVisible(bool(facts.project))
         self._rendered.setVisible(facts.folder is not None)
 
-    def _note_edit(self) -> None:
-        if facts := self._facts:
-            self._edited[facts.thread.id] = self.goal.text()
-            if self.goal.text() == facts.goal:
-                del self._edited[facts.thread.id]
-            self._save.setVisible(facts.thread.id in self._edited)
+    def _edited_goals(self, threads: Collection[str]) -> list[UnsavedText]:
+        found = (self.session.drafts.get(THREAD + key, self._typed.name) for key in threads)
+        return list(filter(None, found))
+
+    def _save_shown(self) -> None:
+        if draft := self._typed.draft:
+            self._save_goal(draft, lambda: None)
+
+    def _save_goal(self, draft: UnsavedText, then: Callable[[], object]) -> None:
+        def go_on(_outcome: Outcome) -> None:
+            self.session.drafts.note_saved(draft)
+            then()
+
+        thread, threads = draft.place.removeprefix(THREAD), self.session.space.threads
+        self.session.change(partial(threads.set_goal, thread, draft.text, base=draft.base), go_on)
+
+    def _show_button(self) -> None:
+        self._save.setVisible(self._typed.draft is not None and not self._typed.is_overtaken())
 
     def _note(self, path: str) -> QWidget:
         link = LinkButton(reveal(path.split("/", 3)[3]), "body")

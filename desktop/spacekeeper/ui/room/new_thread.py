@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from spacekeeper.team.threads.starters import Starter
+from spacekeeper.ui.drafts import THREAD, Drafts
+from spacekeeper.ui.field_draft import FieldDraft
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.containers import ScrollColumn
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field, titled
@@ -24,7 +26,7 @@ def choose_project(parent: QWidget) -> str:
 
 
 class NewThread(ScrollColumn):
-    def __init__(self) -> None:
+    def __init__(self, drafts: Drafts) -> None:
         super().__init__(width=720, spacing=16, margins=(20, 20))
         self._starters: Sequence[Starter] | None = None
         self._title = line_field("Title", "Taken from the request")
@@ -36,6 +38,8 @@ class NewThread(ScrollColumn):
         self._goal = GrowingText("Goal", "body", 2, 8)
         self._goal.setPlaceholderText("What the whole thread is for. Every job is told.")
         self._project = line_field("Project folder", "None: it works in its copy of the space")
+        for field in (self._title, self._goal, self._project):
+            FieldDraft(drafts, field).show_for(THREAD, "a new thread")
         browse = Button("Choose…")
         browse.clicked.connect(self._browse)
         for part in (

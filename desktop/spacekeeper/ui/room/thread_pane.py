@@ -10,6 +10,8 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.team.threads.record import Message, Thread
 from spacekeeper.ui.asking import ChangeDialog
 from spacekeeper.ui.commands import Command
+from spacekeeper.ui.drafts import THREAD
+from spacekeeper.ui.field_draft import FieldDraft
 from spacekeeper.ui.room.composer import Composer
 from spacekeeper.ui.room.conversation import Conversation
 from spacekeeper.ui.room.details import Details
@@ -33,7 +35,6 @@ class ThreadPane(QWidget):
         self.shown: Thread | None = None
         self._everyone: Sequence[str] = ()
         # Each by thread, with "" for the new one.
-        self._drafts: dict[str, str] = {}
         self._chosen: dict[str, tuple[str, ...]] = {}
         self._usual: dict[str, str] = {}
         self._refusals: dict[str, SpaceError] = {}
@@ -41,7 +42,9 @@ class ThreadPane(QWidget):
         self._more = IconButton("ellipsis", "More for this thread")
         self.header.add_action(self.mode)
         self.header.add_action(self._more)
-        self._views, self.form, self.composer = QStackedWidget(), NewThread(), Composer(session)
+        self._views, self.form = QStackedWidget(), NewThread(session.drafts)
+        self.composer = Composer(session)
+        self._message = FieldDraft(session.drafts, self.composer.field)
         self._views.addWidget(self.form)
         self.conversation = Lazy(partial(Conversation, session), self._views)
         self.details = Lazy(partial(Details, session), self._views)
@@ -86,9 +89,9 @@ class ThreadPane(QWidget):
 
     def show_thread(self, thread: Thread | None) -> None:
         old, self.shown = self.key, thread
+        where = f"“{thread.title}”" if thread else "a new thread"
+        self._message.show_for(THREAD + self.key, f"a message in {where}")
         if old != self.key:
-            self._drafts[old] = self.composer.field.text()
-            self.composer.field.setPlainText(self._drafts.pop(self.key, ""))
             self.composer.refusal.hide()
             self.mode.set_current(0)
             if error := self._refusals.pop(self.key, None):
@@ -138,10 +141,7 @@ class ThreadPane(QWidget):
     ) -> None:
         thread, message = sent
         self.composer.send.setEnabled(True)
-        if key != self.key:
-            self._drafts.pop(key, None)
-        elif (now := self.composer.field.text()).startswith(typed):
-            self.composer.field.setPlainText(now.removeprefix(typed))
+        self._session.drafts.note_sent(THREAD + key, self._message.name, typed)
         self._chosen[thread.id] = agents
         for agent in agents:
             if message and not message.about:

@@ -60,8 +60,11 @@ class RoutineDialog(FormDialog):
         routines, old = self.session.space.routines, self._old
         keys = {"schedule": self.schedule.text()}
         if old and old.is_built_in:
-            return partial(routines.edit, old.name, None, **keys)
+            return partial(routines.edit, old.name, None, base=None, **keys)
         keys |= {"agent": self.agent.currentText(), "teamwork": self.teamwork.value()}
         if old:
-            return partial(routines.edit, old.name, self.prompt.text(), **keys)
+            # Only what was changed here, so that a teammate's change to another part stays.
+            keys = {key: value for key, value in keys.items() if value != getattr(old, key)}
+            prompt = None if self.prompt.text() == old.prompt else self.prompt.text()
+            return partial(routines.edit, old.name, prompt, base=self.base_for(old.prompt), **keys)
         return partial(routines.add, self.name.text().strip(), self.prompt.text(), **keys)

@@ -16,7 +16,7 @@ from spacekeeper.ui.shell.everything import close_in_meaning, search
 from spacekeeper.ui.shell.pages import KINDS, Pages
 from spacekeeper.ui.shell.palette import Palette, entry_for
 from spacekeeper.ui.shell.preferences import LeftOpen
-from spacekeeper.ui.shell.recovery import offer_unsaved
+from spacekeeper.ui.shell.recovery import Recovery
 from spacekeeper.ui.shell.sidebar import Sidebar
 from spacekeeper.ui.status import Status
 from spacekeeper.ui.widgets.containers import hairline
@@ -44,7 +44,8 @@ class SpaceView(QWidget):
         self.banner = Banner(dismissible=True)
         self._see_problems = self.banner.add_action("Show")
         self._see_problems.clicked.connect(self._open_problems)
-        content = column(inset(self.banner), (self._stack, 1))
+        self.recovery = Recovery(session)
+        content = column(inset(self.banner), inset(self.recovery), (self._stack, 1))
         self.toast = Toast(content, bottom=68, left=LIST_WIDTH)
         row(self.sidebar, hairline(vertical=True), (content, 1), on=self)
 
@@ -63,7 +64,6 @@ class SpaceView(QWidget):
         first = "Inbox" if session.status.proposals or session.status.waiting_jobs else "Memory"
         first = next((title for title in reversed(left_open) if title in self.sidebar.items), first)
         session.tasks.run("read", self, lambda: first, self.go_to)
-        offer_unsaved(self, session)
         if not session.space.actor.is_person:
             self._warn(
                 f"This window was started by {session.space.actor}, and has only its rights."
@@ -150,6 +150,8 @@ class SpaceView(QWidget):
         return self._left_open | {page.title: page.left_open() for page in pages}
 
     def stop(self) -> None:
+        # Whoever leaves has been asked about these.
+        self.session.drafts.close(given_up=self.unsaved())
         self.session.stop()
         self.pages.stop()
 

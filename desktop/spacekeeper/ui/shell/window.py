@@ -31,7 +31,7 @@ from spacekeeper.ui.shell.tray import Tray
 from spacekeeper.ui.shell.welcome import Welcome
 from spacekeeper.ui.status import Status
 from spacekeeper.ui.tasks import Tasks
-from spacekeeper.ui.widgets.dialogs import Choice, below, show_menu
+from spacekeeper.ui.widgets.dialogs import Choice, Dialog, below, show_menu
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.rows import Row
@@ -101,6 +101,12 @@ class Window(DropWindow):
     def quit(self) -> None:
         self._leave_for(self._close_for_good)
 
+    def close_unasked(self) -> None:
+        """Nobody is there to ask, so all that is unsaved is kept for the next start."""
+        if self.view:
+            self.view.session.drafts.close(given_up=None)
+        self._close_for_good()
+
     def open_folder(self, folder: Path) -> None:
         def go() -> None:
             if self._one is None or self._one.claim(folder):
@@ -118,7 +124,7 @@ class Window(DropWindow):
         ):
             event.ignore()
             self.hide()
-        elif view and (view.unsaved() or view.session.running.own()) and not self._may_close:
+        elif view and not self._may_close and _has_questions(view):
             event.ignore()
             self.quit()
         else:
@@ -153,11 +159,19 @@ class Window(DropWindow):
             else:
                 go()
 
+        def mind_drafts() -> None:
+            if self.view and (error := self.view.session.drafts.obstacle()):
+                self._come_forward()
+                text = f"No copy could be kept of what you typed and did not save. {error.message}"
+                Dialog(self, "Lose what you typed?", [text], [("Leave anyway", mind_jobs)]).open()
+            else:
+                mind_jobs()
+
         if self.view and (titles := self.view.unsaved()):
             self._come_forward()
-            ask_to_save(self, titles, partial(self.view.save_all, mind_jobs), mind_jobs)
+            ask_to_save(self, titles, partial(self.view.save_all, mind_drafts), mind_drafts)
         else:
-            mind_jobs()
+            mind_drafts()
 
     def _close_for_good(self) -> None:
         self._may_close = True
@@ -298,6 +312,10 @@ class Window(DropWindow):
     def _remember(self, preferences: Preferences) -> None:
         self._preferences = preferences
         self.tasks.run("write", self, preferences.save)
+
+
+def _has_questions(view: SpaceView) -> bool:
+    return bool(view.unsaved() or view.session.drafts.obstacle() or view.session.running.own())
 
 
 def _first_look() -> tuple[str, bool, bool]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.skills.format import with_name
 from spacekeeper.skills.names import folder_of
 from spacekeeper.skills.skills import Skills
 from spacekeeper.store.change import Outcome
@@ -22,7 +23,7 @@ class SkillFolder:
         return f"{folder_of(self.name)}/"
 
     def is_touched(self, changed: frozenset[str]) -> bool:
-        return touches(changed, folder_of(self.name))
+        return touches(changed, "skills")  # It may have another name by now.
 
     def list(self) -> Sequence[str]:
         files = self.skills.files(self.name) if self.skills.find(self.name) else []
@@ -32,7 +33,7 @@ class SkillFolder:
 
     def read(self, path: str) -> File | None:
         try:
-            content = self.skills.read(self.name, path)
+            content = self.skills.read(self.skills.name_today(self.name), path)
         except SpaceError as error:
             if error.code == "not_found":
                 return None
@@ -40,7 +41,10 @@ class SkillFolder:
         return File(content.data, content.hash)
 
     def write(self, path: str, text: str, version: str) -> Outcome:
-        return self.skills.write(self.name, path, text, base=version)
+        name = self.skills.name_today(self.name)
+        if name != self.name and path == SKILL_FILE:
+            text = with_name(text, name)
+        return self.skills.write(name, path, text, base=version)
 
     def add(self, contents: Mapping[str, bytes]) -> Outcome:
         return self.skills.add_files(self.name, contents)

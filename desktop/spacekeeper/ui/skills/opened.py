@@ -77,15 +77,12 @@ class OpenedSkill(View):
 
     def unsaved(self) -> list[str]:
         files = self.files.built.open.unsaved() if self.files.built else []
-        edits = self.proposals.built.unsaved() if self.proposals.built else []
-        return [*(f"{self.name}/{path}" for path in files), *edits]
+        return [f"{self.name}/{path}" for path in files]
 
     def save_all(self, then: Callable[[], object]) -> None:
         if self.files.built and self.files().open.unsaved():
             self.show_tab("Files")
             self.files().open.save_all(partial(self.save_all, then))
-        elif self.proposals.built:
-            self.proposals().save_all(then)
         else:
             then()
 
@@ -139,7 +136,7 @@ class OpenedSkill(View):
         elif self.skill:
             self._banner.show_message("This skill is switched off, so agents do not see it.")
         else:
-            gone = "removed" if is_removed else "renamed"
+            gone = "removed" if is_removed else "renamed. What you save goes into it all the same"
             self._banner.show_message(f"This skill has been {gone}.", "warn")
         self._remedy.set_content("Switch on" if self.skill else "Restore this skill")
         self._remedy.setVisible(bool(self.skill) or is_removed)
