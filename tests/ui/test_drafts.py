@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from spacekeeper.errors import SpaceError
 from spacekeeper.space import Space
 from spacekeeper.store.bases import base_of
+from spacekeeper.store.home import data_folder
 from spacekeeper.ui.form_dialog import FormDialog
 from spacekeeper.ui.widgets.fields import line_field
 from spacekeeper.ui.widgets.plain_text import GrowingText, PlainText
@@ -151,7 +152,8 @@ def test_sigterm_keeps_the_last_keys(desktop, launch, space):
     desktop.xdotool("windowfocus", "--sync", desktop.window("Harbour"), "sleep", 2)
     desktop.xdotool("key", "ctrl+4", "sleep", 2, "type", "Early")
     wait_for(lambda: "Early" in str(space.unsaved.all()))
-    desktop.xdotool("type", " and late", "sleep", 0.4)
+    desktop.xdotool("type", " and late")
+    desktop.xdotool("sleep", 0.4)
     running.send_signal(signal.SIGTERM)
     assert running.wait(60) == 0
 
@@ -166,6 +168,7 @@ def test_what_was_sent_or_applied_leaves_no_draft(app, space):
     app.press("Ctrl+Return")
     new_thread(app)
     type_in(app, "Goal")
+    type_in(app, "Title")
     app.click("Start")
     assert "is not saved" not in app.words()
     leave(app, app.window.close)
@@ -187,6 +190,7 @@ def test_text_whose_field_is_gone_is_offered(app, launch, space, reach, name, re
     space.refresh()
     remove(space)
     app.sees("is not saved")
+    app.settle()
     leave(app, app.window.close)
 
     again = launch(space.path)
@@ -235,9 +239,7 @@ def test_a_collision_keeps_both_until_one_is_chosen(
 def test_a_form_comes_back_as_it_was_left(app, launch, space):
     form("Routines")(app)
     type_everywhere(app, [(lambda _: None, "Name"), (lambda _: None, "Prompt")])
-    dialog = app.front
     leave(app, app.window.close_unasked)
-    dialog.close()
 
     again = launch(space.path)
     again.sees("the form “New routine” is not saved")
@@ -285,18 +287,16 @@ def test_drafts_are_private_and_hold_no_secret(app, space, home):
     key = line_field("Key", secret=True)
     FormDialog(app.window, app.view.session, "A key", {"Key": key}, "Save", lambda: None).open()
     app.fill("Key", "plain-looking")
-    dialog = app.front
     leave(app, app.window.close_unasked)
-    dialog.close()
     (file,) = home.rglob("unsaved/*/*")
     assert "now" in file.read_text() and github_token() not in file.read_text()
     assert space.path not in file.parents
     assert os.name == "nt" or file.stat().st_mode & 0o077 == 0
 
 
-def test_closing_asks_if_no_copy_could_be_kept(launch, space, home):
-    (home / "spacekeeper/data/unsaved").write_text("In the folder's way.")
+def test_closing_asks_if_no_copy_could_be_kept(launch, space):
     app = launch(space.path)
+    (data_folder() / "unsaved").write_text("In the folder's way.")
     new_thread(app)
     type_in(app, "Goal")
     app.sees("No copy can be kept")

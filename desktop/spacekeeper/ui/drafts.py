@@ -25,6 +25,7 @@ Look = Callable[[], UnsavedText | None]
 class Drafts(QObject):
     changed = Signal()
     loaded = Signal()  # What the last run left has arrived.
+    closed = Signal()
     saved = Signal(object)  # A draft whose text is now in the space.
 
     def __init__(self, space: Space, tasks: Tasks, parent: QObject) -> None:
@@ -102,6 +103,7 @@ class Drafts(QObject):
             }
         self._write()
         self._is_closed = True
+        self.closed.emit()
 
     def _take_loaded(self, found: dict[str, UnsavedText]) -> None:
         self._texts, self._on_disk = found | self._texts, found | self._on_disk

@@ -56,6 +56,7 @@ class Collision(QWidget):
         self.diff = DiffView()
         self._scroller = ScrollColumn(width=1200, margins=(0, 0))
         self._scroller.body.addWidget(self.diff)
+        self._scroller.setMinimumHeight(px(96))
         self._scroller.setMaximumHeight(px(170))
         self._theirs, self._both, self._mine = map(Button, ("", "Keep both", ""))
         self._theirs.clicked.connect(self.take_theirs)

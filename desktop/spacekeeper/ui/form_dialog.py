@@ -67,6 +67,7 @@ class FormDialog(Dialog):
         self._has_long_text = any(isinstance(field, GrowingText) for field in fields)
         self._drafts = [FieldDraft(drafts, field) for field in fields]
         drafts.note_form(self._place, is_open=True)
+        drafts.closed.connect(self.reject)  # It must not outlive the space that it would change.
         for field in self._drafts:
             field.show_for(self._place, f"the form “{title}”", field.saved)
         self._restored.setVisible(any(field.draft for field in self._drafts))

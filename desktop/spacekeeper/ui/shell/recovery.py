@@ -38,11 +38,14 @@ class Recovery(Banner):
     def _check(self) -> None:
         drafts, forms = self._drafts.all(), set(self._drafts.open_forms)
         self._checked = (set(drafts), forms)
-        if drafts or self._strays:
+        if drafts:
             proposals = {PROPOSAL + proposal.id for proposal in self._session.status.proposals}
             self._reads.run(
                 partial(_strays, self._session.space, drafts, forms | proposals), self._show
             )
+        else:
+            self._reads.cancel()
+            self._show({})
 
     def _show(self, strays: dict[str, UnsavedText]) -> None:
         has_news, self._strays = strays.keys() - set(self._strays), list(strays)
