@@ -201,7 +201,8 @@ def test_text_whose_field_is_gone_is_offered(app, launch, space, reach, name, re
     again.click("Show the text")
     again.click("Discard it")
     assert "is not saved" not in again.words()
-    wait_for(lambda: not space.unsaved.all())
+    leave(again, again.window.close)
+    assert space.unsaved.all() == {}
 
 
 GOAL = (
@@ -253,8 +254,9 @@ def test_a_form_comes_back_as_it_was_left(app, launch, space):
     form("Routines")(again)
     assert field(again, "Prompt").text() == f"{TYPED} 1"
     again.click("Cancel")
-    wait_for(lambda: not space.unsaved.all())
     assert "is not saved" not in again.words()
+    leave(again, again.window.close)
+    assert space.unsaved.all() == {}
 
 
 def test_a_routine_s_form_overwrites_nobody(launch, space):

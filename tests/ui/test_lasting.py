@@ -49,8 +49,9 @@ def test_an_unsaved_draft_outlives_a_kill(desktop, launch, space):
 
     app = launch(space.path)
     app.click("Save it")
-    assert texts(space) == ["Ferries.", "Never saved"]
-    wait_for(lambda: not space.unsaved.all())
+    app.window.close()
+    app.window.wait()
+    assert (texts(space), space.unsaved.all()) == (["Ferries.", "Never saved"], {})
 
 
 def test_the_tray_counts_the_inbox(app, agent):
