@@ -158,7 +158,7 @@ def test_an_outside_edit_under_unsaved_text_keeps_both_until_settled(app, space,
     wait_for(lambda: diff.visibleRegion().boundingRect().height() == diff.height())
 
     app.click(choice)
-    assert {m.text for m in space.memory.list() if m.title == "Deploys"} == expected
+    assert {m.text for m in space.memory.list() if m.title.startswith("Deploys")} == expected
     assert not editor(app).is_unsaved()
 
 
