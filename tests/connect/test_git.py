@@ -116,3 +116,13 @@ def test_where_git_cannot_be_told_nothing_is_connected(space, project):
     with refused("git"):
         space.connections.connect("gemini-cli", project)
     assert seen(project) == "" and registry.every() == []
+
+
+def test_a_broken_repository_and_a_deleted_project_are_no_obstacle(space, project):
+    (project / ".git/HEAD").unlink()
+    for agent in ("codex", "gemini-cli"):
+        assert space.connections.connect(agent, project).errors == ()
+    shutil.rmtree(project)
+    for agent in ("codex", "gemini-cli"):
+        space.connections.disconnect(agent, project)
+    assert not project.exists()

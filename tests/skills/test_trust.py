@@ -172,7 +172,7 @@ def test_ones_own_skill_asks_nothing_but_its_update_does(space, tmp_path):
     space.skills.update("trip")
     assert space.inbox.list() == []
     write(source, {"tools/main.py": "print('two')\n"})
-    space.skills.update("trip")
+    assert "until you allow" in space.skills.update("trip").warnings[0]
     assert [question.title for question in space.inbox.list()] == ["trip"]
 
 

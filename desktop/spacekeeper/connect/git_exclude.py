@@ -31,7 +31,7 @@ def list_file(project: Path) -> Path | None:
     if folder.is_file():  # A worktree or a submodule.
         folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
         folder /= os.fsdecode(disk.read_if_there(folder / "commondir") or b"").strip()
-    return (folder / "info" / "exclude").resolve() if folder.is_dir() else None
+    return (folder / "info" / "exclude").resolve() if (folder / "HEAD").exists() else None
 
 
 def tracked(project: Path, paths: Iterable[Path]) -> dict[Path, bool]:

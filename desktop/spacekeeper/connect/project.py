@@ -19,7 +19,7 @@ def sharing_skills(connection: Connection) -> list[Connection]:
 
 def keep_out_of_git(project: Path, coming: Iterable[Path] = ()) -> None:
     """All that its connections have written, and the copies that are `coming`."""
-    connections = registry.of_project(project)
+    connections = registry.of_project(project) if project.is_dir() else []
     copies = set(coming)
     for folder in set(map(skills_folder, connections)):
         copies |= {folder / name for name in CopyFolder(folder).copies}

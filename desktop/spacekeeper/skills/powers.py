@@ -123,13 +123,16 @@ def _used_files(own: list[Power], files: Mapping[str, bytes], is_plugin: bool) -
     """One script can load another in too many ways to follow, so with one, all code counts."""
     said = "\n".join(power.text for power in own)
     paths = {path: PurePosixPath(path) for path in files}
-    used = {path for path in files if paths[path].name.lower() in said.lower()}
+    in_any_case = said.lower()
+    used = {path for path in files if paths[path].name.lower() in in_any_case}
     code = {path for path in files if not path.lower().endswith(_PROSE)}
     names = {name for path in code for name in (*paths[path].parts, paths[path].stem)}
     if is_plugin or used & code or _OWN_FOLDER.search(said) or names & set(_WORD.findall(said)):
         used |= code
     in_code = "\n".join(_text(files[path]) for path in used - {SKILL_FILE})
-    return used | {path for path in files if path != SKILL_FILE and paths[path].name in in_code}
+    return used | {
+        path for path in files.keys() - used - {SKILL_FILE} if paths[path].name in in_code
+    }
 
 
 def _text(content: bytes) -> str:

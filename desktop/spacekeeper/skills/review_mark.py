@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import cache
 
 from spacekeeper.skills.entries import Entry
-from spacekeeper.skills.past import Past, PastStep
+from spacekeeper.skills.past import Past
 from spacekeeper.store.actors import is_of_this_account
 from spacekeeper.store.store import Store
 
@@ -21,7 +22,7 @@ def is_reviewed(store: Store, name: str, entry: Entry) -> bool:
     """Only this person and the skill's own rules may have changed it since it was reviewed."""
     if not entry.reviewed:
         return False
-    past, since = Past(store, name), []
+    past, since, is_ours = Past(store, name), [], cache(is_of_this_account)
     for step in past.steps():
         is_person = step.actor.startswith("person")
         if step.action == "skill.review":
@@ -31,15 +32,11 @@ def is_reviewed(store: Store, name: str, entry: Entry) -> bool:
         since.append(step.number)
         if is_person and step.action in _BEGINNINGS:
             return True
-        if not _keeps_review(step):
+        # An agent's change lands only where the skill's rules let it.
+        is_by_rules = step.actor.startswith("agent") or step.action == "skill.rename"
+        if not (is_by_rules or is_ours(step.actor, step.actor_id)):
             return any(_state_at(past, number) == entry.seen for number in reversed(since))
     return True
-
-
-def _keeps_review(step: PastStep) -> bool:
-    """An agent's change lands only where the skill's rules let it."""
-    is_by_rules = step.actor.startswith("agent") or step.action == "skill.rename"
-    return is_by_rules or is_of_this_account(step.actor, step.actor_id)
 
 
 def _state_at(past: Past, number: int) -> str:

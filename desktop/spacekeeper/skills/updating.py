@@ -11,6 +11,7 @@ from spacekeeper.skills.format import with_name
 from spacekeeper.skills.names import folder_of
 from spacekeeper.skills.past import Past
 from spacekeeper.skills.soundness import require_sound
+from spacekeeper.skills.trust import withheld
 from spacekeeper.skills.writer import Why
 from spacekeeper.store.change import Change, Edit, Outcome, new_id
 from spacekeeper.store.draft import Draft
@@ -68,6 +69,8 @@ class Updating:
         originals = {p: held for p, held in self._arrival.originals.items() if p in changed}
         replace(self._arrival, originals=originals).quarantine(store, name)
         warnings = (*self._arrival.warnings, *self._notes, *outcome.warnings)
+        if withheld(store, name):
+            warnings += ("No agent gets it until you allow what it runs, in the Inbox.",)
         return replace(outcome, warnings=tuple(said_of(name, warnings)))
 
     def _merged(self, changed: list[str]) -> tuple[dict[str, Blob], list[str]]:

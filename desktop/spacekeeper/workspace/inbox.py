@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.review import table
 from spacekeeper.review.choices import Review
 from spacekeeper.review.inbox import Inbox
 from spacekeeper.review.proposal import Evidence, Proposal
@@ -102,6 +103,8 @@ class JointInbox(Inbox):
         return questions.waiting(store)
 
     def _question(self, proposal_id: str) -> Proposal | None:
+        if table.select(self._store.cache.db, "WHERE id = ?", proposal_id):
+            return None
         return next((asked for asked in self._questions() if asked.id == proposal_id), None)
 
     def _answer(self, question: Proposal, *, allows: bool) -> Outcome:
