@@ -62,7 +62,7 @@ def test_the_run_file_follows_a_resumed_conversation(space, talk):
     talk.tool("Write", file_path=str(talk.project / "tests/login.py")).agent("It passes.")
     job = space.past_jobs.capture(talk.path, talk.project)
     assert (job.id, job.files) == (first.id, ("tests/login.py",))
-    assert [file.name[:22] for file in space.path.glob("runs/*")] == ["2026-03-02-fix-the-log"]
+    assert [file.name for file in space.path.glob("runs/*")] == [f"2026-03-02-{job.id}.md"]
     assert job.title.startswith("Fix the login test")
     run = (space.path / job.run).read_text()
     assert run.count("\n## Outcome") == 1 and "> It passes." in run and "tests/login.py" in run

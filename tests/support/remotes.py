@@ -111,3 +111,10 @@ def assert_whole(space):
     assert [line.split("\t")[1] for line in lines] == [r.change for r in reversed(log)]
     space.reindex()
     assert (log_lines(space), space.log(), tracked(space)) == (lines, log, files)
+
+
+def everything_on(remote):
+    """Every object that the repository holds, reachable or not, with the names in its trees."""
+    command = ["git", "cat-file", "--batch-all-objects", "--batch"]
+    done = subprocess.run(command, cwd=remote, capture_output=True, check=True)
+    return done.stdout.decode(errors="replace").casefold()

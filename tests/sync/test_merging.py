@@ -1,11 +1,11 @@
 """Two people change one space at once."""
 
-import json
 import shutil
 
 import pytest
 
 from tests.support.inspecting import change, drop, texts
+from tests.support.jobs import run_script
 from tests.support.remotes import assert_whole, git, level, text
 
 LINES = "One.\n\nTwo.\n\nThree.\n"
@@ -108,12 +108,12 @@ def test_files_that_were_given_one_name_both_stay(ana, ben):
     assert ana.inbox.list() == []
 
 
-def test_runs_of_one_name_stay_with_their_jobs(team, ana, ben):
+def test_runs_of_one_name_stay_with_their_jobs(ana, ben):
+    ana.profiles.add("shell", command="sh -e")
+    level(ana, ben)
+    ben.profiles.trust("shell")
     for space in (ana, ben):
-        file = team.folder / "chat.json"
-        turns = [("user", "Check the moorings."), ("assistant", f"Done for {space.actor}.")]
-        file.write_text(json.dumps([{"role": role, "content": said} for role, said in turns]))
-        space.past_jobs.capture(file)
+        run_script(space, f"echo Check the moorings. For {space.actor}")
     level(ana, ben)
     for space in (ana, ben):
         assert str(space.actor) in text(space, space.jobs.list()[0].run)

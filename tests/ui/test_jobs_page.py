@@ -9,6 +9,7 @@ from spacekeeper.jobs import receipts
 from spacekeeper.models.base import ModelChoice
 from tests.support.conversations import Conversation
 from tests.support.made_up import github_token
+from tests.support.remotes import bare, everything_on
 from tests.support.scripted_model import ScriptedModel
 from tests.ui.driver import wait_for
 
@@ -139,3 +140,30 @@ def test_earlier_jobs_are_estimated_cancelled_and_resumed(launch, space, tmp_pat
         app.click("Read 2 jobs")
         app.sees("Finished the earlier jobs: 1 proposal")
     assert len(server.requests) == 4
+
+
+def test_private_jobs_are_marked_and_shared_and_taking_back_says_what_had_gone(
+    launch, space, jobs, tmp_path
+):
+    remote = bare(tmp_path / "team.git")
+    space.sync.set_remote(str(remote))
+    app = open_jobs(launch, space)
+    app.sees("Private to this machine")
+    app.click("Share this job…")
+    app.click("Share")
+    app.sees("Shared when you sync")
+    space.sync.run()
+    assert ["quay" in everything_on(remote), "pier" in everything_on(remote)] == [True, False]
+    app.click("More for this job")
+    app.choose("Exclude this job…")
+    app.click("Exclude")
+    app.sees("It had been sent already.")
+
+    app.sees("Private to this machine")
+    app.click("Share the project…")
+    app.click("Share")
+    app.sees("Shared when you sync")
+    app.click("Stop sharing the project")
+    app.sees("Private to this machine")
+    space.sync.run()
+    assert "pier" not in everything_on(remote)

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFileDialog
 
 from spacekeeper import Space
+from spacekeeper.ui.widgets.plain_text import PlainText
 from tests.support.inspecting import drop
 from tests.support.remotes import bare, git
 from tests.support.team import hours_later, text
@@ -65,6 +66,12 @@ def test_syncing_cloning_backing_up_and_restoring(launch, space, tmp_path, monke
     app.click("Save")
     app.sees("Changes to the space are not sent yet.")
     app.click("Sync now")
+    app.sees("A sync sends 2 files")
+    app.click("Cancel")
+    assert git(remote, "branch") == ""
+    app.click("Sync now")
+    assert "memory/the-ferry-leaves-at-nine.md" in app.shown(PlainText)[0].toPlainText()
+    app.click("Send")
     app.sees("Everything here has been sent.")
     git(remote, "update-ref", "refs/heads/space", "space~1")
     app.click("Sync now")

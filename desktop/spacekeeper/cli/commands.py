@@ -108,6 +108,7 @@ def written(outcome: "Outcome", done: str) -> Answer:
     return Answer(data | {"warnings": outcome.warnings}, text, outcome.warnings)
 
 
-def done(subject: str, text: str) -> Answer:
+def done(subject: str, text: str, warnings: tuple[str, ...] = ()) -> Answer:
     """The answer to a write that is no revision, as it changes nothing in the space's files."""
-    return Answer({"status": "applied", "id": subject}, text)
+    data = {"status": "applied", "id": subject}
+    return Answer(data | {"warnings": warnings} if warnings else data, text, warnings)

@@ -21,15 +21,23 @@ _INTERNAL = ("calls", "deleted_turns")
 def job_list(space: Space, arguments: Arguments) -> Answer:
     """List jobs, newest first."""
     jobs = space.past_jobs.list()[: arguments.limit]
-    return Answer(list(map(data_of, jobs)), "\n".join(map(_line, jobs)) or "No jobs.")
+    private = {job.id for job in jobs if space.sync.sharing.is_private(job)}
+    data = [data_of(job) | {"private": job.id in private} for job in jobs]
+    lines = (_line(job) + "  [private]" * (job.id in private) for job in jobs)
+    return Answer(data, "\n".join(lines) or "No jobs.")
 
 
 @commands.in_space("job show", JOB)
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a job, with its receipt and what reading it gave."""
     job = space.past_jobs.get(arguments.id)
-    data = data_of(job)
-    lines = [_line(job), job.run, f"Request: {job.request}", f"Outcome: {job.outcome}"]
+    data = data_of(job) | {"private": space.sync.sharing.is_private(job)}
+    lines = [
+        _line(job) + "  [private]" * data["private"],
+        job.run,
+        f"Request: {job.request}",
+        f"Outcome: {job.outcome}",
+    ]
     lines += (f"Touched {path}" for path in job.files)
     lines += ending_of(job)
     if space.actor.is_person:
@@ -101,8 +109,8 @@ def exclude(space: Space, arguments: Arguments) -> Answer:
     if bool(arguments.id) == bool(arguments.project):
         raise SpaceError("invalid", "Name either a job's id or --project DIR.")
     if arguments.id:
-        space.past_jobs.exclude(arguments.id)
-        return done(arguments.id, f"Removed the job {arguments.id}. It is not captured again.")
+        text = f"Removed the job {arguments.id}. It is not captured again."
+        return done(arguments.id, text, space.past_jobs.exclude(arguments.id))
     folder = space.past_jobs.exclude_project(arguments.project)
     return done(folder, f"Jobs in {folder} are no longer captured.")
 

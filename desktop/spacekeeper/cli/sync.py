@@ -51,7 +51,9 @@ def remote_set(space: Space, arguments: Arguments) -> Answer:
     """Set where this machine syncs the space to."""
     transcripts = arguments.transcripts and arguments.transcripts == "on"
     remote = space.sync.set_remote(arguments.url, transcripts=transcripts)
-    return done(remote.url, f"The remote is {remote.url}. Run `sync` to share the space.")
+    goes = _preview(space)
+    text = f"The remote is {remote.url}.\n{goes.text}\nRun `sync` to share the space."
+    return Answer(done(remote.url, "").data | goes.data, text)
 
 
 @commands.in_space("remote show")
@@ -62,6 +64,7 @@ def remote_show(space: Space, _arguments: Arguments) -> Answer:
         status.url + ("" if status.is_trusted else " (not set by a person on this machine)"),
         f"Last synced: {f'{status.synced[:19]}Z' if status.synced else 'never'}",
         f"Not sent yet: {', '.join(status.unsent) or 'nothing'}",
+        *([] if status.is_agreed else ["Nothing is sent until you run `sync`."]),
         f"Transcripts: {'shared' if status.transcripts else 'not shared'}",
         *([f"Last attempt: {status.error}"] if status.error else []),
         *(f"Refused: {problem.path}: {problem.message}" for problem in status.refused),
@@ -80,7 +83,9 @@ def remote_remove(space: Space, _arguments: Arguments) -> Answer:
 
 @commands.in_space(
     "sync",
+    flag("--dry-run", "only list what it would send"),
     flag("--record", "exchange only the work record"),
+    flag("--unattended", "as --record, but only once a person has synced with this remote"),
     arg("--wait", "give up on the remote after this long", metavar="SECONDS", type=count),
     flag("--accept-rewrite", "go on with a remote whose history was rewritten"),
     arg("--keep-ours", "replace or remove a refused file on the remote", **_REFUSED),
@@ -90,10 +95,14 @@ def sync(space: Space, arguments: Arguments) -> Answer:
     """Take in the remote's changes, and send this machine's."""
     from spacekeeper.sync.remote import Choices
 
+    if arguments.dry_run:
+        return _preview(space)
     paths = (tuple(arguments.keep_ours), tuple(arguments.false_alarm))
     choices = Choices(arguments.accept_rewrite, *paths)
     with _progress(arguments, arguments.wait) as progress:
-        synced = space.sync.run(progress, choices, only_record=arguments.record)
+        synced = space.sync.run(
+            progress, choices, only_record=arguments.record, unattended=arguments.unattended
+        )
     data = asdict(synced) | {
         "status": "applied",
         "id": space.sync.status().url,
@@ -102,6 +111,26 @@ def sync(space: Space, arguments: Arguments) -> Answer:
         "warnings": synced.warnings,
     }
     return Answer(data, synced.summary, synced.warnings)
+
+
+@commands.in_space(
+    "job share",
+    arg("id", "a job's id", metavar="ID", nargs="?"),
+    arg("--project", "all jobs in or below this folder, later ones too", metavar="DIR"),
+    flag("--off", "make it private again"),
+)
+def job_share(space: Space, arguments: Arguments) -> Answer:
+    """Let a private job, and the proposals that wait from it, travel with the next sync."""
+    sharing, shared = space.sync.sharing, not arguments.off
+    if bool(arguments.id) == bool(arguments.project):
+        raise SpaceError("invalid", "Name either a job's id or --project DIR.")
+    if arguments.id:
+        outcome = sharing.share_job(arguments.id, shared=shared)
+        text = f"The job {outcome.id} {'goes with the next sync' if shared else 'is private'}."
+    else:
+        outcome = sharing.share_project(arguments.project, shared=shared)
+        text = f"Jobs in {outcome.id} are {'shared' if shared else 'private'}, later ones too."
+    return done(outcome.id, text, outcome.warnings)
 
 
 @commands.anywhere("clone", _URL, _FOLDER, flag("--transcripts", "share jobs' transcripts too"))
@@ -157,6 +186,11 @@ def purge(space: Space, arguments: Arguments) -> Answer:
     warnings = (WARNING,) if traces.revisions else ()
     data = asdict(traces) | {"status": "applied", "id": "history", "warnings": warnings}
     return Answer(data, f"Purged {counted(len(traces.revisions), 'revision')}.", warnings)
+
+
+def _preview(space: Space) -> Answer:
+    found = space.sync.preview()
+    return Answer(asdict(found), "\n".join([*(f"  {line}" for line in found.lines), found.summary]))
 
 
 def _arrived(space: Space, deed: str) -> Answer:

@@ -140,8 +140,13 @@ class PastJobs:
     def exclusions(self) -> Exclusions:
         return Exclusions.of(self._store)
 
-    def exclude(self, job_id: str) -> None:
-        """Remove the job with its transcript and run file, and never capture it again."""
+    def exclude(self, job_id: str) -> tuple[str, ...]:
+        """Remove the job with its transcript and run file, and never capture it again.
+
+        Answers with a warning if the remote has it already.
+        """
+        from spacekeeper.sync import delivery
+
         store = self._store
         store.actor.require_person("exclude a job")
         with store.writing():
@@ -157,6 +162,7 @@ class PastJobs:
             (receipts.folder_of(store) / f"{job.id}.jsonl").unlink(missing_ok=True)
             self._jobs.remove(job.id)
         self._index.purge()
+        return delivery.warnings_for_files(store, [job.run])
 
     def exclude_project(self, project: Folder) -> str:
         """Capture no more jobs in or below this folder. Those that are here stay."""

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import NamedTuple
 
 from spacekeeper.learning.job_id import id_of
+from spacekeeper.learning.receipt_file import PROPOSED as PROPOSED
+from spacekeeper.learning.receipt_file import Line as Line
+from spacekeeper.learning.receipt_file import folder_of as folder_of
+from spacekeeper.learning.receipt_file import lines_in as lines_in
 from spacekeeper.memory.use import note_use
 from spacekeeper.store.disk import keep_private
 from spacekeeper.store.history import timestamp
@@ -16,7 +18,7 @@ from spacekeeper.store.rules import SKILL_FILE, skill_of
 from spacekeeper.store.store import Store
 
 # In the brief or the agent's skills folder; read through a tool; loaded by the agent itself.
-GIVEN, FETCHED, LOADED, PROPOSED = "given", "fetched", "loaded", "proposed"
+GIVEN, FETCHED, LOADED = "given", "fetched", "loaded"
 _LATEST = """
     SELECT revision FROM revisions
     WHERE number = (SELECT max(number) FROM touches WHERE path >= ? AND path <= ?)
@@ -26,15 +28,6 @@ _LATEST_THEN = """
         SELECT max(number) FROM touches WHERE path >= ? AND path <= ?
         AND number <= (SELECT number FROM revisions WHERE change = ?))
 """
-
-
-class Line(NamedTuple):
-    time: str
-    call: int  # Which call to an MCP server; 0 where the file is a job's own.
-    how: str
-    path: str  # As it was then. For a proposal, its title.
-    revision: str  # For a proposal, its id.
-    identity: str
 
 
 def note(
@@ -96,22 +89,6 @@ def identity_of(store: Store, path: str) -> str:
         if touch.after and not (touch.before or touch.moved_from or revision.undoes):
             break
     return hashlib.sha256(identity.encode()).hexdigest()[:16]
-
-
-def folder_of(store: Store) -> Path:
-    return store.private / "jobs" / "receipts"
-
-
-def lines_in(file: Path) -> Iterator[Line]:
-    try:
-        rows = file.read_bytes().splitlines()
-    except FileNotFoundError:
-        return
-    for row in rows:
-        try:
-            yield Line(*json.loads(row))
-        except (ValueError, TypeError, RecursionError):
-            continue  # Blank, or cut off when its writer was killed.
 
 
 def _append(store: Store, key: str, lines: list[Line]) -> None:

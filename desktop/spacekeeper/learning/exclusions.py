@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -11,6 +12,14 @@ from spacekeeper.store.state_files import read_vital, strings
 from spacekeeper.store.store import Store
 
 _FILE = "jobs/excluded.json"
+
+
+def project_over(projects: Iterable[str], folder: str) -> str:
+    """The one of these that holds the folder; empty if none does."""
+    if not os.path.isabs(folder) or "\0" in folder:
+        return ""
+    resolved = Path(os.path.realpath(folder))
+    return next((project for project in projects if resolved.is_relative_to(project)), "")
 
 
 @dataclass(frozen=True)
@@ -32,10 +41,7 @@ class Exclusions:
 
     def project_over(self, folder: str) -> str:
         """The excluded project that holds this folder; empty if none does."""
-        if not os.path.isabs(folder) or "\0" in folder:
-            return ""
-        resolved = Path(os.path.realpath(folder))
-        return next((p for p in self.projects if resolved.is_relative_to(p)), "")
+        return project_over(self.projects, folder)
 
     def require_none(self, job_id: str, *folders: str) -> None:
         if job_id in self.jobs:

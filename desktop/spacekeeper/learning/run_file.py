@@ -1,10 +1,17 @@
-"""A job's run file. Agents may read it, so it never says what was proposed."""
+"""A job's run file. Agents may read it, so it never says what was proposed.
+
+It travels only if it names a thread or says `shared`. Files that do travel cite it by its path,
+so only that of a job in a thread holds the title.
+"""
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date, datetime
+from typing import NamedTuple
 
+from spacekeeper.learning import shared_projects
+from spacekeeper.learning.exclusions import project_over
 from spacekeeper.learning.jobs import Job
 from spacekeeper.memory.record import headline
 from spacekeeper.store.actors import SUPERVISOR
@@ -30,6 +37,43 @@ _OPENER = re.compile(r"([^,:;!—–，、]{1,40}?)(?:[,:;!—–，、]+|\s-)\s
 _ASKING = re.compile(r"^(?:(?:can|could|would) you |please )+", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 _TELLING_LENGTH = 12
+_UNTITLED = re.compile(r".*/\d{4}-\d\d-\d\d-[0-9a-f]{12}(?:-\d+)?\.md")
+_DAY = len("2026-01-31")
+_MOST_REMEMBERED = 100_000
+
+
+class Facts(NamedTuple):
+    job: str
+    title: str
+    is_shared: bool
+
+
+_facts: dict[str, Facts] = {}  # By hash.
+
+
+def facts(store: Store, content_hash: str) -> Facts:
+    """What one version of a run file says of its job."""
+    if found := _facts.get(content_hash):
+        return found
+    if len(_facts) > _MOST_REMEMBERED:
+        _facts.clear()
+    get = Document.parse(store.history.content(content_hash).decode(errors="replace")).get
+    found = Facts(get("job"), get("name"), bool(get("thread")) or get("shared") == "true")
+    return _facts.setdefault(content_hash, found)
+
+
+def is_shared(store: Store, run: str) -> bool:
+    file = store.cache.file(run)
+    return bool(file and facts(store, file.hash).is_shared)
+
+
+def is_untitled(run: str) -> bool:
+    return _UNTITLED.fullmatch(run) is not None
+
+
+def untitled(run: str, job_id: str) -> str:
+    folder, _, name = run.rpartition("/")
+    return f"{folder}/{name[:_DAY]}-{slug(job_id, 'job')}.md"
 
 
 def title_in(request: str) -> str:
@@ -42,26 +86,33 @@ def title_in(request: str) -> str:
     return title.removesuffix(".")
 
 
-def write(store: Store, job: Job, *, rename: bool = False) -> Job:
-    """Make the job's run file, or bring it up to date."""
+def write(store: Store, job: Job, *, rename: bool = False, shared: bool | None = None) -> Job:
+    """Make the job's run file, or bring it up to date. By default it stays as shared as it is."""
     draft = Draft(store)
     action, deed = ("job.update", "Updated") if job.run else ("job.add", "Took in")
-    if rename or not job.run:
+    if shared is not None:
+        action, deed = ("job.share", "Shared") if shared else ("job.unshare", "Stopped sharing")
+    elif job.run:
+        shared = is_shared(store, job.run)
+    else:
+        shared = bool(project_over(shared_projects.load(store), job.project))
+    if not job.run or (job.thread and (rename or is_untitled(job.run))):
         old = job.run
         folder = folder_with_room(store, "runs", f"{date.today():%Y-%m}")
         day = datetime.fromisoformat(job.time).astimezone().date()
-        job = replace(job, run=draft.free_path(f"{folder}/{day}-{slug(job.title, 'job')}.md"))
+        name = slug(job.title if job.thread else job.id, "job")
+        job = replace(job, run=draft.free_path(f"{folder}/{day}-{name}.md"))
         if store.cache.file(old):
             draft.move(old, job.run)
     mask = store.gate().mask
-    draft.write(job.run, _render(job, mask).encode())
+    draft.write(job.run, _render(job, shared and not job.thread, mask).encode())
     store.apply(Change(SUPERVISOR, action, mask(f"{deed} the job “{job.title}”"), draft.edits))
     return job
 
 
-def _render(job: Job, mask: Callable[[str], str]) -> str:
+def _render(job: Job, shared: bool, mask: Callable[[str], str]) -> str:
     document = Document.parse("")
-    for key, value in {
+    values: dict[str, str | bool] = {
         "job": job.id,
         "name": job.title,
         "agent": job.agent,
@@ -69,7 +120,9 @@ def _render(job: Job, mask: Callable[[str], str]) -> str:
         "started": job.started,
         "folder": job.project,
         "thread": job.thread,
-    }.items():
+        "shared": shared,
+    }
+    for key, value in values.items():
         document = document.with_value(key, value) if value else document
     sections = {
         "Request": job.request and f"> {job.request}\n",

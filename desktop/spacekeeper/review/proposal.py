@@ -67,6 +67,7 @@ class Proposal:
     planned: tuple[Planned, ...]
     root: str = ""  # "Agent" or "User", where it waits there and is seen from a space.
     type: str = ""  # Of the memory that it would write, such as "lesson".
+    thread: str = ""  # Where its agent was at work, if that was in a team's thread.
     later_jobs: int = 0  # Its files under `evidence/`.
 
     @property
@@ -144,6 +145,7 @@ class Proposal:
             "reason": self.reason,
             "source": summary.source,
             "inside": summary.inside,
+            "thread": self.thread,
             "job": evidence.job,
             "quote": evidence.quote,
             "speaker": evidence.speaker,
@@ -179,7 +181,9 @@ class Proposal:
         )
         folder = path.removesuffix(f"/{DESCRIPTION}")
         details = (get("time"), get("actor"), get("action"), get("reason"))
-        return cls(get("id"), folder, *details, summary, planned, type=get("type"))
+        return cls(
+            get("id"), folder, *details, summary, planned, type=get("type"), thread=get("thread")
+        )
 
 
 def plan(edits: tuple[Edit, ...], was_executable: set[str]) -> tuple[Planned, ...]:

@@ -66,6 +66,7 @@ def _describe(store: Store, change: Change, summary: Summary) -> Proposal:
         summary=summary,
         planned=plan(change.edits, {file.path for file in files if file and file.executable}),
         type=_memory_type(change) if summary.kind == "memory" else "",
+        thread=os.environ.get("SPACEKEEPER_THREAD", ""),
     )
 
 

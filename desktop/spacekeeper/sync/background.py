@@ -20,7 +20,7 @@ def send_record_if_due(store: Store) -> None:
         return
     state, head = State.load(store, remote.url), store.history.heads().get("knowledge")
     was_just_tried = state.tried_record == head and abs(time.time() - state.tried) < RETRY_AFTER
-    if not (state.is_level("knowledge", head) or was_just_tried):
+    if state.is_agreed and not (state.is_level("knowledge", head) or was_just_tried):
         # The change is saved whatever happens here, and the status shows it as not sent.
         with suppress(OSError):
             _ask_for_sending(store)
@@ -39,5 +39,5 @@ def _ask_for_sending(store: Store) -> None:
     request = _request(store)
     if not request.exists() or abs(time.time() - request.stat().st_mtime) > RETRY_AFTER:
         request.touch()
-        words = ("sync", "--record", f"--wait={PATIENCE}", f"--space={store.root}")
+        words = ("sync", "--unattended", f"--wait={PATIENCE}", f"--space={store.root}")
         start_detached(words, store.root.anchor)

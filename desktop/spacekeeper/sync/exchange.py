@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import filelock
 import pygit2
@@ -23,6 +24,7 @@ from spacekeeper.sync.remote import Choices, Remote, folder_of, mirror_folder
 from spacekeeper.sync.standing import Standing, Told
 from spacekeeper.sync.state import Held, Level, State
 from spacekeeper.sync.transcripts import Transcripts
+from spacekeeper.sync.yielding import untitle_private_runs
 from spacekeeper.text.lines import counted
 
 _MOST_RACES = 8
@@ -74,6 +76,7 @@ class Exchange:
             raise
         else:
             state.errors = {b: said for b, said in state.errors.items() if b not in branches}
+            state.agreed |= sends
             if "space" in branches:
                 state.note_synced()
         finally:
@@ -83,8 +86,11 @@ class Exchange:
 
     def take_in(self, branches: Sequence[str], *, sends: bool = False) -> None:
         """After fetching."""
+        contents = Contents(self._store.history, self.mirror)
+        if "space" in branches:
+            untitle_private_runs(self._store, partial(self._standing, "space"))
         Pulling(self._store, self.mirror, self.state, self._progress).run(branches, self.pulled)
-        self._send(branches, sends)
+        self._send(branches, contents, sends)
 
     def fetch(self, branches: Sequence[str]) -> None:
         state, mirror = self.state, self.mirror
@@ -142,10 +148,10 @@ class Exchange:
                 with store.writing():
                     store.gate().allow_file(mirror.content(theirs.hash))
 
-    def _send(self, branches: Sequence[str], sends: bool) -> None:
+    def _send(self, branches: Sequence[str], contents: Contents, sends: bool) -> None:
         store, state = self._store, self.state
-        contents, transcripts = Contents(store.history, self.mirror), None
-        heads, standings = {}, []
+        transcripts = None
+        heads, standings, sent = {}, [], set[str]()
         for branch in branches:
             standing = self._standing(branch)
             beside: Files = {}
@@ -153,41 +159,33 @@ class Exchange:
                 transcripts = Transcripts(store, contents, state, self.pulled.notices)
                 transcripts.take(standing.remote_tree)
                 beside = transcripts.to_send() if sends else {}
-            if (
-                sends
-                and not standing.outgoing
-                and (reason := self._owed(contents, standing, beside))
-            ):
+            pushing = Pushing(store, contents, standing, state.held)
+            if sends and not pushing.changes and (reason := _owed(pushing.files, beside)):
                 note_in_history(store, contents, branch, reason)
                 standing = self._standing(branch)
-            if sends and standing.outgoing:
                 pushing = Pushing(store, contents, standing, state.held)
+            if sends and pushing.changes:
                 heads[branch] = pushing.write(self.mirror, beside, self._progress)
+                sent |= {told.change for told, _ in pushing.changes}
             standings.append(standing)
         if heads:
             self.mirror.push(self._remote.url, heads, self._progress)
+            self.sent |= sent
+        if sends:
             state.held = {
-                p: h for p, h in state.held.items() if h.code or branch_of(p) not in heads
+                p: h for p, h in state.held.items() if h.code or branch_of(p) not in branches
             }
-            self.sent |= {told.change for standing in standings for told in standing.outgoing}
         if transcripts:
             transcripts.note_sent()
         for standing in standings:
             branch, tip = standing.branch, heads.get(standing.branch, standing.remote_head)
-            if standing.head and tip and (sends or not standing.outgoing):
+            if standing.head and (sends or not standing.outgoing):
                 change = Told(store.history, branch, standing.head).change
-                state.levels[branch], state.seen[branch] = Level(change, standing.head, tip), tip
+                state.levels[branch] = Level(change, standing.head, tip or "")
+                state.seen |= {branch: tip} if tip else {}
 
     def _standing(self, branch: str) -> Standing:
-        return Standing(self._store.history, self.mirror, branch, self.state.levels.get(branch))
-
-    def _owed(self, contents: Contents, standing: Standing, beside: Files) -> str:
-        """The reason for a commit, if the remote must change though no Change here says so."""
-        held = self.state.held
-        is_owing = any(not why.code for why in held.values())
-        if is_owing and (files := Pushing(self._store, contents, standing, held).files()):
-            return f"Sent this machine's version of {counted(len(files), 'file')}"
-        return f"Shared {counted(len(beside), 'transcript')}" if beside else ""
+        return Standing(self._store, self.mirror, branch, self.state.levels.get(branch))
 
     def _require_this_space(self) -> None:
         content, theirs = self.mirror.latest(SETTINGS_FILE), None
@@ -203,6 +201,13 @@ class Exchange:
         if theirs and theirs.format > FORMAT:
             message = f"The remote has format {theirs.format}, from a newer Spacekeeper. Upgrade."
             raise SpaceError("read_only", message)
+
+
+def _owed(files: Files, transcripts: Files) -> str:
+    """The reason for a commit, if the remote must change though no Change here says so."""
+    if files:
+        return f"Sent this machine's version of {counted(len(files), 'file')}"
+    return f"Shared {counted(len(transcripts), 'transcript')}" if transcripts else ""
 
 
 def _rewritten(branch: str, *, is_gone: bool) -> SpaceError:

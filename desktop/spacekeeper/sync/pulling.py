@@ -21,6 +21,7 @@ from spacekeeper.sync.contents import Contents
 from spacekeeper.sync.disputes import Disputes
 from spacekeeper.sync.merging import Merge, Merging
 from spacekeeper.sync.mirror import Mirror
+from spacekeeper.sync.privacy import Privacy
 from spacekeeper.sync.progress import Progress
 from spacekeeper.sync.retelling import Line, Retelling
 from spacekeeper.sync.standing import Standing, Told
@@ -80,12 +81,17 @@ class Pulling:
             self._tell(pulled)
 
     def _standing(self, branch: str) -> Standing:
-        return Standing(self._store.history, self._mirror, branch, self._state.levels.get(branch))
+        return Standing(self._store, self._mirror, branch, self._state.levels.get(branch))
 
     def _has_news(self, standing: Standing) -> bool:
         holds = any(branch_of(path) == standing.branch for path in self._state.held)
+        privacy = Privacy(self._store, standing.theirs)
         is_first = standing.branch not in self._state.levels
-        is_unexplained = standing.differing.keys() - standing.touched_here.keys()
+        is_unexplained = any(
+            not (ours and privacy.keeps(path))
+            for path, (ours, _) in standing.differing.items()
+            if path not in standing.touched_here
+        )
         has_work = standing.incoming or holds or is_first or is_unexplained
         return bool(standing.remote_head and has_work)
 
@@ -105,7 +111,9 @@ class Pulling:
 
     def _merge(self, standing: Standing, bases: Files) -> Merge:
         merging = Merging(standing, self._contents, self._admission, self._state.held, bases)
-        return merging.run(self._progress)
+        merge, privacy = merging.run(self._progress), Privacy(self._store, standing.theirs)
+        merge.held = {p: why for p, why in merge.held.items() if why.code or not privacy.keeps(p)}
+        return merge
 
     def _write(self, standings: Sequence[Standing], merges: Sequence[Merge]) -> list[str]:
         """Write the commits, and answer with the ids of the conflicts."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.store.actors import SUPERVISOR
-from spacekeeper.store.change import Change
+from spacekeeper.store.change import Change, content_hash
 from spacekeeper.store.commit_message import Message, message_at
 from spacekeeper.store.git_tree import File
 from spacekeeper.store.secrets.file_names import without_secrets
@@ -14,6 +14,8 @@ from spacekeeper.store.store import Store
 from spacekeeper.store.trees import Files
 from spacekeeper.sync.contents import Contents
 from spacekeeper.sync.mirror import Mirror
+from spacekeeper.sync.outbox import Outbox, Outgoing
+from spacekeeper.sync.privacy import Privacy
 from spacekeeper.sync.progress import Progress
 from spacekeeper.sync.retelling import Line, Retelling
 from spacekeeper.sync.standing import Standing
@@ -30,28 +32,37 @@ class Pushing:
         self._contents = contents
         self._standing = standing
         self._held = held
+        self._privacy = Privacy(store, standing.theirs)
 
+    @cached_property
     def files(self) -> dict[str, File | None]:
         """What is to change on the remote. A file that was refused stays there as it is."""
         standing, held = self._standing, self._held
-        return {
-            path: ours
-            for path, (ours, _) in standing.differing.items()
-            if (not held[path].code if path in held else path in standing.touched_here)
+        files = {
+            path: self._without_own(ours)
+            for path, (ours, theirs) in standing.differing.items()
+            if (
+                not held[path].code if path in held else path in standing.touched_here or not theirs
+            )
+            and not self._privacy.keeps(path)
         }
+        return {path: file for path, file in files.items() if file != standing.theirs(path)}
+
+    @cached_property
+    def changes(self) -> list[Outgoing]:
+        return Outbox(self._standing, self._privacy, self.files).changes()
 
     def write(self, mirror: Mirror, beside: Files, progress: Progress) -> str:
         """Answers with the last commit. `beside` holds files that are in no history here."""
         standing, store = self._standing, self._store
         line = Line(mirror, self._contents, standing.remote_head)
-        target = {path: self._without_own(file) for path, file in self.files().items()}
-        retelling = Retelling(
-            line, self._contents, standing.outgoing, {**target, **beside}, self._screen
-        )
-        for done, told in enumerate(standing.outgoing):
-            progress.at("Preparing changes", done, len(standing.outgoing))
+        steps, target = [told for told, _ in self.changes], {**self.files, **beside}
+        retelling = Retelling(line, self._contents, steps, target, self._screen)
+        for done, (told, reason) in enumerate(self.changes):
+            progress.at("Preparing changes", done, len(steps))
             # As the log has it: one name for both halves, and without a secret named since.
             revision = store.timeline.of_change(told.change) or told.message.revision
+            revision = revision._replace(reason=reason or revision.reason)
             retelling.tell(told, Message(revision, told.message.moves))
         return line.head or ""
 
@@ -64,6 +75,13 @@ class Pushing:
         is_held = path in self._held and self._held[path].code
         if is_held or (self._own and without_secrets(path, self._own) != path):
             raise SpaceError("refused", "It stays on this machine.")
+        if file and self._standing.branch == "space" and self._privacy.titled_runs:
+            content = self._privacy.without_titles(self._contents.read(file) or b"")
+            file = (
+                file
+                if file.hash == content_hash(content)
+                else self._contents.add(content, file.mode)
+            )
         return self._without_own(file)
 
     def _without_own(self, file: File | None) -> File | None:

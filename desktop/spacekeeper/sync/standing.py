@@ -9,6 +9,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store import commit_message
 from spacekeeper.store.git_tree import File
 from spacekeeper.store.history import History, branch_of, name_of, path_of
+from spacekeeper.store.store import Store
 from spacekeeper.store.trees import Trees
 from spacekeeper.sync.mirror import Mirror
 from spacekeeper.sync.state import Level
@@ -81,15 +82,19 @@ class Standing:
     so a difference that no Change explains is this machine's own, and never the remote's doing.
     """
 
-    def __init__(self, local: History, mirror: Mirror, branch: str, level: Level | None) -> None:
+    def __init__(self, store: Store, mirror: Mirror, branch: str, level: Level | None) -> None:
         self.branch = branch
-        self._local = local
+        self._local = local = store.history
         self._trees = mirror.trees
         self.head, self.remote_head = local.heads().get(branch), mirror.heads().get(branch)
         self.tree, self.remote_tree = local.tree_of(self.head), mirror.tree_of(self.remote_head)
         here, is_found = _since(local, branch, self.head, level)
         shared = level.remote if level and is_found else None
         there = [Told(mirror, branch, c) for c in mirror.commits_after(shared, self.remote_head)]
+        if is_found and _has_earlier(store, branch, there, here):
+            # It was kept from the remote here, and another copy of this space has sent it since.
+            level, shared, (here, is_found) = None, None, _since(local, branch, self.head, None)
+            there = [Told(mirror, branch, c) for c in mirror.commits_after(None, self.remote_head)]
         ids_here, ids_there = ({told.change for told in side} for side in (here, there))
         self.incoming = [told for told in there if told.change not in ids_here]
         self.outgoing = [told for told in here if told.change not in ids_there]
@@ -179,6 +184,13 @@ class Standing:
     def _touched_unseen(self) -> set[str]:
         """A copy or a backup of this folder may have sent our Changes after others' ones."""
         return {path for told in self._skipped for path in told.files}
+
+
+def _has_earlier(store: Store, branch: str, there: list[Told], here: list[Told]) -> bool:
+    """Whether the remote has gained a Change that this branch had before those of `here`."""
+    timeline, unknown = store.timeline, {t.change for t in there} - {t.change for t in here}
+    revisions = filter(None, map(timeline.of_change, unknown))
+    return any(branch_of(touch.path) == branch for r in revisions for touch in timeline.touches(r))
 
 
 def _since(

@@ -40,6 +40,7 @@ class State:
     held: dict[str, Held] = field(default_factory=dict)
     transcripts: dict[str, list[str]] = field(default_factory=dict)
     synced: str = ""  # When everything was last exchanged.
+    agreed: bool = False  # A person has synced with this remote.
     tried: float = 0
     tried_record: str = ""  # The record's head at the last attempt to send it.
     errors: dict[str, list[str]] = field(default_factory=dict)  # A code and a message by branch.
@@ -66,6 +67,11 @@ class State:
         if any(not why.code and branch_of(path) == branch for path, why in self.held.items()):
             return False
         return (self.levels[branch].local if branch in self.levels else None) == head
+
+    @property
+    def is_agreed(self) -> bool:
+        """Until then nothing is sent but by a person, who is shown what will go."""
+        return self.agreed or bool(self.synced)
 
     def note_synced(self) -> None:
         self.synced = timestamp(datetime.now(UTC))

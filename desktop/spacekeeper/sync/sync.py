@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,8 +26,11 @@ from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
     from spacekeeper.sync.backup import Backup
+    from spacekeeper.sync.preview import Preview
     from spacekeeper.sync.purging import Traces
     from spacekeeper.sync.remote_record import RemoteRecord
+    from spacekeeper.sync.sharing import Sharing
+    from spacekeeper.sync.state import State
 
 _RECORD = ("knowledge",)
 _PATIENCE_BEFORE_A_JOB = 10
@@ -47,6 +51,7 @@ class SyncStatus:
     error_code: str = ""
     error: str = ""
     refused: tuple[Problem, ...] = ()
+    is_agreed: bool = False  # A person has synced with this remote, so the record goes by itself.
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,12 @@ class Sync:
         self._tend = tend
         self._running = 0
 
+    @cached_property
+    def sharing(self) -> "Sharing":
+        from spacekeeper.sync.sharing import Sharing
+
+        return Sharing(self._store)
+
     def status(self) -> SyncStatus:
         """From what is known here, without asking the remote."""
         store = self._store
@@ -95,12 +106,13 @@ class Sync:
         from spacekeeper.sync.state import State
 
         state, heads = State.load(store, remote.url), store.history.heads()
-        unsent = tuple(b for b in BRANCHES if not state.is_level(b, heads.get(b)))
+        behind = (b for b in BRANCHES if not state.is_level(b, heads.get(b)))
+        unsent = tuple(b for b in behind if b != "space" or not self._has_only_private(state))
         code, error = next((state.errors[b] for b in BRANCHES if b in state.errors), ("", ""))
         held = sorted(state.held.items())
         refused = tuple(Problem(h.code, printable(path), h.message) for path, h in held if h.code)
         settings = (remote.url, remote.is_trusted(store), remote.transcripts)
-        return SyncStatus(*settings, state.synced, unsent, code, error, refused)
+        return SyncStatus(*settings, state.synced, unsent, code, error, refused, state.is_agreed)
 
     def problems(self) -> list[Problem]:
         """A file that a space has no place for, such as a README, is no problem."""
@@ -133,12 +145,25 @@ class Sync:
         choices: Choices | None = None,
         *,
         only_record: bool = False,
+        unattended: bool = False,
     ) -> Synced:
-        """An agent exchanges only the record."""
+        """An agent, or a sync that nobody asked for, exchanges only the record."""
         if choices not in (None, Choices()):
             self._store.actor.require_person("settle what a sync refused")
-        branches = _RECORD if only_record or not self._store.actor.is_person else BRANCHES
-        return self._exchange(branches, progress or Progress(), choices, sends=True)
+        unattended = unattended or not self._store.actor.is_person
+        branches = _RECORD if only_record or unattended else BRANCHES
+        return self._exchange(
+            branches, progress or Progress(), choices, sends=True, needs_agreement=unattended
+        )
+
+    def preview(self) -> "Preview":
+        """What a person's sync would send."""
+        from spacekeeper.sync.preview import preview
+
+        self._store.actor.require_person("see what a sync would send")
+        remote = self._trusted_remote()
+        self._store.catch_up()
+        return preview(self._store, remote)
 
     def pull_record(self) -> str:
         """For before a job. It never raises, and answers with a warning or with ""."""
@@ -194,7 +219,13 @@ class Sync:
         repack_if_due(mirror_folder(self._store.root))
 
     def _exchange(
-        self, branches: Sequence[str], progress: Progress, choices: Choices | None, *, sends: bool
+        self,
+        branches: Sequence[str],
+        progress: Progress,
+        choices: Choices | None,
+        *,
+        sends: bool,
+        needs_agreement: bool = False,
     ) -> Synced:
         store, remote = self._store, self._trusted_remote()
         from spacekeeper.sync.exchange import Exchange, one_at_a_time
@@ -204,6 +235,9 @@ class Sync:
             store.catch_up(None if "space" in branches else ["tasks.md", "knowledge"])
             with one_at_a_time(store, progress):
                 exchange = Exchange(store, remote, progress, choices)
+                if needs_agreement and not exchange.state.is_agreed:
+                    message = "Nothing is sent to this remote until a person has synced once."
+                    raise SpaceError("unconfirmed", message)
                 exchange.run(branches, sends=sends)
         finally:
             self._running -= 1
@@ -217,6 +251,20 @@ class Sync:
         conflicts = tuple(pulled.conflicts)
         unrecorded = tuple(p for p in store.file_problems() if branch_of(p.path) in branches)
         return Synced(tuple(branches), *counts, conflicts, refused, notices, unrecorded)
+
+    def _has_only_private(self, state: "State") -> bool:
+        """Whether all that happened since the last sync was to files that stay here."""
+        from spacekeeper.sync.privacy import Privacy
+
+        store, level = self._store, state.levels.get("space")
+        if not (level and (number := store.timeline.number_of(level.change))) or state.held:
+            return False
+        paths = [p for p in store.timeline.paths_since(number) if branch_of(p) == "space"]
+        if not paths or not all(p.startswith(("runs/", "proposals/")) for p in paths):
+            return False
+        # A file that is gone may be on the remote, which is not asked here.
+        privacy = Privacy(store, lambda path: False)
+        return all(store.cache.file(path) and privacy.keeps(path) for path in paths)
 
     def _trusted_remote(self) -> Remote:
         store = self._store

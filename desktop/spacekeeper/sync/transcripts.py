@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.learning import run_file
 from spacekeeper.learning.jobs import Job, Jobs, line_of, turn_from
 from spacekeeper.store import disk, rules
 from spacekeeper.store.commit_message import timestamp
@@ -52,6 +53,8 @@ class Transcripts:
     def to_send(self) -> dict[str, File | None]:
         files = {}
         for job in self._jobs.list():
+            if not run_file.is_shared(self._store, job.run):
+                continue
             signature, known = self._signature(job.id), self._known.get(job.id, ["", ""])
             if job.state == "running" or signature in ("", known[1]):
                 continue

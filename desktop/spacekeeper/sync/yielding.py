@@ -1,5 +1,6 @@
 """Our Changes that give way to the remote's before a merge: names, and second decisions."""
 
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePosixPath
 
 from spacekeeper.learning.jobs import Jobs
@@ -15,6 +16,7 @@ from spacekeeper.store.store import Store
 from spacekeeper.sync import drivers
 from spacekeeper.sync.contents import Contents
 from spacekeeper.sync.moves import memory_id
+from spacekeeper.sync.privacy import Privacy
 from spacekeeper.sync.standing import Standing, Told
 from spacekeeper.text.lines import counted
 from spacekeeper.text.names import first_free
@@ -39,15 +41,44 @@ def make_room(store: Store, standing: Standing, contents: Contents) -> None:
                 renamed[path] = first_free(path.removesuffix(suffix), suffix, is_taken)
                 draft.move(path, renamed[path])
     runs = {old: now for old, now in renamed.items() if old.startswith("runs/")}
-    for path in (renamed.get(path, path) for path in new if runs and path not in unrecorded):
-        if content := draft.read(path):
-            for old, now in runs.items():
-                content = content.replace(old.encode(), now.encode())
-            if content != draft.read(path):
-                draft.write(path, content)
-    if renamed:
-        what = next(iter(renamed)) if len(renamed) == 1 else counted(len(renamed), "file")
-        reason = f"Renamed {what}, as another machine had used the name"
+
+    def cite_anew(content: bytes) -> bytes:
+        for old, now in runs.items():
+            content = content.replace(old.encode(), now.encode())
+        return content
+
+    citing = [renamed.get(path, path) for path in new if runs and path not in unrecorded]
+    what = next(iter(renamed)) if len(renamed) == 1 else counted(len(renamed), "file")
+    _rewrite(draft, citing, cite_anew)
+    _land_renaming(store, draft, runs, f"Renamed {what}, as another machine had used the name")
+
+
+def untitle_private_runs(store: Store, stand: Callable[[], Standing]) -> None:
+    """Run files were once all named after their jobs' titles, and files that travel cite them."""
+    with store.writing():
+        standing = stand()
+        privacy = Privacy(store, standing.theirs)
+        if not privacy.titled_runs:
+            return
+        store.catch_up()
+        draft, unrecorded = Draft(store), {problem.path for problem in store.file_problems()}
+        here = [run for run in sorted(privacy.titled_runs - unrecorded) if store.cache.file(run)]
+        runs = {run: draft.free_path(privacy.untitled_name(run)) for run in here}
+        for old, new in runs.items():
+            draft.move(old, new)
+        citing = stand().differing.keys() - unrecorded - runs.keys()
+        _rewrite(draft, sorted(citing), privacy.without_titles)
+        _land_renaming(store, draft, runs, "Took private jobs' titles out of their files' names")
+
+
+def _rewrite(draft: Draft, paths: Iterable[str], edit: Callable[[bytes], bytes]) -> None:
+    for path in paths:
+        if (content := draft.read(path)) and (edited := edit(content)) != content:
+            draft.write(path, edited)
+
+
+def _land_renaming(store: Store, draft: Draft, runs: Mapping[str, str], reason: str) -> None:
+    if draft.edits:
         store.lander.land(Change(SUPERVISOR, "sync.rename", reason, draft.edits))
     jobs = Jobs(store)
     for job in jobs.list() if runs else ():

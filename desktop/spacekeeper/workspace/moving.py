@@ -21,6 +21,7 @@ from spacekeeper.review.submit import filing
 from spacekeeper.store.change import Change, Edit, Outcome, new_id
 from spacekeeper.store.draft import Draft, folder_with_room
 from spacekeeper.store.store import Store
+from spacekeeper.sync import delivery
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import counted
 from spacekeeper.workspace.places import title_of
@@ -44,6 +45,7 @@ def move_memories(source: Store, target: Store, memory_ids: Sequence[str]) -> Ou
         revision = _land(source, target, MEMORY_MOVE, what, leaving.edits, arriving.edits)
     first = arriving.edits[0]
     warnings = pin_warnings(target, [edit.path for edit in arriving.edits], only_these=True)
+    warnings = (*warnings, *delivery.warnings_for_files(source, [m.path for m in memories]))
     moved = record.parse(first.path, first.content or b"", "", "")
     return Outcome("applied", moved.id, revision, warnings)
 
@@ -71,7 +73,8 @@ def move_proposal(source: Store, target: Store, proposal: Proposal) -> Outcome:
             leaving.delete(file.path)
         what = f"the proposal “{proposal.title}”"
         revision = _land(source, target, PROPOSAL_MOVE, what, leaving.edits, edits)
-    return Outcome("applied", proposal.id, revision)
+    warnings = delivery.warnings_for_files(source, [proposal.path])
+    return Outcome("applied", proposal.id, revision, warnings)
 
 
 def is_movable(proposal: Proposal) -> bool:

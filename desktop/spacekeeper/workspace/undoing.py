@@ -7,6 +7,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store import undo
 from spacekeeper.store.change import Outcome, Revision
 from spacekeeper.store.store import Store
+from spacekeeper.sync import delivery
 from spacekeeper.workspace.moving import MOVES
 from spacekeeper.workspace.places import Places, title_of
 
@@ -20,7 +21,9 @@ class Undoing:
         """By default this person's last change, in the space or in a root."""
         self._places.here.actor.require_person("undo")
         store = self.holder_of(name) if name else self._latest(undo.last_standing)
-        return self._with_other_half(store, undo.undo(store, name, self._guard_of(store)))
+        outcome = self._with_other_half(store, undo.undo(store, name, self._guard_of(store)))
+        sent = delivery.warnings_for_change(store, store.timeline.find(outcome.id).undoes)
+        return replace(outcome, warnings=(*outcome.warnings, *sent))
 
     def redo(self) -> Outcome:
         self._places.here.actor.require_person("redo")

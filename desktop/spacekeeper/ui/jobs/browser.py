@@ -1,6 +1,6 @@
 """The list of jobs with its search, beside the job that is chosen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -33,12 +33,14 @@ class _Entry(NamedTuple):
     job: Job
     excerpt: str = ""
     turn: int = 1
+    is_private: bool = False
 
 
 class _Listing(NamedTuple):
     query: str
     entries: list[_Entry]
     lookup: RowIndex
+    shared_projects: Mapping[str, str]  # By a job's folder, the shared project that holds it.
 
 
 class Browser(View):
@@ -47,7 +49,7 @@ class Browser(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._wanted = ""
-        self._listing = _Listing("", [], RowIndex.of([]))
+        self._listing = _Listing("", [], RowIndex.of([]), {})
         self._reads, self._searches = session.latest(self), IndexReads(session.tasks, self)
         self.list, self.detail = RowList("Jobs"), JobDetail(session)
         self.search = SearchField("Search jobs", self.list)
@@ -106,6 +108,7 @@ class Browser(View):
     def _show_current(self) -> None:
         if entry := self._current():
             self.detail.show_job(entry.job, entry.turn)
+            self.detail.sharing.show_job(entry.job, entry.is_private, self._listing.shared_projects)
 
     def _on_job(self, act: Callable[[Job], object]) -> None:
         if entry := self._current():
@@ -122,20 +125,27 @@ class Browser(View):
 
 
 def _listing(space: Space, jobs: list[Job], query: str) -> _Listing:
+    sharing, found = space.sync.sharing, _matches(space, jobs, query)
+    entries = [entry._replace(is_private=sharing.is_private(entry.job)) for entry in found]
+    projects = sharing.projects_over({entry.job.project for entry in entries})
+    return _Listing(query, entries, RowIndex.of([entry.job.id for entry in entries]), projects)
+
+
+def _matches(space: Space, jobs: list[Job], query: str) -> list[_Entry]:
     if not query:
-        entries = list(map(_Entry, jobs))
-        return _Listing(query, entries, RowIndex.of([job.id for job in jobs]))
+        return list(map(_Entry, jobs))
     hits = space.past_jobs.search(query, _MOST_FOUND, as_typed=True)
     found = {hit.job.id: _Entry(hit.job, hit.excerpt, hit.turn) for hit in hits}
     # A job without a transcript is in no index, and still has its title.
     untold = (job for job in jobs if not job.size and query.casefold() in job.title.casefold())
     found |= {job.id: _Entry(job) for job in untold}
-    return _Listing(query, list(found.values()), RowIndex.of(list(found)))
+    return list(found.values())
 
 
 def _row(entry: _Entry) -> Row:
     job = entry.job
-    facts = " · ".join(filter(None, (ending_of(job), agent_of(job), reading_of(job))))
+    private = "Private" * entry.is_private
+    facts = " · ".join(filter(None, (private, ending_of(job), agent_of(job), reading_of(job))))
     icon = "circle-alert" if job.state == "failed" else _ICONS.get(job.reading, "circle-alert")
     time = wording.seconds(job.time)
     return Row(job.id, job.title, entry.excerpt or facts, icon, time, warn=job.error)

@@ -10,6 +10,7 @@ from spacekeeper.ui.jobs.summary import Summary
 from spacekeeper.ui.jobs.transcript import TranscriptText
 from spacekeeper.ui.jobs.transcript_view import TranscriptView
 from spacekeeper.ui.session import Session
+from spacekeeper.ui.sync.job_sharing import JobSharing
 from spacekeeper.ui.widgets.buttons import IconButton
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
@@ -34,7 +35,8 @@ class JobDetail(QWidget):
         caution = label("Earlier output, not evidence", "meta")
         foot = row((self._run, 1), 12, caution, margins=(32, 10, 20, 10))
         bar = row(self.mode, None, self.more, margins=(32, 11, 12, 0))
-        column(bar, (self._modes, 1), hairline(), foot, on=self)
+        self.sharing = JobSharing(session)
+        column(bar, (self._modes, 1), hairline(), self.sharing, foot, on=self)
 
     @property
     def transcript(self) -> TranscriptText:

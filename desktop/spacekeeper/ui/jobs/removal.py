@@ -30,7 +30,7 @@ class Removal:
         self._ask(
             f"Exclude “{job.title}”?",
             "The job, its transcript and its run file are removed, and it is not captured again. "
-            "Its proposals stay, and history keeps the run file’s earlier text.",
+            "Its proposals stay, and this machine’s history keeps the run file’s earlier text.",
             ("Exclude", "Excluded the job"),
             lambda: self._session.space.past_jobs.exclude(job.id),
         )
@@ -51,8 +51,10 @@ class Removal:
     ) -> None:
         session, (action, deed) = self._session, words
 
-        def tell(_result: object) -> None:
+        def tell(result: object) -> None:
             session.said.emit(deed, None)
+            if result and isinstance(result, tuple):  # Warnings.
+                session.warned.emit(" ".join(result))
             session.refresh_status()
 
         choice = (action, lambda: session.write(self._parent, work, tell))

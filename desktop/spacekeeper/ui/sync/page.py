@@ -29,6 +29,7 @@ from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.plain_text import PlainText
 
 if TYPE_CHECKING:
+    from spacekeeper.sync.preview import Preview
     from spacekeeper.sync.purging import Traces
 
 Result = TypeVar("Result")
@@ -36,6 +37,7 @@ _ABOUT = (
     "Any git remote, reached with your own SSH agent or credential helper. The record is sent "
     "after every change, and everything else when you sync."
 )
+_AFTERWARDS = "From then on, the board and the record are sent after every change."
 _BRANCHES = {"space": "the space", "knowledge": "the record"}
 _MOST_REFUSED = 20
 
@@ -57,7 +59,9 @@ class SyncPage(Page):
         remote = SettingsSection("Remote", _ABOUT)
         remote.add_row(SettingsRow("Address", "Empty for none.", self.address, self._save))
         remote.add_row(
-            SettingsRow("Share transcripts", "They travel with secrets masked.", self.transcripts)
+            SettingsRow(
+                "Share transcripts", "Those of shared jobs, with secrets masked.", self.transcripts
+            )
         )
         remote.add_row(self._standing)
         for part in (self.result, self.working, remote):
@@ -89,8 +93,19 @@ class SyncPage(Page):
         self.working.cancel()
 
     def sync(self, choices: Choices | None = None) -> None:
-        run = self.session.space.sync.run
-        self._run(lambda progress: run(progress, choices), self._tell)
+        """The first time, it shows what will go and asks."""
+        sync = self.session.space.sync
+
+        def work(progress: Progress) -> "Synced | Preview":
+            return sync.run(progress, choices) if sync.status().is_agreed else sync.preview()
+
+        def show(result: "Synced | Preview") -> None:
+            if isinstance(result, Synced):
+                self._tell(result)
+            else:
+                self._ask_to_send(result, choices)
+
+        self._run(work, show)
 
     def reload(self) -> None:
         old, status = self._shown, self.session.status.sync
@@ -160,6 +175,16 @@ class SyncPage(Page):
             self._fail,
         )
 
+    def _ask_to_send(self, preview: "Preview", choices: Choices | None) -> None:
+        sync = self.session.space.sync
+        send = partial(self._run, lambda progress: sync.run(progress, choices), self._tell)
+        parts: list[QWidget | str] = [
+            preview.summary,
+            PlainText("What will go", "\n".join(preview.lines)),
+            _AFTERWARDS,
+        ]
+        Dialog(self, "Send this space to the remote?", parts, [("Send", send)]).open()
+
     def _run(self, work: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
         self.result.hide()
         self._accept.hide()
@@ -209,6 +234,7 @@ def _standing(status: SyncStatus) -> str:
         "No person on this machine has set this address. Save it to use it."
         * (not status.is_trusted),
         f"Last synced {wording.ago(status.synced)}." if status.synced else "Never synced.",
+        "Nothing is sent until you have synced once." * (not status.is_agreed),
         f"Changes to {unsent} are not sent yet." if unsent else "Everything here has been sent.",
         status.error and f"The last attempt failed. {status.error}",
     )

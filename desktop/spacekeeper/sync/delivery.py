@@ -1,0 +1,47 @@
+"""Telling a person who takes something back that the remote has it already."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+
+from spacekeeper.errors import SpaceError
+from spacekeeper.store.history import branch_of, name_of
+from spacekeeper.store.store import Store
+from spacekeeper.sync.mirror import Mirror
+from spacekeeper.sync.remote import mirror_folder, remote_of
+from spacekeeper.sync.state import State
+
+_CONSEQUENCE = "The remote's history keeps it, and so may your teammates' machines."
+
+
+def warnings_for_files(store: Store, paths: Iterable[str]) -> tuple[str, ...]:
+    """Under their earlier names too."""
+
+    def has_any(mirror: Mirror) -> bool:
+        trees = {branch: mirror.tree_of(head) for branch, head in mirror.heads().items()}
+        names = (version.touch.path for path in paths for version in store.timeline.versions(path))
+        return any(mirror.trees.file(trees.get(branch_of(name)), name_of(name)) for name in names)
+
+    return _warnings(store, has_any)
+
+
+def warnings_for_change(store: Store, change: str) -> tuple[str, ...]:
+    def has_it(mirror: Mirror) -> bool:
+        for head in mirror.heads().values():
+            commit: str | None = head
+            while commit:
+                if commit == change or change.encode() in mirror.commit(commit).raw_message:
+                    return True
+                commit = mirror.parent(commit)
+        return False
+
+    return _warnings(store, has_it)
+
+
+def _warnings(store: Store, is_sent: Callable[[Mirror], bool]) -> tuple[str, ...]:
+    with closing(Mirror(mirror_folder(store.root))) as mirror, suppress(SpaceError):
+        if mirror.heads():
+            return (f"It had been sent already. {_CONSEQUENCE}",) if is_sent(mirror) else ()
+    remote = remote_of(store)
+    if remote and State.load(store, remote.url).seen:
+        return (f"It may have been sent already. If so: {_CONSEQUENCE}",)
+    return ()
