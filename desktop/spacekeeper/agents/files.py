@@ -9,6 +9,7 @@ from typing import BinaryIO
 from spacekeeper.errors import SpaceError
 
 _LONGEST_LINE = 1_000_000
+_BUFFER = 128 * 1024
 
 
 @contextmanager
@@ -18,7 +19,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         if not stat.S_ISREG(mode):
             what = "a folder" if stat.S_ISDIR(mode) else "not an ordinary file"
             raise SpaceError("not_a_transcript", f"{path} is {what}. Choose a transcript file.")
-        with path.open("rb") as file:
+        with path.open("rb", buffering=_BUFFER) as file:
             yield file
     except FileNotFoundError as error:
         raise SpaceError("not_found", f"There is no file at {path}.") from error

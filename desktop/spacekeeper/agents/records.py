@@ -23,7 +23,9 @@ def as_records(value: object) -> list[Record]:
 
 
 def as_string(value: object) -> str:
-    return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return value if value.isascii() else _LONE_SURROGATE.sub("\ufffd", value)
 
 
 def texts_in(content: object) -> list[str]:

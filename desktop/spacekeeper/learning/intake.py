@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path, PurePath
 
 from spacekeeper.agents.conversation import Transcript, Turn
@@ -29,6 +30,7 @@ from spacekeeper.text.lines import one_line, shorten
 _RECEIPT_MARK = re.compile(r"spacekeeper-receipt-([0-9a-f]{12}-[0-9]{1,9})")
 _EXCERPT = 600
 _LONGEST_TITLE = 70
+_MASKS_KEPT = 16  # Enough for the names of tools, which recur in every turn.
 _MOST_NAMED = 500
 _UNTITLED = "Untitled job"
 
@@ -158,7 +160,7 @@ def _moved(position: int, sizes: list[tuple[int, int]]) -> int:
 
 @contextmanager
 def _masked_copy(store: Store, jobs: Jobs, turns: Iterable[Turn]) -> Iterator[_Copy]:
-    mask = store.gate().mask
+    mask = lru_cache(_MASKS_KEPT)(store.gate().mask)
     with _written(jobs.transcripts, (_on_one_line(turn).masked(mask) for turn in turns)) as copy:
         yield copy
 

@@ -16,7 +16,8 @@ _KEY_WORDS = str.split(
     "secret token key credential bearer auth schlüssel clave clé chave chiave jeton sleutel ключ "
     "токен 密钥 金鑰 秘钥 令牌 トークン キー 토큰 키"
 )
-_KEYWORDS = (*_PASSWORD_WORDS, *_KEY_WORDS)
+# Each after its rarest letter, which is quicker to look for.
+_KEYWORDS = [(max(word), word) for word in (*_PASSWORD_WORDS, *_KEY_WORDS)]
 _KEYWORD = "(?P<password>{})|{}".format("|".join(_PASSWORD_WORDS), "|".join(_KEY_WORDS))
 
 _VALUE = (
@@ -115,7 +116,7 @@ def secrets_in_syntax(text: str) -> Iterator[Span]:
 def secrets_after_keywords(text: str, *, keys: bool) -> Iterator[Span]:
     """Assignments and sentences. `keys` is false when the text holds nothing as long as a key."""
     lowered = text.replace("İ", "i").lower().replace("mot de passe", "    password")
-    present = [word for word in _KEYWORDS if word in lowered]
+    present = [word for rare, word in _KEYWORDS if rare in lowered and word in lowered]
     if not (keys or "secret" in present or any(word in _PASSWORD_WORDS for word in present)):
         return
     position = 0

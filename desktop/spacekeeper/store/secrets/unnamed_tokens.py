@@ -31,9 +31,9 @@ def unnamed_tokens(text: str) -> Iterator[Span]:
     for match in pattern(_WORD).finditer(text):
         token = match[0].rstrip(".:!")
         start, end = match.start(), match.start() + len(token)
-        if is_placeholder(token.lstrip("A")) or pattern(_PUBLIC_START).match(token):
-            continue
         if not (_is_labelled(token) or _is_id_and_secret(token) or _is_one_random_run(token)):
+            continue
+        if is_placeholder(token.lstrip("A")) or pattern(_PUBLIC_START).match(token):
             continue
         before = text[max(0, start - 60) : start]
         is_in_block = pattern(_BLOCK_BEFORE).search(before) or pattern(_BLOCK_AFTER).match(
@@ -54,6 +54,8 @@ def _is_labelled(token: str) -> bool:
 def _is_id_and_secret(token: str) -> bool:
     """Two random parts joined by a dot or a colon. Two UUIDs, or two hashes, are only ids."""
     parts = [part for part in pattern(r"[.:]").split(token) if len(part) >= 16]
+    if len(parts) < 2:
+        return False
     is_plain = pattern(rf"{UUID}|[A-Za-z0-9+/]+=*").fullmatch
     random = [part for part in parts if is_plain(part) and looks_random(part)]
     is_id = pattern(rf"{UUID}|[0-9a-f]{{16}}|[0-9a-f]{{40}}|[0-9a-f]{{64}}").fullmatch
