@@ -114,6 +114,8 @@ class Proposal:
         """What it asks for, such as "New memory" or "Archive memory"."""
         if self.kind == "member":
             return "Request to join"
+        if self.kind == "powers":
+            return "Skill held back"
         deed = self.action.rpartition(".")[2]
         is_lesson = self.type == "lesson" or self.summary.evidence.worked
         return f"{_DEEDS.get(deed, deed.capitalize())} {'lesson' if is_lesson else self.kind}"

@@ -27,6 +27,7 @@ _REPACK_AFTER = 60_000
 class Session(QObject):
     changed = Signal(object)  # The paths that changed, whoever changed them.
     status_changed = Signal()
+    decided_here = Signal()  # For this machine alone, so no file has changed.
     said = Signal(str, object)  # What happened, and the revision that Undo takes back, or None.
     warned = Signal(str)
     page_wanted = Signal(str, str)  # A page's title, and what to show on it.
@@ -81,11 +82,14 @@ class Session(QObject):
 
         def make() -> tuple[Outcome, str]:
             outcome = work()
-            return outcome, self.space.workspace.reason_of(outcome.revision)
+            return outcome, outcome.note or self.space.workspace.reason_of(outcome.revision)
 
         def tell(made: tuple[Outcome, str]) -> None:
             outcome, reason = made
             self.said.emit(reason, outcome.revision if self.space.actor.is_person else None)
+            if outcome.note:
+                self._tending.start()
+                self.decided_here.emit()
             if outcome.warnings:
                 self.warned.emit(" ".join(outcome.warnings))
             if done:

@@ -16,6 +16,7 @@ from spacekeeper.ui.commands import Command, bind
 from spacekeeper.ui.inbox.action_review import ActionReview
 from spacekeeper.ui.inbox.grouping import grouped
 from spacekeeper.ui.inbox.memory_review import MemoryReview
+from spacekeeper.ui.inbox.powers_review import PowersReview
 from spacekeeper.ui.inbox.review import Review
 from spacekeeper.ui.inbox.skill_review import SkillReview
 from spacekeeper.ui.page import View, list_and_detail
@@ -33,10 +34,17 @@ from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row, RowIndex
 
 _MORE = "more"  # The key of the row that stands for the backlog.
-_ICONS = {"task": "square-kanban", "memory": "brain", "skill": "sparkles", "action": "hand"}
+_ICONS = {
+    "task": "square-kanban",
+    "memory": "brain",
+    "skill": "sparkles",
+    "action": "hand",
+    "powers": "shield-alert",
+}
 _REVIEWS: dict[str, Callable[[Session], Review]] = {
     "skill": SkillReview,
     "action": ActionReview,
+    "powers": PowersReview,
     "task": TaskReview,
     **dict.fromkeys(ANSWERS, OfferReview),
 }

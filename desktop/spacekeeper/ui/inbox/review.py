@@ -56,7 +56,7 @@ class Review(QWidget):
         self.body.addWidget(diff)
 
         self.note = ElidedLabel("You can undo this afterwards.", "meta")
-        with_note = IconButton("note", "Reject with a note…")
+        with_note = self.note_button = IconButton("note", "Reject with a note…")
         self.reject_button, self.edit_button = Button("Reject", keys="R"), Button("Edit", keys="E")
         self.apply_button = Button("Apply", "primary", keys="A")
         self._mover = IconButton("corner-down-right", "Move to another place…")

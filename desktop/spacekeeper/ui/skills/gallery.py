@@ -72,6 +72,7 @@ class Gallery(View):
         for signal in (self.header.changed, self.search.textChanged, self.filter.activated):
             signal.connect(self._show_from_top)
         session.changed.connect(self._notice)
+        session.decided_here.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
         return [

@@ -59,6 +59,7 @@ class OpenedSkill(View):
         self.heading.switch.clicked.connect(self._evolve)
         self.heading.more.clicked.connect(self._show_menu)
         session.changed.connect(self._notice)
+        session.decided_here.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
         tab = self._stack.currentWidget()
