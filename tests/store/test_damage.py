@@ -40,7 +40,7 @@ def test_state_that_can_be_spared_is_set_aside_and_named(space, home, name, cont
         (problem,) = report.problems
         assert (problem.code, problem.path, report.warnings) == ("damaged", str(file), ())
         (copy,) = file.parent.glob(f"{file.name}.damaged-*")
-        assert copy.read_bytes() == content and str(copy) in problem.message
+        assert copy.read_bytes() == content and copy.name in problem.message
         reopened.health.dismiss(problem.id)
         assert_sound(reopened)
 

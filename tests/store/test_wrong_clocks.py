@@ -1,12 +1,13 @@
 """A wrong clock trims nothing and dates nothing else."""
 
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
 import pytest
 
 from spacekeeper.store import clock, landing
+from spacekeeper.team.threads import threads
 from tests.support.conversations import Conversation
 from tests.support.remotes import Team, assert_whole, level
 
@@ -18,7 +19,9 @@ def clock_off_by(days):
         def now(cls, tz=None):
             return datetime.now(tz) + timedelta(days)
 
-    with patch.object(clock, "datetime", Wrong), patch.object(landing, "datetime", Wrong):
+    with ExitStack() as stack:
+        for module in (clock, landing, threads):
+            stack.enter_context(patch.object(module, "datetime", Wrong))
         yield
 
 
@@ -88,6 +91,15 @@ def test_a_routine_that_ran_under_a_fast_clock_is_not_put_off(space):
     assert space.routines.get("check-in").next_run < clock.now() + timedelta(2)
     with clock_off_by(2):
         assert space.routines.get("check-in").is_due
+
+
+def test_a_message_from_a_fast_clock_keeps_its_place_in_the_thread(space):
+    thread = space.threads.new("Pier").id
+    space.threads.post(thread, "First")
+    with clock_off_by(365):
+        space.threads.post(thread, "Second")
+    space.threads.post(thread, "Third")
+    assert [m.text for m in space.threads.messages(thread)] == ["First", "Second", "Third"]
 
 
 def test_tidy_takes_no_date_for_passed_and_is_not_put_off(space):

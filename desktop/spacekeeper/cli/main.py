@@ -40,6 +40,7 @@ from spacekeeper.cli.commands import Answer, Arguments, Command
 from spacekeeper.cli.terminal import harmless
 from spacekeeper.errors import SpaceError
 from spacekeeper.program import VERSION
+from spacekeeper.store.disk_errors import cache_failure
 
 COMMANDS = [
     command
@@ -133,6 +134,8 @@ def run(words: Sequence[str]) -> int:
         return _fail(error, as_json)
     except OSError as error:
         return _fail(SpaceError("disk", str(error)), as_json)
+    except sqlite3.DatabaseError as error:
+        return _fail(cache_failure(error), as_json)
     except UnicodeError:
         return _fail(SpaceError("not_utf8", "An argument is not UTF-8 text."), as_json)
     except KeyboardInterrupt:
@@ -145,7 +148,6 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
     if not command.needs_space:
         return command.run(arguments)
     from spacekeeper.space import Space
-    from spacekeeper.store.disk_errors import cache_failure
 
     folder = launch.find_space(arguments)
     if folder is None:
@@ -153,19 +155,16 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
             "no_space",
             "No space was found. Run this inside one, pass --space, or make one with `init`.",
         )
-    try:
-        with Space.open(folder) as space:
-            try:
-                answer = command.run(space, arguments)
-            except SpaceError as error:
-                raise SpaceError(error.code, space.secrets.mask(error.message)) from None
-            if command.name.endswith("search") and (note := space.meaning.note):
-                print(f"Note: {note}", file=sys.stderr)
-            if not arguments.json and space.actor.is_person and command.name != "check":
-                spaces.mention_problems(space)
-            return answer
-    except sqlite3.DatabaseError as error:
-        raise cache_failure(error) from error
+    with Space.open(folder) as space:
+        try:
+            answer = command.run(space, arguments)
+        except SpaceError as error:
+            raise SpaceError(error.code, space.secrets.mask(error.message)) from None
+        if command.name.endswith("search") and (note := space.meaning.note):
+            print(f"Note: {note}", file=sys.stderr)
+        if not arguments.json and space.actor.is_person and command.name != "check":
+            spaces.mention_problems(space)
+        return answer
 
 
 def _with_default_command(words: Sequence[str]) -> list[str]:

@@ -112,7 +112,7 @@ class Health:
     def set_damaged_state_aside(self) -> list[str]:
         """Go on without the state files that are damaged. Answers with their paths."""
         self._store.actor.require_person("set a damaged file aside")
-        self.report()
+        self._store.local.get("trusted")  # Reading finds it out, also before the space is open.
         found = [d for d in damage_for(self._store.root, self._store.id) if d.is_in_place]
         for damage in found:
             damage.set_aside()

@@ -87,7 +87,7 @@ class Damage(NamedTuple):
     @property
     def message(self) -> str:
         if self.is_set_aside:
-            return f"It was damaged, and has been set aside as {self._copy}. {self.loss}"
+            return f"It was damaged, and has been set aside as {self._copy.name}. {self.loss}"
         remedy = "Put back a good copy, or let `spacekeeper repair` set it aside."
         return f"It is damaged. {remedy} {self.loss}"
 

@@ -147,9 +147,9 @@ class Routines:
 
     def _last_run(self, routine: Routine, thread: Thread) -> Message | None:
         test = "sender = 'supervisor'" if routine.is_built_in else "job != ''"
-        latest = f"SELECT path FROM messages WHERE thread = ? AND {test} ORDER BY time DESC LIMIT 1"
-        found = thread_table.messages(self._store.cache.db, f"WHERE path = ({latest})", thread.name)
-        return found[0] if found else None
+        db = self._store.cache.db
+        found = thread_table.messages(db, f"WHERE thread = ? AND {test}", thread.name)
+        return found[-1] if found else None
 
     def _require_runnable(self, routine: Routine) -> None:
         if routine.problem:

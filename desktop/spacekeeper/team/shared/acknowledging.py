@@ -24,14 +24,15 @@ def acknowledge(store: Store, agent: str, given: Collection[str], at: str = "") 
     """`given` are the paths in a job's brief, and `at` the space's last Change when it was made."""
     if store.read_only or not any(path.startswith(LISTING) for path in given):
         return
-    then = store.timeline.of_change(at)
+    timeline = store.timeline
+    then = timeline.number_of(at)
     # A refusal here leaves it unacknowledged, as the list then shows, and must not stop the job.
     with suppress(SpaceError), store.writing():
         draft, news = Draft(store), []
         for share in shelf.shares(store):
             was_told = share.path in given or (LISTING in given and share.mode != shelf.PINNED)
             path = f"{_folder(share, share.current)}/{slug(agent, 'agent')}.seen"
-            is_later = then is not None and share.current.time > then.time
+            is_later = then and timeline.versions_after(share.path, then)
             if was_told and not is_later and not store.cache.file(path):
                 draft.write(path, f"{one_line(agent)}\n".encode())
                 news.append(f"{share.path}, version {share.current.number}")

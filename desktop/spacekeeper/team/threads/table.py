@@ -13,6 +13,14 @@ _THREADS = """
         coalesce((SELECT max(time) FROM messages WHERE thread = name), created) AS updated
     FROM threads
 """
+_SOON = "strftime('%Y-%m-%dT%H:%M:%f', 'now', '+1 minute')"
+# One that a fast clock dated would stay the last. It gets the time of the change before it.
+_MESSAGES = f"""
+    SELECT path, thread, coalesce(CASE WHEN time > {_SOON} THEN (
+        SELECT max(r.time) FROM revisions r WHERE r.time <= {_SOON}
+        AND r.number <= (SELECT min(number) FROM touches WHERE touches.path = messages.path)
+    ) END, time), sender, text, job, ending, error, about FROM messages
+"""
 
 
 class ThreadTable:
@@ -62,5 +70,5 @@ def threads(db: sqlite3.Connection, where: str = "", *values: str) -> list[Threa
 
 def messages(db: sqlite3.Connection, where: str, *values: str) -> list[Message]:
     """Oldest first."""
-    rows = db.execute(f"SELECT * FROM messages {where} ORDER BY time, path", values)
+    rows = db.execute(f"{_MESSAGES} {where} ORDER BY 3, path", values)
     return [Message(*row) for row in rows]

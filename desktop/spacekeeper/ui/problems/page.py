@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import PurePath
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -174,4 +175,5 @@ def _row(problem: Problem) -> Row:
     icon = (
         "shield-alert" if problem.code in ("quarantined", "secret", MISSING) else "triangle-alert"
     )
-    return Row(_key(problem), problem.path, problem.message, icon)
+    title = PurePath(problem.path).name if problem.code == DAMAGED_STATE else problem.path
+    return Row(_key(problem), title, problem.message, icon)
