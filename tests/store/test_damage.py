@@ -14,7 +14,7 @@ from spacekeeper.store.cache import Cache
 from spacekeeper.workspace.unsaved import UnsavedText
 from tests.support.inspecting import assert_sound, drop, git, problems, refused, texts
 
-DAMAGE = [b'{"a', b"", bytes(40), b"[]", b"null", b'{"heads": 1, "id": 2}', b"[" * 100_000]
+DAMAGE = [b'{"a', b"", bytes(40), b"[]", b"null", b'{"heads": 1, "id": []}', b"[" * 100_000]
 each_damage = pytest.mark.parametrize("content", DAMAGE, ids=range(len(DAMAGE)))
 
 
@@ -23,12 +23,13 @@ def local_state(space, home):
 
 
 @each_damage
-@pytest.mark.parametrize("name", ["journal", "person", "problem", "unsaved"])
+@pytest.mark.parametrize("name", ["journal", "person", "problem", "unsaved", "tokens"])
 def test_state_that_can_be_spared_is_set_aside_and_named(space, home, name, content):
     space.unsaved.keep("new", UnsavedText("", "", "Half a thought", "", True))
     file = {
         "journal": space.path / ".space/journal",
         "person": home / "spacekeeper/person.json",
+        "tokens": space.path / ".space/jobs/tokens.json",
         "problem": space.path / ".space/kept/problems/0.json",
         "unsaved": next(home.glob("spacekeeper/unsaved/*/new.json")),
     }[name]
@@ -36,6 +37,7 @@ def test_state_that_can_be_spared_is_set_aside_and_named(space, home, name, cont
     with Space.open(space.path) as reopened:
         reopened.memory.add("Tides turn.")
         reopened.unsaved.all()
+        assert reopened.jobs.tokens_today() == 0
         report = reopened.health.check()
         (problem,) = report.problems
         assert (problem.code, problem.path, report.warnings) == ("damaged", str(file), ())
@@ -59,6 +61,12 @@ def test_damaged_trust_grants_none_and_lets_no_secret_pass(space, cli, home, con
     assert str(file) in cli.run("repair").out
     cli("memory", "add", "Tides turn.")
     assert not space.config.applies_own_words() and len(cli("log")) > 3
+
+
+def test_a_damaged_id_does_not_make_the_space_forget_its_secrets(space, cli):
+    space.secrets.add("GATE", "opensesame")
+    (space.path / ".space/id").write_bytes(bytes(36))
+    assert cli.error("memory", "add", "Say opensesame.")["code"] == "secret"
 
 
 def test_damage_that_was_mended_by_hand_is_no_problem(space, home):

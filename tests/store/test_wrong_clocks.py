@@ -2,10 +2,12 @@
 
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
 
+from spacekeeper.learning import jobs
 from spacekeeper.store import clock, landing
 from spacekeeper.team.threads import threads
 from tests.support.conversations import Conversation
@@ -100,6 +102,13 @@ def test_a_message_from_a_fast_clock_keeps_its_place_in_the_thread(space):
         space.threads.post(thread, "Second")
     space.threads.post(thread, "Third")
     assert [m.text for m in space.threads.messages(thread)] == ["First", "Second", "Third"]
+
+
+def test_a_wrong_day_does_not_wipe_out_what_was_spent_today(space):
+    space.jobs.spend(500)
+    with patch.object(jobs, "date", SimpleNamespace(today=lambda: "2099-01-01")):
+        space.jobs.spend(7)
+    assert space.jobs.tokens_today() == 500
 
 
 def test_tidy_takes_no_date_for_passed_and_is_not_put_off(space):

@@ -13,6 +13,7 @@ from spacekeeper.connect import registry
 from spacekeeper.errors import SpaceError
 from spacekeeper.program import NO_CONSOLE
 from spacekeeper.store import disk
+from spacekeeper.store.state_files import read_state
 
 IGNORE = ".gitignore"
 _START, _END = "# Spacekeeper: for this machine only\n", "# Spacekeeper: end\n"
@@ -56,6 +57,10 @@ def ignore_whole(folder: Path, *, on: bool) -> None:
     _set_block(folder / IGNORE, "*\n" if on else "")
 
 
+def _paths(saved: dict[str, list[str]]) -> tuple[set[Path], set[Path]]:
+    return set(map(Path, saved.get("lists", ()))), set(map(Path, saved.get("overlooked", ())))
+
+
 class Exclusion:
     """One project's lines in git's lists, and the tracked files that git was told to overlook."""
 
@@ -63,9 +68,8 @@ class Exclusion:
         self._project = project
         self._top = repository_above(project)
         self._record = registry.name_for("git", project).with_suffix(".json")
-        saved = json.loads(disk.read_if_there(self._record) or b"{}")
-        self._lists = set(map(Path, saved.get("lists", ())))
-        self.overlooked = set(map(Path, saved.get("overlooked", ())))
+        loss = f"It listed what git was told to leave out in {project}. Connect it again."
+        self._lists, self.overlooked = read_state(self._record, _paths, loss) or (set(), set())
 
     def cover(self, paths: Iterable[Path]) -> None:
         """Make these the paths that git leaves out. With none, all is as it was before."""

@@ -207,7 +207,7 @@ def _stored(store: Store, jobs: Jobs, job: Job, copy: _Copy, transcript: Transcr
     if not is_first and job.size == copy.size and filecmp.cmp(target, copy.file, shallow=False):
         return job
     job = _past_the_copied(jobs, replace(job, size=copy.size, read=read), copy, transcript)
-    copy.file.replace(target)
+    disk.replace(copy.file, target)
     forks.keep_marks(jobs, job, copy.marks)
     if not job.deleted_turns:
         title = copy.title or shorten(copy.request, _LONGEST_TITLE) or _UNTITLED

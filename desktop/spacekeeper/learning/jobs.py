@@ -15,12 +15,14 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.learning.places import numbered
 from spacekeeper.learning.reader import Dropped
 from spacekeeper.store.disk import keep_private, read_if_there, signatures_in, write_atomically
+from spacekeeper.store.state_files import UNREADABLE, read_state
 from spacekeeper.store.store import Store
 
 # "held": it ended while an action waited for a person.
 JobState = Literal["running", "done", "failed", "cancelled", "held"]
 # "skipped": the transcript was deleted, or its reading was cancelled.
 ReadingState = Literal["queued", "reading", "done", "failed", "skipped"]
+_DAYS_OF_SPENDING = 7
 _SUFFIX = ".job.json"
 _STORED = ("speaker", "text", "files", "skills", "tool", "command", "failed", "place")
 
@@ -186,17 +188,25 @@ class Jobs:
         return max(places, default=job.deleted_turns)
 
     def tokens_today(self) -> int:
-        spent = json.loads(read_if_there(self.folder / "tokens.json") or b"{}")
-        return int(spent.get(str(date.today()), 0))
+        return self._spent().get(str(date.today()), 0)
 
     def spend(self, tokens: int, job_id: str | None = None) -> None:
         if not tokens:
             return
         with self._store.writing():
-            spent = {str(date.today()): self.tokens_today() + tokens}
+            # Other days stay a while, or a clock that is put right would find today unspent.
+            spent = dict([*self._spent().items()][-_DAYS_OF_SPENDING:])
+            spent[str(date.today())] = self.tokens_today() + tokens
             self.write(self.folder / "tokens.json", json.dumps(spent).encode())
             if job := self.find(job_id or ""):
                 self.save(replace(job, tokens=job.tokens + tokens))
+
+    def _spent(self) -> dict[str, int]:
+        def by_day(stored: dict[str, int]) -> dict[str, int]:
+            return {day: int(tokens) for day, tokens in stored.items()}
+
+        loss = "It counted the tokens spent today, so the daily cap counts from zero."
+        return read_state(self.folder / "tokens.json", by_day, loss) or {}
 
     def _file(self, job_id: str) -> Path:
         return self.folder / f"{job_id}{_SUFFIX}"
@@ -230,7 +240,7 @@ def turn_from(line: bytes) -> Turn:
             failed=stored.get("failed", False),
             place=int(stored.get("place", 0)),
         )
-    except (ValueError, KeyError, AttributeError, TypeError, OverflowError):
+    except UNREADABLE:
         return Turn("injected", "[This part of the stored transcript is damaged.]")
 
 
@@ -246,7 +256,7 @@ def _parse(job_id: str, content: bytes) -> Job:
         known = (item for item in stored.items() if item[0] in _FIELDS)
         values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in known}
         return Job(**values)
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except UNREADABLE:
         error = "Its record is damaged. Hand its transcript in again, or exclude the job."
         blank = Job(job_id, "Damaged job", "", "", "1970-01-01T00:00:00+00:00", 0)
         return replace(blank, reading="skipped", error_code="damaged", error=error)

@@ -105,7 +105,7 @@ def _note(root: Path) -> "dict[str, Any]":
         note = json.loads(_file(root).read_bytes())
         texts = {key: str(note[key]) for key in ("job", "day", "code", "message")}
         return {**texts, "failed": list(map(str, note["failed"]))}
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return {}  # The next reading that stops writes it anew.
 
 

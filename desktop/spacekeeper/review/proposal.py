@@ -168,7 +168,7 @@ class Proposal:
         get, files = document.get, document.entry("files")
         try:
             planned = tuple(Planned(**row) for row in json.loads(files.raw_value if files else ""))
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, RecursionError):
             return None
         evidence = Evidence(
             quote=get("quote"),

@@ -11,7 +11,7 @@ from spacekeeper.store import home, roots
 from spacekeeper.store.disk import read_if_there, write_atomically
 from spacekeeper.store.history import History
 from spacekeeper.store.paths import PRIVATE_FOLDER
-from spacekeeper.store.settings import Settings, as_uuid
+from spacekeeper.store.settings import Settings, first_id
 from spacekeeper.text.names import first_free, slug
 
 
@@ -23,7 +23,7 @@ class KnownSpace(NamedTuple):
 
 def remember(folder: Path) -> None:
     # One file for each, so that two processes need no lock.
-    if not roots.name_of(folder) and not _file_for(folder).exists():
+    if not roots.name_of(folder) and read_if_there(_file_for(folder)) != os.fsencode(folder):
         # After all the others, whatever the clock says.
         latest = max((file.stat().st_mtime for file in _oldest_first()), default=0)
         write_atomically(_file_for(folder), os.fsencode(folder))
@@ -41,6 +41,7 @@ def listed() -> list[KnownSpace]:
     One whose folder is gone or unmounted is left out until it is back.
     """
     folders = [Path(os.fsdecode(file.read_bytes())) for file in _oldest_first()]
+    folders = [folder for folder in folders if folder.is_absolute()]  # Or its file is damaged.
     folders += sorted(folder.resolve() for folder in home.spaces_folder().glob("*"))
     found = filter(None, map(_describe, dict.fromkeys(folders)))
     return sorted(found, key=lambda space: space.name.casefold())
@@ -69,12 +70,10 @@ def named(wanted: str) -> KnownSpace | None:
 def _describe(folder: Path) -> KnownSpace | None:
     try:
         settings = _settings_of(folder)
-        first_id = (read_if_there(folder / PRIVATE_FOLDER / "id") or b"").decode(errors="replace")
+        space_id = first_id(folder) or settings.id
     except (OSError, ValueError, SpaceError):
         return None
-    return KnownSpace(
-        as_uuid(first_id) or settings.id, settings.text("name") or folder.name, folder
-    )
+    return KnownSpace(space_id, settings.text("name") or folder.name, folder)
 
 
 def _settings_of(folder: Path) -> Settings:

@@ -3,11 +3,14 @@
 import re
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.store.paths import SETTINGS_FILE
+from spacekeeper.store.disk import read_if_there
+from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE
 from spacekeeper.store.records import check_text
 from spacekeeper.text.durations import duration
 from spacekeeper.text.toml import parse_toml
@@ -161,6 +164,13 @@ def _flattened(table: Mapping[str, Any]) -> dict[str, Any]:
         else:
             flat[name.lower()] = value
     return flat
+
+
+def first_id(root: Path) -> str:
+    """The id with which history began here. Empty if its file is missing or damaged."""
+    with suppress(ValueError):
+        return str(uuid.UUID((read_if_there(root / PRIVATE_FOLDER / "id") or b"").decode().strip()))
+    return ""
 
 
 def as_uuid(given: object) -> str:

@@ -18,7 +18,7 @@ from spacekeeper.store import home
 from spacekeeper.store.disk import read_if_there, write_atomically
 
 DAMAGED_STATE = "damaged"
-_UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 State = TypeVar("State")
@@ -26,7 +26,7 @@ State = TypeVar("State")
 
 def read_derived(file: Path, build: Callable[[Any], State]) -> State | None:
     """For what is made again when it is missing: a damaged file counts as missing."""
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         return _built(read_if_there(file), build)
     return None
 
@@ -39,7 +39,7 @@ def read_state(file: Path, build: Callable[[Any], State], loss: str) -> State | 
     content = read_if_there(file)
     try:
         return _built(content, build)
-    except _UNREADABLE:
+    except UNREADABLE:
         with suppress(OSError):  # A sandboxed agent cannot; the next reader will.
             Damage.of(file, content, loss).set_aside()
         return None
@@ -50,7 +50,7 @@ def read_vital(file: Path, build: Callable[[Any], State], loss: str) -> State | 
     content = read_if_there(file)
     try:
         return _built(content, build)
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         damage = Damage.of(file, content, loss)
         with suppress(OSError):
             damage.note()

@@ -26,10 +26,10 @@ from spacekeeper.store.outside import CatchUp
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, way_to
 from spacekeeper.store.recovery import ARRIVING, DAMAGED
 from spacekeeper.store.roots import Roots, name_of, top_names
-from spacekeeper.store.secrets.gate import Gate, SecretError, as_text
+from spacekeeper.store.secrets.gate import Gate, SecretError
 from spacekeeper.store.secrets.own import OwnSecrets
 from spacekeeper.store.secrets.quarantine import Quarantine
-from spacekeeper.store.settings import FORMAT, Settings, as_uuid
+from spacekeeper.store.settings import FORMAT, Settings, as_uuid, first_id
 from spacekeeper.store.survey import suspects
 from spacekeeper.store.timeline import Timeline
 from spacekeeper.text.corpus import Ranker
@@ -88,8 +88,7 @@ class Store:
 
         first_settings = self.history.last_good_settings(root)
         # Secrets and the quarantine are filed under the id, so no edit of the settings moves it.
-        first_id = as_uuid(as_text(disk.read_if_there(self.private / "id") or b""))
-        self.id = first_id or first_settings.id or as_uuid(root.as_uri())
+        self.id = first_id(root) or first_settings.id or as_uuid(root.as_uri())
         self.read_only = _why_read_only(root, first_settings)
         self.local = LocalState(self.id)
         self.machines = Machines(root, self.local)

@@ -44,7 +44,7 @@ class Transcripts:
             if found and file and self._known.get(found[1], [""])[0] != file.hash:
                 try:
                     is_ours_longer = self._take(found[1], file)
-                except (ValueError, KeyError, TypeError, SpaceError):
+                except (ValueError, KeyError, TypeError, RecursionError, SpaceError):
                     self._notices.append(f"{TRANSCRIPTS}/{name}: It is not a transcript.")
                     is_ours_longer = False
                 signature = "" if is_ours_longer else self._signature(found[1])
