@@ -57,6 +57,15 @@ def test_a_teammates_wrong_clock_costs_nobody_an_event_or_a_date(tmp_path, days)
             assert_whole(space)
 
 
+def test_an_old_record_from_plain_git_is_as_old_as_it_says(tmp_path, monkeypatch):
+    with Team(tmp_path) as team:
+        ana = team.found("Ana")
+        monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-03-02T10:00:00Z")
+        team.push("knowledge", {"events.md": "- 2020-03-02 links: fixed two\n"})
+        ana.sync.run()
+        assert len(ana.knowledge.trim()[0]) == 1
+
+
 def test_time_that_has_really_passed_counts_on_the_third_day_of_use(space):
     space.knowledge.event("Fixed two links")
     trimmed = []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import timedelta
+from itertools import dropwhile
 
 from spacekeeper.knowledge import lines
 from spacekeeper.knowledge.lines import Entry
@@ -9,9 +10,10 @@ from spacekeeper.store import clock
 from spacekeeper.store.actors import SUPERVISOR
 from spacekeeper.store.ages import Cutoff
 from spacekeeper.store.change import Change, Revision
-from spacekeeper.store.commit_message import TRIM
+from spacekeeper.store.commit_message import TRIM, timestamp
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
+from spacekeeper.store.timeline import Version
 from spacekeeper.text.durations import duration
 from spacekeeper.text.lines import counted
 
@@ -47,6 +49,13 @@ def _older_than(store: Store, kind: str, cutoff: Cutoff) -> list[Entry]:
 
     versions = list(store.timeline.versions(lines.PATHS[kind]))[::-1]
     recent = store.timeline.versions_after(lines.PATHS[kind], cutoff.last_number)
+
+    def came_late(version: Version) -> bool:
+        """An old record that plain git kept, as OpenRoutines does, is as old as it says."""
+        is_plain = version.revision.action in ("outside.commit", TRIM)
+        return is_plain and version.revision.time <= timestamp(cutoff.time)
+
+    recent = list(dropwhile(came_late, recent))
     earlier = versions[: len(versions) - len(recent)]
     old = words_at(earlier[-1].touch.after) if earlier else Counter[str]()
     for revision, touch in recent:

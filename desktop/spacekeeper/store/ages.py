@@ -48,17 +48,17 @@ class Cutoff:
     def __init__(self, store: Store, age: timedelta) -> None:
         self._db = store.cache.db
         now = confirmed_now(store)
-        self._time = now - min(age, now - now.replace(year=1000, day=1))
-        bounds = (timestamp(clock.now()), timestamp(self._time))
+        self.time = now - min(age, now - now.replace(year=1000, day=1))
+        bounds = (timestamp(clock.now()), timestamp(self.time))
         # Every revision up to this one is old, and no later one.
         self.last_number: int = self._db.execute(_LAST_OLD, bounds).fetchone()[0] or 0
 
     def is_old(self, stamp: datetime) -> bool:
         """Not if a Change that is not old has that date too: both are from a slow clock."""
-        if stamp >= self._time:
+        if stamp >= self.time:
             return False
         query = "SELECT 1 FROM revisions WHERE number > ? AND time BETWEEN ? AND ?"
-        around = (stamp - _ONE_SITTING, min(stamp + _ONE_SITTING, self._time))
+        around = (stamp - _ONE_SITTING, min(stamp + _ONE_SITTING, self.time))
         return not self._db.execute(query, (self.last_number, *map(timestamp, around))).fetchone()
 
 
