@@ -1,19 +1,24 @@
-"""Cutting a transcript into parts that a reader can take, losing none of it."""
+"""Cutting a job's digest into parts that a reader can take, losing none of it."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from spacekeeper.agents.conversation import Turn
+from spacekeeper.learning.digest import digest
 
 # What was injected early can be repeated late, so this much of it is carried along.
 _MOST_INJECTED = 200_000
-# Keeps the work on one part bounded when turns are very short.
+# These keep the work on one part bounded, when turns are very short or their output very long.
 _COST_OF_A_TURN = 20
+_MOST_CONTEXT = 8_000_000
+_EARLIER_TURNS, _EARLIER_LENGTH = 3, 500
 
 
 @dataclass
 class Part:
     pieces: list[Turn] = field(default_factory=list)  # For the reader; never injected text.
+    earlier: list[Turn] = field(default_factory=list)  # The digest just before; it has been read.
     context: list[Turn] = field(default_factory=list)  # For the checks: whole and injected turns.
     size: int = 0
     end: int = 0  # How many characters of the transcript lie before the next part.
@@ -22,26 +27,48 @@ class Part:
 def parts(turns: Iterable[Turn], start: int, size: int) -> Iterator[Part]:
     """The parts from character `start` on. The last may be empty, to reach the end."""
     injected: dict[Turn, None] = {}
-    part, position, carried = Part(end=start), 0, 0
-    for turn in turns:
-        offset = max(0, start - position)
-        if turn.speaker == "injected" and turn not in injected and carried < _MOST_INJECTED:
-            injected[turn] = None
-            carried += len(turn.text)
-        while turn.speaker != "injected" and offset < len(turn.text):
-            end = cut(turn.text, offset, size)
-            if part.pieces and part.size + end - offset > size:
-                part.context += injected
-                yield part
-                part = Part()
-            part.pieces.append(Turn(turn.speaker, turn.text[offset:end]))
-            part.context.append(turn)
-            part.size += end - offset + _COST_OF_A_TURN
-            part.end, offset = position + end, end
-        position += len(turn.text)
+    recent: deque[tuple[Turn, Turn]] = deque(maxlen=_EARLIER_TURNS)
+    part, position, carried, held = None, 0, 0, 0
+    for whole, shown in digest(turns):
+        if whole.speaker == "injected" and whole not in injected and carried < _MOST_INJECTED:
+            injected[whole] = None
+            carried += len(whole.text)
+        for piece, end in _pieces(whole, shown, position, size):
+            if end > start and whole.speaker != "injected":
+                cost = piece.size + _COST_OF_A_TURN if piece else 0
+                if part and ((part.pieces and part.size + cost > size) or held > _MOST_CONTEXT):
+                    part.context += injected
+                    yield part
+                    part, held = None, 0
+                part = part or _part_after(recent)
+                part.pieces += [piece] if piece else []
+                part.context += [] if part.context[-1:] == [whole] else [whole]
+                part.size, part.end, held = part.size + cost, end, held + whole.size
+            if piece:
+                recent.append((whole, piece))
+        position += whole.size
+    part = part or Part()
     part.context += injected
     part.end = position
     yield part
+
+
+def _pieces(
+    whole: Turn, shown: Turn | None, position: int, size: int
+) -> Iterator[tuple[Turn | None, int]]:
+    """Each with the place up to which the transcript is read, once the piece is."""
+    offset = 0
+    while shown and (end := cut(shown.text, offset, size)) < len(shown.text):
+        yield replace(shown, text=shown.text[offset:end]), position + end
+        offset = end
+    yield shown and replace(shown, text=shown.text[offset:]), position + whole.size
+
+
+def _part_after(recent: Iterable[tuple[Turn, Turn]]) -> Part:
+    return Part(
+        earlier=[replace(piece, text=piece.text[-_EARLIER_LENGTH:]) for _, piece in recent],
+        context=[whole for whole, _ in recent],
+    )
 
 
 def cut(text: str, start: int, size: int) -> int:

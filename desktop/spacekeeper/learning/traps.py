@@ -1,0 +1,199 @@
+"""Traps: a command that failed because of the set-up, and the like command that then worked."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import PureWindowsPath
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.learning.wording import word_set
+from spacekeeper.text.shell import commands_in
+
+Words = tuple[str, ...]
+
+_TRIES = 6  # How many commands after a failure may be the way round it.
+_LOOKED_AT = 3_000  # Characters at each end of an output.
+_LONGEST_CAUSE = 160
+_MOST_COMMANDS = 12  # Of one line.
+
+_SCAFFOLDING = word_set("cd pushd popd echo printf true sleep pwd set for")
+_LOOKING = word_set(
+    """cat ls ll dir head tail less grep rg find wc which type where whereis command file stat
+    tree nl diff man test [ printenv"""
+)
+_LOOKING_WITH_GIT = word_set("status diff log show branch ls-files ls-tree rev-parse grep blame")
+_ASKS_ABOUT_ITSELF = word_set("--help -h --version help")
+
+_ERROR = re.compile(
+    r"""error|fatal|not\ (?:found|recognized|installed|permitted|trusted|supported)|no\ (?:such|module)
+    | unknown|invalid|illegal|unrecognized|denied|refused|cannot|can't|could\ not|unable|missing""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_STATUS = re.compile(r"\W*(?:error: )?(?:process )?exit(?:ed with)? (?:code|status)\W*\d*\W*$", re.I)
+_RED_TEST = re.compile(
+    r"\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b|^\s*(?:--- FAIL|FAILED |not ok )"
+    r"|Assertion ?(?:Error|failed)|test result: FAILED",
+    re.MULTILINE,
+)
+_PARTICULARS = re.compile(r"""(?<!\w)(['"`‘“]).*?['"`’”]|\S*[/\\]\S*|\S+\.\w+""")
+_SHELL_NAMES = word_set("bash zsh eval line error")
+
+
+@dataclass(frozen=True)
+class Trap:
+    """A failure in one job. `worked` is empty where that job found no way round it."""
+
+    cause: str  # The line of output that says why.
+    failed: str  # The whole line, as it was run.
+    culprit: Words  # The command in it that failed.
+    worked: str = ""
+    remedy: Words = ()
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """Equal for the same failure, whatever files and numbers it names."""
+        words = set(re.findall(r"[^\W\d_]{3,}", _PARTICULARS.sub(" ", self.cause).lower()))
+        return (_program(self.culprit), *sorted(words - _SHELL_NAMES))
+
+
+def traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
+    open_traps: list[tuple[Turn, int]] = []
+    for turn in turns:
+        if turn.files:  # After an edit, it is the edit that may have helped.
+            yield from _unanswered(failure for failure, _ in open_traps)
+            open_traps = []
+        if not turn.command or turn.speaker != "tool":
+            continue
+        waiting, open_traps = open_traps, []
+        for failure, tries in waiting:
+            if not turn.failed and (trap := way_round(failure, turn.command)):
+                yield trap
+            elif tries > 1:
+                open_traps.append((failure, tries - 1))
+            else:
+                yield from _unanswered([failure])
+        if turn.failed and failure_in(turn.text) and not is_red_test(turn.text):
+            open_traps.append((turn, _TRIES))
+    yield from _unanswered(failure for failure, _ in open_traps)
+
+
+def way_round(failure: Turn, worked: str) -> Trap | None:
+    """The trap, if `worked` does what the failed command was to do, in another way."""
+    cause, tried = failure_in(failure.text), _doings(failure.command)
+    commands = _doings(worked)
+    for culprit in _suspects(tried, cause):
+        if culprit in commands:
+            # The same command, after a step that prepares for it.
+            steps = [c for c in commands[: commands.index(culprit)] if c not in tried]
+            if steps and not _is_look(steps[-1]):
+                return Trap(cause, failure.command, culprit, worked, (*steps[-1], "&&", *culprit))
+            continue
+        for remedy in commands:
+            if remedy not in tried and _is_alike(culprit, remedy) and not _is_slip(culprit, remedy):
+                return Trap(cause, failure.command, culprit, worked, remedy)
+    return None
+
+
+def is_slip(failed: str, worked: str) -> bool:
+    """Whether the two lines differ by no more than a typo or a path."""
+    first, second = ([word for words in _doings(line) for word in words] for line in (failed, worked))
+    return _is_slip(first, second)
+
+
+def is_red_test(output: str) -> bool:
+    return bool(_RED_TEST.search(_ends_of(output)))
+
+
+def failure_in(output: str) -> str:
+    """The line that says why a command failed; empty if it printed nothing."""
+    lines = [line.strip() for line in _ends_of(output).splitlines()]
+    lines = [line for line in lines if line and not _STATUS.match(line)]
+    if "Traceback (most recent call last)" in output:
+        lines.reverse()
+    return next(filter(_ERROR.search, lines), lines[0] if lines else "")[:_LONGEST_CAUSE]
+
+
+def only_looks(line: str) -> bool:
+    return all(map(_is_look, _doings(line)))
+
+
+def _ends_of(output: str) -> str:
+    if len(output) <= 2 * _LOOKED_AT:
+        return output
+    return f"{output[:_LOOKED_AT]}\n{output[-_LOOKED_AT:]}"
+
+
+def _unanswered(failures: Iterable[Turn]) -> Iterator[Trap]:
+    for failure in failures:
+        cause = failure_in(failure.text)
+        if suspects := _suspects(_doings(failure.command), cause):
+            yield Trap(cause, failure.command, suspects[0])
+
+
+def _doings(line: str) -> list[Words]:
+    """Its commands, less those that only move about, print, or trim another's output."""
+    commands = commands_in(line)[:_MOST_COMMANDS]
+    return [
+        words
+        for words, is_piped_into in commands
+        if words[0] not in _SCAFFOLDING and not (is_piped_into and words[0] in ("head", "tail"))
+    ]
+
+
+def _suspects(commands: Sequence[Words], cause: str) -> list[Words]:
+    named = set(re.findall(r"[\w.+-]+", cause))
+    return [words for words in commands if _program(words) in named] or [
+        words for words in commands if len(commands) == 1 or not _is_look(words)
+    ]
+
+
+def _program(words: Sequence[str]) -> str:
+    return PureWindowsPath(next((word for word in words if "=" not in word), "")).name
+
+
+def _is_look(words: Words) -> bool:
+    if words[0] == "git":
+        return not _LOOKING_WITH_GIT.isdisjoint(words[1:4])
+    if words[0] == "sed":
+        return words[1:2] == ("-n",)
+    return words[0] in _LOOKING or words[-1] in _ASKS_ABOUT_ITSELF
+
+
+def _is_alike(culprit: Words, remedy: Words) -> bool:
+    program = _program(culprit)
+    if _is_look(remedy) and not _is_look(culprit):
+        return False
+    kept = sum(word in remedy for word in culprit[1:])
+    if program == _program(remedy) and _is_look(culprit):
+        return kept > 0 and kept >= len(culprit) - 2  # Two looks at other things are not alike.
+    is_run_otherwise = any(program in PureWindowsPath(word).name for word in remedy[:5])
+    if is_run_otherwise and program != _program(remedy):
+        # Installing it is no way round: the next job will find it there.
+        return "install" in culprit or "install" not in remedy
+    return 2 * kept >= len(culprit) - 1 and (kept > 0 or is_run_otherwise)
+
+
+def _is_slip(failed: Sequence[str], worked: Sequence[str]) -> bool:
+    gone = [word for word in failed if word not in worked]
+    come = [word for word in worked if word not in failed]
+    if len(gone) == len(come) == 1 and _is_typo(gone[0], come[0]):
+        return True
+    # A program that is found by its path, and not by its bare name, is a matter of set-up.
+    is_located = bool(failed) and _program(worked) in gone and failed[0] in gone
+    return not is_located and all(map(_is_path, [*gone, *come]))
+
+
+def _is_path(word: str) -> bool:
+    return not word.startswith("-") and "=" not in word and bool(re.search(r"[/\\]|\.[a-z]", word))
+
+
+def _is_typo(one: str, other: str) -> bool:
+    """Not `python` for `python3` or `npm` for `pnpm`: those are other programs."""
+    if sorted(one) == sorted(other):
+        return True
+    if one.endswith(other) or other.endswith(one) or min(len(one), len(other)) < 4:
+        return False
+    changes = [op for op in SequenceMatcher(None, one, other).get_opcodes() if op[0] != "equal"]
+    changed = "".join(one[a:b] + other[c:d] for _, a, b, c, d in changes)
+    return len(changes) == 1 and changed.isalpha() and len(changed) <= 2
