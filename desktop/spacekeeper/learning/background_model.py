@@ -12,8 +12,9 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.learning import stoppage
 from spacekeeper.learning.asker import Asker
 from spacekeeper.learning.jobs import Jobs
-from spacekeeper.learning.lessons import Record, lessons_in, records
-from spacekeeper.learning.reader import Lessons, Reader
+from spacekeeper.learning.parts import Part
+from spacekeeper.learning.reviews import Record, reviews_in, records
+from spacekeeper.learning.reader import Reviews, Reader
 from spacekeeper.models import catalog, embedder, keys, local
 from spacekeeper.models.addresses import address_of
 from spacekeeper.models.base import ModelChoice, ModelError, ModelKind, Progress
@@ -165,7 +166,7 @@ class BackgroundModel:
     ) -> Reader:
         """`time` is when the job was done."""
         choice = self._usable_choice()
-        taught = lessons_in(self._store) if is_taught else Lessons()
+        taught = reviews_in(self._store) if is_taught else Reviews()
         if choice.kind == "builtin":
             from spacekeeper.learning.builtin.reader import BuiltinReader
 
@@ -193,7 +194,7 @@ class BackgroundModel:
         start = time.monotonic()
         with closing(self.open_reader(is_taught=False)) as reader:
             try:
-                reading = reader.read(_TRIAL, lambda _text: ())
+                reading = reader.read(Part.of(_TRIAL), lambda _text: ())
                 found = tuple(c.text for c in reading.candidates)
                 warning = "" if found else "It answered, but missed the fact in the sample job."
             except ModelError as error:

@@ -17,6 +17,7 @@ from spacekeeper.learning.revising import (
 from spacekeeper.learning.sentences import statements
 from spacekeeper.learning.similarity import (
     already_says,
+    differs_in_detail,
     is_revision,
     is_same,
     overlap,
@@ -24,9 +25,13 @@ from spacekeeper.learning.similarity import (
 )
 from spacekeeper.learning.task_state import is_task_state
 from spacekeeper.learning.titles import title_for
-from spacekeeper.learning.wording import wording
+from spacekeeper.learning.wording import is_verbatim
+from spacekeeper.review.proposal import Evidence
+from spacekeeper.learning.traps import Trap
+from spacekeeper.learning.lessons import verified
+from spacekeeper.learning.copied import is_copied_output
 
-TYPES = ("fact", "preference", "decision", "reference")
+TYPES = ("fact", "preference", "decision", "reference", "lesson")
 LONGEST_CLAIM = 1_000  # Characters of new text; what an update keeps does not count.
 LONGEST_QUOTE = 1_000
 
@@ -42,6 +47,7 @@ KNOWN = "A memory already says this."
 WAITING = "The same proposal is already waiting."
 REJECTED = "The same proposal was rejected before."
 NO_CHANGE = "The update changes nothing."
+COPIED = "It is a block of output."
 TOO_LONG = "It is too long for one memory."
 
 RELATIVE_DATE = "Its date would mean another day when it is read later."
@@ -64,11 +70,10 @@ class Kept:
     text: str
     title: str
     type: str
-    quote: str  # In the transcript's own wording.
-    speaker: str  # "person", "assistant" or "tool"
-    pasted: bool
-    updates: str | None
-    is_own_words: bool  # The person typed the quote, and the text says little else.
+    evidence: Evidence  # Without its job.
+    updates: str | None = None
+    is_own_words: bool = False  # The person typed it, just so.
+    trap: Trap | None = None  # Of a lesson.
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,23 @@ class Repeated(Dropped):
     """It is more evidence for a proposal that waits."""
 
     twin: str  # That proposal's text.
+    evidence: Evidence
+    trap: Trap | None
+
+
+@dataclass(frozen=True)
+class _Proof:
     source: Source
+    trap: Trap | None = None
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(
+            quote=self.source.quote[:LONGEST_QUOTE],
+            speaker=self.source.speaker,
+            pasted=self.source.pasted,
+            worked=self.trap.worked if self.trap else "",
+        )
 
 
 def check(
@@ -90,18 +111,18 @@ def check(
     text = candidate.text.strip()
     if not any(character.isalnum() for character in text):
         return Dropped(text, EMPTY)
-    if not is_quote(candidate.quote):
-        return Dropped(text, NO_QUOTE)
-    source = find_source(candidate.quote, turns)
-    if source is None:
-        return Dropped(text, QUOTE_NOT_FOUND)
-    if source.speaker == "injected":
-        return Dropped(text, INJECTED)
+    proof = _proof(candidate, turns)
+    if isinstance(proof, str):
+        return Dropped(text, proof)
+    source = proof.source
 
-    nearest = related(text[:_QUERY_LENGTH])
+    known = related(text[:_QUERY_LENGTH])
+    nearest = [each for each in known if each.kind == "memory"]
     target = _target(candidate.updates, nearest, source, turns, related)
     claim = " ".join(new_statements(target.text, text)) if target else text
-    if reason := _fault(claim, source, turns):
+    if not target and (instruction := _instruction(candidate, known)):
+        return told_already(text, instruction, proof.evidence)
+    if reason := _fault(claim, proof, turns):
         return Dropped(text, reason)
     if target:
         text = keep_the_rest(target.text, text, source.quote)
@@ -113,22 +134,61 @@ def check(
         target, text = _as_update(text, nearest)
     if any(_repeats(other, text, claim) for other in rejected):
         return Dropped(text, REJECTED)
-    if (
-        twin := next((other for other in waiting if _repeats(other, text, claim)), None)
-    ) is not None:
-        return Repeated(text, WAITING, twin, source)
+    if (twin := _twin(candidate, waiting, text, claim)) is not None:
+        return Repeated(text, WAITING, twin=twin, evidence=proof.evidence, trap=proof.trap)
+    kind = candidate.type.strip().lower()
+    is_typed = source.speaker == "person" and not source.pasted
     return Kept(
         text=text,
         title=title_for(claim or text, "" if _MASK in candidate.title else candidate.title),
-        type=kind if (kind := candidate.type.strip().lower()) in TYPES else "fact",
-        quote=source.quote[:LONGEST_QUOTE],
-        speaker=source.speaker,
-        pasted=source.pasted,
+        type="lesson" if proof.trap else kind if kind in TYPES and kind != "lesson" else "fact",
+        evidence=proof.evidence,
         updates=target.id if target else None,
-        is_own_words=source.speaker == "person"
-        and not source.pasted
-        and _is_faithful(claim, source.quote),
+        is_own_words=is_typed and kind != "lesson" and is_verbatim(claim, source.sentence),
+        trap=proof.trap,
     )
+
+
+def told_already(text: str, instruction: Known, evidence: Evidence) -> Dropped:
+    """That the file was not enough is worth showing."""
+    said = f"{instruction.title} already says this"
+    if evidence.worked:
+        return Dropped(text, f"{said}, yet the agent fell into it.", ignored=instruction.title)
+    if evidence.speaker == "person" and not evidence.pasted:
+        return Dropped(text, f"{said}, yet you had to say it again.", ignored=instruction.title)
+    return Dropped(text, f"{said}.")
+
+
+def _proof(candidate: Candidate, turns: Sequence[Turn]) -> _Proof | str:
+    """Or why there is none."""
+    is_lesson = candidate.type.strip().lower() == "lesson"
+    trap = verified(candidate.quote, candidate.worked, candidate.text, turns) if is_lesson else ""
+    if isinstance(trap, Trap):
+        return _Proof(Source(trap.failed, "tool", pasted=False), trap)
+    source = find_source(candidate.quote, turns)
+    is_answer = source and source.question and source.quote == source.sentence
+    if is_lesson and not (source and source.speaker == "person"):
+        return trap  # A trap that the person tells of is kept as a fact.
+    if not (is_quote(candidate.quote) or is_answer):
+        return NO_QUOTE
+    if source is None:
+        return QUOTE_NOT_FOUND
+    return INJECTED if source.speaker == "injected" else _Proof(source)
+
+
+def _instruction(candidate: Candidate, known: Sequence[Known]) -> Known | None:
+    named = candidate.repeats
+    if named and named.kind == "instructions" and not differs_in_detail(named.text, candidate.text):
+        return named
+    lines = (each for each in known if each.kind == "instructions")
+    return next((line for line in lines if _restates(line.text, candidate.text)), None)
+
+
+def _twin(candidate: Candidate, waiting: Sequence[str], text: str, claim: str) -> str | None:
+    named = candidate.repeats
+    if named and named.text in waiting and not differs_in_detail(named.text, text):
+        return named.text
+    return next((other for other in waiting if _repeats(other, text, claim)), None)
 
 
 def _target(
@@ -149,19 +209,23 @@ def _target(
     return next((memory for memory in memories if memory.id == memory_id), None)
 
 
-def _fault(claim: str, source: Source, turns: Sequence[Turn]) -> str | None:
+def _fault(claim: str, proof: _Proof, turns: Sequence[Turn]) -> str | None:
+    source = proof.source
     if not claim:
         return None  # An update that only takes something out.
     if _MASK in claim:
         return SECRET
     if len(claim) > LONGEST_CLAIM:
         return TOO_LONG
-    if overlap(claim, source.quote) < _LEAST_SUPPORT:
+    support = (source.quote, source.sentence, f"{source.question} {source.quote}", proof.evidence.worked)
+    if all(overlap(claim, said) < _LEAST_SUPPORT for said in support):
         return UNSUPPORTED
     is_own = source.speaker == "person" and share_found(claim, source.quote) >= _OWN_WORDS
+    if (source.pasted or not is_own or "\n" in claim) and is_copied_output(claim, turns):
+        return COPIED
     if not is_own and _repeats_injected(claim, source, turns):
         return REPEATS_INJECTED
-    if is_task_state(claim):
+    if is_task_state(claim) and not proof.trap:
         return TASK_STATE
     if _RELATIVE_DATE.search(claim) and not _YEAR.search(claim):
         return RELATIVE_DATE
@@ -173,18 +237,15 @@ def _repeats_injected(claim: str, source: Source, turns: Sequence[Turn]) -> bool
     if source.speaker != "person" and find_source(source.quote, injected):
         return True
     lines = (span.of(turn.text) for turn in injected for span in statements(turn.text))
-    # An outdated memory in the brief is close to its own correction, which is no repetition.
-    return any(
-        already_says(line, claim)
-        or (share_found(claim, line) >= _REPEATED and not is_revision(line, claim))
-        for line in lines
+    return any(_restates(line, claim) for line in lines)
+
+
+def _restates(line: str, claim: str) -> bool:
+    # An outdated line is close to its own correction, which is no repetition.
+    return already_says(line, claim) or (
+        share_found(claim, line) >= _REPEATED
+        and not (is_revision(line, claim) or differs_in_detail(line, claim))
     )
-
-
-def _is_faithful(claim: str, quote: str) -> bool:
-    said, quoted = wording(claim), wording(quote)
-    keeps_denials = said.denied == quoted.denied & said.words
-    return bool(claim) and said.words <= quoted.words and keeps_denials
 
 
 def _changes_nothing(old: str, new: str) -> bool:

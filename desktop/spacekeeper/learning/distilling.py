@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.background_model import BackgroundModel
+from spacekeeper.learning.parts import Part
 from spacekeeper.learning.reader import Candidate, Dropped, Reader
 from spacekeeper.review.proposal import Evidence
 from spacekeeper.search import passages
@@ -64,7 +65,7 @@ def _parts(cuts: list[Cut], size: int) -> Iterator[list[Cut]]:
 def _read(reader: Reader, part: list[Cut], made: Distilled) -> list[Candidate]:
     # A person chose to share it, so it is read as their words.
     turns = [Turn("person", " ".join(p.split())) for cut in part for p in _paragraphs(cut.text)]
-    reading = reader.read(turns, lambda _text: ())
+    reading = reader.read(Part.of(turns), lambda _text: ())
     made.dropped.extend(reading.dropped)
     return list(reading.candidates)
 

@@ -9,6 +9,7 @@ from typing import Any
 from spacekeeper.agents.conversation import Speaker, Turn
 from spacekeeper.assets import RESOURCES
 from spacekeeper.learning.checks import Kept, check
+from spacekeeper.learning.parts import Part
 from spacekeeper.learning.reader import Known, Reader, Related
 from spacekeeper.learning.wording import wording
 from spacekeeper.models.base import ModelError
@@ -69,7 +70,7 @@ def search_in(memories: Sequence[Known]) -> Related:
 def read(reader: Reader, turns: Sequence[Turn], memories: Sequence[Known]) -> list[Kept]:
     """What would be proposed."""
     related, kept = search_in(memories), list[Kept]()
-    reading = reader.read([turn for turn in turns if turn.speaker != "injected"], related)
+    reading = reader.read(Part.of(turns), related)
     for candidate in reading.candidates:
         verdict = check(candidate, turns, related, [earlier.text for earlier in kept], [])
         kept += [verdict] if isinstance(verdict, Kept) else []

@@ -9,7 +9,8 @@ from spacekeeper.agents.conversation import Turn
 from spacekeeper.assets import RESOURCES
 from spacekeeper.learning.asker import Asker, data_line
 from spacekeeper.learning.checks import TYPES
-from spacekeeper.learning.reader import Candidate, Dropped, Known, Lessons, Reading, Related
+from spacekeeper.learning.parts import Part
+from spacekeeper.learning.reader import Candidate, Dropped, Known, Reviews, Reading, Related
 from spacekeeper.learning.revising import replaceable
 from spacekeeper.learning.titles import LONGEST_TITLE
 from spacekeeper.learning.wording import wording
@@ -18,10 +19,10 @@ from spacekeeper.models.failures import REFUSED
 from spacekeeper.text.lines import shorten
 
 MOST_CANDIDATES = 6
-MOST_MEMORIES = 12
+MOST_SHOWN = {"memory": 12, "waiting": 8, "instructions": 8}
 TOO_MANY = "The model proposed too many memories at once."
 
-_NO_LESSONS = Lessons()
+_NO_REVIEWS = Reviews()
 _MEMORY_SHARE = 0.2  # Of a request; the transcript gets the rest.
 _MEMORY_LENGTH = 500
 _MOST_SEARCHES = 30
@@ -31,6 +32,7 @@ _OPENING_LENGTH = 80
 # The quote comes first, so that a small model writes the memory from it and not the reverse.
 _ENTRY = {
     "quote": {"type": "string", "maxLength": 300},
+    "worked": {"type": "string", "maxLength": 300},
     "text": {"type": "string", "maxLength": 600},
     "title": {"type": "string", "maxLength": LONGEST_TITLE},
     "type": {"type": "string", "enum": list(TYPES)},
@@ -60,10 +62,10 @@ class LanguageReader:
         self,
         model: Asker,
         today: Callable[[], date] = date.today,
-        lessons: Lessons = _NO_LESSONS,
+        reviews: Reviews = _NO_REVIEWS,
     ) -> None:
         """`today` gives the day of the job, against which "tomorrow" is to be read."""
-        self._lessons = lessons
+        self._reviews = reviews
         self._model = model
         self._today = today
 
@@ -76,21 +78,23 @@ class LanguageReader:
         room = int(self._model.part_size * (1 - _MEMORY_SHARE))
         return max(room - sum(map(len, self._examples())), room // 2)
 
-    def read(self, turns: Sequence[Turn], related: Related) -> Reading:
-        turns = [turn for turn in turns if turn.speaker != "injected" and turn.text.strip()]
+    def read(self, part: Part, related: Related) -> Reading:
+        turns = [turn for turn in part.pieces if turn.text.strip() or turn.command]
         if not turns:
             return Reading(())
-        shown = _shown_memories(turns, related, int(self._model.part_size * _MEMORY_SHARE))
+        room = int(self._model.part_size * _MEMORY_SHARE)
+        shown = _shown([*turns, *part.earlier], related, room)
+        prompt = self._prompt(part.earlier, turns, list(shown.values()))
         system = (RESOURCES / "prompts" / "read_job.md").read_text(encoding="utf-8")
         try:
-            answer = self._model.ask(system, self._prompt(turns, list(shown.values())), SCHEMA)
+            answer = self._model.ask(system, prompt, SCHEMA)
         except ModelError as error:
             if error.code != REFUSED:
                 raise
-            part = f"The part that begins “{shorten(turns[0].text, _OPENING_LENGTH)}”"
-            return Reading((), [Dropped(part, error.message)])
+            opening = shorten(turns[0].command or turns[0].text, _OPENING_LENGTH)
+            return Reading((), [Dropped(f"The part that begins “{opening}”", error.message)])
         entries = answer.get("memories", [])
-        ids = {str(number): memory_id for number, memory_id in enumerate(shown, 1)}
+        ids = {str(number): known for number, known in enumerate(shown, 1)}
         found = [_candidate(entry, ids) for entry in entries if entry]
         too_many = [Dropped(candidate.text, TOO_MANY) for candidate in found[MOST_CANDIDATES:]]
         return Reading(found[:MOST_CANDIDATES], too_many)
@@ -99,39 +103,52 @@ class LanguageReader:
         self._model.close()
 
     def _examples(self) -> list[str]:
-        lines = [data_line(rejected=text) for text in self._lessons.rejected]
-        lines += [data_line(proposed=old, kept_as=new) for old, new in self._lessons.edited]
-        return ["<reviews>", *lines, "</reviews>"] if lines else []
+        lines = [data_line(rejected=text) for text in self._reviews.rejected]
+        lines += [data_line(proposed=old, kept_as=new) for old, new in self._reviews.edited]
+        return _tagged("reviews", lines)
 
-    def _prompt(self, turns: Sequence[Turn], memories: Sequence[str]) -> str:
+    def _prompt(self, earlier: Sequence[Turn], turns: Sequence[Turn], known: Sequence[str]) -> str:
         today = self._today()
         return "\n".join(
             [
                 f"Today is {today:%A}, {today.isoformat()}.",
                 *self._examples(),
-                "<memories>",
-                *memories,
-                "</memories>",
-                "<transcript>",
-                *(data_line(speaker=turn.speaker, text=turn.text) for turn in turns),
-                "</transcript>",
-                "List what is worth keeping from this transcript, if anything, as JSON.",
+                *_tagged("known", known),
+                *_tagged("earlier", [*map(line_for, earlier)]),
+                *_tagged("digest", [*map(line_for, turns)]),
+                "List what is worth keeping from this digest, if anything, as JSON.",
             ]
         )
 
 
-def _shown_memories(turns: Sequence[Turn], related: Related, room: int) -> dict[str, str]:
-    """The prompt's line for each memory, by its id. Each turn's best match comes first."""
-    spoken = [turn for who in ("person", "assistant") for turn in turns if turn.speaker == who]
-    queries = [turn.text[:_QUERY_LENGTH] for turn in spoken[:_MOST_SEARCHES]]
-    results = [[(memory, query) for memory in related(query)] for query in queries]
-    shown: dict[str, str] = {}
-    for memory, query in (hit for rank in zip_longest(*results) for hit in rank if hit):
-        if memory.id in shown or len(shown) == MOST_MEMORIES:
+def line_for(turn: Turn) -> str:
+    if not turn.command:
+        return data_line(**{turn.speaker: turn.text})
+    if turn.failed:
+        return data_line(failed=turn.command, output=turn.text)
+    return data_line(ran=turn.command)
+
+
+def _tagged(tag: str, lines: Sequence[str]) -> list[str]:
+    return [f"<{tag}>", *lines, f"</{tag}>"] if lines else []
+
+
+def _shown(turns: Sequence[Turn], related: Related, room: int) -> dict[Known, str]:
+    """The prompt's line for each known thing. Each turn's best match comes first."""
+    queries = [turn.text for turn in turns if turn.speaker == "person"]
+    queries += [f"{turn.command} {turn.text}" for turn in turns if turn.failed]
+    queries += [turn.text for turn in turns if turn.speaker == "assistant"]
+    results = [
+        [(known, query) for known in related(query) if known.kind != "remark"]
+        for query in (query[:_QUERY_LENGTH] for query in queries[:_MOST_SEARCHES])
+    ]
+    shown: dict[Known, str] = {}
+    for known, query in (hit for rank in zip_longest(*results) for hit in rank if hit):
+        if known in shown or sum(other.kind == known.kind for other in shown) == MOST_SHOWN[known.kind]:
             continue
-        line = data_line(id=len(shown) + 1, text=_excerpt(memory, query))
+        line = data_line(id=len(shown) + 1, **{known.kind: _excerpt(known, query)})
         if len(line) <= room:
-            shown[memory.id] = line
+            shown[known] = line
             room -= len(line)
     return shown
 
@@ -146,16 +163,19 @@ def _excerpt(memory: Known, query: str) -> str:
     return "\n".join(parts[:3])[:_MEMORY_LENGTH]
 
 
-def _candidate(entry: dict[str, Any], ids: dict[str, str]) -> Candidate:
+def _candidate(entry: dict[str, Any], ids: dict[str, Known]) -> Candidate:
     def field(name: str) -> str:
         value = entry.get(name)
         # JSON can hold half a surrogate pair, which no file can.
         return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
+    known = ids.get(str(entry.get("updates")).strip("#[] "))
     return Candidate(
         text=field("text"),
         quote=field("quote"),
         title=field("title"),
         type=field("type") or "fact",
-        updates=ids.get(str(entry.get("updates")).strip("#[] ")),
+        updates=known.id if known and known.kind == "memory" else None,
+        repeats=known if known and known.kind != "memory" else None,
+        worked=field("worked"),
     )

@@ -1,67 +1,133 @@
-"""What people did with earlier proposals: examples for a reader, and each model's record."""
+"""Lessons: the evidence for one that a model proposes, and those that code finds across jobs."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
-from spacekeeper.learning.reader import Lessons
-from spacekeeper.memory import record
-from spacekeeper.review.inbox import REJECT
-from spacekeeper.review.proposal import DESCRIPTION, Proposal
-from spacekeeper.review.table import is_description
-from spacekeeper.store.change import Revision
-from spacekeeper.store.store import Store
-from spacekeeper.text.lines import shorten
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.learning.digest import GAP
+from spacekeeper.learning.jobs import Job
+from spacekeeper.learning.quotes import is_quote, squeezed
+from spacekeeper.learning.traps import Trap, Words, is_red_test, is_slip, trap_at, way_round
 
-_APPLY, _EDITED = "proposal.apply", "Edited and applied"
-_MOST_REJECTED, _MOST_EDITED, _LONGEST = 8, 4, 240
-_FATES = f"""
-    SELECT born.actor, ended.action, count(*) FROM touches AS first
-    JOIN revisions AS born USING (number)
-    JOIN touches AS last ON last.path = first.path
-        AND last.number = (SELECT max(number) FROM touches WHERE path = first.path)
-    JOIN revisions AS ended ON ended.number = last.number
-    WHERE first.path > 'proposals/' AND first.path < 'proposals0'
-        AND first.path LIKE '%/{DESCRIPTION}' AND first.before IS NULL AND last.after IS NULL
-        AND born.action = 'proposal.add'
-    GROUP BY 1, 2
-"""
+FEWEST_JOBS = 3
 
+NO_FAILURE = "The command that it names did not fail in this job."
+NO_WAY_ROUND = "The command that it names as working did not work after the failure."
+NO_TRAP = "A red test, a wrong path or a typo is no lesson."
 
-class Record(NamedTuple):
-    author: str
-    applied: int
-    rejected: int
+_SHORTEST_COMMAND = 2
+_LONGEST_FORM = 120
+_CODE = re.compile(r"`([^`\n]+)`")
+# The memory is in our words, as output is untrusted.
+_REASONS = {
+    r"command not found|: not found|is not recognized": "is not found",
+    r"no module named|cannot find module": "misses a module",
+    r"(?:unknown|invalid|illegal|unrecognized) (?:option|flag|argument)": "fails on an option",
+    r"permission denied|not permitted": "is not permitted",
+}
 
 
-def lessons_in(store: Store) -> Lessons:
-    """The latest ones, first."""
-
-    def brief(text: str) -> str:
-        return shorten(store.gate().mask(text), _LONGEST)
-
-    rejections = store.timeline.standing(REJECT)[: -_MOST_REJECTED - 1 : -1]
-    rejected = [p.text for revision in rejections for p in _decided(store, revision)]
-    edits = [r for r in store.timeline.standing(_APPLY) if r.reason.startswith(_EDITED)]
-    edited = [
-        (brief(proposal.text), brief(record.parse(path, store.history.content(after), "", "").text))
-        for revision in edits[: -_MOST_EDITED - 1 : -1]
-        for proposal in _decided(store, revision)
-        for path, _, after, *_ in store.timeline.touches(revision)
-        if after and path.startswith("memory/")
-    ]
-    return Lessons([*map(brief, rejected[:_MOST_REJECTED])], edited)
+class Sighting(NamedTuple):
+    job: Job
+    trap: Trap
 
 
-def records(store: Store) -> list[Record]:
-    """How each author's decided proposals have fared."""
-    counts = Counter({(a, action): n for a, action, n in store.cache.db.execute(_FATES)})
-    authors = sorted({author for author, action in counts if action in (_APPLY, REJECT)})
-    return [Record(author, counts[author, _APPLY], counts[author, REJECT]) for author in authors]
+class Lesson(NamedTuple):
+    """One that code has worded. `wrong` and `right` are the commands, less what varies."""
+
+    title: str
+    text: str
+    wrong: str
+    right: str
+    example: Sighting
+
+    def is_told_by(self, statement: str) -> bool:
+        words = set(re.findall(r"[\w./=:-]*\w", statement))
+        wrong, right = (set(re.findall(r"[\w./=:-]*\w", form)) for form in (self.wrong, self.right))
+        # A sample that happens to use `python3` does not say that `python` fails.
+        return right <= words and (wrong <= words or bool(words & {"use", "Use", "always", "Always"}))
 
 
-def _decided(store: Store, revision: Revision) -> list[Proposal]:
-    gone = (t for t in store.timeline.touches(revision) if t.before and is_description(t.path))
-    found = (
-        Proposal.parse(touch.path, store.history.content(touch.before or "")) for touch in gone
-    )
-    return [p for p in found if p and p.kind == "memory" and p.quote]
+def verified(failed: str, worked: str, text: str, turns: Sequence[Turn]) -> Trap | str:
+    """The trap that a model's two commands show in the transcript, or why they show none."""
+    steps = [turn for turn in turns if turn.speaker == "tool"]
+    named = [worked] if worked.strip() else _CODE.findall(text)
+    fault = NO_FAILURE
+    for index, failure in enumerate(steps):
+        if not (failure.failed and failure.command and _shows(failed, failure)):
+            continue
+        fault, has_edited = NO_WAY_ROUND, False
+        for step in steps[index + 1 :]:
+            has_edited = has_edited or bool(step.files)
+            if not step.command or step.failed:
+                continue
+            is_named = any(_is_part(command, step.command) for command in named)
+            if is_named and not _is_no_trap(failure, step, has_edited):
+                return trap_at(failure, step.command)
+            if not worked.strip() and not is_red_test(failure.text) and way_round(failure, step.command):
+                return trap_at(failure, step.command)
+            fault = NO_TRAP if is_named else fault
+    return fault
+
+
+def lesson_from(sightings: Sequence[Sighting]) -> Lesson | None:
+    """`sightings` are of one failure, one for each job, newest first."""
+    solved = [each for each in sightings if each.trap.remedy]
+    if len(sightings) < FEWEST_JOBS or not solved:
+        return None
+    [(change, _)] = Counter(_change(each.trap) for each in solved).most_common(1)
+    alike = [each for each in solved if _change(each.trap) == change]
+    trap = alike[0].trap
+    varying = {
+        word for word in trap.culprit if any(word not in each.trap.culprit for each in sightings)
+    }
+    varying |= {word for word in trap.remedy if any(word not in each.trap.remedy for each in alike)}
+    wrong, right = _forms(trap, varying)
+    if not wrong or wrong == right or max(len(wrong), len(right)) > _LONGEST_FORM:
+        return None
+    reasons = (said for sign, said in _REASONS.items() if re.search(sign, trap.cause, re.I))
+    text = f"`{wrong}` {next(reasons, 'fails')} {_place(sightings)}. Use `{right}` instead."
+    return Lesson(f"Use {right}, not {wrong}", text, wrong, right, alike[0])
+
+
+def _shows(quote: str, failure: Turn) -> bool:
+    is_output = is_quote(quote) and squeezed(quote) in squeezed(failure.text)
+    return is_output or _is_part(quote, failure.command)
+
+
+def _is_part(quoted: str, command: str) -> bool:
+    """Whole words only, or `python` would be found in `python3`."""
+    wanted = quoted.partition(GAP.strip())[0].strip().strip("`").removeprefix("$ ").split()
+    pattern = r"(?<![\w-])" + r"\s+".join(map(re.escape, wanted)) + r"(?![\w-])"
+    return len("".join(wanted)) >= _SHORTEST_COMMAND and bool(re.search(pattern, command))
+
+
+def _is_no_trap(failure: Turn, step: Turn, has_edited: bool) -> bool:
+    return is_slip(failure.command, step.command) or (has_edited and is_red_test(failure.text))
+
+
+def _change(trap: Trap) -> frozenset[str]:
+    return frozenset(trap.remedy) - frozenset(trap.culprit)
+
+
+def _forms(trap: Trap, varying: set[str]) -> tuple[str, str]:
+    wrong, right = ([w for w in words if w not in varying] for words in (trap.culprit, trap.remedy))
+    while len(wrong) > 1 and len(right) > 1 and wrong[-1] == right[-1]:
+        del wrong[-1], right[-1]
+    return _spelled(tuple(wrong)), _spelled(tuple(right))
+
+
+def _spelled(words: Words) -> str:
+    quoted = (word if re.fullmatch(r"\S+", word) else f"'{word}'" for word in words)
+    return " ".join(" ".join(quoted).replace("`", "'").split())
+
+
+def _place(sightings: Sequence[Sighting]) -> str:
+    """A project is named where every job worked in it, or in a folder of it."""
+    folders = [PurePath(each.job.project) for each in sightings]
+    top = min(folders, key=lambda folder: len(folder.parts))
+    is_one = top.name and all(folder.is_relative_to(top) for folder in folders)
+    return f"in the project {top.name}" if is_one else "on this machine"

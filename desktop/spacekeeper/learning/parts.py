@@ -1,7 +1,7 @@
 """Cutting a job's digest into parts that a reader can take, losing none of it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from spacekeeper.agents.conversation import Turn
@@ -12,6 +12,7 @@ _MOST_INJECTED = 200_000
 # These keep the work on one part bounded, when turns are very short or their output very long.
 _COST_OF_A_TURN = 20
 _MOST_CONTEXT = 8_000_000
+_WORK_TURNS = 300
 _EARLIER_TURNS, _EARLIER_LENGTH = 3, 500
 
 
@@ -20,14 +21,22 @@ class Part:
     pieces: list[Turn] = field(default_factory=list)  # For the reader; never injected text.
     earlier: list[Turn] = field(default_factory=list)  # The digest just before; it has been read.
     context: list[Turn] = field(default_factory=list)  # For the checks: whole and injected turns.
+    work: list[Turn] = field(default_factory=list)  # The job's latest whole turns, read or not.
     size: int = 0
     end: int = 0  # How many characters of the transcript lie before the next part.
+
+    @classmethod
+    def of(cls, turns: Sequence[Turn]) -> "Part":
+        """For a text that is short enough to be read whole."""
+        pieces = [turn for turn in turns if turn.speaker != "injected"]
+        return cls(pieces=pieces, context=list(turns), work=list(turns))
 
 
 def parts(turns: Iterable[Turn], start: int, size: int) -> Iterator[Part]:
     """The parts from character `start` on. The last may be empty, to reach the end."""
     injected: dict[Turn, None] = {}
     recent: deque[tuple[Turn, Turn]] = deque(maxlen=_EARLIER_TURNS)
+    work: deque[Turn] = deque(maxlen=_WORK_TURNS)
     part, position, carried, held = None, 0, 0, 0
     for whole, shown in digest(turns):
         if whole.speaker == "injected" and whole not in injected and carried < _MOST_INJECTED:
@@ -38,6 +47,7 @@ def parts(turns: Iterable[Turn], start: int, size: int) -> Iterator[Part]:
                 cost = piece.size + _COST_OF_A_TURN if piece else 0
                 if part and ((part.pieces and part.size + cost > size) or held > _MOST_CONTEXT):
                     part.context += injected
+                    part.work = list(work)
                     yield part
                     part, held = None, 0
                 part = part or _part_after(recent)
@@ -47,9 +57,10 @@ def parts(turns: Iterable[Turn], start: int, size: int) -> Iterator[Part]:
             if piece:
                 recent.append((whole, piece))
         position += whole.size
+        work.append(whole)
     part = part or Part()
     part.context += injected
-    part.end = position
+    part.work, part.end = list(work), position
     yield part
 
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from spacekeeper.agents.conversation import Speaker, Turn
 from spacekeeper.learning.pasted import pasted_spans
-from spacekeeper.learning.sentences import Span
+from spacekeeper.learning.sentences import Span, sentences
 from spacekeeper.learning.wording import UNSPACED
 
 # One character for one, so that positions in the folded text are positions in the original.
@@ -18,6 +18,8 @@ _WORD = re.compile(rf"[{UNSPACED}]{{2}}|[^\s{UNSPACED}]*\w")
 _OUTER = " \t\r\n\"'‘’“”„«»「」『』`.…。,;"
 _FEWEST_WORDS = 3
 _FEWEST_CHARACTERS = 6
+_ASKS = re.compile("[?？]")
+_QUESTION_LENGTH, _ANSWER_LENGTH = 500, 200
 _OCCURRENCES = 5  # Looked at in each turn.
 _TRUST: tuple[Speaker, ...] = ("person", "assistant", "tool", "injected")
 
@@ -27,6 +29,8 @@ class Source:
     quote: str  # As the transcript has it.
     speaker: Speaker
     pasted: bool
+    sentence: str = ""  # The whole of the sentence, or sentences, that it is taken from.
+    question: str = ""  # What the assistant had asked, if this is the person's short answer.
 
 
 def is_quote(quote: str) -> bool:
@@ -37,21 +41,51 @@ def is_quote(quote: str) -> bool:
 
 def find_source(quote: str, turns: Sequence[Turn]) -> Source | None:
     """The most trusted place where these words stand: best of all, the person's own words."""
-    wanted = _squeezed(quote.strip(_OUTER))
-    sources = (source for turn in turns for source in _sources(wanted, turn)) if wanted else ()
-    return min(sources, key=lambda s: (_TRUST.index(s.speaker), s.pasted), default=None)
+    wanted = squeezed(quote.strip(_OUTER))
+    for speaker in _TRUST if wanted else ():
+        sources = (
+            source
+            for before, turn in pairwise([Turn("injected", ""), *_without_hints(turns, speaker)])
+            if turn.speaker == speaker
+            for source in _sources(wanted, turn, _question(before, turn))
+        )
+        if best := min(sources, key=lambda source: source.pasted, default=None):
+            return best
+    return None
 
 
-def _sources(wanted: str, turn: Turn) -> Iterator[Source]:
-    found = list(islice(re.finditer(re.escape(wanted), _squeezed(turn.text)), _OCCURRENCES))
+def _without_hints(turns: Sequence[Turn], speaker: Speaker) -> Sequence[Turn]:
+    """A hook may add its text between a question and the answer."""
+    return [turn for turn in turns if turn.speaker in (speaker, "assistant")]
+
+
+def _question(before: Turn, turn: Turn) -> str:
+    asked = before.text[-_QUESTION_LENGTH:]
+    is_answer = turn.speaker == "person" and len(turn.text) <= _ANSWER_LENGTH
+    return asked if is_answer and before.speaker == "assistant" and _ASKS.search(asked) else ""
+
+
+def _sources(wanted: str, turn: Turn, question: str) -> Iterator[Source]:
+    found = list(islice(re.finditer(re.escape(wanted), squeezed(turn.text)), _OCCURRENCES))
     pasted = pasted_spans(turn.text) if found and turn.speaker in ("person", "assistant") else []
     for match in found:
         span = _original_span(turn.text, *match.span())
         inside = sum(max(0, min(span.end, end) - max(span.start, start)) for start, end in pasted)
-        yield Source(span.of(turn.text), turn.speaker, inside * 3 > span.end - span.start)
+        yield Source(
+            quote=span.of(turn.text),
+            speaker=turn.speaker,
+            pasted=inside * 3 > span.end - span.start,
+            sentence=_around(span, turn.text) if turn.speaker == "person" else "",
+            question=question,
+        )
 
 
-def _squeezed(text: str) -> str:
+def _around(span: Span, text: str) -> str:
+    touched = [s for s in sentences(text) if s.start < span.end and span.start < s.end]
+    return text[touched[0].start : touched[-1].end] if touched else span.of(text)
+
+
+def squeezed(text: str) -> str:
     return "".join(_COMPARED.findall(text)).translate(_PLAIN).lower().translate(_PLAIN)
 
 

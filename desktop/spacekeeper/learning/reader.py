@@ -2,22 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
-from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.asker import Asker
+from spacekeeper.learning.parts import Part
 
 
 @dataclass(frozen=True)
 class Known:
-    """A memory that the space already has."""
+    """A memory, a waiting proposal, a line of an instruction file, or another job's remark."""
 
     id: str
-    title: str
+    title: str  # Of instructions, the file's name; of a remark, its job's run file.
     text: str
+    kind: Literal["memory", "waiting", "instructions", "remark"] = "memory"
 
 
-# The memories nearest to a text, best first.
+# What is nearest to a text, best first.
 Related = Callable[[str], Sequence[Known]]
 
 
@@ -29,23 +30,27 @@ class Candidate:
     quote: str
     title: str = ""
     type: str = "fact"
-    updates: str | None = None
+    updates: str | None = None  # The id of the memory that it corrects.
+    repeats: Known | None = None  # Anything else that says the same.
+    worked: str = ""  # Of a lesson, whose quote is the command that failed.
 
 
 @dataclass(frozen=True)
 class Dropped:
     text: str
     reason: str
+    ignored: str = ""  # The instruction file that says it already, and was not heeded.
 
 
 @dataclass(frozen=True)
 class Reading:
     candidates: Sequence[Candidate]
     dropped: Sequence[Dropped] = ()
+    remarks: Sequence[str] = ()  # The person's sentences that count only if a later job has them.
 
 
 @dataclass(frozen=True)
-class Lessons:
+class Reviews:
     """What people did with earlier proposals."""
 
     rejected: Sequence[str] = ()
@@ -61,7 +66,7 @@ class Reader(Protocol):
     def model(self) -> Asker | None:
         """The language model behind it, if it has one."""
 
-    def read(self, turns: Sequence[Turn], related: Related) -> Reading:
+    def read(self, part: Part, related: Related) -> Reading:
         """Read one part of a transcript; a failure is a `ModelError`."""
 
     def close(self) -> None: ...

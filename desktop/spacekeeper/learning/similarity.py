@@ -54,6 +54,12 @@ def is_revision(old: str, new: str) -> bool:
     return _contradicts(before, after) and len(shared) >= len(gone) + len(come)
 
 
+def differs_in_detail(one: str, other: str) -> bool:
+    """Whether two texts on one subject give other figures, or one denies what the other says."""
+    first, second = wording(one), wording(other)
+    return _changes_figures(first, second) or _contradicts(first, second)
+
+
 def is_sibling(one: str, other: str) -> bool:
     """Whether they give different figures for two things of a kind, such as two servers' ports."""
     first, second = wording(one), wording(other)

@@ -1,8 +1,9 @@
 """Traps: a command that failed because of the set-up, and the like command that then worked."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import PureWindowsPath
 
@@ -15,7 +16,8 @@ Words = tuple[str, ...]
 _TRIES = 6  # How many commands after a failure may be the way round it.
 _LOOKED_AT = 3_000  # Characters at each end of an output.
 _LONGEST_CAUSE = 160
-_MOST_COMMANDS = 12  # Of one line.
+_LONGEST_LINE = 400
+_MOST_COMMANDS, _MOST_WORDS = 12, 30  # Of one line, and of one command.
 
 _SCAFFOLDING = word_set("cd pushd popd echo printf true sleep pwd set for")
 _LOOKING = word_set(
@@ -45,16 +47,17 @@ class Trap:
     """A failure in one job. `worked` is empty where that job found no way round it."""
 
     cause: str  # The line of output that says why.
-    failed: str  # The whole line, as it was run.
+    failed: str  # The line, as it was run.
     culprit: Words  # The command in it that failed.
     worked: str = ""
     remedy: Words = ()
 
     @property
-    def key(self) -> tuple[str, ...]:
+    def key(self) -> str:
         """Equal for the same failure, whatever files and numbers it names."""
         words = set(re.findall(r"[^\W\d_]{3,}", _PARTICULARS.sub(" ", self.cause).lower()))
-        return (_program(self.culprit), *sorted(words - _SHELL_NAMES))
+        told = " ".join([_program(self.culprit), *sorted(words - _SHELL_NAMES)])
+        return hashlib.sha256(told.encode(errors="replace")).hexdigest()[:16]
 
 
 def traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
@@ -80,19 +83,25 @@ def traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
 
 def way_round(failure: Turn, worked: str) -> Trap | None:
     """The trap, if `worked` does what the failed command was to do, in another way."""
-    cause, tried = failure_in(failure.text), _doings(failure.command)
-    commands = _doings(worked)
-    for culprit in _suspects(tried, cause):
+    trap, tried, commands = trap_at(failure, worked), _doings(failure.command), _doings(worked)
+    for culprit in _suspects(tried, trap.cause):
         if culprit in commands:
             # The same command, after a step that prepares for it.
             steps = [c for c in commands[: commands.index(culprit)] if c not in tried]
             if steps and not _is_look(steps[-1]):
-                return Trap(cause, failure.command, culprit, worked, (*steps[-1], "&&", *culprit))
+                return replace(trap, culprit=culprit, remedy=(*steps[-1], "&&", *culprit))
             continue
         for remedy in commands:
             if remedy not in tried and _is_alike(culprit, remedy) and not _is_slip(culprit, remedy):
-                return Trap(cause, failure.command, culprit, worked, remedy)
+                return replace(trap, culprit=culprit, remedy=remedy)
     return None
+
+
+def trap_at(failure: Turn, worked: str = "") -> Trap:
+    """Whether or not `worked` is like the command that failed."""
+    cause = failure_in(failure.text)
+    suspects = _suspects(_doings(failure.command), cause)
+    return Trap(cause, failure.command[:_LONGEST_LINE], next(iter(suspects), ()), worked[:_LONGEST_LINE])
 
 
 def is_slip(failed: str, worked: str) -> bool:
@@ -125,17 +134,14 @@ def _ends_of(output: str) -> str:
 
 
 def _unanswered(failures: Iterable[Turn]) -> Iterator[Trap]:
-    for failure in failures:
-        cause = failure_in(failure.text)
-        if suspects := _suspects(_doings(failure.command), cause):
-            yield Trap(cause, failure.command, suspects[0])
+    return (trap for trap in map(trap_at, failures) if trap.culprit)
 
 
 def _doings(line: str) -> list[Words]:
     """Its commands, less those that only move about, print, or trim another's output."""
     commands = commands_in(line)[:_MOST_COMMANDS]
     return [
-        words
+        tuple(word[:_LONGEST_LINE] for word in words[:_MOST_WORDS])
         for words, is_piped_into in commands
         if words[0] not in _SCAFFOLDING and not (is_piped_into and words[0] in ("head", "tail"))
     ]

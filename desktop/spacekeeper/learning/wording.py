@@ -32,7 +32,26 @@ _FILLERS = word_set(
 )
 _NEGATIONS = word_set(
     """not no never none nobody nothing neither nor without cannot dont avoid stop stopped
-    nicht nie kein keine keinen niemals nunca jamais pas non nao не нет никогда"""
+    nicht nie kein keine keinen keinem keiner niemals ohne niet nooit geen zonder nunca jamas
+    ningun ninguna jamais pas aucun aucune sans non mai senza nao nem inte aldrig ikke aldri ei
+    nigdy nikdy degil asla khong tidak jangan bukan не нет никогда нельзя ні ніколи δεν μην לא
+    لا नहीं 안 못 않는다 않습니다 마세요 금지"""
+)
+# Scripts without spaces have their grammar inside the run of characters.
+_UNSPACED_DENIAL = re.compile("不再|不要|不能|不用|不得|禁止|[不没沒别勿]|ない|ません|ではなく|ไม่|อย่า|ห้าม")
+_UNSPACED_GRAMMAR = re.compile(
+    "[\u3041-\u309f]+|[现現]在|已[经經]|以[后後]|今[后後]|改[为為成到]?|[变變][为為成更]|[每毎]|[的了是在于於请請都要]"
+)
+_UNSPACED_CLAUSE = re.compile(f"[。、]|(?<=[{UNSPACED}])[,;!?]")
+_UNSPACED_DAY = re.compile("(?:周|週|星期|礼拜)([一二三四五六日天])|週?([月火水木金土日])曜日?")
+_WEEK = "monday tuesday wednesday thursday friday saturday sunday sunday".split()
+_DAY_NAMES = dict(zip("一二三四五六日天", _WEEK, strict=True)) | dict(
+    zip("月火水木金土", _WEEK, strict=False)
+)
+_VERBATIM_WORD = re.compile(r"[^\s.,;:!“”\"`*。，、；：！–—-]+")
+_OMISSIBLE = word_set(
+    """a an the our my please always just also and so oh ok okay yes actually btw fyi by way from
+    now on going forward in future remember note that"""
 )
 _DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday weekend weekday")
 _MONTHS = word_set(
@@ -76,6 +95,20 @@ def wording(text: str) -> Wording:
     return _cached(text) if len(text) <= _CACHED_LENGTH else _analyse(text)
 
 
+def is_verbatim(claim: str, sentence: str) -> bool:
+    """Whether the claim is the whole sentence, in order, less only words known to say nothing.
+
+    No list has every language's "not", so a word that we do not know may never be left out.
+    """
+    wanted, said = (_VERBATIM_WORD.findall(text.casefold()) for text in (claim, sentence))
+    for word in said:
+        if wanted[:1] == [word]:
+            del wanted[0]
+        elif word not in _OMISSIBLE:
+            return False
+    return bool(claim) and not wanted and not sentence.endswith(("?", "？"))
+
+
 def is_unspaced(word: str) -> bool:
     return bool(_UNSPACED_RUN.match(word))
 
@@ -116,11 +149,21 @@ _cached = lru_cache(maxsize=20_000)(_analyse)
 
 def _tokens(text: str) -> Iterator[str]:
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
-    for token in _TOKEN.findall(_THOUSANDS.sub("", unicodedata.normalize("NFC", plain))):
+    plain = _THOUSANDS.sub("", unicodedata.normalize("NFC", plain))
+    if _UNSPACED_RUN.search(plain):
+        plain = ", ".join(map(_spaced, _UNSPACED_CLAUSE.split(plain)))
+    for token in _TOKEN.findall(plain):
         if len(token) > 2 and is_unspaced(token):
             yield from (token[at : at + 2] for at in range(len(token) - 1))
         else:
             yield token
+
+
+def _spaced(clause: str) -> str:
+    """With days and denials as English has them. Japanese denies at the end of the clause."""
+    clause = _UNSPACED_DAY.sub(lambda day: f" {_DAY_NAMES[day[1] or day[2]]} ", clause)
+    clause, denials = _UNSPACED_DENIAL.subn(" ", clause)
+    return ("not " if denials else "") + _UNSPACED_GRAMMAR.sub(" ", clause)
 
 
 def _stem(word: str) -> str:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.learning.lessons import Record
+from spacekeeper.learning.reviews import Record
 from spacekeeper.models.base import ModelChoice
 from spacekeeper.ui import wording
 from spacekeeper.ui.child_command import ChildCommand
