@@ -12,9 +12,10 @@ from spacekeeper.learning import stoppage
 from spacekeeper.learning.background_model import BackgroundModel, JobWatch
 from spacekeeper.learning.intake import take_in
 from spacekeeper.learning.jobs import Job, Jobs, JobState
-from spacekeeper.learning.parts import Part, parts
-from spacekeeper.learning.proposing import Proposer
+from spacekeeper.learning.parts import Part, after, parts
+from spacekeeper.learning.proposing import Filed, Proposer
 from spacekeeper.learning.reader import Dropped, Reader, Reading
+from spacekeeper.learning.traps import distinct_traps
 from spacekeeper.models.base import ModelError
 from spacekeeper.models.failures import HOLDS, STALLS
 from spacekeeper.review.proposal import Proposal
@@ -24,6 +25,7 @@ from spacekeeper.store.store import Store
 
 # After this many, a job that gets no answer while others do is at fault itself.
 _MOST_STALLS = 3
+_MOST_REMARKS = 20
 
 
 class _WithdrawnError(Exception):
@@ -102,17 +104,14 @@ class Learning:
                 job_id, reading="reading", model=self._model.label, error="", error_code=""
             )
             choice = self._model.choice
-            proposer = Proposer(self._store, job, self._model.actor)
-            learned.applied = proposer.applied
             with closing(self._model.open_reader(job.time, self._watch(job_id))) as reader:
                 for part in parts(self._jobs.turns(job_id), job.read, reader.part_size):
-                    self._record(learned, part, proposer, self._ask(reader, part, proposer))
+                    self._read_part(learned, job, reader, part)
                     self._store.catch_up([SETTINGS_FILE])
                     if self._model.choice != choice:
                         break
                 else:
-                    self._learn_for_skills(learned, job, reader)
-                    self._finish(job)
+                    self._finish(learned, job)
         except _WithdrawnError:
             pass
         except SpaceError as error:
@@ -139,52 +138,54 @@ class Learning:
 
         return JobWatch(job_id, before_request=self._require_leave, on_retry=note)
 
-    def _ask(self, reader: Reader, part: Part, proposer: Proposer) -> Reading:
-        if not part.pieces:
-            return Reading(())
-        self._require_leave()
-        # A secret may have been named since the transcript was stored, and readers quote it.
-        mask = self._store.gate().mask
-        pieces = [replace(piece, text=mask(piece.text)) for piece in part.pieces]
-        return reader.read(pieces, proposer.related)
+    def _read_part(self, learned: Learned, job: Job, reader: Reader, part: Part) -> None:
+        proposer, reading = self._proposer(job), Reading(())
+        if part.pieces:
+            self._require_leave()
+            # A secret may have been named since the transcript was stored, and readers quote it.
+            mask = self._store.gate().mask
+            pieces = [replace(piece, text=mask(piece.text)) for piece in part.pieces]
+            reading = reader.read(replace(part, pieces=pieces), proposer.knowledge.related)
+        if part.pieces and reader.model:
+            from spacekeeper.learning.skill_lessons import SkillLessons
 
-    def _record(self, learned: Learned, part: Part, proposer: Proposer, reading: Reading) -> None:
+            skills = SkillLessons(self._store, self._jobs, self._model.actor, reader.model)
+            for item in skills.from_part(job, part):
+                proposer.filed.add(item)
         with self._store.writing():
-            job = self._still_waiting(learned.job.id)
-            self._note(learned, replace(job, read=part.end), *proposer.file(reading, part.context))
+            now = self._still_waiting(job.id)
+            proposer.file(reading, part.context)
+            remarks = tuple(dict.fromkeys([*now.remarks, *reading.remarks]))[:_MOST_REMARKS]
+            self._note(learned, proposer.filed, read=part.end, remarks=remarks)
 
-    def _note(
-        self, learned: Learned, job: Job, proposals: list[Proposal], dropped: list[Dropped]
-    ) -> None:
-        learned.proposals += proposals
-        learned.dropped += dropped
+    def _finish(self, learned: Learned, begun: Job) -> None:
+        """Failures are looked for in the whole job, as the way round may come turns later."""
+        traps = distinct_traps(after(begun.copied, self._jobs.turns(begun.id)))
+        with self._store.writing():
+            now = self._still_waiting(begun.id)
+            proposer = self._proposer(self._jobs.update(begun.id, traps=traps))
+            proposer.file_repeated_failures([trap for trap in traps if trap not in now.traps])
+            has_grown = now.size != begun.size
+            self._note(learned, proposer.filed, reading="queued" if has_grown else "done")
+
+    def _proposer(self, job: Job) -> Proposer:
+        return Proposer(self._store, self._jobs, job, self._model.actor)
+
+    def _note(self, learned: Learned, filed: Filed, **changes: Any) -> None:
+        learned.proposals += filed.proposals
+        learned.dropped += filed.dropped
+        learned.applied += filed.applied
+        job = self._jobs.get(learned.job.id)
         stoppage.clear(self._store.root)
         self._jobs.update(
             job.id,
-            read=job.read,
-            proposed=(*job.proposed, *(proposal.title for proposal in proposals)),
-            dropped=(*job.dropped, *dropped),
+            proposed=(*job.proposed, *(proposal.title for proposal in filed.proposals)),
+            dropped=(*job.dropped, *filed.dropped),
             error="",
             error_code="",
             stalls=0,
+            **changes,
         )
-
-    def _learn_for_skills(self, learned: Learned, job: Job, reader: Reader) -> None:
-        if not (model := reader.model):
-            return
-        from spacekeeper.learning.skill_lessons import SkillLessons
-
-        lessons = SkillLessons(self._store, self._jobs, self._model.actor, model)
-        if found := list(lessons.from_job(job, job.read)):
-            proposals = [item for item in found if isinstance(item, Proposal)]
-            dropped = [item for item in found if isinstance(item, Dropped)]
-            with self._store.writing():
-                self._note(learned, self._still_waiting(job.id), proposals, dropped)
-
-    def _finish(self, begun: Job) -> None:
-        with self._store.writing():
-            has_grown = self._still_waiting(begun.id).size != begun.size
-            self._jobs.update(begun.id, reading="queued" if has_grown else "done")
 
     def _update(self, job_id: str, **changes: Any) -> Job:
         with self._store.writing():

@@ -64,6 +64,15 @@ def parts(turns: Iterable[Turn], start: int, size: int) -> Iterator[Part]:
     yield part
 
 
+def after(start: int, turns: Iterable[Turn]) -> Iterator[Turn]:
+    """The turns that end after character `start`."""
+    position = 0
+    for turn in turns:
+        position += turn.size
+        if position > start or not start:
+            yield turn
+
+
 def _pieces(
     whole: Turn, shown: Turn | None, position: int, size: int
 ) -> Iterator[tuple[Turn | None, int]]:

@@ -36,6 +36,12 @@ class Filed:
     dropped: list[Dropped] = field(default_factory=list)
     applied: list[str] = field(default_factory=list)  # The ids of memories that needed no review.
 
+    def add(self, item: Proposal | Dropped) -> None:
+        if isinstance(item, Proposal):
+            self.proposals.append(item)
+        else:
+            self.dropped.append(item)
+
 
 class Proposer:
     """Files what one part of a job shows. Call it under the store's lock."""

@@ -1,6 +1,7 @@
 """What a language model can learn for skills: a person's correction, or a repeated procedure."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from spacekeeper.agents.conversation import Turn
@@ -8,6 +9,8 @@ from spacekeeper.assets import RESOURCES
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.asker import Asker, data_line
 from spacekeeper.learning.jobs import Job, Jobs
+from spacekeeper.learning.language_reader import line_for
+from spacekeeper.learning.parts import Part
 from spacekeeper.learning.quotes import find_source, is_quote
 from spacekeeper.learning.reader import Dropped
 from spacekeeper.learning.similarity import overlap
@@ -57,11 +60,10 @@ class SkillLessons:
         self._store, self._jobs, self._actor = store, jobs, actor
         self._model, self._room = model, model.part_size
 
-    def from_job(self, job: Job, start: int) -> Iterator[Proposal | Dropped]:
-        """`start` is how many of its turns an earlier reading has seen."""
+    def from_part(self, job: Job, part: Part) -> Iterator[Proposal | Dropped]:
         for name in job.skills:
-            yield from self._attempt(f"A change to {name}", self._corrections(job, name, start))
-        if not job.skills and not start:
+            yield from self._attempt(f"A change to {name}", self._corrections(job, name, part))
+        if not job.skills and not part.earlier:
             yield from self._attempt("A new skill", self._procedure(job))
 
     def _attempt(
@@ -74,19 +76,19 @@ class SkillLessons:
                 raise
             yield Dropped(what, self._store.gate().mask(error.message))
 
-    def _corrections(self, job: Job, name: str, start: int) -> Iterator[Proposal | Dropped]:
-        path, turns = f"skills/{name}/{SKILL_FILE}", self._spoken(job, start)
+    def _corrections(self, job: Job, name: str, part: Part) -> Iterator[Proposal | Dropped]:
+        path = f"skills/{name}/{SKILL_FILE}"
         # A correction answers something, so it is not the job's first turn.
-        is_answered = any(turn.speaker == "person" for turn in turns[not start :])
+        is_answered = any(turn.speaker == "person" for turn in part.pieces[not part.earlier :])
         if not (is_answered and (content := self._store.read(path))):
             return
         body = Document.parse(content.decode(errors="replace")).text
         skill = data_line(name=name, text=body[: self._room // 2])
-        said = _fit(turns, self._room // 2)
+        said = _fit([turn for turn in (*part.earlier, *part.pieces) if not turn.command], self._room // 2)
         data = f"<skill>\n{skill}\n</skill>\n<transcript>\n{said}\n</transcript>"
         for change in self._answer("correct_skill.md", data, _CHANGES).get("changes", [])[:3]:
             quote, old, new = (_text(change, key) for key in ("quote", "old", "new"))
-            source = find_source(quote, turns) if is_quote(quote) else None
+            source = find_source(quote, part.context) if is_quote(quote) else None
             document = Document.parse((self._store.read(path) or b"").decode(errors="replace"))
             if not source or source.speaker != "person" or source.pasted:
                 yield Dropped(new, "Its quote is not the person's own words.")
@@ -113,7 +115,7 @@ class SkillLessons:
         ]
         if len(alike) not in _REPEATS:
             return
-        worked = {other.run: self._spoken(other, 0, "tool") for other in alike[:_MOST_JOBS]}
+        worked = {other.run: self._steps(other) for other in alike[:_MOST_JOBS]}
         if any(sum(t.speaker == "tool" for t in turns) < _LEAST_STEPS for turns in worked.values()):
             return
         room = self._room // len(worked)
@@ -157,9 +159,9 @@ class SkillLessons:
         else:
             yield Dropped(reason, f"It was applied at once, as {name} is self-evolving.")
 
-    def _spoken(self, job: Job, start: int, *others: str) -> list[Turn]:
-        turns, speakers = list(self._jobs.turns(job.id))[start:], ("person", "assistant", *others)
-        return [turn for turn in turns if turn.speaker in speakers and turn.text.strip()]
+    def _steps(self, job: Job) -> list[Turn]:
+        turns = self._jobs.turns(job.id) if job.size else ()
+        return [turn for turn in turns if turn.speaker != "injected" and turn.size]
 
     def _answer(self, prompt: str, data: str, schema: Mapping[str, Any]) -> Mapping[str, Any]:
         system = (RESOURCES / "prompts" / prompt).read_text(encoding="utf-8")
@@ -169,7 +171,11 @@ class SkillLessons:
 def _fit(turns: Sequence[Turn], room: int) -> str:
     """The last turns, each cut to its share."""
     kept = turns[-max(room // 300, 1) :]
-    return "\n".join(data_line(speaker=t.speaker, text=t.text[: room // len(kept)]) for t in kept)
+    return "\n".join(line_for(_cut(turn, room // len(kept))) for turn in kept)
+
+
+def _cut(turn: Turn, length: int) -> Turn:
+    return replace(turn, text=turn.text[:length], command=turn.command[:length])
 
 
 def _text(record: object, key: str) -> str:

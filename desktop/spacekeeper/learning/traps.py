@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import cached_property
 from pathlib import PureWindowsPath
 
 from spacekeeper.agents.conversation import Turn
@@ -16,6 +17,7 @@ Words = tuple[str, ...]
 _TRIES = 6  # How many commands after a failure may be the way round it.
 _LOOKED_AT = 3_000  # Characters at each end of an output.
 _LONGEST_CAUSE = 160
+_MOST_TRAPS = 20  # Of one job.
 _LONGEST_LINE = 400
 _MOST_COMMANDS, _MOST_WORDS = 12, 30  # Of one line, and of one command.
 
@@ -52,7 +54,7 @@ class Trap:
     worked: str = ""
     remedy: Words = ()
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Equal for the same failure, whatever files and numbers it names."""
         words = set(re.findall(r"[^\W\d_]{3,}", _PARTICULARS.sub(" ", self.cause).lower()))
@@ -60,7 +62,16 @@ class Trap:
         return hashlib.sha256(told.encode(errors="replace")).hexdigest()[:16]
 
 
-def traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
+def distinct_traps(turns: Iterable[Turn]) -> tuple[Trap, ...]:
+    """One for each failure, with a way round it if the job found one."""
+    found: dict[str, Trap] = {}
+    for trap in _traps_in(turns):
+        if trap.key not in found or (trap.remedy and not found[trap.key].remedy):
+            found[trap.key] = trap
+    return tuple(sorted(found.values(), key=lambda trap: not trap.remedy))[:_MOST_TRAPS]
+
+
+def _traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
     open_traps: list[tuple[Turn, int]] = []
     for turn in turns:
         if turn.files:  # After an edit, it is the edit that may have helped.
