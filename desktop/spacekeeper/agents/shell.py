@@ -10,7 +10,7 @@ from spacekeeper.agents.records import Record, as_string, texts_in
 
 OUR_PROGRAM = "spacekeeper"
 
-_SHELL_WORD = re.compile(r""""[^"]*"|'[^']*'|[;&|()`\n]|[^\s;&|()`]+""")
+_SHELL_WORD = re.compile(r"""[;&|()`\n]|(?:"[^"]*"|'[^']*'|[^\s;&|()`])+""")
 _SEPARATORS = frozenset(";&|()`\n")
 # What may stand before the program: a variable, an option, a duration or a keyword.
 _OPENER = re.compile(
@@ -31,8 +31,9 @@ _IN_SCRIPT = re.compile(
 _HERE_DOCUMENT = re.compile(
     r"""(<<-?\s*["']?(\w++)["']?[^\n]{0,300}+)\n.*?(?:^[ \t]*\2[ \t\r]*$|\Z)""", re.S | re.M
 )
-_REDIRECTION = re.compile(r"\d?>&[\d-]|&>")
 _LONGEST_UNWRAPPED = 50_000
+_MERGED_STREAM = re.compile(r"\d?>&[\d-]|&(?=>)")
+_REDIRECTION = re.compile(r"\d?[<>]+-?")
 _KEYWORDS = frozenset(("for", "done", "fi", "esac", "}"))
 
 
@@ -57,20 +58,28 @@ def unwrapped(line: str) -> str:
     return line
 
 
-def simple_commands(line: str) -> list[list[str]]:
-    """The words of each, from its program's name on."""
-    line = _REDIRECTION.sub(">", _HERE_DOCUMENT.sub(r"\1", line)).replace("\\\n", " ")
+def commands_in(line: str) -> list[list[str]]:
+    """The words of each as they were typed, less its redirections."""
+    line = _MERGED_STREAM.sub("", _HERE_DOCUMENT.sub(r"\1", line)).replace("\\\n", " ")
     commands: list[list[str]] = [[]]
+    is_target = False
     for word in _SHELL_WORD.findall(line):
         if word in _SEPARATORS:
             commands.append([])
-        else:
-            commands[-1].append(word.strip("\"'"))
+        elif not is_target and not _REDIRECTION.match(word):
+            commands[-1].append(word)
+        is_target = bool(_REDIRECTION.fullmatch(word))
     return [
         words
-        for words in map(_from_program, commands)
+        for words in commands
         if words and words[0] not in _KEYWORDS and not words[0].startswith("#")
     ]
+
+
+def simple_commands(line: str) -> list[list[str]]:
+    """The words of each without their quotes, from its program's name on."""
+    bare = ([word.strip("\"'") for word in words] for words in commands_in(line))
+    return [words for words in map(_from_program, bare) if words]
 
 
 def program_name(word: str) -> str:

@@ -128,7 +128,7 @@ def check(
         text = keep_the_rest(target.text, text, source.quote)
         if _changes_nothing(target.text, text):
             return Dropped(text, NO_CHANGE)
-    elif any(already_says(memory.text, text) for memory in nearest):
+    elif _is_named(candidate, "memory") or any(already_says(m.text, text) for m in nearest):
         return Dropped(text, KNOWN)
     else:
         target, text = _as_update(text, nearest)
@@ -176,18 +176,25 @@ def _proof(candidate: Candidate, turns: Sequence[Turn]) -> _Proof | str:
     return INJECTED if source.speaker == "injected" else _Proof(source)
 
 
-def _instruction(candidate: Candidate, known: Sequence[Known]) -> Known | None:
+def _is_named(candidate: Candidate, kind: str) -> bool:
+    """Whether the reader says that it repeats a thing of that kind, and that can be so."""
     named = candidate.repeats
-    if named and named.kind == "instructions" and not differs_in_detail(named.text, candidate.text):
-        return named
+    if named is None or named.kind != kind:
+        return False
+    # A lesson's commands hold figures and denials that say nothing of its point.
+    return bool(candidate.worked) or not differs_in_detail(named.text, candidate.text)
+
+
+def _instruction(candidate: Candidate, known: Sequence[Known]) -> Known | None:
+    if _is_named(candidate, "instructions"):
+        return candidate.repeats
     lines = (each for each in known if each.kind == "instructions")
     return next((line for line in lines if _restates(line.text, candidate.text)), None)
 
 
 def _twin(candidate: Candidate, waiting: Sequence[str], text: str, claim: str) -> str | None:
-    named = candidate.repeats
-    if named and named.text in waiting and not differs_in_detail(named.text, text):
-        return named.text
+    if candidate.repeats and _is_named(candidate, "waiting") and candidate.repeats.text in waiting:
+        return candidate.repeats.text
     return next((other for other in waiting if _repeats(other, text, claim)), None)
 
 

@@ -10,7 +10,8 @@ from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.digest import GAP
 from spacekeeper.learning.jobs import Job
 from spacekeeper.learning.quotes import is_quote, squeezed
-from spacekeeper.learning.traps import Trap, Words, is_red_test, is_slip, trap_at, way_round
+from spacekeeper.learning.traps import Trap, is_operand, is_red_test, is_slip, trap_at, way_round
+from spacekeeper.text.lines import one_line
 
 FEWEST_JOBS = 3
 
@@ -20,14 +21,15 @@ NO_TRAP = "A red test, a wrong path or a typo is no lesson."
 
 _SHORTEST_COMMAND = 2
 _LONGEST_FORM = 120
+_ANYWHERE = "on this machine"
 _CODE = re.compile(r"`([^`\n]+)`")
-# The memory is in our words, as output is untrusted.
-_REASONS = {
-    r"command not found|: not found|is not recognized": "is not found",
-    r"no module named|cannot find module": "misses a module",
-    r"(?:unknown|invalid|illegal|unrecognized) (?:option|flag|argument)": "fails on an option",
-    r"permission denied|not permitted": "is not permitted",
-}
+# Only these words of an output go into a memory, as output is untrusted.
+_SET_UP_FAULT = re.compile(
+    r"command not found|is not recognized|no module named|cannot find module|permission denied"
+    r"|(?:unknown|invalid|illegal|unrecognized) (?:option|flag|argument)|externally-managed-environment"
+    r"|connection refused|missing script|(?<=: )not found",
+    re.IGNORECASE,
+)
 
 
 class Sighting(NamedTuple):
@@ -80,16 +82,17 @@ def lesson_from(sightings: Sequence[Sighting]) -> Lesson | None:
         return None
     [(change, _)] = Counter(_change(each.trap) for each in solved).most_common(1)
     alike = [each for each in solved if _change(each.trap) == change]
-    trap = alike[0].trap
-    varying = {
-        word for word in trap.culprit if any(word not in each.trap.culprit for each in sightings)
-    }
-    varying |= {word for word in trap.remedy if any(word not in each.trap.remedy for each in alike)}
-    wrong, right = _forms(trap, varying)
+    fault = _SET_UP_FAULT.search(alike[0].trap.cause)
+    # Where the output does not blame the set-up, the jobs must agree on what helps.
+    if not fault and (len(alike) < 2 or len(alike) * FEWEST_JOBS < len(sightings)):
+        return None
+    wrong, right = _forms(sightings, alike)
     if not wrong or wrong == right or max(len(wrong), len(right)) > _LONGEST_FORM:
         return None
-    reasons = (said for sign, said in _REASONS.items() if re.search(sign, trap.cause, re.I))
-    text = f"`{wrong}` {next(reasons, 'fails')} {_place(sightings)}. Use `{right}` instead."
+    why = f" (“{fault[0]}”)" if fault else ""
+    is_of_a_program = fault and re.search("option|flag|argument", fault[0], re.IGNORECASE)
+    place = _ANYWHERE if is_of_a_program else _place(sightings)
+    text = f"`{wrong}` fails {place}{why}. Use `{right}` instead."
     return Lesson(f"Use {right}, not {wrong}", text, wrong, right, alike[0])
 
 
@@ -110,19 +113,23 @@ def _is_no_trap(failure: Turn, step: Turn, has_edited: bool) -> bool:
 
 
 def _change(trap: Trap) -> frozenset[str]:
-    return frozenset(trap.remedy) - frozenset(trap.culprit)
+    """What the way round adds, less the files and scripts that it happens to name."""
+    added = (word for word in trap.remedy if word not in trap.culprit)
+    return frozenset(word for word in added if word == trap.remedy[0] or not is_operand(word))
 
 
-def _forms(trap: Trap, varying: set[str]) -> tuple[str, str]:
-    wrong, right = ([w for w in words if w not in varying] for words in (trap.culprit, trap.remedy))
+def _forms(sightings: Sequence[Sighting], alike: Sequence[Sighting]) -> tuple[str, str]:
+    """The two commands, less what differs from job to job and the end that both have."""
+    trap = alike[0].trap
+    wrong = [w for w in trap.culprit if all(w in each.trap.culprit for each in sightings)]
+    right = [w for w in trap.remedy if w in wrong or w in _change(trap)]
     while len(wrong) > 1 and len(right) > 1 and wrong[-1] == right[-1]:
         del wrong[-1], right[-1]
-    return _spelled(tuple(wrong)), _spelled(tuple(right))
+    return _spelled(wrong), _spelled(right)
 
 
-def _spelled(words: Words) -> str:
-    quoted = (word if re.fullmatch(r"\S+", word) else f"'{word}'" for word in words)
-    return " ".join(" ".join(quoted).replace("`", "'").split())
+def _spelled(words: Sequence[str]) -> str:
+    return one_line(" ".join(words).replace("`", "'"))
 
 
 def _place(sightings: Sequence[Sighting]) -> str:
@@ -130,4 +137,4 @@ def _place(sightings: Sequence[Sighting]) -> str:
     folders = [PurePath(each.job.project) for each in sightings]
     top = min(folders, key=lambda folder: len(folder.parts))
     is_one = top.name and all(folder.is_relative_to(top) for folder in folders)
-    return f"in the project {top.name}" if is_one else "on this machine"
+    return f"in the project {top.name}" if is_one else _ANYWHERE

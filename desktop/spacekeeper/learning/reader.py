@@ -31,7 +31,7 @@ class Candidate:
     title: str = ""
     type: str = "fact"
     updates: str | None = None  # The id of the memory that it corrects.
-    repeats: Known | None = None  # Anything else that says the same.
+    repeats: Known | None = None  # What says the same already.
     worked: str = ""  # Of a lesson, whose quote is the command that failed.
 
 

@@ -60,6 +60,12 @@ def differs_in_detail(one: str, other: str) -> bool:
     return _changes_figures(first, second) or _contradicts(first, second)
 
 
+def swaps_a_name(one: str, other: str) -> bool:
+    """Whether each has a name that the other lacks."""
+    first, second = wording(one), wording(other)
+    return bool(set(first.capitalised) - second.words and set(second.capitalised) - first.words)
+
+
 def is_sibling(one: str, other: str) -> bool:
     """Whether they give different figures for two things of a kind, such as two servers' ports."""
     first, second = wording(one), wording(other)

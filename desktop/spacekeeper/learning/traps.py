@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
-from pathlib import PureWindowsPath
+from itertools import dropwhile
 
 from spacekeeper.agents.conversation import Turn
+from spacekeeper.agents.shell import commands_in, program_name
 from spacekeeper.learning.wording import word_set
-from spacekeeper.text.shell import commands_in
 
 Words = tuple[str, ...]
 
@@ -18,10 +18,12 @@ _TRIES = 6  # How many commands after a failure may be the way round it.
 _LOOKED_AT = 3_000  # Characters at each end of an output.
 _LONGEST_CAUSE = 160
 _MOST_TRAPS = 20  # Of one job.
+_LONGEST_AFFIX = 4
 _LONGEST_LINE = 400
 _MOST_COMMANDS, _MOST_WORDS = 12, 30  # Of one line, and of one command.
 
-_SCAFFOLDING = word_set("cd pushd popd echo printf true sleep pwd set for")
+_KEYWORDS = word_set("if then else elif while until do ! {")
+_SCAFFOLDING = word_set("cd pushd popd echo printf true sleep pwd set read rm mv cp mkdir touch")
 _LOOKING = word_set(
     """cat ls ll dir head tail less grep rg find wc which type where whereis command file stat
     tree nl diff man test [ printenv"""
@@ -37,8 +39,13 @@ _ERROR = re.compile(
 _STATUS = re.compile(r"\W*(?:error: )?(?:process )?exit(?:ed with)? (?:code|status)\W*\d*\W*$", re.I)
 _RED_TEST = re.compile(
     r"\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b|^\s*(?:--- FAIL|FAILED |not ok )"
-    r"|Assertion ?(?:Error|failed)|test result: FAILED",
+    r"|Assertion ?(?:Error|failed)|test result: FAILED"
+    # A compiler or a linter finds fault with a line of the code.
+    r"|^(?:\[\S+\] )?\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)): |^\s+\d+:\d+ +error |^error\[E\d+\]",
     re.MULTILINE,
+)
+_NO_SUCH = re.compile(
+    r"not found|no (?:such|task|rule)|missing|unknown|invalid|not an? |did not match", re.IGNORECASE
 )
 _PARTICULARS = re.compile(r"""(?<!\w)(['"`‘“]).*?['"`’”]|\S*[/\\]\S*|\S+\.\w+""")
 _SHELL_NAMES = word_set("bash zsh eval line error")
@@ -103,7 +110,7 @@ def way_round(failure: Turn, worked: str) -> Trap | None:
                 return replace(trap, culprit=culprit, remedy=(*steps[-1], "&&", *culprit))
             continue
         for remedy in commands:
-            if remedy not in tried and _is_alike(culprit, remedy) and not _is_slip(culprit, remedy):
+            if remedy not in tried and _is_alike(culprit, remedy, trap.cause):
                 return replace(trap, culprit=culprit, remedy=remedy)
     return None
 
@@ -119,6 +126,11 @@ def is_slip(failed: str, worked: str) -> bool:
     """Whether the two lines differ by no more than a typo or a path."""
     first, second = ([word for words in _doings(line) for word in words] for line in (failed, worked))
     return _is_slip(first, second)
+
+
+def is_operand(word: str) -> bool:
+    """A file, or a quoted text such as a script."""
+    return _is_path(word) or any(map(str.isspace, word))
 
 
 def is_red_test(output: str) -> bool:
@@ -150,11 +162,13 @@ def _unanswered(failures: Iterable[Turn]) -> Iterator[Trap]:
 
 def _doings(line: str) -> list[Words]:
     """Its commands, less those that only move about, print, or trim another's output."""
-    commands = commands_in(line)[:_MOST_COMMANDS]
+    found = commands_in(line[: 2 * _LOOKED_AT])[:_MOST_COMMANDS]
+    commands = ([*dropwhile(_KEYWORDS.__contains__, words)] for words in found)
     return [
         tuple(word[:_LONGEST_LINE] for word in words[:_MOST_WORDS])
-        for words, is_piped_into in commands
-        if words[0] not in _SCAFFOLDING and not (is_piped_into and words[0] in ("head", "tail"))
+        for place, words in enumerate(commands)
+        if _program(words) and words[0] not in _SCAFFOLDING
+        if not (place and words[0] in ("head", "tail"))
     ]
 
 
@@ -166,7 +180,7 @@ def _suspects(commands: Sequence[Words], cause: str) -> list[Words]:
 
 
 def _program(words: Sequence[str]) -> str:
-    return PureWindowsPath(next((word for word in words if "=" not in word), "")).name
+    return program_name(next((word for word in words if "=" not in word), ""))
 
 
 def _is_look(words: Words) -> bool:
@@ -177,18 +191,34 @@ def _is_look(words: Words) -> bool:
     return words[0] in _LOOKING or words[-1] in _ASKS_ABOUT_ITSELF
 
 
-def _is_alike(culprit: Words, remedy: Words) -> bool:
-    program = _program(culprit)
-    if _is_look(remedy) and not _is_look(culprit):
+def _is_alike(culprit: Words, remedy: Words, cause: str) -> bool:
+    if (_is_look(remedy) and not _is_look(culprit)) or _is_slip(culprit, remedy):
         return False
-    kept = sum(word in remedy for word in culprit[1:])
-    if program == _program(remedy) and _is_look(culprit):
-        return kept > 0 and kept >= len(culprit) - 2  # Two looks at other things are not alike.
-    is_run_otherwise = any(program in PureWindowsPath(word).name for word in remedy[:5])
-    if is_run_otherwise and program != _program(remedy):
+    gone = [word for word in culprit[1:] if word not in remedy]
+    keeps_most = 2 * len(gone) <= len(culprit) - 1
+    if culprit[0] == remedy[0]:
+        return _is_same_call(culprit, remedy, gone, cause)
+    if any(_is_kin(_program(culprit), program_name(word)) for word in remedy[:5]):
         # Installing it is no way round: the next job will find it there.
-        return "install" in culprit or "install" not in remedy
-    return 2 * kept >= len(culprit) - 1 and (kept > 0 or is_run_otherwise)
+        return "install" in culprit or {"install", "add"}.isdisjoint(remedy)
+    return keeps_most and len(culprit) > 1
+
+
+def _is_same_call(culprit: Words, remedy: Words, gone: list[str], cause: str) -> bool:
+    """Of one program. Another verb is another deed, unless the first one does not exist."""
+    if _is_look(culprit):
+        options = [[word for word in words if word.startswith("-")] for words in (gone, remedy)]
+        return all(options) and len(gone) <= 2 and bool(_NO_SUCH.search(cause) or "option" in cause)
+    verbs = [word for word in gone if re.fullmatch(r"[a-z][\w:-]*", word)]
+    if verbs:
+        return len(verbs) == 1 and verbs[0] in cause and bool(_NO_SUCH.search(cause))
+    return 2 * len(gone) <= len(culprit)
+
+
+def _is_kin(program: str, other: str) -> bool:
+    """Such as `python` and `python3`, or `npm` and `pnpm`."""
+    is_around = other.startswith(program) or other.endswith(program)
+    return is_around and len(other) - len(program) <= _LONGEST_AFFIX
 
 
 def _is_slip(failed: Sequence[str], worked: Sequence[str]) -> bool:

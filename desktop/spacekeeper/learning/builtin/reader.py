@@ -1,17 +1,19 @@
-"""Picks the few sentences of the person's that sound meant to last."""
+"""Picks the few sentences of the person's that strong evidence shows are meant to last."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.builtin.classifier import shipped
 from spacekeeper.learning.builtin.clauses import as_memory, is_dependent
 from spacekeeper.learning.builtin.corrections import Correction, find_correction, with_new_detail
 from spacekeeper.learning.builtin.cues import CUES, HABIT, STANDING
 from spacekeeper.learning.builtin.features import normalised, sentence_features
 from spacekeeper.learning.builtin.remarks import Remark, remarks
-from spacekeeper.learning.reader import Candidate, Dropped, Reading, Related
-from spacekeeper.learning.similarity import already_says
+from spacekeeper.learning.builtin.strength import Work, is_brief, is_correction, is_plain, is_standing
+from spacekeeper.learning.parts import Part
+from spacekeeper.learning.reader import Candidate, Dropped, Known, Reading, Related
+from spacekeeper.learning.similarity import already_says, differs_in_detail, swaps_a_name
+from spacekeeper.learning.wording import wording
 from spacekeeper.models.embedder import Embedder
 
 MOST_PICKS = 5
@@ -21,9 +23,9 @@ TOO_MANY = "The built-in reader keeps only its surest few."
 _CORRECTION_ALLOWANCE = 2.5
 _CONTEXT_ALLOWANCE = 2.5
 _SEQUEL_ALLOWANCE = 1.0
-_LONG_TURN = 12  # Sentences; beyond it a turn is usually a specification or an unmarked paste.
-_LONG_TURN_PENALTY = 1.5
-_SAME_POINT = 0.8
+_SURE = 1.0  # What a statement needs that nothing marks as lasting.
+_RECURRING_ALLOWANCE = 1.5
+_SAME_POINT, _SAID_AGAIN = 0.8, 0.75
 _LIKE_REJECTED, _REJECTED_PENALTY = 0.6, 2.5
 
 
@@ -44,9 +46,18 @@ class BuiltinReader:
         self._embedder = embedder or Embedder()
         self._vectors: dict[str, list[float]] = {}
 
-    def read(self, turns: Sequence[Turn], related: Related) -> Reading:
+    def read(self, part: Part, related: Related) -> Reading:
         self._vectors.clear()
-        picks = self._picks(turns, related)
+        said = [remark for remark in remarks(part) if is_brief(remark) or is_standing(remark)]
+        picks = self._picks(said, Work(part.work), related)
+        picked = {pick.said for pick in picks}
+        unsure = []
+        for remark in said:
+            if remark.text not in picked and (pick := self._correction(remark, related)):
+                if pick.candidate.repeats:
+                    picks.append(pick)
+                else:
+                    unsure.append(remark.text)
         kept: list[_Pick] = []
         dropped = []
         for pick in sorted(picks, key=lambda pick: -pick.margin):
@@ -56,7 +67,7 @@ class BuiltinReader:
                 kept.append(pick)
             else:
                 dropped.append(Dropped(as_memory(pick.said), TOO_MANY))
-        return Reading([pick.candidate for pick in sorted(kept, key=picks.index)], dropped)
+        return Reading([pick.candidate for pick in sorted(kept, key=picks.index)], dropped, unsure)
 
     def close(self) -> None:
         self._vectors.clear()
@@ -67,8 +78,8 @@ class BuiltinReader:
         vector = self._vector(normalised(sentence))
         return shipped("sentences").margin(sentence_features(sentence), vector)
 
-    def _picks(self, turns: Sequence[Turn], related: Related) -> list[_Pick]:
-        found = [(said, pick) for said in remarks(turns) if (pick := self._pick(said, related))]
+    def _picks(self, said: Sequence[Remark], work: Work, related: Related) -> list[_Pick]:
+        found = [(remark, pick) for remark in said if (pick := self._pick(remark, work, related))]
         # A statement has one correction, the surest; any other is judged as a new memory.
         surest = {
             pick.correction.place: pick
@@ -79,31 +90,60 @@ class BuiltinReader:
         for remark, pick in found:
             if not pick.correction or surest[pick.correction.place] is pick:
                 picks.append(pick)
-            elif new := self._pick(remark, lambda _: ()):
+            elif new := self._pick(remark, work, lambda _: ()):
                 picks.append(new)
         # A pick that takes in the sentence before it stands for both.
         openings = {pick.candidate.quote.removesuffix(pick.said).strip() for pick in picks}
         return [pick for pick in picks if pick.candidate.quote not in openings]
 
-    def _pick(self, remark: Remark, related: Related) -> _Pick | None:
-        margin = self.margin(remark.text) - _LONG_TURN_PENALTY * (remark.turn_length > _LONG_TURN)
+    def _pick(self, remark: Remark, work: Work, related: Related) -> _Pick | None:
+        if not (is_standing(remark) or is_plain(remark)):
+            return None
+        margin = self.margin(remark.text)
         if margin <= -_CORRECTION_ALLOWANCE:
             return None
         quote = self._standing_alone(remark)
         text = as_memory(quote or remark.text)
-        # "The import no longer works" sounds like a change, but is a bug report.
-        may_correct = margin > 0 or not CUES["trouble"].search(text)
-        correction = may_correct and find_correction(remark, text, related, self._closeness)
+        correction = find_correction(remark, text, _memories_of(related), self._closeness)
         if correction and margin + correction.margin > 0:
             update = _update(correction, remark, quote)
             return _Pick(update, remark.text, margin + correction.margin, correction)
         if quote and quote != remark.text and margin > -_SEQUEL_ALLOWANCE:
             margin = max(margin, self.margin(remark.previous))
-        if margin > 0 and any(self._closeness(text, no) > _LIKE_REJECTED for no in self._rejected):
+        if margin > 0 and self._is_like_rejected(text):
             margin -= _REJECTED_PENALTY
-        if quote and margin > 0:
-            return _Pick(Candidate(text, quote, type=_type(quote)), remark.text, margin)
+        if quote and margin > 0 and (is_standing(remark) or (margin > _SURE and work.is_news(remark))):
+            return self._new(remark, quote, margin, related)
         return None
+
+    def _correction(self, remark: Remark, related: Related) -> _Pick | None:
+        """One that counts only if it recurs."""
+        if not is_correction(remark) or is_dependent(remark.text):
+            return None
+        margin = self.margin(remark.text)
+        is_denial = bool(wording(remark.text).denied)
+        if margin <= (-_RECURRING_ALLOWANCE if is_denial else 0) or self._is_like_rejected(remark.text):
+            return None
+        pick = self._new(remark, remark.text, margin, related)
+        return replace(pick, candidate=replace(pick.candidate, type="preference"))
+
+    def _new(self, remark: Remark, quote: str, margin: float, related: Related) -> _Pick:
+        text = as_memory(quote)
+        candidate = Candidate(text, quote, type=_type(quote), repeats=self._twin(text, related))
+        return _Pick(candidate, remark.text, margin)
+
+    def _twin(self, text: str, related: Related) -> Known | None:
+        """What says the same already. Another job's remark counts only if nothing else does."""
+        alike = (
+            known
+            for known in related(text)
+            if not differs_in_detail(known.text, text) and not swaps_a_name(known.text, text)
+            if self._closeness(text, as_memory(known.text)) > _SAID_AGAIN
+        )
+        return min(alike, key=lambda known: known.kind == "remark", default=None)
+
+    def _is_like_rejected(self, text: str) -> bool:
+        return any(self._closeness(text, rejected) > _LIKE_REJECTED for rejected in self._rejected)
 
     def _standing_alone(self, remark: Remark) -> str | None:
         if not is_dependent(remark.text):
@@ -127,6 +167,10 @@ class BuiltinReader:
         if text not in self._vectors:
             self._vectors[text] = self._embedder.embed([text])[0].tolist()
         return self._vectors[text]
+
+
+def _memories_of(related: Related) -> Related:
+    return lambda text: [known for known in related(text) if known.kind == "memory"]
 
 
 def _update(correction: Correction, remark: Remark, standing_alone: str | None) -> Candidate:

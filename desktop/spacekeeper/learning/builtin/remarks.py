@@ -1,12 +1,12 @@
 """The person's own sentences that are worth scoring at all."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.builtin.clauses import without_request
 from spacekeeper.learning.builtin.cues import CHANGE, HABIT, PASSING, STANDING
+from spacekeeper.learning.parts import Part
 from spacekeeper.learning.pasted import without_pasted
 from spacekeeper.learning.quotes import is_quote
 from spacekeeper.learning.sentences import sentences
@@ -30,9 +30,9 @@ class Remark:
     turn_length: int  # In sentences.
 
 
-def remarks(turns: Sequence[Turn]) -> Iterator[Remark]:
-    answers = ""
-    for turn in turns:
+def remarks(part: Part) -> Iterator[Remark]:
+    answers = "".join(turn.text for turn in part.earlier[-1:] if turn.speaker == "assistant")
+    for turn in part.pieces:
         if turn.speaker == "assistant":
             answers = turn.text[-_CONTEXT:]
         elif turn.speaker == "person":

@@ -1,0 +1,94 @@
+"""How strong the evidence is that a sentence is meant to outlast its job.
+
+In real work nearly every sentence that sounds like a rule is a requirement of the task at hand.
+So sounding like one is never enough.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from spacekeeper.agents.conversation import Turn
+from spacekeeper.learning.builtin.clauses import as_memory
+from spacekeeper.learning.builtin.cues import CUES, REMEMBER, STANDING
+from spacekeeper.learning.builtin.remarks import Remark
+from spacekeeper.learning.wording import wording
+
+# Sentences in a turn. A longer one is a specification, a review or an unmarked paste.
+_SHORT_TURN = 6
+_MOST_WORDS = 14  # That carry meaning.
+_FEWEST_WORDS = 2
+_LEAST_NEWS = 0.6
+_UNSETTLED = ("supposing", "pointing", "trouble", "enquiring", "hearsay", "asking", "progress")
+_OF_THE_TASK = (*_UNSETTLED, "wish", "interface", "ongoing")
+_CLAUSE = re.compile(r"[,;:] (?:and |but |so )?| [-–—] | and ")
+# Such as `getUser`, `user_id`, `--json`, `#12` and `src/main.c`.
+_OF_THE_CODE = re.compile(r"\b[a-z]+[A-Z]|\w_\w|(?<!\S)(?:--?|[#@/])\w|\w\(|/\S*\.\w")
+_SAYS_FOR_GOOD = re.compile(r"\b(?:from now on|going forward|in future)\W*$", re.IGNORECASE)
+
+
+class Work:
+    """What the agent has read, run and said in the job."""
+
+    def __init__(self, turns: Sequence[Turn]) -> None:
+        self._turns = turns
+
+    def is_news(self, remark: Remark) -> bool:
+        """A requirement speaks in the words of the work; a lasting fact brings its own."""
+        words = wording(remark.text).words
+        said = self._said_before(remark)
+        new = [word for word in words if word not in self._seen and word not in said]
+        return len(new) >= _LEAST_NEWS * len(words)
+
+    @cached_property
+    def _seen(self) -> str:
+        steps = (turn for turn in self._turns if turn.speaker == "tool")
+        return " ".join(f"{step.command} {step.text}" for step in steps).casefold()
+
+    def _said_before(self, remark: Remark) -> str:
+        """Less its last reply, which a correction repeats; later ones repeat the person."""
+        said: list[str] = []
+        for turn in self._turns:
+            if turn.speaker == "person" and remark.text in " ".join(turn.text.split()):
+                break
+            said += [turn.text] if turn.speaker == "assistant" else []
+        return " ".join(said[:-1]).casefold()
+
+
+def is_standing(remark: Remark) -> bool:
+    """The person says that it is for good, and says so first."""
+    text = remark.text
+    clauses = [as_memory(clause) for clause in (text, *_CLAUSE.split(text)[:2]) if clause]
+    if _SAYS_FOR_GOOD.search(text) or REMEMBER.match(text) or any(map(_opens_for_good, clauses)):
+        return not _has_cue(text, ("supposing", "enquiring", "hearsay", "trouble", "ongoing"))
+    is_rule = CUES["rule_opening"].search(text)
+    return bool(is_rule) and is_brief(remark) and not _has_cue(text, (*_UNSETTLED, "interface"))
+
+
+def is_plain(remark: Remark) -> bool:
+    """A short, settled statement that names nothing in the code."""
+    text = remark.text
+    return is_brief(remark) and not _has_cue(text, _OF_THE_TASK) and not _OF_THE_CODE.search(text)
+
+
+def is_correction(remark: Remark) -> bool:
+    """It tells the agent to do otherwise. Said once, that may be about this task alone."""
+    text = as_memory(remark.text)
+    is_order = CUES["request"].match(text) or CUES["taste"].match(text)
+    is_against = wording(remark.text).denied or (remark.answers and is_order)
+    unsettled = [cue for cue in _UNSETTLED if cue != "pointing"]
+    return bool(is_against) and is_brief(remark) and not _has_cue(text, unsettled)
+
+
+def is_brief(remark: Remark) -> bool:
+    words = wording(remark.text).words
+    return remark.turn_length <= _SHORT_TURN and _FEWEST_WORDS <= len(words) <= _MOST_WORDS
+
+
+def _opens_for_good(clause: str) -> bool:
+    found = STANDING.match(clause)
+    return bool(found) and not clause.lower().startswith("by default")
+
+
+def _has_cue(text: str, names: Sequence[str]) -> bool:
+    return any(CUES[name].search(text) for name in names)
