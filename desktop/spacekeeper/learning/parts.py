@@ -42,7 +42,7 @@ def parts(turns: Iterable[Turn], start: int, size: int) -> Iterator[Part]:
         if whole.speaker == "injected" and whole not in injected and carried < _MOST_INJECTED:
             injected[whole] = None
             carried += len(whole.text)
-        for piece, end in _pieces(whole, shown, position, size):
+        for piece, end in _pieces(whole, shown, position, start, size):
             if end > start and whole.speaker != "injected":
                 cost = piece.size + _COST_OF_A_TURN if piece else 0
                 if part and ((part.pieces and part.size + cost > size) or held > _MOST_CONTEXT):
@@ -74,10 +74,12 @@ def after(start: int, turns: Iterable[Turn]) -> Iterator[Turn]:
 
 
 def _pieces(
-    whole: Turn, shown: Turn | None, position: int, size: int
+    whole: Turn, shown: Turn | None, position: int, start: int, size: int
 ) -> Iterator[tuple[Turn | None, int]]:
     """Each with the place up to which the transcript is read, once the piece is."""
-    offset = 0
+    offset = start - position if shown and 0 < start - position < len(shown.text) else 0
+    if shown and offset:
+        yield replace(shown, text=shown.text[:offset]), start
     while shown and (end := cut(shown.text, offset, size)) < len(shown.text):
         yield replace(shown, text=shown.text[offset:end]), position + end
         offset = end
