@@ -8,6 +8,7 @@ from spacekeeper.agents.transcripts import open_transcript
 from spacekeeper.assets import RESOURCES
 from spacekeeper.learning.builtin.clauses import as_memory, without_request
 from spacekeeper.learning.builtin.reader import MOST_PICKS, BuiltinReader
+from spacekeeper.learning.parts import Part
 from spacekeeper.learning.reader import Known
 from spacekeeper.models.downloads import download
 from spacekeeper.models.embedder import DIMENSIONS, FILES
@@ -36,7 +37,7 @@ def test_each_sample_gives_its_two_facts_with_room_to_spare(reader, agent):
         ("Priya Nair signs off every release.", "fact"),
         ("From now on, always give me reports as tables, never as prose.", "preference"),
     ]
-    assert min(reader.margin(each.quote) for each in kept) > 1
+    assert min(reader.margin(each.evidence.quote) for each in kept) > 1
 
 
 def test_the_demo_gives_two_memories_and_a_correction(reader):
@@ -66,11 +67,11 @@ def test_the_demo_gives_two_memories_and_a_correction(reader):
     ],
 )
 def test_only_the_persons_own_standing_statements_are_picked(reader, turn):
-    assert not reader.read([turn], lambda _: []).candidates
+    assert not reader.read(Part.of([turn]), lambda _: []).candidates
 
 
 def test_a_repeated_rule_is_picked_once(reader):
-    reading = reader.read(person(RULE) * 3, lambda _: [])
+    reading = reader.read(Part.of(person(RULE) * 3), lambda _: [])
     assert [each.text for each in reading.candidates] == [RULE]
 
 
@@ -128,6 +129,8 @@ class CountingEmbedder:
 def test_long_inputs_cost_one_vector_a_sentence():
     embedder = CountingEmbedder()
     rules = " ".join(f"From now on, always lock room {number}." for number in range(10_000))
-    reading = BuiltinReader(embedder).read(person("x" * 1_000_000) + person(rules), lambda _: [])
+    reading = BuiltinReader(embedder).read(
+        Part.of(person("x" * 1_000_000) + person(rules)), lambda _: []
+    )
     assert (len(reading.candidates), len(reading.dropped)) == (MOST_PICKS, 10_000 - MOST_PICKS)
     assert embedder.calls == 10_000

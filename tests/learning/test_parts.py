@@ -9,7 +9,7 @@ TURNS = st.lists(st.builds(Turn, SPEAKERS, st.text("ab .\n。", max_size=200)), 
 
 
 def spoken(turns):
-    return [(t.speaker, letter) for t in turns if t.speaker != "injected" for letter in t.text]
+    return [(t.speaker, letter) for t in turns if t.speaker == "person" for letter in t.text]
 
 
 def pieces(found):
@@ -17,7 +17,7 @@ def pieces(found):
 
 
 @given(TURNS, st.integers(1, 150))
-def test_parts_fit_and_lose_nothing_wherever_reading_resumes(turns, size):
+def test_parts_fit_and_lose_no_word_of_the_persons_wherever_reading_resumes(turns, size):
     found = list(parts(turns, 0, size))
     assert all(sum(len(piece.text) for piece in part.pieces) <= size for part in found)
     assert all(piece.speaker != "injected" for piece in pieces(found))

@@ -30,6 +30,14 @@ def sent(server):
     return json.dumps([request.body for request in server.requests])
 
 
+def digests(server):
+    """What was sent to be read, without the turns that came along to explain it."""
+    return "".join(
+        request.body["messages"][-1]["content"].partition("<digest>")[2]
+        for request in server.requests
+    )
+
+
 @pytest.fixture(params=["openai", "anthropic"])
 def server(request, space):
     with ScriptedModel(then=NOTHING) as running:
@@ -103,7 +111,7 @@ def test_a_grown_transcript_is_read_from_where_it_grew(space, server, tmp_path):
             print(json.dumps(record | {"message": {"role": "user", "content": text}}), file=lines)
         server.requests.clear()
         space.learning.learn(file)
-    assert (OTHER in sent(server), FACT in sent(server)) == (True, False)
+    assert (OTHER in digests(server), FACT in digests(server)) == (True, False)
     assert len(space.jobs.list()) == len(list(space.path.glob("runs/*"))) == 1
 
 
@@ -115,7 +123,7 @@ def test_a_long_transcript_resumes_after_a_failure_with_nothing_lost(space, serv
     (job,) = space.jobs.list()
     assert (job.reading, len(space.inbox.list())) == ("queued", 1)
     assert space.learning.read(job.id).job.reading == "done"
-    everything = sent(server)
+    everything = digests(server)
     assert {everything.count(line) for line in LONG} == {1}
 
 

@@ -7,6 +7,7 @@ from spacekeeper.agents.transcripts import open_transcript
 from spacekeeper.assets import RESOURCES
 from spacekeeper.learning.builtin.classifier import shipped
 from spacekeeper.learning.builtin.remarks import remarks
+from spacekeeper.learning.parts import Part
 from spacekeeper.models.downloads import download
 from spacekeeper.models.embedder import FILES, Embedder
 from tests.conftest import SAMPLES
@@ -36,7 +37,7 @@ def test_nothing_in_training_is_near_the_samples_or_the_demo(embedder):
     turns = turns_of(json.loads((RESOURCES / "demo" / "job.json").read_text(encoding="utf-8")))
     for agent in ("claude-code", "codex"):
         turns += open_transcript(SAMPLES / "transcripts" / f"{agent}.jsonl").turns
-    held_out = [remark.text for remark in remarks(turns)]
+    held_out = [remark.text for remark in remarks(Part.of(turns))]
     seen = [text for text, _ in labelled_sentences()]
     seen += dict.fromkeys(text for *pair, _ in labelled_corrections() for text in pair)
     closeness = embedder.embed(seen) @ embedder.embed(held_out).T

@@ -27,6 +27,9 @@ class Conversation:
         block = {"type": "tool_result", "tool_use_id": call, "content": result}
         return self._add("user", [block | {"is_error": is_error}])
 
+    def shell(self, command, output="", *, failed=False):
+        return self.tool("Bash", output, is_error=failed, command=command)
+
     def rewind(self, to):
         """`to` is what `last` was at the time."""
         self.last = to

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 commands = Commands()
 JOB = arg("id", "a job's id", metavar="ID")
-_INTERNAL = ("calls", "deleted_turns")
+_INTERNAL = ("calls", "deleted_turns", "remarks", "traps", "taught")
 
 
 @commands.in_space("job list", arg("--limit", "the most to list", metavar="N", type=count))

@@ -196,6 +196,8 @@ class PastJobs:
             deleted_turns=last_place,
             reading="done" if job.reading == "done" else "skipped",
             dropped=(),
+            remarks=(),
+            traps=(),
             error="",
             error_code="",
         )

@@ -13,8 +13,8 @@ from spacekeeper.learning import stoppage
 from spacekeeper.learning.asker import Asker
 from spacekeeper.learning.jobs import Jobs
 from spacekeeper.learning.parts import Part
-from spacekeeper.learning.reviews import Record, reviews_in, records
-from spacekeeper.learning.reader import Reviews, Reader
+from spacekeeper.learning.reader import Reader, Reviews
+from spacekeeper.learning.reviews import Record, records, reviews_in
 from spacekeeper.models import catalog, embedder, keys, local
 from spacekeeper.models.addresses import address_of
 from spacekeeper.models.base import ModelChoice, ModelError, ModelKind, Progress

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import chain
 
 from spacekeeper.agents.conversation import Turn
+from spacekeeper.learning.copied import is_copied_output
+from spacekeeper.learning.lessons import verified
 from spacekeeper.learning.quotes import Source, find_source, is_quote
 from spacekeeper.learning.reader import Candidate, Dropped, Known, Related
 from spacekeeper.learning.revising import (
@@ -25,11 +27,9 @@ from spacekeeper.learning.similarity import (
 )
 from spacekeeper.learning.task_state import is_task_state
 from spacekeeper.learning.titles import title_for
+from spacekeeper.learning.traps import Trap
 from spacekeeper.learning.wording import is_verbatim
 from spacekeeper.review.proposal import Evidence
-from spacekeeper.learning.traps import Trap
-from spacekeeper.learning.lessons import verified
-from spacekeeper.learning.copied import is_copied_output
 
 TYPES = ("fact", "preference", "decision", "reference", "lesson")
 LONGEST_CLAIM = 1_000  # Characters of new text; what an update keeps does not count.
@@ -76,7 +76,7 @@ class Kept:
     trap: Trap | None = None  # Of a lesson.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Repeated(Dropped):
     """It is more evidence for a proposal that waits."""
 
@@ -224,7 +224,12 @@ def _fault(claim: str, proof: _Proof, turns: Sequence[Turn]) -> str | None:
         return SECRET
     if len(claim) > LONGEST_CLAIM:
         return TOO_LONG
-    support = (source.quote, source.sentence, f"{source.question} {source.quote}", proof.evidence.worked)
+    support = (
+        source.quote,
+        source.sentence,
+        f"{source.question} {source.quote}",
+        proof.evidence.worked,
+    )
     if all(overlap(claim, said) < _LEAST_SUPPORT for said in support):
         return UNSUPPORTED
     is_own = source.speaker == "person" and share_found(claim, source.quote) >= _OWN_WORDS

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.pasted import pasted_spans
+from spacekeeper.learning.sentences import Span
 from spacekeeper.learning.traps import failure_in, only_looks
 
 GAP = " […] "
@@ -97,16 +98,13 @@ def _step(turn: Turn, *, is_telling: bool, ran: set[str]) -> Turn | None:
 def _without_long_pastes(text: str) -> str:
     if len(text) <= sum(_PASTE):
         return text
-    pieces, position = [], 0
+    pastes: list[Span] = []
     for start, end in pasted_spans(text):
         # A log is found line by line, so spans with only blanks between them are one paste.
-        if pieces and not text[position:start].strip():
-            pieces[-1] = (pieces[-1][0], end)
-        else:
-            pieces.append((start, end))
-        position = end
+        is_joined = pastes and not text[pastes[-1].end : start].strip()
+        pastes.append(Span(pastes.pop().start if is_joined else start, end))
     kept, position = [], 0
-    for start, end in pieces:
+    for start, end in pastes:
         kept += [text[position:start], _abridged(text[start:end], _PASTE)]
         position = end
     return "".join([*kept, text[position:]])

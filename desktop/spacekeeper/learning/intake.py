@@ -20,7 +20,6 @@ from spacekeeper.learning.exclusions import Exclusions
 from spacekeeper.learning.job_id import id_of
 from spacekeeper.learning.jobs import Job, Jobs, JobState, line_of, turn_from
 from spacekeeper.learning.places import numbered, overlap
-from spacekeeper.learning.reader import Dropped
 from spacekeeper.store import disk
 from spacekeeper.store.history import timestamp
 from spacekeeper.store.store import Store
@@ -138,7 +137,9 @@ def mask_again(store: Store, jobs: Jobs) -> None:
         masked = replace(
             _masked(moved, mask),
             proposed=tuple(map(mask, job.proposed)),
-            dropped=tuple(Dropped(mask(item.text), item.reason) for item in job.dropped),
+            dropped=tuple(replace(item, text=mask(item.text)) for item in job.dropped),
+            remarks=tuple(remark for remark in job.remarks if mask(remark) == remark),
+            traps=tuple(trap for trap in job.traps if mask(trap.text) == trap.text),
         )
         if masked != job:
             jobs.save(masked)

@@ -14,6 +14,7 @@ from spacekeeper.agents.conversation import Turn
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.places import numbered
 from spacekeeper.learning.reader import Dropped
+from spacekeeper.learning.traps import Trap
 from spacekeeper.store.disk import keep_private, read_if_there, signatures_in, write_atomically
 from spacekeeper.store.state_files import UNREADABLE, read_state
 from spacekeeper.store.store import Store
@@ -76,6 +77,10 @@ class Job:
     tokens: int = 0
     proposed: tuple[str, ...] = ()  # Titles.
     dropped: tuple[Dropped, ...] = ()
+    # What later jobs are compared with. All but `taught` goes when the transcript does.
+    remarks: tuple[str, ...] = ()  # Corrections that have been said only here.
+    traps: tuple[Trap, ...] = ()
+    taught: tuple[tuple[str, str], ...] = ()  # A trap's key, and the proposal made for it.
     error_code: str = ""
     error: str = ""
     stalls: int = 0  # Readings in a row in which the model gave no answer to it.
@@ -133,7 +138,11 @@ class Jobs:
     def shown(self, job: Job) -> Job:
         """As the actor may see it: nobody has allowed an agent what the reading gave."""
         self.require_access()
-        return job if self._store.actor.is_person else replace(job, proposed=(), dropped=())
+        return (
+            job
+            if self._store.actor.is_person
+            else replace(job, proposed=(), dropped=(), remarks=(), traps=())
+        )
 
     def save(self, job: Job) -> Job:
         self.write(self._file(job.id), json.dumps(asdict(job), indent=1).encode())
@@ -248,9 +257,9 @@ def _parse(job_id: str, content: bytes) -> Job:
     """A damaged record is a job that says so, and keeps no other from being listed."""
     try:
         stored = json.loads(content)
-        if "reading" not in stored:  # Written when `state` stood for the reading.
-            stored["reading"] = stored.pop("state")
         stored["dropped"] = [Dropped(**item) for item in stored["dropped"]]
+        stored["traps"] = [Trap.restored(**item) for item in stored.get("traps", ())]
+        stored["taught"] = [(key, proposal) for key, proposal in stored.get("taught", ())]
         for key, row in (("written", Written), ("rejected", Rejected)):
             stored[key] = [row(*item) for item in stored.get(key, ())]
         known = (item for item in stored.items() if item[0] in _FIELDS)

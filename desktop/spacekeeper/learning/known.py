@@ -1,4 +1,4 @@
-"""What is known already, so that a reader corrects it or adds to its evidence, and never repeats it."""
+"""What is known already, so that a reader corrects it or adds evidence, and never repeats it."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -31,7 +31,9 @@ class Knowledge:
         db = self._store.cache.db
         found = table.TEXT[False].search(db, text, _MOST_MEMORIES)
         memories = [Known(m.id, m.title, m.text) for m in table.select(db, *table.in_order(found))]
-        others = (_nearest(text, each) for each in (self._waiting, self.instructions, self._remarks))
+        others = (
+            _nearest(text, each) for each in (self._waiting, self.instructions, self._remarks)
+        )
         return [known for rank in zip_longest(memories, *others) for known in rank if known]
 
     @cached_property

@@ -10,7 +10,7 @@ from spacekeeper.assets import RESOURCES
 from spacekeeper.learning.asker import Asker, data_line
 from spacekeeper.learning.checks import TYPES
 from spacekeeper.learning.parts import Part
-from spacekeeper.learning.reader import Candidate, Dropped, Known, Reviews, Reading, Related
+from spacekeeper.learning.reader import Candidate, Dropped, Known, Reading, Related, Reviews
 from spacekeeper.learning.revising import replaceable
 from spacekeeper.learning.titles import LONGEST_TITLE
 from spacekeeper.learning.wording import wording
@@ -144,7 +144,10 @@ def _shown(turns: Sequence[Turn], related: Related, room: int) -> dict[Known, st
     ]
     shown: dict[Known, str] = {}
     for known, query in (hit for rank in zip_longest(*results) for hit in rank if hit):
-        if known in shown or sum(other.kind == known.kind for other in shown) == MOST_SHOWN[known.kind]:
+        if (
+            known in shown
+            or sum(other.kind == known.kind for other in shown) == MOST_SHOWN[known.kind]
+        ):
             continue
         line = data_line(id=len(shown) + 1, **{known.kind: _excerpt(known, query)})
         if len(line) <= room:

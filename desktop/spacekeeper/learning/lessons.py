@@ -10,7 +10,7 @@ from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.digest import GAP
 from spacekeeper.learning.jobs import Job
 from spacekeeper.learning.quotes import is_quote, squeezed
-from spacekeeper.learning.traps import Trap, is_operand, is_red_test, is_slip, trap_at, way_round
+from spacekeeper.learning.traps import Trap, is_operand, is_red_test, is_slip, only_looks, trap_at
 from spacekeeper.text.lines import one_line
 
 FEWEST_JOBS = 3
@@ -26,8 +26,8 @@ _CODE = re.compile(r"`([^`\n]+)`")
 # Only these words of an output go into a memory, as output is untrusted.
 _SET_UP_FAULT = re.compile(
     r"command not found|is not recognized|no module named|cannot find module|permission denied"
-    r"|(?:unknown|invalid|illegal|unrecognized) (?:option|flag|argument)|externally-managed-environment"
-    r"|connection refused|missing script|(?<=: )not found",
+    r"|(?:unknown|invalid|illegal|unrecognized) (?:option|flag|argument)"
+    r"|externally-managed-environment|connection refused|missing script|(?<=: )not found",
     re.IGNORECASE,
 )
 
@@ -50,7 +50,9 @@ class Lesson(NamedTuple):
         words = set(re.findall(r"[\w./=:-]*\w", statement))
         wrong, right = (set(re.findall(r"[\w./=:-]*\w", form)) for form in (self.wrong, self.right))
         # A sample that happens to use `python3` does not say that `python` fails.
-        return right <= words and (wrong <= words or bool(words & {"use", "Use", "always", "Always"}))
+        return right <= words and (
+            wrong <= words or bool(words & {"use", "Use", "always", "Always"})
+        )
 
 
 def verified(failed: str, worked: str, text: str, turns: Sequence[Turn]) -> Trap | str:
@@ -58,20 +60,15 @@ def verified(failed: str, worked: str, text: str, turns: Sequence[Turn]) -> Trap
     steps = [turn for turn in turns if turn.speaker == "tool"]
     named = [worked] if worked.strip() else _CODE.findall(text)
     fault = NO_FAILURE
-    for index, failure in enumerate(steps):
+    for start, failure in enumerate(steps):
         if not (failure.failed and failure.command and _shows(failed, failure)):
             continue
-        fault, has_edited = NO_WAY_ROUND, False
-        for step in steps[index + 1 :]:
-            has_edited = has_edited or bool(step.files)
-            if not step.command or step.failed:
-                continue
-            is_named = any(_is_part(command, step.command) for command in named)
-            if is_named and not _is_no_trap(failure, step, has_edited):
-                return trap_at(failure, step.command)
-            if not worked.strip() and not is_red_test(failure.text) and way_round(failure, step.command):
-                return trap_at(failure, step.command)
-            fault = NO_TRAP if is_named else fault
+        fault = NO_WAY_ROUND
+        for end, step in enumerate(steps[start + 1 :], start + 1):
+            if not step.failed and any(_is_part(command, step.command) for command in named):
+                if _is_trap(failure, steps[start + 1 : end], step):
+                    return trap_at(failure, step.command)
+                fault = NO_TRAP
     return fault
 
 
@@ -108,14 +105,22 @@ def _is_part(quoted: str, command: str) -> bool:
     return len("".join(wanted)) >= _SHORTEST_COMMAND and bool(re.search(pattern, command))
 
 
-def _is_no_trap(failure: Turn, step: Turn, has_edited: bool) -> bool:
-    return is_slip(failure.command, step.command) or (has_edited and is_red_test(failure.text))
+def _is_trap(failure: Turn, between: Sequence[Turn], success: Turn) -> bool:
+    has_edited = any(step.files for step in between)
+    has_prepared = not all(only_looks(step.command) for step in between)
+    is_same_program = failure.command.split()[:1] == success.command.split()[:1]
+    if is_red_test(failure.text):
+        return not has_edited and not is_same_program
+    if failure.command == success.command:
+        return has_prepared and not has_edited
+    return not is_slip(failure.command, success.command)
 
 
 def _change(trap: Trap) -> frozenset[str]:
     """What the way round adds, less the files and scripts that it happens to name."""
     added = (word for word in trap.remedy if word not in trap.culprit)
-    return frozenset(word for word in added if word == trap.remedy[0] or not is_operand(word))
+    opening = trap.remedy[: trap.remedy.index("&&") if "&&" in trap.remedy else 1]
+    return frozenset(word for word in added if word in opening or not is_operand(word))
 
 
 def _forms(sightings: Sequence[Sighting], alike: Sequence[Sighting]) -> tuple[str, str]:

@@ -55,6 +55,8 @@ def parts(turns: Iterable[Turn], start: int, size: int) -> Iterator[Part]:
                 part.context += [] if part.context[-1:] == [whole] else [whole]
                 part.size, part.end, held = part.size + cost, end, held + whole.size
             if piece:
+                if recent and recent[-1][0] is whole:
+                    recent.pop()
                 recent.append((whole, piece))
         position += whole.size
         work.append(whole)

@@ -117,7 +117,9 @@ class Proposer:
                 return
             [proposal] = propose(self._store, [(change, summary)])
         except SpaceError as error:
-            self._drop(Dropped(kept.text, checks.SECRET if error.code == "secret" else error.message))
+            self._drop(
+                Dropped(kept.text, checks.SECRET if error.code == "secret" else error.message)
+            )
             return
         self.filed.proposals.append(proposal)
         self._note_taught(kept.trap, proposal)
@@ -154,7 +156,9 @@ class Proposer:
         return list(offers_among(proposal_table.select(self._store.cache.db)))
 
     def _find_waiting(self, proposal_id: str) -> Proposal | None:
-        return next(iter(proposal_table.select(self._store.cache.db, "WHERE id = ?", proposal_id)), None)
+        return next(
+            iter(proposal_table.select(self._store.cache.db, "WHERE id = ?", proposal_id)), None
+        )
 
     def _rejected(self) -> list[str]:
         return [proposal.text for proposal in offers_among(rejected_in(self._store))]

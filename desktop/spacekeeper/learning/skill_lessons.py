@@ -84,7 +84,9 @@ class SkillLessons:
             return
         body = Document.parse(content.decode(errors="replace")).text
         skill = data_line(name=name, text=body[: self._room // 2])
-        said = _fit([turn for turn in (*part.earlier, *part.pieces) if not turn.command], self._room // 2)
+        said = _fit(
+            [turn for turn in (*part.earlier, *part.pieces) if not turn.command], self._room // 2
+        )
         data = f"<skill>\n{skill}\n</skill>\n<transcript>\n{said}\n</transcript>"
         for change in self._answer("correct_skill.md", data, _CHANGES).get("changes", [])[:3]:
             quote, old, new = (_text(change, key) for key in ("quote", "old", "new"))

@@ -32,11 +32,13 @@ _LOOKING_WITH_GIT = word_set("status diff log show branch ls-files ls-tree rev-p
 _ASKS_ABOUT_ITSELF = word_set("--help -h --version help")
 
 _ERROR = re.compile(
-    r"""error|fatal|not\ (?:found|recognized|installed|permitted|trusted|supported)|no\ (?:such|module)
-    | unknown|invalid|illegal|unrecognized|denied|refused|cannot|can't|could\ not|unable|missing""",
-    re.IGNORECASE | re.VERBOSE,
+    r"error|fatal|not (?:found|recognized|installed|permitted|trusted|supported)|no (?:such|module)"
+    r"|unknown|invalid|illegal|unrecognized|denied|refused|cannot|can't|could not|unable|missing",
+    re.IGNORECASE,
 )
-_STATUS = re.compile(r"\W*(?:error: )?(?:process )?exit(?:ed with)? (?:code|status)\W*\d*\W*$", re.I)
+_STATUS = re.compile(
+    r"\W*(?:error: )?(?:process )?exit(?:ed with)? (?:code|status)\W*\d*\W*$", re.I
+)
 _RED_TEST = re.compile(
     r"\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b|^\s*(?:--- FAIL|FAILED |not ok )"
     r"|Assertion ?(?:Error|failed)|test result: FAILED"
@@ -60,6 +62,14 @@ class Trap:
     culprit: Words  # The command in it that failed.
     worked: str = ""
     remedy: Words = ()
+
+    @classmethod
+    def restored(cls, *, culprit: list[str], remedy: list[str], **texts: str) -> "Trap":
+        return cls(culprit=tuple(culprit), remedy=tuple(remedy), **texts)
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.cause, self.failed, *self.culprit, self.worked, *self.remedy])
 
     @cached_property
     def key(self) -> str:
@@ -88,7 +98,7 @@ def _traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
             continue
         waiting, open_traps = open_traps, []
         for failure, tries in waiting:
-            if not turn.failed and (trap := way_round(failure, turn.command)):
+            if not turn.failed and (trap := _way_round(failure, turn.command)):
                 yield trap
             elif tries > 1:
                 open_traps.append((failure, tries - 1))
@@ -99,7 +109,7 @@ def _traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
     yield from _unanswered(failure for failure, _ in open_traps)
 
 
-def way_round(failure: Turn, worked: str) -> Trap | None:
+def _way_round(failure: Turn, worked: str) -> Trap | None:
     """The trap, if `worked` does what the failed command was to do, in another way."""
     trap, tried, commands = trap_at(failure, worked), _doings(failure.command), _doings(worked)
     for culprit in _suspects(tried, trap.cause):
@@ -119,12 +129,16 @@ def trap_at(failure: Turn, worked: str = "") -> Trap:
     """Whether or not `worked` is like the command that failed."""
     cause = failure_in(failure.text)
     suspects = _suspects(_doings(failure.command), cause)
-    return Trap(cause, failure.command[:_LONGEST_LINE], next(iter(suspects), ()), worked[:_LONGEST_LINE])
+    return Trap(
+        cause, failure.command[:_LONGEST_LINE], next(iter(suspects), ()), worked[:_LONGEST_LINE]
+    )
 
 
 def is_slip(failed: str, worked: str) -> bool:
     """Whether the two lines differ by no more than a typo or a path."""
-    first, second = ([word for words in _doings(line) for word in words] for line in (failed, worked))
+    first, second = (
+        [word for words in _doings(line) for word in words] for line in (failed, worked)
+    )
     return _is_slip(first, second)
 
 

@@ -38,13 +38,15 @@ _NEGATIONS = word_set(
     لا नहीं 안 못 않는다 않습니다 마세요 금지"""
 )
 # Scripts without spaces have their grammar inside the run of characters.
-_UNSPACED_DENIAL = re.compile("不再|不要|不能|不用|不得|禁止|[不没沒别勿]|ない|ません|ではなく|ไม่|อย่า|ห้าม")
+_UNSPACED_DENIAL = re.compile(
+    "不再|不要|不能|不用|不得|禁止|[不没沒别勿]|ない|ません|ではなく|ไม่|อย่า|ห้าม"
+)
 _UNSPACED_GRAMMAR = re.compile(
     "[\u3041-\u309f]+|[现現]在|已[经經]|以[后後]|今[后後]|改[为為成到]?|[变變][为為成更]|[每毎]|[的了是在于於请請都要]"
 )
 _UNSPACED_CLAUSE = re.compile(f"[。、]|(?<=[{UNSPACED}])[,;!?]")
 _UNSPACED_DAY = re.compile("(?:周|週|星期|礼拜)([一二三四五六日天])|週?([月火水木金土日])曜日?")
-_WEEK = "monday tuesday wednesday thursday friday saturday sunday sunday".split()
+_WEEK = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "sunday"]
 _DAY_NAMES = dict(zip("一二三四五六日天", _WEEK, strict=True)) | dict(
     zip("月火水木金土", _WEEK, strict=False)
 )

@@ -9,11 +9,16 @@ from spacekeeper.learning.builtin.corrections import Correction, find_correction
 from spacekeeper.learning.builtin.cues import CUES, HABIT, STANDING
 from spacekeeper.learning.builtin.features import normalised, sentence_features
 from spacekeeper.learning.builtin.remarks import Remark, remarks
-from spacekeeper.learning.builtin.strength import Work, is_brief, is_correction, is_plain, is_standing
+from spacekeeper.learning.builtin.strength import (
+    Work,
+    is_brief,
+    is_correction,
+    is_plain,
+    is_standing,
+)
 from spacekeeper.learning.parts import Part
 from spacekeeper.learning.reader import Candidate, Dropped, Known, Reading, Related
 from spacekeeper.learning.similarity import already_says, differs_in_detail, swaps_a_name
-from spacekeeper.learning.wording import wording
 from spacekeeper.models.embedder import Embedder
 
 MOST_PICKS = 5
@@ -23,8 +28,8 @@ TOO_MANY = "The built-in reader keeps only its surest few."
 _CORRECTION_ALLOWANCE = 2.5
 _CONTEXT_ALLOWANCE = 2.5
 _SEQUEL_ALLOWANCE = 1.0
-_SURE = 1.0  # What a statement needs that nothing marks as lasting.
-_RECURRING_ALLOWANCE = 1.5
+_SURE = 0.5  # What a statement needs that nothing marks as lasting.
+_RECURRING_ALLOWANCE = 3.0
 _SAME_POINT, _SAID_AGAIN = 0.8, 0.75
 _LIKE_REJECTED, _REJECTED_PENALTY = 0.6, 2.5
 
@@ -112,7 +117,14 @@ class BuiltinReader:
             margin = max(margin, self.margin(remark.previous))
         if margin > 0 and self._is_like_rejected(text):
             margin -= _REJECTED_PENALTY
-        if quote and margin > 0 and (is_standing(remark) or (margin > _SURE and work.is_news(remark))):
+        if (
+            quote
+            and margin > 0
+            and (
+                is_standing(remark)
+                or (margin > _SURE and work.is_news(replace(remark, text=quote)))
+            )
+        ):
             return self._new(remark, quote, margin, related)
         return None
 
@@ -121,8 +133,7 @@ class BuiltinReader:
         if not is_correction(remark) or is_dependent(remark.text):
             return None
         margin = self.margin(remark.text)
-        is_denial = bool(wording(remark.text).denied)
-        if margin <= (-_RECURRING_ALLOWANCE if is_denial else 0) or self._is_like_rejected(remark.text):
+        if margin <= -_RECURRING_ALLOWANCE or self._is_like_rejected(remark.text):
             return None
         pick = self._new(remark, remark.text, margin, related)
         return replace(pick, candidate=replace(pick.candidate, type="preference"))

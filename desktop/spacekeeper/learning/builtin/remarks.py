@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
+from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.builtin.clauses import without_request
 from spacekeeper.learning.builtin.cues import CHANGE, HABIT, PASSING, STANDING
 from spacekeeper.learning.parts import Part
@@ -28,19 +30,19 @@ class Remark:
     previous: str  # The sentence just before it, if only spaces are between them.
     answers: str  # The end of the assistant's turn before it.
     turn_length: int  # In sentences.
+    interrupts: bool  # The person stopped a command to say it.
 
 
 def remarks(part: Part) -> Iterator[Remark]:
-    answers = "".join(turn.text for turn in part.earlier[-1:] if turn.speaker == "assistant")
-    for turn in part.pieces:
-        if turn.speaker == "assistant":
-            answers = turn.text[-_CONTEXT:]
-        elif turn.speaker == "person":
-            yield from _remarks(without_pasted(turn.text), turn.text, answers)
-            answers = ""
+    previous = [*part.earlier[-1:]] or [Turn("injected", "")]
+    for before, turn in pairwise([*previous, *part.pieces]):
+        if turn.speaker == "person":
+            yield from _remarks(turn.text, before)
 
 
-def _remarks(own: str, whole: str, answers: str) -> Iterator[Remark]:
+def _remarks(whole: str, before: Turn) -> Iterator[Remark]:
+    own = without_pasted(whole)
+    answers = before.text[-_CONTEXT:] if before.speaker == "assistant" else ""
     spans = sentences(own)
     previous, previous_end = "", 0
     for span in spans:
@@ -53,7 +55,13 @@ def _remarks(own: str, whole: str, answers: str) -> Iterator[Remark]:
         is_piece = own[around] != whole[around] and not (text[0].isupper() and text[-1] in ".!")
         if _is_statement(text) and not is_piece:
             is_adjacent = not whole[previous_end : span.start].strip(" ")
-            yield Remark(text, previous if is_adjacent else "", answers, len(spans))
+            yield Remark(
+                text=text,
+                previous=previous if is_adjacent else "",
+                answers=answers,
+                turn_length=len(spans),
+                interrupts=bool(before.command),
+            )
         previous, previous_end = sentence, span.end
 
 

@@ -38,7 +38,7 @@ class Work:
         words = wording(remark.text).words
         said = self._said_before(remark)
         new = [word for word in words if word not in self._seen and word not in said]
-        return len(new) >= _LEAST_NEWS * len(words)
+        return len(new) >= max(_LEAST_NEWS * len(words), _FEWEST_WORDS)
 
     @cached_property
     def _seen(self) -> str:
@@ -73,16 +73,16 @@ def is_plain(remark: Remark) -> bool:
 
 def is_correction(remark: Remark) -> bool:
     """It tells the agent to do otherwise. Said once, that may be about this task alone."""
-    text = as_memory(remark.text)
-    is_order = CUES["request"].match(text) or CUES["taste"].match(text)
-    is_against = wording(remark.text).denied or (remark.answers and is_order)
+    said = wording(remark.text)
+    is_against = said.denied or remark.interrupts or remark.text.lower().startswith("no, ")
     unsettled = [cue for cue in _UNSETTLED if cue != "pointing"]
-    return bool(is_against) and is_brief(remark) and not _has_cue(text, unsettled)
+    is_settled = len(said.words) >= _FEWEST_WORDS and not _has_cue(remark.text, unsettled)
+    return bool(is_against) and is_settled and is_brief(remark)
 
 
 def is_brief(remark: Remark) -> bool:
     words = wording(remark.text).words
-    return remark.turn_length <= _SHORT_TURN and _FEWEST_WORDS <= len(words) <= _MOST_WORDS
+    return remark.turn_length <= _SHORT_TURN and len(words) <= _MOST_WORDS
 
 
 def _opens_for_good(clause: str) -> bool:
@@ -91,4 +91,5 @@ def _opens_for_good(clause: str) -> bool:
 
 
 def _has_cue(text: str, names: Sequence[str]) -> bool:
-    return any(CUES[name].search(text) for name in names)
+    unscoped = CUES["scope"].sub("", text)  # "In this repo" points at nothing that passes.
+    return any(CUES[name].search(unscoped) for name in names)
