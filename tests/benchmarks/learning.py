@@ -15,8 +15,6 @@ from spacekeeper.models.downloads import download
 from spacekeeper.models.embedder import FILES
 from tests.support.reading import kept_from, turns_of
 
-AIMS = {"precision": 0.85, "recall": 0.65, "updates": 0.6, "quiet": 0.9}
-
 
 def proposals_for(job, reader):
     memories = [Known(str(index), "", text) for index, text in enumerate(job["memories"])]
@@ -41,7 +39,7 @@ def main():
     elapsed = time.perf_counter() - started
     reader.close()
     for name, value in score(jobs, proposals)._asdict().items():
-        print(f"{name:10} {value:.2f}  (aim {AIMS[name]:.2f})")
+        print(f"{name:10} {value:.2f}")
     print(f"{len(jobs)} jobs, {1000 * elapsed / len(jobs):.0f} ms a job")
 
 

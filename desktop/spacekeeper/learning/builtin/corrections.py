@@ -11,14 +11,20 @@ from spacekeeper.learning.builtin.features import correction_features
 from spacekeeper.learning.builtin.remarks import Remark
 from spacekeeper.learning.reader import Known, Related
 from spacekeeper.learning.revising import replace_statement, replaceable
-from spacekeeper.learning.sentences import Span
-from spacekeeper.learning.similarity import already_says, is_sibling, overlap, share_found
+from spacekeeper.learning.sentences import Span, sentences
+from spacekeeper.learning.similarity import (
+    already_says,
+    is_revision,
+    is_sibling,
+    overlap,
+    share_found,
+)
 from spacekeeper.learning.wording import wording
 
 _STATEMENTS_TRIED = 3  # Of each memory.
 _NAMED = 0.5  # The share of a statement's words by which it counts as named.
+_CLOSE, _VERY_CLOSE = 0.5, 0.6  # In meaning.
 _NAMED_BONUS = 3.0
-_UNANNOUNCED_PENALTY = 2.0  # A wrong update overwrites something true.
 _DETAILS = (
     re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day", re.IGNORECASE),
     re.compile(r"\d+(?:[.:,]\d+)*(?: ?[ap]m\b)?"),
@@ -58,14 +64,15 @@ def find_correction(
             return None
         if is_sibling(old, text) and not announces_change:
             continue
+        is_other = announces_change or is_revision(old, text) or _changes_figure(old, text)
+        if not (is_other and _is_about(old, text, context, closeness(old, text))):
+            continue
         features = correction_features(old, text, closeness(old, text))
         margin = shipped("corrections").margin(features | {"change": float(announces_change)})
         named = min(1, share_found(old, context) / _NAMED)
         margin += named * _NAMED_BONUS
         if named == 1 and is_dependent(remark.text):
             margin = max(margin, _NAMED_BONUS)  # "It" can only be what was just named.
-        if not announces_change and not features["revision"] and not _changes_figure(old, text):
-            margin -= _UNANNOUNCED_PENALTY
         if margin > 0:
             found.append(Correction(memory, span, margin))
     return max(found, key=lambda correction: correction.margin, default=None)
@@ -85,6 +92,17 @@ def with_new_detail(old: str, sentence: str) -> str | None:
         if news:
             revised = re.sub(rf"(?<![\d.]){re.escape(olds[0])}(?!\d)", news[0], revised)
     return revised if revised != old else None
+
+
+def _is_about(old: str, new: str, context: str, closeness: float) -> bool:
+    """A wrong update overwrites something true, so sharing a subject is not enough."""
+    if share_found(old, new) > _NAMED:
+        return True
+    if closeness > _VERY_CLOSE and CHANGE.search(new.replace(" now", "")):
+        return True
+    is_just_said = any(share_found(old, span.of(context)) >= _NAMED for span in sentences(context))
+    has_new_detail = _changes_figure(old, new) or (is_dependent(new) and with_new_detail(old, new))
+    return bool(has_new_detail) and (is_just_said or closeness > _CLOSE)
 
 
 def _changes_figure(old: str, new: str) -> bool:

@@ -13,6 +13,7 @@ from spacekeeper.learning.builtin.strength import (
     Work,
     is_brief,
     is_correction,
+    is_order,
     is_plain,
     is_standing,
 )
@@ -28,7 +29,6 @@ TOO_MANY = "The built-in reader keeps only its surest few."
 _CORRECTION_ALLOWANCE = 2.5
 _CONTEXT_ALLOWANCE = 2.5
 _SEQUEL_ALLOWANCE = 1.0
-_SURE = 0.5  # What a statement needs that nothing marks as lasting.
 _RECURRING_ALLOWANCE = 3.0
 _SAME_POINT, _SAID_AGAIN = 0.8, 0.75
 _LIKE_REJECTED, _REJECTED_PENALTY = 0.6, 2.5
@@ -117,16 +117,11 @@ class BuiltinReader:
             margin = max(margin, self.margin(remark.previous))
         if margin > 0 and self._is_like_rejected(text):
             margin -= _REJECTED_PENALTY
-        if (
-            quote
-            and margin > 0
-            and (
-                is_standing(remark)
-                or (margin > _SURE and work.is_news(replace(remark, text=quote)))
-            )
-        ):
-            return self._new(remark, quote, margin, related)
-        return None
+        if not quote or margin <= 0:
+            return None
+        whole = replace(remark, text=quote)
+        is_fact = is_plain(whole) and not is_order(whole) and work.is_news(whole)
+        return self._new(remark, quote, margin, related) if is_fact or is_standing(remark) else None
 
     def _correction(self, remark: Remark, related: Related) -> _Pick | None:
         """One that counts only if it recurs."""

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.learning.builtin.clauses import as_memory
-from spacekeeper.learning.builtin.cues import CUES, REMEMBER, STANDING
+from spacekeeper.learning.builtin.cues import CUES, STANDING
 from spacekeeper.learning.builtin.remarks import Remark
 from spacekeeper.learning.wording import wording
 
@@ -24,6 +24,12 @@ _OF_THE_TASK = (*_UNSETTLED, "wish", "interface", "ongoing")
 _CLAUSE = re.compile(r"[,;:] (?:and |but |so )?| [-–—] | and ")
 # Such as `getUser`, `user_id`, `--json`, `#12` and `src/main.c`.
 _OF_THE_CODE = re.compile(r"\b[a-z]+[A-Z]|\w_\w|(?<!\S)(?:--?|[#@/])\w|\w\(|/\S*\.\w")
+_ORDER = re.compile(rf"{CUES['request'].pattern}|don't|do not|stop", re.IGNORECASE)
+_TO_REMEMBER = re.compile(
+    r"(?:\w+,? )?(?:remember|keep in mind|bear in mind)(?: that\b|(?: this)?[,:])"
+    r"|for (?:the record|future reference)",
+    re.IGNORECASE,
+)
 _SAYS_FOR_GOOD = re.compile(r"\b(?:from now on|going forward|in future)\W*$", re.IGNORECASE)
 
 
@@ -56,13 +62,13 @@ class Work:
 
 
 def is_standing(remark: Remark) -> bool:
-    """The person says that it is for good, and says so first."""
-    text = remark.text
-    clauses = [as_memory(clause) for clause in (text, *_CLAUSE.split(text)[:2]) if clause]
-    if _SAYS_FOR_GOOD.search(text) or REMEMBER.match(text) or any(map(_opens_for_good, clauses)):
+    """The person says that it is for good, at the start of a clause or at the very end."""
+    text, clauses = remark.text, _clauses(remark.text)[:3]
+    is_declared = _SAYS_FOR_GOOD.search(text) or _TO_REMEMBER.match(text)
+    if is_declared or any(map(_opens_for_good, clauses)):
         return not _has_cue(text, ("supposing", "enquiring", "hearsay", "trouble", "ongoing"))
-    is_rule = CUES["rule_opening"].search(text)
-    return bool(is_rule) and is_brief(remark) and not _has_cue(text, (*_UNSETTLED, "interface"))
+    is_rule = any(CUES["rule_opening"].match(clause) for clause in clauses)
+    return is_rule and is_brief(remark) and not _has_cue(text, (*_UNSETTLED, "interface"))
 
 
 def is_plain(remark: Remark) -> bool:
@@ -71,18 +77,28 @@ def is_plain(remark: Remark) -> bool:
     return is_brief(remark) and not _has_cue(text, _OF_THE_TASK) and not _OF_THE_CODE.search(text)
 
 
+def is_order(remark: Remark) -> bool:
+    """An order is for the task at hand, unless it is marked as standing or it recurs."""
+    return any(_ORDER.match(clause) for clause in _clauses(remark.text))
+
+
 def is_correction(remark: Remark) -> bool:
     """It tells the agent to do otherwise. Said once, that may be about this task alone."""
     said = wording(remark.text)
-    is_against = said.denied or remark.interrupts or remark.text.lower().startswith("no, ")
+    is_against = remark.interrupts or remark.text.lower().startswith("no, ")
+    is_against = is_against or bool(wording(remark.text.replace(" to stop ", " ")).denied)
     unsettled = [cue for cue in _UNSETTLED if cue != "pointing"]
     is_settled = len(said.words) >= _FEWEST_WORDS and not _has_cue(remark.text, unsettled)
-    return bool(is_against) and is_settled and is_brief(remark)
+    return is_against and is_settled and is_brief(remark)
 
 
 def is_brief(remark: Remark) -> bool:
     words = wording(remark.text).words
     return remark.turn_length <= _SHORT_TURN and len(words) <= _MOST_WORDS
+
+
+def _clauses(text: str) -> list[str]:
+    return [as_memory(clause) for clause in _CLAUSE.split(text) if clause.strip()]
 
 
 def _opens_for_good(clause: str) -> bool:
