@@ -11,10 +11,12 @@ from spacekeeper.agents.history import earlier_jobs
 from spacekeeper.agents.transcripts import open_transcript
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.background_model import CHARACTERS_PER_TOKEN
+from spacekeeper.learning.digest import digest
 from spacekeeper.learning.exclusions import Exclusions
 from spacekeeper.learning.job_id import id_of
 from spacekeeper.learning.jobs import Job, Jobs
 from spacekeeper.learning.learning import Learned, Learning
+from spacekeeper.learning.parts import parts
 from spacekeeper.learning.stoppage import MOST_FAILED
 from spacekeeper.models.failures import HOLDS
 from spacekeeper.store.store import Store
@@ -23,6 +25,7 @@ from spacekeeper.text.lines import counted
 # A request also carries the instructions and related memories, and gets a reply.
 _CHARACTERS_PER_REQUEST = 20_000
 _TOKENS_PER_REQUEST = 900
+_CHARACTERS_PER_LINE = 20
 
 
 @dataclass
@@ -133,11 +136,14 @@ class Earlier:
                 return
         transcript = open_transcript(found.path, found.session)
         Exclusions.of(self._store).require_none(job_id, transcript.folder)
-        yield job.size - job.read if job else 0
+        if job and job.read < job.size:
+            yield (
+                sum(part.size for part in parts(self._jobs.turns(job_id), job.read, job.size)) or 1
+            )
         last_place = self._jobs.last_place(job) if job else 0
-        for turn in transcript.turns:
-            if turn.place > last_place and turn.speaker != "injected":
-                yield turn.size
+        for whole, shown in digest(transcript.turns):
+            if whole.place > last_place and whole.speaker != "injected":
+                yield shown.size + _CHARACTERS_PER_LINE if shown else 1
 
 
 def _tokens_for(characters: int) -> int:
