@@ -7,6 +7,7 @@ import stat
 import pytest
 
 from spacekeeper import Space, SpaceError
+from spacekeeper.store.git_program import run_git
 from spacekeeper.sync.folders import remove_folder
 from spacekeeper.sync.merging import Merging
 from spacekeeper.sync.remote import Choices, mirror_folder, remote_of
@@ -214,3 +215,10 @@ def test_read_only_objects_are_removed_where_that_stops_deletion(ana, monkeypatc
     monkeypatch.setattr(os, "unlink", as_on_windows)
     ana.sync.purge()
     assert not mirror_folder(ana.path).exists()
+
+
+def test_git_speaks_english_whatever_the_locale(ana, monkeypatch):
+    monkeypatch.setenv("LANGUAGE", "de")
+    monkeypatch.setenv("LC_ALL", "de_DE.UTF-8")
+    alias = "alias.locale=!echo $LC_ALL.$LANGUAGE"
+    assert run_git(mirror_folder(ana.path), lambda *_: None, "-c", alias, "locale") == "C.\n"

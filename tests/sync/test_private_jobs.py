@@ -9,6 +9,7 @@ import pytest
 
 from spacekeeper import Space
 from spacekeeper.models.base import ModelChoice
+from spacekeeper.skills.writer import Why
 from tests.support import mcp_client
 from tests.support.conversations import Conversation
 from tests.support.doors import Cli
@@ -182,3 +183,15 @@ def test_what_an_earlier_version_stored_and_had_not_sent_becomes_private(team):
     assert leaked(team, "resignation", "divorce", "oncology", "Otto") == ["Otto"]
     assert ana.sync.run().summary == "Already up to date."
     assert_whole(ana)
+
+
+def test_a_skills_reason_goes_without_the_jobs_words(team, ana, ben, learn):
+    ana.skills.new("report")
+    job = learn().job
+    why = Why(f"Corrected in “{job.title}”: {QUOTE}, use a table", job.run)
+    proposed = team.open("Ana", agent="reader").skills.write("report", "a.md", "Tables.\n", why=why)
+    ana.inbox.apply(proposed.id)
+    assert TITLE in ana.log(1)[0].reason
+    ana.sync.run(), ben.sync.run()
+    assert text(ben, "skills/report/a.md") == "Tables.\n"
+    assert leaked(team, "resignation", QUOTE) == []

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 
 from spacekeeper.errors import SpaceError
-from spacekeeper.store.history import branch_of, name_of
+from spacekeeper.store.history import History, branch_of, name_of
 from spacekeeper.store.store import Store
-from spacekeeper.sync.mirror import Mirror
 from spacekeeper.sync.remote import mirror_folder, remote_of
 from spacekeeper.sync.state import State
 
+MEMORY_MOVE = "memory.transfer"  # The action that takes a memory out of the space.
 _CONSEQUENCE = "The remote's history keeps it, and so may your teammates' machines."
 
 
 def warnings_for_files(store: Store, paths: Iterable[str]) -> tuple[str, ...]:
     """Under their earlier names too."""
 
-    def has_any(mirror: Mirror) -> bool:
+    def has_any(mirror: History) -> bool:
         trees = {branch: mirror.tree_of(head) for branch, head in mirror.heads().items()}
         names = (version.touch.path for path in paths for version in store.timeline.versions(path))
         return any(mirror.trees.file(trees.get(branch_of(name)), name_of(name)) for name in names)
@@ -25,7 +25,7 @@ def warnings_for_files(store: Store, paths: Iterable[str]) -> tuple[str, ...]:
 
 
 def warnings_for_change(store: Store, change: str) -> tuple[str, ...]:
-    def has_it(mirror: Mirror) -> bool:
+    def has_it(mirror: History) -> bool:
         for head in mirror.heads().values():
             commit: str | None = head
             while commit:
@@ -37,8 +37,8 @@ def warnings_for_change(store: Store, change: str) -> tuple[str, ...]:
     return _warnings(store, has_it)
 
 
-def _warnings(store: Store, is_sent: Callable[[Mirror], bool]) -> tuple[str, ...]:
-    with closing(Mirror(mirror_folder(store.root))) as mirror, suppress(SpaceError):
+def _warnings(store: Store, is_sent: Callable[[History], bool]) -> tuple[str, ...]:
+    with closing(History(mirror_folder(store.root))) as mirror, suppress(SpaceError):
         if mirror.heads():
             return (f"It had been sent already. {_CONSEQUENCE}",) if is_sent(mirror) else ()
     remote = remote_of(store)

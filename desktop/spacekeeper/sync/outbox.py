@@ -5,12 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from spacekeeper.review.inbox import MOVE
+from spacekeeper.review.inbox import MOVE as PROPOSAL_MOVE
+from spacekeeper.sync.delivery import MEMORY_MOVE
 from spacekeeper.sync.privacy import Privacy
 from spacekeeper.sync.standing import Pair, Standing, Told
 from spacekeeper.text.lines import counted
 
 _UNDOS = ("undo", "redo")
+_WITHDRAWALS = (*_UNDOS, MEMORY_MOVE, PROPOSAL_MOVE)
 _GIVING_WAY = ("sync.yield", "sync.settle")
 # The file gets no version in this commit, unless it is the last to touch it.
 _NO_STEP: Pair = (None, None)
@@ -60,13 +62,14 @@ class Outbox:
 
     def _note_gone(self, told: Told) -> None:
         revision, moves = told.message.revision, told.message.moves
+        # A teammate's deletion hides nothing of ours. After a purge only its action tells.
         is_made_here = revision.revision == told.commit or told.commit in self._outgoing
-        if not is_made_here or revision.action in _GIVING_WAY:
+        if not (is_made_here or revision.action in _WITHDRAWALS) or revision.action in _GIVING_WAY:
             return
         deleted = {path for path, (_, after) in told.files.items() if not after}
         deleted -= {old for new, old in moves.items() if new not in self._gone}
         # A proposal that was decided is part of the team's record, unless what it gave is gone.
-        if revision.action not in (MOVE, *_UNDOS) and self._gone.isdisjoint(told.files):
+        if revision.action not in _WITHDRAWALS and self._gone.isdisjoint(told.files):
             deleted = {path for path in deleted if not path.startswith("proposals/")}
         self._gone |= {path for path in deleted if self._writes[path]}
 

@@ -12,6 +12,7 @@ from spacekeeper.store.paths import below
 from spacekeeper.store.secrets.gate import as_text
 from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document
+from spacekeeper.text.lines import one_line
 
 _RUN = re.compile(rb"runs/(?:\d{4}-\d\d[-\d]*/)?\d{4}-\d\d-\d\d-[-\w\x80-\xff]+\.md")
 _MESSAGE = re.compile(r"threads/[^/]+/messages/.+")
@@ -137,7 +138,9 @@ class Privacy:
         query = "SELECT path, after FROM touches WHERE path > ? AND path < ? AND after NOT NULL"
         versions = store.cache.db.execute(query, below("runs")).fetchall()
         facts = (run_file.facts(store, content_hash) for _, content_hash in versions)
-        return {fact.title for fact in facts if fact.title and not self._jobs.get(fact.job)}
+        return {
+            one_line(fact.title) for fact in facts if fact.title and not self._jobs.get(fact.job)
+        }
 
     @cached_property
     def _calls(self) -> Mapping[str, str]:

@@ -57,7 +57,8 @@ def untitle_private_runs(store: Store, stand: Callable[[], Standing]) -> None:
     """Run files were once all named after their jobs' titles, and files that travel cite them."""
     with store.writing():
         standing = stand()
-        privacy = Privacy(store, standing.theirs)
+        # One that a teammate has just removed from the remote was sent, too.
+        privacy = Privacy(store, lambda path: standing.theirs(path) or standing.base(path))
         if not privacy.titled_runs:
             return
         store.catch_up()
@@ -66,8 +67,9 @@ def untitle_private_runs(store: Store, stand: Callable[[], Standing]) -> None:
         runs = {run: draft.free_path(privacy.untitled_name(run)) for run in here}
         for old, new in runs.items():
             draft.move(old, new)
-        citing = stand().differing.keys() - unrecorded - runs.keys()
-        _rewrite(draft, sorted(citing), privacy.without_titles)
+        standing = stand()
+        unsent = {p for p, (ours, _) in standing.differing.items() if ours != standing.base(p)}
+        _rewrite(draft, sorted(unsent - unrecorded - runs.keys()), privacy.without_titles)
         _land_renaming(store, draft, runs, "Took private jobs' titles out of their files' names")
 
 

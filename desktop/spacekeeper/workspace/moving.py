@@ -22,11 +22,11 @@ from spacekeeper.store.change import Change, Edit, Outcome, new_id
 from spacekeeper.store.draft import Draft, folder_with_room
 from spacekeeper.store.store import Store
 from spacekeeper.sync import delivery
+from spacekeeper.sync.delivery import MEMORY_MOVE
 from spacekeeper.text.front_matter import Document
 from spacekeeper.text.lines import counted
 from spacekeeper.workspace.places import title_of
 
-MEMORY_MOVE = "memory.transfer"
 MOVES = (MEMORY_MOVE, PROPOSAL_MOVE)
 
 

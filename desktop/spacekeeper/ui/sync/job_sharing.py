@@ -36,7 +36,7 @@ class JobSharing(QWidget):
     def show_job(self, job: Job, is_private: bool, shared_projects: Mapping[str, str]) -> None:
         self._job, self._is_private = job, is_private
         self._shared_project = shared_projects.get(job.project, "")
-        self.state.setText("Private to this machine" if is_private else "Shared when you sync")
+        self.state.setText("Private job" if is_private else "Shared job")
         self.job_link.setText("Share this job…" if is_private else "Make private")
         self.project_link.setText(
             "Stop sharing the project" if self._shared_project else "Share the project…"
