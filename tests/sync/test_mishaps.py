@@ -218,7 +218,7 @@ def test_read_only_objects_are_removed_where_that_stops_deletion(ana, monkeypatc
 
 
 def test_git_speaks_english_whatever_the_locale(ana, monkeypatch):
-    monkeypatch.setenv("LANGUAGE", "de")
-    monkeypatch.setenv("LC_ALL", "de_DE.UTF-8")
+    monkeypatch.setenv("LANGUAGE", "tlh")
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
     alias = "alias.locale=!echo $LC_ALL.$LANGUAGE"
     assert run_git(mirror_folder(ana.path), lambda *_: None, "-c", alias, "locale") == "C.\n"

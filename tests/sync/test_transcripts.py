@@ -4,6 +4,7 @@ from tests.support.conversations import Conversation
 def test_a_shared_transcript_keeps_its_commands(ana, ben, tmp_path):
     talk = Conversation(tmp_path / "shop").person("Oil the crane.")
     job = ana.past_jobs.capture(talk.tool("Bash", "", is_error=True, command="winch up").path)
+    ana.sync.sharing.share_job(job.id)
     for space in (ana, ben):
         space.sync.set_remote(space.sync.status().url, transcripts=True)
         space.sync.run()

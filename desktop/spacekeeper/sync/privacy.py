@@ -96,7 +96,11 @@ class Privacy:
         kind, _, name = proposal.actor.partition(":")
         evidence = proposal.summary.evidence
         if evidence.job.startswith("runs/"):
-            return not run_file.is_shared(self._store, evidence.job)
+            if not run_file.is_shared(self._store, evidence.job):
+                return True
+            # It may have been found in one job, with its evidence from another.
+            own = one_line(self._last(evidence.job).get("name"))
+            return self.is_named_in(proposal.reason.replace(f"“{own}”", ""))
         is_of_no_job = evidence.speaker == "document" or proposal.action.startswith("sync.")
         if kind != "agent" or proposal.thread or is_of_no_job:
             return False
