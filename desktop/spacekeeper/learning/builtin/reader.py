@@ -76,7 +76,6 @@ class BuiltinReader:
 
     def close(self) -> None:
         self._vectors.clear()
-        self._embedder.close()
 
     def margin(self, sentence: str) -> float:
         """Above zero, the sentence sounds worth keeping."""
