@@ -44,10 +44,11 @@ class Unsaved:
 
     def keep(self, key: str, unsaved: UnsavedText | None) -> None:
         """None forgets it. A secret in it is masked."""
-        file, mask = self._folder / f"{key}.json", self._store.gate().mask
+        file = self._folder / f"{key}.json"
         if unsaved is None:
             file.unlink(missing_ok=True)
         else:
+            mask = self._store.gate().mask
             masked = unsaved._replace(title=mask(unsaved.title), text=mask(unsaved.text))
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(file, json.dumps(masked).encode(), private=True)
