@@ -11,6 +11,7 @@ from spacekeeper import Space
 from spacekeeper.agents.conversation import Turn
 from spacekeeper.agents.history import earlier_jobs
 from spacekeeper.learning.jobs import line_of
+from spacekeeper.models import embedder
 from spacekeeper.models.base import ModelChoice
 from tests.support.agent_actions import for_programs, shell
 from tests.support.agent_model import Call, Say
@@ -218,6 +219,18 @@ def test_jobs_that_only_begin_alike_are_no_forks(space, talk):
     space.past_jobs.capture(talk.path)
     twin = Conversation(talk.project, "s2").person("Set up the import").agent("Ready.")
     assert space.past_jobs.capture(twin.path).read == 0
+
+
+def test_a_backlog_loads_the_built_in_model_once(space, tmp_path, monkeypatch):
+    loads, load = [], embedder._load
+    monkeypatch.setattr(embedder, "_load", lambda *files: loads.append(files) or load(*files))
+    embedder.shared.cache_clear()
+    space.model.set(ModelChoice("builtin"))
+    for number, rule in enumerate(["squash commits before merging", "bill clients in euros"]):
+        Conversation(tmp_path / "shop", f"s{number}").person(f"From now on, always {rule}.")
+    earlier = space.past_jobs.earlier
+    assert len(earlier.learn(earlier.plan(tmp_path / "shop")).learned) == 2
+    assert len(loads) == 1
 
 
 def test_retry_reads_a_finished_job_again(space, cli, talk):

@@ -66,9 +66,6 @@ class Embedder:
         inputs = {i.name: known.get(i.name, np.zeros_like(ids)) for i in session.get_inputs()}
         return np.asarray(session.run(None, inputs)[0][0], np.float32)
 
-    def close(self) -> None:
-        self._loaded = None
-
 
 @cache
 def shared(kind: str) -> Embedder:
