@@ -90,6 +90,13 @@ class _Proof:
     source: Source
     trap: Trap | None = None
 
+    def supports(self, claim: str) -> bool:
+        if self.trap:  # Commands have few of a sentence's words, so one of them is enough.
+            return overlap(claim, self.trap.text) > 0
+        source = self.source
+        said = (source.quote, source.sentence, f"{source.question} {source.quote}")
+        return any(overlap(claim, words) >= _LEAST_SUPPORT for words in said)
+
     @property
     def evidence(self) -> Evidence:
         return Evidence(
@@ -224,13 +231,7 @@ def _fault(claim: str, proof: _Proof, turns: Sequence[Turn]) -> str | None:
         return SECRET
     if len(claim) > LONGEST_CLAIM:
         return TOO_LONG
-    support = (
-        source.quote,
-        source.sentence,
-        f"{source.question} {source.quote}",
-        proof.evidence.worked,
-    )
-    if all(overlap(claim, said) < _LEAST_SUPPORT for said in support):
+    if not proof.supports(claim):
         return UNSUPPORTED
     is_own = source.speaker == "person" and share_found(claim, source.quote) >= _OWN_WORDS
     if (source.pasted or not is_own or "\n" in claim) and is_copied_output(claim, turns):

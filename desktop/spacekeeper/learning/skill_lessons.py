@@ -105,7 +105,8 @@ class SkillLessons:
                 yield from self._file(name, "edit", document.with_text(text), reason, evidence)
 
     def _procedure(self, job: Job) -> Iterator[Proposal | Dropped]:
-        if len(wording(job.request).words) < 2:
+        is_a_command = job.request.startswith("/")  # Then it has been written down already.
+        if is_a_command or len(wording(job.request).words) < 2:
             return
         alike = [
             other

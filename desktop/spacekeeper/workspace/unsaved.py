@@ -3,9 +3,11 @@
 import json
 from typing import NamedTuple
 
+from spacekeeper.errors import SpaceError
 from spacekeeper.memory.record import LONGEST_TITLE, Memory, headline
 from spacekeeper.store import home
 from spacekeeper.store.disk import write_atomically
+from spacekeeper.store.secrets import detection
 from spacekeeper.store.state_files import read_state
 from spacekeeper.store.store import Store
 from spacekeeper.text.lines import shorten
@@ -40,6 +42,10 @@ class Unsaved:
         files = sorted(self._folder.glob("*.json"), key=lambda file: file.stat().st_mtime)
         loss = "It held text that was typed and not saved. Some of it may still be readable there."
         found = {file.stem: read_state(file, lambda row: UnsavedText(*row), loss) for file in files}
+        for key, unsaved in found.items():
+            if unsaved and (masked := self._masked(unsaved)) != unsaved:
+                found[key] = masked
+                self.keep(key, masked)
         return {key: unsaved for key, unsaved in found.items() if unsaved}
 
     def keep(self, key: str, unsaved: UnsavedText | None) -> None:
@@ -48,7 +54,15 @@ class Unsaved:
         if unsaved is None:
             file.unlink(missing_ok=True)
         else:
-            mask = self._store.gate().mask
-            masked = unsaved._replace(title=mask(unsaved.title), text=mask(unsaved.text))
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_atomically(file, json.dumps(masked).encode(), private=True)
+            write_atomically(file, json.dumps(self._masked(unsaved)).encode(), private=True)
+
+    def _masked(self, unsaved: UnsavedText) -> UnsavedText:
+        return unsaved._replace(title=self._mask(unsaved.title), text=self._mask(unsaved.text))
+
+    def _mask(self, text: str) -> str:
+        try:
+            return self._store.gate().mask(text)
+        except SpaceError:
+            # A locked keyring must not lose typed text. `all` masks it again once it can.
+            return detection.mask(text, detection.find_secrets(text))

@@ -9,6 +9,7 @@ import pytest
 from keyring.errors import KeyringLocked
 
 from spacekeeper import Space
+from spacekeeper.workspace.unsaved import UnsavedText
 from tests.support.connected import brief_from, run_hook, wait_for_worker, wait_until
 from tests.support.file_keyring import FileKeyring
 from tests.support.inspecting import assert_nowhere, drop, problems, refused, texts
@@ -28,6 +29,17 @@ class WindowsKeyring(FileKeyring):
         if len(password.encode("utf-16-le")) > 2560:
             raise OSError(1783, "CredWrite", "The stub received bad data")
         super().set_password(service, name, password)
+
+
+def test_typed_text_is_kept_while_a_value_is_missing_and_masked_afterwards(space, home):
+    space.secrets.add("GATE", VALUE)
+    shutil.rmtree(home / "test-keyring")
+    with Space.open(space.path) as held:
+        held.unsaved.keep("draft", UnsavedText("note", "", f"Say {VALUE} twice.", ""))
+        assert held.unsaved.all()["draft"].text.endswith("twice.")
+        held.secrets.add("GATE", VALUE)
+        assert VALUE not in held.unsaved.all()["draft"].text
+    assert VALUE not in next(home.rglob("draft.json")).read_text()
 
 
 def test_after_a_reset_each_value_is_entered_again_or_dropped(space, cli, home):
