@@ -79,6 +79,20 @@ def test_a_quote_is_checked_against_what_the_digest_left_out(space, server, shop
     assert fact not in prompt(server)
 
 
+def test_a_rewind_while_a_part_is_being_read_loses_no_new_turn(space, server, shop):
+    talk = Conversation(shop).person("Set up the build").agent("Done.")
+    fork = talk.last
+
+    def rewind(_request):
+        space.learning.queue(talk.rewind(fork).person("Use make.").agent("I will.").path)
+        return {"text": {"memories": [{"quote": RULE, "text": RULE}]}}
+
+    server.turns.append(rewind)
+    learned = space.learning.learn(talk.person(RULE).agent("I shall, from now on.").path)
+    assert (learned.proposals, learned.job.reading) == ([], "done")
+    assert "Use make." in prompt(server).partition("<digest>")[2]
+
+
 def test_a_short_answer_is_read_and_checked_with_its_question(space, server, shop):
     talk = Conversation(shop).person("Set up the build").agent("Should I always use pnpm here?")
     space.learning.learn(talk.path)

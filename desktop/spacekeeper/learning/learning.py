@@ -29,7 +29,7 @@ _MOST_REMARKS = 20
 
 
 class _WithdrawnError(Exception):
-    """The job was excluded, its transcript deleted or its reading cancelled, in the meantime."""
+    """Meanwhile the job was excluded, deleted or rewound, or its reading was cancelled."""
 
 
 @dataclass
@@ -154,6 +154,8 @@ class Learning:
                 proposer.filed.add(item)
         with self._store.writing():
             now = self._still_waiting(job.id)
+            if now.size != job.size and not self._still_holds(job.id, part):
+                raise _WithdrawnError
             proposer.file(reading, part.context)
             remarks = tuple(dict.fromkeys([*now.remarks, *reading.remarks]))[:_MOST_REMARKS]
             self._note(learned, proposer.filed, read=part.end, remarks=remarks)
@@ -167,6 +169,13 @@ class Learning:
             proposer.file_repeated_failures([trap for trap in traps if trap not in now.traps])
             has_grown = now.size != begun.size
             self._note(learned, proposer.filed, reading="queued" if has_grown else "done")
+
+    def _still_holds(self, job_id: str, part: Part) -> bool:
+        """Not after a rewind, which moves the places of later turns too."""
+        missing = set(part.context)
+        for turn in self._jobs.turns(job_id):
+            missing.discard(turn)
+        return not missing
 
     def _proposer(self, job: Job) -> Proposer:
         return Proposer(self._store, self._jobs, job, self._model.actor)
