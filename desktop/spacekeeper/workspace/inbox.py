@@ -50,7 +50,7 @@ class JointInbox(Inbox):
         return self._at(proposal.root).is_stale(replace(proposal, root=""))
 
     def later_evidence(self, proposal: Proposal) -> builtins.list[Evidence]:
-        return self._at(proposal.root).later_evidence(proposal)
+        return self._at(proposal.root).later_evidence(replace(proposal, root=""))
 
     def disputed(self, proposal_id: str, review: Review) -> set[int]:
         return self._at(self._root_of(proposal_id)).disputed(proposal_id, review)
