@@ -1,0 +1,1 @@
+"""The model behind tests/sync/test_three_clones.py."""
