@@ -7,11 +7,13 @@ import stat
 import pytest
 
 from spacekeeper import Space, SpaceError
+from spacekeeper.store import clock
 from spacekeeper.store.git_program import run_git
 from spacekeeper.sync.folders import remove_folder
 from spacekeeper.sync.merging import Merging
 from spacekeeper.sync.remote import Choices, mirror_folder, remote_of
 from spacekeeper.sync.state import State
+from tests.support.jobs import eventually
 from tests.support.remotes import text, tracked, write
 
 TOKEN = "ghp_" + "x7Qm2Lp9Rt4Vw8Yz1Bc5Df3Gh6Jk0Nn2Ss4T"
@@ -222,3 +224,49 @@ def test_git_speaks_english_whatever_the_locale(ana, monkeypatch):
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     alias = "alias.locale=!echo $LC_ALL.$LANGUAGE"
     assert run_git(mirror_folder(ana.path), lambda *_: None, "-c", alias, "locale") == "C.\n"
+
+
+def test_what_only_we_write_is_kept_when_an_older_private_folder_comes_back(
+    team, ana, ben, tmp_path
+):
+    scout = team.open("Ana", agent="scout")
+    decided = scout.memory.add("Applied later.").id
+    ana.decisions.record("We sail at dawn.")
+    older = shutil.copytree(ana.path, tmp_path / "older")
+    ana.inbox.apply(decided)
+    scout.memory.add("Still waiting.")
+    ana.decisions.record("We sail at noon.")
+    ana.team_memory.promote(ana.team_memory.propose("Tides matter.").id)
+    ana.close(), scout.close()
+    write(ana.path, {"smriti.md": text(ana, "smriti.md") + "- Slipped in by an editor.\n"})
+
+    ana = older_private_folder(team, older)
+    ana.sync.run(), ben.sync.run()
+    assert "Still waiting." in [proposal.text for proposal in ben.inbox.list()]
+    assert "Applied later." not in [proposal.text for proposal in ben.inbox.list()]
+    assert texts(ben) == ["Applied later."] and "at noon" in text(ben, "decisions/log.md")
+    assert not (ben.path / "smriti.md").exists()
+
+
+def test_a_folder_that_was_a_link_for_a_while_takes_changes_again(team, ana, ben, tmp_path):
+    berth = ana.memory.add("We use berth 1.").id
+    settle(ana, ben)
+    ben.memory.edit(berth, "We use berth 2.")
+    ben.sync.run()
+    folder, away = ana.path / "memory", tmp_path / "away"
+    eventually(lambda: ana.refresh() or ana._store.cache.clean_folders(["memory"]))
+    folder.symlink_to(folder.rename(away), target_is_directory=True)
+    ana.refresh()
+    folder.unlink()
+    away.rename(folder)
+    settle(ana, ben)
+    assert texts(ana) == ["We use berth 2."] and ana.health.report().problems == ()
+
+
+def test_two_repairs_within_a_second_keep_both_histories(team, ana, monkeypatch):
+    moment = clock.now()
+    monkeypatch.setattr(clock, "now", lambda: moment)
+    for _ in range(2):
+        ana.close()
+        ana = repaired(team, None)
+    assert len(list(ana.path.glob(".space/damaged-*"))) == 2

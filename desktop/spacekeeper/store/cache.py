@@ -165,19 +165,24 @@ class Cache:
             with self.transaction() as db:
                 db.executemany("REPLACE INTO clean_folders VALUES (?, ?)", rows)
 
-    def follow(self, history: History) -> None:
-        """Take in the commits that are not here yet, starting afresh if history was replaced."""
+    def follow(self, history: History) -> list[Tracked]:
+        """Take in the commits that are not here yet.
+
+        If history was replaced it starts afresh, and answers with the files that it had before.
+        """
         heads, known = history.heads(), self.heads()
         if heads == known:
-            return
+            return []
         chains = [history.commits_since(b, head, known.get(b)) for b, head in heads.items()]
         if None in chains or known.keys() - heads.keys():
+            former = list(self.files())
             self.clear()
             self.follow(history)
-            return
+            return former
         commits = heapq.merge(*filter(None, chains), key=lambda commit: commit.order)
         masked = (Commit(r._replace(reason=self._mask(r.reason)), t, a) for r, t, a in commits)
         self.add(masked, heads, history, {})
+        return []
 
     def add(
         self,

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -17,7 +17,7 @@ from spacekeeper.store.change import Change, Edit
 from spacekeeper.store.claimed import settle_claimed
 from spacekeeper.store.claims import Claims
 from spacekeeper.store.copies import CONFLICT_COPY, original_of
-from spacekeeper.store.paths import SETTINGS_FILE, is_safe, way_to
+from spacekeeper.store.paths import SETTINGS_FILE, is_safe, link_on_the_way, way_to
 from spacekeeper.store.rules import Outside, rule_for
 from spacekeeper.store.secrets.gate import Gate, SecretError, as_text, describe
 from spacekeeper.store.settings import Settings
@@ -221,6 +221,25 @@ class CatchUp:
             paired.append(replace(edit, moved_from=source) if source not in moved else edit)
             moved.add(source)
         return tuple(paired)
+
+
+def record_own_writes(store: "Store", former: Iterable[Tracked]) -> None:
+    """History has been replaced by an older copy, and `former` is what the newer one held.
+
+    Where only Spacekeeper writes, a file that is still as it was then is no other program's edit.
+    """
+    had, edits = {file.path: file for file in former}, []
+    for path in sorted(had.keys() | {file.path for file in store.cache.files()}):
+        then, known = had.get(path), store.cache.file(path)
+        is_protected = rule_for(path).outside is Outside.PUT_BACK
+        if then != known and is_protected and not link_on_the_way(store.root, path):
+            content, runs = disk.read_if_there(store.root / path), bool(then and then.executable)
+            edit = Edit(path, content, known.hash if known else None, runs)
+            edits += [edit] if edit.hash == (then.hash if then else None) else []
+    if edits:
+        reason = f"Found {counted(len(edits), 'file')} newer than the history that was restored"
+        change = Change(SUPERVISOR, "outside.edit", reason, tuple(edits))
+        store.lander.land(change, already_on_disk=True)
 
 
 def quarantine_memory(store: "Store", path: str, content: bytes, found: str) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from spacekeeper.store import clock
 from spacekeeper.store.paths import EVENT_LOG, PRIVATE_FOLDER
+from spacekeeper.text.names import first_free
 
 DAMAGED = "history_damaged"
 ARRIVING = "history_arriving"
@@ -17,7 +18,8 @@ def set_history_aside(root: Path) -> None:
 
     private = root / PRIVATE_FOLDER
     with filelock.FileLock(private / "lock"):
-        (aside := private / f"damaged-{clock.now():%Y%m%d-%H%M%S}").mkdir()
+        name = f"damaged-{clock.now():%Y%m%d-%H%M%S}"
+        (aside := private / first_free(name, "", lambda n: (private / n).exists())).mkdir()
         for part in (private / "journal", root / EVENT_LOG, private / "history"):
             with suppress(FileNotFoundError):
                 part.rename(aside / part.name)

@@ -22,7 +22,7 @@ from spacekeeper.store.kept import Kept
 from spacekeeper.store.landing import Lander
 from spacekeeper.store.local import LocalState
 from spacekeeper.store.machines import Machines
-from spacekeeper.store.outside import CatchUp
+from spacekeeper.store.outside import CatchUp, record_own_writes
 from spacekeeper.store.paths import PRIVATE_FOLDER, SETTINGS_FILE, way_to
 from spacekeeper.store.recovery import ARRIVING, DAMAGED
 from spacekeeper.store.roots import Roots, name_of, top_names
@@ -306,13 +306,15 @@ class Store:
             self.history.move_heads(lost_heads(self.root, self.history, cached))
         if self.lander.has_unfinished_work():
             self.lander.finish()
-        self._follow_history()
+        former = self._follow_history()
         self._mend_log()
+        if former and self.cache.heads():
+            record_own_writes(self, former)
 
-    def _follow_history(self) -> None:
+    def _follow_history(self) -> list[Tracked]:
         self.history_delay = ""
         try:
-            self.cache.follow(self.history)
+            return self.cache.follow(self.history)
         except SpaceError as error:
             if error.code != DAMAGED or not self.history.is_arriving(error, self.cache.heads()):
                 raise

@@ -96,7 +96,11 @@ def _signatures(
     unchanged = json.dumps([*listing.unchanged])
     for place in places:
         folder, name = f"{place}/", printable(place)
-        if folder not in listing.unchanged or any(f.startswith(folder) for f in listing.digests):
+        has_changed = folder not in listing.unchanged or any(
+            below_it.startswith(folder) for below_it in listing.digests
+        )
+        # A folder that was a link for a while comes back unchanged, and that ends its problem.
+        if has_changed or table == "problems":
             found.update(cache.db.execute(query, (name, *below(name), unchanged)))
     return found
 
