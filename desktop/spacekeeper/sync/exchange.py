@@ -22,7 +22,7 @@ from spacekeeper.sync.pulling import Pulled, Pulling
 from spacekeeper.sync.pushing import Pushing, note_in_history
 from spacekeeper.sync.remote import Choices, Remote, folder_of, mirror_folder
 from spacekeeper.sync.standing import Standing, Told
-from spacekeeper.sync.state import Held, Level, State
+from spacekeeper.sync.state import OUR_SECRET, Held, Level, State
 from spacekeeper.sync.transcripts import Transcripts
 from spacekeeper.sync.yielding import untitle_private_runs
 from spacekeeper.text.lines import counted
@@ -147,11 +147,15 @@ class Exchange:
             elif theirs and held[path].code == "secret":
                 with store.writing():
                     store.gate().allow_file(mirror.content(theirs.hash))
+            elif held[path].code == OUR_SECRET and (ours := store.cache.file(path)):
+                with store.writing():
+                    store.gate().allow_file(store.content(ours))
 
     def _send(self, branches: Sequence[str], contents: Contents, sends: bool) -> None:
         store, state = self._store, self.state
         transcripts = None
         heads, standings, sent = {}, [], set[str]()
+        withheld: dict[str, Held] = {}
         for branch in branches:
             standing = self._standing(branch)
             beside: Files = {}
@@ -167,6 +171,7 @@ class Exchange:
             if sends and pushing.changes:
                 heads[branch] = pushing.write(self.mirror, beside, self._progress)
                 sent |= {told.change for told, _ in pushing.changes}
+            withheld |= pushing.withheld if sends else {}
             standings.append(standing)
         if heads:
             self.mirror.push(self._remote.url, heads, self._progress)
@@ -174,7 +179,7 @@ class Exchange:
         if sends:
             state.held = {
                 p: h for p, h in state.held.items() if h.code or branch_of(p) not in branches
-            }
+            } | withheld
         if transcripts:
             transcripts.note_sent()
         for standing in standings:

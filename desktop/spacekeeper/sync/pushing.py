@@ -8,8 +8,9 @@ from spacekeeper.store.actors import SUPERVISOR
 from spacekeeper.store.change import Change, content_hash
 from spacekeeper.store.commit_message import Message, message_at
 from spacekeeper.store.git_tree import File
+from spacekeeper.store.secrets.detection import Finding
 from spacekeeper.store.secrets.file_names import without_secrets
-from spacekeeper.store.secrets.gate import own_secrets_in
+from spacekeeper.store.secrets.gate import SecretError, own_secrets_in
 from spacekeeper.store.store import Store
 from spacekeeper.store.trees import Files
 from spacekeeper.sync.contents import Contents
@@ -19,7 +20,8 @@ from spacekeeper.sync.privacy import Privacy
 from spacekeeper.sync.progress import Progress
 from spacekeeper.sync.retelling import Line, Retelling
 from spacekeeper.sync.standing import Standing
-from spacekeeper.sync.state import Held
+from spacekeeper.sync.state import OUR_SECRET, Held
+from spacekeeper.text.formats import plain_text
 
 
 class Pushing:
@@ -36,7 +38,23 @@ class Pushing:
 
     @cached_property
     def files(self) -> dict[str, File | None]:
-        """What is to change on the remote. A file that was refused stays there as it is."""
+        """What is to change on the remote."""
+        return {path: file for path, file in self._due.items() if path not in self.withheld}
+
+    @cached_property
+    def withheld(self) -> dict[str, Held]:
+        """The files that would go, but for a key in them."""
+        found = {path: self._unseen_keys(path, file) for path, file in self._due.items()}
+        theirs = self._standing.theirs
+        return {
+            path: Held(theirs(path), theirs(path), OUR_SECRET, SecretError(keys, "It").message)
+            for path, keys in found.items()
+            if keys
+        }
+
+    @cached_property
+    def _due(self) -> dict[str, File | None]:
+        """A file that was refused stays on the remote as it is."""
         standing, held = self._standing, self._held
         files = {
             path: self._without_own(ours)
@@ -82,7 +100,16 @@ class Pushing:
                 if file.hash == content_hash(content)
                 else self._contents.add(content, file.mode)
             )
-        return self._without_own(file)
+        if self._unseen_keys(path, file := self._without_own(file)):
+            raise SpaceError("refused", "It stays on this machine.")
+        return file
+
+    def _unseen_keys(self, path: str, file: File | None) -> list[Finding]:
+        """History may be from before the gate could read anything but plain UTF-8."""
+        content = self._contents.read(file)
+        if content is None or plain_text(path, content) is not None:
+            return []
+        return self._store.gate().findings_in_file(content)
 
     def _without_own(self, file: File | None) -> File | None:
         if file and self._own:

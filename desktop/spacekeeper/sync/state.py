@@ -14,6 +14,8 @@ from spacekeeper.store.state_files import read_derived
 from spacekeeper.store.store import Store
 from spacekeeper.sync.remote import folder_of
 
+OUR_SECRET = "our_secret"  # The code of a file that is held for what this machine's version holds.
+
 
 class Level(NamedTuple):
     """Where a branch and the remote's last held the same Changes."""

@@ -12,6 +12,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.store.change import Problem
 from spacekeeper.sync.progress import Progress
 from spacekeeper.sync.remote import Choices
+from spacekeeper.sync.state import OUR_SECRET
 from spacekeeper.sync.sync import Synced, SyncStatus
 from spacekeeper.text.names import slug
 from spacekeeper.ui import wording
@@ -150,10 +151,12 @@ class SyncPage(Page):
     def _refusals(self, refused: tuple[Problem, ...]) -> QWidget:
         more = len(refused) - _MOST_REFUSED
         about = f"`spacekeeper remote show` lists {more:,} more." if more > 0 else ""
-        section = SettingsSection("Not taken in from the remote", about)
+        section = SettingsSection("Not synced", about)
         for problem in refused[:_MOST_REFUSED]:
-            choices = {"Keep this machine’s": Choices(keep_ours=(problem.path,))}
-            if problem.code == "secret":
+            choices = {}
+            if problem.code != OUR_SECRET:
+                choices["Keep this machine’s"] = Choices(keep_ours=(problem.path,))
+            if problem.code in ("secret", OUR_SECRET):
                 choices["Not a secret"] = Choices(false_alarms=(problem.path,))
             buttons = [Button(name) for name in choices]
             for button, choice in zip(buttons, choices.values(), strict=True):
