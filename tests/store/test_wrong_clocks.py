@@ -1,6 +1,5 @@
 """A wrong clock trims nothing and dates nothing else."""
 
-from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -8,23 +7,10 @@ from unittest.mock import patch
 import pytest
 
 from spacekeeper.learning import jobs
-from spacekeeper.store import clock, landing
-from spacekeeper.team.threads import threads
+from spacekeeper.store import clock
+from tests.support.clocks import clock_off_by
 from tests.support.conversations import Conversation
 from tests.support.remotes import Team, assert_whole, level
-
-
-@contextmanager
-def clock_off_by(days):
-    class Wrong(datetime):
-        @classmethod
-        def now(cls, tz=None):
-            return datetime.now(tz) + timedelta(days)
-
-    with ExitStack() as stack:
-        for module in (clock, landing, threads):
-            stack.enter_context(patch.object(module, "datetime", Wrong))
-        yield
 
 
 def events(space):

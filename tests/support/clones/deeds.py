@@ -24,14 +24,15 @@ def _removed(world, machine, texts, outcome=None):
     return " ".join(sorted(texts))
 
 
-def _pick(chance, records):
+def _pick(machine, chance, area):
     """One of few, so that machines meet; by its markers, as ids differ from run to run."""
 
     def age(record):
         return sorted(int(marker[4:-1]) for marker in markers(record.text))
 
-    ordered = sorted(records, key=age)
-    return chance.choice(ordered[:2] + ordered[-2:]) if ordered else None
+    machine.space.refresh()
+    ordered = sorted(area.list(), key=age)
+    return chance.choice(ordered[:1] * 2 + ordered[-2:] + ordered[-1:]) if ordered else None
 
 
 def add_memory(world, machine, chance):
@@ -41,7 +42,7 @@ def add_memory(world, machine, chance):
 
 
 def edit_memory(world, machine, chance):
-    if memory := _pick(chance, machine.space.memory.list()):
+    if memory := _pick(machine, chance, machine.space.memory):
         marker, kept = world.new_marker(), chance.choice(("", f"{memory.text}\n\n"))
         outcome = machine.space.memory.edit(memory.id, f"{kept}Also {marker}.")
         world.owed -= markers(memory.text) - markers(kept)
@@ -50,13 +51,13 @@ def edit_memory(world, machine, chance):
 
 
 def archive_memory(world, machine, chance):
-    if memory := _pick(chance, machine.space.memory.list()):
+    if memory := _pick(machine, chance, machine.space.memory):
         _removed(world, machine, set(), machine.space.memory.archive(memory.id))
     return memory and memory.path
 
 
 def delete_memory(world, machine, chance):
-    if memory := _pick(chance, machine.space.memory.list()):
+    if memory := _pick(machine, chance, machine.space.memory):
         texts = markers(memory.text, memory.title)
         _removed(world, machine, texts, machine.space.memory.delete(memory.id))
         world.take_back(machine, texts)
@@ -64,7 +65,7 @@ def delete_memory(world, machine, chance):
 
 
 def move_to_user_root(world, machine, chance):
-    if memory := _pick(chance, machine.space.memory.list()):
+    if memory := _pick(machine, chance, machine.space.memory):
         machine.space.workspace.move_memories(memory.id, to="User")
         world.take_back(machine, markers(memory.text, memory.title))
     return memory and memory.path
@@ -78,7 +79,7 @@ def add_line(world, machine, chance):
 
 def change_task(world, machine, chance):
     board, marker = machine.space.board, world.new_marker()
-    if not (task := _pick(chance, board.list())):
+    if not (task := _pick(machine, chance, board)):
         return ""
     if chance.random() < 0.3:
         board.set(task.id, chance.choice(("done", "cancelled")))
@@ -89,7 +90,7 @@ def change_task(world, machine, chance):
 
 def change_context(world, machine, chance):
     record, marker = machine.space.knowledge, world.new_marker()
-    if not (entry := _pick(chance, record.list())):
+    if not (entry := _pick(machine, chance, record)):
         return ""
     if chance.random() < 0.4:
         return _removed(world, machine, markers(entry.text), record.prune(entry.id))
@@ -144,7 +145,9 @@ def delete_outside(world, machine, chance):
 
 def undo(world, machine, chance):
     if not machine.undoable:
-        return ""
+        return (
+            f"first, {chance.choice((add_memory, edit_memory, add_line))(world, machine, chance)}"
+        )
     revision, texts = machine.undoable.pop(chance.choice((-1, -1, 0)))
     machine.space.undo(revision)
     world.taken_back -= machine.on_disk()
@@ -171,23 +174,24 @@ def run_private_job(world, machine, chance):
 
 
 def _job_of(world, machine, chance):
-    jobs = [job for job in world.jobs if job.machine is machine]
-    return chance.choice(jobs) if jobs else None
+    if not any(job.machine is machine for job in world.jobs):
+        run_private_job(world, machine, chance)
+    return chance.choice([job for job in world.jobs if job.machine is machine])
 
 
 def share_job(world, machine, chance):
-    if job := _job_of(world, machine, chance):
-        machine.space.sync.sharing.share_job(job.id)
-        world.personal -= {job.title, job.quote, job.fact}
-    return job and job.title
+    job = _job_of(world, machine, chance)
+    machine.space.sync.sharing.share_job(job.id)
+    world.personal -= {job.title, job.quote, job.fact}
+    return job.title
 
 
 def exclude_job(world, machine, chance):
-    if job := _job_of(world, machine, chance):
-        machine.space.past_jobs.exclude(job.id)
-        world.owed.discard(job.title)
-        world.take_back(machine, {job.title})
-    return job and job.title
+    job = _job_of(world, machine, chance)
+    machine.space.past_jobs.exclude(job.id)
+    world.owed.discard(job.title)
+    world.taken_back |= {job.title, job.quote} - world.ever_sent()
+    return job.title
 
 
 def propose(world, machine, chance):
@@ -201,9 +205,8 @@ def propose(world, machine, chance):
 def decide(world, machine, chance):
     """A job's proposal, or a conflict. The person gives up only what the review shows to go."""
     inbox = machine.space.inbox
-    machine.space.refresh()
-    if not (proposal := _pick(chance, inbox.list())):
-        return ""
+    if not (proposal := _pick(machine, chance, inbox)):
+        return f"first, {chance.choice((propose, run_private_job))(world, machine, chance)}"
     changes = inbox.changes(proposal.id)
     now, then = markers(*(c.before for c in changes)), markers(*(c.after for c in changes))
     files = files_in(machine.folder)

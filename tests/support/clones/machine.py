@@ -37,6 +37,8 @@ class Machine:
         self.days_off = 0
         self.may_be_damaged = False
         self.away = ""  # The folder that is a link, or has vanished.
+        self.overwritten = set()  # In that folder, where no history had them any more.
+        self._was_repaired_meanwhile = False
         self.undoable = []  # Revisions, each with the markers that it wrote.
         self._space = None
 
@@ -70,13 +72,14 @@ class Machine:
         self.close()
         try:
             self._space = Space.repair(self.folder)
+            self._was_repaired_meanwhile = True
         except SpaceError as error:
             if error.code != "not_damaged":
                 raise
 
     def send_away(self, name, *, as_link):
         (self.folder / name).rename(self.home / "away")
-        self.away = name
+        self.away, self._was_repaired_meanwhile = name, False
         if as_link:
             (self.folder / name).symlink_to(self.home / "away", target_is_directory=True)
 
@@ -87,7 +90,10 @@ class Machine:
             if place.is_symlink():
                 place.unlink()
             elif place.exists():
+                before = markers(*files_in(away).values())
                 shutil.copytree(place, away, dirs_exist_ok=True)
+                if self._was_repaired_meanwhile:
+                    self.overwritten |= before - markers(*files_in(away).values())
                 shutil.rmtree(place)
             away.rename(place)
 
@@ -112,4 +118,4 @@ class Machine:
     def in_kept_copies(self):
         said = " ".join(problem.message for problem in self.space.health.report().problems)
         named = (copy for copy in self.folder.glob(".space/kept/*.*") if copy.name in said)
-        return markers(*(copy.read_bytes() for copy in named))
+        return markers(*(c.read_bytes() for c in named if not c.name.endswith("events.log")))

@@ -106,6 +106,7 @@ def restore(world, machine, chance):
     world.owed -= before - after - elsewhere
     # A deed that took a text back may have been on the replaced disk, too.
     world.taken_back -= after
+    machine.space.refresh()
     if kind == "backup":
         machine.space.sync.set_remote(str(world.remote))
     return kind
@@ -125,13 +126,12 @@ def lose_folder(world, machine, chance):
 
 def delete_much(world, machine, chance):
     """A slip in a file manager, and a sync before anybody notices."""
-    machine.bring_back()
-    put_back_losses(world, machine)
+    put_in_order(world, machine)  # Nothing could survive the loss of both files and history.
     texts = markers(*files_in(machine.folder / "memory").values())
     remove_folder(machine.folder / "memory")
     machine.space.sync.run()
     if chance.random() < 0.7:
-        put_back_losses(world, machine)
+        put_in_order(world, machine)
         return "put back"
     for problem in _losses(machine):
         machine.space.health.confirm_loss(problem.id)
@@ -139,7 +139,11 @@ def delete_much(world, machine, chance):
     return "confirmed"
 
 
-def put_back_losses(world, machine):
+def put_in_order(world, machine):
+    """What the Problems page asks of a person."""
+    machine.bring_back()
+    if machine.may_be_damaged:
+        machine.repair()
     machine.space.refresh()
     for problem in _losses(machine):
         machine.space.health.put_back_loss(problem.id)
@@ -147,4 +151,6 @@ def put_back_losses(world, machine):
 
 
 def _losses(machine):
-    return [problem for problem in machine.space.health.report().problems if problem.code == VANISHED]
+    return [
+        problem for problem in machine.space.health.report().problems if problem.code == VANISHED
+    ]

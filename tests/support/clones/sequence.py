@@ -8,14 +8,13 @@ from tests.support.clones import deeds, mishaps
 from tests.support.clones.machine import NEEDS_REPAIR
 from tests.support.clones.world import World
 
-_STEPS = 14
+_STEPS = 13
 _MOST_ROUNDS = 3
 _WRITING = (deeds.add_memory, deeds.edit_memory, deeds.add_line, deeds.edit_outside)
 _MISHAPS = (
     *(mishaps.damage_objects, mishaps.restore) * 2,
     mishaps.damage_ref,
     mishaps.lose_sync_state,
-    mishaps.make_copies,
     mishaps.lose_folder,
     mishaps.delete_much,
     mishaps.die_in_a_sync,
@@ -32,9 +31,18 @@ _THEMES = (
     (mishaps.set_clock, mishaps.trim, deeds.add_line, deeds.change_context),
     (mishaps.make_copies, mishaps.restore, deeds.undo, deeds.delete_outside),
 )
+_REMOVING_A_MEMORY = (deeds.archive_memory, deeds.delete_memory, deeds.move_to_user_root)
+_CLASHING = (
+    *_REMOVING_A_MEMORY,
+    *_WRITING,
+    deeds.change_task,
+    deeds.change_context,
+    deeds.decide,
+    deeds.decide_for_team,
+)
 # With any other error the sequence fails.
 _REFUSALS = {"not_found", "conflict", "stale"}
-_WHILE_AWAY = {"not_a_file"}
+_WHILE_AWAY = {"not_a_file", "vanished"}
 
 
 def steps_of(seed):
@@ -42,10 +50,19 @@ def steps_of(seed):
     chance = random.Random(seed)
     themed = [step for theme in chance.sample(_THEMES, 2) for step in theme]
     kinds = chance.choices((themed, _WRITING, _MISHAPS, [mishaps.sync]), (9, 3, 4, 4), k=_STEPS)
-    return [
-        (chance.choice(kind), chance.choice((0, 0, 0, 0, 1, 1, 2)), chance.getrandbits(32))
-        for kind in kinds
-    ]
+    steps = []
+    for kind in kinds:
+        step, details = chance.choice(kind), chance.getrandbits(32)
+        place = chance.choice((0, 0, 0, 0, 0, 1, 1, 2))
+        steps.append((step, place, details))
+        if step in _CLASHING and chance.random() < 0.3:
+            # A teammate changes the same thing, and syncs first.
+            other = chance.choice([other for other in range(3) if other != place])
+            clash = deeds.edit_memory if step in _REMOVING_A_MEMORY else step
+            steps += [(clash, other, details), (mishaps.sync, other, chance.getrandbits(32))]
+        elif step is not mishaps.make_copies and chance.random() < 0.08:
+            steps.append((mishaps.make_copies, place, details))
+    return steps
 
 
 def play(folder, model, steps, told):
@@ -79,10 +96,7 @@ def _attempt(step, world, machine, chance):
 def _level(world):
     for machine in world.machines:
         with machine.in_use():
-            machine.bring_back()
-            if machine.may_be_damaged:
-                machine.repair()
-            mishaps.put_back_losses(world, machine)
+            mishaps.put_in_order(world, machine)
     for turn, machine in enumerate(world.machines * _MOST_ROUNDS):
         with machine.in_use():
             machine.space.sync.run()

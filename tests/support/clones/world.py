@@ -98,6 +98,7 @@ class World:
             with machine.in_use():
                 sights.append(machine.in_sight())
                 aside |= machine.in_user_root() | machine.in_kept_copies()
+                self.owed -= machine.overwritten
         lost = self.owed - aside.union(*sights)
         assert not lost, f"Acknowledged, and nowhere in sight: {sorted(lost)}"
         stuck = self.owed - self.local - aside - set.intersection(*sights)
