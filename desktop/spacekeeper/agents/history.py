@@ -15,7 +15,7 @@ from spacekeeper.agents.records import Record, Records, as_record, as_string, re
 from spacekeeper.errors import SpaceError
 from spacekeeper.store import agent_homes
 
-__all__ = ["EarlierJob", "earlier_jobs"]
+__all__ = ["EarlierJob", "claude_code_name", "earlier_jobs"]
 
 _RECORDS_TO_A_HEADER = 50
 # Claude Code cuts a longer folder name here, and adds a hash.
@@ -37,8 +37,13 @@ def earlier_jobs(project: Path, agents: Iterable[str] = ()) -> list[EarlierJob]:
     return sorted(found.values(), key=lambda job: (job.modified, job.path))
 
 
+def claude_code_name(project: Path) -> str:
+    """That of the project's folder in Claude Code's home, less the hash that ends a long one."""
+    return re.sub("[^A-Za-z0-9]", "-", str(project))[:_LONGEST_NAME]
+
+
 def _claude_code(project: Path) -> Iterator[EarlierJob]:
-    name = re.sub("[^A-Za-z0-9]", "-", str(project))[:_LONGEST_NAME]
+    name = claude_code_name(project)
     for path in (agent_homes.claude_code() / "projects").glob(f"{name}*/*.jsonl"):
         # The name is ambiguous: `shop-old` begins as `shop/old` does.
         header = _header(path, lambda record: "cwd" in record and "sessionId" in record)

@@ -69,6 +69,8 @@ class Capturing:
             return False
         if job:
             connection.write("capture", job=job.id, run=job.run)
+        else:
+            connection.write("excluded")
         if not self._has_failed:
             connection.succeed("capture")
         return True

@@ -82,6 +82,7 @@ class Connections:
                     project.remove(connection)
                 raise
             self._rounds.sync_skills(connection)
+            self._rounds.look_at_notes(connection, proposes=False)
         return health_of(connection, installed=self.installed()[agent])
 
     def disconnect(self, agent: str, folder: Folder) -> tuple[str, ...]:

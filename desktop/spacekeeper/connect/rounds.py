@@ -1,8 +1,8 @@
-"""A round of the worker: receipts, jobs, skills' copies, and then the reading."""
+"""A round of the worker: receipts, jobs, skills' copies, the reading, and Claude Code's notes."""
 
 from contextlib import suppress
 
-from spacekeeper.connect import installing, project, registry
+from spacekeeper.connect import claude_notes, installing, project, registry
 from spacekeeper.connect.capturing import Capturing
 from spacekeeper.connect.connection import Connection
 from spacekeeper.connect.failures import recorded
@@ -11,6 +11,7 @@ from spacekeeper.connect.skill_copies import SkillCopies
 from spacekeeper.connect.skill_state import skills_revision
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.past_jobs import PastJobs
+from spacekeeper.learning.jobs import Jobs
 from spacekeeper.learning.learning import Learning
 from spacekeeper.skills.skills import Skills
 from spacekeeper.store.claims import Claims
@@ -24,6 +25,7 @@ class Rounds:
         self._skills = skills
         self._past_jobs = past_jobs
         self._learning = learning
+        self._jobs = Jobs(store)
 
     def run(self) -> None:
         store = self._store
@@ -37,6 +39,7 @@ class Rounds:
         for connection, kinds in events.items():
             if kinds - {"tool"}:
                 self.sync_skills(connection)
+                self.look_at_notes(connection, proposes=False)
             # Any agent's start will do, since one whose hooks never run has no start of its own.
             if any({"start", "look"} & kinds for kinds in events.values()):
                 with recorded("search", [connection]):
@@ -48,6 +51,10 @@ class Rounds:
         self._past_jobs.expire()
         with recorded("reading", connections):
             self._read()
+        # After the reading, since the person's own words are better evidence for the same thing.
+        for connection, kinds in events.items():
+            if kinds - {"tool"}:
+                self.look_at_notes(connection, proposes=True)
 
     def take_in(self, connection: Connection) -> set[str]:
         """Empty its queue, and answer with the kinds of event that were in it."""
@@ -67,6 +74,15 @@ class Rounds:
         if jobs := [event for event in events if event["event"] != "look"]:
             connection.write("active", at=jobs[-1]["time"])
         return {event["event"] for event in events}
+
+    def look_at_notes(self, connection: Connection, *, proposes: bool) -> None:
+        if connection.agent != claude_notes.AGENT:
+            return
+        with recorded("notes", [connection]):
+            notes = claude_notes.ClaudeNotes(self._store, self._jobs, connection)
+            notes.leave_earlier_ones()
+            if proposes and self._store.settings.switch("memory.save_after_job"):
+                notes.propose_new_ones()
 
     def refresh_skills(self) -> None:
         for connection in registry.of_space(self._store.root):

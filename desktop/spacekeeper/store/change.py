@@ -43,6 +43,7 @@ class Change:
     undoes: str = ""  # The id of the Change that this one takes back.
     id: str = field(default_factory=new_id)
     is_own_words: bool = False  # It quotes the person, who has switched review off for that.
+    withdraws: bool = False  # The supervisor takes back proposals whose source has changed.
 
 
 class Revision(NamedTuple):

@@ -151,6 +151,9 @@ def _verdict(change: Change, edit: Edit, may_evolve: Callable[[str], bool]) -> M
     verdict = {"person": rule.person, "agent": rule.agent}.get(change.actor.kind, rule.supervisor)
     if verdict is PROPOSE and rule.is_memory and change.is_own_words:
         return APPLY
+    is_withdrawal = change.withdraws and change.actor.kind == "supervisor" and edit.content is None
+    if is_withdrawal and edit.path.startswith("proposals/"):
+        return APPLY
     if verdict is EVOLVE:
         return APPLY if may_evolve(skill_of(edit.path)) else PROPOSE
     if verdict is OWN:

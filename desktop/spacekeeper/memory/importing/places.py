@@ -22,6 +22,16 @@ def places(space: Path) -> list[Place]:
     return [Place(tool, path) for tool, path in _usual(space) if _holds_something(path)]
 
 
+def moved_notes(*settings: Path) -> Path | None:
+    """Claude Code's `autoMemoryDirectory`, from the first of these files that sets it."""
+    for file in settings:
+        with suppress(OSError, ValueError, LookupError, TypeError, RuntimeError):
+            folder = Path(json.loads(file.read_bytes())["autoMemoryDirectory"]).expanduser()
+            if folder.is_absolute():
+                return folder
+    return None
+
+
 def _usual(space: Path) -> Iterator[tuple[str, Path]]:
     claude, codex, gemini = agent_homes.claude_code(), agent_homes.codex(), agent_homes.gemini_cli()
     for folder in (space, space.parent) if (space.parent / ".git").exists() else (space,):
@@ -30,9 +40,8 @@ def _usual(space: Path) -> Iterator[tuple[str, Path]]:
                 yield path.name, path
     yield "Claude Code", claude / "CLAUDE.md"
     yield from (("Claude Code", path) for path in sorted(claude.glob("projects/*/memory")))
-    with suppress(OSError, ValueError, LookupError, TypeError, RuntimeError):
-        moved = json.loads((claude / "settings.json").read_bytes())["autoMemoryDirectory"]
-        yield from [("Claude Code", Path(moved).expanduser())] if moved else []
+    if moved := moved_notes(claude / "settings.json"):
+        yield "Claude Code", moved
     yield "Codex", codex / "AGENTS.md"
     yield "Codex", codex / "memories" / "MEMORY.md"
     yield "Gemini CLI", gemini / "GEMINI.md"
