@@ -1,9 +1,11 @@
-"""The demo space: a small team's files, and a finished job that waits to be read."""
+"""The demo space: a small team's files, and finished jobs that wait to be read."""
 
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from string import Template
 
+from spacekeeper.agents.transcripts import open_transcript
 from spacekeeper.assets import RESOURCES
 from spacekeeper.errors import SpaceError
 from spacekeeper.models.base import ModelChoice
@@ -30,11 +32,20 @@ def create_demo(folder: Path | None = None) -> Space:
             space.team.add(name, role, kind="person")
         space.skills.review("product-page")
         space.model.set(ModelChoice("builtin"))
-        space.learning.queue(RESOURCES / "demo" / "job.json")
+        _queue_jobs(space)
     except BaseException:
         space.close()
         raise
     return space
+
+
+def _queue_jobs(space: Space) -> None:
+    """One on each of the last few days, all with the same failure, and a chat of today."""
+    earlier = sorted((RESOURCES / "demo" / "site-jobs").glob("*.jsonl"), reverse=True)
+    for days_ago, file in enumerate(earlier, 1):
+        started = (datetime.now() - timedelta(days_ago)).isoformat()
+        space.learning.queue(replace(open_transcript(file), started=started))
+    space.learning.queue(RESOURCES / "demo" / "job.json")
 
 
 def _write_files(folder: Path) -> None:

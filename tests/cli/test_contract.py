@@ -115,4 +115,5 @@ def test_with_no_display_the_demo_runs_in_the_terminal(tmp_path, home, monkeypat
     ran = Cli(tmp_path).run()
     assert ran.code == 0
     assert "Update memory" in ran.out
-    assert len(Cli(home / "spacekeeper/Spaces/Demo")("inbox", "list")) == 3
+    assert "New lesson: Use magick, not convert\n  Failed in 3 jobs" in ran.out
+    assert len(Cli(home / "spacekeeper/Spaces/Demo")("inbox", "list")) == 4

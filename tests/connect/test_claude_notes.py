@@ -75,7 +75,7 @@ def test_after_a_job_its_notes_wait_with_no_model_and_are_only_read(claude, spac
     assert [each["job"] for each in listed] == [job["run"]] * 2
     assert cli("memory", "list") == [] and tree(claude.folder) == before
     cli("inbox", "apply", invoices["id"])
-    assert RULE in cli("brief")["text"]
+    assert invoices["title"] in cli("brief")["text"]
 
 
 @pytest.mark.parametrize("decision", ["apply", "reject", "clear"])

@@ -58,10 +58,11 @@ def test_first_run_asks_for_a_name_and_really_reads_the_demo(launch, monkeypatch
     app.fill("Your name", "Noor")
     app.click("Try the demo")
 
-    wait_for(lambda: app.view and len(app.rows("Proposals")) == 3)
+    wait_for(lambda: app.view and len(app.rows("Proposals")) == 4)
+    assert app.rows("Proposals")[0] == "Use magick, not convert"
     space = app.view.session.space
     assert sum(proposal.updates is not None for proposal in space.inbox.list()) == 1
     app.sees("Proposed by the built-in model")
     app.press("A")
     assert space.log(1)[0].actor == "person:Noor"
-    assert len(app.rows("Proposals")) == 2
+    assert len(app.rows("Proposals")) == 3

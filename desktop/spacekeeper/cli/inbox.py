@@ -11,6 +11,7 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
+    from spacekeeper.learning.reader import Dropped
     from spacekeeper.review.choices import Choice
     from spacekeeper.review.proposal import Proposal
     from spacekeeper.space import Space
@@ -49,7 +50,19 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
     if hidden:
         lines.append(f"{len(hidden):,} more. `inbox list --all` shows them.")
     data = [data_of(p) | {"overtaken": overtaken.get(p.id), **_later(space, p)} for p in proposals]
-    return Answer(data, "\n".join(lines) or "Nothing to review.")
+    return Answer(data, "\n".join([*(lines or ["Nothing to review."]), *_unheeded(space)]))
+
+
+def _unheeded(space: Space) -> list[str]:
+    from spacekeeper.learning.unheeded import HEADING, unheeded_in
+
+    found = unheeded_in(space.jobs.list()) if space.actor.is_person else []
+    lines = [f"  “{item.text}”  ({item.summary})" for item in found]
+    return [f"\n{HEADING}:", *lines] if lines else []
+
+
+def line_for(item: Dropped) -> str:
+    return f"{'Not heeded' if item.ignored else 'Dropped'} “{item.text}”: {item.reason}"
 
 
 @commands.in_space("inbox clear")

@@ -82,13 +82,13 @@ def open_window(arguments: Arguments) -> Answer:
     "demo", arg("folder", "an empty folder for it", metavar="DIR", nargs="?", type=Path)
 )
 def demo(arguments: Arguments) -> Answer:
-    """Make a demo space, and read its finished job."""
+    """Make a demo space, and read its finished jobs."""
     from spacekeeper.demo import create_demo
 
     with create_demo(arguments.folder) as space:
         model.download(space, arguments)
-        (job,) = space.jobs.list()
-        read = learning.answer(space.learning.read(job.id))
+        jobs = [space.learning.read(job.id) for job in space.jobs.waiting()]
+        read = learning.answer_for_all(jobs)
         folder = shlex.quote(str(space.path))
         steps = ("inbox list", "inbox apply ID", "memory search WORDS", "brief")
         text = "\n".join(
@@ -99,7 +99,7 @@ def demo(arguments: Arguments) -> Answer:
                 *(f"  {shlex.quote(_program())} {step}" for step in steps),
             ]
         )
-        return Answer(read.data | {"path": str(space.path)}, text)
+        return Answer(learning.answer(jobs[-1]).data | read.data | {"path": str(space.path)}, text)
 
 
 def _program() -> str:

@@ -50,6 +50,10 @@ def learn(space: Space, arguments: Arguments) -> Answer:
     for learned in read:
         if learned.job.error:
             raise SpaceError(learned.job.error_code, f"{learned.job.title}: {learned.job.error}")
+    return answer_for_all(read)
+
+
+def answer_for_all(read: list[Learned]) -> Answer:
     text = "\n\n".join(answer(learned).text for learned in read)
     return Answer(_totals(read), text or "No job is waiting.")
 
@@ -74,7 +78,7 @@ def answer(learned: Learned) -> Answer:
         else ["Nothing worth keeping."]
     )
     lines += (f"Applied {key} at once, as it is in your own words." for key in learned.applied)
-    lines += (f"Dropped “{item.text}”: {item.reason}" for item in learned.dropped)
+    lines += map(inbox.line_for, learned.dropped)
     return Answer(data, "\n".join(lines))
 
 

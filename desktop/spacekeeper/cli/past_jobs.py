@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.cli import inbox
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of
 from spacekeeper.errors import SpaceError
 
@@ -47,7 +48,7 @@ def show(space: Space, arguments: Arguments) -> Answer:
             since = f" ({item.since} since)" if item.since else ""
             lines.append(f"{item.how.capitalize()} {item.path} at {item.revision[:8]}{since}")
         lines += (f"Proposed “{title}”" for title in receipt.proposed)
-    lines += (f"Dropped “{item.text}”: {item.reason}" for item in job.dropped)
+    lines += map(inbox.line_for, job.dropped)
     lines += [f"Read by {job.model}, {job.tokens:,} tokens."] if job.model else []
     return Answer(data, "\n".join(lines))
 

@@ -1,4 +1,4 @@
-"""The notes that Claude Code saves in its own memory for a connected project. They are only read."""
+"""The notes that Claude Code saves in its own memory for a connected project, only ever read."""
 
 import json
 import re

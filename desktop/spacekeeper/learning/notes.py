@@ -29,7 +29,7 @@ from spacekeeper.store.store import Store
 from spacekeeper.text.front_matter import Document
 
 ARCHIVED = "Its memory was archived."
-_REWORDED = 0.6  # The share of its words that a changed line keeps.
+_REWORDED = 0.5  # The least share of its words that a changed line keeps.
 # Claude Code follows a note's point with these, in words that nothing else will share.
 _EXPLANATION = re.compile(r"\s+\**(?:Why|How to apply)\**:")
 
@@ -112,9 +112,9 @@ class NoteProposer:
     def _compared_with_known(self, claim: str) -> tuple[str, Memory | None]:
         """What says it already, or else the memory that it corrects."""
         known = Knowledge(self._store, self._jobs, self._job).related(claim)
-        for line in (each for each in known if each.kind == "instructions"):
-            if already_says(line.text, claim):
-                return checks.told_already(claim, line, self._evidence).reason, None
+        lines = [each for each in known if each.kind == "instructions"]
+        if lines and already_says("\n\n".join(line.text for line in lines), claim):
+            return checks.told_already(claim, lines[0], self._evidence).reason, None
         memories = [each for each in known if each.kind == "memory"]
         if any(already_says(memory.text, claim) for memory in memories):
             return checks.KNOWN, None

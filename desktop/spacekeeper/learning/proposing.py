@@ -141,6 +141,7 @@ class Proposer:
         if proposal.planned and (edits := tuple(edit for edit in additions if edit)):
             reason = f"Found more evidence for “{proposal.title}” in {counted(len(edits), 'job')}"
             store.apply(Change(self._reader, "proposal.evidence", reason, edits))
+            self.filed.proposals = [self._find_waiting(p.id) or p for p in self.filed.proposals]
 
     def _lesson_for(self, trap: Trap) -> str:
         """The id of the proposal that was made for this failure, whatever has become of it."""

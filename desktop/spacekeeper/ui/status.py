@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning.jobs import Job
 from spacekeeper.learning.stoppage import STOPPED
+from spacekeeper.learning.unheeded import Unheeded, unheeded_in
 from spacekeeper.models.base import ModelChoice
 from spacekeeper.review.proposal import Proposal
 from spacekeeper.space import Space
@@ -32,10 +33,11 @@ class Status:
     sync: SyncStatus
     overtaken: Mapping[str, str]
     has_meaning: bool
+    unheeded: list[Unheeded]
 
     @classmethod
     def of(cls, space: Space) -> "Status":
-        proposals = space.inbox.list()
+        proposals, jobs = space.inbox.list(), space.jobs.list()
         return cls(
             name=space.name,
             settings=space.config.all(),
@@ -43,7 +45,7 @@ class Status:
             archived=space.memory.count(archived=True),
             proposals=proposals,
             stale_proposals=frozenset(p.id for p in proposals if space.inbox.is_stale(p)),
-            jobs=space.jobs.list(),
+            jobs=jobs,
             report=space.health.report(),
             model=space.model.choice,
             model_label=space.model.label,
@@ -53,6 +55,7 @@ class Status:
             sync=space.sync.status(),
             overtaken=space.overtaken(proposals) if proposals else {},
             has_meaning=space.meaning.is_available(),
+            unheeded=unheeded_in(jobs),
         )
 
     @property

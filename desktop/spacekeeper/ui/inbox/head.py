@@ -69,7 +69,8 @@ class ProposalHead(QWidget):
         job = self._session.status.job_of(evidence.job)
         self._job_id = job.id if job else ""
         unknown = evidence.job and f"in job {evidence.job}"
-        speaker = _SPEAKERS.get(evidence.speaker, "")
+        # A note was written, not said, and its reason tells by whom.
+        speaker = _SPEAKERS.get(evidence.speaker, "") if evidence.quote else ""
         source = [speaker, "in these words" if is_verbatim else "", "in job" if job else unknown]
         self._speaker.setText(wording.sentence_case(", ".join(filter(None, source))))
         self._speaker.setVisible(any(source))

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from spacekeeper.ui import wording
 from spacekeeper.ui.commands import Command
 from spacekeeper.ui.inbox.queue import Queue
+from spacekeeper.ui.inbox.unheeded import UnheededList
 from spacekeeper.ui.jobs.obstacles import ObstacleBanner
 from spacekeeper.ui.page import Page
 from spacekeeper.ui.session import Session
@@ -24,6 +25,7 @@ class InboxPage(Page):
             lambda: session.status.proposals,
             self._emptiness,
             over_list=PageHeader(self.title),
+            under_list=UnheededList(session),
             over_detail=inset(self.obstacles),
         )
         self.queue.empty.button.clicked.connect(self._open_jobs)
@@ -41,7 +43,10 @@ class InboxPage(Page):
     def _emptiness(self) -> tuple[str, ...]:
         status = self.session.status
         if stuck := [job for job in status.jobs if job.error and job.reading != "reading"]:
-            return "circle-alert", "A job could not be read", stuck[0].error, "Open Jobs"
+            is_in_banner = stuck[0].error in self.obstacles.message.text()
+            is_told = is_in_banner and not self.obstacles.isHidden()
+            why = "It is kept, and can be read later." if is_told else stuck[0].error
+            return "circle-alert", "A job could not be read", why, "Open Jobs"
         if status.waiting_jobs and not status.obstacles:
             fetching = f" once the model ({wording.file_size(status.to_download)}) has downloaded"
             sentence = f"Its proposals will appear here{fetching if status.to_download else ''}."

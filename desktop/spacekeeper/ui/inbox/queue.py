@@ -60,6 +60,7 @@ class Queue(View):
         emptiness: Callable[[], tuple[str, ...]],
         *,
         over_list: Part = 0,
+        under_list: Part = 0,
         over_detail: Part = 0,
     ) -> None:
         super().__init__(session)
@@ -87,7 +88,7 @@ class Queue(View):
         self._clear = Button("")
         self._clear.clicked.connect(self._clear_overtaken)
         self._clear_row = column(self._clear, margins=(8, 8, 8, 8))
-        listing = column(over_list, (self.list, 1), self._clear_row, hairline(), hints)
+        listing = column(over_list, (self.list, 1), self._clear_row, under_list, hairline(), hints)
         list_and_detail(listing, column(over_detail, (self._detail, 1)), on=self)
 
         bind(self, self.commands())

@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QProgressBar, QVBoxLayout, QWidget
 
 from spacekeeper.learning.jobs import Job
+from spacekeeper.learning.reader import Dropped
+from spacekeeper.learning.unheeded import HEADING
 from spacekeeper.text.lines import counted
 from spacekeeper.ui import wording
 from spacekeeper.ui.jobs.wording import agent_of, ending_of, reading_of
@@ -83,12 +85,8 @@ class Summary(ScrollColumn):
             inbox = LinkButton("Open the Inbox")
             inbox.clicked.connect(self._open_inbox)
             parts.append(row(inbox, None))
-        if job.dropped:
-            parts.append(column(16, label(f"Dropped: {len(job.dropped):,}", "card")))
-        for item in job.dropped[:_MOST_LISTED]:
-            text = label(item.text, "description", wrap=True)
-            reason = label(item.reason, "warn", wrap=True)
-            parts.append(column(text, reason, gap=2, margins=(0, 0, 0, 4)))
+        parts += _with_reasons(HEADING, [item for item in job.dropped if item.ignored])
+        parts += _with_reasons("Dropped", [item for item in job.dropped if not item.ignored])
         if max(len(job.proposed), len(job.dropped), len(job.files)) > _MOST_LISTED:
             parts.append(label(f"`spacekeeper job show {job.id}` lists them all.", "meta"))
         return parts
@@ -99,6 +97,15 @@ class Summary(ScrollColumn):
 
 def section(title: str, parts: Sequence[QWidget]) -> QWidget:
     return column(label(title, "group"), *parts, gap=4, margins=(0, 10, 0, 0))
+
+
+def _with_reasons(title: str, items: Sequence[Dropped]) -> list[QWidget]:
+    parts = [column(16, label(f"{title}: {len(items):,}", "card"))] if items else []
+    for item in items[:_MOST_LISTED]:
+        text = label(item.text, "description", wrap=True)
+        reason = label(item.reason, "warn", wrap=True)
+        parts.append(column(text, reason, gap=2, margins=(0, 0, 0, 4)))
+    return parts
 
 
 def _story(job: Job) -> list[QWidget]:
