@@ -1,6 +1,7 @@
 """Each real program, connected by the command line and run in a terminal with no window open."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -162,3 +163,20 @@ def test_gemini_reads_a_skills_file_that_git_ignores(real_agent, space, cli, pro
     real_agent.run("Read it.", project)
     assert "The moon pulls." in real_agent.model.asked[-1]
     assert git(project, "status", "--porcelain") == ""
+
+
+@pytest.mark.real_agent("claude-code")
+def test_a_note_that_claude_code_saves_in_a_worktree_is_proposed(real_agent, cli, project):
+    identity = ("-c", "user.name=Ana", "-c", "user.email=ana@example.org")
+    git(project, *identity, "commit", "--allow-empty", "-m", "Begin")
+    git(project, "worktree", "add", branch := project.with_name("branch"))
+    connect(cli, real_agent, branch)
+    real_agent.model.turns = [Say("Hello.")]
+    real_agent.run("Say hello.", branch)
+    folder = re.search(r"/[^\s`]+/projects/[\w-]+/memory", real_agent.model.asked[0])[0]
+    note = {"file_path": f"{folder}/invoices.md", "content": f"---\nname: invoices\n---\n{FACT}\n"}
+    real_agent.model.turns = [Call("Write", note), Say("Saved.")]
+    real_agent.run("Remember who approves invoices.", branch, "--allowedTools", "Write")
+    wait_for_worker()
+    (proposal,) = cli("inbox", "list")
+    assert (proposal["text"], proposal["job"]) == (FACT, cli("job", "list")[0]["run"])

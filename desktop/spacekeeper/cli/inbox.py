@@ -11,7 +11,6 @@ from spacekeeper.errors import SpaceError
 from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
-    from spacekeeper.learning.reader import Dropped
     from spacekeeper.review.choices import Choice
     from spacekeeper.review.proposal import Proposal
     from spacekeeper.space import Space
@@ -59,10 +58,6 @@ def _unheeded(space: Space) -> list[str]:
     found = unheeded_in(space.jobs.list()) if space.actor.is_person else []
     lines = [f"  “{item.text}”  ({item.summary})" for item in found]
     return [f"\n{HEADING}:", *lines] if lines else []
-
-
-def line_for(item: Dropped) -> str:
-    return f"{'Not heeded' if item.ignored else 'Dropped'} “{item.text}”: {item.reason}"
 
 
 @commands.in_space("inbox clear")

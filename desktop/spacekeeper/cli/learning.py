@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from spacekeeper.cli import inbox
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
-from spacekeeper.cli.past_jobs import JOB
+from spacekeeper.cli.past_jobs import JOB, dropped_line
 from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def answer(learned: Learned) -> Answer:
         else ["Nothing worth keeping."]
     )
     lines += (f"Applied {key} at once, as it is in your own words." for key in learned.applied)
-    lines += map(inbox.line_for, learned.dropped)
+    lines += map(dropped_line, learned.dropped)
     return Answer(data, "\n".join(lines))
 
 

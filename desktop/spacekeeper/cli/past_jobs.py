@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from spacekeeper.cli import inbox
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of
 from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
     from spacekeeper.learning.jobs import Job
+    from spacekeeper.learning.reader import Dropped
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -48,7 +48,7 @@ def show(space: Space, arguments: Arguments) -> Answer:
             since = f" ({item.since} since)" if item.since else ""
             lines.append(f"{item.how.capitalize()} {item.path} at {item.revision[:8]}{since}")
         lines += (f"Proposed “{title}”" for title in receipt.proposed)
-    lines += map(inbox.line_for, job.dropped)
+    lines += map(dropped_line, job.dropped)
     lines += [f"Read by {job.model}, {job.tokens:,} tokens."] if job.model else []
     return Answer(data, "\n".join(lines))
 
@@ -155,6 +155,10 @@ def data_of(job: Job) -> dict[str, Any]:
     for key in ("written", "rejected"):
         data[key] = [file._asdict() for file in data[key]]
     return data | {"dropped": list(map(asdict, job.dropped)), "has_transcript": bool(job.size)}
+
+
+def dropped_line(item: Dropped) -> str:
+    return f"{'Not heeded' if item.ignored else 'Dropped'} “{item.text}”: {item.reason}"
 
 
 def _line(job: Job) -> str:

@@ -9,6 +9,7 @@ from spacekeeper.text.front_matter import Document
 from spacekeeper.ui.widgets.diff_view import FileDiff
 from spacekeeper.ui.wording import file_size
 
+_TRACKING_KEYS = ("id", "source", "imported")
 _LARGEST_COMPARED = 2 * 1024 * 1024
 _MOST_FILES = 200
 Changed = TypeVar("Changed")
@@ -52,7 +53,7 @@ def memory_diff(path: str, before: bytes | None, after: bytes | None) -> FileDif
         if side is not None
     ]
     is_retyped = len({side.get("type") or "fact" for side in sides}) > 1
-    hidden = ("id", "source") if is_retyped else ("id", "source", "type")
+    hidden = _TRACKING_KEYS if is_retyped else (*_TRACKING_KEYS, "type")
     texts = (_without(side, hidden) for side in sides)
     return file_diff(path, *(None if side is None else next(texts) for side in (before, after)))
 

@@ -120,7 +120,8 @@ def _later_jobs(inbox: Inbox, status: Status, proposal: Proposal) -> str:
     later, lines = inbox.later_evidence(proposal), []
     for said in later[:_MOST_SHOWN]:
         job = status.job_of(said.job)
-        words = "" if says_the_same(said.quote, proposal.quote) else shorten(said.quote, 200)
+        is_same = said.speaker == "tool" or says_the_same(said.quote, proposal.quote)
+        words = "" if is_same else shorten(said.quote, 200)
         lines.append(f"Again in “{job.title if job else said.job}”" + (words and f": {words}"))
     if len(later) > _MOST_SHOWN:
         lines.append(f"And in {counted(len(later) - _MOST_SHOWN, 'more job')}.")

@@ -190,7 +190,9 @@ class Queue(View):
         proposal, status = self._proposals[key], self.session.status
         author = wording.who(proposal.actor, self.session.space.actor)
         job = status.job_of(proposal.summary.evidence.job) if proposal.is_learned else None
-        warn = proposal.summary.evidence.caution
+        evidence = proposal.summary.evidence
+        # Every lesson rests on tool output, and its review says so.
+        warn = "" if evidence.worked else evidence.caution
         if warn and proposal.recurrence:
             warn = f"{proposal.recurrence} · {warn}"
         if why := status.overtaken.get(proposal.id):
