@@ -197,8 +197,9 @@ def test_a_note_stays_on_this_machine_until_it_is_applied(claude, space, tmp_pat
 
 def test_a_note_is_not_guessed_onto_a_shared_job(claude, space, cli):
     claude.stop()
-    cli("job", "share", space.jobs.list()[0].id)
-    assert claude.save(RULE).stop() == []
+    shared = space.jobs.update(space.jobs.list()[0].id, updated="2026-03-02T10:05:00+00:00")
+    cli("job", "share", shared.id)
+    assert claude.save(RULE, origin="s1").stop() == []
     (proposal,) = Claude(space, claude.project, "s2").stop()
     private = next(job for job in space.jobs.list() if job.session == "s2")
     assert proposal.summary.evidence.job == private.run

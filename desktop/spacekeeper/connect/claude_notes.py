@@ -74,7 +74,7 @@ class ClaudeNotes:
     def _take(self, file: SourceFile, modified: float, notes: list[_Note]) -> None:
         origin = found[1] if (found := _ORIGIN.search(file.text)) else ""
         jobs, seen = self._its_jobs(), self._seen()
-        job = _writer(jobs, file.path, origin)
+        job = _writer(jobs, file.path, modified, origin)
         if self._is_left_out(modified, origin, is_of_a_job=job is not None):
             self._save(seen | {note.key: note.version for note in notes})
             return
@@ -106,7 +106,8 @@ class ClaudeNotes:
             return None
         job, store = jobs[0], self._store
         is_older = modified < datetime.fromisoformat(job.time).timestamp()
-        if self._is_for_all_projects and (origin or is_older):
+        is_of_ours = any(each.session == origin for each in jobs) if origin else not is_older
+        if self._is_for_all_projects and not is_of_ours:
             return None
         # A proposal travels with its job, so a guess must not fall on one that was shared singly.
         is_project_shared = project_over(shared_projects.load(store), job.project)
@@ -151,8 +152,11 @@ def _unseen(notes: list[_Note], seen: dict[str, str]) -> list[_Note]:
     ]
 
 
-def _writer(jobs: list[Job], file: Path, origin: str) -> Job | None:
+def _writer(jobs: list[Job], file: Path, modified: float, origin: str) -> Job | None:
+    """A job that had ended by then wrote an earlier version at most."""
     for job in jobs:
+        if datetime.fromisoformat(job.updated or job.added).timestamp() < int(modified):
+            continue
         if (origin and job.session == origin) or file in (Path(job.project, f) for f in job.files):
             return job
     return None
