@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from spacekeeper.agents.environment import acting_agent
+from spacekeeper.agents.environment import acting_agent, surrounding_agent
 from spacekeeper.connect.skill_state import copies_are_behind
 from spacekeeper.errors import SpaceError
 from spacekeeper.jobs.rendered.desk import has_unended_jobs
@@ -74,12 +74,13 @@ if TYPE_CHECKING:
     from spacekeeper.workspace.workspace import Workspace
 
 
-def _store_at(folder: str | os.PathLike[str], agent: str | None) -> Store:
+def _store_at(folder: str | os.PathLike[str], agent: str | None, in_job: bool = False) -> Store:
     root = Path(folder).expanduser().resolve()
     if not founding.is_space(root):
         raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
     routine = os.environ.get("SPACEKEEPER_ROUTINE", "")
-    actor = Actor.agent(agent, routine) if agent else this_person()
+    is_personal = in_job and not os.environ.get("SPACEKEEPER_THREAD")
+    actor = Actor.agent(agent, routine, is_personal=is_personal) if agent else this_person()
     tables = (MemoryTable(), ProposalTable(), skill_table.SkillTable(), ThreadTable(), TaskTable())
     return Store(root, actor, tables)
 
@@ -124,9 +125,14 @@ class Space:
         store.roots.on_open = self._adopt_root
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str], *, agent: str | None = None) -> Self:
-        """Open a space as `agent`, as the agent that the environment names, or as this person."""
-        store = _store_at(folder, agent or acting_agent())
+    def open(
+        cls, folder: str | os.PathLike[str], *, agent: str | None = None, in_job: bool = False
+    ) -> Self:
+        """Open a space as `agent`, as the agent that the environment names, or as this person.
+
+        What an agent proposes `in_job` is private, unless that job runs in a team's thread.
+        """
+        store = _store_at(folder, agent or acting_agent(), in_job or bool(surrounding_agent()))
         space = cls(store)
         try:
             store.open()

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -151,6 +152,36 @@ def test_what_an_agent_proposes_follows_its_job(team, ana, ben, tmp_path, monkey
     assert leaked(team, "Otto", "Pia", "Ivo") == ["Otto"]
 
 
+def test_it_stays_under_any_name_and_without_its_receipt(team, ana):
+    ana.team.form()
+    with mcp_client.started(f"--space={ana.path}", "--agent=editor") as server:
+        server("propose_memory", text="Otto keeps the spare keys.")
+        server("propose_learning", text="Pia waters the plants.")
+        server("record_decision", text="Uma gets the corner desk.")
+    Cli(ana.path)("memory", "add", "Ivo drives the van.", agent="mine", env={"CLAUDECODE": "1"})
+    shutil.rmtree(ana.path / ".space/jobs/receipts")
+    ana.sync.run()
+    assert len(ana.inbox.list()) == 4
+    assert leaked(team, "Otto", "Pia", "corner desk", "Ivo") == []
+
+
+def test_a_self_evolving_skill_goes_without_the_agents_reason(team, ana, ben):
+    ana.skills.new("report")
+    ana.skills.evolve("report", True)
+    ana.skills.review("report")
+    with mcp_client.started(f"--space={ana.path}", "--agent=editor") as server:
+        change = {"name": "report", "file": "a.md", "text": "Tables.\n", "reason": TITLE}
+        assert server("propose_skill_change", **change)["status"] == "applied"
+    ana.refresh()
+    ana.sync.run(), ben.sync.run()
+    assert text(ben, "skills/report/a.md") == "Tables.\n"
+    for _ in range(2):
+        assert TITLE in ana.log(1)[0].reason
+        ana.undo(ana.log(1)[0].revision)
+        ana.sync.run()
+    assert leaked(team, "resignation") == []
+
+
 def test_a_job_in_a_thread_travels(ana, ben):
     job = run_script(ana, "echo Count the crates")
     ana.sync.run(), ben.sync.run()
@@ -172,6 +203,11 @@ def test_what_an_earlier_version_stored_and_had_not_sent_becomes_private(team):
     assert texts(ben) == ["Deliveries arrive on Tuesdays.", FACT]
     assert [p.text for p in ben.inbox.list()] == ["The login page lives in web/."]
     assert [run.name for run in ben.path.glob("runs/*")] == ["2026-03-02-fix-the-login-page.md"]
+    listed = Cli(ana.path)("job", "list")
+    assert sum(job["private"] for job in listed) == 3
+    (sent,) = (job for job in listed if job["sent_already"])
+    assert "login" in sent["title"] and not sent["private"]
+    assert "[sent already" in Cli(ana.path).run("job", "show", sent["id"]).out
     titles = {job.run: job.title for job in ana.jobs.list()}
     assert sorted(titles[m.source] for m in ana.memory.list()) == [
         "Compare oncology clinics",

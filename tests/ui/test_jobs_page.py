@@ -154,6 +154,8 @@ def test_private_jobs_are_marked_and_shared_and_taking_back_says_what_had_gone(
     app.sees("Shared job")
     space.sync.run()
     assert ["quay" in everything_on(remote), "pier" in everything_on(remote)] == [True, False]
+    app.click("Make private")
+    app.sees("Sent already")
     app.click("More for this job")
     app.choose("Exclude this job…")
     app.click("Exclude")

@@ -15,6 +15,9 @@ AGENT_BY_VARIABLE = {
 
 
 def acting_agent() -> str | None:
-    if name := os.environ.get("SPACEKEEPER_AGENT", "").strip():
-        return name
+    return os.environ.get("SPACEKEEPER_AGENT", "").strip() or surrounding_agent()
+
+
+def surrounding_agent() -> str | None:
+    """The program in whose job this command runs, whatever name it acts under."""
     return next((agent for name, agent in AGENT_BY_VARIABLE.items() if os.environ.get(name)), None)

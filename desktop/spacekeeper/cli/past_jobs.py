@@ -16,15 +16,16 @@ if TYPE_CHECKING:
 commands = Commands()
 JOB = arg("id", "a job's id", metavar="ID")
 _INTERNAL = ("calls", "deleted_turns", "remarks", "traps", "taught")
+_MARKS = {"private": "  [private]", "sent": "  [sent already; no longer shared]", "shared": ""}
 
 
 @commands.in_space("job list", arg("--limit", "the most to list", metavar="N", type=count))
 def job_list(space: Space, arguments: Arguments) -> Answer:
     """List jobs, newest first."""
     jobs = space.past_jobs.list()[: arguments.limit]
-    private = {job.id for job in jobs if space.sync.sharing.is_private(job)}
-    data = [data_of(job) | {"private": job.id in private} for job in jobs]
-    lines = (_line(job) + "  [private]" * (job.id in private) for job in jobs)
+    reach = space.sync.sharing.reach_of(jobs)
+    data = [data_of(job) | _reach_data(reach[job.id]) for job in jobs]
+    lines = (_line(job) + _MARKS[reach[job.id]] for job in jobs)
     return Answer(data, "\n".join(lines) or "No jobs.")
 
 
@@ -32,9 +33,10 @@ def job_list(space: Space, arguments: Arguments) -> Answer:
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a job, with its receipt and what reading it gave."""
     job = space.past_jobs.get(arguments.id)
-    data = data_of(job) | {"private": space.sync.sharing.is_private(job)}
+    reach = space.sync.sharing.reach_of([job])[job.id]
+    data = data_of(job) | _reach_data(reach)
     lines = [
-        _line(job) + "  [private]" * data["private"],
+        _line(job) + _MARKS[reach],
         job.run,
         f"Request: {job.request}",
         f"Outcome: {job.outcome}",
@@ -159,6 +161,10 @@ def data_of(job: Job) -> dict[str, Any]:
 
 def dropped_line(item: Dropped) -> str:
     return f"{'Not heeded' if item.ignored else 'Dropped'} “{item.text}”: {item.reason}"
+
+
+def _reach_data(reach: str) -> dict[str, bool]:
+    return {"private": reach == "private", "sent_already": reach == "sent"}
 
 
 def _line(job: Job) -> str:

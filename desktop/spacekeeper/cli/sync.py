@@ -126,7 +126,7 @@ def job_share(space: Space, arguments: Arguments) -> Answer:
         raise SpaceError("invalid", "Name either a job's id or --project DIR.")
     if arguments.id:
         outcome = sharing.share_job(arguments.id, shared=shared)
-        text = f"The job {outcome.id} {'goes with the next sync' if shared else 'is private'}."
+        text = f"The job {outcome.id} {'goes with the next sync' if shared else 'is not shared'}."
     else:
         outcome = sharing.share_project(arguments.project, shared=shared)
         text = f"Jobs in {outcome.id} are {'shared' if shared else 'private'}, later ones too."

@@ -57,7 +57,8 @@ class HeldSpace:
         if identity != self._identity or time.monotonic() - self._used > _LONGEST_PAUSE:
             self.close()
         if self._space is None:
-            self._space, self._identity = Space.open(folder, agent=self._agent), identity
+            self._space = Space.open(folder, agent=self._agent, in_job=True)
+            self._identity = identity
             self._space.listen(self._note)
         elif self._watcher is None:  # Not at the first call, which is often the only one.
             from spacekeeper.store.watcher import Watcher

@@ -68,6 +68,7 @@ class Proposal:
     root: str = ""  # "Agent" or "User", where it waits there and is seen from a space.
     type: str = ""  # Of the memory that it would write, such as "lesson".
     thread: str = ""  # Where its agent was at work, if that was in a team's thread.
+    is_personal: bool = False  # Its agent was at work in a person's own terminal or editor.
     later_jobs: int = 0  # Its files under `evidence/`.
 
     @property
@@ -148,6 +149,7 @@ class Proposal:
             "source": summary.source,
             "inside": summary.inside,
             "thread": self.thread,
+            "personal": self.is_personal,
             "job": evidence.job,
             "quote": evidence.quote,
             "speaker": evidence.speaker,
@@ -184,7 +186,14 @@ class Proposal:
         folder = path.removesuffix(f"/{DESCRIPTION}")
         details = (get("time"), get("actor"), get("action"), get("reason"))
         return cls(
-            get("id"), folder, *details, summary, planned, type=get("type"), thread=get("thread")
+            get("id"),
+            folder,
+            *details,
+            summary,
+            planned,
+            type=get("type"),
+            thread=get("thread"),
+            is_personal=get("personal") == "true",
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from spacekeeper.review.proposal import Proposal, Summary, plan
+from spacekeeper.store.actors import PERSONAL
 from spacekeeper.store.change import Change, Edit, Outcome
 from spacekeeper.store.history import timestamp
 from spacekeeper.store.store import Store
@@ -67,6 +68,7 @@ def _describe(store: Store, change: Change, summary: Summary) -> Proposal:
         planned=plan(change.edits, {file.path for file in files if file and file.executable}),
         type=_memory_type(change) if summary.kind == "memory" else "",
         thread=os.environ.get("SPACEKEEPER_THREAD", ""),
+        is_personal=change.actor.id == PERSONAL,
     )
 
 

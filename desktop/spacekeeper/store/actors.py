@@ -14,6 +14,8 @@ from spacekeeper.store.state_files import read_state, strings
 from spacekeeper.text.lines import shorten
 
 ActorKind = Literal["person", "agent", "supervisor", "outside"]
+# In place of an id: the agent is at work in a person's own terminal or editor, in no thread.
+PERSONAL = "personal"
 _LONGEST_NAME = 80
 _PROFILE_LOSS = (
     "It held your name and this machine's id. Put back a good copy if you have one; otherwise "
@@ -29,8 +31,8 @@ class Actor:
     routine: str = ""  # The one whose run this is.
 
     @classmethod
-    def agent(cls, name: str, routine: str = "") -> "Actor":
-        return cls("agent", _clean(name) or "unnamed", routine=routine)
+    def agent(cls, name: str, routine: str = "", *, is_personal: bool = False) -> "Actor":
+        return cls("agent", _clean(name) or "unnamed", PERSONAL * is_personal, routine)
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.name}" if self.name else self.kind

@@ -1,6 +1,6 @@
 """Telling a person who takes something back that the remote has it already."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 
 from spacekeeper.errors import SpaceError
@@ -14,14 +14,14 @@ _CONSEQUENCE = "The remote's history keeps it, and so may your teammates' machin
 
 
 def warnings_for_files(store: Store, paths: Iterable[str]) -> tuple[str, ...]:
-    """Under their earlier names too."""
+    return _warnings(store, lambda mirror: any(_held_by(mirror, store, paths)))
 
-    def has_any(mirror: History) -> bool:
-        trees = {branch: mirror.tree_of(head) for branch, head in mirror.heads().items()}
-        names = (version.touch.path for path in paths for version in store.timeline.versions(path))
-        return any(mirror.trees.file(trees.get(branch_of(name)), name_of(name)) for name in names)
 
-    return _warnings(store, has_any)
+def sent_among(store: Store, paths: Iterable[str]) -> set[str]:
+    """By what was last seen of the remote."""
+    with closing(History(mirror_folder(store.root))) as mirror, suppress(SpaceError):
+        return set(_held_by(mirror, store, paths))
+    return set()
 
 
 def warnings_for_change(store: Store, change: str) -> tuple[str, ...]:
@@ -35,6 +35,15 @@ def warnings_for_change(store: Store, change: str) -> tuple[str, ...]:
         return False
 
     return _warnings(store, has_it)
+
+
+def _held_by(mirror: History, store: Store, paths: Iterable[str]) -> Iterator[str]:
+    """Under their earlier names too."""
+    trees = {branch: mirror.tree_of(head) for branch, head in mirror.heads().items()}
+    for path in paths if trees else ():
+        names = {version.touch.path for version in store.timeline.versions(path)}
+        if any(mirror.trees.file(trees.get(branch_of(name)), name_of(name)) for name in names):
+            yield path
 
 
 def _warnings(store: Store, is_sent: Callable[[History], bool]) -> tuple[str, ...]:

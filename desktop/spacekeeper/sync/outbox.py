@@ -91,7 +91,7 @@ class Outbox:
     def _as_told(self, told: Told, files: dict[str, Pair]) -> Outgoing:
         # The reason for a deletion may quote a title that the remote has never had.
         is_whole = files == told.files and self._gone.isdisjoint(files)
-        if is_whole and not self._privacy.is_named_in(told.message.revision.reason):
+        if is_whole and not self._privacy.keeps_reason(told.message.revision):
             return Outgoing(told, "")
         redacted = replace(told)
         redacted.files = files

@@ -8,6 +8,8 @@ from spacekeeper.agents.environment import AGENT_BY_VARIABLE
 from spacekeeper.learning import receipt_file, run_file
 from spacekeeper.learning.jobs import Jobs
 from spacekeeper.review.proposal import DESCRIPTION, Proposal
+from spacekeeper.store.actors import PERSONAL
+from spacekeeper.store.change import Revision
 from spacekeeper.store.paths import below
 from spacekeeper.store.secrets.gate import as_text
 from spacekeeper.store.store import Store
@@ -44,7 +46,17 @@ class Privacy:
             return self._is_card_of_kept(self._last(path).get("about"))
         return False
 
-    def is_named_in(self, reason: str) -> bool:
+    def keeps_reason(self, revision: Revision) -> bool:
+        """An agent words a skill's reason itself, from its job. An undo repeats the reason."""
+        if self._is_named_in(revision.reason):
+            return True
+        seen = set()  # What arrives by sync can say anything, a circle of undos too.
+        while revision.undoes and revision.change not in seen:
+            seen.add(revision.change)
+            revision = self._store.timeline.of_change(revision.undoes) or revision
+        return revision.actor_id == PERSONAL and revision.action.startswith("skill.")
+
+    def _is_named_in(self, reason: str) -> bool:
         """Whether a Change's reason quotes the title of a private job, or of an excluded one."""
         if self.without_titles(reason.encode()) != reason.encode():
             return True
@@ -100,13 +112,13 @@ class Privacy:
                 return True
             # It may have been found in one job, with its evidence from another.
             own = one_line(self._last(evidence.job).get("name"))
-            return self.is_named_in(proposal.reason.replace(f"“{own}”", ""))
+            return self._is_named_in(proposal.reason.replace(f"“{own}”", ""))
         is_of_no_job = evidence.speaker == "document" or proposal.action.startswith("sync.")
         if kind != "agent" or proposal.thread or is_of_no_job:
             return False
         if call := self._calls.get(proposal.id):
             return call not in self._shared_calls
-        return name in AGENT_BY_VARIABLE.values()
+        return proposal.is_personal or name in AGENT_BY_VARIABLE.values()
 
     def _is_card_of_kept(self, proposal_id: str) -> bool:
         query = "SELECT path FROM proposals WHERE id = ?"

@@ -1,7 +1,8 @@
 """`space.sync.sharing`: letting private jobs travel, with the proposals that wait from them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.learning import run_file, shared_projects
@@ -11,14 +12,23 @@ from spacekeeper.store.change import Outcome
 from spacekeeper.store.store import Store
 from spacekeeper.sync import delivery
 
+# "sent": the remote has it from before, and gets no more of it.
+Reach = Literal["private", "sent", "shared"]
+
 
 class Sharing:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._jobs = Jobs(store)
 
-    def is_private(self, job: Job) -> bool:
-        return not run_file.is_shared(self._store, job.run)
+    def reach_of(self, jobs: Sequence[Job]) -> dict[str, Reach]:
+        """By the jobs' ids."""
+        kept = {job.run for job in jobs if not run_file.is_shared(self._store, job.run)}
+        sent = delivery.sent_among(self._store, kept)
+        return {
+            job.id: "sent" if job.run in sent else "private" if job.run in kept else "shared"
+            for job in jobs
+        }
 
     def projects_over(self, folders: Iterable[str]) -> dict[str, str]:
         """For each folder, the shared project that holds it; empty where none does."""
@@ -51,6 +61,6 @@ class Sharing:
     def _mark(self, jobs: list[Job], shared: bool) -> tuple[str, ...]:
         jobs = [job for job in jobs if job.run and not job.thread]
         for job in jobs:
-            if self.is_private(job) == shared:
+            if run_file.is_shared(self._store, job.run) != shared:
                 self._jobs.save(run_file.write(self._store, job, shared=shared))
         return () if shared else delivery.warnings_for_files(self._store, [j.run for j in jobs])

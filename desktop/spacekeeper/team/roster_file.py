@@ -88,7 +88,7 @@ class _Row(NamedTuple):
 
 
 def member_for(actor: Actor, role: str = "") -> Member:
-    return Member(actor.kind, actor.name, role, actor.id[:_SHORT_ID])
+    return Member(actor.kind, actor.name, role, actor.id[:_SHORT_ID] * actor.is_person)
 
 
 @lru_cache(maxsize=8)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from spacekeeper.learning.jobs import Job
 from spacekeeper.space import Space
+from spacekeeper.sync.sharing import Reach
 from spacekeeper.text.lines import counted
 from spacekeeper.ui import wording
 from spacekeeper.ui.commands import Command, bind
@@ -33,7 +34,7 @@ class _Entry(NamedTuple):
     job: Job
     excerpt: str = ""
     turn: int = 1
-    is_private: bool = False
+    reach: Reach = "shared"
 
 
 class _Listing(NamedTuple):
@@ -108,7 +109,7 @@ class Browser(View):
     def _show_current(self) -> None:
         if entry := self._current():
             self.detail.show_job(entry.job, entry.turn)
-            self.detail.sharing.show_job(entry.job, entry.is_private, self._listing.shared_projects)
+            self.detail.sharing.show_job(entry.job, entry.reach, self._listing.shared_projects)
 
     def _on_job(self, act: Callable[[Job], object]) -> None:
         if entry := self._current():
@@ -126,7 +127,8 @@ class Browser(View):
 
 def _listing(space: Space, jobs: list[Job], query: str) -> _Listing:
     sharing, found = space.sync.sharing, _matches(space, jobs, query)
-    entries = [entry._replace(is_private=sharing.is_private(entry.job)) for entry in found]
+    reach = sharing.reach_of([entry.job for entry in found])
+    entries = [entry._replace(reach=reach[entry.job.id]) for entry in found]
     projects = sharing.projects_over({entry.job.project for entry in entries})
     return _Listing(query, entries, RowIndex.of([entry.job.id for entry in entries]), projects)
 
@@ -144,8 +146,8 @@ def _matches(space: Space, jobs: list[Job], query: str) -> list[_Entry]:
 
 def _row(entry: _Entry) -> Row:
     job = entry.job
-    private = "Private" * entry.is_private
-    facts = " · ".join(filter(None, (private, ending_of(job), agent_of(job), reading_of(job))))
+    reach = {"private": "Private", "sent": "Sent already"}.get(entry.reach)
+    facts = " · ".join(filter(None, (reach, ending_of(job), agent_of(job), reading_of(job))))
     icon = "circle-alert" if job.state == "failed" else _ICONS.get(job.reading, "circle-alert")
     time = wording.seconds(job.time)
     return Row(job.id, job.title, entry.excerpt or facts, icon, time, warn=job.error)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from spacekeeper.learning.jobs import Job
 from spacekeeper.store.change import Outcome
+from spacekeeper.sync.sharing import Reach
 from spacekeeper.ui.session import Session
 from spacekeeper.ui.widgets.buttons import LinkButton
 from spacekeeper.ui.widgets.dialogs import Dialog
@@ -18,6 +19,7 @@ _WHAT_GOES = (
     "the title, request, outcome and list of files, and the proposals that wait, with their "
     "quotes. A transcript goes only if “Share transcripts” is on."
 )
+_STATES = {"private": "Private job", "sent": "Sent already", "shared": "Shared job"}
 
 
 class JobSharing(QWidget):
@@ -33,11 +35,11 @@ class JobSharing(QWidget):
         links = (self.job_link, self.project_link)
         row((self.state, 1), *links, gap=16, margins=(32, 10, 20, 0), on=self)
 
-    def show_job(self, job: Job, is_private: bool, shared_projects: Mapping[str, str]) -> None:
-        self._job, self._is_private = job, is_private
+    def show_job(self, job: Job, reach: Reach, shared_projects: Mapping[str, str]) -> None:
+        self._job, self._is_private = job, reach != "shared"
         self._shared_project = shared_projects.get(job.project, "")
-        self.state.setText("Private job" if is_private else "Shared job")
-        self.job_link.setText("Share this job…" if is_private else "Make private")
+        self.state.setText(_STATES[reach])
+        self.job_link.setText("Share this job…" if self._is_private else "Make private")
         self.project_link.setText(
             "Stop sharing the project" if self._shared_project else "Share the project…"
         )
