@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from spacekeeper import Space, SpaceError
+from spacekeeper.sync.folders import remove_folder
 from tests.support.clocks import clock_off_by
 
 MARKER = re.compile(r"mark\d+z")
@@ -29,6 +30,20 @@ def files_in(root):
         for file in (Path(folder, name) for name in names):
             found[file.as_posix()[len(str(root)) + 1 :]] = file.read_bytes()
     return {path: content for path, content in found.items() if path not in _GENERATED}
+
+
+def copy_folder(source, target):
+    """Git's objects never change, so links will do for them."""
+    for folder, _, names in os.walk(source):
+        os.mkdir(place := f"{target}{folder.removeprefix(str(source))}")
+        copy = os.link if os.path.basename(os.path.dirname(folder)) == "objects" else shutil.copy
+        for name in names:
+            copy(f"{folder}/{name}", f"{place}/{name}")
+
+
+def remove(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    remove_folder(folder)  # Slower, but it manages read-only files on Windows.
 
 
 class Machine:

@@ -1,16 +1,14 @@
 """Syncs, and what goes wrong between them. They are called as the deeds are."""
 
-import shutil
 from contextlib import suppress
 from unittest.mock import patch
 
 from spacekeeper import Space
 from spacekeeper.store.losses import VANISHED
-from spacekeeper.sync.folders import remove_folder
 from spacekeeper.sync.mirror import Mirror
 from spacekeeper.sync.remote import mirror_folder
 from spacekeeper.sync.state import State
-from tests.support.clones.machine import files_in, markers
+from tests.support.clones.machine import copy_folder, files_in, markers, remove
 
 
 class DiedError(BaseException):
@@ -53,7 +51,9 @@ def damage_objects(world, machine, chance):
     name = tip.read_text().strip() if tip.exists() and chance.random() < 0.5 else ""
     for file in list(history.glob(f"objects/{name[:2]}/{name[2:]}" if name else "objects/*/*")):
         file.chmod(0o600)
-        file.write_bytes(b"") if is_emptied else file.unlink()
+        file.unlink()
+        if is_emptied:
+            file.touch()
     machine.may_be_damaged = True
     if is_repaired:
         machine.repair()
@@ -74,7 +74,7 @@ def lose_sync_state(world, machine, chance):
         (machine.folder / ".space/sync/state.json").unlink(missing_ok=True)
     if lost != "state":
         mirror = mirror_folder(machine.folder)
-        remove_folder(mirror.parent if lost == "cache" else mirror)
+        remove(mirror.parent if lost == "cache" else mirror)
     return lost
 
 
@@ -82,8 +82,8 @@ def make_copies(world, machine, chance):
     machine.bring_back()
     machine.space.refresh()
     machine.space.sync.back_up(machine.home / "backup.zip")
-    remove_folder(machine.home / "copy")
-    shutil.copytree(machine.folder, machine.home / "copy")
+    remove(machine.home / "copy")
+    copy_folder(machine.folder, machine.home / "copy")
     return ""
 
 
@@ -96,11 +96,11 @@ def restore(world, machine, chance):
         copy = world.start / machine.name / machine.folder.name
     kept = (file.read_bytes() for file in machine.folder.glob(".space/kept/*.*"))
     before, part = machine.on_disk() | markers(*kept), ".space" if kind == ".space" else ""
-    remove_folder(machine.folder / part)
+    remove(machine.folder / part)
     if kind == "backup":
         Space.restore(machine.home / "backup.zip", machine.folder).close()
     else:
-        shutil.copytree(copy / part, machine.folder / part)
+        copy_folder(copy / part, machine.folder / part)
     after = machine.on_disk()
     elsewhere = world.on_remote_now() | machine.in_user_root()
     world.owed -= before - after - elsewhere
@@ -128,7 +128,7 @@ def delete_much(world, machine, chance):
     """A slip in a file manager, and a sync before anybody notices."""
     put_in_order(world, machine)  # Nothing could survive the loss of both files and history.
     texts = markers(*files_in(machine.folder / "memory").values())
-    remove_folder(machine.folder / "memory")
+    remove(machine.folder / "memory")
     machine.space.sync.run()
     if chance.random() < 0.7:
         put_in_order(world, machine)

@@ -100,6 +100,6 @@ def _level(world):
     for turn, machine in enumerate(world.machines * _MOST_ROUNDS):
         with machine.in_use():
             machine.space.sync.run()
-        if turn >= 4 and not world.differences():
+        if turn >= len(world.machines) and not world.differences():
             return
     raise AssertionError(f"The clones still differ in {world.differences()}")

@@ -1,13 +1,11 @@
 """Three machines and their remote, and the account of what must stay and what must not leave."""
 
 import itertools
-import shutil
 from dataclasses import dataclass
 
 from spacekeeper import Space
 from spacekeeper.models.base import ModelChoice
-from spacekeeper.sync.folders import remove_folder
-from tests.support.clones.machine import Machine, files_in, markers
+from tests.support.clones.machine import Machine, copy_folder, files_in, markers, remove
 from tests.support.remotes import bare, everything_on, git
 
 NAMES = ("Ana", "Ben", "Cy")
@@ -37,7 +35,8 @@ def build(folder, model):
             machine.space.sync.run()
             machine.space.sync.back_up(machine.home / "backup.zip")
             machine.close()
-    shutil.rmtree(live / "remote.git/hooks")
+    remove(live / "remote.git/hooks")
+    git(url, "config", "receive.autogc", "false")
     live.rename(folder / "start")
 
 
@@ -55,7 +54,7 @@ def _found(machine, url):
 class World:
     def __init__(self, folder, model):
         self.start, self.live, self.model = folder / "start", folder / "live", model
-        shutil.copytree(self.start, self.live)
+        copy_folder(self.start, self.live)
         self.remote = self.live / "remote.git"
         self.machines = [Machine(self.live / name) for name in NAMES]
         self._numbers = itertools.count()
@@ -71,7 +70,7 @@ class World:
                 with machine.in_use():
                     machine.close()
         finally:
-            remove_folder(self.live)
+            remove(self.live)
 
     def new_marker(self):
         return f"mark{next(self._numbers)}z"
