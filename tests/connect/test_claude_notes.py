@@ -8,8 +8,12 @@ import pytest
 
 from spacekeeper.connect import registry
 from spacekeeper.learning import checks
+from spacekeeper.store.actors import SUPERVISOR, Actor
+from spacekeeper.store.change import Change
+from spacekeeper.store.draft import Draft
 from tests.support.connected import run_hook, tree, wait_for_worker
 from tests.support.conversations import Conversation
+from tests.support.inspecting import refused
 from tests.support.made_up import github_token
 from tests.support.remotes import bare, everything_on, git
 
@@ -104,6 +108,15 @@ def test_a_changed_note_replaces_its_proposal_or_updates_its_memory(claude, spac
     assert update.updates == memory_id
     space.inbox.apply(update.id)
     assert texts(space.memory.list()) == [update.text]
+
+
+def test_only_the_supervisor_withdraws_and_only_a_proposal(claude, space):
+    (proposal,) = claude.save(RULE).stop()
+    memory = space.memory.get(space.memory.add("Otto keeps the keys.").id)
+    for actor, path in ((Actor.agent("claude-code"), proposal.path), (SUPERVISOR, memory.path)):
+        (draft := Draft(space._store)).delete(path)
+        with refused("refused"):
+            space._store.apply(Change(actor, "proposal.clear", "Gone", draft.edits, withdraws=True))
 
 
 def test_an_update_keeps_what_the_person_added(claude, space):
