@@ -35,7 +35,7 @@ class StandIn(ScriptedModel):
         text = f"{request.body['system']}\n\n{request.body['messages'][0]['content']}"
         self.asked, self.characters = self.asked + 1, self.characters + len(text)
         if not self.replies:
-            return {"text": {"memories": []}}
+            return {"text": {"memories": []} if "memories" in request.body["system"] else "{}"}
         name = self.replies / hashlib.sha256(text.encode()).hexdigest()[:10]
         name.with_suffix(".request").write_text(text, encoding="utf-8")
         while not name.with_suffix(".reply").exists() and not self.closing.wait(0.2):

@@ -213,8 +213,9 @@ def test_earlier_jobs_are_estimated_first_and_read_once(space, cli, talk):
         sent = sum(len(json.dumps(request.body["messages"])) for request in server.requests) / 4
         assert sent < plan["estimated_tokens"] < 2 * sent
         other.person("And tag it.")
-        plan = space.past_jobs.earlier.plan(talk.project)
-        assert (plan.read_already, len(plan.unread), plan.tokens < 1000) == (1, 1, True)
+        rest = space.past_jobs.earlier.plan(talk.project)
+        assert (rest.read_already, len(rest.unread)) == (1, 1)
+        assert 0 < rest.tokens < plan["estimated_tokens"] / 3
 
 
 def test_earlier_jobs_stop_when_the_model_keeps_failing(space, tmp_path):
