@@ -28,6 +28,11 @@ COPIES = [
     "memory/tides-DESKTOP-4F7KQ2M.md",
     "memory/tides-Ana’s MacBook Pro.md",
     "memory/tides (1).md",
+    "memory/tides (Ana's conflicted copy 2026-03-02 (1)).md",
+    "memory/tides (MacBook (2)'s conflicted copy 2026-03-02).md",
+    "memory/tides (case clash from 2026-03-02 101500).md",
+    "memory/tides-Ana’s MacBook Air (2).md",
+    "memory/tides-ana-desk-safeBackup-0001.md",
 ]
 
 

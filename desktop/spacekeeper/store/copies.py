@@ -18,11 +18,13 @@ _CONFLICT = (
     "|конфл[иі]кт|競合|冲突|衝突|충돌|ขัดแย้ง"
 )
 _COPY = r"c[oó]p[iy]|kopi|\d{4}-?\d\d-?\d\d"
-_INSIDE = r"[^()\[\]]*"
+# It may have brackets of its own: a machine's name, or Dropbox's number for a second copy.
+_INSIDE = r"(?:[^()\[\]]|\([^()]*\))*"
 _SURE_MARKS = (
     rf" ?[(\[](?={_INSIDE}(?:{_CONFLICT}))(?={_INSIDE}(?:{_COPY})){_INSIDE}[)\]](?: ?\(\d+\))?",
     # pCloud and Google Drive; Dropbox's other clashes; Seafile.
     r" ?[(\[](?:conflict(?:ed)?|(?:case|selective sync|unicode encoding) conflict)(?: \d+)?[)\]]",
+    r" \(case clash from [-\d ]+\)",  # Nextcloud.
     rf" \(SFConflict {_INSIDE}\)",
     r"\.sync-conflict-\d{8}-\d{6}(?:-\w{7})?",  # Syncthing.
     r"_conflict-\d{8}-\d{6}",  # ownCloud.
@@ -30,7 +32,9 @@ _SURE_MARKS = (
     r"\.conflict\d*",  # Resilio and rclone.
     # OneDrive adds the machine's name, and these are the names that machines come with.
     r"-(?:DESKTOP|LAPTOP)-(?-i:[A-Z0-9]{7,8})(?:-\d+)?",
-    r"-(?-i:(?:[A-Z][^-]*[- ])?(?:MacBook|iMac|Mac[- ]mini)(?:[- ](?:Pro|Air))?)(?:-\d+)?",
+    r"-(?-i:(?:[A-Z][^-]*[- ])?(?:MacBook|iMac|Mac[- ]mini)(?:[- ](?:Pro|Air))?)"
+    r"(?: \(\d+\))?(?:-\d+)?",
+    r"-.+-safeBackup-\d{4}",  # OneDrive's client for Linux.
     r" ?\(1\)",  # Google Drive.
 )
 # People name files so too: iCloud's " 2", a later "(2)", Box's address, any other machine's name.
