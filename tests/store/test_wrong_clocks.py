@@ -7,6 +7,7 @@ from unittest.mock import patch
 import pytest
 
 from spacekeeper.learning import jobs
+from spacekeeper.memory.use import note_use
 from spacekeeper.store import clock
 from tests.support.clocks import clock_off_by
 from tests.support.conversations import Conversation
@@ -90,10 +91,11 @@ def test_a_routine_that_ran_under_a_fast_clock_is_not_put_off(space):
         assert space.routines.get("check-in").is_due
 
 
-def test_a_message_from_a_fast_clock_keeps_its_place_in_the_thread(space):
+@pytest.mark.parametrize("days", [365, -365])
+def test_a_message_from_a_wrong_clock_keeps_its_place_in_the_thread(space, days):
     thread = space.threads.new("Pier").id
     space.threads.post(thread, "First")
-    with clock_off_by(365):
+    with clock_off_by(days):
         space.threads.post(thread, "Second")
     space.threads.post(thread, "Third")
     assert [m.text for m in space.threads.messages(thread)] == ["First", "Second", "Third"]
@@ -116,3 +118,32 @@ def test_tidy_takes_no_date_for_passed_and_is_not_put_off(space):
         with clock_off_by(days):
             found = space.tidying.run().proposals
     assert [finding.kind for finding, _ in found] == ["expired"]
+
+
+def test_tidy_takes_nothing_for_unused(space):
+    fetched = space.memory.add("Ferries leave at nine.").id
+    space.memory.add("Pots are black.")
+    with clock_off_by(-365):
+        space.memory.add("Labels are made of wood.")
+    note_use(space._store, [fetched])
+    assert space.tidying.run().proposals == []
+    with clock_off_by(365):
+        note_use(space._store, [fetched])
+        assert space.tidying.run().proposals == []
+
+
+def test_nothing_is_overdue_by_a_wrong_clock_but_after_a_week_away_it_is(space, agent):
+    def overdue():
+        space.tend()
+        return [(item.is_overdue, item.is_raised) for item in space.pending.list()]
+
+    space.team.form()
+    agent.memory.add("Pots are black.")
+    with clock_off_by(-365):
+        agent.memory.add("Labels are made of wood.")
+    assert overdue() == [(False, False)] * 2
+    with clock_off_by(365):
+        assert overdue() == [(False, False)] * 2
+    space.memory.add("Ferries leave at nine.")
+    with clock_off_by(7):
+        assert overdue() == [(True, True)] * 2

@@ -72,8 +72,9 @@ def test_a_pinned_memory_stays_and_a_rejection_is_not_repeated(space):
 
 
 def test_only_those_that_jobs_have_long_passed_over_are_unused(space, monkeypatch):
-    days_on(monkeypatch, 200)
-    assert findings(space) == []
+    for days in (200, 1, 1):
+        days_on(monkeypatch, days)
+        assert findings(space) == []
     note_use(space._store, [m.id for m in space.memory.list() if m.text != DISTINCT[2]])
     assert findings(space) == [("unused", DISTINCT[2])]
 

@@ -28,7 +28,7 @@ GROUP BY substr(time, 1, 10) ORDER BY 1 DESC LIMIT ?
 """
 
 
-def confirmed_now(store: Store) -> datetime:
+def confirmed_now(store: Store, longest_step: timedelta = _LONGEST_STEP) -> datetime:
     """The time, less any leap of the clock that has not yet held on three days of use.
 
     A clock that is set a year ahead looks just like a year away from the desk, until it is put
@@ -39,19 +39,26 @@ def confirmed_now(store: Store) -> datetime:
     seen = [*(datetime.fromisoformat(time) for (time,) in used), *_readings(store, now)]
     last_of_day = {time.date(): time for time in sorted(seen) if time <= now}
     steps = (b - a for a, b in pairwise([*last_of_day.values()][-_DAYS_THAT_CONFIRM:]))
-    return now - sum((step for step in steps if step > _LONGEST_STEP), timedelta())
+    return now - sum((step for step in steps if step > longest_step), timedelta())
 
 
 class Cutoff:
-    """What is older than `age`."""
+    """What is older than `age`. A pause of up to `longest_step` is believed at once."""
 
-    def __init__(self, store: Store, age: timedelta) -> None:
+    def __init__(
+        self, store: Store, age: timedelta, longest_step: timedelta = _LONGEST_STEP
+    ) -> None:
         self._db = store.cache.db
-        now = confirmed_now(store)
+        now = confirmed_now(store, longest_step)
         self.time = now - min(age, now - now.replace(year=1000, day=1))
         bounds = (timestamp(clock.now()), timestamp(self.time))
         # Every revision up to this one is old, and no later one.
         self.last_number: int = self._db.execute(_LAST_OLD, bounds).fetchone()[0] or 0
+
+    def is_old_file(self, path: str) -> bool:
+        """By the place of its last Change in the log, whatever date that has."""
+        query = "SELECT 1 FROM touches WHERE path = ? AND number > ?"
+        return not self._db.execute(query, (path, self.last_number)).fetchone()
 
     def is_old(self, stamp: datetime) -> bool:
         """Not if a Change that is not old has that date too: both are from a slow clock."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from spacekeeper.review import table as proposals
 from spacekeeper.store import clock
 from spacekeeper.store.actors import SUPERVISOR
+from spacekeeper.store.ages import Cutoff
 from spacekeeper.store.change import Change
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
@@ -20,6 +21,8 @@ from spacekeeper.text.lines import counted
 
 PATH = "decisions/pending.md"
 PATIENCE = timedelta(hours=48)
+# A reminder loses nothing, and is wanted most on the first day back.
+_LONGEST_HOLIDAY = timedelta(days=30)
 _HEADER = (
     "# Pending decisions\n\n"
     "What waits on a person, oldest first. Generated; edits here do not last.\n\n"
@@ -37,14 +40,15 @@ class Item(NamedTuple):
     path: str
     thread: str = ""  # Where its card is.
     is_raised: bool = False
+    is_overdue: bool = False
 
-    @property
-    def is_overdue(self) -> bool:
-        try:
-            since = datetime.fromisoformat(self.time)
-        except ValueError:
-            return False
-        return clock.now() - since.replace(tzinfo=since.tzinfo or UTC) >= PATIENCE
+
+def _time_of(item: Item) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(item.time)
+    except ValueError:
+        return None
+    return time.replace(tzinfo=time.tzinfo or UTC)
 
 
 def _proposals(store: Store) -> Iterator[Item]:
@@ -64,7 +68,7 @@ class Pending:
     def list(self) -> list[Item]:
         """Oldest first. An agent sees only its own."""
         actor = self._store.actor
-        return [item for item in self._all() if actor.is_person or item.actor == str(actor)]
+        return self._judged([i for i in self._all() if actor.is_person or i.actor == str(actor)])
 
     def render(self) -> str:
         lines = (
@@ -121,8 +125,20 @@ class Pending:
         return [item for item in self.list() if item.is_overdue and item.id not in told]
 
     def _due(self) -> builtins.list[Item]:
-        due = [item for item in self._all() if not item.is_raised and item.is_overdue]
+        unraised = self._judged([item for item in self._all() if not item.is_raised])
+        due = [item for item in unraised if item.is_overdue]
         return due if due and offers.team_thread(self._store) else []
+
+    def _judged(self, items: builtins.list[Item]) -> builtins.list[Item]:
+        """With `is_overdue`. History is asked only if the clock alone gives cause."""
+        now, times = clock.now(), [_time_of(item) for item in items]
+        if all(time is None or now - time < PATIENCE for time in times):
+            return items
+        cutoff = Cutoff(self._store, PATIENCE, _LONGEST_HOLIDAY)
+        return [
+            item._replace(is_overdue=bool(time and cutoff.is_old(time)))
+            for item, time in zip(items, times, strict=True)
+        ]
 
     def _all(self) -> builtins.list[Item]:
         store = self._store

@@ -14,11 +14,16 @@ _THREADS = """
     FROM threads
 """
 _SOON = "strftime('%Y-%m-%dT%H:%M:%f', 'now', '+1 minute')"
-# One that a fast clock dated would stay the last. It gets the time of the change before it.
+_POSTING = "(SELECT min(number) FROM touches WHERE touches.path = messages.path)"
+_BEGUN = f"(SELECT created FROM threads WHERE name = thread AND created <= {_SOON})"
+_IS_BEFORE_ITS_THREAD = f"""
+    time < {_BEGUN} AND (SELECT r.time FROM revisions r WHERE r.number = {_POSTING}) < {_BEGUN}
+"""
+# One that a fast clock dated would stay the last, and one from a slow clock would be the first.
+# Each gets the time of the change before it.
 _MESSAGES = f"""
-    SELECT path, thread, coalesce(CASE WHEN time > {_SOON} THEN (
-        SELECT max(r.time) FROM revisions r WHERE r.time <= {_SOON}
-        AND r.number <= (SELECT min(number) FROM touches WHERE touches.path = messages.path)
+    SELECT path, thread, coalesce(CASE WHEN time > {_SOON} OR {_IS_BEFORE_ITS_THREAD} THEN (
+        SELECT max(r.time) FROM revisions r WHERE r.time <= {_SOON} AND r.number <= {_POSTING}
     ) END, time), sender, text, job, ending, error, about FROM messages
 """
 

@@ -18,7 +18,7 @@ from spacekeeper.review.proposal import Proposal, Summary
 from spacekeeper.review.submit import propose
 from spacekeeper.store import clock
 from spacekeeper.store.actors import Actor
-from spacekeeper.store.ages import confirmed_now
+from spacekeeper.store.ages import Cutoff, confirmed_now
 from spacekeeper.store.change import Change
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
@@ -115,7 +115,8 @@ class Tidying:
 
     def _unused(self, memories: list[Memory]) -> Iterator[Finding]:
         """Only where jobs do fetch memories, or every one would look unused."""
-        used, cutoff = uses(self._store), (clock.now() - _LONG_UNUSED).date().isoformat()
+        used, long_ago = uses(self._store), Cutoff(self._store, _LONG_UNUSED)
+        cutoff = long_ago.time.date().isoformat()
         if any(use.day > cutoff for use in used.values()):
             idle = (
                 memory
@@ -123,6 +124,7 @@ class Tidying:
                 if not memory.pinned
                 and memory.updated < cutoff
                 and (memory.id not in used or used[memory.id].day < cutoff)
+                and long_ago.is_old_file(memory.path)
             )
             reason = f"No job here has fetched it for {_LONG_UNUSED.days} days"
             yield from (Finding("unused", reason, memory) for memory in islice(idle, _MOST_UNUSED))
