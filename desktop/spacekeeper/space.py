@@ -110,6 +110,10 @@ class Space:
             lambda: stoppage.problems(store),
             lambda: team_problems(store),
         )
+        self.health.reminders += (
+            partial(skill_wiring.held_back, store),
+            lambda: stoppage.without_a_model(store, self.jobs),
+        )
         store.may_evolve = lambda name: self.skills.may_evolve(name)
         store.rank = lambda *search: self.meaning.rank(*search)
         store.judge_claimed = self._judge_claimed

@@ -81,10 +81,15 @@ def test_one_failed_job_is_no_stop_but_three_in_a_row_are(space, server, transcr
 
 
 def test_with_no_model_it_is_said_but_is_no_problem(space, transcript, connected):
+    assert space.health.check().warnings == ()
     with refused("no_model"):
         space.learning.learn(transcript(FACT))
     assert "spacekeeper model set" in start(connected)["systemMessage"]
-    assert space.health.check().ok
+    report = space.health.check()
+    assert report.ok and [warning.code for warning in report.warnings] == ["no_model"]
+    assert "1 job cannot be read" in report.warnings[0].message
+    space.model.set(ModelChoice("builtin"))
+    assert space.health.check().warnings == ()
 
 
 def test_while_reading_works_a_hook_imports_no_more_for_it(space):

@@ -220,6 +220,22 @@ def test_a_teammates_review_allows_nothing_here(tmp_path, monkeypatch):
             assert ben.skills.get("trip").reviewed and ben.skills.get("trip").held_back
 
 
+def test_sync_clone_and_check_name_a_skill_that_is_held_back(tmp_path):
+    with Team(tmp_path) as team:
+        cli = Cli(team.found("Ada").path)
+        team.push("space", {f"skills/trip/{path}": text for path, text in HOOKED.items()})
+        (said,) = cli("sync")["warnings"]
+        (question,) = cli("inbox", "list")
+        assert said.startswith("skills/trip: It is held back") and question["id"] in said
+        assert cli("sync")["warnings"] == []
+        assert [warning["code"] for warning in cli("check")["warnings"]] == ["skill_held_back"]
+        elsewhere = {"SPACEKEEPER_HOME": str(tmp_path / "another machine")}
+        (said,) = cli("clone", team.url, tmp_path / "Ben", env=elsewhere)["warnings"]
+        assert "held back" in said
+        cli("inbox", "apply", question["id"])
+        assert cli("check")["warnings"] == []
+
+
 def test_a_review_goes_with_a_change_by_anyone_else(tmp_path):
     with Team(tmp_path) as team:
         ada = team.found("Ada")

@@ -194,7 +194,8 @@ def _preview(space: Space) -> Answer:
 
 
 def _arrived(space: Space, deed: str) -> Answer:
-    warnings = tuple(f"{p.path}: {p.message}" for p in space.health.report().problems)
+    found = (*space.health.report().problems, *space.health.waiting())
+    warnings = tuple(f"{p.path}: {p.message}" for p in found)
     data = {"status": "applied", "id": str(space.config.get("id")), "path": str(space.path)}
     text = f"{deed} the space {space.name} in {space.path}."
     return Answer(data | {"warnings": warnings}, text, warnings)

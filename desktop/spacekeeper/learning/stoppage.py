@@ -7,7 +7,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from spacekeeper.learning.jobs import Job
+    from spacekeeper.learning.jobs import Job, Jobs
     from spacekeeper.store.change import Problem
     from spacekeeper.store.store import Store
 
@@ -73,6 +73,18 @@ def problems(store: "Store") -> "list[Problem]":
         return []
     cause = _REMEDIES[note["code"]] if note["code"] in _WITHOUT_OWN_REMEDY else note["message"]
     return [Problem(STOPPED, "Background model", f"Reading has stopped. {cause}")]
+
+
+def without_a_model(store: "Store", jobs: "Jobs") -> "list[Problem]":
+    from spacekeeper.store.change import Problem
+    from spacekeeper.text.lines import counted
+
+    settings = store.settings
+    if settings.text("model.kind") or not settings.switch("memory.save_after_job"):
+        return []
+    waiting = len(jobs.waiting())
+    message = f"{counted(waiting, 'job')} cannot be read yet. {_REMEDIES['no_model']}"
+    return [Problem("no_model", "Background model", message)] if waiting else []
 
 
 def _current(root: Path) -> "dict[str, Any]":

@@ -8,7 +8,7 @@ from spacekeeper.skills.entries import Entries
 from spacekeeper.skills.names import folder_of
 from spacekeeper.skills.past import Past
 from spacekeeper.skills.powers import Power
-from spacekeeper.store.change import Outcome
+from spacekeeper.store.change import Outcome, Problem
 from spacekeeper.store.rules import SKILL_FILE
 from spacekeeper.store.store import Store
 
@@ -26,6 +26,15 @@ def waiting(store: Store) -> list[Proposal]:
         if mark not in declined
         and entries.of(name).enabled
         and store.cache.file(f"{folder_of(name)}/{SKILL_FILE}")
+    ]
+
+
+def notices(store: Store) -> list[Problem]:
+    """The same, for where no Inbox is in sight."""
+    said = "It is held back from agents, as parts of it would run without asking. See the Inbox:"
+    return [
+        Problem("skill_held_back", folder_of(q.title), f"{said} `spacekeeper inbox show {q.id}`.")
+        for q in waiting(store)
     ]
 
 

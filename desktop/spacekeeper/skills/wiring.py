@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from spacekeeper.errors import SpaceError
 from spacekeeper.skills.table import any_has_powers
-from spacekeeper.store.change import Change
+from spacekeeper.store.change import Change, Problem
 from spacekeeper.store.rules import skill_of
 from spacekeeper.store.store import Store
 
@@ -18,6 +18,12 @@ def admit(store: Store, change: Change) -> None:
         from spacekeeper.skills.trust import trust_own_change
 
         trust_own_change(store, change)
+
+
+def held_back(store: Store) -> list[Problem]:
+    from spacekeeper.skills.questions import notices
+
+    return notices(store)
 
 
 def tend(store: Store) -> None:

@@ -1,7 +1,7 @@
 """Everything that is wrong with a space, in one report."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from spacekeeper.errors import SpaceError
@@ -41,6 +41,8 @@ class Health:
         """Each of `finders` names the problems of one kind of record."""
         self._store = store
         self._finders = finders
+        # Each names what is no fault, but waits for a person. The window has the Inbox for that.
+        self.reminders: list[Callable[[], Iterable[Problem]]] = []
 
     def report(self) -> Report:
         """What is known already; quick enough to ask after every change."""
@@ -77,7 +79,14 @@ class Health:
                 store.log.restore(is_shared=store.machines.is_shared())
         report = self.report()
         deeper = () if store.history_delay else (*self._damage(), *self._own_secrets())
-        return Report((*report.problems, *deeper), report.warnings, deeper)
+        return Report((*report.problems, *deeper), (*report.warnings, *self.waiting()), deeper)
+
+    def waiting(self) -> list[Problem]:
+        found: list[Problem] = []
+        for reminder in self.reminders:
+            with suppress(SpaceError):  # What is damaged is among the problems.
+                found += reminder()
+        return found
 
     def dismiss(self, problem_id: str) -> None:
         self._store.actor.require_person("dismiss a problem")

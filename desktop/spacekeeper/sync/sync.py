@@ -233,6 +233,7 @@ class Sync:
         self._running += 1
         try:
             store.catch_up(None if "space" in branches else ["tasks.md", "knowledge"])
+            held_before = self._skills_held_back(branches)
             with one_at_a_time(store, progress):
                 exchange = Exchange(store, remote, progress, choices)
                 if needs_agreement and not exchange.state.is_agreed:
@@ -247,10 +248,18 @@ class Sync:
         pulled = exchange.pulled
         refused = tuple(p for p in self.status().refused if branch_of(p.path) in branches)
         counts = (len(pulled.changes), len(exchange.sent))
-        notices = tuple(dict.fromkeys(pulled.notices))
+        held = (said for said in self._skills_held_back(branches) if said not in held_before)
+        notices = tuple(dict.fromkeys([*pulled.notices, *held]))
         conflicts = tuple(pulled.conflicts)
         unrecorded = tuple(p for p in store.file_problems() if branch_of(p.path) in branches)
         return Synced(tuple(branches), *counts, conflicts, refused, notices, unrecorded)
+
+    def _skills_held_back(self, branches: Sequence[str]) -> list[str]:
+        if "space" not in branches:
+            return []
+        from spacekeeper.skills.questions import notices
+
+        return [f"{notice.path}: {notice.message}" for notice in notices(self._store)]
 
     def _has_only_private(self, state: "State") -> bool:
         """Whether all that happened since the last sync was to files that stay here."""
