@@ -13,6 +13,7 @@ from spacekeeper.store import disk
 from spacekeeper.store.cache import Cache
 from spacekeeper.workspace.unsaved import UnsavedText
 from tests.support.inspecting import assert_sound, drop, git, problems, refused, texts
+from tests.support.remotes import bare
 
 DAMAGE = [b'{"a', b"", bytes(40), b"[]", b"null", b'{"heads": 1, "id": []}', b"[" * 100_000]
 each_damage = pytest.mark.parametrize("content", DAMAGE, ids=range(len(DAMAGE)))
@@ -196,7 +197,7 @@ def test_a_full_disk_says_of_each_write_whether_it_was_saved(space, monkeypatch)
     assert_sound(space)
 
 
-def test_a_save_waits_for_a_reader_where_readers_block_it(space, monkeypatch):
+def test_a_save_waits_for_a_reader_where_readers_block_it(space, monkeypatch, tmp_path):
     replace, tried = Path.replace, set()
 
     def busy_at_first(source, target):
@@ -209,4 +210,12 @@ def test_a_save_waits_for_a_reader_where_readers_block_it(space, monkeypatch):
     monkeypatch.setattr(Path, "replace", busy_at_first)
     space.memory.add("Ferries.")
     assert texts(space) == ["Ferries."] and tried
+    space.skills.new("trip")
+    (project := tmp_path / "shop").mkdir()
+    space.connections.connect("claude-code", project)
+    assert (project / ".claude/skills/trip/SKILL.md").exists()
+    space.sync.set_remote(str(remote := bare(tmp_path / "team.git")))
+    space.sync.run()
+    with Space.clone(str(remote), tmp_path / "clone") as clone:
+        assert texts(clone) == ["Ferries."]
     assert_sound(space)

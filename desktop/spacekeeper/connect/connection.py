@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from spacekeeper.program import start_detached
+from spacekeeper.store.disk import replace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Connection:
         temporary = self.folder / f".{os.urandom(8).hex()}.tmp"
         try:
             temporary.write_bytes(json.dumps({"time": time.time(), **fields}).encode())
-            temporary.replace(self.folder / f"{note}.json")
+            replace(temporary, self.folder / f"{note}.json")
         except FileNotFoundError:
             return
 

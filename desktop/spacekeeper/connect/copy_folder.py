@@ -105,7 +105,8 @@ class CopyFolder:
                 temporary = target.with_name(f".{os.urandom(8).hex()}.tmp")
                 temporary.touch(0o777 if file.executable else 0o666)
                 temporary.write_bytes(file.data)
-                self._written.append(temporary.replace(target))
+                disk.replace(temporary, target)
+                self._written.append(target)
                 copied[file.path] = wanted
         return blocked
 

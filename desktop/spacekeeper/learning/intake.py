@@ -128,7 +128,7 @@ def mask_again(store: Store, jobs: Jobs) -> None:
                     (old.size, new.size)
                     for old, new in zip(jobs.turns(job.id), copy.marks, strict=True)
                 ]
-                copy.file.replace(jobs.transcript_file(job.id))
+                disk.replace(copy.file, jobs.transcript_file(job.id))
             moved = replace(
                 job, size=copy.size, read=_moved(job.read, sizes), copied=_moved(job.copied, sizes)
             )

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacekeeper.models.base import ModelError, Progress
+from spacekeeper.store import disk
 from spacekeeper.store.home import models_folder
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def _fetch(hub: Hub, listing: Listing, path: Path, advance: Callable[[int], None
             f"{path.name} arrived damaged: its size or checksum is not the hub's. Try again.",
             retryable=True,
         )
-    part.replace(path)
+    disk.replace(part, path)
 
 
 def _part_for(path: Path, version: str) -> Path:

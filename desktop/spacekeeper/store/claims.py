@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from spacekeeper.store.disk import replace
+
 # A tool that the person refuses to allow never reports that it has ended.
 _LONGEST = 15 * 60 * 10**9
 
@@ -22,7 +24,7 @@ def begin(root: Path, key: str, agent: str, paths: Iterable[str], *, since: floa
     draft.write_bytes(json.dumps([agent, list(paths)]).encode())
     if since:
         os.utime(draft, (time.time() - since,) * 2)
-    draft.replace(draft.with_suffix(".claim"))
+    replace(draft, draft.with_suffix(".claim"))
 
 
 def end(root: Path, key: str) -> bool:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from spacekeeper.store import clock
+from spacekeeper.store import clock, disk
 from spacekeeper.store.paths import EVENT_LOG, PRIVATE_FOLDER
 from spacekeeper.text.names import first_free
 
@@ -22,4 +22,4 @@ def set_history_aside(root: Path) -> None:
         (aside := private / first_free(name, "", lambda n: (private / n).exists())).mkdir()
         for part in (private / "journal", root / EVENT_LOG, private / "history"):
             with suppress(FileNotFoundError):
-                part.rename(aside / part.name)
+                disk.replace(part, aside / part.name)

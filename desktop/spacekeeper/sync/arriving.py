@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from spacekeeper.errors import SpaceError
+from spacekeeper.store import disk
 from spacekeeper.store.paths import PRIVATE_FOLDER, is_litter
 from spacekeeper.sync.folders import remove_folder
 
@@ -30,7 +31,7 @@ def arriving_in(folder: Path) -> Iterator[Path]:
             (site / subfolder).mkdir(exist_ok=True)
         # History last: with it there first, a crash would make the other files look deleted.
         for name in sorted(os.listdir(site), key=PRIVATE_FOLDER.__eq__):
-            (site / name).replace(folder / name)
+            disk.replace(site / name, folder / name)
     finally:
         remove_folder(site)
         if not existed:

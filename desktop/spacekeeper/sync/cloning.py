@@ -33,7 +33,7 @@ def clone(address: str, folder: Path, actor: Actor, progress: Progress, transcri
             _fill(site, remote, actor, progress, has_space)
             remove_folder(folder_for(folder))
             folder_for(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
-            mirror_folder(site).replace(mirror_folder(folder))
+            disk.replace(mirror_folder(site), mirror_folder(folder))
         finally:
             remove_folder(cache)
 

@@ -149,7 +149,9 @@ class Purge:
             packed = write_pack(store.history, store.history.heads(), Path(scratch))
             disk.flush(packed)
             store.history.close()
-            kept = [file.replace(objects / "pack" / file.name) for file in packed]
+            kept = [objects / "pack" / file.name for file in packed]
+            for file, target in zip(packed, kept, strict=True):
+                disk.replace(file, target)
         disk.flush([objects / "pack"])
         for file in objects.rglob("*"):
             if file.is_file() and file not in kept:

@@ -8,7 +8,7 @@ from spacekeeper.jobs.rendered import generated
 from spacekeeper.jobs.rendered.desk import Desk
 from spacekeeper.jobs.rendered.manifest import Manifest, file_beside
 from spacekeeper.store.change import content_hash
-from spacekeeper.store.disk import signature
+from spacekeeper.store.disk import replace, signature
 from spacekeeper.store.store import Store
 from spacekeeper.team.threads.record import Thread
 
@@ -34,7 +34,7 @@ def _replace(manifest: Manifest, path: str, content: bytes) -> None:
     new.write_bytes(content)
     if os.name == "nt":  # It replaces no read-only file.
         file.chmod(0o666)
-    new.replace(file)
+    replace(new, file)
     file.chmod(0o444)
     with manifest.db:
         row = (old.item._replace(given=content), content_hash(content), signature(file.lstat()))
