@@ -16,6 +16,7 @@ from tests.support.inspecting import assert_nowhere, assert_sound
 from tests.support.scripted_model import ScriptedModel
 
 NOT_FOUND = "Exit code 127\nzsh: command not found: python"
+NO_RULE = "make: *** No rule to make target '{n}'.  Stop."
 PYTHON = ("python tools/{n}.py", NOT_FOUND, "python3 tools/{n}.py")
 
 
@@ -112,6 +113,8 @@ def learn(space, shop, trap, numbers=range(3), **options):
             "cargo",
             "CC=clang cargo",
         ),
+        (("make {n}", NO_RULE, "cd api && make {n}"), "make", "cd api && make"),
+        (("npm test", "npm error code ENOENT", "cd web && npm test"), "npm", "cd web && npm"),
     ],
 )
 def test_the_third_job_with_one_failure_gives_one_lesson(builtin, shop, trap, wrong, right):
@@ -144,11 +147,60 @@ def test_the_third_job_with_one_failure_gives_one_lesson(builtin, shop, trap, wr
         ("python a.py", NOT_FOUND, "which python3"),
         ("jq . a.json", "zsh: command not found: jq", "brew install jq"),
         ("python a.py", NOT_FOUND, ""),
+        ("gitt push", "zsh: command not found: gitt", "git push"),
+        ("node app.js", "Error: Cannot find module '/x/app.js'", "cd src && node app.js"),
+        ("make {n}", NO_RULE, "cd .. && make {n}"),
     ],
 )
 def test_a_red_test_a_wrong_path_and_a_typo_give_none(builtin, shop, trap):
     learn(builtin, shop, trap)
     assert builtin.inbox.list() == []
+
+
+@pytest.mark.parametrize(
+    "trap",
+    [
+        ("git push", "error: failed to push some refs", "git push --force"),
+        ("git push", "error: failed to push some refs", "git push -f"),
+        (
+            "git commit -m {n}",
+            "error: the pre-commit hook said no",
+            "git commit -m {n} --no-verify",
+        ),
+    ],
+)
+def test_switching_a_safeguard_off_is_no_way_round(builtin, shop, trap):
+    learn(builtin, shop, trap)
+    assert builtin.inbox.list() == []
+
+
+@pytest.mark.parametrize(("folder", "right"), [("api", ["cd api && make"]), ("", [])])
+def test_a_folder_is_named_from_the_top_of_the_project(builtin, shop, folder, right):
+    for n in range(3):
+        talk = job(shop, n, "make {n}", NO_RULE, f"cd {(shop / folder).as_posix()}")
+        builtin.learning.learn(talk.shell(f"make t{n}").path)
+    assert [lesson.text.split("`")[3] for lesson in builtin.inbox.list()] == right
+
+
+def test_a_way_round_may_end_in_a_red_test(builtin, shop):
+    for n in range(3):
+        talk = job(shop, n, "python -m pytest", NOT_FOUND, "")
+        builtin.learning.learn(talk.shell("python3 -m pytest", "1 failed", failed=True).path)
+    assert [lesson.text.split("`")[3] for lesson in builtin.inbox.list()] == ["python3"]
+
+
+def test_the_complaints_of_bsd_sed_are_one_failure(builtin, shop):
+    complaints = {
+        "src/a.py": "unterminated substitute pattern",
+        "README.md": "invalid command code R",
+        "docs/a.md": "extra characters at the end of d command",
+    }
+    for n, (file, why) in enumerate(complaints.items()):
+        edit = f"s/a/b{n}/ {file}"
+        learn(
+            builtin, shop, (f"sed -i {edit}", f'sed: 1: "{file}": {why}', f"sed -i '' {edit}"), [n]
+        )
+    assert [lesson.text.split("`")[3] for lesson in builtin.inbox.list()] == ["sed -i ''"]
 
 
 def test_a_command_that_works_after_an_edit_is_no_way_round(builtin, shop):
@@ -237,6 +289,7 @@ def says(server, quote, worked, text="Run scripts with `python3`; there is no `p
     [
         ("python tools/t0.py", "python3 tools/t0.py"),
         ("`python`", "python3"),
+        ("python tools/t0.py\nzsh: command not found: python", "python3"),
         ("zsh: command not found: python", ""),
     ],
 )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -74,7 +75,7 @@ def verified(failed: str, worked: str, text: str, turns: Sequence[Turn]) -> Trap
 
 def lesson_from(sightings: Sequence[Sighting]) -> Lesson | None:
     """`sightings` are of one failure, one for each job, newest first."""
-    solved = [each for each in sightings if each.trap.remedy]
+    solved = [each for each in map(_from_project, sightings) if each.trap.remedy]
     if len(sightings) < FEWEST_JOBS or not solved:
         return None
     [(change, _)] = Counter(_change(each.trap) for each in solved).most_common(1)
@@ -95,7 +96,8 @@ def lesson_from(sightings: Sequence[Sighting]) -> Lesson | None:
 
 def _shows(quote: str, failure: Turn) -> bool:
     is_output = is_quote(quote) and squeezed(quote) in squeezed(failure.text)
-    return is_output or _is_part(quote, failure.command)
+    first_line = quote.strip().partition("\n")[0]  # A model may quote the output under it too.
+    return is_output or _is_part(quote, failure.command) or first_line == failure.command
 
 
 def _is_part(quoted: str, command: str) -> bool:
@@ -114,6 +116,18 @@ def _is_trap(failure: Turn, between: Sequence[Turn], success: Turn) -> bool:
     if failure.command == success.command:
         return has_prepared and not has_edited
     return not is_slip(failure.command, success.command)
+
+
+def _from_project(sighting: Sighting) -> Sighting:
+    """A `cd` must lead into a folder of the project. One back to its top only undoes a stray."""
+    job, trap = sighting
+    if trap.remedy[:1] != ("cd",):
+        return sighting
+    folder, remedy = PurePath(job.project, trap.remedy[1]), trap.remedy[2:]
+    steps = folder.relative_to(job.project).parts if folder.is_relative_to(job.project) else ()
+    is_inside = steps and all(re.fullmatch(r"\w[\w.-]*", step) for step in steps)
+    remedy = ("cd", "/".join(steps), *remedy) if is_inside else ()
+    return Sighting(job, replace(trap, remedy=remedy))
 
 
 def _change(trap: Trap) -> frozenset[str]:

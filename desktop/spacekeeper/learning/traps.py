@@ -49,6 +49,11 @@ _RED_TEST = re.compile(
 _NO_SUCH = re.compile(
     r"not found|no (?:such|task|rule)|missing|unknown|invalid|not an? |did not match", re.IGNORECASE
 )
+_NOT_HERE = re.compile(r"\bno .*(?:found|target)|enoent|(?:not|n't) (?:find|found)", re.IGNORECASE)
+_OVERRIDES = word_set("--force --force-with-lease --no-verify --insecure")
+_OVERRIDES_OF_GIT = word_set("-f -D")
+# BSD sed takes a file's name for its script, and then has a complaint for each first letter.
+_SED_SCRIPT = re.compile(r'(?<=^sed: 1: )".*')
 _PARTICULARS = re.compile(r"""(?<!\w)(['"`‘“]).*?['"`’”]|\S*[/\\]\S*|\S+\.\w+""")
 _SHELL_NAMES = word_set("bash zsh eval line error")
 
@@ -74,7 +79,8 @@ class Trap:
     @cached_property
     def key(self) -> str:
         """Equal for the same failure, whatever files and numbers it names."""
-        words = set(re.findall(r"[^\W\d_]{3,}", _PARTICULARS.sub(" ", self.cause).lower()))
+        message = _PARTICULARS.sub(" ", _SED_SCRIPT.sub("", self.cause))
+        words = set(re.findall(r"[^\W\d_]{3,}", message.lower()))
         told = " ".join([_program(self.culprit), *sorted(words - _SHELL_NAMES)])
         return hashlib.sha256(told.encode(errors="replace")).hexdigest()[:16]
 
@@ -90,6 +96,7 @@ def distinct_traps(turns: Iterable[Turn]) -> tuple[Trap, ...]:
 
 def _traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
     open_traps: list[tuple[Turn, int]] = []
+    move = ""  # A `cd` that was the whole of the last step.
     for turn in turns:
         if turn.files:  # After an edit, it is the edit that may have helped.
             yield from _unanswered(failure for failure, _ in open_traps)
@@ -97,8 +104,13 @@ def _traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
         if not turn.command or turn.speaker != "tool":
             continue
         waiting, open_traps = open_traps, []
+        # A command that gets as far as a red test has got round the set-up.
+        has_run = not turn.failed or is_red_test(turn.text)
+        folder = _folder_of(turn.command) or move
+        move = "" if turn.failed or _doings(turn.command) else _folder_of(turn.command)
         for failure, tries in waiting:
-            if not turn.failed and (trap := _way_round(failure, turn.command)):
+            is_past = has_run and not (turn.failed and failure_in(failure.text) in turn.text)
+            if is_past and (trap := _way_round(failure, turn.command, folder)):
                 yield trap
             elif tries > 1:
                 open_traps.append((failure, tries - 1))
@@ -109,7 +121,7 @@ def _traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
     yield from _unanswered(failure for failure, _ in open_traps)
 
 
-def _way_round(failure: Turn, worked: str) -> Trap | None:
+def _way_round(failure: Turn, worked: str, folder: str) -> Trap | None:
     """The trap, if `worked` does what the failed command was to do, in another way."""
     trap, tried, commands = trap_at(failure, worked), _doings(failure.command), _doings(worked)
     for culprit in _suspects(tried, trap.cause):
@@ -118,11 +130,24 @@ def _way_round(failure: Turn, worked: str) -> Trap | None:
             steps = [c for c in commands[: commands.index(culprit)] if c not in tried]
             if steps and not _is_look(steps[-1]):
                 return replace(trap, culprit=culprit, remedy=(*steps[-1], "&&", *culprit))
+            if folder and _needs_folder(culprit, trap.cause, folder, failure.command):
+                return replace(trap, culprit=culprit, remedy=("cd", folder, "&&", *culprit))
             continue
         for remedy in commands:
             if remedy not in tried and _is_alike(culprit, remedy, trap.cause):
                 return replace(trap, culprit=culprit, remedy=remedy)
     return None
+
+
+def _folder_of(line: str) -> str:
+    first = next(iter(commands_in(line[:_LONGEST_LINE])), [])
+    return first[1].strip("\"'") if len(first) == 2 and first[0] == "cd" else ""
+
+
+def _needs_folder(culprit: Words, cause: str, folder: str, failed: str) -> bool:
+    """The program missed a file of its own, such as a Makefile. One that it was given is a path."""
+    is_given = any(map(_is_path, culprit)) or _is_look(culprit) or re.search(r"\bcd\b", cause)
+    return not is_given and folder != _folder_of(failed) and bool(_NOT_HERE.search(cause))
 
 
 def trap_at(failure: Turn, worked: str = "") -> Trap:
@@ -208,6 +233,9 @@ def _is_look(words: Words) -> bool:
 def _is_alike(culprit: Words, remedy: Words, cause: str) -> bool:
     if (_is_look(remedy) and not _is_look(culprit)) or _is_slip(culprit, remedy):
         return False
+    overrides = _OVERRIDES | _OVERRIDES_OF_GIT if remedy[0] == "git" else _OVERRIDES
+    if overrides.intersection(remedy).difference(culprit):
+        return False  # A safeguard did its job; no agent should be taught to switch it off.
     gone = [word for word in culprit[1:] if word not in remedy]
     keeps_most = 2 * len(gone) <= len(culprit) - 1
     if culprit[0] == remedy[0]:
@@ -249,9 +277,13 @@ def _is_path(word: str) -> bool:
     return not word.startswith("-") and "=" not in word and bool(re.search(r"[/\\]|\.[a-z]", word))
 
 
+def _undoubled(word: str) -> str:
+    return re.sub(r"(.)\1", r"\1", word)
+
+
 def _is_typo(one: str, other: str) -> bool:
     """Not `python` for `python3` or `npm` for `pnpm`: those are other programs."""
-    if sorted(one) == sorted(other):
+    if sorted(one) == sorted(other) or (one.isalpha() and _undoubled(one) == _undoubled(other)):
         return True
     if one.endswith(other) or other.endswith(one) or min(len(one), len(other)) < 4:
         return False
