@@ -208,6 +208,77 @@ def test_what_people_say_in_every_job_is_no_correction(builtin, shop, words):
     assert builtin.inbox.list() == []
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Our branch has clashes with trunk.",
+        "Rebase onto trunk first.",
+        "The owner doesn't care about image size.",
+        "I ran the importer and didn't get a receipt.",
+        "Never mind, try the other branch.",
+    ],
+)
+def test_a_state_or_a_task_that_comes_back_is_no_correction(builtin, shop, words):
+    for session in "abc":
+        talk = Conversation(shop, session).person("Tidy up").tool("Read", words, file_path="a")
+        builtin.learning.learn(talk.shell("make site").person(words).agent("Understood.").path)
+    assert builtin.inbox.list() == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "jobs"),
+    [
+        ("Don't add comments to every line.", "Please stop adding so many comments.", [2]),
+        ("No, don't use npm here, use pnpm.", "Stop using npm.", [2]),
+        ("No, use spaces, not tabs.", "We indent with spaces here, not tabs.", [2]),
+        ("Don't add comments.", "Don't add dependencies.", []),
+        ("Don't push to the release branch.", "Stop merging the release branch.", []),
+    ],
+)
+def test_a_correction_recurs_in_other_words(builtin, shop, first, second, jobs):
+    for session, words in (("a", first), ("b", second)):
+        builtin.learning.learn(reply_to(shop, session, words))
+    assert [proposal.jobs for proposal in builtin.inbox.list()] == jobs
+
+
+REQUEST = (
+    "The cart total is off by a cent. It happens with three items. Look at the rounding first. "
+    "Then check the tax code. {} Add a test for the total. Run the suite. Tell me what you find."
+)
+
+
+@pytest.mark.parametrize("message", ["{}", REQUEST])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never push directly to main.",
+        "We use pnpm, not npm.",
+        "Make sure to always update the changelog.",
+        "I want you to always answer in German.",
+        "Note for next time: deploys are frozen on Fridays.",
+    ],
+)
+def test_a_rule_is_proposed_alone_or_inside_a_request(builtin, shop, message, rule):
+    talk = Conversation(shop).person("Ship it").shell("npm ci && git push origin main")
+    talk.agent("Shipped.").person(message.format(rule)).shell("pnpm install").agent("Done.")
+    assert [proposal.quote for proposal in builtin.learning.learn(talk.path).proposals] == [rule]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        REQUEST.format("Always round the tax before the cart total."),
+        "Handel them but be careful not to upset existing customers.",
+        "Never do that again.",
+        "The parser and lexer modules in this codebase illustrate the pattern of thorough "
+        "input validation for helper modules.",
+        "So don't we want one lock file for everything. It never seems to help us.",
+    ],
+)
+def test_a_requirement_a_question_and_what_leans_on_them_are_not_proposed(builtin, shop, words):
+    assert builtin.learning.learn(reply_to(shop, "a", words)).proposals == []
+
+
 def test_a_statement_in_the_words_of_the_work_is_a_requirement(builtin, shop):
     said = "Our billing database listens on port 5433."
     for session, read in (

@@ -7,6 +7,7 @@ import pytest
 from spacekeeper import assets
 from spacekeeper.learning import checks
 from spacekeeper.models.base import ModelChoice
+from tests.support.connected import run_hook, wait_for_worker
 from tests.support.conversations import Conversation
 from tests.support.inspecting import assert_sound, drop, texts
 from tests.support.scripted_model import TOKENS, ScriptedModel
@@ -160,3 +161,20 @@ def test_a_procedure_of_three_jobs_is_proposed_as_a_skill(space, server, talk):
     assert all(run in proposal.text for run in runs) and space.skills.list() == []
     space.inbox.apply(proposal.id)
     assert "2. Sum." in (space.path / "skills/stock-count/SKILL.md").read_text()
+
+
+def test_a_correction_reaches_a_skill_through_the_hooks_turn_by_turn(space, server, talk):
+    space.skills.write("report", "SKILL.md", f"---\nname: report\ndescription: R.\n---\n{STEPS}\n")
+    change = {"quote": CORRECTION, "old": "Send it as a PDF.", "new": "Send it as a spreadsheet."}
+    job = talk("Send the report.").tool("Skill", skill="report").agent("I sent it as a file.")
+    space.connections.connect("claude-code", job.project)
+
+    def end_turn():
+        run_hook(job.project, "Stop", session_id=job.session, transcript_path=job.path)
+        wait_for_worker()
+        return [proposal.kind for proposal in space.inbox.list()]
+
+    assert end_turn() == []
+    server.turns = [NOTHING, {"text": {"changes": [change]}}]
+    job.person(CORRECTION).agent("I will.")
+    assert end_turn() == ["skill"]

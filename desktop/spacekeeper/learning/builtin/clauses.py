@@ -3,6 +3,7 @@
 import re
 
 from spacekeeper.learning.builtin.cues import HABIT, STANDING, TASK_VERBS
+from spacekeeper.learning.wording import wording
 
 _VERBS = re.sub(r"\s", "", TASK_VERBS)
 _FEWEST_WORDS = 4
@@ -33,6 +34,10 @@ _DEPENDENT = re.compile(
     r"|this (?:is|was|means|has)|not any ?more|we \w+ed (?:it|that|them))\b",
     re.IGNORECASE,
 )
+_URGING = re.compile(
+    r"^(?:please )?(?:(?:make|be) sure|remember|i (?:want|need|told) you) (?:to|you) ", re.I
+)
+_OBJECT = re.compile(r"\b(?:them|it(?! when| if)|(?:that|this|these|those)(?=\W*$| again))\b", re.I)
 
 
 def without_request(sentence: str) -> str:
@@ -51,6 +56,11 @@ def without_request(sentence: str) -> str:
     return sentence
 
 
+def without_urging(sentence: str) -> str:
+    """The order itself, less an opening such as "make sure to"."""
+    return as_memory(_URGING.sub("", as_memory(sentence)))
+
+
 def as_memory(statement: str) -> str:
     text = _LEAD_IN.sub("", statement).rstrip(",;: ") or statement
     first = text.partition(" ")[0].rstrip(",")
@@ -60,5 +70,10 @@ def as_memory(statement: str) -> str:
 
 
 def is_dependent(statement: str) -> bool:
-    """Whether it opens with a word such as "it", which only an earlier sentence explains."""
-    return bool(_DEPENDENT.match(_LEAD_IN.sub("", statement)))
+    """Whether it has a word such as "it" or "them", which only an earlier sentence explains."""
+    text = _LEAD_IN.sub("", statement)
+    if _DEPENDENT.match(text):
+        return True
+    # With no more than a verb before it, the sentence has named nothing that it could stand for.
+    pronoun = _OBJECT.search(text := STANDING.sub("", text))
+    return pronoun is not None and len(wording(text[: pronoun.start()]).words) <= 1

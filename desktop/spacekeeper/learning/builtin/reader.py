@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from spacekeeper.learning.builtin.classifier import shipped
-from spacekeeper.learning.builtin.clauses import as_memory, is_dependent
+from spacekeeper.learning.builtin.clauses import as_memory, is_dependent, without_urging
 from spacekeeper.learning.builtin.corrections import Correction, find_correction, with_new_detail
 from spacekeeper.learning.builtin.cues import CUES, HABIT, STANDING
 from spacekeeper.learning.builtin.features import normalised, sentence_features
 from spacekeeper.learning.builtin.remarks import Remark, remarks
 from spacekeeper.learning.builtin.strength import (
     Work,
+    forbid_other_deeds,
+    forbid_the_same,
     is_brief,
     is_correction,
-    is_order,
+    is_fact,
     is_plain,
+    is_practice,
     is_standing,
 )
 from spacekeeper.learning.parts import Part
@@ -30,7 +33,7 @@ _CORRECTION_ALLOWANCE = 2.5
 _CONTEXT_ALLOWANCE = 2.5
 _SEQUEL_ALLOWANCE = 1.0
 _RECURRING_ALLOWANCE = 3.0
-_SAME_POINT, _SAID_AGAIN = 0.8, 0.75
+_SAME_POINT, _SAID_AGAIN, _FORBIDDEN_AGAIN = 0.8, 0.75, 0.5
 _LIKE_REJECTED, _REJECTED_PENALTY = 0.6, 2.5
 
 
@@ -101,9 +104,12 @@ class BuiltinReader:
         return [pick for pick in picks if pick.candidate.quote not in openings]
 
     def _pick(self, remark: Remark, work: Work, related: Related) -> _Pick | None:
-        if not (is_standing(remark) or is_plain(remark)):
+        is_marked = is_standing(remark) or is_practice(remark)
+        if not (is_marked or is_plain(remark)):
             return None
         margin = self.margin(remark.text)
+        if is_marked and margin <= 0:
+            margin = max(margin, self.margin(without_urging(remark.text)))
         if margin <= -_CORRECTION_ALLOWANCE:
             return None
         quote = self._standing_alone(remark)
@@ -118,9 +124,9 @@ class BuiltinReader:
             margin -= _REJECTED_PENALTY
         if not quote or margin <= 0:
             return None
-        whole = replace(remark, text=quote)
-        is_fact = is_plain(whole) and not is_order(whole) and work.is_news(whole)
-        return self._new(remark, quote, margin, related) if is_fact or is_standing(remark) else None
+        if is_marked or is_fact(replace(remark, text=quote), work, margin):
+            return self._new(remark, quote, margin, related)
+        return None
 
     def _correction(self, remark: Remark, related: Related) -> _Pick | None:
         """One that counts only if it recurs."""
@@ -129,21 +135,24 @@ class BuiltinReader:
         margin = self.margin(remark.text)
         if margin <= -_RECURRING_ALLOWANCE or self._is_like_rejected(remark.text):
             return None
-        pick = self._new(remark, remark.text, margin, related)
+        pick = self._new(remark, remark.text, margin, related, is_unsure=True)
         return replace(pick, candidate=replace(pick.candidate, type="preference"))
 
-    def _new(self, remark: Remark, quote: str, margin: float, related: Related) -> _Pick:
+    def _new(
+        self, remark: Remark, quote: str, margin: float, related: Related, is_unsure: bool = False
+    ) -> _Pick:
         text = as_memory(quote)
-        candidate = Candidate(text, quote, type=_type(quote), repeats=self._twin(text, related))
-        return _Pick(candidate, remark.text, margin)
+        twin = self._twin(text, related, is_unsure)
+        return _Pick(Candidate(text, quote, type=_type(quote), repeats=twin), remark.text, margin)
 
-    def _twin(self, text: str, related: Related) -> Known | None:
+    def _twin(self, text: str, related: Related, is_unsure: bool) -> Known | None:
         """What says the same already. Another job's remark counts only if nothing else does."""
         alike = (
             known
             for known in related(text)
             if not differs_in_detail(known.text, text) and not swaps_a_name(known.text, text)
-            if self._closeness(text, as_memory(known.text)) > _SAID_AGAIN
+            if not forbid_other_deeds(known.text, text)
+            if self._closeness(text, as_memory(known.text)) > _bar(text, known, is_unsure)
         )
         return min(alike, key=lambda known: known.kind == "remark", default=None)
 
@@ -172,6 +181,12 @@ class BuiltinReader:
         if text not in self._vectors:
             self._vectors[text] = self._embedder.embed([text])[0].tolist()
         return self._vectors[text]
+
+
+def _bar(text: str, known: Known, is_unsure: bool) -> float:
+    """A correction comes back in other words. The lower bar is kept from hiding a sure pick."""
+    is_harmless = is_unsure or known.kind == "remark"
+    return _FORBIDDEN_AGAIN if is_harmless and forbid_the_same(text, known.text) else _SAID_AGAIN
 
 
 def _memories_of(related: Related) -> Related:

@@ -12,16 +12,21 @@ from spacekeeper.learning.parts import Part
 from spacekeeper.learning.pasted import without_pasted
 from spacekeeper.learning.quotes import is_quote
 from spacekeeper.learning.sentences import sentences
+from spacekeeper.learning.similarity import share_found
 
 _LONGEST = 400
 _CONTEXT = 1_000
 _QUESTION = re.compile(
-    r"[?？]\W*$|^(?:(?:\w+ )?\w+, )?(?:why|how|what|where|who) (?:is|are|do|does|did|can)\b", re.I
+    r"[?？]\W*$|^(?:(?:\w+ )?\w+, )?(?:why|how|what|where|who) (?:is|are|do|does|did|can)\b"
+    r"|^(?:(?:so|then|but|and),? )*(?:\w+n['’]t|can|should|do|did) (?:we|i)\b",
+    re.IGNORECASE,
 )
 _FAVOUR = re.compile(r"(?:\w+,? )?(?:can|could|would|will) you\b", re.I)
 _CODE = re.compile(r"[{}<>=;|\\\[\]()]")
 _INLINE_CODE = re.compile(r"`[^`]*`")
 _MOST_CODE_MARKS = 5
+_LONGEST_MESSAGE = 20  # Sentences. A longer turn is a document.
+_MOST_SHARED = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Remark:
     previous: str  # The sentence just before it, if only spaces are between them.
     answers: str  # The end of the assistant's turn before it.
     turn_length: int  # In sentences.
+    is_aside: bool  # The rest of its message is about something else.
     interrupts: bool  # The person stopped a command to say it.
 
 
@@ -55,11 +61,15 @@ def _remarks(whole: str, before: Turn) -> Iterator[Remark]:
         is_piece = own[around] != whole[around] and not (text[0].isupper() and text[-1] in ".!")
         if _is_statement(text) and not is_piece:
             is_adjacent = not whole[previous_end : span.start].strip(" ")
+            is_aside = len(spans) <= _LONGEST_MESSAGE and (
+                share_found(text, f"{own[: span.start]} {own[span.end :]}") < _MOST_SHARED
+            )
             yield Remark(
                 text=text,
-                previous=previous if is_adjacent else "",
+                previous=previous if is_adjacent and not _QUESTION.search(previous) else "",
                 answers=answers,
                 turn_length=len(spans),
+                is_aside=is_aside,
                 interrupts=bool(before.command),
             )
         previous, previous_end = sentence, span.end
