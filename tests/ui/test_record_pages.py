@@ -26,6 +26,20 @@ def test_a_person_corrects_and_prunes_lines_and_history_keeps_them(launch, space
     assert app.rows("Knowledge") == ["Counted 5 boats", "Counted <b>4</b> boats"]
 
 
+def test_a_ledger_that_changed_meanwhile_shows_both_and_can_still_be_saved(launch, space):
+    space.knowledge.write_ledger("page 1", "links")
+    app = launch(space.path)
+    app.click("Knowledge")
+    app.click("Ledgers")
+    app.click("Correct…")
+    app.write("Text", "page 7")
+    space.knowledge.write_ledger("page 2", "links")
+    app.click("Save")
+    assert text(space, "knowledge/ledgers/links.md") == "page 2\n"
+    app.click("Keep mine")
+    assert text(space, "knowledge/ledgers/links.md") == "page 7\n"
+
+
 def test_a_routine_is_written_run_paused_and_started_when_due(launch, space, monkeypatch):
     space.profiles.add("shell", command="sh")
     app = launch(space.path)

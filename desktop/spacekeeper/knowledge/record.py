@@ -11,6 +11,7 @@ from spacekeeper.knowledge.routine import NAME
 from spacekeeper.search.words import indexable, telling, terms
 from spacekeeper.store import clock
 from spacekeeper.store.actors import Actor
+from spacekeeper.store.bases import require_unchanged
 from spacekeeper.store.change import Change, Outcome
 from spacekeeper.store.draft import Draft
 from spacekeeper.store.store import Store
@@ -27,7 +28,6 @@ class Ledger(NamedTuple):
     routine: str
     path: str
     text: str
-    hash: str
 
 
 class Record:
@@ -87,8 +87,8 @@ class Record:
         """An agent gets only that of the routine that it is running."""
         store, actor = self._store, self._store.actor
         return [
-            Ledger(name, path, (_masked(store, path) or b"").decode("utf-8-sig", "replace"), hashed)
-            for path, hashed, _ in store.cache.files(LEDGERS)
+            Ledger(name, path, _text_of(store, path))
+            for path, _, _ in store.cache.files(LEDGERS)
             if (name := path.removeprefix(f"{LEDGERS}/").removesuffix(".md"))
             and (actor.is_person or name == actor.routine)
         ]
@@ -105,8 +105,7 @@ class Record:
             raise SpaceError("too_large" if is_utf8(text) else "not_utf8", message)
         with store.writing():
             store.catch_up([path := ledger_of(name)])
-            if base is not None and base != ((file := store.cache.file(path)) and file.hash):
-                raise SpaceError("conflict", f"{path} has changed in the meantime.")
+            require_unchanged(base, _text_of(store, path), f"the ledger of {name}")
             draft = Draft(store)
             draft.write(path, f"{tidy(text)}\n".encode() if text.strip() else None)
             reason = f"Updated the ledger of {name}"
@@ -157,6 +156,10 @@ def add(store: Store, by: Actor, kind: str, text: str, *, found_nothing: bool = 
         reason = f"{source}{' noted' * (kind == CONTEXT)}: {shorten(text, 120)}"
         landed = store.apply(Change(by, retention.ONLY_ADDS[kind], reason, draft.edits))
     return Outcome("applied", lines.parse(kind, content)[-1].id, landed and landed.revision)
+
+
+def _text_of(store: Store, path: str) -> str:
+    return (_masked(store, path) or b"").decode("utf-8-sig", "replace")
 
 
 def _masked(store: Store, path: str) -> bytes | None:

@@ -6,6 +6,7 @@ from functools import partial
 from spacekeeper.knowledge.lines import CONTEXT, EVENT, Entry
 from spacekeeper.knowledge.news import Gone
 from spacekeeper.knowledge.record import Ledger
+from spacekeeper.store.change import Outcome
 from spacekeeper.text.lines import shorten
 from spacekeeper.ui import wording
 from spacekeeper.ui.asking import ChangeDialog, ask_for_values
@@ -109,8 +110,11 @@ class KnowledgePage(RecordsPage[Item]):
     def _correct(self, item: Item) -> None:
         record = self.session.space.knowledge
         if isinstance(item, Ledger):
-            write = partial(record.write_ledger, routine=item.routine, base=item.hash)
-            ask_for_text(self, self.session, "Correct the ledger", "Save", write, item.text)
+
+            def write(text: str) -> Outcome:
+                return record.write_ledger(text, item.routine, base=form.base_for(item.text))
+
+            form = ask_for_text(self, self.session, "Correct the ledger", "Save", write, item.text)
         elif isinstance(item, Entry):
             correct = partial(record.correct, item.id)
             ask_for_text(self, self.session, "Correct the line", "Save", correct, item.text)
