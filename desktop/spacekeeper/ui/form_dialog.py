@@ -122,7 +122,7 @@ class FormDialog(Dialog):
         self._error.setVisible(not isinstance(error, ChangedError))
         if isinstance(error, ChangedError):
             self._theirs, mine = error.theirs, self.findChildren(GrowingText)[0].text()
-            self._collision().show_texts(f"{error.theirs}\n", f"{mine.rstrip()}\n")
+            self._collision().show_texts(f"{error.theirs.rstrip()}\n", f"{mine.rstrip()}\n")
             self._collisions.show()
         self.adjustSize()
         announce(self, error.message)
