@@ -188,3 +188,24 @@ def test_a_kept_quote_is_always_the_transcripts_own(text, said, memory, cut, aim
     turns = [Turn("person", said)]
     result = checked(text, said[cut:], turns=turns, memories=[memory], updates=updates)
     assert result.reason if isinstance(result, Dropped) else result.evidence.quote in said
+
+
+def test_a_complaint_supports_the_rule_that_the_reply_spells_out():
+    complaint, rule = "uh, we said utils, not schema?", "Check back before switching an approach."
+    reply = Turn("assistant", "I should check back with you before switching the approach.")
+    said, ran = Turn("person", complaint), Turn("tool", "ok", command="cat NOTES")
+    assert checked(rule, complaint, turns=[said, reply]).text == rule
+    assert checked(rule, complaint, turns=[said, ran, reply]).reason == checks.UNSUPPORTED
+
+
+def test_a_decision_may_end_with_how_things_stand_today():
+    text = "Rewind reads only the active branch. Older branches are kept for now."
+    assert checked(text, turns=[Turn("person", text)]).text == text
+
+
+def test_naming_a_folder_that_a_tool_listed_copies_no_output():
+    folder = "/home/mara/source/harbour/captured-sessions"
+    text = f"Write renderers only for tools that real sessions show, such as those in {folder}."
+    quote = "remove any tool renderers that are just speculative"
+    listing = Turn("tool", "\n".join(f"{folder}/{name}.json" for name in "abcde"), command="ls")
+    assert checked(text, quote, turns=[listing, Turn("person", quote)]).text == text

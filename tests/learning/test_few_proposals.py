@@ -110,13 +110,14 @@ def test_a_short_answer_is_read_and_checked_with_its_question(space, server, sho
         (LISTING, f"Files:\n```\n{LISTING[:-12]}\n```"),
         (LISTING, LISTING.splitlines()[1]),
         (PROSE, PROSE),
+        ("== 42 passed in 1.20s ==", "Of README.md the importer said: == 42 passed in 1.20s =="),
         (f"     1→{PROSE}".replace("\nIt", "\n     2→It"), PROSE.replace("\n", " ")),
     ],
 )
 @pytest.mark.parametrize("quotes_the_person", [False, True])
 def test_a_block_of_output_is_never_a_memory(space, server, shop, output, text, quotes_the_person):
     request = "Show README.md in src and the importer of every feed"
-    says(server, request if quotes_the_person else text[-40:].strip("`\n"), text)
+    says(server, request if quotes_the_person else text[-min(len(output), 40) :].strip("`\n"), text)
     learned = space.learning.learn(Conversation(shop).person(request).shell("look", output).path)
     assert learned.proposals == []
     assert {item.reason for item in learned.dropped} <= {checks.COPIED, checks.UNSUPPORTED}

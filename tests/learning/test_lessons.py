@@ -134,6 +134,7 @@ def test_the_third_job_with_one_failure_gives_one_lesson(builtin, shop, trap, wr
     "trap",
     [
         ("pytest", "FAILED tests/a.py::test_sum - assert 1 == 2\n1 failed", "python -m pytest"),
+        ("jest", "FAIL src/a.test.js\n  TypeError: Cannot read 'id'", "npx jest"),
         ("go build ./...", "cart/sum.go:12:3: undefined: total", "go build -a ./..."),
         ("npm run lint", "[lint] ERROR task failed", "npm run test"),
         ("cat src/app.py", "cat: src/app.py: No such file or directory", "cat lib/app.py"),

@@ -95,7 +95,11 @@ class _Proof:
             return overlap(claim, self.trap.text) > 0
         source = self.source
         said = (source.quote, source.sentence, f"{source.question} {source.quote}")
-        return any(overlap(claim, words) >= _LEAST_SUPPORT for words in said)
+        # A complaint has few words of the rule behind it, which the reply then spells out.
+        return (
+            any(overlap(claim, words) >= _LEAST_SUPPORT for words in said)
+            or share_found(claim, f"{source.sentence} {source.reply}") >= _LEAST_SUPPORT
+        )
 
     @property
     def evidence(self) -> Evidence:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from spacekeeper.agents.conversation import Speaker, Turn
@@ -19,7 +19,7 @@ _OUTER = " \t\r\n\"'‘’“”„«»「」『』`.…。,;"
 _FEWEST_WORDS = 3
 _FEWEST_CHARACTERS = 6
 _ASKS = re.compile("[?？]")
-_QUESTION_LENGTH, _ANSWER_LENGTH = 500, 200
+_QUESTION_LENGTH, _ANSWER_LENGTH, _REPLY_LENGTH = 500, 200, 900
 _OCCURRENCES = 5  # Looked at in each turn.
 _TRUST: tuple[Speaker, ...] = ("person", "assistant", "tool", "injected")
 
@@ -31,6 +31,7 @@ class Source:
     pasted: bool
     sentence: str = ""  # The whole of the sentence, or sentences, that it is taken from.
     question: str = ""  # What the assistant had asked, if this is the person's short answer.
+    reply: str = ""  # How the assistant took the person's words, before it ran anything.
 
 
 def is_quote(quote: str) -> bool:
@@ -50,8 +51,16 @@ def find_source(quote: str, turns: Sequence[Turn]) -> Source | None:
             for source in _sources(wanted, turn, _question(before, turn))
         )
         if best := min(sources, key=lambda source: source.pasted, default=None):
-            return best
+            is_typed = speaker == "person" and not best.pasted
+            return replace(best, reply=_reply(best.quote, turns)) if is_typed else best
     return None
+
+
+def _reply(quote: str, turns: Sequence[Turn]) -> str:
+    for turn, after in pairwise(turn for turn in turns if turn.speaker != "injected"):
+        if (turn.speaker, after.speaker) == ("person", "assistant") and quote in turn.text:
+            return after.text[:_REPLY_LENGTH]
+    return ""
 
 
 def _without_hints(turns: Sequence[Turn], speaker: Speaker) -> Sequence[Turn]:

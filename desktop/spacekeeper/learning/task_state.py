@@ -2,8 +2,10 @@
 
 import re
 
+from spacekeeper.learning.sentences import sentences
+
 _STANDING = re.compile(
-    r"\b(?:always|never|every|each|whenever|from now on|going forward|by default|usually"
+    r"\b(?:always|never|every|each|whenever|from now on|going forward|by default|usually|on purpose"
     r"|must|should|prefers?|policy|rule|convention)\b|^(?:if|when|do not|don['’]t)\b",
     re.IGNORECASE,
 )
@@ -29,4 +31,6 @@ _PASSING = re.compile(
 
 
 def is_task_state(text: str) -> bool:
-    return bool(_PASSING.search(text)) and not _STANDING.search(text)
+    """The first sentence makes the point; a later one may add how things stand today."""
+    point = next((span.of(text) for span in sentences(text)), "")
+    return bool(_PASSING.search(point)) and not _STANDING.search(text)

@@ -40,7 +40,7 @@ _STATUS = re.compile(
     r"\W*(?:error: )?(?:process )?exit(?:ed with)? (?:code|status)\W*\d*\W*$", re.I
 )
 _RED_TEST = re.compile(
-    r"\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b|^\s*(?:--- FAIL|FAILED |not ok )"
+    r"\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b|^\s*(?:--- FAIL|FAIL(?:ED)? |not ok )"
     r"|Assertion ?(?:Error|failed)|test result: FAILED"
     # A compiler or a linter finds fault with a line of the code.
     r"|^(?:\[\S+\] )?\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)): |^\s+\d+:\d+ +error |^error\[E\d+\]",
