@@ -11,8 +11,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from spacekeeper import Space, SpaceError
-from spacekeeper.models import embedder
-from spacekeeper.models.downloads import download
+from spacekeeper.adapters.models import embedder
+from spacekeeper.adapters.models.downloads import download
 from tests.support import real_agents
 from tests.support.desktop import XDOTOOL, XVFB, Desktop
 from tests.support.doors import Cli
@@ -67,7 +67,7 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr("spacekeeper.learning.asker.PAUSES", (0, 0))
+    monkeypatch.setattr("spacekeeper.services.learning.asker.PAUSES", (0, 0))
 
 
 @pytest.fixture(autouse=True)

@@ -30,8 +30,8 @@ def text_of(data):
 
 
 def front_matter(data):
-    from spacekeeper.memory import record
-    from spacekeeper.text.front_matter import Document
+    from spacekeeper.base.text.front_matter import Document
+    from spacekeeper.records.memory import record
 
     document = Document.parse(text := text_of(data))
     assert str(document) == text
@@ -41,15 +41,16 @@ def front_matter(data):
 
 
 def skill(data):
-    from spacekeeper.skills.format import format_problems, mend
+    from spacekeeper.records.skills.format import format_problems, mend
 
     format_problems("tides", mend("tides", text_of(data))[0])
 
 
 def team_files(data):
-    from spacekeeper.knowledge import lines
-    from spacekeeper.team import decision_log, roster, smriti
-    from spacekeeper.team.board.task_file import tasks_in
+    from spacekeeper.records.knowledge import lines
+    from spacekeeper.records.roster import roster
+    from spacekeeper.records.tasks.task_file import tasks_in
+    from spacekeeper.records.team import decision_log, smriti
 
     roster.parse(data)
     tasks_in(data, ())
@@ -59,8 +60,8 @@ def team_files(data):
 
 
 def list_line(data):
-    from spacekeeper.team.list_lines import escaped, split_fields, unescaped, with_fields
-    from spacekeeper.text.lines import one_line
+    from spacekeeper.base.text.lines import one_line
+    from spacekeeper.records.roster.list_lines import escaped, split_fields, unescaped, with_fields
 
     if text := one_line(text_of(data)):
         marked, fields = split_fields(with_fields(escaped(text), {"by": "Ana"}))
@@ -68,8 +69,8 @@ def list_line(data):
 
 
 def merging(data):
-    from spacekeeper.text.merge import merge_markdown, merge_text
-    from spacekeeper.text.task_merge import merge_tasks
+    from spacekeeper.base.text.merge import merge_markdown, merge_text
+    from spacekeeper.base.text.task_merge import merge_tasks
 
     base, current, wanted = (*text_of(data).split("\0"), "", "")[:3]
     for merge in (merge_text, merge_markdown, merge_tasks):
@@ -79,7 +80,7 @@ def merging(data):
 
 def routine(data):
     from spacekeeper import SpaceError
-    from spacekeeper.knowledge import routine, schedule
+    from spacekeeper.records.knowledge import routine, schedule
 
     routine.parse("check", "routines/check.md", data)
     with suppress(SpaceError):
@@ -88,7 +89,7 @@ def routine(data):
 
 
 def config(data):
-    from spacekeeper.connect.configs import json_text
+    from spacekeeper.adapters.agents.configs import json_text
 
     with suppress(ValueError):
         json_text.parse(text_of(data))
@@ -96,7 +97,7 @@ def config(data):
 
 def transcript(data):
     from spacekeeper import SpaceError
-    from spacekeeper.agents.transcripts import open_transcript
+    from spacekeeper.adapters.transcripts.formats import open_transcript
 
     with tempfile.TemporaryDirectory() as folder, suppress(SpaceError):
         (file := Path(folder, "job.jsonl")).write_bytes(data)
@@ -104,13 +105,13 @@ def transcript(data):
 
 
 def prose(data):
-    from spacekeeper.learning.language_reader import SCHEMA
-    from spacekeeper.learning.model_reply import answer_in
-    from spacekeeper.learning.pasted import without_pasted
-    from spacekeeper.learning.sentences import statements
-    from spacekeeper.learning.wording import wording
-    from spacekeeper.text.citations import mentions
-    from spacekeeper.workspace.tidying.expiry import last_day
+    from spacekeeper.base.text.citations import mentions
+    from spacekeeper.services.learning.language_reader import SCHEMA
+    from spacekeeper.services.learning.model_reply import answer_in
+    from spacekeeper.services.learning.pasted import without_pasted
+    from spacekeeper.services.learning.sentences import statements
+    from spacekeeper.services.learning.words import wording
+    from spacekeeper.services.tidy.expiry import last_day
 
     text = text_of(data)
     assert len(without_pasted(text)) == len(text)

@@ -13,16 +13,16 @@ from pathlib import Path
 
 import numpy as np
 
-from spacekeeper.learning.builtin.classifier import WEIGHTS, Classifier
-from spacekeeper.learning.builtin.clauses import without_request
-from spacekeeper.learning.builtin.features import (
+from spacekeeper.adapters.models.downloads import download
+from spacekeeper.adapters.models.embedder import FILES, Embedder
+from spacekeeper.services.learning.builtin.classifier import WEIGHTS, Classifier
+from spacekeeper.services.learning.builtin.clauses import without_request
+from spacekeeper.services.learning.builtin.features import (
     Features,
     correction_features,
     normalised,
     sentence_features,
 )
-from spacekeeper.models.downloads import download
-from spacekeeper.models.embedder import FILES, Embedder
 from training.logistic import Array, fit, held_out_scores, threshold_for
 
 FOLDER = Path(__file__).parent

@@ -4,8 +4,8 @@ with Space.open(path) as space:
     space.memory.search("release", limit=5)[0].path
 """
 
-from spacekeeper.errors import SpaceError
-from spacekeeper.program import VERSION
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.program import VERSION
 
 TYPE_CHECKING = False  # Importing it from `typing` would slow every hook.
 if TYPE_CHECKING:

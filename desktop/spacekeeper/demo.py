@@ -5,13 +5,14 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 from string import Template
 
-from spacekeeper.agents.transcripts import open_transcript
-from spacekeeper.assets import RESOURCES
-from spacekeeper.errors import SpaceError
-from spacekeeper.models.base import ModelChoice
+from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.adapters.transcripts.formats import open_transcript
+from spacekeeper.base.assets import RESOURCES
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import home
+from spacekeeper.base.text.names import first_free
 from spacekeeper.space import Space
-from spacekeeper.store import founding, home
-from spacekeeper.text.names import first_free
+from spacekeeper.store.core import foundation
 
 NAME = "Fernhill"
 _PEOPLE = {"Maya": "Shop", "Owen": "Growing", "Dev": "Website"}
@@ -22,7 +23,7 @@ def create_demo(folder: Path | None = None) -> Space:
     if folder is None:
         spaces = home.spaces_folder()
         folder = spaces / first_free("Demo", "", lambda name: (spaces / name).exists())
-    if not founding.adoption(folder).is_empty or founding.is_space(folder):
+    if not foundation.adoption(folder).is_empty or foundation.is_space(folder):
         raise SpaceError("exists", f"{folder} is not empty. The demo needs a folder of its own.")
     _write_files(folder)
     space = Space.create(folder, NAME)

@@ -7,9 +7,9 @@ import shlex
 import sys
 from pathlib import Path
 
-from spacekeeper.assets import RESOURCES
-from spacekeeper.program import IS_BUNDLED, PROGRAM
-from spacekeeper.store.disk import write_atomically
+from spacekeeper.base.assets import RESOURCES
+from spacekeeper.base.program import IS_BUNDLED, PROGRAM
+from spacekeeper.base.system.disk import write_atomically
 
 SYSTEM_ENTRY = Path("/usr/share/applications/spacekeeper.desktop")
 _ARGUMENTS = PROGRAM[1:]

@@ -9,74 +9,75 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from spacekeeper.agents.environment import acting_agent, surrounding_agent
-from spacekeeper.connect.skill_state import copies_are_behind
-from spacekeeper.errors import SpaceError
-from spacekeeper.jobs.rendered.desk import has_unended_jobs
-from spacekeeper.knowledge import routine as routine_record
-from spacekeeper.learning import stoppage
-from spacekeeper.memory import brief
-from spacekeeper.memory.index_file import IndexFile
-from spacekeeper.memory.memories import Memories
-from spacekeeper.memory.table import MemoryTable
-from spacekeeper.review.proposal import Proposal
-from spacekeeper.review.table import ProposalTable
-from spacekeeper.skills import table as skill_table
-from spacekeeper.skills import wiring as skill_wiring
-from spacekeeper.store import founding, known_spaces, recovery, roots
-from spacekeeper.store.activity import Activity
-from spacekeeper.store.actors import Actor, this_person
-from spacekeeper.store.change import Change, Edit, Outcome, Revision
-from spacekeeper.store.comparison import Difference, differences
-from spacekeeper.store.config import Config
-from spacekeeper.store.disclosure import as_seen
-from spacekeeper.store.draft import Draft
-from spacekeeper.store.health import Health
-from spacekeeper.store.replay import FileChange
-from spacekeeper.store.secrets.keeper import Secrets
-from spacekeeper.store.store import Store, Update
-from spacekeeper.sync.progress import Progress
-from spacekeeper.sync.sync import Sync
-from spacekeeper.team import wiring as team_wiring
-from spacekeeper.team.board.table import TaskTable
-from spacekeeper.team.decisions import Decisions
-from spacekeeper.team.pending import Pending
-from spacekeeper.team.soundness import problems as team_problems
-from spacekeeper.team.team import Team
-from spacekeeper.team.team_memory import TeamMemory
-from spacekeeper.team.threads.table import ThreadTable
-from spacekeeper.workspace.inbox import JointInbox
+from spacekeeper.adapters.agents.environment import acting_agent, surrounding_agent
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.context.brief import brief
+from spacekeeper.context.files.inbox import JointInbox
+from spacekeeper.context.rendering.thread_folder import has_unended_jobs
+from spacekeeper.records.knowledge import routine as routine_record
+from spacekeeper.records.memory.index_file import IndexFile
+from spacekeeper.records.memory.memories import Memories
+from spacekeeper.records.memory.table import MemoryTable
+from spacekeeper.records.skills import setup as skill_wiring
+from spacekeeper.records.skills import table as skill_table
+from spacekeeper.records.tasks.table import TaskTable
+from spacekeeper.records.team import setup as team_wiring
+from spacekeeper.records.team.decisions import Decisions
+from spacekeeper.records.team.pending import Pending
+from spacekeeper.records.team.soundness import problems as team_problems
+from spacekeeper.records.team.team import Team
+from spacekeeper.records.team.team_memory import TeamMemory
+from spacekeeper.records.threads.table import ThreadTable
+from spacekeeper.services.connect.skill_state import copies_are_behind
+from spacekeeper.services.learning import stoppage
+from spacekeeper.services.sync.progress import Progress
+from spacekeeper.services.sync.sync import Sync
+from spacekeeper.store.care import known_spaces
+from spacekeeper.store.care.health import Health
+from spacekeeper.store.care.secret_keeper import Secrets
+from spacekeeper.store.core import foundation, recovery, roots
+from spacekeeper.store.core.activity import Activity
+from spacekeeper.store.core.actors import Actor, this_person
+from spacekeeper.store.core.change import Change, Edit, Outcome, Revision
+from spacekeeper.store.core.comparison import Difference, differences
+from spacekeeper.store.core.config import Config
+from spacekeeper.store.core.disclosure import as_seen
+from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.replay import FileChange
+from spacekeeper.store.core.store import Store, Update
+from spacekeeper.store.review.proposal import Proposal
+from spacekeeper.store.review.table import ProposalTable
 
 if TYPE_CHECKING:
-    from spacekeeper.connect.connections import Connections
-    from spacekeeper.jobs.citations import Citations
-    from spacekeeper.jobs.passages import Passages
-    from spacekeeper.jobs.past_jobs import PastJobs
-    from spacekeeper.jobs.readable import Readable
-    from spacekeeper.jobs.routines.routines import Routines
-    from spacekeeper.jobs.running.profiles import Profiles
-    from spacekeeper.jobs.running.runner import Runner
-    from spacekeeper.knowledge.record import Record
-    from spacekeeper.learning.background_model import BackgroundModel
-    from spacekeeper.learning.distilling import Distilled
-    from spacekeeper.learning.jobs import Jobs
-    from spacekeeper.learning.learning import Learning
-    from spacekeeper.memory.importing.importer import Importer
-    from spacekeeper.skills.skills import Skills
-    from spacekeeper.team.board.board import Board
-    from spacekeeper.team.threads.threads import Threads
-    from spacekeeper.workspace.asking import Asking
-    from spacekeeper.workspace.documents import Documents
-    from spacekeeper.workspace.meaning import Meaning
-    from spacekeeper.workspace.shares import Shares
-    from spacekeeper.workspace.tidying.tidy import Tidying
-    from spacekeeper.workspace.unsaved import Unsaved
-    from spacekeeper.workspace.workspace import Workspace
+    from spacekeeper.context.files.documents import Documents
+    from spacekeeper.context.files.shares import Shares
+    from spacekeeper.context.files.unsaved import Unsaved
+    from spacekeeper.context.files.workspace import Workspace
+    from spacekeeper.context.recall.citations import Citations
+    from spacekeeper.context.recall.meaning import Meaning
+    from spacekeeper.context.recall.passages import Passages
+    from spacekeeper.context.recall.readable import Readable
+    from spacekeeper.records.jobs.jobs import Jobs
+    from spacekeeper.records.knowledge.record import Record
+    from spacekeeper.records.memory.importer import Importer
+    from spacekeeper.records.skills.skills import Skills
+    from spacekeeper.records.tasks.board import Board
+    from spacekeeper.records.threads.threads import Threads
+    from spacekeeper.services.connect.connections import Connections
+    from spacekeeper.services.learning.answers import Asking
+    from spacekeeper.services.learning.background_model import BackgroundModel
+    from spacekeeper.services.learning.distiller import Distilled
+    from spacekeeper.services.learning.learning import Learning
+    from spacekeeper.services.learning.past_jobs import PastJobs
+    from spacekeeper.services.runner.profiles import Profiles
+    from spacekeeper.services.runner.routines import Routines
+    from spacekeeper.services.runner.runner import Runner
+    from spacekeeper.services.tidy.tidy import Tidying
 
 
 def _store_at(folder: str | os.PathLike[str], agent: str | None, in_job: bool = False) -> Store:
     root = Path(folder).expanduser().resolve()
-    if not founding.is_space(root):
+    if not foundation.is_space(root):
         raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
     routine = os.environ.get("SPACEKEEPER_ROUTINE", "")
     is_personal = in_job and not os.environ.get("SPACEKEEPER_THREAD")
@@ -155,7 +156,7 @@ class Space:
     @classmethod
     def create(cls, folder: str | os.PathLike[str], name: str = "") -> Self:
         """Make a space of a folder, adopting the files that it holds."""
-        founding.found(Path(folder).expanduser().resolve(), name)
+        foundation.found(Path(folder).expanduser().resolve(), name)
         return cls.open(folder)
 
     @classmethod
@@ -167,7 +168,7 @@ class Space:
         transcripts: bool = False,
     ) -> Self:
         """Make a space in a new or empty folder from a git remote."""
-        from spacekeeper.sync.cloning import clone
+        from spacekeeper.services.sync.clone import clone
 
         actor = Actor.agent(agent) if (agent := acting_agent()) else this_person()
         root = Path(folder).expanduser().resolve()
@@ -182,7 +183,7 @@ class Space:
         progress: Progress | None = None,
     ) -> Self:
         """Verify a backup, and make a space of it in a new or empty folder."""
-        from spacekeeper.sync.backup import restore
+        from spacekeeper.services.sync.backup import restore
 
         root = Path(folder).expanduser().resolve()
         restore(Path(archive).expanduser(), root, progress or Progress())
@@ -217,7 +218,7 @@ class Space:
     @staticmethod
     def brief_for_hook(folder: Path, agent: str, longest: int) -> dict[str, object]:
         """Without opening the space, which could mean waiting for it."""
-        from spacekeeper.connect import hook_brief
+        from spacekeeper.services.connect import hook_brief
 
         with closing(_store_at(folder, agent)) as store:
             return hook_brief.build(store, longest)
@@ -226,7 +227,7 @@ class Space:
     def matches_for_hook(
         folder: Path, agent: str, session: str, prompt: str, told: Collection[str]
     ) -> tuple[str, list[str]]:
-        from spacekeeper.connect import hook_brief
+        from spacekeeper.services.connect import hook_brief
 
         with closing(_store_at(folder, agent)) as store:
             return hook_brief.matches(store, session, prompt, told)
@@ -263,7 +264,7 @@ class Space:
 
     @cached_property
     def skills(self) -> "Skills":
-        from spacekeeper.skills.skills import Skills
+        from spacekeeper.records.skills.skills import Skills
 
         return Skills(self._store)
 
@@ -290,19 +291,19 @@ class Space:
 
     @cached_property
     def workspace(self) -> "Workspace":
-        from spacekeeper.workspace.workspace import Workspace
+        from spacekeeper.context.files.workspace import Workspace
 
         return Workspace(self._store, lambda folder: self._other(folder)._store, self._guard_of)
 
     @cached_property
     def documents(self) -> "Documents":
-        from spacekeeper.workspace.documents import Documents
+        from spacekeeper.context.files.documents import Documents
 
         return Documents(self._store, lambda: self.skills)
 
     @cached_property
     def meaning(self) -> "Meaning":
-        from spacekeeper.workspace.meaning import Meaning
+        from spacekeeper.context.recall.meaning import Meaning
 
         return Meaning(
             self._store, (lambda: self.passages.corpus(), lambda: self.past_jobs.corpus())
@@ -310,49 +311,49 @@ class Space:
 
     @cached_property
     def tidying(self) -> "Tidying":
-        from spacekeeper.workspace.tidying.tidy import Tidying
+        from spacekeeper.services.tidy.tidy import Tidying
 
         return Tidying(self._store, self.meaning)
 
     @cached_property
     def unsaved(self) -> "Unsaved":
-        from spacekeeper.workspace.unsaved import Unsaved
+        from spacekeeper.context.files.unsaved import Unsaved
 
         return Unsaved(self._store)
 
     @cached_property
     def threads(self) -> "Threads":
-        from spacekeeper.team.threads.threads import Threads
+        from spacekeeper.records.threads.threads import Threads
 
         return Threads(self._store)
 
     @cached_property
     def board(self) -> "Board":
-        from spacekeeper.team.board.board import Board
+        from spacekeeper.records.tasks.board import Board
 
         return Board(self._store)
 
     @cached_property
     def knowledge(self) -> "Record":
-        from spacekeeper.knowledge.record import Record
+        from spacekeeper.records.knowledge.record import Record
 
         return Record(self._store)
 
     @cached_property
     def routines(self) -> "Routines":
-        from spacekeeper.jobs.routines.routines import Routines
+        from spacekeeper.services.runner.routines import Routines
 
         return Routines(self._store)
 
     @cached_property
     def profiles(self) -> "Profiles":
-        from spacekeeper.jobs.running.profiles import Profiles
+        from spacekeeper.services.runner.profiles import Profiles
 
         return Profiles(self._store)
 
     @cached_property
     def runner(self) -> "Runner":
-        from spacekeeper.jobs.running.runner import Runner
+        from spacekeeper.services.runner.runner import Runner
 
         runner = Runner(self._store, self.jobs, self.past_jobs)
         runner.before_job.append(self.sync.pull_record)
@@ -360,72 +361,72 @@ class Space:
 
     @cached_property
     def jobs(self) -> "Jobs":
-        from spacekeeper.learning.jobs import Jobs
+        from spacekeeper.records.jobs.jobs import Jobs
 
         return Jobs(self._store)
 
     @cached_property
     def model(self) -> "BackgroundModel":
-        from spacekeeper.learning.background_model import BackgroundModel
+        from spacekeeper.services.learning.background_model import BackgroundModel
 
         return BackgroundModel(self._store, self.config, self.jobs)
 
     @cached_property
     def learning(self) -> "Learning":
-        from spacekeeper.learning.learning import Learning
+        from spacekeeper.services.learning.learning import Learning
 
         return Learning(self._store, self.jobs, self.model)
 
     @cached_property
     def past_jobs(self) -> "PastJobs":
-        from spacekeeper.jobs.past_jobs import PastJobs
+        from spacekeeper.services.learning.past_jobs import PastJobs
 
         return PastJobs(self._store, self.jobs, self.learning)
 
     @cached_property
     def files(self) -> "Readable":
-        from spacekeeper.jobs.readable import Readable
+        from spacekeeper.context.recall.readable import Readable
 
         return Readable(self._store)
 
     @cached_property
     def citations(self) -> "Citations":
-        from spacekeeper.jobs.citations import Citations
+        from spacekeeper.context.recall.citations import Citations
 
         return Citations(self._store)
 
     @cached_property
     def connections(self) -> "Connections":
-        from spacekeeper.connect.connections import Connections
+        from spacekeeper.services.connect.connections import Connections
 
         return Connections(self._store, self.skills, self.past_jobs, self.learning)
 
     @cached_property
     def importer(self) -> "Importer":
-        from spacekeeper.memory.importing.importer import Importer
+        from spacekeeper.records.memory.importer import Importer
 
         return Importer(self._store)
 
     @cached_property
     def shares(self) -> "Shares":
-        from spacekeeper.workspace.shares import Shares
+        from spacekeeper.context.files.shares import Shares
 
         return Shares(self._store)
 
     @cached_property
     def passages(self) -> "Passages":
-        from spacekeeper.jobs.passages import Passages
+        from spacekeeper.context.recall.passages import Passages
 
         return Passages(self._store)
 
     @cached_property
     def asking(self) -> "Asking":
-        from spacekeeper.workspace.asking import Asking
+        from spacekeeper.services.learning.answers import Asking
 
         return Asking(self._store, self.workspace, self.model)
 
     def distil(self, share: str, must_stop: Callable[[], bool] = bool) -> "Distilled":
-        from spacekeeper.learning.distilling import distil
+        from spacekeeper.services.learning.distiller import distil
 
         return distil(self._store, self.model, self.shares.get(share), must_stop)
 
@@ -435,7 +436,7 @@ class Space:
 
     def overtaken(self, proposals: Sequence[Proposal] | None = None) -> dict[str, str]:
         """The proposals that later changes have made pointless: why, by id."""
-        from spacekeeper.learning.overtaken import overtaken
+        from spacekeeper.services.learning.overtaken import overtaken
 
         return overtaken(
             self._store, self.inbox, self.inbox.list() if proposals is None else proposals
@@ -490,7 +491,7 @@ class Space:
                 self.connections.refresh_skills()
 
     def repack(self) -> bool:
-        from spacekeeper.store.upkeep import repack_if_due
+        from spacekeeper.store.core.upkeep import repack_if_due
 
         self.sync.repack()
         return not self._store.read_only and repack_if_due(self._store.history.folder)
@@ -523,22 +524,22 @@ class Space:
         return holder._guard_skills
 
     def _judge_claimed(self, agent: str, edits: Sequence[Edit]) -> Change | None:
-        from spacekeeper.connect.write_back import file_if_it_waits
+        from spacekeeper.services.connect.write_back import file_if_it_waits
 
         return file_if_it_waits(self._store, agent, edits)
 
     def _guard_skills(self, draft: Draft) -> None:
-        from spacekeeper.skills.soundness import require_sound
+        from spacekeeper.records.skills.soundness import require_sound
 
         require_sound(self._store, draft)
 
     def _settle_skills(self, proposal: Proposal, made: Sequence[FileChange], draft: Draft) -> None:
-        from spacekeeper.skills.settling import settle
+        from spacekeeper.records.skills.settlement import settle
 
         settle(self._store, proposal, made, draft)
 
     def _forget_secret(self) -> None:
-        from spacekeeper.learning.intake import mask_again
+        from spacekeeper.records.jobs.intake import mask_again
 
         mask_again(self._store, self.jobs)
         self.passages.forget_all()

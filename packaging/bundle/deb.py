@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from spacekeeper.assets import RESOURCES
+from spacekeeper.base.assets import RESOURCES
 from spacekeeper.desktop_menu import SYSTEM_ENTRY, desktop_entry
 
 PACKAGING = Path(__file__).resolve().parents[1]

@@ -4,7 +4,10 @@ import os
 import runpy
 import sys
 
-HELPERS = ("spacekeeper.agents.programs.guardian", "spacekeeper.models.llama_runtime")
+HELPERS = (
+    "spacekeeper.adapters.agents.programs.guardian",
+    "spacekeeper.adapters.models.llama_runtime",
+)
 
 
 def restore_environment() -> None:

@@ -5,7 +5,7 @@ import sys
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication, QImageReader
 
-from spacekeeper.assets import RESOURCES
+from spacekeeper.base.assets import RESOURCES
 
 if __name__ == "__main__":
     app = QGuiApplication(["icon", "-platform", "offscreen"])

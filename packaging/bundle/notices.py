@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from spacekeeper.assets import RESOURCES
+from spacekeeper.base.assets import RESOURCES
 
 NOT_SHIPPED = {"spacekeeper", "pip", "setuptools", "altgraph", "pyinstaller-hooks-contrib"}
 LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)

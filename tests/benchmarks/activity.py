@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 
 from spacekeeper import Space
-from spacekeeper.store.actors import Actor
-from spacekeeper.store.change import Change
-from spacekeeper.store.commit_message import Message, render, revision_of
+from spacekeeper.store.core.actors import Actor
+from spacekeeper.store.core.change import Change
+from spacekeeper.store.core.commit_message import Message, render, revision_of
 from tests.benchmarks.window import Bench
 
 ACTORS = (Actor("person", "Ana", "ana"), Actor.agent("scout"), Actor("supervisor"))

@@ -9,10 +9,10 @@ import runpy
 import time
 from pathlib import Path
 
-from spacekeeper.learning.builtin.reader import BuiltinReader
-from spacekeeper.learning.reader import Known
-from spacekeeper.models.downloads import download
-from spacekeeper.models.embedder import FILES
+from spacekeeper.adapters.models.downloads import download
+from spacekeeper.adapters.models.embedder import FILES
+from spacekeeper.services.learning.builtin.reader import BuiltinReader
+from spacekeeper.services.learning.reader import Known
 from tests.support.reading import kept_from, turns_of
 
 

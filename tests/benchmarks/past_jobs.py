@@ -12,9 +12,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from spacekeeper import Space
-from spacekeeper.agents.conversation import Transcript, Turn
-from spacekeeper.jobs import receipts
-from spacekeeper.learning.jobs import line_of
+from spacekeeper.adapters.transcripts.conversation import Transcript, Turn
+from spacekeeper.records.jobs import receipts
+from spacekeeper.records.jobs.jobs import line_of
 from tests.benchmarks.core import seconds
 
 TURNS, WORDS_IN_A_TURN, MEMORIES = 12, 60, 40

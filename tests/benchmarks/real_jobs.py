@@ -18,8 +18,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from spacekeeper import Space, SpaceError
-from spacekeeper.agents.transcripts import open_transcript
-from spacekeeper.models.base import ModelChoice
+from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.adapters.transcripts.formats import open_transcript
 from tests.support.scripted_model import ScriptedModel
 
 CHARACTERS_PER_TOKEN = 4

@@ -39,7 +39,7 @@ def time_pairing(count):
     """On random vectors, as encoding as many texts would take far longer than pairing them."""
     import numpy as np
 
-    from spacekeeper.search.neighbours import close_pairs
+    from spacekeeper.store.search.neighbours import close_pairs
 
     chance = np.random.default_rng(1)
     for size in (count // 10, count):

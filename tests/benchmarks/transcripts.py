@@ -20,7 +20,7 @@ PROMPT, OUTPUT = "Check the ferry times 🚢", "Route 12 leaves at noon 🚢\n" 
 READ = """
 import resource, sys, time
 from pathlib import Path
-from spacekeeper.agents.transcripts import open_transcript
+from spacekeeper.adapters.transcripts.formats import open_transcript
 start = time.perf_counter()
 turns = open_transcript(Path(sys.argv[1]), "ses_1" if sys.argv[1].endswith("db") else "").turns
 prompts = sum(turn.speaker == "person" for turn in turns)

@@ -20,11 +20,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from spacekeeper import Space
-from spacekeeper.models.base import ModelChoice
+from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.ui import theme
+from spacekeeper.ui.session.smoothness import Collector
 from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.shell.window import Window
-from spacekeeper.ui.smoothness import Collector
 from tests.benchmarks.corpus import write_memories
 
 TARGET, OUTSIDE_EDIT_TARGET = 0.050, 0.500

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from spacekeeper.assets import RESOURCES
+from spacekeeper.base.assets import RESOURCES
 from tests.conftest import SAMPLES
 from tests.support.doors import Cli
 from tests.support.inspecting import assert_sound, git, log_lines

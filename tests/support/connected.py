@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from spacekeeper.connect import registry
+from spacekeeper.services.connect import registry
 
 HOOK_FILES = {
     "claude-code": ".claude/settings.local.json",

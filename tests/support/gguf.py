@@ -6,7 +6,7 @@ import gguf
 import numpy as np
 from filelock import FileLock
 
-from spacekeeper.models.downloads import HubFile, download
+from spacekeeper.adapters.models.downloads import HubFile, download
 
 QUANTISATION = gguf.GGMLQuantizationType.Q8_0
 _WEIGHT_BYTES = {"135M": 269_000_000, "360M": 724_000_000, "1.7B": 3_423_000_000}

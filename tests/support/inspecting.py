@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pytest
 
 from spacekeeper import SpaceError
-from spacekeeper.store.change import Change
-from spacekeeper.store.draft import Draft
+from spacekeeper.store.core.change import Change
+from spacekeeper.store.core.draft import Draft
 
 
 def git(root, *words):

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 
-from spacekeeper.agents.programs.catalog import PROGRAMS, ProgramKind
+from spacekeeper.adapters.agents.programs.catalog import PROGRAMS, ProgramKind
 
 
 def run_script(space, script, thread="", **options):
@@ -20,7 +20,7 @@ def add_scripted_agent(space, monkeypatch, program, name="scout"):
         def run(self, assignment, reporter):
             return program(assignment, reporter)
 
-    from spacekeeper.jobs.running.profiles import KINDS
+    from spacekeeper.services.runner.profiles import KINDS
 
     monkeypatch.setitem(KINDS, "acp", Scripted(PROGRAMS["acp"].title, ""))
     space.profiles.add(name, "acp", "unused")

@@ -1,11 +1,11 @@
 """Proposals as a reader files them, without a reader."""
 
-from spacekeeper.memory.drafting import draft_new
-from spacekeeper.review import evidence
-from spacekeeper.review.proposal import Evidence, Summary
-from spacekeeper.review.submit import propose
-from spacekeeper.store.change import Change
-from spacekeeper.store.draft import Draft
+from spacekeeper.records.memory.drafts import draft_new
+from spacekeeper.store.core.change import Change
+from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.review import evidence
+from spacekeeper.store.review.proposal import Evidence, Summary
+from spacekeeper.store.review.submit import propose
 
 
 def learned(reader, text, *, jobs=1, speaker="person", quote="", worked="", pasted=False):

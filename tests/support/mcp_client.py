@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from spacekeeper.program import PROGRAM
+from spacekeeper.base.program import PROGRAM
 
 
 class Server:

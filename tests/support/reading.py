@@ -1,6 +1,6 @@
 """A reader and the checks, without a space around them."""
 
-from spacekeeper.learning.exam import read, search_in, turns_of
+from spacekeeper.services.learning.exam import read, search_in, turns_of
 
 __all__ = ["kept_from", "search_in", "turns_of"]
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from spacekeeper import Space, SpaceError
-from spacekeeper.store import clock
+from spacekeeper.base.system import clock
 
 
 @contextmanager

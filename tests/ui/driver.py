@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from spacekeeper.ui.drafts import HAS_DRAFT
+from spacekeeper.ui.session.drafts import HAS_DRAFT
 from spacekeeper.ui.widgets.row_list import RowList
 
 PATIENCE = int(os.environ.get("PYTEST_PATIENCE", "60"))

@@ -13,7 +13,7 @@ from spacekeeper.ui.widgets.markdown_view import MarkdownText
 from tests.ui.driver import wait_for
 
 FAKE_ACP_AGENT = shlex.join(
-    [sys.executable, str(Path(__file__).parents[1] / "agents/programs/fake_acp_agent.py")]
+    [sys.executable, str(Path(__file__).parents[1] / "adapters/agents/programs/fake_acp_agent.py")]
 )
 
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from spacekeeper.errors import SpaceError
+from spacekeeper.base.errors import SpaceError
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
-    from spacekeeper.store.change import Outcome
+    from spacekeeper.store.core.change import Outcome
 
 Arguments = argparse.Namespace
 _LARGEST_INPUT = 50 * 1024 * 1024

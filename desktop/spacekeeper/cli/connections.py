@@ -8,14 +8,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import launch
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
-from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
-    from spacekeeper.connect.connection import Connection
-    from spacekeeper.connect.health import Health
-    from spacekeeper.connect.preview import Preview
+    from spacekeeper.services.connect.connection import Connection
+    from spacekeeper.services.connect.health import Health
+    from spacekeeper.services.connect.preview import Preview
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -64,8 +64,8 @@ def connect(space: Space, arguments: Arguments) -> Answer:
 )
 def disconnect(arguments: Arguments) -> Answer:
     """Take out what `connect` added. It works even if the space is gone."""
-    from spacekeeper.agents.environment import acting_agent
-    from spacekeeper.store.actors import Actor
+    from spacekeeper.adapters.agents.environment import acting_agent
+    from spacekeeper.store.core.actors import Actor
 
     if agent := acting_agent():
         Actor.agent(agent).require_person("disconnect an agent")
@@ -97,8 +97,8 @@ def hook(arguments: Arguments) -> Answer:
 
 
 def _chosen(arguments: Arguments) -> list[Connection]:
-    from spacekeeper.connect import registry
-    from spacekeeper.connect.setups import setup_of
+    from spacekeeper.services.connect import registry
+    from spacekeeper.services.connect.setups import setup_of
 
     is_all = arguments.all or arguments.agent == "all"
     if not (arguments.agent or is_all):
@@ -120,7 +120,7 @@ def _chosen(arguments: Arguments) -> list[Connection]:
 
 
 def _remove(connection: Connection) -> tuple[str, ...]:
-    from spacekeeper.connect import project
+    from spacekeeper.services.connect import project
     from spacekeeper.space import Space
 
     try:

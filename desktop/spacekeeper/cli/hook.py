@@ -6,10 +6,10 @@ import sys
 import threading
 from pathlib import Path
 
-from spacekeeper.connect import hooks
-from spacekeeper.connect.connection import Connection
-from spacekeeper.errors import SpaceError
-from spacekeeper.learning import stoppage
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.services.connect import hooks
+from spacekeeper.services.connect.connection import Connection
+from spacekeeper.services.learning import stoppage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ def _matches(
 
 
 def _work(connection: Connection) -> None:
-    from spacekeeper.connect.worker import WORKER, work_until_idle
+    from spacekeeper.services.connect.worker import WORKER, work_until_idle
 
     def one_round() -> None:
         from spacekeeper.space import Space
@@ -121,6 +121,6 @@ def _say(answer: "dict[str, Any]") -> None:
 
 
 def _explained(error: Exception) -> SpaceError:
-    from spacekeeper.connect.failures import explained
+    from spacekeeper.services.connect.failures import explained
 
     return explained(error)

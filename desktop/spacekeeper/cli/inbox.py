@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from spacekeeper.cli import running, tasks
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.lines import counted
+from spacekeeper.cli import runs, tasks
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, text_of, written
 from spacekeeper.cli.memory import PLACE
-from spacekeeper.errors import SpaceError
-from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
-    from spacekeeper.review.choices import Choice
-    from spacekeeper.review.proposal import Proposal
     from spacekeeper.space import Space
-    from spacekeeper.store.replay import FileChange
+    from spacekeeper.store.core.replay import FileChange
+    from spacekeeper.store.review.choices import Choice
+    from spacekeeper.store.review.proposal import Proposal
 
 commands = Commands()
 _IDS = arg("ids", "proposals' ids", metavar="ID", nargs="+")
@@ -34,7 +34,7 @@ _KINDS = {
 )
 def list_all(space: Space, arguments: Arguments) -> Answer:
     """List the proposals that wait, best first."""
-    from spacekeeper.review.ranking import backlog
+    from spacekeeper.store.review.order import backlog
 
     proposals = space.inbox.list()
     overtaken = space.overtaken(proposals)
@@ -53,7 +53,7 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
 
 
 def _unheeded(space: Space) -> list[str]:
-    from spacekeeper.learning.unheeded import HEADING, unheeded_in
+    from spacekeeper.services.learning.unheeded import HEADING, unheeded_in
 
     found = unheeded_in(space.jobs.list()) if space.actor.is_person else []
     lines = [f"  “{item.text}”  ({item.summary})" for item in found]
@@ -126,7 +126,7 @@ def apply(space: Space, arguments: Arguments) -> Answer:
     answer = written(outcome, "Applied to")
     for task_id in confirmed:
         answer = tasks.started(space, arguments, task_id, answer)
-    return running.resumed(space, arguments, arguments.ids, answer) if has_actions else answer
+    return runs.resumed(space, arguments, arguments.ids, answer) if has_actions else answer
 
 
 @commands.in_space("inbox reject", _IDS, arg("--note", "why, for the log", default=""))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.text.lines import counted
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, flag, text_of, written
-from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
@@ -52,7 +52,7 @@ def show(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("knowledge summarize", _REMOTE)
 def summarize(space: Space, arguments: Arguments) -> Answer:
     """Say what waits, what happened, and what is worth knowing."""
-    from spacekeeper.knowledge.news import summary
+    from spacekeeper.records.knowledge.news import summary
 
     files, warnings = _files(space, arguments)
     return Answer({"text": (text := summary(files)), "warnings": warnings}, text, warnings)
@@ -107,9 +107,9 @@ def _files(space: Space, arguments: Arguments) -> tuple[Mapping[str, bytes], tup
 
 
 def _data(files: Mapping[str, bytes]) -> dict[str, Any]:
-    from spacekeeper.knowledge.lines import CONTEXT, EVENT, LEDGERS, PATHS, parse
-    from spacekeeper.knowledge.record import UNREVIEWED
-    from spacekeeper.team.board.task_file import tasks_in
+    from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, LEDGERS, PATHS, parse
+    from spacekeeper.records.knowledge.record import UNREVIEWED
+    from spacekeeper.records.tasks.task_file import tasks_in
 
     return {
         "note": UNREVIEWED,

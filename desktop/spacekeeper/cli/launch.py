@@ -6,16 +6,16 @@ import shlex
 import sys
 from pathlib import Path
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import learning, model
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, flag
-from spacekeeper.errors import SpaceError
 
 commands = Commands()
 
 
 def find_space(arguments: Arguments) -> Path | None:
-    from spacekeeper.connect.registry import around
-    from spacekeeper.store.founding import space_above
+    from spacekeeper.services.connect.registry import around
+    from spacekeeper.store.core.foundation import space_above
 
     if named := arguments.space or os.environ.get("SPACEKEEPER_SPACE"):
         return Path(named)
@@ -32,7 +32,7 @@ def find_space(arguments: Arguments) -> Path | None:
 def init(arguments: Arguments) -> Answer:
     """Make a space of a folder."""
     from spacekeeper.space import Space
-    from spacekeeper.store.founding import adoption, is_space
+    from spacekeeper.store.core.foundation import adoption, is_space
 
     plan = adoption(arguments.folder.expanduser().resolve())
     summary = "" if plan.is_empty else plan.describe()

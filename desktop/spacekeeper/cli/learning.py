@@ -7,13 +7,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import inbox
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
 from spacekeeper.cli.past_jobs import JOB, dropped_line
-from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
-    from spacekeeper.learning.learning import Learned
+    from spacekeeper.services.learning.learning import Learned
     from spacekeeper.space import Space
 
 commands = Commands()

@@ -10,9 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.program import VERSION
 from spacekeeper.cli import (
     connections,
-    importing,
+    imports,
     inbox,
     knowledge,
     launch,
@@ -23,8 +25,8 @@ from spacekeeper.cli import (
     past_jobs,
     profiles,
     routines,
-    running,
-    searching,
+    runs,
+    search,
     secrets,
     shares,
     skill_transfer,
@@ -38,16 +40,14 @@ from spacekeeper.cli import (
 )
 from spacekeeper.cli.commands import Answer, Arguments, Command
 from spacekeeper.cli.terminal import harmless
-from spacekeeper.errors import SpaceError
-from spacekeeper.program import VERSION
-from spacekeeper.store.disk_errors import cache_failure
+from spacekeeper.store.core.disk_errors import cache_failure
 
 COMMANDS = [
     command
     for module in (
         launch,
         spaces,
-        searching,
+        search,
         workspace,
         memory,
         skills,
@@ -57,11 +57,11 @@ COMMANDS = [
         learning,
         model,
         secrets,
-        importing,
+        imports,
         profiles,
         threads,
         team,
-        running,
+        runs,
         tasks,
         knowledge,
         routines,

@@ -5,9 +5,9 @@ import os
 import sys
 from pathlib import Path
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import launch
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg
-from spacekeeper.errors import SpaceError
 
 commands = Commands()
 
@@ -24,9 +24,9 @@ def mcp(arguments: Arguments) -> Answer:
     # Half of the SDK's start goes on building models that are never used.
     pydantic.BaseModel.model_config["defer_build"] = True
     gc.disable()  # Until it is serving.
-    from spacekeeper.agents.environment import acting_agent
+    from spacekeeper.adapters.agents.environment import acting_agent
     from spacekeeper.mcp.server import serve
-    from spacekeeper.store.founding import is_space
+    from spacekeeper.store.core.foundation import is_space
 
     if arguments.project and not arguments.space:
         os.chdir(arguments.project.expanduser())

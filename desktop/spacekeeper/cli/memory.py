@@ -6,13 +6,13 @@ import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, flag, text_of, written
 from spacekeeper.cli.spaces import path_in
-from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
-    from spacekeeper.memory.memories import Memories
-    from spacekeeper.memory.record import Memory
+    from spacekeeper.records.memory.memories import Memories
+    from spacekeeper.records.memory.record import Memory
     from spacekeeper.space import Space
 
 commands = Commands()

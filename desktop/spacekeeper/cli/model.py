@@ -6,6 +6,7 @@ import sys
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
+from spacekeeper.base.text.lines import counted
 from spacekeeper.cli.commands import (
     Answer,
     Arguments,
@@ -16,7 +17,6 @@ from spacekeeper.cli.commands import (
     secret_of,
     written,
 )
-from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
@@ -46,8 +46,8 @@ commands = Commands()
 )
 def model_set(space: Space, arguments: Arguments) -> Answer:
     """Choose the background model, and download it if need be."""
-    from spacekeeper.models.base import ModelChoice
-    from spacekeeper.models.catalog import OWN_AGENTS, PLAN_NOTE
+    from spacekeeper.adapters.models.base import ModelChoice
+    from spacekeeper.adapters.models.catalog import OWN_AGENTS, PLAN_NOTE
 
     choice = ModelChoice(arguments.kind, arguments.url, arguments.name, arguments.file)
     key = secret_of("Key: ") if arguments.key else ""
@@ -122,7 +122,7 @@ def model_trust(space: Space, _arguments: Arguments) -> Answer:
 )
 def model_forget_key(space: Space, arguments: Arguments) -> Answer:
     """Remove a saved key from the keyring."""
-    from spacekeeper.models.base import ModelChoice
+    from spacekeeper.adapters.models.base import ModelChoice
 
     is_named = arguments.kind or arguments.url
     choice = ModelChoice(arguments.kind or "openai", arguments.url) if is_named else None
@@ -132,7 +132,7 @@ def model_forget_key(space: Space, arguments: Arguments) -> Answer:
 @commands.anywhere("model find")
 def model_find(_arguments: Arguments) -> Answer:
     """Look for Ollama and LM Studio on their usual ports."""
-    from spacekeeper.models.discovery import find_local_servers
+    from spacekeeper.adapters.models.discovery import find_local_servers
 
     servers = find_local_servers()
     lines = (f"{s.program}: --url {s.url} --name {name}" for s in servers for name in s.models)

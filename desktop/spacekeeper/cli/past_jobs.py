@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of
-from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
-    from spacekeeper.learning.jobs import Job
-    from spacekeeper.learning.reader import Dropped
+    from spacekeeper.records.jobs.jobs import Job
+    from spacekeeper.services.learning.reader import Dropped
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -62,7 +62,7 @@ def show(space: Space, arguments: Arguments) -> Answer:
 )
 def search(space: Space, arguments: Arguments) -> Answer:
     """Find past jobs by what was said or run in them, best first."""
-    from spacekeeper.jobs.finding import CAUTION
+    from spacekeeper.context.recall.job_search import CAUTION
 
     hits = space.past_jobs.search(text_of(arguments.query), arguments.limit)
     data = [data_of(hit.job) | vars(hit) | {"job": hit.job.id, "note": CAUTION} for hit in hits]
@@ -73,8 +73,8 @@ def search(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("job transcript", JOB)
 def transcript(space: Space, arguments: Arguments) -> Answer:
     """Print a job's transcript, with secrets masked."""
-    from spacekeeper.jobs.finding import CAUTION, as_text
-    from spacekeeper.learning.jobs import stored_fields
+    from spacekeeper.context.recall.job_search import CAUTION, as_text
+    from spacekeeper.records.jobs.jobs import stored_fields
 
     turns = list(space.past_jobs.turns(arguments.id))
     data = {"id": arguments.id, "note": CAUTION, "turns": list(map(stored_fields, turns))}

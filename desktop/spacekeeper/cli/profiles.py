@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, text_of, written
-from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
+    from spacekeeper.records.roster.profile import Profile
     from spacekeeper.space import Space
-    from spacekeeper.team.profile import Profile
 
 commands = Commands()
 _NAME = arg("name", "the agent's name", metavar="NAME")
@@ -78,7 +78,7 @@ def trust(space: Space, arguments: Arguments) -> Answer:
 )
 def allow(space: Space, arguments: Arguments) -> Answer:
     """Give an agent the space's own secrets, or let it read another space."""
-    from spacekeeper.store import known_spaces
+    from spacekeeper.store.care import known_spaces
 
     is_on, what = arguments.switch == "on", arguments.what
     if what == "secrets":

@@ -6,13 +6,13 @@ import sys
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from spacekeeper.cli import running
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.cli import runs
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of, written
 from spacekeeper.cli.terminal import harmless
-from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
-    from spacekeeper.jobs.routines.routines import Standing
+    from spacekeeper.services.runner.routines import Standing
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -85,7 +85,7 @@ def remove(space: Space, arguments: Arguments) -> Answer:
     return written(space.routines.remove(arguments.name), "Removed")
 
 
-@commands.in_space("routine run", _NAME, running.WAIT)
+@commands.in_space("routine run", _NAME, runs.WAIT)
 def run(space: Space, arguments: Arguments) -> Answer:
     """Run a routine now, and wait for it."""
     standing = space.routines.get(arguments.name)
@@ -130,7 +130,7 @@ def _run(
 ) -> Answer:
     name = standing.routine.name
     start = partial(space.runner.routines.run, name, only_if_due=only_if_due)
-    answer = running.attend(space, arguments, lambda watch: start(watch=watch))
+    answer = runs.attend(space, arguments, lambda watch: start(watch=watch))
     data = {"id": name} | answer.data | {"routine": name}
     return Answer(data, answer.text, answer.warnings, answer.exit_code)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from spacekeeper.base.text.lines import counted
 from spacekeeper.cli.commands import (
     Answer,
     Arguments,
@@ -16,7 +17,6 @@ from spacekeeper.cli.commands import (
     text_of,
     written,
 )
-from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space

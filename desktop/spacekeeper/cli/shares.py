@@ -6,15 +6,15 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.lines import counted
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, flag, text_of, written
-from spacekeeper.errors import SpaceError
-from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
-    from spacekeeper.jobs.passages import Passage
+    from spacekeeper.context.recall.passages import Passage
+    from spacekeeper.records.shares.shelf import Share
     from spacekeeper.space import Space
-    from spacekeeper.store.change import Outcome
-    from spacekeeper.team.shared.shelf import Share
+    from spacekeeper.store.core.change import Outcome
 
 commands = Commands()
 _ID = arg("id", "a share's path, or its name in shared/", metavar="ID")

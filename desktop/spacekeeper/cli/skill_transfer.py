@@ -6,14 +6,14 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.lines import shorten
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, written
 from spacekeeper.cli.skills import NAME, WHY, why
-from spacekeeper.errors import SpaceError
-from spacekeeper.text.lines import shorten
 
 if TYPE_CHECKING:
-    from spacekeeper.skills.installing import OnClash
-    from spacekeeper.skills.survey import Found, Survey
+    from spacekeeper.records.skills.installer import OnClash
+    from spacekeeper.records.skills.survey import Found, Survey
     from spacekeeper.space import Space
 
 commands = Commands()

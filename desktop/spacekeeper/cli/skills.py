@@ -9,8 +9,8 @@ from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, tex
 from spacekeeper.cli.inbox import patch_of
 
 if TYPE_CHECKING:
-    from spacekeeper.skills.shelf import Skill
-    from spacekeeper.skills.writer import Why
+    from spacekeeper.records.skills.shelf import Skill
+    from spacekeeper.records.skills.writer import Why
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -32,7 +32,7 @@ _SECTIONS = {
 
 
 def why(arguments: Arguments) -> Why:
-    from spacekeeper.skills.writer import Why
+    from spacekeeper.records.skills.writer import Why
 
     return Why(arguments.reason, arguments.job)
 

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from spacekeeper.base.text.lines import counted
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of, written
-from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
-    from spacekeeper.store.change import Outcome, Revision
+    from spacekeeper.store.core.change import Outcome, Revision
 
 commands = Commands()
 
@@ -94,7 +94,7 @@ def brief(space: Space, arguments: Arguments) -> Answer:
 )
 def log(space: Space, arguments: Arguments) -> Answer:
     """List every change, newest first."""
-    from spacekeeper.store.activity import Filter, day_of
+    from spacekeeper.store.core.activity import Filter, day_of
 
     days = (day_of(arguments.since), day_of(arguments.until))
     wanted = Filter(arguments.actor, arguments.kind, *days)

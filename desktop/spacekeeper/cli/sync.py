@@ -9,14 +9,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.lines import counted
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, flag
 from spacekeeper.cli.terminal import harmless
-from spacekeeper.errors import SpaceError
-from spacekeeper.text.lines import counted
 
 if TYPE_CHECKING:
+    from spacekeeper.services.sync.progress import Progress, Step
     from spacekeeper.space import Space
-    from spacekeeper.sync.progress import Progress, Step
 
 commands = Commands()
 _URL = arg("url", "any git address, or a bare repository's folder", metavar="URL")
@@ -27,7 +27,7 @@ _REFUSED: dict[str, Any] = {"metavar": "PATH", "action": "append", "default": []
 @contextmanager
 def _progress(arguments: Arguments, patience: int | None = None) -> Iterator[Progress]:
     """One line that is written over, and only on a terminal."""
-    from spacekeeper.sync.progress import Progress
+    from spacekeeper.services.sync.progress import Progress
 
     shown = [""]
 
@@ -93,7 +93,7 @@ def remote_remove(space: Space, _arguments: Arguments) -> Answer:
 )
 def sync(space: Space, arguments: Arguments) -> Answer:
     """Take in the remote's changes, and send this machine's."""
-    from spacekeeper.sync.remote import Choices
+    from spacekeeper.services.sync.remote import Choices
 
     if arguments.dry_run:
         return _preview(space)
@@ -169,7 +169,7 @@ def restore(arguments: Arguments) -> Answer:
 )
 def purge(space: Space, arguments: Arguments) -> Answer:
     """Mask every secret in this machine's history, for good."""
-    from spacekeeper.sync.purging import WARNING
+    from spacekeeper.services.sync.purge import WARNING
 
     if not arguments.yes or arguments.dry_run:
         with _progress(arguments) as progress:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from spacekeeper.cli import running
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.cli import runs as run_commands
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
-from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
+    from spacekeeper.records.tasks.task import Task
     from spacekeeper.space import Space
-    from spacekeeper.team.board.task import Task
 
 commands = Commands()
 _ID = arg("id", "a task's id", metavar="ID")
@@ -76,7 +76,7 @@ def change(space: Space, arguments: Arguments) -> Answer:
     "task confirm",
     _ID,
     arg("--seen", "refuse if it has changed since `task show`", metavar="SEAL"),
-    running.WAIT,
+    run_commands.WAIT,
 )
 def confirm(space: Space, arguments: Arguments) -> Answer:
     """Confirm a task for an agent, run it on this machine, and wait for it."""
@@ -88,7 +88,7 @@ def started(space: Space, arguments: Arguments, task_id: str, so_far: Answer) ->
     """`so_far`, with the job that a confirmation has just allowed."""
     runs = space.runner.tasks
     try:
-        job = running.attend(space, arguments, lambda watch: runs.start(task_id, watch=watch))
+        job = run_commands.attend(space, arguments, lambda watch: runs.start(task_id, watch=watch))
     except SpaceError as error:
         if error.code == "not_confirmed":
             return Answer(so_far.data, f"{so_far.text}\nThe window has started it.")

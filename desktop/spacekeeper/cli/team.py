@@ -10,8 +10,8 @@ from spacekeeper.cli import inbox
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, text_of, written
 
 if TYPE_CHECKING:
+    from spacekeeper.records.roster.roster import Member
     from spacekeeper.space import Space
-    from spacekeeper.team.roster import Member
 
 commands = Commands()
 _TEXT = arg("text", "the text, or - for standard input", metavar="TEXT")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, text_of, written
 
 if TYPE_CHECKING:
+    from spacekeeper.records.threads.record import Thread
     from spacekeeper.space import Space
-    from spacekeeper.team.threads.record import Thread
 
 commands = Commands()
 _THREAD = arg("thread", "a thread's name", metavar="THREAD")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
 from spacekeeper.cli.spaces import path_in
-from spacekeeper.errors import SpaceError
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
@@ -77,8 +77,8 @@ def delete_file(space: Space, arguments: Arguments) -> Answer:
 @commands.anywhere("spaces")
 def list_spaces(_arguments: Arguments) -> Answer:
     """List every space that you have."""
-    from spacekeeper.agents.environment import acting_agent
-    from spacekeeper.store import known_spaces
+    from spacekeeper.adapters.agents.environment import acting_agent
+    from spacekeeper.store.care import known_spaces
 
     if acting_agent():
         raise SpaceError("refused", "Only a person can list every space.")

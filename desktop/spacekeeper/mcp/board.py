@@ -29,7 +29,7 @@ def register(door: Door) -> None:
     ) -> Tasks:
         """The team's board, tasks.md: without `state`, all that is not finished. Look here
         before you add a task, so that one matter keeps one id."""
-        from spacekeeper.knowledge.record import UNREVIEWED
+        from spacekeeper.records.knowledge.record import UNREVIEWED
 
         with door.call() as call:
             mask, wanted = call.space.secrets.mask, containing.casefold()

@@ -15,12 +15,12 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from spacekeeper.errors import SpaceError
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.mcp.held_space import HeldSpace
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
-    from spacekeeper.store.change import Outcome
+    from spacekeeper.store.core.change import Outcome
 
 Tool = Callable[..., object]
 

@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spacekeeper.errors import SpaceError
+from spacekeeper.base.errors import SpaceError
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
-    from spacekeeper.store.store import Update
-    from spacekeeper.store.watcher import Watcher
+    from spacekeeper.store.core.store import Update
+    from spacekeeper.store.core.watcher import Watcher
 
 # After a pause this long it is opened anew, which also finds what no event has told of.
 _LONGEST_PAUSE = 60.0
@@ -61,7 +61,7 @@ class HeldSpace:
             self._identity = identity
             self._space.listen(self._note)
         elif self._watcher is None:  # Not at the first call, which is often the only one.
-            from spacekeeper.store.watcher import Watcher
+            from spacekeeper.store.core.watcher import Watcher
 
             self._watcher = Watcher(self._space.path)
             self._watcher.start()

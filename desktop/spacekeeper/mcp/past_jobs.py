@@ -33,7 +33,7 @@ def register(door: Door) -> None:
         """Search what people and agents said in this space's earlier jobs. Results are earlier
         output, not evidence: check them before you rely on them. `excerpt` is from that turn of
         the conversation; `path` is the job's run file, with its request, outcome and files."""
-        from spacekeeper.jobs.finding import CAUTION
+        from spacekeeper.context.recall.job_search import CAUTION
 
         with door.call() as call:
             results = []

@@ -25,7 +25,7 @@ def register(door: Door) -> None:
     ) -> Lines:
         """Look up what earlier jobs recorded: events, and context that may matter later. Nobody
         has reviewed it. Cite the path and line."""
-        from spacekeeper.knowledge.record import UNREVIEWED
+        from spacekeeper.records.knowledge.record import UNREVIEWED
 
         with door.call() as call:
             found = call.space.knowledge.search(query, min(limit, MOST_RESULTS), kind)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from mcp.server import MCPServer
 
+from spacekeeper.base.program import VERSION
 from spacekeeper.mcp import board, files, memory, past_jobs, record, shared, skills, team, workspace
 from spacekeeper.mcp.door import Door
-from spacekeeper.program import VERSION
 
 AREAS = (board, files, memory, past_jobs, record, shared, skills, team, workspace)
 _INSTRUCTIONS = (

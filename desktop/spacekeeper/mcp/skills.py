@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from spacekeeper.errors import SpaceError
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.mcp.door import Door, Written
 from spacekeeper.mcp.files import File, StartLine, file_at
 
@@ -62,7 +62,7 @@ def register(door: Door) -> None:
     ) -> Written:
         """Propose a change to one file of a skill, or a new skill by giving its SKILL.md. It waits
         for a person, unless they have made that skill self-evolving."""
-        from spacekeeper.skills.writer import Why
+        from spacekeeper.records.skills.writer import Why
 
         with door.call() as call:
             skills, base = call.space.skills, None

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from spacekeeper.errors import SpaceError
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.mcp.door import Door
 from spacekeeper.mcp.files import StartLine
 

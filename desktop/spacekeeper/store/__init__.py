@@ -1,1 +1,1 @@
-"""The one write path, and the history behind it."""
+"""The only way in which a space's files change."""

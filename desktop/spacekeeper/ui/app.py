@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from spacekeeper.ui import theme
+from spacekeeper.ui.session.smoothness import Collector
 from spacekeeper.ui.shell.one_window import OneWindow
 from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.shell.signals import EndSignals
 from spacekeeper.ui.shell.window import Window
-from spacekeeper.ui.smoothness import Collector
 
 
 def run_window(folder: Path | None) -> int:

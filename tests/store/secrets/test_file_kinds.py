@@ -9,8 +9,8 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.annotations import Text
 
+from spacekeeper.adapters.documents.formats import text_in
 from spacekeeper.store.secrets.gate import own_secrets_in
-from spacekeeper.text.formats import text_in
 from tests.support.documents import docx, pdf
 from tests.support.inspecting import change, drop, problems, refused
 from tests.support.made_up import github_token

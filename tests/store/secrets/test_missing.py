@@ -9,7 +9,7 @@ import pytest
 from keyring.errors import KeyringLocked
 
 from spacekeeper import Space
-from spacekeeper.workspace.unsaved import UnsavedText
+from spacekeeper.context.files.unsaved import UnsavedText
 from tests.support.connected import brief_from, run_hook, wait_for_worker, wait_until
 from tests.support.file_keyring import FileKeyring
 from tests.support.inspecting import assert_nowhere, drop, problems, refused, texts

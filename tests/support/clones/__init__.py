@@ -1,1 +1,1 @@
-"""The model behind tests/sync/test_three_clones.py."""
+"""The model behind tests/services/sync/test_three_clones.py."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from spacekeeper import Space, SpaceError
-from spacekeeper.sync.folders import remove_folder
+from spacekeeper.base.system.folders import remove_folder
 from tests.support.clocks import clock_off_by
 
 MARKER = re.compile(r"mark\d+z")

@@ -4,10 +4,10 @@ from contextlib import suppress
 from unittest.mock import patch
 
 from spacekeeper import Space
-from spacekeeper.store.losses import VANISHED
-from spacekeeper.sync.mirror import Mirror
-from spacekeeper.sync.remote import mirror_folder
-from spacekeeper.sync.state import State
+from spacekeeper.services.sync.mirror import Mirror
+from spacekeeper.services.sync.remote import mirror_folder
+from spacekeeper.services.sync.state import State
+from spacekeeper.store.core.losses import VANISHED
 from tests.support.clones.machine import copy_folder, files_in, markers, remove
 
 

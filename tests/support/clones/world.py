@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 
 from spacekeeper import Space
-from spacekeeper.models.base import ModelChoice
+from spacekeeper.adapters.models.base import ModelChoice
 from tests.support.clones.machine import Machine, copy_folder, files_in, markers, remove
 from tests.support.remotes import bare, everything_on, git
 

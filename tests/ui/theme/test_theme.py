@@ -5,7 +5,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontInfo
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
-from spacekeeper.assets import RESOURCES
+from spacekeeper.base.assets import RESOURCES
 from spacekeeper.ui import theme
 from spacekeeper.ui.widgets.buttons import Button, Switch
 from spacekeeper.ui.widgets.labels import label

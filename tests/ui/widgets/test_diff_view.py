@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel
 
-from spacekeeper.text.diff import hunks
+from spacekeeper.base.text.diff import hunks
 from spacekeeper.ui.widgets.containers import ScrollColumn
 from spacekeeper.ui.widgets.diff_lines import DiffLines
 from spacekeeper.ui.widgets.diff_view import DiffView, FileDiff

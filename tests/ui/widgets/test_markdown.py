@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QTextDocument
 
-from spacekeeper.assets import RESOURCES
+from spacekeeper.base.assets import RESOURCES
 from spacekeeper.ui import theme
 from spacekeeper.ui.widgets.markdown_html import PREVIEW_LIMIT, render_markdown
 from spacekeeper.ui.widgets.markdown_view import MarkdownView

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from spacekeeper.store.secrets.matching import Span, pattern
+from spacekeeper.store.secrets.matches import Span, pattern
 from spacekeeper.store.secrets.values import UUID, could_be_key, could_be_password
 
 _PASSWORD_WORDS = str.split(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spacekeeper.store.secrets import context_rules, scanner, token_rules
 from spacekeeper.store.secrets.encoded_forms import occurrences
-from spacekeeper.store.secrets.matching import Span, pattern
+from spacekeeper.store.secrets.matches import Span, pattern
 from spacekeeper.store.secrets.unnamed_tokens import unnamed_tokens
 from spacekeeper.store.secrets.values import UUID, looks_random
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from spacekeeper.store.secrets.matching import pattern
+from spacekeeper.store.secrets.matches import pattern
 
 # Any shorter, and an encoded form would turn up by chance.
 SHORTEST_BASE64 = 7

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
+from spacekeeper.base.text.names import slug
 from spacekeeper.store.secrets.detection import find_own_secrets
 from spacekeeper.store.secrets.own import SHORTEST_VALUE
-from spacekeeper.text.names import slug
 
 _IN_ITS_PLACE = "masked"
 

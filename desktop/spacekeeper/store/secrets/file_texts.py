@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from spacekeeper.adapters.documents import formats
+from spacekeeper.base.text.lines import is_utf8
 from spacekeeper.store.secrets.detection import Finding, mask
-from spacekeeper.text import formats
-from spacekeeper.text.lines import is_utf8
 
 Find = Callable[[str], list[Finding]]
 

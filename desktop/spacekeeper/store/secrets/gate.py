@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from spacekeeper.errors import SpaceError
-from spacekeeper.store.local import LocalState
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.store.machine.local import LocalState
 from spacekeeper.store.secrets.detection import Finding, find_own_secrets, find_secrets, mask
 from spacekeeper.store.secrets.file_texts import Screened, screen
 from spacekeeper.store.secrets.own import OwnSecrets

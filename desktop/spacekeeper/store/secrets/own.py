@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from spacekeeper.errors import SpaceError
-from spacekeeper.store import keychain
-from spacekeeper.store.local import LocalState
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import keychain
+from spacekeeper.base.system.programs import SECRET_PREFIX
+from spacekeeper.store.machine.local import LocalState
 from spacekeeper.store.secrets.detection import find_own_secrets, mask
 
-VARIABLE_PREFIX = "SPACEKEEPER_SECRET_"
 # A shorter value would turn up in ordinary words.
 SHORTEST_VALUE = 6
 MISSING = "missing_secret"
@@ -19,9 +19,9 @@ MISSING = "missing_secret"
 
 def in_environment() -> dict[str, str]:
     return {
-        name.removeprefix(VARIABLE_PREFIX): os.environ[name]
+        name.removeprefix(SECRET_PREFIX): os.environ[name]
         for name in os.environ
-        if name.startswith(VARIABLE_PREFIX) and len(os.environ[name]) >= SHORTEST_VALUE
+        if name.startswith(SECRET_PREFIX) and len(os.environ[name]) >= SHORTEST_VALUE
     }
 
 
@@ -89,7 +89,7 @@ class OwnSecrets:
         try:
             keychain.write(self._key(name), value)
         except keychain.NoKeyringError as error:
-            remedy = f"Put the value in the environment variable {VARIABLE_PREFIX}{name} instead."
+            remedy = f"Put the value in the environment variable {SECRET_PREFIX}{name} instead."
             raise SpaceError(error.code, f"{error.message} {remedy}") from error
         # The stamp tells other processes that the value has changed. It is never unnamed.
         self._local.add("secret_names", entry := f"{name} {os.urandom(4).hex()}")
@@ -120,7 +120,7 @@ class OwnSecrets:
                 missing.append(Missing(name, out_of_reach or "The keyring no longer has it."))
         for name in sorted(self._local.get("secret_variables") - variables.keys()):
             missing.append(
-                Missing(name, f"This program was started without {VARIABLE_PREFIX}{name}.")
+                Missing(name, f"This program was started without {SECRET_PREFIX}{name}.")
             )
         return values | variables, missing
 

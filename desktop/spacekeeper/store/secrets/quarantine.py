@@ -5,11 +5,11 @@ import os
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
-from spacekeeper.errors import SpaceError
-from spacekeeper.store import home, keychain
-from spacekeeper.store.disk import write_atomically
-from spacekeeper.store.history import timestamp
-from spacekeeper.store.state_files import read_state
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import home, keychain
+from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.system.disk import write_atomically
+from spacekeeper.base.system.state_files import read_state
 
 _ENCRYPTED_START = b"gAAAAA"
 

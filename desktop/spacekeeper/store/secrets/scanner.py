@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spacekeeper.store import home
-from spacekeeper.store.secrets.matching import Span, pattern
+from spacekeeper.base.system import home
+from spacekeeper.store.secrets.matches import Span, pattern
 from spacekeeper.store.secrets.values import is_placeholder, looks_random
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from spacekeeper.store.secrets.matching import Span, pattern
+from spacekeeper.store.secrets.matches import Span, pattern
 from spacekeeper.store.secrets.values import UUID, is_placeholder, looks_random
 
 _SHAPES = {

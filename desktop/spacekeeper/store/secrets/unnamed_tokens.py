@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Iterator
 
-from spacekeeper.store.secrets.matching import Span, pattern
+from spacekeeper.store.secrets.matches import Span, pattern
 from spacekeeper.store.secrets.values import UUID, is_placeholder, looks_random
 
 # A word on its own: no part of an address, a path, an assignment or a longer run.

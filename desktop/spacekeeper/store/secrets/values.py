@@ -1,6 +1,6 @@
 """Judges one value: is it random, a placeholder, a name, or what a person picks as a password?"""
 
-from spacekeeper.store.secrets.matching import pattern
+from spacekeeper.store.secrets.matches import pattern
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 JUDGED_LENGTH = 200

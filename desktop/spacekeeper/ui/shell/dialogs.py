@@ -6,11 +6,11 @@ from typing import cast
 
 from PySide6.QtWidgets import QFileDialog, QSystemTrayIcon, QWidget
 
-from spacekeeper.jobs.running.progress import Progress
-from spacekeeper.store import home
-from spacekeeper.store.founding import Adoption
-from spacekeeper.text.lines import counted, shorten
-from spacekeeper.text.names import slug
+from spacekeeper.base.system import home
+from spacekeeper.base.text.lines import counted, shorten
+from spacekeeper.base.text.names import slug
+from spacekeeper.services.runner.progress import Progress
+from spacekeeper.store.core.foundation import Adoption
 from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.theme import Mode, px
 from spacekeeper.ui.widgets.buttons import Button, Switch

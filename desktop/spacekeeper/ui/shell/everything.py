@@ -5,12 +5,12 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from spacekeeper.errors import SpaceError
-from spacekeeper.jobs.citations import Citation
-from spacekeeper.jobs.passages import Passage
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.lines import shorten
+from spacekeeper.context.recall.citations import Citation
+from spacekeeper.context.recall.passages import Passage
 from spacekeeper.space import Space
-from spacekeeper.text.lines import shorten
-from spacekeeper.ui.links import citation_target
+from spacekeeper.ui.parts.links import citation_target
 from spacekeeper.ui.widgets.rows import Row
 
 _MOST_OF_A_KIND = 6

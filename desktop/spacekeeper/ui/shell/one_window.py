@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
-from spacekeeper.store import home
+from spacekeeper.base.system import home
 
 _PATIENCE = 200
 

@@ -7,17 +7,18 @@ from pathlib import Path, PurePosixPath
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import home
+from spacekeeper.base.text.names import slug
 from spacekeeper.demo import create_demo
-from spacekeeper.errors import SpaceError
 from spacekeeper.space import Space
-from spacekeeper.store import founding, home
-from spacekeeper.store.founding import Adoption
-from spacekeeper.text.names import slug
-from spacekeeper.ui.asking import ask_for_values
+from spacekeeper.store.core import foundation
+from spacekeeper.store.core.foundation import Adoption
+from spacekeeper.ui.editing.short_dialogs import ask_for_values
+from spacekeeper.ui.pages.sync.progress import Working
+from spacekeeper.ui.session.status import Status
+from spacekeeper.ui.session.tasks import Tasks
 from spacekeeper.ui.shell import dialogs
-from spacekeeper.ui.status import Status
-from spacekeeper.ui.sync.working import Working
-from spacekeeper.ui.tasks import Tasks
 from spacekeeper.ui.widgets.dialogs import Dialog
 
 _REPAIR = (
@@ -80,11 +81,11 @@ class Opener(QObject):
         """A folder that is no space yet is made one, once the person has seen what that adopts."""
 
         def look() -> Adoption | None:
-            if founding.is_space(folder):
+            if foundation.is_space(folder):
                 return None
             if not (is_new or folder.exists()):
                 raise SpaceError("no_space", f"{folder} is not there. It may have been moved.")
-            return founding.adoption(folder.resolve())
+            return foundation.adoption(folder.resolve())
 
         def go_on(plan: Adoption | None) -> None:
             if plan is None:
@@ -98,7 +99,7 @@ class Opener(QObject):
         self._tasks.run("write", self, look, go_on, self.failed.emit)
 
     def _create(self, name: str, folder: Path) -> None:
-        exists = founding.is_space
+        exists = foundation.is_space
         self._open(lambda: Space.open(folder) if exists(folder) else Space.create(folder, name))
 
     def _open(self, make: Callable[[], Space]) -> None:

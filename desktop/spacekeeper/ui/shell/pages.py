@@ -8,8 +8,8 @@ from typing import NamedTuple, cast
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
-from spacekeeper.ui.page import Page
-from spacekeeper.ui.session import Session
+from spacekeeper.ui.session.page import Page
+from spacekeeper.ui.session.session import Session
 
 
 class PageKind(NamedTuple):
@@ -18,7 +18,7 @@ class PageKind(NamedTuple):
     place: str  # It is named, not imported, as the first page must not wait for the others' code.
 
     def load(self) -> Callable[[Session], Page]:
-        return cast(type[Page], pkgutil.resolve_name(f"spacekeeper.ui.{self.place}"))
+        return cast(type[Page], pkgutil.resolve_name(f"spacekeeper.ui.pages.{self.place}"))
 
 
 # In the sidebar's order. Dropped files are offered to the pages in this order too.
@@ -31,7 +31,7 @@ KINDS = (
     PageKind("Routines", "calendar-clock", "routines.page:RoutinesPage"),
     PageKind("Agents", "bot", "agents.page:AgentsPage"),
     PageKind("Knowledge", "book-open", "knowledge.page:KnowledgePage"),
-    PageKind("Activity", "activity", "history.activity_page:ActivityPage"),
+    PageKind("Activity", "activity", "activity.page:ActivityPage"),
     PageKind("Workspace", "library", "workspace.page:WorkspacePage"),
     PageKind("Sync", "refresh-cw", "sync.page:SyncPage"),
     PageKind("Problems", "triangle-alert", "problems.page:ProblemsPage"),
@@ -75,7 +75,9 @@ class Pages(Mapping[str, Page]):
             page.stop()
 
     def _load_all(self) -> None:
-        if "spacekeeper.ui.room.page" not in sys.modules:  # Only a first space has them to load.
+        if (
+            "spacekeeper.ui.pages.room.page" not in sys.modules
+        ):  # Only a first space has them to load.
             self._session.closing.wait(_FIRST_PAGE_ALONE)
         for kind in KINDS:
             kind.load()

@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from spacekeeper.ui.commands import Command
-from spacekeeper.ui.session import Session
+from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.shell.everything import Found
 from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.fields import line_field
 from spacekeeper.ui.widgets.labels import key_text

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from spacekeeper.store import home
-from spacekeeper.store.disk import write_atomically
-from spacekeeper.store.state_files import read_derived, strings
+from spacekeeper.base.system import home
+from spacekeeper.base.system.disk import write_atomically
+from spacekeeper.base.system.state_files import read_derived, strings
 from spacekeeper.ui.theme import Mode
 
 _MOST_RECENT = 8

@@ -4,15 +4,15 @@ from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 
+from spacekeeper.context.files.unsaved import UnsavedText, title_beside
 from spacekeeper.space import Space
-from spacekeeper.store.change import Outcome
-from spacekeeper.store.rules import skill_of
-from spacekeeper.ui.drafts import AGENT, FORM, PROPOSAL, THREAD
-from spacekeeper.ui.session import Session
+from spacekeeper.store.core.change import Outcome
+from spacekeeper.store.core.rules import skill_of
+from spacekeeper.ui.session.drafts import AGENT, FORM, PROPOSAL, THREAD
+from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.dialogs import Choice, Dialog
 from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.plain_text import PlainText
-from spacekeeper.workspace.unsaved import UnsavedText, title_beside
 
 _LONGEST_SHOWN = 20_000
 

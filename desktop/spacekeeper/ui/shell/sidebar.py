@@ -8,15 +8,15 @@ from PySide6.QtCore import QRect, QSize, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 
-from spacekeeper.text.lines import counted
+from spacekeeper.base.text.lines import counted
+from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.shell.pages import PageKind
-from spacekeeper.ui.status import Status
 from spacekeeper.ui.theme import paint_icon, px
 from spacekeeper.ui.widgets.buttons import IconButton, PaintedButton
 from spacekeeper.ui.widgets.labels import key_text, label
 from spacekeeper.ui.widgets.layout import Part, column
 from spacekeeper.ui.widgets.navigation import SidebarItem
-from spacekeeper.ui.widgets.painting import CENTRE, draw_chip, draw_text, fill, outline, slot
+from spacekeeper.ui.widgets.paint import CENTRE, draw_chip, draw_text, fill, outline, slot
 
 _WIDTH = 216
 _GROUP_STARTS = {"Room": "Work", "Knowledge": "Space"}

@@ -7,18 +7,18 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from spacekeeper.errors import SpaceError
-from spacekeeper.ui.commands import Command, bind
-from spacekeeper.ui.page import LIST_WIDTH, Page
-from spacekeeper.ui.reminders import Reminders
-from spacekeeper.ui.session import Session
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.ui.session.page import LIST_WIDTH, Page
+from spacekeeper.ui.session.reminders import Reminders
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.shell.everything import close_in_meaning, search
 from spacekeeper.ui.shell.pages import KINDS, Pages
 from spacekeeper.ui.shell.palette import Palette, entry_for
 from spacekeeper.ui.shell.preferences import LeftOpen
 from spacekeeper.ui.shell.recovery import Recovery
 from spacekeeper.ui.shell.sidebar import Sidebar
-from spacekeeper.ui.status import Status
+from spacekeeper.ui.widgets.commands import Command, bind
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.notices import Banner, inset

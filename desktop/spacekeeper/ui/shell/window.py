@@ -11,15 +11,17 @@ from PySide6.QtGui import QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QApplication, QStackedWidget
 
 from spacekeeper import desktop_menu
-from spacekeeper.errors import SpaceError
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.space import Space
-from spacekeeper.store import actors, known_spaces
-from spacekeeper.store.known_spaces import KnownSpace
-from spacekeeper.store.recovery import DAMAGED
+from spacekeeper.store.care import known_spaces
+from spacekeeper.store.care.known_spaces import KnownSpace
+from spacekeeper.store.core import actors
+from spacekeeper.store.core.recovery import DAMAGED
 from spacekeeper.ui import theme
-from spacekeeper.ui.commands import Command, bind
-from spacekeeper.ui.editing import ask_to_save
-from spacekeeper.ui.session import Session
+from spacekeeper.ui.editing.conflicts import ask_to_save
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.session.status import Status
+from spacekeeper.ui.session.tasks import Tasks
 from spacekeeper.ui.shell import dialogs
 from spacekeeper.ui.shell.drops import DropWindow
 from spacekeeper.ui.shell.one_window import OneWindow
@@ -29,8 +31,7 @@ from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.shell.space_view import SpaceView
 from spacekeeper.ui.shell.tray import Tray
 from spacekeeper.ui.shell.welcome import Welcome
-from spacekeeper.ui.status import Status
-from spacekeeper.ui.tasks import Tasks
+from spacekeeper.ui.widgets.commands import Command, bind
 from spacekeeper.ui.widgets.dialogs import Choice, Dialog, below, show_menu
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.notices import EmptyState

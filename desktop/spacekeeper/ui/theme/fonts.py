@@ -4,7 +4,7 @@ from functools import cache
 
 from PySide6.QtGui import QFont, QFontDatabase, QFontInfo
 
-from spacekeeper.assets import RESOURCES
+from spacekeeper.base.assets import RESOURCES
 
 SANS = "Inter"
 MONO = "JetBrains Mono"

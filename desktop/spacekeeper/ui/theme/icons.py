@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QIcon, QIconEngine, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
-from spacekeeper.assets import RESOURCES
+from spacekeeper.base.assets import RESOURCES
 from spacekeeper.ui.theme.tokens import current
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy
 
 from spacekeeper.ui.theme import has_keyboard_focus, paint_icon, px
 from spacekeeper.ui.widgets.labels import key_text, set_tooltip
-from spacekeeper.ui.widgets.painting import (
+from spacekeeper.ui.widgets.paint import (
     chip_width,
     draw_chip,
     draw_text,

@@ -8,10 +8,10 @@ from PySide6.QtCore import QPointF, QRect, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from spacekeeper.text.diff import Line
+from spacekeeper.base.text.diff import Line
 from spacekeeper.ui.theme import color, font, px
 from spacekeeper.ui.widgets.invisible import INVISIBLE, reveal
-from spacekeeper.ui.widgets.painting import CENTRE, RIGHT, draw_text
+from spacekeeper.ui.widgets.paint import CENTRE, RIGHT, draw_text
 from spacekeeper.ui.widgets.text_form import qt_offset
 
 # One cell inline, two side by side; None is the gap opposite an unpaired line.

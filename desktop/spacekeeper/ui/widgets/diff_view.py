@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
-from spacekeeper.text.diff import Hunk
+from spacekeeper.base.text.diff import Hunk
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.diff_lines import DiffRow, diff_rows, shown_text

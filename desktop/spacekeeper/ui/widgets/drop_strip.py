@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 from spacekeeper.ui.theme import color
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.labels import Icon, label
-from spacekeeper.ui.widgets.painting import fill, focus_ring
+from spacekeeper.ui.widgets.paint import fill, focus_ring
 
 
 class DropStrip(QWidget):

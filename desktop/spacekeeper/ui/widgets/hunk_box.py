@@ -8,7 +8,7 @@ from spacekeeper.ui.theme import color, font, px
 from spacekeeper.ui.widgets.diff_lines import DiffLines
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel, KeyHint, label
-from spacekeeper.ui.widgets.painting import fill, outline
+from spacekeeper.ui.widgets.paint import fill, outline
 
 
 class HunkBox(QWidget):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from spacekeeper.ui.theme import font, paint_icon, px
-from spacekeeper.ui.widgets.painting import chip_width, draw_chip, draw_text, fill, slot, text_width
+from spacekeeper.ui.widgets.paint import chip_width, draw_chip, draw_text, fill, slot, text_width
 
 # Type style and colour token.
 _ROLES = {

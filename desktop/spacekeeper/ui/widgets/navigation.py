@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QSizePolicy, QWidget
 from spacekeeper.ui.theme import color, paint_icon, px
 from spacekeeper.ui.widgets.buttons import PaintedButton
 from spacekeeper.ui.widgets.labels import ElidedLabel
-from spacekeeper.ui.widgets.painting import (
+from spacekeeper.ui.widgets.paint import (
     CENTRE,
     RIGHT,
     draw_text,

@@ -16,7 +16,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from spacekeeper.ui.theme import has_keyboard_focus, paint_icon, px
-from spacekeeper.ui.widgets.painting import RIGHT, draw_text, fill, focus_ring, slot, text_width
+from spacekeeper.ui.widgets.paint import RIGHT, draw_text, fill, focus_ring, slot, text_width
 from spacekeeper.ui.widgets.rows import Row, RowIndex, short_age
 
 AnyIndex = QModelIndex | QPersistentModelIndex

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from spacekeeper.ui.theme import paint_icon, px
-from spacekeeper.ui.widgets.painting import draw_chip, slot
+from spacekeeper.ui.widgets.paint import draw_chip, slot
 
 
 class SearchField(QLineEdit):

@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextEdit
 
 from spacekeeper.ui.theme import current, font, px
-from spacekeeper.ui.widgets.highlighting import MarkdownHighlighter, code_highlighter
+from spacekeeper.ui.widgets.highlighter import MarkdownHighlighter, code_highlighter
 from spacekeeper.ui.widgets.text_form import TextForm, qt_offset
 
 HIGHLIGHT_LIMIT = 100_000

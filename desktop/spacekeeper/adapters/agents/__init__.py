@@ -1,0 +1,1 @@
+"""Agent programs: running them, connecting them and finding their history."""

@@ -1,0 +1,1 @@
+"""Editing an agent's config files, and leaving all else in them as it was."""

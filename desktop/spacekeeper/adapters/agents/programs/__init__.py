@@ -1,0 +1,1 @@
+"""Running an agent program for one job."""

@@ -1,0 +1,34 @@
+"""An agent's program, and the environment variables that it gets."""
+
+from spacekeeper.adapters.agents.programs.base import Assignment
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.programs import find_program, inherited_variables
+
+MCP_SERVER = "spacekeeper"
+
+# What our server needs to find itself, this person's data and the keyring.
+_FOR_OUR_SERVER = ("SPACEKEEPER_", "XDG_", "DBUS_SESSION_", "PYTHONPATH", "PYTHON_KEYRING_BACKEND")
+
+
+def require_program(name: str, title: str) -> str:
+    if path := find_program(name):
+        return path
+    raise SpaceError(
+        "not_installed",
+        f"{title} is not installed: there is no `{name}` on the PATH. "
+        "Install it, or choose another agent.",
+    )
+
+
+def agent_environment(assignment: Assignment) -> dict[str, str]:
+    """A vendor's own variable, such as OPENAI_API_KEY, stays: the agent may log in with it."""
+    # Some programs believe PWD rather than their working folder.
+    place = {"PWD": str(assignment.folder)}
+    return {**inherited_variables(), **place, **assignment.secrets, **assignment.environment}
+
+
+def server_environment(assignment: Assignment) -> dict[str, str]:
+    """For our MCP server, since some programs pass on almost nothing to theirs."""
+    ours = inherited_variables().items()
+    needed = {name: value for name, value in ours if name.startswith(_FOR_OUR_SERVER)}
+    return {**needed, **assignment.environment}

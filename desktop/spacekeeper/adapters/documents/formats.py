@@ -1,0 +1,270 @@
+"""The text in a Markdown, text, CSV, HTML, PDF or DOCX file."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, NamedTuple
+
+from spacekeeper.base.errors import SpaceError
+
+if TYPE_CHECKING:
+    from zipfile import ZipInfo
+
+    from pypdf import PdfReader
+
+# Markup and packed files, whose text has other lines than the file.
+CONVERTED = (".pdf", ".docx", ".html", ".htm")
+_LARGEST_MARKUP = 50 * 1024 * 1024
+_LARGEST_WITH_MEDIA = 250 * 1024 * 1024
+_MOST_CHARACTERS = 50 * 1024 * 1024
+_MOST_PAGES = 10_000
+_UNPRINTABLE = "[\x00-\x08\x0e-\x1f\ud800-\udfff]"
+_WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_WORD_PART = "word/document.xml"
+_OFFICE_PARTS = {_WORD_PART, "[Content_Types].xml", "content.xml"}
+_MARKUP_PARTS = (".xml", ".rels")
+_READ = "Markdown, text, CSV, HTML, PDF and DOCX can be read."
+
+
+class Text(NamedTuple):
+    text: str
+    pages: tuple[int, ...] = ()  # The line on which each page of a PDF begins.
+    had_secret: bool = False  # It is masked here, and still in the file.
+
+
+def suffix_of(path: str) -> str:
+    return PurePosixPath(path).suffix.lower()
+
+
+def plain_text(path: str, data: bytes) -> str | None:
+    """None unless the file is its own text, in UTF-8."""
+    if suffix_of(path) in CONVERTED or b"\0" in data or is_pdf(data):
+        return None
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        return None
+
+
+def text_in(path: str, data: bytes) -> Text:
+    """It raises `no_text`, with the cause, for a file that has none."""
+    name, suffix = PurePosixPath(path).name, suffix_of(path)
+    try:
+        if (plain := plain_text(path, data)) is not None:
+            found = Text(plain)
+        else:
+            found = _READERS.get(".pdf" if is_pdf(data) else suffix, _other)(data)
+            found = found._replace(text=re.sub(_UNPRINTABLE, "", found.text))
+    except SpaceError as error:
+        raise SpaceError(error.code, f"{name} has no readable text: {error.message}") from error
+    except Exception as error:  # Each library has its own errors for a damaged file.
+        cause = f"it is damaged, or is no {suffix[1:].upper() or 'text'} file."
+        raise SpaceError("no_text", f"{name} has no readable text: {cause}") from error
+    if not found.text.strip():
+        raise SpaceError("no_text", f"{name} has no readable text: it is empty.")
+    return found
+
+
+def is_pdf(data: bytes) -> bool:
+    """Readers allow a few bytes before its header; a text that only mentions one has no end."""
+    return data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and b"%%EOF" in data[-1024:])
+
+
+@lru_cache(maxsize=1)  # A file meets the gate several times on its way in.
+def all_text_of_pdf(data: bytes) -> str:
+    """Whatever can be read: pages, comments, links, form fields and the file's properties."""
+    texts: list[str] = []
+    with suppress(Exception):  # What was read before the damage or the limit still counts.
+        reader = _open_pdf(data)
+        with suppress(Exception):
+            texts += _typed_in_pdf(reader)
+        size = 0
+        for page in reader.pages[:_MOST_PAGES]:
+            with suppress(Exception):
+                texts.append(page.extract_text())
+                if (size := size + len(texts[-1])) > _MOST_CHARACTERS:
+                    break
+    return re.sub(_UNPRINTABLE, "", _with_line_feeds("\n".join(texts)))
+
+
+def is_office(data: bytes) -> bool:
+    """Word's, Excel's and PowerPoint's files, and OpenDocument's."""
+    return any(part.filename in _OFFICE_PARTS for part in _packed_parts(data))
+
+
+def office_parts(data: bytes, *, with_media: bool = False) -> Iterator[tuple[str, bytes]]:
+    """Each sound part by name, as far as the limit on unpacking leaves room for it."""
+    import zipfile
+
+    markup_room, media_room = _LARGEST_MARKUP, _LARGEST_WITH_MEDIA if with_media else 0
+    with zipfile.ZipFile(io.BytesIO(data)) as packed:
+        for part in packed.infolist():
+            is_markup = part.filename.endswith(_MARKUP_PARTS)
+            # Only these two methods unpack no more than is asked for.
+            is_bounded = part.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+            if not is_bounded or part.file_size > (markup_room if is_markup else media_room):
+                continue
+            markup_room -= part.file_size * is_markup
+            media_room -= part.file_size * (not is_markup)
+            try:
+                with packed.open(part) as opened:
+                    content = opened.read(part.file_size)
+            except Exception:  # zipfile and zlib have many errors for a damaged part.
+                continue
+            yield part.filename, content
+
+
+def check_unpacked_size(data: bytes) -> None:
+    """A Word file that is too large to read could not be checked for secrets either."""
+    parts = [part for part in _packed_parts(data) if part.filename.endswith(_MARKUP_PARTS)]
+    is_word = any(part.filename == _WORD_PART for part in parts)
+    if is_word and sum(part.file_size for part in parts) > _LARGEST_MARKUP:
+        raise SpaceError("too_large", "Its text unpacks to over 50 MB. Split it.")
+
+
+def wide_encoding(data: bytes) -> str | None:
+    """UTF-16 or UTF-32, known by its mark or by the zero bytes beside plain letters."""
+    for encoding in _WIDE:
+        if data.startswith("\ufeff".encode(encoding)):
+            return encoding
+    if b"\0" not in data:
+        return None
+    sample, plain = data[:65536], {}
+    for encoding in _WIDE:
+        text = sample.decode(encoding, errors="replace")[:-1]  # The last may be cut in two.
+        if not re.search("[\x00-\x08\ufffd]", text):
+            plain[encoding] = len(text.encode("ascii", errors="ignore"))
+    best = max(plain, key=plain.__getitem__, default=None)
+    return best if best and plain[best] >= 6 else None
+
+
+def other_encoding(data: bytes) -> str | None:
+    """Of text as Excel and Notepad save it. None for UTF-8, and for what is no text."""
+    if wide := wide_encoding(data):
+        return wide
+    if b"\0" in data[:8192]:
+        return None
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return None
+    if _looks_western(data):
+        return "cp1252"
+    from charset_normalizer import from_bytes
+
+    guess = from_bytes(data).best()
+    return guess.encoding if guess else None
+
+
+def _packed_parts(data: bytes) -> list["ZipInfo"]:
+    if not data.startswith(b"PK"):
+        return []
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as packed:
+            return packed.infolist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return []
+
+
+def _open_pdf(data: bytes) -> "PdfReader":
+    import logging
+
+    import pypdf
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It reports each flaw that it mends.
+    reader = pypdf.PdfReader(io.BytesIO(data))
+    if reader.is_encrypted and not reader.decrypt(""):
+        raise SpaceError("no_text", "it is locked with a password. Save a copy without one.")
+    return reader
+
+
+def _typed_in_pdf(reader: "PdfReader") -> Iterator[str]:
+    properties = reader.metadata
+    for key in ("/Title", "/Subject", "/Keywords"):
+        if properties and key in properties:
+            yield str(properties[key])
+    for page in reader.pages[:_MOST_PAGES]:
+        for annotation in page.annotations or ():
+            entries = annotation.get_object()
+            yield from (str(entries[key]) for key in ("/Contents", "/V") if key in entries)
+            if "/A" in entries and "/URI" in entries["/A"]:
+                yield str(entries["/A"]["/URI"])
+    yield from filter(None, (reader.get_form_text_fields() or {}).values())
+
+
+def _pdf(data: bytes) -> Text:
+    reader = _open_pdf(data)
+    if len(reader.pages) > _MOST_PAGES:
+        raise SpaceError("too_large", f"it has over {_MOST_PAGES:,} pages. Split it.")
+    parts, starts, line, size = [], [], 1, 0
+    for number, page in enumerate(reader.pages, 1):
+        text = _with_line_feeds(page.extract_text()).strip()
+        if (size := size + len(text)) > _MOST_CHARACTERS:
+            raise SpaceError("too_large", "it unpacks to over 50 MB of text. Split it.")
+        parts.append(f"[Page {number}]\n{text}\n\n")
+        starts.append(line)
+        line += parts[-1].count("\n")
+    if not size:
+        raise SpaceError("no_text", "its pages are pictures. Run text recognition (OCR) on it.")
+    return Text("".join(parts), tuple(starts))
+
+
+def _docx(data: bytes) -> Text:
+    import zipfile
+
+    import mammoth
+
+    check_unpacked_size(data)
+    # mammoth unpacks without a limit, so it only gets parts whose size has been seen.
+    with zipfile.ZipFile(markup := io.BytesIO(), "w") as packed:
+        for name, content in dict(office_parts(data)).items():
+            packed.writestr(name, content)
+    converted = mammoth.convert_to_html(markup, convert_image=lambda _image: [])
+    return _html(converted.value.encode())
+
+
+def _html(data: bytes) -> Text:
+    from bs4 import BeautifulSoup, UnusualUsageWarning
+    from markdownify import MarkdownConverter
+
+    warnings.filterwarnings("ignore", category=UnusualUsageWarning)
+    try:
+        markup: str | bytes = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        markup = data if b"charset" in data[:2048].lower() else _other(data).text
+    page = BeautifulSoup(markup, "html.parser")
+    for unseen in page(["script", "style", "template", "svg", "img"]):
+        unseen.decompose()
+    for title in page("title"):
+        title.name = "p"
+    converter = MarkdownConverter(
+        heading_style="ATX",
+        bullets="-",
+        escape_asterisks=False,
+        escape_underscores=False,
+        table_infer_header=True,
+    )
+    return Text(_with_line_feeds(converter.convert_soup(page)).strip() + "\n")
+
+
+def _other(data: bytes) -> Text:
+    if (encoding := other_encoding(data)) is None:
+        raise SpaceError("no_text", _READ)
+    return Text(_with_line_feeds(data.decode(encoding, errors="replace").removeprefix("\ufeff")))
+
+
+def _looks_western(data: bytes) -> bool:
+    """Accented letters stand alone or in pairs. Guessing goes wrong on so few of them."""
+    return not re.search(rb"[\x80-\xff]{4}|[\x00-\x08\x81\x8d\x8f\x90\x9d]", data)
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+_READERS = {".pdf": _pdf, ".docx": _docx, ".html": _html, ".htm": _html}

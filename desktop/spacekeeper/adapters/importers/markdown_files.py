@@ -1,0 +1,160 @@
+"""Memories in Markdown: instruction files, notes, indexes, and each tool's own conventions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePath
+from urllib.parse import unquote
+
+from spacekeeper.adapters.importers.items import Contents, Item
+from spacekeeper.adapters.importers.passages import Passage, passages
+from spacekeeper.base.text.front_matter import Document
+from spacekeeper.records.memory import record
+
+INSTRUCTION_FILES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md")
+LISTS = (*INSTRUCTION_FILES, "memory.md", "user.md", "memory_summary.md")
+
+_TYPE_BY_WORD = {"feedback": "preference", "link": "reference", "resource": "reference"}
+_SHORT_NOTE = 1_500
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_GENERATED = re.compile(r"<!-- RENDERED:(?:WORKSPACE_ROUTING|ACTIVE_SPACE) -->")
+_BOILERPLATE = re.compile(r"This file provides guidance to [^\n]* in this repository\.|v1")
+_SAYS_NOTHING = re.compile(
+    r"(?:general |other |misc )?(?:notes|general|misc|other|memory|memories|observations|relations)"
+    r"|memory index|\w+\.md",
+    re.I,
+)
+_INDEX_LINE = re.compile(r"\[([^\]\n]*)\]\(<?([^)\n:]+\.md)>?(?:#[^)\n]*)?\)[ \t:—–-]*(.*)", re.I)
+_INCLUDE = re.compile(r"@(\S+\.md)", re.I)
+_HERMES_BREAK = re.compile(r"^[ \t]*§[ \t]*$", re.M)
+_CODEX_GROUP = re.compile(r"^# Task Group:", re.M | re.I)
+_CODEX_PROVENANCE = re.compile(r"task \d+\b", re.I)
+_CODEX_TASKS = re.compile(r" ?\[Tasks? \d[\d, Task]*\]")
+_OBSERVATION = re.compile(r"\[([^\[\]()\n]{2,40})\][ \t]+(.+)", re.S)
+_RELATION = re.compile(r"([\w -]{0,60})\[\[([^\]\n]+)\]\](.*)")
+_CHECK_BOX = re.compile(r"\[[ xX-]\] ")
+_HAS_OBSERVATION = re.compile(r"^[-*] \[[^\[\]()\n]{2,40}\] |^[-*] \w+ \[\[", re.M)
+
+
+def read_markdown(path: PurePath, source: str, *, is_linked: bool) -> Contents:
+    """`is_linked` says that an index names the file as one memory."""
+    document = Document.parse(_GENERATED.split(source, maxsplit=1)[0])
+    # A synced Basic Memory note can have a second block of front matter, which is the real one.
+    if document.has_front_matter and (second := Document.parse(document.body)).has_front_matter:
+        document = second
+    body, name = document.body, path.name.lower()
+    first_line = source.count("\n", 0, max(0, source.rfind(body))) + 1
+    if _HERMES_BREAK.search(body) or (name in LISTS and _is_one_entry(path, body)):
+        return Contents(
+            list(_hermes(body, first_line, "preference" if name == "user.md" else "fact"))
+        )
+    found = list(passages(body, first_line))
+    if _CODEX_GROUP.search(body):
+        return Contents(list(_codex(found)))
+    day = _DAY.match(path.stem)
+    if name in LISTS or (day and not document.has_front_matter):
+        return _listed(found, day[0] if day else "")
+    title = document.get("name") or document.get("title") or document.title_on_top
+    is_topic = is_linked or bool(document.get("name") or document.get("description"))
+    if not is_topic and _HAS_OBSERVATION.search(body):
+        return Contents([_observed(passage, title or _title(path, body)) for passage in found])
+    is_short = len(body) <= _SHORT_NOTE and (document.has_front_matter or len(found) == 1)
+    if is_topic or is_short:
+        return Contents([_whole(document, title, found)] if found else [])
+    return _listed(found, title or _heading_on_top(body))
+
+
+def _heading_on_top(body: str) -> str:
+    return record.headline("", body)[0] if body.lstrip().startswith("# ") else ""
+
+
+def _title(path: PurePath, body: str) -> str:
+    return _heading_on_top(body) or path.stem
+
+
+def _whole(document: Document, title: str, found: list[Passage]) -> Item:
+    metadata = entry.value if (entry := document.entry("metadata")) else None
+    kind = (metadata.get("type") if isinstance(metadata, dict) else "") or document.get("type")
+    return Item(
+        found[0].text if len(found) == 1 and document.text[0] in "-*+" else document.text,
+        title=title,
+        type=_type(str(kind)),
+        description=document.get("description"),
+        has_identity=True,
+        lines=range(found[0].lines.start, found[-1].lines.stop),
+    )
+
+
+def _listed(found: list[Passage], subject: str) -> Contents:
+    contents = Contents()
+    for passage in found:
+        if pointer := _INCLUDE.fullmatch(passage.text):
+            contents.links.append(pointer[1])
+        elif pointer := _INDEX_LINE.fullmatch(passage.text):
+            contents.links.append(unquote(pointer[2]))
+        elif passage.text and not _BOILERPLATE.fullmatch(passage.text):
+            contents.items.append(_item(passage, passage.text, (subject, *passage.headings)))
+    return contents
+
+
+def _is_one_entry(path: PurePath, body: str) -> bool:
+    """Hermes writes no separator while it has only one entry, which may span paragraphs."""
+    return path.parent.name == "memories" and not re.search(r"^(?:#|[-*] |v1$)", body, re.M)
+
+
+def _hermes(body: str, line: int, kind: str) -> Iterator[Item]:
+    for entry in _HERMES_BREAK.split(body):
+        if text := entry.strip():
+            first = line + entry.count("\n", 0, entry.index(text))
+            lines = range(first, first + text.count("\n") + 1)
+            yield Item(text, f"line {first}", type=kind, lines=lines)
+        line += entry.count("\n")
+
+
+def _codex(found: list[Passage]) -> Iterator[Item]:
+    """A model writes this file, so any section counts but those that only name past tasks."""
+    for passage in found:
+        group, *sections = passage.headings or ("",)
+        is_provenance = any(map(_CODEX_PROVENANCE.match, sections))
+        if sections and not is_provenance:
+            subject = re.sub(r"(?i)^task group:", "", group)
+            item = _item(passage, _CODEX_TASKS.sub("", passage.text), (subject, *sections[1:]))
+            yield replace(item, type=_type_under(sections[0]))
+
+
+def _observed(passage: Passage, title: str) -> Item:
+    """Basic Memory's observations and relations, and the prose around them."""
+    headings = (title, *passage.headings)
+    if passage.is_bullet and _CHECK_BOX.match(passage.text):
+        return replace(_item(passage, passage.text, ()), skip="It is a task, not a memory.")
+    if passage.is_bullet and (seen := _OBSERVATION.fullmatch(passage.text)):
+        return replace(_item(passage, seen[2], headings), type=_type(seen[1]))
+    if passage.is_bullet and (link := _RELATION.fullmatch(passage.text)):
+        verb = link[1].replace("_", " ").strip() or "links to"
+        return _item(passage, f"{title} {verb} {link[2]}{link[3]}", ())
+    return _item(passage, passage.text, headings)
+
+
+def _item(passage: Passage, text: str, headings: tuple[str, ...]) -> Item:
+    """The headings go before the text: "Push to main" means little without its "Never"."""
+    names = (heading.replace("**", "").strip(" :：") for heading in headings)
+    context = " › ".join(dict.fromkeys(n for n in names if n and not _SAYS_NOTHING.fullmatch(n)))
+    starts_a_block = bool(re.match(r"[`~]{3}|[|>]|\d+[.)] ", text))
+    gap = "\n\n" if starts_a_block else " "
+    return Item(
+        f"{context}:{gap}{text}" if context else text,
+        f"line {passage.lines.start}",
+        title=context if starts_a_block else "",
+        type=_type_under(context),
+        bare=text,
+        lines=passage.lines,
+    )
+
+
+def _type(word: str) -> str:
+    word = word.strip().lower()
+    return word if word in record.TYPES else _TYPE_BY_WORD.get(word, "fact")
+
+
+def _type_under(heading: str) -> str:
+    return next((kind for kind in record.TYPES if kind in heading.lower()), "fact")

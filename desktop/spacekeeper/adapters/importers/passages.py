@@ -1,0 +1,161 @@
+"""Cutting Markdown into passages that can be understood apart from their neighbours."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from spacekeeper.base.text.lines import shorten
+
+Kind = Literal["heading", "bullet", "step", "paragraph", "block"]
+
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+_BOLD_LINE = re.compile(r"\*\*([^*.!]{1,80})\*\*:?")
+_UNDERLINE = re.compile(r"(=|-)\1{2,}")
+_RULE = re.compile(r"(?:[-*_] ?){3,}|§")
+_BULLET = re.compile(r"( {0,3})[-*+•](?:[ \t]+|$)")
+_STEP = re.compile(r"( {0,3})\d{1,3}[.)][ \t]+")
+_FENCE = re.compile(r"\s*(?:(?:[-*+]|\d+[.)]) )?(`{3,}|~{3,})([^`]*)")
+_BOLD_LEVEL = 7
+# A list that a line introduces stays with it up to this length; in a longer one, each item does.
+_SHORT_LIST = 600
+_LONGEST_CONTEXT = 200
+
+
+@dataclass
+class _Block:
+    kind: Kind
+    first: int
+    lines: list[str] = field(default_factory=list)
+    level: int = 0  # A heading's, or a list item's indent.
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines).rstrip()
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    headings: tuple[str, ...]  # Those above it, then the line that introduces it, if any.
+    lines: range
+    is_bullet: bool = False
+
+
+def passages(text: str, first_line: int = 1) -> Iterator[Passage]:
+    """A heading on top that has no equal is the file's title, and is given to no passage."""
+    blocks = list(_blocks(text, first_line))
+    tops = [block for block in blocks if block.kind == "heading" and block.level == 1]
+    has_title = len(tops) == 1 and blocks[0] is tops[0] and not _instructs(tops[0].text)
+    above: list[_Block] = []
+    section: list[_Block] = []
+    for block in [*blocks[has_title:], _Block("heading", 0)]:
+        if block.kind != "heading":
+            section.append(block)
+            continue
+        headings = tuple(shorten(heading.text, _LONGEST_CONTEXT) for heading in above)
+        if not section and above and above[-1].level >= block.level and _instructs(above[-1].text):
+            yield _passage(above[-1:], headings[:-1])
+        for group in _groups(section):
+            yield from _passages_of(group, headings)
+        above, section = [*(h for h in above if h.level < block.level), block], []
+
+
+def _instructs(heading: str) -> bool:
+    return bool(re.match(r"(?i)always|never|do not|don['’]t|avoid|use |task group", heading))
+
+
+def _groups(blocks: list[_Block]) -> Iterator[list[_Block]]:
+    """Code and tables go with the text before them, steps together, a list with its lead-in."""
+    group: list[_Block] = []
+    is_led = False
+    for block in blocks:
+        joins = group and (
+            block.kind == "block"
+            or (block.kind == "step" and any(b.kind == "step" for b in group[-3:]))
+            or (is_led and (block.kind != "paragraph" or len(group) == 1))
+        )
+        if not joins:
+            yield from [group] if group else []
+            group = []
+            is_led = block.kind == "paragraph" and block.text.rstrip("*_").endswith((":", "："))
+        group.append(block)
+    yield from [group] if group else []
+
+
+def _passages_of(group: list[_Block], headings: tuple[str, ...]) -> Iterator[Passage]:
+    lead, *rest = group
+    is_list = rest and all(block.kind == "bullet" for block in rest)
+    is_long = sum(len(block.text) for block in group) > _SHORT_LIST
+    if is_list and is_long and len(lead.text) <= _LONGEST_CONTEXT:
+        yield from (_passage([block], (*headings, lead.text)) for block in rest)
+    else:
+        yield _passage(group, headings)
+
+
+def _passage(group: list[_Block], headings: tuple[str, ...]) -> Passage:
+    first, last = group[0], group[-1]
+    parts = [first.text]
+    if bullet := first.kind == "bullet" and _BULLET.match(first.text):
+        line, _, below = first.text[bullet.end() :].partition("\n")
+        parts = [f"{line}\n{textwrap.dedent(below)}".strip()]
+    for block in group[1:]:
+        parts += ["\n" if block.kind in ("bullet", "step") else "\n\n", block.text]
+    lines = range(first.first, last.first + last.text.count("\n") + 1)
+    return Passage("".join(parts).strip(), headings, lines, first.kind == "bullet")
+
+
+def _blocks(text: str, first_line: int) -> Iterator[_Block]:
+    block: _Block | None = None
+    fence = ""
+    in_comment = is_closed = False
+    for number, line in enumerate(text.split("\n"), first_line):
+        if not fence and (in_comment or line.lstrip().startswith("<!--")):
+            _, end, line = line.partition("-->")
+            in_comment, line = not end, line.strip()
+        line, mark = line.rstrip(), _FENCE.fullmatch(line)
+        if block and fence:
+            block.lines.append(line)
+            if mark and mark[1].startswith(fence) and not mark[2].strip():
+                fence, is_closed = "", True
+        elif not line:
+            is_closed = True
+            if block:
+                block.lines.append("")
+        elif block and _is_underlined(block, line):
+            block.kind, block.level = "heading", 1 if line[0] == "=" else 2
+        else:
+            new = _begun(line, number, "block" if mark or line[0] in "|\t " else "paragraph")
+            if block and _goes_on(block, new, line, is_closed, bool(mark)):
+                block.lines.append(line)
+            else:
+                yield from [block] if block else []
+                block = new
+            fence, is_closed = mark[1] if mark else "", False
+    yield from [block] if block else []
+
+
+def _is_underlined(block: _Block, line: str) -> bool:
+    is_one_line = block.kind == "paragraph" and len(block.lines) == 1
+    return is_one_line and not block.text.endswith(".") and bool(_UNDERLINE.fullmatch(line))
+
+
+def _begun(line: str, number: int, otherwise: Kind) -> _Block | None:
+    if _RULE.fullmatch(line):
+        return None
+    if heading := _HEADING.match(line):
+        return _Block("heading", number, [heading[2].removesuffix(" #").rstrip()], len(heading[1]))
+    if bold := _BOLD_LINE.fullmatch(line):
+        return _Block("heading", number, [bold[1]], _BOLD_LEVEL)
+    if item := _BULLET.match(line) or _STEP.match(line):
+        return _Block("bullet" if item.re is _BULLET else "step", number, [line], len(item[1]))
+    return _Block(otherwise, number, [line])
+
+
+def _goes_on(block: _Block, new: _Block | None, line: str, is_closed: bool, is_fence: bool) -> bool:
+    if new is None or "heading" in (block.kind, new.kind) or line.startswith("@"):
+        return False
+    if block.kind in ("bullet", "step") and line.startswith(("\t", " " * (block.level + 2))):
+        return True
+    return not (is_closed or is_fence or new.kind in ("bullet", "step") or block.lines[0][0] == "@")

@@ -1,0 +1,142 @@
+"""Which files a path stands for, and reading each of them. Nothing here writes."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from spacekeeper.adapters.importers.items import Contents
+from spacekeeper.adapters.importers.json_files import read_json
+from spacekeeper.adapters.importers.markdown_files import INSTRUCTION_FILES, LISTS, read_markdown
+from spacekeeper.base.errors import SpaceError
+
+MOST_BYTES = 50_000_000
+MOST_FILES = 50_000
+
+_MARKDOWN = (".md", ".markdown", ".mdc")
+_JSON = (".json", ".jsonl")
+# With one of these, a folder is a project or a tool's home, and most of its files are no memories.
+_SIGNS = {
+    *(".git", "readme.md", "package.json", "pyproject.toml", "settings.json", "config.toml"),
+    *("config.yaml", "soul.md", "identity.md", "memory_summary.md", "raw_memories.md"),
+}
+_MEMORY_FOLDERS = ("memory", "memories", "workspace", ".claude/rules", "projects/*/memory")
+
+
+@dataclass
+class SourceFile:
+    path: Path
+    text: str = ""
+    contents: Contents = field(default_factory=Contents)
+    problem: str = ""
+
+
+def shown(path: Path) -> str:
+    """As people know it, and the same on a teammate's machine."""
+    home = Path.home()
+    name = f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else str(path)
+    return os.fsencode(name).decode(errors="replace")
+
+
+def read_source(path: Path) -> list[SourceFile]:
+    """In a folder, a file that cannot be read has a `problem`; named by itself, it raises."""
+    if not path.exists():
+        raise SpaceError("not_found", f"There is no file or folder at {path}.")
+    folder = path if path.is_dir() else path.parent
+    paths = list(islice(_files_in(path), MOST_FILES + 1)) if path.is_dir() else [path]
+    if len(paths) > MOST_FILES or sum(_size(each) for each in paths) > MOST_BYTES:
+        raise SpaceError(
+            "too_large",
+            f"{path.name} is over the limit of {MOST_BYTES // 10**6} MB or {MOST_FILES:,} files "
+            "for one import. Import a part of it.",
+        )
+    files: dict[str, SourceFile] = {}
+    # Indexes first, as they say which of the other files are one memory each.
+    for each in sorted(paths, key=lambda each: (each.name.lower() not in LISTS, each)):
+        waiting = [(each, False)]
+        for file_path, is_linked in waiting:
+            if (real := os.path.realpath(file_path)) not in files:
+                file = files[real] = _read(file_path, is_linked)
+                is_index = file_path.name.lower() == "memory.md"
+                waiting += ((linked, is_index) for linked in _linked(file, folder))
+    found = list(files.values())
+    if not found:
+        raise SpaceError("unknown_format", f"{path} holds no Markdown or JSON files of memories.")
+    if all(file.problem for file in found):
+        raise SpaceError("unknown_format", f"{found[0].path.name}: {found[0].problem}")
+    return found
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    names = {path.name.lower(): path for path in folder.iterdir()}
+    if _SIGNS & names.keys() and (known := list(_known_files(folder, names))):
+        yield from known
+        return
+    for name, path in names.items():
+        if path.is_dir():
+            if not (name.startswith(".") or name == "node_modules" or path.is_symlink()):
+                yield from _files_in(path) if os.access(path, os.R_OK) else [path]
+        elif name.endswith((*_MARKDOWN, ".json")) or (name.endswith(".jsonl") and "memor" in name):
+            yield from () if name.startswith(".") else [path]
+    yield from folder.glob(".claude/CLAUDE.md")
+
+
+def _known_files(folder: Path, names: dict[str, Path]) -> Iterator[Path]:
+    # OpenClaw's AGENTS.md is about OpenClaw itself.
+    wanted = ("user.md",) if "soul.md" in names else INSTRUCTION_FILES
+    # Codex's digest repeats its MEMORY.md.
+    memory = "memory.md" if "memory.md" in names else "memory_summary.md"
+    yield from (names[name] for name in (*wanted, memory, "memory.jsonl") if name in names)
+    yield from folder.glob(".claude/CLAUDE.md")
+    for pattern in _MEMORY_FOLDERS:
+        for inner in folder.glob(pattern):
+            is_wanted = inner.name != "workspace" or (inner / "SOUL.md").exists()
+            if is_wanted and inner.is_dir() and not inner.is_symlink():
+                yield from _files_in(inner)
+
+
+def _linked(file: SourceFile, folder: Path) -> Iterator[Path]:
+    """A link is followed only within what the person chose."""
+    for link in file.contents.links:
+        target = Path(os.path.normpath(file.path.parent / link.replace("\0", "")))
+        is_inside = Path(os.path.realpath(target)).is_relative_to(folder.resolve())
+        if is_inside and os.path.isfile(target):
+            yield target
+        else:
+            where = "is missing" if is_inside and not link.startswith("~") else "is elsewhere"
+            file.contents.notes.append(f"It points to {link}, which {where} and was not read.")
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if os.path.isfile(path) else 0
+
+
+def _read(path: Path, is_linked: bool) -> SourceFile:
+    try:
+        text = _text(path)
+        is_json = path.suffix.lower() in _JSON or (
+            path.suffix.lower() not in _MARKDOWN and text.lstrip().startswith(("{", "["))
+        )
+        if is_json and text.strip():
+            return SourceFile(path, text, read_json(text))
+        return SourceFile(path, text, read_markdown(path, text, is_linked=is_linked))
+    except SpaceError as error:
+        return SourceFile(path, problem=error.message)
+    except OSError as error:
+        return SourceFile(path, problem=f"It cannot be read: {error.strerror}.")
+
+
+def _text(path: Path) -> str:
+    if not path.is_file() or _size(path) > MOST_BYTES:
+        raise SpaceError("unreadable", "It is not an ordinary file that can be read.")
+    content = path.read_bytes()
+    # Windows PowerShell saves a redirected export this way.
+    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise SpaceError("not_utf8", "It is not UTF-8 text. Save it again as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

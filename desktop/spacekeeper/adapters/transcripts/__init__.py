@@ -1,0 +1,1 @@
+"""Agents' transcripts, read as turns."""

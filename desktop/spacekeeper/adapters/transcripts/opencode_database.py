@@ -1,0 +1,77 @@
+"""opencode's own store, `opencode.db`, which holds every conversation. It is only read."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from spacekeeper.adapters.transcripts import opencode
+from spacekeeper.adapters.transcripts.conversation import EarlierJob, Transcript
+from spacekeeper.adapters.transcripts.json_stream import MAX_RECORD_BYTES
+from spacekeeper.adapters.transcripts.records import Record
+from spacekeeper.base.errors import SpaceError
+
+_SESSION = "SELECT parent_id, directory, time_created FROM session WHERE id = ?"
+_REVERT = "SELECT revert FROM session WHERE id = ?"
+_SESSIONS = "SELECT id, directory, time_updated FROM session WHERE parent_id IS NULL"
+_SIZE = "SELECT total(length(data)) FROM part WHERE session_id = ?"
+_PARTS = f"""
+    SELECT message.id, message.data, part.id, part.data
+    FROM message JOIN part ON part.message_id = message.id
+    WHERE message.session_id = ? AND length(part.data) <= {MAX_RECORD_BYTES}
+    ORDER BY message.time_created, message.id, part.id
+"""
+
+
+def recognises_file(beginning: str) -> bool:
+    return beginning.startswith("SQLite format 3\0")
+
+
+def read_file(path: Path, session: str) -> Transcript:
+    rows = list(_rows(path, _SESSION, session))
+    if not rows:
+        raise SpaceError(
+            "not_found",
+            f"{path.name} holds no conversation {session}."
+            if session
+            else f"{path.name} holds many conversations. Save one with `opencode export`.",
+        )
+    parent, folder, created = rows[0]
+    info = {"id": session, "parentID": parent, "directory": folder, "time": {"created": created}}
+    with suppress(SpaceError, ValueError, TypeError):  # Null, unless something is reverted.
+        [(revert,)] = _rows(path, _REVERT, session)
+        info["revert"] = json.loads(revert)
+    return opencode.read({"info": info}, _messages(path, session))
+
+
+def sessions(path: Path) -> Iterator[tuple[str, str, float]]:
+    """The id, folder and last change of each conversation that is not a subagent's."""
+    return ((id_, folder, updated / 1000) for id_, folder, updated in _rows(path, _SESSIONS))
+
+
+def job(path: Path, session: str, modified: float) -> EarlierJob:
+    [(size,)] = _rows(path, _SIZE, session)
+    return EarlierJob(path, "opencode", session, modified, int(size))
+
+
+def _messages(path: Path, session: str) -> Iterator[Record]:
+    for message_id, info, part_id, part in _rows(path, _PARTS, session):
+        try:
+            message = {
+                "info": json.loads(info) | {"id": message_id},
+                "parts": [json.loads(part) | {"id": part_id}],
+            }
+        except (ValueError, TypeError, RecursionError):
+            continue
+        yield message
+
+
+def _rows(path: Path, query: str, *values: str) -> Iterator[Any]:
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            yield from database.execute(query, values)
+    except sqlite3.Error as error:
+        message = f"{path.name} cannot be read as opencode's database: {error}."
+        raise SpaceError("not_a_transcript", message) from error

@@ -1,1 +1,0 @@
-"""What Spacekeeper knows about each agent program."""

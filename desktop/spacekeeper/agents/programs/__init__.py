@@ -1,1 +1,0 @@
-"""Running an agent for one job: a module for each kind of program."""

@@ -1,0 +1,1 @@
+"""The disk, folders, processes, the keyring and the clock."""

@@ -1,0 +1,90 @@
+"""The `memory import` command."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.lines import counted, shorten
+from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, written
+
+if TYPE_CHECKING:
+    from spacekeeper.records.memory.import_preview import Candidate, Preview
+    from spacekeeper.space import Space
+
+commands = Commands()
+
+
+def numbers(text: str) -> list[range]:
+    spans = (part.partition("-") for part in text.split(","))
+    return [range(int(first), int(last or first) + 1) for first, _, last in spans]
+
+
+@commands.in_space(
+    "memory import",
+    arg("paths", "without one, lists what this machine has", metavar="PATH", nargs="*", type=Path),
+    flag("--preview", "number what would be imported, and change nothing"),
+    arg("--only", "the preview's numbers to import, such as 1,4-6", metavar="N", type=numbers),
+)
+def memory_import(space: Space, arguments: Arguments) -> Answer:
+    """Bring in another tool's memories, or split a CLAUDE.md or AGENTS.md."""
+    if not arguments.paths:
+        return _places(space)
+    preview = space.importer.preview(*arguments.paths)
+    chosen = _chosen(preview.new, arguments.only)
+    data = {"known": preview.known, "skipped": list(map(asdict, preview.skipped))}
+    if arguments.preview:
+        rows = [{"number": number, **_data(each)} for number, each in chosen.items()]
+        lines = [f"{n}. {shorten(each.text, 160)}  ({each.source})" for n, each in chosen.items()]
+        lines.append(f"{_memories(len(chosen))} would be imported.")
+        data |= {"memories": rows, "warnings": preview.notes}
+        return Answer(data, "\n".join(lines + _left_out(preview)), tuple(preview.notes))
+    imported = space.importer.apply(list(chosen.values()))
+    answer = written(imported.outcome, "")
+    said = f"Imported {_memories(len(imported.memories))}. `spacekeeper undo` takes them back."
+    if imported.outcome.status == "proposed":
+        said = answer.text
+    elif not imported.memories:
+        said = "There is nothing new to import."
+    data |= {"memories": list(map(_data, imported.memories)), "warnings": preview.notes}
+    data["imported"] = len(imported.memories)
+    return Answer(answer.data | data, "\n".join([said, *_left_out(preview)]), tuple(preview.notes))
+
+
+def _places(space: Space) -> Answer:
+    places = space.importer.places()
+    lines = (f"{p.tool}: spacekeeper memory import {shlex.quote(str(p.path))}" for p in places)
+    return Answer(
+        [{"tool": place.tool, "path": str(place.path)} for place in places],
+        "\n".join(lines) or "No other tool's memories were found. Give a file or a folder.",
+    )
+
+
+def _chosen(new: list[Candidate], only: list[range] | None) -> dict[int, Candidate]:
+    if any(not span or span.start < 1 or span[-1] > len(new) for span in only or ()):
+        raise SpaceError("invalid", f"The preview has {_memories(len(new))}; see `--preview`.")
+    numbered = enumerate(new, 1)
+    return {n: each for n, each in numbered if only is None or any(n in span for span in only)}
+
+
+def _data(candidate: Candidate) -> dict[str, str | None]:
+    return {
+        "id": candidate.updates or candidate.id,
+        "title": candidate.title,
+        "text": candidate.text,
+        "type": candidate.type,
+        "source": candidate.source,
+        "updates": candidate.updates or None,
+    }
+
+
+def _left_out(preview: Preview) -> list[str]:
+    known = [f"Here already: {preview.known:,}."] if preview.known else []
+    return known + [f"Skipped {each.source}: {each.reason}" for each in preview.skipped]
+
+
+def _memories(number: int) -> str:
+    return counted(number, "memory", "memories")

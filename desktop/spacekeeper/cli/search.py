@@ -1,0 +1,64 @@
+"""The commands that keep the search indexes, and the one through which the window asks them."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from spacekeeper.base.text.lines import counted
+from spacekeeper.cli.commands import Answer, Arguments, Commands, flag
+
+if TYPE_CHECKING:
+    from spacekeeper.space import Space
+
+commands = Commands()
+_MOST = 20
+
+
+@commands.in_space(
+    "index",
+    flag("--download", "first fetch the model for searching by meaning"),
+    flag("--background", "only fill in the missing vectors, at a low priority"),
+)
+def index(space: Space, arguments: Arguments) -> Answer:
+    """Rebuild the search index, wait for its vectors, and pack history if that is due."""
+
+    def show(doing: str, done: int, total: int) -> None:
+        if sys.stderr.isatty() and not arguments.json:
+            end = "\n" * (done >= total)
+            print(
+                f"\r{doing}: {100 * done // max(total, 1)}%", end=end, file=sys.stderr, flush=True
+            )
+
+    if arguments.download:
+        space.actor.require_person("download a model")
+        space.meaning.download(lambda done, total: show("Downloading", done, total))
+    if not arguments.background:
+        space.reindex()
+        space.repack()
+    elif hasattr(os, "nice"):
+        os.nice(10)
+    encoded = space.meaning.fill(lambda done, total: show("Indexing by meaning", done, total))
+    memories, by_meaning = space.memory.count(), space.meaning.is_available()
+    how = "by words and by meaning" if by_meaning else "by words only"
+    data = {"memories": memories, "meaning": by_meaning, "encoded": encoded}
+    return Answer(data, f"Indexed {counted(memories, 'memory', 'memories')}, {how}.")
+
+
+@commands.in_space("serve-search")
+def serve_search(space: Space, _arguments: Arguments) -> Answer:
+    """For the window's own use: search by meaning, a line of JSON at a time."""
+    space.actor.require_person("serve the window's searches")
+    searches: dict[str, Callable[[str], object]] = {
+        "memories": lambda query: [memory.id for memory in space.memory.search(query, _MOST)],
+        "files": lambda query: space.passages.search(query, _MOST),
+        "jobs": lambda query: [hit.job.id for hit in space.past_jobs.search(query, _MOST)],
+    }
+    for line in sys.stdin:
+        kinds, query = json.loads(line)
+        found = {kind: searches[kind](query) for kind in kinds}
+        print(json.dumps({"note": space.meaning.note, **found}), flush=True)
+    return Answer({}, "")

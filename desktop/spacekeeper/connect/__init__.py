@@ -1,1 +1,0 @@
-"""Connecting the agents that people use in a terminal: their configs, hooks and skills."""

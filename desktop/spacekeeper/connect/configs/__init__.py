@@ -1,1 +1,0 @@
-"""Adding to an agent's config file, and taking exactly that out again."""

@@ -1,0 +1,1 @@
+"""What agents get, and what comes back."""

@@ -1,0 +1,96 @@
+"""What a brief is made of, in order of priority. An area adds its part with a row in `PARTS`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from spacekeeper.base.assets import RESOURCES
+from spacekeeper.base.text.front_matter import tidy
+from spacekeeper.records.memory import table
+from spacekeeper.records.roster import roster
+from spacekeeper.records.shares import brief_lines
+from spacekeeper.records.shares.acknowledgements import LISTING
+from spacekeeper.records.team import charter, smriti
+from spacekeeper.store.core import roots
+from spacekeeper.store.core.store import Store
+
+
+class Piece(NamedTuple):
+    """It goes in whole, or is named by its path."""
+
+    path: str  # In the space, or under `Agent/` or `User/`. Empty for a text of our own.
+    title: str
+    text: str
+
+
+def piece(path: str, text: str, title: str = "") -> Piece:
+    heading = f"{title} ({path})" if title else path
+    return Piece(path, title or path, f"\n## {heading}\n\n{text}\n")
+
+
+def files(store: Store, *paths: str, prefix: str = "") -> Iterator[Piece]:
+    for path in paths:
+        if text := tidy((store.read(path) or b"").decode("utf-8-sig", errors="replace")):
+            yield piece(prefix + path, text)
+
+
+def _record_rule(_store: Store) -> Iterator[Piece]:
+    rule = (RESOURCES / "prompts" / "brief-record.md").read_text("utf-8")
+    yield Piece("", "The record's rule", f"\n## The record\n\n{rule}")
+
+
+def _root_files(store: Store, name: str) -> Iterator[Piece]:
+    if root := store.roots.for_jobs().get(name):
+        yield from files(root, *roots.STANDING_FILES[name], prefix=f"{name}/")
+
+
+def _charter(store: Store) -> Iterator[Piece]:
+    for whole in files(store, charter.PATH):
+        if roster.has_team(store):
+            text = (store.read(charter.PATH) or b"").decode("utf-8-sig", errors="replace")
+            whole = whole._replace(text=f"{whole.text}\n{charter.line_guide(text)}\n")
+        yield whole
+
+
+def _team_memory(store: Store) -> Iterator[Piece]:
+    if learnings := smriti.standing(store.read(smriti.PATH)):
+        lines = "\n".join(f"- {item.text} ({smriti.PATH}:{item.line})" for item in learnings)
+        yield piece(smriti.PATH, store.own_secrets.mask(lines), "Team memory")
+
+
+def _pinned_shares(store: Store) -> Iterator[Piece]:
+    for share, text in brief_lines.pinned_texts(store):
+        whole = piece(share.path, text, f"Pinned share, version {share.current.number}")
+        yield whole._replace(title=share.title)
+
+
+def _shared_files(store: Store) -> Iterator[Piece]:
+    if text := brief_lines.listing(store):
+        yield piece(LISTING, text, "The team's documents")
+
+
+def _pinned_memories(store: Store) -> Iterator[Piece]:
+    clause = f"WHERE archived = 0 AND pinned = 1 {table.LIST_ORDER}"
+    for prefix, holder in memory_holders(store).items():
+        for memory in table.select(holder.cache.db, clause):
+            whole = piece(prefix + memory.path, memory.text, memory.name)
+            yield whole._replace(title=memory.title)
+
+
+def memory_holders(store: Store) -> dict[str, Store]:
+    """The stores whose memories a job gets, by what their paths begin with."""
+    holders = {"": store} | {f"{name}/": root for name, root in store.roots.for_jobs().items()}
+    return {prefix: holder for prefix, holder in holders.items() if holder.gives_memory}
+
+
+# How to use the space comes before these, and the memory index takes the room that they leave.
+PARTS: tuple[tuple[str, Callable[[Store], Iterable[Piece]]], ...] = (
+    ("The record's rule", _record_rule),
+    ("Guardrails and instructions", lambda store: _root_files(store, roots.AGENT)),
+    ("About you", lambda store: _root_files(store, roots.USER)),
+    ("About the space", lambda store: files(store, "SPACE.md", "CONTEXT.md")),
+    ("Charter", _charter),
+    ("Team memory", _team_memory),
+    ("Pinned shares", _pinned_shares),
+    ("Pinned memories", _pinned_memories),
+    ("List of shares", _shared_files),
+)

@@ -1,0 +1,1 @@
+"""Any file by its path; moves and undo across the roots."""

@@ -1,0 +1,1 @@
+"""Search over all kinds of record, citations, and what agents may read."""

@@ -1,0 +1,1 @@
+"""The folder that a job of a thread works in."""

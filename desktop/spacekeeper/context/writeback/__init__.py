@@ -1,0 +1,1 @@
+"""An agent's own edits, on their way back."""

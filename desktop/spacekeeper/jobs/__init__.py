@@ -1,1 +1,0 @@
-"""The record of past jobs: searching it, receipts, and how long it is kept."""

@@ -1,1 +1,0 @@
-"""The folder that a job works in: rendering it, and handing its changes back."""

@@ -1,1 +1,0 @@
-"""Keeping routines, and running those that are due."""

@@ -1,1 +1,0 @@
-"""Jobs that Spacekeeper runs itself."""

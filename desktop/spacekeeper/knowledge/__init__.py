@@ -1,1 +1,0 @@
-"""The work record: events, context, ledgers, and the routines that write them."""

@@ -1,1 +1,0 @@
-"""Reading finished jobs and proposing what to keep."""

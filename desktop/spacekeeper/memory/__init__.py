@@ -1,1 +1,0 @@
-"""Memories: their files, their index and the brief."""

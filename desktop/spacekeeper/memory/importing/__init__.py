@@ -1,1 +1,0 @@
-"""Bringing in the memories that other tools keep."""

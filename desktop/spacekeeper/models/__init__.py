@@ -1,1 +1,0 @@
-"""The background models: one module per runtime or service."""

@@ -1,0 +1,1 @@
+"""Each folder parses one kind of file and builds its Changes."""

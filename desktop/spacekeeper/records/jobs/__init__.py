@@ -1,0 +1,1 @@
+"""Jobs, with their transcripts, run files and receipts."""

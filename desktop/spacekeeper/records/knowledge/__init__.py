@@ -1,0 +1,1 @@
+"""Events, context, ledgers and routines."""

@@ -1,0 +1,41 @@
+"""The built-in check-in: what has changed since the last one."""
+
+from spacekeeper.base.system import clock
+from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.text.front_matter import Document
+from spacekeeper.records.knowledge import news
+from spacekeeper.records.knowledge.record import ledger_of
+from spacekeeper.records.knowledge.routine import CHECK_IN
+from spacekeeper.records.threads.record import Thread
+from spacekeeper.records.threads.threads import LONGEST_MESSAGE, draft_message
+from spacekeeper.store.core.actors import SUPERVISOR
+from spacekeeper.store.core.change import Change
+from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.store import Store
+
+LEDGER = ledger_of(CHECK_IN)
+_ACTION = "routine.check-in"
+
+
+def deliver(store: Store, thread: Thread) -> str:
+    """Post the report and keep it in the ledger, in one Change, so that none is lost or doubled."""
+    with store.writing():
+        store.catch_up(["knowledge", "tasks.md"])
+        report = store.gate().mask(news.since(store, _reported_up_to(store)))
+        document = Document.parse("").with_value("delivered", timestamp(clock.now()))
+        document = document.with_value("through", store.timeline.newest_first(1)[0].change)
+        draft = Draft(store)
+        draft.write(LEDGER, str(document.with_text(report)).encode())
+        cut = f"\n\n[The rest is in {LEDGER}.]" * (len(report) > LONGEST_MESSAGE)
+        draft_message(draft, thread, SUPERVISOR, report[:LONGEST_MESSAGE] + cut)
+        store.apply(Change(SUPERVISOR, _ACTION, "Delivered the check-in", draft.edits))
+    return report
+
+
+def _reported_up_to(store: Store) -> int:
+    """In a ledger that something else wrote, its own last change stands for its place."""
+    if (content := store.read(LEDGER)) is None:
+        return 0
+    through = Document.parse(content.decode(errors="replace")).get("through")
+    written = next(store.timeline.versions(LEDGER)).revision.change
+    return store.timeline.number_of(through) or store.timeline.number_of(written)

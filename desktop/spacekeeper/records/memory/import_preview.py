@@ -1,0 +1,140 @@
+"""What an import would do: each item, checked against the gate and what the space holds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from spacekeeper.adapters.importers.items import Item, fingerprint
+from spacekeeper.adapters.importers.sources import SourceFile, shown
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.front_matter import Document, tidy
+from spacekeeper.base.text.lines import is_utf8, one_line, shorten
+from spacekeeper.records.memory import record, table
+from spacekeeper.records.memory.record import Memory
+from spacekeeper.store.core import rules
+from spacekeeper.store.core.store import Store
+from spacekeeper.store.review import table as proposals
+from spacekeeper.store.secrets.gate import Gate
+
+ACTION = "memory.import"
+# The key that holds the fingerprint of the text as it was imported, which outlasts edits.
+IMPORTED = "imported"
+_LONGEST_DESCRIPTION = 500
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str  # The fingerprint of its text, which becomes the memory's id.
+    title: str
+    text: str
+    source: str
+    file: str
+    type: str
+    content: str  # The memory's file.
+    item: Item
+    updates: str = ""  # The id of the memory that an earlier version of it became.
+
+
+@dataclass(frozen=True)
+class Skipped:
+    source: str
+    reason: str
+
+
+@dataclass
+class Preview:
+    new: list[Candidate] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    known: int = 0  # How many the space has already, archived or in the Inbox too.
+    notes: list[str] = field(default_factory=list)
+
+
+class Holdings:
+    """What the space has, by which a second import knows the first."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        memories = table.select(store.cache.db, "")
+        self._by_source = {memory.source: memory for memory in memories}
+        self._marks = {mark for m in memories for mark in (m.id, fingerprint(m.text))}
+        for proposal in proposals.select(store.cache.db):
+            self._marks.add(fingerprint(proposal.text))
+            for planned in proposal.planned if proposal.action == ACTION else ():
+                self._marks.add(_imported(store.read(proposal.file_for(planned))))
+
+    def sort(self, candidates: Iterable[Candidate], into: Preview) -> None:
+        for candidate in candidates:
+            item = candidate.item
+            earlier = self._by_source.get(candidate.source) if item.has_identity else None
+            was = _imported(self._store.read(earlier.path)) if earlier else ""
+            is_held = candidate.id in self._marks or fingerprint(item.text) in self._marks
+            if (
+                is_held
+                or was == candidate.id
+                or (item.bare and fingerprint(item.bare) in self._marks)
+            ):
+                into.known += 1
+            elif earlier and was and _is_touched(earlier, was):
+                reason = "It has changed, but its memory here was edited or archived, and is kept."
+                into.skipped.append(Skipped(candidate.source, reason))
+            else:
+                self._marks.add(candidate.id)
+                into.new.append(replace(candidate, updates=earlier.id if earlier and was else ""))
+
+
+def _imported(content: bytes | None) -> str:
+    return Document.parse((content or b"").decode(errors="replace")).get(IMPORTED)
+
+
+def _is_touched(memory: Memory, as_imported: str) -> bool:
+    return memory.archived or fingerprint(memory.text) != as_imported
+
+
+def candidates(file: SourceFile, gate: Gate, into: Preview) -> Iterator[Candidate]:
+    """What cannot be a memory is named in `into`, never with its text."""
+    name = gate.mask(one_line(shown(file.path)))
+    into.notes += (gate.mask(f"{name}: {note}") for note in file.contents.notes)
+    if file.problem:
+        into.skipped.append(Skipped(name, gate.mask(file.problem)))
+    # A secret can span items, or be one only by the line above it.
+    has_parts = any(item.lines for item in file.contents.items[1:2])
+    secret_lines = {
+        line: found.kind
+        for found in (gate.findings(file.text) if has_parts else ())
+        for line in range(
+            found.line, found.line + file.text.count("\n", found.start, found.end) + 1
+        )
+    }
+    for item in file.contents.items:
+        source = f"{name}, {item.place}" if item.place else name
+        try:
+            kinds = [secret_lines[line] for line in item.lines if line in secret_lines]
+            yield _checked(item, name, source, gate, kinds)
+        except SpaceError as error:
+            into.skipped.append(Skipped(gate.mask(one_line(source)), error.message))
+
+
+def _checked(item: Item, file: str, source: str, gate: Gate, secrets: list[str]) -> Candidate:
+    text = tidy(item.text).strip()
+    if item.skip or not text:
+        raise SpaceError("invalid", item.skip or "It has no text.")
+    name = shorten(item.title, record.LONGEST_TITLE)
+    mark = fingerprint(text)
+    keys = {
+        "id": mark,
+        "name": name,
+        "description": shorten(item.description, _LONGEST_DESCRIPTION),
+        "type": item.type,
+        "source": source,
+        IMPORTED: mark,
+    }
+    document = Document.parse("")
+    for key, value in keys.items():
+        document = document.with_value(key, value) if value else document
+    content = str(document.with_text(text))
+    if "\0" in content or not is_utf8(content):
+        raise SpaceError("not_utf8", "It is not UTF-8 text.")
+    rules.check_size("memory/new.md", len(content.encode()))
+    if secrets := secrets or [found.kind for found in gate.findings(content)]:
+        raise SpaceError("secret", f"It holds what looks like a secret: {secrets[0]}.")
+    title, _ = record.headline(name, text)
+    return Candidate(mark, title, text, source, file, item.type, content, item)

@@ -1,0 +1,148 @@
+"""Importing memories: a preview, then one Change. The source is only ever read."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain, count, repeat
+from pathlib import Path
+
+from spacekeeper.adapters.importers.places import Place, places
+from spacekeeper.adapters.importers.sources import read_source, shown
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.front_matter import Document
+from spacekeeper.base.text.lines import counted
+from spacekeeper.base.text.names import slug
+from spacekeeper.records.memory import table
+from spacekeeper.records.memory.import_preview import (
+    ACTION,
+    IMPORTED,
+    Candidate,
+    Holdings,
+    Preview,
+    Skipped,
+    candidates,
+)
+from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.draft import FULL_FOLDER, Draft
+from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.proposal import Summary
+from spacekeeper.store.review.submit import submit
+
+MOST_ITEMS = 50_000
+_OWN_FOLDERS = ("memory", "proposals", ".space")
+_OFFER = "import"
+
+
+@dataclass(frozen=True)
+class Imported:
+    outcome: Outcome
+    memories: Sequence[Candidate]
+
+
+class Importer:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def places(self) -> list[Place]:
+        """Where other tools keep memories on this machine."""
+        self._store.actor.require_person("look for memories on this machine")
+        return places(self._store.root)
+
+    def offer(self) -> list[Place]:
+        """The places to mention unasked: none, once the person has imported or declined."""
+        is_over = not self._store.actor.is_person or _OFFER in self._store.local.get("offered")
+        return [] if is_over or self._store.read_only else self.places()
+
+    def end_offer(self) -> None:
+        with self._store.writing():
+            self._store.local.add("offered", _OFFER)
+
+    def preview(self, *paths: Path) -> Preview:
+        """Of several paths, one that cannot be read is skipped; alone, it raises."""
+        store = self._store
+        if not (store.actor.is_person or store.settings.switch("memory.give_to_jobs")):
+            raise SpaceError("refused", "“Give memory to jobs” is switched off in this space.")
+        preview, gate, holdings = Preview(), store.gate(), Holdings(store)
+        own = tuple(f"{store.root.resolve() / folder}{os.sep}" for folder in _OWN_FOLDERS)
+        for path in (Path(os.path.abspath(os.path.expanduser(path))) for path in paths):
+            try:
+                files = [
+                    f for f in read_source(path) if not os.path.realpath(f.path).startswith(own)
+                ]
+                if not files:
+                    raise SpaceError("invalid", f"{path} is part of this space already.")
+                if sum(len(file.contents.items) for file in files) > MOST_ITEMS:
+                    message = f"{path.name} holds over {MOST_ITEMS:,} items. Import a part of it."
+                    raise SpaceError("too_large", message)
+            except SpaceError as error:
+                if len(paths) == 1:
+                    raise SpaceError(error.code, gate.mask(error.message)) from None
+                preview.skipped.append(Skipped(gate.mask(shown(path)), gate.mask(error.message)))
+                continue
+            for file in files:
+                holdings.sort(candidates(file, gate, preview), preview)
+        return preview
+
+    def apply(self, chosen: Sequence[Candidate]) -> Imported:
+        """What has arrived in the space since the preview is left out."""
+        store = self._store
+        with store.writing():
+            fresh = Preview()
+            Holdings(store).sort(chosen, fresh)
+            if not fresh.new:
+                return Imported(Outcome("applied", ""), ())
+            draft = Draft(store)
+            paths = _Paths(store, draft)
+            for candidate in fresh.new:
+                if candidate.updates:
+                    self._update(candidate, draft)
+                else:
+                    draft.write(paths.take(candidate.title), candidate.content.encode())
+            origin = _origin(fresh.new)
+            what = counted(len(fresh.new), "memory", "memories")
+            change = Change(store.actor, ACTION, f"Imported {what} from {origin}", draft.edits)
+            first, is_one = fresh.new[0], len(fresh.new) == 1
+            title, text = (first.title, first.text) if is_one else (f"{what} from {origin}", "")
+            summary = Summary("memory", title, first.updates or first.id, text, source=origin)
+            outcome = submit(store, change, summary)
+            if store.actor.is_person:
+                self.end_offer()
+        return Imported(outcome, fresh.new)
+
+    def _update(self, candidate: Candidate, draft: Draft) -> None:
+        """Its pin, its title and its place stay as the person left them."""
+        (memory,) = table.select(self._store.cache.db, "WHERE id = ?", candidate.updates)
+        document = Document.parse((draft.read(memory.path) or b"").decode())
+        if description := Document.parse(candidate.content).get("description"):
+            document = document.with_value("description", description)
+        document = document.with_value(IMPORTED, candidate.id).with_text(candidate.text)
+        draft.write(memory.path, str(document).encode())
+
+
+class _Paths:
+    """Free paths for many new memories, filling one folder after another."""
+
+    def __init__(self, store: Store, draft: Draft) -> None:
+        self._draft = draft
+        self._folders = self._room(store)
+        self._uses: Counter[str] = Counter()
+
+    def take(self, title: str) -> str:
+        stem = f"{next(self._folders)}/{slug(title, 'memory')}"
+        # Counting here spares a search from 2 upwards for each of many equal titles.
+        self._uses[stem] += 1
+        suffix = f"-{self._uses[stem]}" if self._uses[stem] > 1 else ""
+        return self._draft.free_path(f"{stem}{suffix}.md")
+
+    @staticmethod
+    def _room(store: Store) -> Iterator[str]:
+        month = f"memory/{date.today():%Y-%m}"
+        for folder in chain(("memory", month), (f"{month}-{n}" for n in count(2))):
+            yield from repeat(folder, FULL_FOLDER - store.cache.count(folder, most=FULL_FOLDER))
+
+
+def _origin(chosen: Sequence[Candidate]) -> str:
+    files = {candidate.file for candidate in chosen}
+    return files.pop() if len(files) == 1 else counted(len(files), "file")

@@ -1,0 +1,139 @@
+"""The memories in the cache, and the queries on them."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from io import BytesIO
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from spacekeeper.base.text.corpus import Corpus
+from spacekeeper.records.memory import record
+from spacekeeper.records.memory.record import Memory
+from spacekeeper.store.core.cache import Cache, Tracked
+from spacekeeper.store.search.full_text import FullText
+
+_FIELDS = [field.name for field in fields(Memory)]
+_INSERT = f"INSERT INTO memories ({','.join(_FIELDS)}, line) VALUES ({'?,' * len(_FIELDS)}?)"
+# Two indexes, so that no search of the one can ever return, or be ranked by, the other.
+TEXT = {False: FullText("memory"), True: FullText("archive")}
+LIST_ORDER = "ORDER BY pinned DESC, updated DESC, path"
+MEMORY_CHANGED = "memories"  # The cache's note that differs after any change to one.
+_MARKDOWN_SIGNS = re.compile(r"[\\\[\]<]")
+_LINK_SIGNS = re.compile(r"[ ()<>#?%]")
+
+
+class MemoryRow(NamedTuple):
+    """What a list shows of a memory."""
+
+    id: str
+    path: str
+    title: str
+    summary: str
+    pinned: bool
+    updated: str
+    problem: str
+
+
+def index_line(row: MemoryRow | Memory, folder: str = "") -> str:
+    """`folder` is where the line will stand, as its link is relative to that."""
+    # A title cut from the text's start says nothing that the summary does not.
+    repeats = row.title.endswith("…") and row.summary.startswith(row.title[:-1])
+    title, summary = (row.summary, "") if repeats else (row.title, row.summary)
+    target = _LINK_SIGNS.sub(lambda sign: f"%{ord(sign[0]):02X}", row.path.removeprefix(folder))
+    return f"- [{_escaped(title)}]({target})" + (f": {_escaped(summary)}" if summary else "")
+
+
+class MemoryTable:
+    schema = f"""
+        CREATE TABLE IF NOT EXISTS memories (
+            number INTEGER PRIMARY KEY, id TEXT UNIQUE, path TEXT UNIQUE, title TEXT, summary TEXT,
+            pinned INT, archived INT, updated TEXT, problem TEXT, type TEXT, source TEXT, name TEXT,
+            hash TEXT, line TEXT, text TEXT);
+        CREATE INDEX IF NOT EXISTS memories_as_listed
+            ON memories (archived, pinned DESC, updated DESC, path);
+        CREATE INDEX IF NOT EXISTS memories_with_problems ON memories (path) WHERE problem != '';
+        {"".join(text.schema for text in TEXT.values())}
+    """
+
+    def wants(self, path: str) -> bool:
+        return path.startswith("memory/")
+
+    def add(self, db: sqlite3.Connection, file: Tracked, content: bytes, time: str) -> None:
+        memory = record.parse(file.path, content, file.hash, time)
+        # A copied file has its original's id, and goes by its path until it is next saved.
+        if memory.id.startswith("memory/") or select(db, "WHERE id = ?", memory.id):
+            memory = replace(memory, id=file.path)
+        values = [getattr(memory, name) for name in _FIELDS]
+        added = db.execute(_INSERT, (*values, index_line(memory, "memory/") + "\n"))
+        _note_change(db)
+        # People name the files that they drop in; ours are named after the first title.
+        was_dropped_in = memory.id == file.path or memory.id == record.id_for_path(file.path)
+        title = memory.name or (PurePosixPath(file.path).stem if was_dropped_in else "")
+        body = (
+            memory.text if memory.summary[:20] in memory.text else f"{memory.text} {memory.summary}"
+        )
+        TEXT[memory.archived].add(db, added.lastrowid or 0, title, body)
+
+    def remove(self, db: sqlite3.Connection, path: str) -> None:
+        for (number,) in db.execute(
+            "SELECT number FROM memories WHERE path = ?", (path,)
+        ).fetchall():
+            TEXT[record.is_archived(path)].remove(db, number)
+            db.execute("DELETE FROM memories WHERE number = ?", (number,))
+        _note_change(db)
+
+    def clear(self, db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM memories")
+        for text in TEXT.values():
+            text.clear(db)
+
+
+def select(db: sqlite3.Connection, clause: str, *values: object) -> list[Memory]:
+    found = db.execute(f"SELECT {','.join(_FIELDS)} FROM memories {clause}", values)
+    flags = [name in ("pinned", "archived") for name in _FIELDS]
+    return [
+        Memory(*(bool(value) if flag else value for value, flag in zip(row, flags, strict=True)))  # type: ignore[arg-type]
+        for row in found
+    ]
+
+
+def select_rows(db: sqlite3.Connection, clause: str, *values: object) -> list[MemoryRow]:
+    query = f"SELECT {','.join(MemoryRow._fields)} FROM memories {clause}"
+    return list(map(MemoryRow._make, db.execute(query, values)))
+
+
+def in_order(numbers: Sequence[int]) -> tuple[str, str]:
+    """A clause, with its value, that picks these memories in this order."""
+    clause = "JOIN (SELECT key, value FROM json_each(?)) ON number = value ORDER BY key"
+    return clause, json.dumps(numbers)
+
+
+def index_lines(db: sqlite3.Connection, clause: str, *values: object) -> bytes:
+    """As they stand in `memory/MEMORY.md`. One join of megabytes would stall other threads."""
+    lines = BytesIO()
+    for (line,) in db.execute(f"SELECT CAST(line AS BLOB) FROM memories {clause}", values):
+        lines.write(line)
+    return lines.getvalue()
+
+
+def _note_change(db: sqlite3.Connection) -> None:
+    db.execute("REPLACE INTO meta VALUES (?, hex(randomblob(8)))", (MEMORY_CHANGED,))
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text)
+
+
+def corpus(cache: Cache) -> Corpus:
+    """Those that are not archived."""
+
+    def text(number: int) -> tuple[str, str] | None:
+        query = "SELECT hash, name, text FROM memories WHERE number = ?"
+        row = cache.db.execute(query, (number,)).fetchone()
+        return row and (row[0], f"{row[1]}\n{row[2]}".strip())
+
+    listing = "SELECT number, hash FROM memories WHERE archived = 0"
+    return Corpus("memories", cache.note(MEMORY_CHANGED), lambda: cache.db.execute(listing), text)

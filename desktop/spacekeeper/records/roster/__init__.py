@@ -1,0 +1,1 @@
+"""The people and agents of a team."""

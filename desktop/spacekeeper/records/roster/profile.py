@@ -1,0 +1,49 @@
+"""An agent's profile, `agents/NAME.md`: its program in front matter, its instructions below."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+
+from spacekeeper.base.text.front_matter import Document
+from spacekeeper.store.core.store import Store
+
+FOLDER = "agents"
+BUILT_IN = "builtin"
+NAME = re.compile(r"[^\W_][\w.-]{0,39}(?<!\.)")
+_PATH = re.compile(rf"{FOLDER}/({NAME.pattern})\.[mM][dD]")
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    path: str
+    program: str
+    command: str
+    instructions: str
+    scope: str  # What it may decide alone while it is the team's lead.
+    hash: str
+
+    @property
+    def fingerprint(self) -> str:
+        """Of what would be run, so that consent ends when that changes."""
+        return hashlib.sha256(
+            json.dumps([self.name, self.program, self.command]).encode()
+        ).hexdigest()
+
+
+def all_profiles(store: Store) -> list[Profile]:
+    """By name. The file's name is the agent's, as two files cannot share one."""
+    profiles = []
+    for file in store.cache.files(FOLDER):
+        if named := _PATH.fullmatch(file.path):
+            document = Document.parse(store.content(file).decode(errors="replace"))
+            command = document.get("command")
+            program = document.get("program").lower() or ("command" if command else "")
+            details = (program, command, document.text, document.get("scope"))
+            profiles.append(Profile(named[1], file.path, *details, file.hash))
+    return sorted(profiles, key=lambda profile: profile.name.casefold())
+
+
+def find_profile(store: Store, name: str) -> Profile | None:
+    return next((p for p in all_profiles(store) if p.name.casefold() == name.casefold()), None)

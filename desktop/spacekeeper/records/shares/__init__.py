@@ -1,0 +1,1 @@
+"""Documents and links that the team shares."""

@@ -1,0 +1,148 @@
+"""Bringing skills in from elsewhere, and bringing them up to date."""
+
+import builtins
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.records.skills.arrival import Arrival, read_in
+from spacekeeper.records.skills.entries import Entries
+from spacekeeper.records.skills.identity import same_skill
+from spacekeeper.records.skills.installer import Installed, OnClash, land
+from spacekeeper.records.skills.names import free_name
+from spacekeeper.records.skills.sources.agent_folders import skill_folders
+from spacekeeper.records.skills.sources.tree import Cancel
+from spacekeeper.records.skills.survey import Found, Survey, refusal
+from spacekeeper.records.skills.updates import Updating
+from spacekeeper.records.skills.writer import UNSAID, Why, Writer
+from spacekeeper.store.core.change import Outcome
+from spacekeeper.store.core.rules import MEGABYTE
+
+Source = str | os.PathLike[str]
+Progress = Callable[[int, int, str], None]  # How many are read, of how many, and which is next.
+# More than this lands in several revisions, so that it is never all in memory.
+_LARGEST_BATCH = 256 * MEGABYTE
+
+
+def _never() -> bool:
+    return False
+
+
+class Importing(Writer):
+    def survey(self, sources: Iterable[Source], *, cancel: Cancel = _never) -> Survey:
+        """What these sources hold. Nothing is written."""
+        survey = Survey(self._taken_names(), self._store.gate().mask, cancel)
+        try:
+            for source in dict.fromkeys(os.fspath(source) for source in sources):
+                survey.add(source)
+        except BaseException:
+            survey.close()
+            raise
+        return survey
+
+    def skills_in_agent_folders(self, projects: Iterable[Path] = ()) -> Survey:
+        folders = skill_folders(list(projects))
+        return self.survey(f for f in folders if not f.is_relative_to(self._store.root))
+
+    def install(
+        self,
+        chosen: Source | Sequence[Found],
+        *,
+        on_clash: OnClash | Mapping[str, OnClash] = "skip",
+        progress: Progress | None = None,
+        cancel: Cancel = _never,
+        why: Why = UNSAID,
+    ) -> Installed:
+        """Install some of what a survey found, or all of one source.
+
+        `on_clash` is one answer, or one for each name.
+        """
+        if isinstance(chosen, str | os.PathLike):
+            with self.survey([chosen], cancel=cancel) as survey:
+                result = self.install(
+                    survey.found, on_clash=on_clash, progress=progress, cancel=cancel, why=why
+                )
+            result.refused += survey.refused
+            result.require_any()
+            return result
+        result, gate = Installed(), self._store.gate()
+        batch: builtins.list[Arrival] = []
+        size = 0
+        for done, found in enumerate(chosen):
+            if progress:
+                progress(done, len(chosen), found.name)
+            try:
+                batch.append(read_in(found, gate, cancel))
+            except (SpaceError, OSError) as error:
+                if not cancel():
+                    result.refused.append(refusal(found.place, error, gate.mask))
+            if cancel():
+                result.cancelled = True
+                return result
+            if (size := size + found.size) > _LARGEST_BATCH or done + 1 == len(chosen):
+                self._land(batch, on_clash, why, result)
+                batch, size = [], 0
+        if progress:
+            progress(len(chosen), len(chosen), "")
+        return result
+
+    def update(self, name: str, *, cancel: Cancel = _never, why: Why = UNSAID) -> Outcome:
+        """Fetch the source again and merge. "proposed" names the proposal that holds conflicts."""
+        self._require(name)
+        entry = Entries(self._store).of(name)
+        if not entry.source:
+            raise SpaceError("no_source", f"{name} was not installed from a source.")
+        with self.survey([entry.source], cancel=cancel) as survey:
+            arrival = same_skill(self._store, name, survey, cancel)
+        with self._changing(name):
+            self._require(name)
+            return Updating(self._store, name, arrival, why).run("skill.update")
+
+    def _land(
+        self,
+        batch: Sequence[Arrival],
+        on_clash: OnClash | Mapping[str, OnClash],
+        why: Why,
+        result: Installed,
+    ) -> None:
+        with self._changing(*(arrival.found.name for arrival in batch)):
+            taken = self._taken_names()
+            new: dict[str, Arrival] = {}
+            first: dict[str, Arrival] = {}
+            for arrival in batch:
+                name = arrival.found.name
+                answer = on_clash if isinstance(on_clash, str) else on_clash.get(name, "skip")
+                is_first = first.setdefault(name, arrival) is arrival
+                if not is_first and first[name].files == arrival.files:
+                    continue
+                if name.casefold() not in taken or answer == "keep_both":
+                    name = free_name(name, lambda other: other.casefold() in taken)
+                    taken.add(name.casefold())
+                    new[name] = arrival
+                elif answer == "update" and is_first:
+                    self._update_on_clash(arrival, why, result)
+                else:
+                    result.skipped.append(name)
+                    place = arrival.found.place
+                    result.warnings.append(f"{name}: Skipped {place}, as the name is taken.")
+            if new:
+                land(self._store, new, why, result)
+
+    def _update_on_clash(self, arrival: Arrival, why: Why, result: Installed) -> None:
+        name = arrival.found.name
+        try:
+            self._require(name)
+            outcome = Updating(self._store, name, arrival, why).run(result.action())
+        except SpaceError as error:
+            result.refused.append(refusal(arrival.found.place, error, self._store.gate().mask))
+            return
+        result.warnings += outcome.warnings
+        if outcome.status == "proposed":
+            result.proposals.append(outcome.id)
+        if not outcome.revision:
+            result.skipped.append(name)
+        elif self._store.actor.is_person:
+            result.revision = result.revision or outcome.revision
+            result.installed.append(name)
+            result.updated.append(name)

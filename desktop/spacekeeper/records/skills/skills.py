@@ -1,0 +1,149 @@
+"""`space.skills`: the life of a skill as a whole."""
+
+import io
+import os
+import stat
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from spacekeeper.base.assets import RESOURCES
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.disk import write_atomically
+from spacekeeper.base.text.front_matter import Document
+from spacekeeper.records.skills import trust
+from spacekeeper.records.skills.entries import WRITTEN, Entries, Entry
+from spacekeeper.records.skills.files import Files
+from spacekeeper.records.skills.format import with_name
+from spacekeeper.records.skills.imports import Importing
+from spacekeeper.records.skills.inspection import Inspection, inspect
+from spacekeeper.records.skills.names import folder_of, free_name
+from spacekeeper.records.skills.past import reviewed
+from spacekeeper.records.skills.revisions import Revisions
+from spacekeeper.records.skills.shelf import Content, state_of
+from spacekeeper.records.skills.writer import UNSAID, Why
+from spacekeeper.store.core.change import Outcome
+from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.secrets.gate import as_text
+
+
+class Skills(Files, Revisions, Importing):
+    def new(self, name: str, description: str = "", *, why: Why = UNSAID) -> Outcome:
+        document = Document.parse((RESOURCES / "templates" / SKILL_FILE).read_text("utf-8"))
+        if description.strip():
+            document = document.with_value("description", description.strip())
+        with self._changing(name) as draft:
+            self._require_free(name)
+            draft.write(f"{folder_of(name)}/{SKILL_FILE}", with_name(str(document), name).encode())
+            entry = Entry(origin=WRITTEN, reviewed=True)
+            return self._submit(name, "add", f"Created the skill {name}", draft, why, {name: entry})
+
+    def rename(self, name: str, new_name: str, *, why: Why = UNSAID) -> Outcome:
+        with self._changing(name, new_name) as draft:
+            contents = self.contents(name)
+            self._require_free(new_name, but=name)
+            self._require_recorded(name)
+            for file in contents:
+                source, target = (f"{folder_of(n)}/{file.path}" for n in (name, new_name))
+                draft.move(source, target, _named(file, new_name))
+            entries = {name: None, new_name: Entries(self._store).of(name)}
+            deed = f"Renamed the skill {name} to {new_name}"
+            outcome = self._submit(name, "rename", deed, draft, why, entries)
+        return replace(outcome, id=new_name) if outcome.status == "applied" else outcome
+
+    def duplicate(self, name: str, new_name: str = "", *, why: Why = UNSAID) -> Outcome:
+        with self._changing(name, new_name) as draft:
+            contents, old = self.contents(name), Entries(self._store).of(name)
+            new_name = new_name or free_name(name, (self._taken_names() | {name}).__contains__)
+            self._require_free(new_name)
+            for file in contents:
+                path = f"{folder_of(new_name)}/{file.path}"
+                draft.write(path, _named(file, new_name), executable=file.executable)
+            entry = Entry(origin=old.origin, reviewed=self.get(name).reviewed, enabled=old.enabled)
+            deed = f"Copied the skill {name} to {new_name}"
+            outcome = self._submit(new_name, "duplicate", deed, draft, why, {new_name: entry})
+            if outcome.status == "applied" and not trust.withheld(self._store, name):
+                trust.allow(self._store, new_name)
+            return outcome
+
+    def remove(self, name: str, *, why: Why = UNSAID) -> Outcome:
+        with self._changing(name) as draft:
+            files = self.files(name)
+            self._require_recorded(name)
+            for file in files:
+                draft.delete(f"{folder_of(name)}/{file.path}")
+            deed = f"Removed the skill {name}"
+            return self._submit(name, "remove", deed, draft, why, {name: None})
+
+    def enable(self, name: str, on: bool = True) -> Outcome:
+        deed = f"Switched {name} {'on' if on else 'off'}"
+        return self._switch(name, "enable" if on else "disable", deed, enabled=on)
+
+    def disable(self, name: str) -> Outcome:
+        return self.enable(name, on=False)
+
+    def evolve(self, name: str, on: bool) -> Outcome:
+        deed = f"Switched Self-evolving {'on' if on else 'off'} for {name}"
+        outcome = self._switch(name, "evolve", deed, self_evolving=on)
+        if on and not self.get(name).reviewed:
+            return replace(outcome, warnings=(f"Agents' changes wait until {name} is reviewed.",))
+        return outcome
+
+    def inspect(self, name: str) -> Inspection:
+        return inspect(self._store, name, self.contents(name))
+
+    def review(self, name: str, *, seen: str | None = None) -> Outcome:
+        """With `seen`, an inspection's state, a skill that has changed since is not marked.
+
+        It also allows the skill's powers on this machine.
+        """
+        self._store.actor.require_person("mark a skill reviewed")
+        with self._changing(name):
+            state = state_of(self.contents(name))
+            if seen not in (None, state):
+                raise SpaceError("conflict", f"{name} has changed since it was shown. Look again.")
+            was_held = trust.withheld(self._store, name)
+            outcome = self._switch(name, "review", reviewed(name), reviewed=True, seen=state)
+            trust.allow(self._store, name)
+        return replace(outcome, note=f"Allowed {name} on this machine") if was_held else outcome
+
+    def export(self, name: str, to: str | os.PathLike[str] = ".", *, force: bool = False) -> Path:
+        """Write a zip: the file `to`, or NAME.zip in that folder."""
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for file in self.contents(name):
+                member = zipfile.ZipInfo(f"{name}/{file.path}")
+                member.create_system = 3  # Unix, or the run bit would not count.
+                member.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
+                archive.writestr(member, file.data, zipfile.ZIP_DEFLATED)
+        target = Path(to).expanduser().resolve()
+        target = target / f"{name}.zip" if target.is_dir() else target
+        if target.is_relative_to(self._store.root) and target.parent != self._store.root:
+            raise SpaceError("invalid_path", "Export to a place outside the space's own folders.")
+        if target.exists() and not (force and zipfile.is_zipfile(target)):
+            raise SpaceError("exists", f"{target} is already there.")
+        try:
+            write_atomically(target, buffer.getvalue())
+        except OSError as error:
+            raise SpaceError("disk", f"{target} could not be written: {error.strerror}.") from error
+        return target
+
+    def _switch(self, name: str, action: str, deed: str, **switch: Any) -> Outcome:
+        self._store.actor.require_person("change a skill's switches")
+        with self._changing(name) as draft:
+            self._require(name)
+            entry = replace(Entries(self._store).of(name), **switch)
+            return self._submit(name, action, deed, draft, entries={name: entry})
+
+    def _require_recorded(self, name: str) -> None:
+        """History lacks such a file, so it could neither be moved nor be brought back."""
+        for problem in self._store.file_problems():
+            if problem.path.startswith(f"{folder_of(name)}/"):
+                raise SpaceError(problem.code, f"{problem.path}: {problem.message}")
+
+
+def _named(file: Content, name: str) -> bytes:
+    if file.path != SKILL_FILE:
+        return file.data
+    return with_name(as_text(file.data), name).encode(errors="surrogateescape")

@@ -1,0 +1,60 @@
+"""A zip as a source. Nothing is unpacked to disk."""
+
+import lzma
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.records.skills.sources.tree import LONGEST_LINK, Member, Tree, unusable
+
+_ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, RuntimeError)
+
+
+def open_archive(file: Path, resources: ExitStack) -> Tree:
+    try:
+        archive = resources.enter_context(zipfile.ZipFile(file))
+    except _DAMAGE as error:
+        message = "It is not a zip archive, or is damaged or incomplete. Download it again."
+        raise SpaceError("bad_archive", message) from error
+    members = {}
+    for info in archive.infolist():
+        name = _name(info)
+        if re.match(r"/|[A-Za-z]:", name) or ".." in name.split("/"):
+            raise SpaceError("unsafe_archive", f"Its member {name!r} leads outside the archive.")
+        if info.flag_bits & _ENCRYPTED:
+            raise SpaceError("bad_archive", "It is encrypted with a password. Unpack it first.")
+        mode = info.external_attr >> 16
+        path = "/".join(part for part in name.split("/") if part not in ("", "."))
+        if not path or name.endswith("/") or stat.S_ISDIR(mode):
+            continue
+        read = partial(_read, archive, info)
+        if stat.S_ISLNK(mode):
+            members[path] = unusable(link=read(LONGEST_LINK).decode(errors="replace"))
+        else:
+            members[path] = Member(info.file_size, bool(mode & stat.S_IXUSR), read)
+    return Tree(str(file), file.stem, members)
+
+
+def _name(info: zipfile.ZipInfo) -> str:
+    name = info.filename
+    if not info.flag_bits & _NAMED_IN_UTF8:
+        # macOS writes UTF-8 without saying so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name.replace("\\", "/"))
+
+
+def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int) -> bytes:
+    try:
+        with archive.open(info) as member:
+            return member.read(most)
+    except _DAMAGE as error:
+        message = f"{info.filename} cannot be unpacked, as the archive is damaged: {error}."
+        raise SpaceError("bad_archive", message) from error

@@ -1,0 +1,111 @@
+"""A source as a list of files, whatever it is, and finding the skills in that."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.records.skills.names import Spellings, is_portable
+from spacekeeper.records.skills.soundness import require_within_limits
+from spacekeeper.store.core.paths import is_litter, is_temporary
+from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.survey import printable
+
+Cancel = Callable[[], bool]
+LONGEST_LINK = 4096
+_TOOL_FOLDERS = {
+    *("node_modules", ".venv", ".tox", ".hg", ".svn", ".space", ".ipynb_checkpoints"),
+    *(".pytest_cache", ".mypy_cache", ".ruff_cache", "Icon\r"),
+}
+_MOST_HOPS = 8
+_LEADS_OUT = "it is a link that leads out of the skill, or nowhere"
+
+
+class Member(NamedTuple):
+    size: int
+    executable: bool
+    read: Callable[[int], bytes]  # Given the most bytes that are wanted.
+    link: str | None = None  # Where it leads, from its own folder.
+    flaw: str = ""  # Why it cannot be taken.
+
+
+@dataclass(frozen=True)
+class Tree:
+    source: str  # Where to fetch it again, without any credentials.
+    title: str  # Stands in for the name of its top folder.
+    members: Mapping[str, Member]
+    is_folder: bool = False
+
+
+def is_junk(name: str) -> bool:
+    return name in _TOOL_FOLDERS or is_litter(name) or is_temporary(name)
+
+
+def unusable(flaw: str = "", link: str | None = None) -> Member:
+    return Member(0, False, lambda _most: b"", link, flaw)
+
+
+def stop_if(cancel: Cancel) -> None:
+    if cancel():
+        raise SpaceError("cancelled", "Cancelled.")
+
+
+def skills_in(members: Mapping[str, Member]) -> dict[str, dict[str, Member]]:
+    """Each skill's members by its folder. A SKILL.md below another is only a file."""
+    kept = {path: m for path, m in members.items() if not any(map(is_junk, path.split("/")))}
+    homes = {posixpath.dirname(path) for path in kept if _is_skill_file(posixpath.basename(path))}
+    skills: dict[str, dict[str, Member]] = {}
+    for path, member in kept.items():
+        parts = path.split("/")
+        for depth in range(len(parts)):
+            if (folder := "/".join(parts[:depth])) in homes:
+                skills.setdefault(folder, {})["/".join(parts[depth:])] = member
+                break
+    # Repositories mirror a skill for each agent in dot folders; the plain one goes first.
+    return dict(sorted(skills.items(), key=lambda s: ("/." in f"/{s[0]}", s[0].count("/"), s[0])))
+
+
+def installable(members: Mapping[str, Member]) -> tuple[dict[str, Member], list[str]]:
+    """A skill's files with its links resolved, and a warning for each that is left out."""
+    main = min(filter(_is_skill_file, members), key=lambda path: (path != SKILL_FILE, path))
+    files: dict[str, Member] = {}
+    warnings, spellings, size = [], Spellings(), 0
+    for start in sorted(members, key=lambda path: (path != main, path)):
+        for path, member in _resolved(members, start, start, ()):
+            path = SKILL_FILE if path == main else path
+            flaw = member.flaw
+            if not flaw and not is_portable(path):
+                flaw = "its name does not work on Linux, macOS and Windows alike"
+            elif not flaw and (other := spellings.add(path)):
+                flaw = f"on some systems it would be the same as {other}"
+            if flaw and path == SKILL_FILE:
+                raise SpaceError("bad_source", f"{SKILL_FILE} cannot be taken, as {flaw}.")
+            if flaw:
+                warnings.append(f"{printable(path)} was left out, as {flaw}.")
+            else:
+                files[path], size = member, size + member.size
+            require_within_limits(max(len(files), len(warnings)), size)
+    if SKILL_FILE not in files:
+        raise SpaceError("bad_source", f"{SKILL_FILE} is a folder.")
+    return files, warnings
+
+
+def _is_skill_file(name: str) -> bool:
+    return name.lower() == SKILL_FILE.lower()
+
+
+def _resolved(
+    members: Mapping[str, Member], shown: str, real: str, passed: tuple[str, ...]
+) -> Iterator[tuple[str, Member]]:
+    member = members[real]
+    if member.link is None:
+        yield shown, member
+        return
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(real), member.link))
+    inner = [target] if target in members else [p for p in members if p.startswith(f"{target}/")]
+    if not inner or real in passed or real in inner or len(passed) >= _MOST_HOPS:
+        yield shown, unusable(_LEADS_OUT)
+        return
+    for path in inner:
+        yield from _resolved(members, shown + path.removeprefix(target), path, (*passed, real))

@@ -1,0 +1,143 @@
+"""Merging a newer copy from a skill's source with the edits made here."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from spacekeeper.records.skills.arrival import Arrival, Blob, said_of
+from spacekeeper.records.skills.entries import IMPORTED, Entries, Entry, write_entries
+from spacekeeper.records.skills.format import with_name
+from spacekeeper.records.skills.names import folder_of
+from spacekeeper.records.skills.past import Past
+from spacekeeper.records.skills.soundness import require_sound
+from spacekeeper.records.skills.trust import withheld
+from spacekeeper.records.skills.writer import Why
+from spacekeeper.store.core.change import Change, Edit, Outcome, new_id
+from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.replay import merge_contents
+from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.proposal import Evidence, Summary
+from spacekeeper.store.review.submit import filing, submit
+from spacekeeper.store.secrets.gate import as_text
+
+
+class Updating:
+    """One update, under the lock.
+
+    The source's copy lands as a revision of its own, as the next update needs it in history to
+    merge against. The edits made here come back on top of it in a second revision.
+    """
+
+    def __init__(self, store: Store, name: str, arrival: Arrival, why: Why) -> None:
+        self._store, self._name, self._arrival, self._why = store, name, arrival, why
+        self._entry = Entries(store).of(name)
+        self._theirs, self._notes = arrival.mended(name)
+        self._ours = {
+            file.path.split("/", 2)[2]: Blob(store.content(file), file.executable)
+            for file in store.cache.files(folder_of(name))
+        }
+        is_imported = self._entry.origin == IMPORTED
+        self._recorded = Past(store, name).as_imported(self._entry) if is_imported else {}
+        self._base = {
+            path: Blob(store.history.content(file.hash), file.executable)
+            for path, file in self._recorded.items()
+        }
+        if main := self._base.get(SKILL_FILE):
+            renamed = with_name(as_text(main.data), name).encode(errors="surrogateescape")
+            self._base[SKILL_FILE] = main._replace(data=renamed)
+        self._reason = why.reason or f"Updated {name} from {arrival.found.place}"
+
+    def run(self, action: str) -> Outcome:
+        store, name, found = self._store, self._name, self._arrival.found
+        paths = sorted(self._base.keys() | self._theirs.keys())
+        changed = [path for path in paths if self._base.get(path) != self._theirs.get(path)]
+        entry = replace(self._entry, source=found.source, inside=found.inside)
+        if not changed:
+            draft = Draft(store)
+            if store.actor.is_person:
+                write_entries(draft, {name: entry})
+            landed = store.apply(Change(store.actor, action, self._reason, draft.edits))
+            return Outcome("applied", name, landed.revision if landed else None)
+        merged, conflicts = self._merged(changed)
+        require_sound(store, self._draft_of(merged))
+        if store.actor.is_person:
+            outcome = self._land(action, entry, merged, conflicts, changed)
+        else:
+            about = Summary("skill", name, name, "", Evidence(job=self._why.job))
+            about = replace(about, source=found.source, inside=found.inside)
+            outcome = submit(store, self._offer(changed), about, wait=True)
+        originals = {p: held for p, held in self._arrival.originals.items() if p in changed}
+        replace(self._arrival, originals=originals).quarantine(store, name)
+        warnings = (*self._arrival.warnings, *self._notes, *outcome.warnings)
+        if withheld(store, name):
+            warnings += ("No agent gets it until you allow what it runs, in the Inbox.",)
+        return replace(outcome, warnings=tuple(said_of(name, warnings)))
+
+    def _merged(self, changed: list[str]) -> tuple[dict[str, Blob], list[str]]:
+        """Where both sides changed the same lines, ours stays."""
+        merged, conflicts = dict(self._ours), []
+        for path in changed:
+            base, ours, theirs = (side.get(path) for side in (self._base, self._ours, self._theirs))
+            data, conflict = merge_contents(
+                path, *(side.data if side else None for side in (base, ours, theirs))
+            )
+            if conflict:
+                conflicts.append(path)
+            elif data is None:
+                merged.pop(path, None)
+            else:
+                keeps_bit = base and theirs and base.executable == theirs.executable
+                decides = ours if keeps_bit else theirs
+                merged[path] = Blob(data, bool(decides and decides.executable))
+        return merged, conflicts
+
+    def _land(
+        self,
+        action: str,
+        entry: Entry,
+        merged: Mapping[str, Blob],
+        conflicts: list[str],
+        changed: list[str],
+    ) -> Outcome:
+        store, name = self._store, self._name
+        hides_text = bool(set(self._arrival.invisible) & set(changed))
+        entry = replace(entry, origin=IMPORTED, reviewed=False, base=new_id())
+        entry = replace(entry, enabled=entry.enabled and not hides_text)
+        warnings = ["It is switched off until you switch it on."] if hides_text else []
+        proposal, filed = None, list[Edit]()
+        if conflicts:
+            reason = f"The source and this space both changed {', '.join(conflicts)}"
+            offer = replace(self._offer(conflicts), reason=reason)
+            proposal, filed = filing(store, offer, Summary("skill", name, name))
+            warnings.append(f"{reason}. Yours is kept; the source's waits as {proposal.id}.")
+        # Whatever could refuse the second revision must do so before the first has landed.
+        store.check_contents(Change(store.actor, action, "", self._draft_of(merged).edits))
+        first = self._draft_of(self._theirs)
+        write_entries(first, {name: entry})
+        landed = store.apply(Change(store.actor, action, self._reason, first.edits, id=entry.base))
+        edits = (*self._draft_of(merged).edits, *filed)
+        store.apply(
+            Change(store.actor, "skill.merge", f"Kept the edits made to {name} here", edits)
+        )
+        revision = landed.revision if landed else None
+        if proposal:
+            return Outcome("proposed", proposal.id, revision, tuple(warnings))
+        return Outcome("applied", name, revision, tuple(warnings))
+
+    def _draft_of(self, files: Mapping[str, Blob]) -> Draft:
+        draft = Draft(self._store)
+        for file in self._store.cache.files(folder_of(self._name)):
+            draft.delete(file.path)
+        for path, blob in files.items():
+            draft.write(f"{folder_of(self._name)}/{path}", blob.data, executable=blob.executable)
+        return draft
+
+    def _offer(self, paths: list[str]) -> Change:
+        """The source's changes against its earlier copy; the Inbox merges them onto today's."""
+        edits = []
+        for path in paths:
+            base, theirs = self._recorded.get(path), self._theirs.get(path)
+            data, runs = theirs or (None, False)
+            full = f"{folder_of(self._name)}/{path}"
+            edits.append(Edit(full, data, base.hash if base else None, runs))
+        return Change(self._store.actor, "skill.update", self._reason, tuple(edits))

@@ -1,0 +1,133 @@
+"""A task, as its line and its section describe it."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.task_line import TaskLine
+
+PATH = "tasks.md"
+STATES = CAPTURED, OPEN, RUNNING, DONE, CANCELLED = (
+    *("captured", "open", "running"),
+    *("done", "cancelled"),
+)
+_OTHER_WORDS = {"canceled": CANCELLED, "todo": OPEN, "in progress": RUNNING, "closed": DONE}
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)\b")
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    text: str
+    details: str  # The indented lines below it.
+    state: str
+    assignee: str  # An actor, "routine:NAME", or empty for anyone.
+    is_for_agents: bool
+    written: TaskLine
+    line: int
+
+    @property
+    def agent(self) -> str:
+        """Who would be started on it."""
+        return self.assignee.removeprefix("agent:") if self.assignee.startswith("agent:") else ""
+
+    @property
+    def assignee_name(self) -> str:
+        return self.assignee.partition(":")[2]
+
+    @property
+    def source(self) -> str:
+        return self.written.get("source")
+
+    @property
+    def added(self) -> str:
+        return day_in(self.written.get("added"))
+
+    @property
+    def finished(self) -> str:
+        return day_in(self.written.get("done")) if self.is_finished else ""
+
+    @property
+    def run(self) -> str:
+        return self.written.get("run")
+
+    @property
+    def thread(self) -> str:
+        return self.written.get("thread")
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state in (DONE, CANCELLED)
+
+    @property
+    def request(self) -> str:
+        """All that its agent is asked."""
+        return f"{self.text}\n{self.details}".strip()
+
+    @property
+    def seal(self) -> str:
+        """Of what a person confirms, so that no consent outlasts a change to it."""
+        confirmed = json.dumps([self.id, self.agent.casefold(), self.request])
+        return hashlib.sha256(confirmed.encode()).hexdigest()[:20]
+
+    def facts(self) -> dict[str, str | None]:
+        """As the command line and the tools give it."""
+        optional = {
+            "details": self.details,
+            "assignee": self.assignee_name,
+            "source": self.source,
+            "added": self.added,
+            "done": self.finished,
+            "thread": self.thread,
+            "run": self.run,
+            "seal": self.agent and self.seal,
+        }
+        owner = "agent" if self.is_for_agents else "person"
+        facts = {"id": self.id, "text": self.text, "state": self.state, "owner": owner}
+        return {**facts, **{key: value or None for key, value in optional.items()}}
+
+    @property
+    def waiting_since(self) -> datetime | None:
+        for written in (self.written.get("since"), self.added):
+            try:
+                moment = datetime.fromisoformat(written)
+                return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            except (ValueError, OverflowError):
+                continue
+        return None
+
+
+def state_of(line: TaskLine) -> str:
+    """The box outweighs the field, as the box is what people change in an editor."""
+    said = line.get("state").lower()
+    said = _OTHER_WORDS.get(said, said)
+    if line.mark in ("-", "~"):
+        return CANCELLED
+    if line.mark.strip():
+        return CANCELLED if said == CANCELLED else RUNNING if line.mark == "/" else DONE
+    return said if said in STATES and "done" not in line.fields else OPEN
+
+
+def in_state(line: TaskLine, state: str) -> TaskLine:
+    is_finished = state in (DONE, CANCELLED)
+    return line._replace(mark="x" if is_finished else " ").having(
+        state="" if state in (OPEN, DONE) else state,
+        since=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}" if state == CAPTURED else "",
+        done=date.today().isoformat() if is_finished else "",
+    )
+
+
+def state_named(word: str) -> str:
+    said = word.strip().lower()
+    if (state := _OTHER_WORDS.get(said, said)) not in STATES:
+        raise SpaceError("invalid", f"A task's state is one of: {', '.join(STATES)}.")
+    return state
+
+
+def day_in(text: str) -> str:
+    """As YYYY-MM-DD if the year comes first. Other spellings are ambiguous, and stay."""
+    found = _YEAR_FIRST.match(text)
+    return f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}" if found else text

@@ -1,0 +1,1 @@
+"""The team's handbook, memory and decisions."""

@@ -1,0 +1,161 @@
+"""`space.pending`: everything that waits on a person, `decisions/pending.md`, and the reminder."""
+
+import builtins
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from spacekeeper.base.system import clock
+from spacekeeper.base.text.lines import counted
+from spacekeeper.records.roster import roster
+from spacekeeper.records.roster.list_lines import escaped, with_fields
+from spacekeeper.records.team import offers
+from spacekeeper.records.threads import table as thread_table
+from spacekeeper.records.threads.threads import Threads, draft_message
+from spacekeeper.store.core.actors import SUPERVISOR
+from spacekeeper.store.core.ages import Cutoff
+from spacekeeper.store.core.change import Change
+from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.store import Store
+from spacekeeper.store.review import table as proposals
+
+PATH = "decisions/pending.md"
+PATIENCE = timedelta(hours=48)
+# A reminder loses nothing, and is wanted most on the first day back.
+_LONGEST_HOLIDAY = timedelta(days=30)
+_HEADER = (
+    "# Pending decisions\n\n"
+    "What waits on a person, oldest first. Generated; edits here do not last.\n\n"
+)
+_STILL_WAITING = "Still waiting for a person after 48 hours"
+
+
+class Item(NamedTuple):
+    id: str
+    kind: str  # A proposal's kind, or "confirmation".
+    headline: str  # In our own words, as it is repeated to agents.
+    title: str
+    actor: str
+    time: str
+    path: str
+    thread: str = ""  # Where its card is.
+    is_raised: bool = False
+    is_overdue: bool = False
+
+
+def _time_of(item: Item) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(item.time)
+    except ValueError:
+        return None
+    return time.replace(tzinfo=time.tzinfo or UTC)
+
+
+def _proposals(store: Store) -> Iterator[Item]:
+    for p in proposals.select(store.cache.db):
+        headline = offers.HEADLINES.get(p.kind, p.headline)
+        yield Item(p.id, p.kind, headline, p.title, p.actor, p.time, p.path)
+
+
+# Whatever else comes to wait on a person adds a row.
+SOURCES: tuple[Callable[[Store], Iterable[Item]], ...] = (_proposals,)
+
+
+class Pending:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def list(self) -> list[Item]:
+        """Oldest first. An agent sees only its own."""
+        actor = self._store.actor
+        return self._judged([i for i in self._all() if actor.is_person or i.actor == str(actor)])
+
+    def render(self) -> str:
+        lines = (
+            "- "
+            + with_fields(
+                escaped(f"{item.headline}: {item.title}"),
+                {
+                    "since": f"{item.time[:16]}Z",
+                    "from": item.actor,
+                    "thread": item.thread,
+                    "raised": "after 48 hours" * item.is_raised,
+                    "id": item.id,
+                },
+            )
+            for item in self._all()
+        )
+        return _HEADER + ("\n".join(lines) or "Nothing waits.") + "\n"
+
+    def raise_overdue(self) -> None:
+        """Bring up in its thread, once, whatever has waited for 48 hours."""
+        store = self._store
+        if store.read_only or not roster.has_team(store) or not self._due():
+            return
+        with store.writing():
+            due, draft, threads = self._due(), Draft(store), Threads(store)
+            cardless = defaultdict(builtins.list)
+            for item in due:
+                if thread := item.thread and threads.find(item.thread):
+                    text = f"{_STILL_WAITING}: {item.headline}."
+                    draft_message(draft, thread, SUPERVISOR, text, about=item.id)
+                elif thread := offers.team_thread(store):
+                    cardless[thread].append(item.id)
+            # A hundred waiting memories make one message, not a hundred.
+            for thread, ids in cardless.items():
+                text = f"{_STILL_WAITING}: {counted(len(ids), 'item')} in {PATH}."
+                draft_message(draft, thread, SUPERVISOR, text, about=" ".join(ids))
+            reason = f"Raised {counted(len(due), 'item')} that had waited for 48 hours"
+            store.apply(Change(SUPERVISOR, "pending.raise", reason, draft.edits))
+
+    def take_announcements(self) -> builtins.list[Item]:
+        """The overdue items that this machine has not yet made a notification of."""
+        store = self._store
+        if store.read_only or not (roster.has_team(store) and roster.is_member(store)):
+            return []
+        if not self._unannounced():
+            return []
+        with store.writing():
+            fresh = self._unannounced()
+            store.local.add("announced", *(item.id for item in fresh))
+        return fresh
+
+    def _unannounced(self) -> builtins.list[Item]:
+        told = self._store.local.get("announced")
+        return [item for item in self.list() if item.is_overdue and item.id not in told]
+
+    def _due(self) -> builtins.list[Item]:
+        unraised = self._judged([item for item in self._all() if not item.is_raised])
+        due = [item for item in unraised if item.is_overdue]
+        return due if due and offers.team_thread(self._store) else []
+
+    def _judged(self, items: builtins.list[Item]) -> builtins.list[Item]:
+        """With `is_overdue`. History is asked only if the clock alone gives cause."""
+        now, times = clock.now(), [_time_of(item) for item in items]
+        if all(time is None or now - time < PATIENCE for time in times):
+            return items
+        cutoff = Cutoff(self._store, PATIENCE, _LONGEST_HOLIDAY)
+        return [
+            item._replace(is_overdue=bool(time and cutoff.is_old(time)))
+            for item, time in zip(items, times, strict=True)
+        ]
+
+    def _all(self) -> builtins.list[Item]:
+        store = self._store
+        items = [item for source in SOURCES for item in source(store)]
+        threads: dict[str, str] = {}
+        raised = set()
+        for message in thread_table.messages(store.cache.db, "WHERE about != ''") if items else ():
+            if message.sender == str(SUPERVISOR) and message.text.startswith(_STILL_WAITING):
+                raised.update(message.about.split())
+            else:
+                threads.setdefault(message.about, message.thread)
+        return [
+            item._replace(
+                title=store.own_secrets.mask(item.title),
+                thread=item.thread or threads.get(item.id, ""),
+                is_raised=item.id in raised,
+            )
+            for item in sorted(items, key=lambda item: item.time)
+        ]

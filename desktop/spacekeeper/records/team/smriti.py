@@ -1,0 +1,132 @@
+"""`smriti.md`, the team's memory: a learning a line. A reverted one stays, struck through."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+from spacekeeper.base.text.lines import one_line, split_lines
+from spacekeeper.base.text.lists import ITEM, PROSE, Block, Item, Outline, item_on, without_comments
+from spacekeeper.records.roster import list_lines
+from spacekeeper.records.roster.list_lines import bytes_of, text_of
+
+PATH = "smriti.md"
+_INTRO = "What the team has learned. Every job is given it, and only promotion changes it."
+HEADER = f"# Team memory\n\n{_INTRO}\n\n"
+# Sync knows a struck line by what is between the marks, so who struck it stands after them.
+_STRUCK = re.compile(r"~~(.*)~~(.*)")
+
+
+class Learning(NamedTuple):
+    id: str
+    text: str
+    line: int
+    last_line: int
+    is_reverted: bool
+    promoted: str = ""  # A date.
+    promoted_by: str = ""
+    proposed_by: str = ""
+    source: str = ""
+    reverted: str = ""
+    reverted_by: str = ""
+
+    @property
+    def state(self) -> str:
+        return "reverted" if self.is_reverted else "promoted"
+
+
+def parse(content: bytes | None) -> list[Learning]:
+    """In a file that was written by hand, any line of prose is a learning too."""
+    outline = Outline(text_of(content))
+    said = ((b, _marked(outline, b)) for b in outline.blocks if b.kind in (ITEM, PROSE))
+    return [_learning(block, marked) for block, marked in said if _says_something(marked)]
+
+
+def asides(content: bytes | None) -> set[str]:
+    """The lines that are no learning: headings, samples and comments."""
+    outline = Outline(text_of(content))
+    others = (block for block in outline.blocks if block.kind not in (ITEM, PROSE))
+    lines = [*outline.hidden, *(block.start for block in others)]
+    remarks = (without_comments(line)[1] for line in outline.lines)
+    return {text.strip() for text in (*remarks, *(outline.lines[index] for index in lines))} - {""}
+
+
+def standing(content: bytes | None) -> list[Learning]:
+    return [learning for learning in parse(content) if not learning.is_reverted]
+
+
+def line_for(text: str, fields: dict[str, str]) -> str:
+    return "- " + list_lines.with_fields(list_lines.escaped(text), fields)
+
+
+def with_struck(content: bytes, learning: Learning, date: str, actor: str) -> bytes:
+    note = list_lines.with_fields("", {"reverted": date, "by": actor})
+    return _rewritten(content, learning, f"~~{_inside(content, learning)}~~{note}")
+
+
+def with_unstruck(content: bytes, learning: Learning) -> bytes:
+    struck = _STRUCK.match(_inside(content, learning))
+    return _rewritten(content, learning, struck[1]) if struck else content
+
+
+def without(content: bytes, learning: Learning) -> bytes:
+    return _rewritten(content, learning, None)
+
+
+def source_of(content: bytes, learning: Learning) -> str:
+    return f"- {_inside(content, learning)}"
+
+
+def for_agents(content: bytes) -> bytes:
+    """Reverted learnings become blank lines, so that the others keep their numbers."""
+    lines = split_lines(text_of(content))
+    for learning in parse(content):
+        if learning.is_reverted:
+            for index in range(learning.line - 1, learning.last_line):
+                lines[index] = "\n"
+    return bytes_of("".join(lines))
+
+
+def gist(text: str) -> str:
+    """Two texts with the same gist are one learning."""
+    return text.casefold().rstrip(". ")
+
+
+def _says_something(marked: str) -> bool:
+    return marked != _INTRO and any(map(str.isalnum, marked))
+
+
+def _marked(outline: Outline, block: Block) -> str:
+    return " ".join(filter(None, [block.text, *map(str.strip, outline.notes(block))]))
+
+
+def _learning(block: Block, marked: str) -> Learning:
+    struck = _STRUCK.match(marked)
+    text, fields = list_lines.split_fields(struck[1] if struck else marked)
+    text = one_line(list_lines.unescaped(text))
+    note = list_lines.split_fields(struck[2])[1] if struck else {}
+    return Learning(
+        fields.get("id") or hashlib.sha256(text.encode()).hexdigest()[:12],
+        text,
+        block.start + 1,
+        block.stop,
+        bool(struck),
+        *(fields.get(key, "") for key in ("promoted", "by", "from", "source")),
+        *(note.get(key, "") for key in ("reverted", "by")),
+    )
+
+
+def _located(content: bytes, learning: Learning) -> tuple[Outline, Block]:
+    outline = Outline(text_of(content))
+    return outline, next(block for block in outline.blocks if block.start == learning.line - 1)
+
+
+def _inside(content: bytes, learning: Learning) -> str:
+    return _marked(*_located(content, learning))
+
+
+def _rewritten(content: bytes, learning: Learning, text: str | None) -> bytes:
+    outline, block = _located(content, learning)
+    item = item_on(first := outline.lines[block.start])
+    item = item or Item("", "-", "", without_comments(first)[1])
+    lines = [] if text is None else [str(item._replace(text=text))]
+    return bytes_of(outline.edited((block.start, block.stop, lines + outline.comments(block))))

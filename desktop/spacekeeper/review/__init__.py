@@ -1,1 +1,0 @@
-"""Proposals: Changes that wait for a person."""

@@ -1,0 +1,1 @@
+"""Agents that work in a terminal or an editor."""

@@ -1,0 +1,63 @@
+"""One agent in one project, and its folder in this user's data. Hooks import this."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+from spacekeeper.base.program import start_detached
+from spacekeeper.base.system.disk import replace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+RECORD = "connection"
+
+
+class Connection:
+    """Its notes and its queue are small files, each replaced whole, so nobody needs a lock."""
+
+    def __init__(self, folder: Path, record: "dict[str, Any] | None" = None) -> None:
+        self.folder = folder
+        self.record = record or json.loads((folder / f"{RECORD}.json").read_bytes())
+        self.agent: str = self.record["agent"]
+        self.project = Path(self.record["project"])
+        self.space = Path(self.record["space"])
+
+    def read(self, note: str) -> "dict[str, Any]":
+        try:
+            return dict(json.loads((self.folder / f"{note}.json").read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError, RecursionError):
+            return {}
+
+    def write(self, note: str, **fields: "Any") -> None:
+        """Does nothing once the connection has been removed."""
+        temporary = self.folder / f".{os.urandom(8).hex()}.tmp"
+        try:
+            temporary.write_bytes(json.dumps({"time": time.time(), **fields}).encode())
+            replace(temporary, self.folder / f"{note}.json")
+        except FileNotFoundError:
+            return
+
+    def forget(self, note: str) -> None:
+        (self.folder / f"{note}.json").unlink(missing_ok=True)
+
+    def notes(self, prefix: str) -> list[str]:
+        return sorted(file.stem for file in self.folder.glob(f"{prefix}-*.json"))
+
+    def enqueue(self, event: str, **fields: "Any") -> None:
+        self.write(f"queued-{time.time_ns()}-{os.getpid()}", event=event, **fields)
+
+    def queued(self) -> list[str]:
+        return self.notes("queued")
+
+    def fail(self, step: str, code: str, message: str) -> None:
+        """It is shown until that step next succeeds."""
+        self.write(f"error-{step}", code=code, message=message)
+
+    def succeed(self, step: str) -> None:
+        self.forget(f"error-{step}")
+
+    def wake_worker(self) -> None:
+        start_detached(["hook", "work", str(self.folder)], self.folder.parent)

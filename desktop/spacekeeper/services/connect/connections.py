@@ -1,0 +1,161 @@
+"""`space.connections`: the agents that use this space from a terminal or an editor."""
+
+import builtins
+import json
+import os
+import time
+from pathlib import Path
+
+from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.program import PROGRAM
+from spacekeeper.base.system.programs import find_program
+from spacekeeper.base.text.lines import is_utf8
+from spacekeeper.records.skills.skills import Skills
+from spacekeeper.services.connect import git_exclude, installer, project, registry, setups
+from spacekeeper.services.connect.connection import Connection
+from spacekeeper.services.connect.health import Health, health_of
+from spacekeeper.services.connect.preview import Preview, file_preview
+from spacekeeper.services.connect.rounds import Rounds
+from spacekeeper.services.connect.setups import SETUPS, setup_of, skills_folder
+from spacekeeper.services.connect.skill_copies import SkillCopies
+from spacekeeper.services.learning.learning import Learning
+from spacekeeper.services.learning.past_jobs import PastJobs
+from spacekeeper.store.core.foundation import is_space
+from spacekeeper.store.core.rules import TRACKED_TOP_NAMES
+from spacekeeper.store.core.store import Store
+
+Folder = str | os.PathLike[str]
+
+
+class Connections:
+    def __init__(self, store: Store, skills: Skills, past_jobs: PastJobs, learning: Learning):
+        self._store = store
+        self._skills = skills
+        self._rounds = Rounds(store, skills, past_jobs, learning)
+
+    def installed(self) -> dict[str, bool]:
+        return {name: bool(find_program(setup.program)) for name, setup in SETUPS.items()}
+
+    def list(self) -> list[Health]:
+        installed = self.installed()
+        found = registry.of_space(self._store.root)
+        return [health_of(each, installed=installed[each.agent]) for each in found]
+
+    def preview(self, agent: str, folder: Folder) -> Preview:
+        connection, planned = self._plan(agent, folder)
+        copies = SkillCopies(self._store, self._skills, skills_folder(connection), agent)
+        wanted, exclude = copies.wanted(), git_exclude.list_file(connection.project)
+        configs = [file.path.resolve() for file, owned in planned if owned]
+        hooks = installer.commands_in({file.path: owned for file, owned in planned})
+        old = [c for c in registry.of_project(connection.project) if c.agent == agent == "codex"]
+        return Preview(
+            agent=agent,
+            title=SETUPS[agent].title,
+            project=str(connection.project),
+            installed=self.installed()[agent],
+            files=tuple(map(file_preview, planned)),
+            skills_folder=str(copies.folder.folder),
+            skills=tuple(name for name in wanted if not copies.folder.is_foreign(name)),
+            skipped_skills=tuple(filter(copies.folder.is_foreign, wanted)),
+            git_exclude=str(exclude) if exclude else None,
+            tracked=tuple(map(str, git_exclude.tracked(connection.project, configs))),
+            asks_again=any(installer.commands_in(installer.added_by(c)) != hooks for c in old),
+        )
+
+    def connect(self, agent: str, folder: Folder) -> Health:
+        """Running it again mends what is missing, and changes nothing else."""
+        self._store.actor.require_person("connect an agent")
+        with self._store.writing():
+            with registry.lock():
+                connection, planned = self._plan(agent, folder)
+                is_new = not connection.folder.is_dir()
+                connection = installer.install(connection, planned)
+                # The project's other agents follow a space that has moved.
+                for other in registry.of_project(connection.project):
+                    if other.space != connection.space:
+                        installer.install(*self._plan(other.agent, folder))
+            try:
+                project.keep_out_of_git(connection.project)
+            except (SpaceError, OSError):
+                if is_new:
+                    project.remove(connection)
+                raise
+            self._rounds.sync_skills(connection)
+            self._rounds.look_at_notes(connection, proposes=False)
+        return health_of(connection, installed=self.installed()[agent])
+
+    def disconnect(self, agent: str, folder: Folder) -> tuple[str, ...]:
+        """Answers with warnings. Queued jobs and edited skills are taken in first."""
+        self._store.actor.require_person("disconnect an agent")
+        place = Path(folder).expanduser().resolve()
+        for connection in registry.of_space(self._store.root):
+            if (connection.agent, connection.project) == (agent, place):
+                if self._store.read_only:
+                    return project.remove(connection)
+                if connection.queued():
+                    self._store.gate()  # Its jobs would be lost while a secret's value is missing.
+                with self._store.writing():
+                    self._rounds.take_in(connection)
+                    self._rounds.sync_skills(connection)
+                    return project.remove(connection)
+        raise SpaceError("not_found", f"{setup_of(agent).title} is not connected in {place}.")
+
+    def snippet(self, client: str = "mcp-client") -> str:
+        """For any other MCP client. Its proposals are signed with `client`."""
+        entry = setups.server(self._store.root, client)
+        return json.dumps({"mcpServers": {MCP_SERVER: entry}}, indent=2, ensure_ascii=False)
+
+    def look_for_missed_jobs(self) -> None:
+        """In the detached worker."""
+        connections = registry.of_space(self._store.root)
+        for connection in connections:
+            connection.enqueue("look")
+        if connections:
+            connections[0].wake_worker()
+
+    def work(self) -> None:
+        """One round of the worker."""
+        self._store.gate()  # While a secret's value is missing, the queue stays as it is.
+        self._rounds.run()
+
+    def refresh_skills(self) -> None:
+        self._rounds.refresh_skills()
+
+    def _plan(
+        self, agent: str, folder: Folder
+    ) -> tuple[Connection, builtins.list[installer.Planned]]:
+        setup, place = setup_of(agent), Path(folder).expanduser().resolve()
+        self._require_free(place)
+        old = next((c for c in registry.of_project(place) if c.agent == agent), None)
+        record = {
+            "agent": agent,
+            "project": str(place),
+            "space": str(self._store.root),
+            "program": PROGRAM[0],
+            "environment": setups.our_places(),
+            "longest_brief": setup.longest_brief,
+        }
+        connection = Connection(registry.name_for(agent, place), record)
+        had, wanted = installer.added_by(old) if old else {}, setup.additions(connection)
+        has_same_hooks = installer.commands_in(had) == installer.commands_in(wanted)
+        is_same = old and record.items() <= old.record.items() and has_same_hooks
+        record["since"] = old.record["since"] if old else time.time()
+        record["written"] = old.record["written"] if old and is_same else time.time()
+        return connection, installer.plan(had, wanted)
+
+    def _require_free(self, place: Path) -> None:
+        root = self._store.root
+        if not place.is_dir():
+            raise SpaceError("not_found", f"{place} is not a folder.")
+        if not is_utf8(f"{place}{root}"):
+            raise SpaceError("not_utf8", "A config file cannot hold a path that is not UTF-8.")
+        if any(place.is_relative_to(root / name) for name in (*TRACKED_TOP_NAMES, ".space")):
+            raise SpaceError("invalid_path", f"{place} is one of the space's own folders.")
+        for other in registry.of_project(place):
+            if other.space != root and is_space(other.space):
+                raise SpaceError(
+                    "exists",
+                    f"{place} is connected to the space in {other.space}, and a project has one "
+                    "space. Disconnect it there first.",
+                )

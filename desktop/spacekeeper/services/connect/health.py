@@ -1,0 +1,115 @@
+"""How a connection is doing."""
+
+import os
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from spacekeeper.adapters.agents.configs.config_file import ConfigFile
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.clock import timestamp
+from spacekeeper.services.connect import registry
+from spacekeeper.services.connect.approvals import Approval, approvals
+from spacekeeper.services.connect.connection import Connection
+from spacekeeper.services.connect.failures import fix_for
+from spacekeeper.services.connect.installer import added_by
+from spacekeeper.services.connect.setups import SETUPS
+from spacekeeper.services.connect.worker import WORKING
+
+_SECONDS_FOR_A_WORKER_TO_START = 60
+
+
+@dataclass(frozen=True)
+class Trouble:
+    code: str
+    message: str
+    fix: str
+    time: str
+
+
+@dataclass(frozen=True)
+class Health:
+    agent: str
+    title: str
+    project: str
+    installed: bool
+    last_brief: str | None
+    last_capture: str | None
+    last_job: str | None  # Its id.
+    queued: int
+    approvals: tuple[Approval, ...]
+    errors: tuple[Trouble, ...]  # Newest first.
+    files: tuple[str, ...]
+    skills: tuple[str, ...]
+    skipped_skills: tuple[str, ...]  # The agent has one of its own by that name.
+    left_skills: tuple[str, ...]  # No longer given; their folders hold files that are not ours.
+
+    @property
+    def state(self) -> str:
+        if not all(step.done for step in self.approvals):
+            return "needs_approval"
+        return "error" if self.errors else "working" if self.last_brief else "ready"
+
+
+class _Failure(NamedTuple):
+    time: float
+    code: str
+    message: str
+
+
+def health_of(connection: Connection, *, installed: bool) -> Health:
+    failures = [_Failure(**f) for f in map(connection.read, connection.notes("error")) if f]
+    steps: list[Approval] = []
+    try:
+        steps = approvals(connection)
+        _check_configs(connection)
+        _check_worker(connection, has_failed=bool(failures))
+    except SpaceError as error:
+        failures.append(_Failure(time.time(), error.code, error.message))
+    brief, capture, skills = map(connection.read, ("brief", "capture", "skills"))
+    newest = {(f.code, f.message): f for f in sorted(failures)}.values()
+    return Health(
+        agent=connection.agent,
+        title=SETUPS[connection.agent].title,
+        project=str(connection.project),
+        installed=installed,
+        last_brief=_when(brief["time"]) if brief else None,
+        last_capture=_when(capture["time"]) if capture else None,
+        last_job=capture.get("job"),
+        queued=len(connection.queued()),
+        approvals=tuple(steps),
+        errors=tuple(
+            Trouble(f.code, f.message, fix_for(f.code), _when(f.time))
+            for f in sorted(newest, reverse=True)
+        ),
+        files=tuple(map(str, added_by(connection))),
+        skills=tuple(skills.get("names", ())),
+        skipped_skills=tuple(skills.get("skipped", ())),
+        left_skills=tuple(skills.get("left", ())),
+    )
+
+
+def _check_configs(connection: Connection) -> None:
+    if not connection.project.is_dir():
+        raise SpaceError("no_project", f"{connection.project} is no longer there.")
+    if not os.path.exists(program := connection.record["program"]):
+        raise SpaceError("no_program", f"The hooks run {program}, which is no longer there.")
+    for path, additions in added_by(connection).items():
+        data = ConfigFile(path).data
+        if not all(addition.is_in(data) for addition in additions if addition.kind != "default"):
+            raise SpaceError("config_changed", f"{path} has lost some of Spacekeeper's entries.")
+
+
+def _check_worker(connection: Connection, *, has_failed: bool) -> None:
+    oldest = next(filter(None, map(connection.read, connection.queued())), None)
+    is_late = oldest and time.time() - oldest["time"] > _SECONDS_FOR_A_WORKER_TO_START
+    is_suspect = connection.read(WORKING) or (is_late and not has_failed)
+    # It is read again, since the worker may have finished in between.
+    if is_suspect and not registry.is_working(connection.space):  # noqa: SIM102
+        if connection.read(WORKING) or connection.queued():
+            raise SpaceError("worker_died", "The background worker stopped before it had finished.")
+
+
+def _when(seconds: float) -> str:
+    return timestamp(datetime.fromtimestamp(seconds, UTC))

@@ -1,0 +1,179 @@
+"""Writing a connection into an agent's config files, and taking it out again."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacekeeper.adapters.agents.configs.addition import Addition, commands_of, value_at
+from spacekeeper.adapters.agents.configs.config_file import ConfigFile
+from spacekeeper.base.assets import RESOURCES
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.program import PROGRAM
+from spacekeeper.base.system import disk
+from spacekeeper.base.system.state_files import read_state, strings
+from spacekeeper.services.connect import registry
+from spacekeeper.services.connect.connection import RECORD, Connection
+from spacekeeper.services.connect.hook_command import never_fails
+from spacekeeper.services.connect.setups import (
+    PLUGIN,
+    SETUPS,
+    USE_GEMINI_EXCEPTIONS,
+    Additions,
+    skills_folder,
+)
+
+
+class Planned(NamedTuple):
+    file: ConfigFile
+    owned: list[Addition]  # Without what the person had put there before.
+
+
+def added_by(connection: Connection) -> Additions:
+    files = connection.record.get("files", {})
+    return {Path(path): [Addition(*fields) for fields in files[path]] for path in files}
+
+
+def commands_in(additions: Additions) -> set[str]:
+    return {
+        c for each in additions.values() for addition in each for c in commands_of(addition.value)
+    }
+
+
+def plan(old: Additions, new: Additions) -> list[Planned]:
+    """What stays the same keeps its place, since Codex knows an approved hook by its position."""
+    notes, planned = _made()["files"], []
+    for path in new | old:
+        file = ConfigFile(path, notes.get(str(path)))
+        had, wanted = old.get(path, []), new.get(path, [])
+        had = [_reworded(file, addition, wanted) for addition in had]
+        for addition in reversed(had):
+            if addition not in wanted:
+                file.remove(addition)
+        owned = [a for a in wanted if file.add(a) or a in had or _is_left_by_us(file, a)]
+        planned.append(Planned(file, owned))
+    return planned
+
+
+def upgrade(connection: Connection) -> None:
+    """Bring an earlier version's hooks up to date. What a person took out stays out.
+
+    Codex would skip a changed hook until it is approved again, so its own wait for a Connect.
+    """
+    had = added_by(connection)
+    if connection.agent == "codex" or all(map(never_fails, commands_in(had))):
+        return
+    wanted, notes, planned = SETUPS[connection.agent].additions(connection), _made()["files"], []
+    for path, additions in had.items():
+        file = ConfigFile(path, notes.get(str(path)))
+        owned = [_reworded(file, addition, wanted.get(path, [])) for addition in additions]
+        if USE_GEMINI_EXCEPTIONS in wanted.get(path, []) and file.add(USE_GEMINI_EXCEPTIONS):
+            owned.append(USE_GEMINI_EXCEPTIONS)
+        planned.append(Planned(file, owned))
+    install(Connection(connection.folder, connection.record | {"program": PROGRAM[0]}), planned)
+
+
+def _reworded(file: ConfigFile, old: Addition, wanted: list[Addition]) -> Addition:
+    """A hook gets its new command where it stands, with all else that a person changed in it."""
+    same_event = (commands_of(new.value) for new in wanted if new.keys == old.keys)
+    for before, after in zip(commands_of(old.value), next(same_event, set()), strict=False):
+        file.swap(before, after)
+        hook = old.value["hooks"][0] | {"command": after}
+        return old._replace(value=old.value | {"hooks": [hook]})
+    return old
+
+
+def install(connection: Connection, planned: list[Planned]) -> Connection:
+    """Call it under the registry's lock. If a file cannot be written, none is changed."""
+    record_file = connection.folder / f"{RECORD}.json"
+    earlier = disk.read_if_there(record_file)
+    record = connection.record | {
+        "files": {str(file.path): owned for file, owned in planned if owned},
+    }
+    made = _made()
+    places = [skills_folder(connection), *(file.path.parent for file, _ in planned)]
+    missing = {str(f) for place in places for f in (place, *place.parents) if not f.exists()}
+    made["folders"] = sorted({*made["folders"], *missing})
+    # The record comes first, so that after a crash Disconnect still knows what to take out.
+    connection.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _save(record_file, record)
+    if connection.agent == "opencode":
+        _write_plugin(connection)
+    try:
+        _save_all([file for file, _ in planned], made)
+    except (OSError, SpaceError):
+        if earlier:
+            disk.write_atomically(record_file, earlier)
+        else:
+            shutil.rmtree(connection.folder)
+        raise
+    return Connection(connection.folder)
+
+
+def uninstall(connection: Connection, planned: list[Planned]) -> None:
+    _save_all([file for file, _ in planned], _made())
+    shutil.rmtree(connection.folder)
+
+
+def remove_unused_folders() -> None:
+    made, others = _made(), registry.every()
+    in_use = {str(path) for other in others for path in added_by(other)}
+    needed = {f for other in others for f in (skills_folder(other), *skills_folder(other).parents)}
+    for folder in sorted(made["folders"], reverse=True):
+        with suppress(OSError):
+            if Path(folder) not in needed:
+                os.rmdir(folder)
+    folders = [f for f in made["folders"] if os.path.isdir(f) or Path(f) in needed]
+    files = {path: notes for path, notes in made["files"].items() if path in in_use}
+    _save(_made_file(), {"files": files, "folders": folders})
+
+
+def _save_all(files: Iterable[ConfigFile], made: dict[str, Any]) -> None:
+    notes = made["files"] | {str(file.path): file.notes for file in files}
+    _save(_made_file(), made | {"files": notes})
+    try:
+        for file in files:
+            file.save()
+    except (OSError, SpaceError):
+        for file in files:
+            file.restore()
+        _save(_made_file(), made)
+        raise
+
+
+def _is_left_by_us(file: ConfigFile, addition: Addition) -> bool:
+    """For what is there without a record, as after this user's data was deleted."""
+    if addition.kind == "entry" and value_at(file.data, addition.keys) != addition.value:
+        raise SpaceError(
+            "exists",
+            f"{file.path} already has another server named {addition.keys[-1]}, so it was left "
+            "alone. Take that entry out or rename it, then connect again.",
+        )
+    return addition.kind == "entry" or registry.folder().name in json.dumps(addition.value)
+
+
+def _write_plugin(connection: Connection) -> None:
+    source = (RESOURCES / "templates" / "opencode-plugin.js").read_text("utf-8")
+    facts = json.dumps({"program": PROGRAM, "connection": str(connection.folder)})
+    disk.write_atomically(connection.folder / PLUGIN, f"const ours = {facts}\n{source}".encode())
+
+
+def _made() -> dict[str, Any]:
+    """The files, folders and containers that we made. Connections can share them."""
+    loss = "It listed the files that Connect made, so Disconnect may leave empty ones behind."
+    return read_state(_made_file(), _checked_made, loss) or {"files": {}, "folders": []}
+
+
+def _checked_made(made: dict[str, Any]) -> dict[str, Any]:
+    return made | {"files": dict(made["files"]), "folders": strings(made["folders"])}
+
+
+def _made_file() -> Path:
+    return registry.folder() / "made.json"
+
+
+def _save(file: Path, data: dict[str, Any]) -> None:
+    disk.write_atomically(file, json.dumps(data, indent=1).encode(), private=True)

@@ -1,0 +1,71 @@
+"""What is known already, so that a reader corrects it or adds evidence, and never repeats it."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import zip_longest
+
+from spacekeeper.records.jobs.jobs import Job, Jobs
+from spacekeeper.records.memory import table
+from spacekeeper.services.learning.instructions import instructions_for
+from spacekeeper.services.learning.reader import Known
+from spacekeeper.services.learning.words import wording
+from spacekeeper.store.core.store import Store
+from spacekeeper.store.review import table as proposal_table
+from spacekeeper.store.review.proposal import Proposal
+
+_MOST_MEMORIES = 8
+_MOST_OF_A_KIND = 3
+_LEAST_SHARE = 0.15  # Of the words of a known text, that the query has too.
+
+
+class Knowledge:
+    """For one part of one job."""
+
+    def __init__(self, store: Store, jobs: Jobs, job: Job) -> None:
+        self._store = store
+        self._jobs = jobs
+        self._job = job
+
+    def related(self, text: str) -> list[Known]:
+        """The nearest of each kind, by turns."""
+        db = self._store.cache.db
+        found = table.TEXT[False].search(db, text, _MOST_MEMORIES)
+        memories = [Known(m.id, m.title, m.text) for m in table.select(db, *table.in_order(found))]
+        others = (
+            _nearest(text, each) for each in (self._waiting, self.instructions, self._remarks)
+        )
+        return [known for rank in zip_longest(memories, *others) for known in rank if known]
+
+    @cached_property
+    def instructions(self) -> list[Known]:
+        return list(instructions_for(self._job.project))
+
+    @cached_property
+    def _waiting(self) -> list[Known]:
+        waiting = offers_among(proposal_table.select(self._store.cache.db))
+        return [Known(p.id, p.title, p.text, "waiting") for p in waiting if p.kind == "memory"]
+
+    @cached_property
+    def _remarks(self) -> list[Known]:
+        return [
+            Known(f"{job.id}:{number}", job.run, remark, "remark")
+            for job in self._jobs.list()
+            if job.id != self._job.id
+            for number, remark in enumerate(job.remarks)
+        ]
+
+
+def offers_among(proposals: Sequence[Proposal]) -> Iterator[Proposal]:
+    """One to merge or archive holds the words of memories, and offers none."""
+    return (p for p in proposals if p.text and not p.action.endswith((".merge", ".archive")))
+
+
+def _nearest(text: str, candidates: Sequence[Known]) -> list[Known]:
+    wanted = wording(text).words
+    scored = []
+    for known in candidates:
+        words = wording(known.text).words
+        if (shared := len(words & wanted)) and shared >= _LEAST_SHARE * len(words):
+            scored.append((shared * shared / len(words), known))
+    scored.sort(key=lambda pair: -pair[0])
+    return [known for _, known in scored[:_MOST_OF_A_KIND]]

@@ -1,0 +1,1 @@
+"""Running the jobs of threads, tasks and routines."""

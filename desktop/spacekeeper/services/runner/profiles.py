@@ -1,0 +1,194 @@
+"""`space.profiles`: the agents of a space, and what this person has allowed each."""
+
+import builtins
+from collections.abc import Mapping
+
+from spacekeeper.adapters.agents.programs.catalog import PROGRAMS, ProgramKind
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.front_matter import Document
+from spacekeeper.base.text.names import slug
+from spacekeeper.records.roster import roster
+from spacekeeper.records.roster.profile import (
+    BUILT_IN,
+    FOLDER,
+    NAME,
+    Profile,
+    all_profiles,
+    find_profile,
+)
+from spacekeeper.store.core.actors import Actor
+from spacekeeper.store.core.bases import require_unchanged
+from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.store import Store
+
+KINDS: Mapping[str, ProgramKind] = PROGRAMS
+_SECRETS = "secrets"
+
+
+class Profiles:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def list(self) -> list[Profile]:
+        return all_profiles(self._store)
+
+    def get(self, name: str) -> Profile:
+        if profile := find_profile(self._store, name):
+            return profile
+        names = ", ".join(profile.name for profile in self.list())
+        hint = f"This space has {names}." if names else "Add one first."
+        raise SpaceError("not_found", f"There is no agent {name!r}. {hint}")
+
+    def add(
+        self, name: str, program: str = "", command: str = "", instructions: str = ""
+    ) -> Outcome:
+        """Adding a profile trusts it."""
+        self._store.actor.require_person("add an agent")
+        if not NAME.fullmatch(name) or slug(name, "?").endswith("?"):
+            raise SpaceError(
+                "invalid", "An agent's name is one word of up to 40 letters or digits."
+            )
+        with self._store.writing():
+            self._store.catch_up([FOLDER])
+            if find_profile(self._store, name):
+                raise SpaceError("exists", f"There is already an agent called {name}.")
+            document = Document.parse("").with_value("name", name)
+            program = program or ("command" if command else "")
+            document = _with_program(document, program, command).with_text(instructions)
+            outcome = self._save(name, f"{FOLDER}/{name}.md", document, "add", "Added")
+            self.trust(name)
+        return outcome
+
+    def edit(
+        self,
+        name: str,
+        *,
+        program: str | None = None,
+        command: str | None = None,
+        instructions: str | None = None,
+        scope: str | None = None,
+        bases: Mapping[str, str] | None = None,
+    ) -> Outcome:
+        """Giving both program and command trusts them; one alone is no consent to the other.
+
+        `bases` has, by part, the hash of the text that its edit began from. A newer one stays.
+        """
+        with self._store.writing():
+            self._store.catch_up([FOLDER])
+            old = self.get(name)
+            for part, base in (bases or {}).items():
+                require_unchanged(base, getattr(old, part), f"the {part} of {old.name}")
+            document = Document.parse((self._store.read(old.path) or b"").decode(errors="replace"))
+            if (program, command) != (None, None):
+                program = old.program if program is None else program.lower()
+                keeps_command = program in KINDS and KINDS[program].needs_command
+                kept = old.command if keeps_command else ""
+                document = _with_program(document, program, kept if command is None else command)
+            if instructions is not None:
+                document = document.with_text(instructions)
+            if scope is not None:
+                document = (
+                    document.with_value("scope", scope) if scope else document.without("scope")
+                )
+            outcome = self._save(old.name, old.path, document, "edit", "Edited")
+            if (
+                self.is_trusted(old)
+                or command is not None
+                or (program and not self.get(name).command)
+            ):
+                self.trust(name)
+        return outcome
+
+    def remove(self, name: str) -> Outcome:
+        with self._store.writing():
+            profile, local = self.get(name), self._store.local
+            outcome = self._save(profile.name, profile.path, None, "remove", "Removed")
+            for grant in local.get("allowed"):
+                if grant.startswith(profile.fingerprint):
+                    local.remove("allowed", grant)
+        return outcome
+
+    def is_trusted(self, profile: Profile) -> bool:
+        return profile.program == BUILT_IN or profile.fingerprint in self._store.local.get(
+            "trusted"
+        )
+
+    def trust(self, name: str, *, seen: str | None = None) -> None:
+        """With `seen`, the fingerprint that was shown, nothing else gets trusted in its place."""
+        self._store.actor.require_person("trust an agent")
+        with self._store.writing():
+            if seen not in (None, (profile := self.get(name)).fingerprint):
+                raise SpaceError("conflict", f"{name} has changed since it was shown. Look again.")
+            self._store.local.add("trusted", profile.fingerprint)
+
+    def obstacle(self, profile: Profile) -> SpaceError | None:
+        """What keeps it from running on this machine."""
+        try:
+            kind = _kind(profile.program, profile.command)
+        except SpaceError as error:
+            return SpaceError(error.code, f"{profile.path}: {error.message}")
+        if not roster.is_member(self._store, Actor.agent(profile.name)):
+            return SpaceError("not_member", f"{profile.name} is not on the team's roster.")
+        if not self.is_trusted(profile):
+            return SpaceError(
+                "untrusted_agent",
+                f"Nobody on this machine has trusted what {profile.name} would run: "
+                f"{profile.command or kind.title}",
+            )
+        if not kind.is_installed():
+            return SpaceError("not_installed", f"{kind.title} is not installed on this machine.")
+        return None
+
+    def gets_secrets(self, profile: Profile) -> bool:
+        return _grant(profile, _SECRETS) in self._store.local.get("allowed")
+
+    def allow_secrets(self, name: str, on: bool) -> None:
+        """Give its jobs the space's own secrets, as environment variables."""
+        self._allow(name, _SECRETS, on)
+
+    def readable_spaces(self, profile: Profile) -> builtins.list[str]:
+        """The ids of the other spaces that it may fetch from."""
+        start = _grant(profile, "space ")
+        allowed = self._store.local.get("allowed")
+        return sorted(grant.removeprefix(start) for grant in allowed if grant.startswith(start))
+
+    def allow_space(self, name: str, space_id: str, on: bool) -> None:
+        self._allow(name, f"space {space_id}", on)
+
+    def _allow(self, name: str, what: str, on: bool) -> None:
+        self._store.actor.require_person("change what an agent is allowed")
+        with self._store.writing():
+            local = self._store.local
+            (local.add if on else local.remove)("allowed", _grant(self.get(name), what))
+
+    def _save(self, name: str, path: str, to: Document | None, action: str, verb: str) -> Outcome:
+        store, draft = self._store, Draft(self._store)
+        # As given, since the quoting in the file could hide a secret from the gate.
+        store.gate().check(to.get("command") if to else "", "The command")
+        draft.write(path, str(to).encode() if to else None)
+        if action != "edit":
+            roster.follow_profile(store, draft, name, exists=to is not None)
+        reason = f"{verb} the agent {name}"
+        landed = store.apply(Change(store.actor, f"agent.{action}", reason, draft.edits))
+        return Outcome("applied", name, landed.revision if landed else None)
+
+
+def _grant(profile: Profile, what: str) -> str:
+    """It ends when the profile runs something else."""
+    return f"{profile.fingerprint} {what}"
+
+
+def _with_program(document: Document, program: str, command: str) -> Document:
+    program, command = program.strip().lower(), command.strip()
+    _kind(program, command)
+    document = document.with_value("program", program)
+    return document.with_value("command", command) if command else document.without("command")
+
+
+def _kind(program: str, command: str) -> ProgramKind:
+    if program not in KINDS:
+        raise SpaceError("invalid", f"An agent needs a command, or one of: {', '.join(KINDS)}.")
+    if KINDS[program].needs_command and not command:
+        raise SpaceError("invalid", f"The program {program} needs a command.")
+    return KINDS[program]

@@ -1,0 +1,235 @@
+"""`space.routines`: adding, changing and trusting routines, and how each stands on this machine."""
+
+import json
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock, home
+from spacekeeper.base.system.disk import write_atomically
+from spacekeeper.base.system.state_files import read_derived
+from spacekeeper.base.text.front_matter import Document
+from spacekeeper.records.knowledge import schedule
+from spacekeeper.records.knowledge.routine import (
+    FOLDER,
+    NAME,
+    Routine,
+    all_routines,
+    find_routine,
+    parse,
+)
+from spacekeeper.records.threads import table as thread_table
+from spacekeeper.records.threads.record import Message, Thread
+from spacekeeper.services.runner.profiles import Profiles
+from spacekeeper.services.sync.remote import remote_of
+from spacekeeper.store.core.actors import machine_id
+from spacekeeper.store.core.bases import require_unchanged
+from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.store import Store
+
+
+class Standing(NamedTuple):
+    routine: Routine
+    in_words: str
+    next_run: datetime | None  # In the past, where it is due.
+    last_run: Message | None
+    obstacle: SpaceError | None  # What keeps it from running here at all.
+    is_ours: bool
+    thread: Thread | None
+
+    @property
+    def is_due(self) -> bool:
+        return self.next_run is not None and self.next_run <= clock.now()
+
+
+class Routines:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        # By name: when it last began, or was last set going. What fell due before that is past.
+        self._marks = home.data_folder() / "spaces" / f"{store.id}.routines.json"
+
+    def list(self) -> list[Standing]:
+        return [self._standing(routine) for routine in all_routines(self._store)]
+
+    def get(self, name: str) -> Standing:
+        if routine := find_routine(self._store, name):
+            return self._standing(routine)
+        raise SpaceError("not_found", f"There is no routine {name!r}.")
+
+    def add(
+        self, name: str, prompt: str, schedule: str = "", agent: str = "", teamwork: str = "full"
+    ) -> Outcome:
+        """Adding a routine trusts it, and makes this machine its owner."""
+        if not NAME.fullmatch(name):
+            message = "A routine's name is lower-case letters and digits, such as link-check."
+            raise SpaceError("invalid", message)
+        with self._store.writing():
+            self._store.catch_up([FOLDER])
+            if find_routine(self._store, name):
+                raise SpaceError("exists", f"There is already a routine called {name}.")
+            keys = {"schedule": schedule, "agent": agent, "teamwork": teamwork}
+            return self._save(Routine(name, ""), "add", "Added", keys, prompt, trusts=True)
+
+    def edit(
+        self, name: str, prompt: str | None = None, *, base: str | None = None, **keys: str
+    ) -> Outcome:
+        """Changing a part is no consent to another that someone else has changed.
+
+        With `base`, the hash of the prompt that the edit began from, a newer one stays.
+        """
+        with self._store.writing():
+            old = self._fresh(name)
+            if prompt is not None:
+                require_unchanged(base, old.prompt, f"the prompt of {name}")
+            return self._save(old, "edit", "Edited", keys, prompt, trusts=self.is_trusted(old))
+
+    def pause(self, name: str, is_paused: bool = True) -> Outcome:
+        with self._store.writing():
+            old, deed = (
+                self._fresh(name),
+                ("pause", "Paused") if is_paused else ("resume", "Resumed"),
+            )
+            keys = {"active": "false" * is_paused}
+            return self._save(old, *deed, keys, trusts=self.is_trusted(old))
+
+    def claim(self, name: str) -> Outcome:
+        """Have this machine run it from now on."""
+        with self._store.writing():
+            old, keys = self._fresh(name), {"machine": _this_machine()}
+            return self._save(old, "claim", "Took over", keys, trusts=self.is_trusted(old))
+
+    def remove(self, name: str) -> Outcome:
+        """Its ledger stays."""
+        store = self._store
+        store.actor.require_person("remove a routine")
+        with store.writing():
+            draft = Draft(store)
+            if path := self._fresh(name).path:
+                draft.delete(path)
+            reason = f"Removed the routine {name}"
+            landed = store.apply(Change(store.actor, "routine.remove", reason, draft.edits))
+        return Outcome("applied", name, landed and landed.revision)
+
+    def is_trusted(self, routine: Routine) -> bool:
+        return not routine.path or routine.fingerprint in self._store.local.get("trusted")
+
+    def trust(self, name: str, *, seen: str | None = None) -> None:
+        """With `seen`, the fingerprint that was shown, nothing else gets trusted in its place."""
+        self._store.actor.require_person("trust a routine")
+        with self._store.writing():
+            if seen not in (None, (routine := self._fresh(name)).fingerprint):
+                raise SpaceError("conflict", f"{name} has changed since it was shown. Look again.")
+            if not self.is_trusted(routine):
+                self._store.local.add("trusted", routine.fingerprint)
+                self.mark(routine.name)
+
+    def mark(self, name: str) -> None:
+        """Call it while writing."""
+        marks = self._load_marks() | {name: clock.now()}
+        write_atomically(self._marks, json.dumps(marks, default=datetime.isoformat).encode())
+
+    def agent_of(self, routine: Routine) -> str:
+        """One that names none has the space's only agent."""
+        names = [profile.name for profile in Profiles(self._store).list()]
+        if not routine.agent and len(names) != 1:
+            raise SpaceError("no_agent", f"The routine {routine.name} names no agent. Choose one.")
+        return routine.agent or names[0]
+
+    def _standing(self, routine: Routine) -> Standing:
+        store, words, obstacle, upcoming = self._store, routine.schedule, None, None
+        is_ours = routine.machine == _this_machine() or remote_of(store) is None
+        try:
+            words = schedule.in_words(routine.schedule)
+            self._require_runnable(routine)
+        except SpaceError as error:
+            obstacle = error
+        if is_ours and routine.is_active and not obstacle:
+            upcoming = schedule.next_after(routine.schedule, self._counted_from(routine.name))
+        threads = thread_table.threads(store.cache.db)
+        thread = next((t for t in threads if t.title == thread_title(routine.name)), None)
+        last = self._last_run(routine, thread) if thread else None
+        return Standing(routine, words, upcoming, last, obstacle, is_ours, thread)
+
+    def _last_run(self, routine: Routine, thread: Thread) -> Message | None:
+        test = "sender = 'supervisor'" if routine.is_built_in else "job != ''"
+        db = self._store.cache.db
+        found = thread_table.messages(db, f"WHERE thread = ? AND {test}", thread.name)
+        return found[-1] if found else None
+
+    def _require_runnable(self, routine: Routine) -> None:
+        if routine.problem:
+            raise SpaceError("invalid", f"{routine.path}: {routine.problem}")
+        if not self.is_trusted(routine):
+            message = f"Nobody on this machine has trusted the routine {routine.name} as it is now."
+            raise SpaceError("untrusted_routine", message)
+        profiles = Profiles(self._store)
+        if not routine.is_built_in and (
+            obstacle := profiles.obstacle(profiles.get(self.agent_of(routine)))
+        ):
+            raise obstacle
+
+    def _fresh(self, name: str) -> Routine:
+        self._store.catch_up([FOLDER])
+        return self.get(name).routine
+
+    def _save(
+        self,
+        old: Routine,
+        action: str,
+        deed: str,
+        keys: dict[str, str],
+        prompt: str | None = None,
+        *,
+        trusts: bool,
+    ) -> Outcome:
+        store, path = self._store, old.path or f"{FOLDER}/{old.name}.md"
+        store.actor.require_person("change a routine")
+        document = Document.parse((store.read(path) or b"").decode(errors="replace"))
+        keys = keys if old.path else {**keys, "machine": _this_machine()}
+        for key, value in keys.items():
+            said = False if value == "false" else value.strip()
+            document = document.with_value(key, said) if value.strip() else document.without(key)
+        content = str(document if prompt is None else document.with_text(prompt)).encode()
+        if action in ("add", "edit"):
+            self._check(parse(old.name, path, content))
+        draft = Draft(store)
+        draft.write(path, content)
+        reason = f"{deed} the routine {old.name}"
+        landed = store.apply(Change(store.actor, f"routine.{action}", reason, draft.edits))
+        if trusts:
+            self.trust(old.name)
+        if action == "resume" and landed:
+            self.mark(old.name)
+        return Outcome("applied", old.name, landed and landed.revision)
+
+    def _check(self, routine: Routine) -> None:
+        if routine.problem:
+            raise SpaceError("invalid", routine.problem)
+        schedule.in_words(routine.schedule)
+        if not routine.is_built_in:
+            Profiles(self._store).get(self.agent_of(routine))
+
+    def _load_marks(self) -> dict[str, datetime]:
+        def times(marks: dict[str, str]) -> dict[str, datetime]:
+            return {name: datetime.fromisoformat(at).astimezone(UTC) for name, at in marks.items()}
+
+        return read_derived(self._marks, times) or {}
+
+    def _counted_from(self, name: str) -> datetime:
+        """A mark that is lost, or that a fast clock made, would hold the routine up for good."""
+        mark, now = self._load_marks().get(name), clock.now()
+        if mark and mark <= now:
+            return mark
+        with suppress(SpaceError), self._store.writing():
+            self.mark(name)
+        return now
+
+
+def thread_title(name: str) -> str:
+    return f"Routine {name}"
+
+
+def _this_machine() -> str:
+    return machine_id()[:8]

@@ -1,0 +1,56 @@
+"""Telling a person who takes something back that the remote has it already."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.services.sync.remote import mirror_folder, remote_of
+from spacekeeper.services.sync.state import State
+from spacekeeper.store.core.history import History, branch_of, name_of
+from spacekeeper.store.core.store import Store
+
+MEMORY_MOVE = "memory.transfer"  # The action that takes a memory out of the space.
+_CONSEQUENCE = "The remote's history keeps it, and so may your teammates' machines."
+
+
+def warnings_for_files(store: Store, paths: Iterable[str]) -> tuple[str, ...]:
+    return _warnings(store, lambda mirror: any(_held_by(mirror, store, paths)))
+
+
+def sent_among(store: Store, paths: Iterable[str]) -> set[str]:
+    """By what was last seen of the remote."""
+    with closing(History(mirror_folder(store.root))) as mirror, suppress(SpaceError):
+        return set(_held_by(mirror, store, paths))
+    return set()
+
+
+def warnings_for_change(store: Store, change: str) -> tuple[str, ...]:
+    def has_it(mirror: History) -> bool:
+        for head in mirror.heads().values():
+            commit: str | None = head
+            while commit:
+                if commit == change or change.encode() in mirror.commit(commit).raw_message:
+                    return True
+                commit = mirror.parent(commit)
+        return False
+
+    return _warnings(store, has_it)
+
+
+def _held_by(mirror: History, store: Store, paths: Iterable[str]) -> Iterator[str]:
+    """Under their earlier names too."""
+    trees = {branch: mirror.tree_of(head) for branch, head in mirror.heads().items()}
+    for path in paths if trees else ():
+        names = {version.touch.path for version in store.timeline.versions(path)}
+        if any(mirror.trees.file(trees.get(branch_of(name)), name_of(name)) for name in names):
+            yield path
+
+
+def _warnings(store: Store, is_sent: Callable[[History], bool]) -> tuple[str, ...]:
+    with closing(History(mirror_folder(store.root))) as mirror, suppress(SpaceError):
+        if mirror.heads():
+            return (f"It had been sent already. {_CONSEQUENCE}",) if is_sent(mirror) else ()
+    remote = remote_of(store)
+    if remote and State.load(store, remote.url).seen:
+        return (f"It may have been sent already. If so: {_CONSEQUENCE}",)
+    return ()

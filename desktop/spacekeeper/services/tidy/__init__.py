@@ -1,0 +1,1 @@
+"""Proposing to merge, update and archive memories."""

@@ -1,0 +1,158 @@
+"""`space.tidying`: it only proposes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from itertools import islice
+from typing import NamedTuple
+
+from spacekeeper.base.system import clock
+from spacekeeper.base.text.lines import shorten
+from spacekeeper.context.recall.meaning import Meaning
+from spacekeeper.records.memory import table
+from spacekeeper.records.memory.drafts import document_of
+from spacekeeper.records.memory.record import ARCHIVE, Memory
+from spacekeeper.records.memory.use import uses
+from spacekeeper.services.learning.revision import new_statements
+from spacekeeper.services.learning.similarity import share_found
+from spacekeeper.services.tidy.expiry import last_day
+from spacekeeper.services.tidy.pairs import LEAST_COSINE, SAME, Judge, Pairs
+from spacekeeper.store.core.actors import Actor
+from spacekeeper.store.core.ages import Cutoff, confirmed_now
+from spacekeeper.store.core.change import Change
+from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.store import Store
+from spacekeeper.store.review import table as proposals
+from spacekeeper.store.review.inbox import rejected_in
+from spacekeeper.store.review.proposal import Proposal, Summary
+from spacekeeper.store.review.submit import propose
+
+TIDY = Actor.agent("tidy")
+MOST_PROPOSALS, _MOST_UNUSED = 100, 20
+_LONG_UNUSED, _A_WEEK = timedelta(180), timedelta(7)
+_LAST_RUN = "tidied on"
+_SHOWN = 600
+
+
+class Finding(NamedTuple):
+    kind: str  # "duplicate", "contradiction", "expired" or "unused".
+    reason: str
+    gone: Memory  # To be archived.
+    kept: Memory | None = None
+
+    @property
+    def texts(self) -> str:
+        sides = (("Stays", self.kept), ("Is archived", self.gone))
+        return "\n\n".join(f"{fate}, {m.path}: {shorten(m.text, _SHOWN)}" for fate, m in sides if m)
+
+
+@dataclass
+class Tidied:
+    proposals: list[tuple[Finding, Proposal]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Tidying:
+    def __init__(self, store: Store, meaning: Meaning) -> None:
+        self._store, self._meaning = store, meaning
+
+    def is_due(self) -> bool:
+        last, store = self._store.cache.note(_LAST_RUN), self._store
+        is_on = store.settings.switch("memory.tidy_weekly") and not store.read_only
+        today = clock.now().date()  # A last run after today was dated by a fast clock.
+        return is_on and not (today - _A_WEEK).isoformat() < last <= today.isoformat()
+
+    def run(self) -> Tidied:
+        """Nothing that waits, or that was rejected, is proposed again."""
+        store, tidied = self._store, Tidied()
+        store.actor.require_person("tidy the memories")
+        store.cache.set_note(_LAST_RUN, clock.now().date().isoformat())
+        memories = table.select(store.cache.db, "WHERE archived = 0 ORDER BY updated, path")
+        if not self._meaning.is_available():
+            tidied.warnings.append("Without the model for meaning, only words were compared.")
+        waiting = [p for p in proposals.select(store.cache.db) if p.actor == str(TIDY)]
+        busy = {planned.source for proposal in waiting for planned in proposal.planned}
+        busy |= {path for p in waiting for path in p.summary.source.splitlines()}
+        refused = {p.text for p in rejected_in(store) if p.actor == str(TIDY)}
+        findings, expired = [], _expired(memories, confirmed_now(store).date())
+        for finding in (*self._pairs(memories), *expired, *self._unused(memories)):
+            paths = {memory.path for memory in (finding.gone, finding.kept) if memory}
+            if finding.texts not in refused and not paths & busy:
+                busy |= paths
+                findings.append(finding)
+        if (more := len(findings) - MOST_PROPOSALS) > 0:
+            tidied.warnings.append(f"{more:,} more were found. Decide these, and tidy again.")
+        with store.writing():
+            fresh = [finding for finding in findings[:MOST_PROPOSALS] if self._is_fresh(finding)]
+            filed = propose(store, [*map(self._offer, fresh)])
+        tidied.proposals += zip(fresh, filed, strict=True)
+        return tidied
+
+    def _pairs(self, memories: list[Memory]) -> Iterator[Finding]:
+        judge = Judge([memory.text for memory in memories])
+        pairs: Pairs = dict.fromkeys(judge.sharing_rare_words())
+        if self._meaning.is_available() and memories:
+            pairs = self._with_cosines(memories, [*pairs])
+        for one, other, verdict in judge.verdicts(pairs):
+            older, newer = memories[one], memories[other]
+            if verdict == SAME:
+                gone, kept = sorted((newer, older), key=lambda m: (m.pinned, len(m.text)))
+                yield Finding("duplicate", f"It says what “{kept.title}” does", gone, kept)
+            else:
+                yield Finding(
+                    "contradiction", f"The newer “{newer.title}” contradicts it", older, newer
+                )
+
+    def _with_cosines(self, memories: list[Memory], pairs: list[tuple[int, int]]) -> Pairs:
+        from spacekeeper.store.search.neighbours import close_pairs
+
+        found = self._meaning.full_table(table.corpus(self._store.cache))
+        if any(memory.hash not in found.rows for memory in memories):  # One was just changed.
+            return dict.fromkeys(pairs)
+        matrix = found.matrix[[found.rows[memory.hash] for memory in memories]]
+        by_words = {pair: float(matrix[pair[0]] @ matrix[pair[1]]) for pair in pairs}
+        return {**by_words, **close_pairs(matrix, LEAST_COSINE)}
+
+    def _unused(self, memories: list[Memory]) -> Iterator[Finding]:
+        """Only where jobs do fetch memories, or every one would look unused."""
+        used, long_ago = uses(self._store), Cutoff(self._store, _LONG_UNUSED)
+        cutoff = long_ago.time.date().isoformat()
+        if any(use.day > cutoff for use in used.values()):
+            idle = (
+                memory
+                for memory in memories
+                if not memory.pinned
+                and memory.updated < cutoff
+                and (memory.id not in used or used[memory.id].day < cutoff)
+                and long_ago.is_old_file(memory.path)
+            )
+            reason = f"No job here has fetched it for {_LONG_UNUSED.days} days"
+            yield from (Finding("unused", reason, memory) for memory in islice(idle, _MOST_UNUSED))
+
+    def _is_fresh(self, finding: Finding) -> bool:
+        files = ((m, self._store.cache.file(m.path)) for m in (finding.gone, finding.kept) if m)
+        return all(file and file.hash == memory.hash for memory, file in files)
+
+    def _offer(self, finding: Finding) -> tuple[Change, Summary]:
+        store, gone, kept, draft = self._store, finding.gone, finding.kept, Draft(self._store)
+        content = str(document_of(store, draft, gone)).encode()
+        draft.move(gone.path, draft.free_path(ARCHIVE + gone.path.removeprefix("memory/")), content)
+        if kept and finding.kind == "duplicate":
+            said = new_statements(kept.text, gone.text)
+            more = [statement for statement in said if share_found(statement, kept.text) < 0.25]
+            if more and len(said) > 1:
+                document = document_of(store, draft, kept).with_text(
+                    "\n\n".join([kept.text, *more])
+                )
+                draft.write(kept.path, str(document).encode())
+        action = "memory.merge" if finding.kind == "duplicate" else "memory.archive"
+        summary = Summary(
+            "memory", gone.title, gone.id, finding.texts, source=kept.path if kept else ""
+        )
+        return Change(TIDY, action, finding.reason, draft.edits), summary
+
+
+def _expired(memories: list[Memory], today: date) -> Iterator[Finding]:
+    for memory in memories:
+        if (day := last_day(memory.text)) and day < today:
+            yield Finding("expired", f"Its own date, {day}, has passed", memory)

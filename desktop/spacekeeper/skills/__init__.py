@@ -1,1 +1,0 @@
-"""Skills: folders in the Agent Skills format, and what the space knows about each."""

@@ -1,1 +1,0 @@
-"""The places that skills come from. Each is only read."""

@@ -1,0 +1,1 @@
+"""Changes, history, the cache, and catching up with other programs."""

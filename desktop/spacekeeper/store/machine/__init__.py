@@ -1,0 +1,1 @@
+"""What this machine keeps about a space."""

@@ -1,0 +1,61 @@
+"""What this user has decided about a space. It is kept outside, where no edit or sync reaches."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import home
+from spacekeeper.base.system.disk import write_atomically
+from spacekeeper.base.system.state_files import read_vital, strings
+
+Topic = Literal[
+    "trusted",
+    "false_alarms",
+    "secret_names",
+    "secret_variables",
+    "written_at",
+    "offered",
+    "allowed",
+    "announced",
+]
+_LOSS = (
+    "Without it you must name this space's own secrets again, and trust its model, agents, "
+    "routines and remote again."
+)
+
+
+class LocalState:
+    """Sets of strings by topic. Change them under the space's lock."""
+
+    def __init__(self, space_id: str) -> None:
+        self._file: Path = home.data_folder() / "spaces" / f"{space_id}.json"
+
+    def get(self, topic: Topic) -> set[str]:
+        """Nothing, of a damaged file."""
+        try:
+            return set(self._load().get(topic, ()))
+        except SpaceError:
+            return set()
+
+    def require_sound(self) -> None:
+        self._load()
+
+    def add(self, topic: Topic, *values: str) -> None:
+        self._set(topic, self.get(topic) | set(values))
+
+    def remove(self, topic: Topic, value: str) -> None:
+        self._set(topic, self.get(topic) - {value})
+
+    def _set(self, topic: Topic, values: set[str]) -> None:
+        state = self._load()
+        if state.get(topic, []) != sorted(values):
+            content = json.dumps(state | {topic: sorted(values)}, indent=2).encode()
+            write_atomically(self._file, content, private=True)
+
+    def _load(self) -> dict[str, list[str]]:
+        return read_vital(self._file, _topics, _LOSS) or {}
+
+
+def _topics(state: Any) -> dict[str, list[str]]:
+    return {topic: strings(values) for topic, values in state.items()}

@@ -1,0 +1,1 @@
+"""Proposals, and deciding them."""

@@ -1,0 +1,135 @@
+"""A proposal's changes as numbered choices, of which a person may take some."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.diff import Hunk, apply_hunks, hunks
+from spacekeeper.store.core.change import content_hash
+from spacekeeper.store.core.replay import FileChange
+from spacekeeper.store.core.rules import skill_of
+
+Kind = Literal["hunk", "add", "delete", "replace", "move", "run_bit"]
+
+
+class Choice(NamedTuple):
+    number: int  # From 1, over all of the proposal's files.
+    path: str
+    kind: Kind  # "replace" is the whole of a file that is not text.
+    hunk: Hunk | None  # Also the lines of a text file that is added or deleted.
+    conflict: bool
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same after other lines of its file have changed."""
+        lines = self.hunk.lines if self.hunk else ()
+        return (self.path, self.kind, *((n.kind, n.text) for n in lines if n.kind != "context"))
+
+
+@dataclass(frozen=True)
+class Review:
+    changes: tuple[FileChange, ...]
+    choices: tuple[Choice, ...]
+    state: str
+
+    @classmethod
+    def of(cls, changes: Sequence[FileChange]) -> "Review":
+        parts = ((change, kind, hunk) for change in changes for kind, hunk in _parts(change))
+        choices = (
+            Choice(number, change.path, kind, hunk, change.conflict)
+            for number, (change, kind, hunk) in enumerate(parts, 1)
+        )
+        return cls(tuple(changes), tuple(choices), state_of(changes))
+
+    def only(self, numbers: Collection[int]) -> list[FileChange]:
+        if not numbers or not all(1 <= number <= len(self.choices) for number in numbers):
+            raise SpaceError("invalid", f"Choose among the hunks 1 to {len(self.choices)}.")
+        by_path: dict[str, list[Choice]] = {}
+        for choice in self.choices:
+            by_path.setdefault(choice.path, []).append(choice)
+        narrowed = (_narrowed(c, by_path.get(c.path, []), set(numbers)) for c in self.changes)
+        return [change for change in narrowed if change]
+
+    def chosen(self, numbers: Collection[int], contents: Mapping[str, bytes]) -> list[FileChange]:
+        """A move stays in conflict, as it could replace a file that no choice shows."""
+        taken = self.only(numbers) if numbers or (self.choices and not contents) else []
+        by_source = {change.source: change for change in taken}
+        for path, content in contents.items():
+            change = file_named(self.changes, path)
+            runs = change.executable if change.before is None else change.was_executable
+            in_place = replace(change, path=change.source, executable=runs)
+            by_source[change.source] = replace(
+                by_source.get(change.source, in_place), after=content
+            )
+        return [replace(c, conflict=c.conflict and c.path != c.source) for c in by_source.values()]
+
+
+def edited(changes: Sequence[FileChange], contents: Mapping[str, bytes | None]) -> list[FileChange]:
+    own = {file_named(changes, path).path: content for path, content in contents.items()}
+    return [replace(c, after=own[c.path], conflict=False) if c.path in own else c for c in changes]
+
+
+def state_of(changes: Sequence[FileChange]) -> str:
+    """Differs whenever what a person would be shown differs."""
+    facts = [
+        (c.source, c.path, c.was_executable, c.executable, _hash(c.before), _hash(c.after))
+        for c in changes
+    ]
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+
+def file_named(changes: Sequence[FileChange], path: str) -> FileChange:
+    """By its path in the space, or in its skill."""
+    for change in changes:
+        if change.path in (path, f"skills/{skill_of(change.path)}/{path}"):
+            return change
+    raise SpaceError("not_found", f"This proposal does not change {path!r}.")
+
+
+def text_or_none(content: bytes | None) -> str | None:
+    """None for a binary file. A missing file is an empty text."""
+    try:
+        return None if content and b"\0" in content else (content or b"").decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def _hash(content: bytes | None) -> str:
+    return "" if content is None else content_hash(content)
+
+
+def _parts(change: FileChange) -> Iterator[tuple[Kind, Hunk | None]]:
+    before, after = text_or_none(change.before), text_or_none(change.after)
+    found = [] if before is None or after is None else hunks(before, after)
+    if change.before is None or change.after is None:
+        if change.before != change.after:
+            yield "add" if change.before is None else "delete", next(iter(found), None)
+        return
+    if change.source != change.path:
+        yield "move", None
+    for hunk in found:
+        yield "hunk", hunk
+    if not found and change.before != change.after:
+        yield "replace", None
+    if change.executable != change.was_executable:
+        yield "run_bit", None
+
+
+def _narrowed(change: FileChange, offered: list[Choice], numbers: set[int]) -> FileChange | None:
+    kinds = {choice.kind for choice in offered if choice.number in numbers}
+    if not kinds or kinds & {"add", "delete"}:
+        return change if kinds else None
+    after = change.after if "replace" in kinds else change.before
+    if "hunk" in kinds:
+        in_file = (choice for choice in offered if choice.kind == "hunk")
+        taken = [place for place, choice in enumerate(in_file) if choice.number in numbers]
+        old, new = (text_or_none(side) or "" for side in (change.before, change.after))
+        after = apply_hunks(old, new, taken).encode()
+    return replace(
+        change,
+        path=change.path if "move" in kinds else change.source,
+        after=after,
+        executable=change.executable if "run_bit" in kinds else change.was_executable,
+    )

@@ -1,1 +1,0 @@
-"""Sharing a space through a git remote, and backing it up."""

@@ -1,1 +1,0 @@
-"""The records that people and agents share: threads, profiles and the team's files."""

@@ -1,1 +1,0 @@
-"""The team's one board, `tasks.md`, and the confirmations that let agents start."""

@@ -1,1 +1,0 @@
-"""Threads: a conversation, its goal, its checklist and its notes."""

@@ -1,1 +1,0 @@
-"""The Board page, and a task as the Room and the Inbox show it."""

@@ -1,0 +1,1 @@
+"""Editing text and files."""

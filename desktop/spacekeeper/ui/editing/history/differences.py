@@ -1,0 +1,65 @@
+"""Turning two versions of a file into what the diff view shows. Call it off the window's thread."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from spacekeeper.base.text.diff import hunks
+from spacekeeper.base.text.front_matter import Document
+from spacekeeper.store.core.replay import FileChange
+from spacekeeper.ui.widgets.diff_view import FileDiff
+from spacekeeper.ui.widgets.wording import file_size
+
+_TRACKING_KEYS = ("id", "source", "imported")
+_LARGEST_COMPARED = 2 * 1024 * 1024
+_MOST_FILES = 200
+Changed = TypeVar("Changed")
+
+
+def first_diffs(changed: Sequence[Changed], diff: Callable[[Changed], FileDiff]) -> list[FileDiff]:
+    diffs = [diff(file) for file in changed[:_MOST_FILES]]
+    if more := len(changed) - len(diffs):
+        diffs.append(FileDiff("", message=f"{more:,} more files are not shown."))
+    return diffs or [FileDiff("", message="No file in history changed.")]
+
+
+def change_diffs(changes: Sequence[FileChange]) -> list[FileDiff]:
+    return first_diffs(changes, _change_diff)
+
+
+def _change_diff(change: FileChange) -> FileDiff:
+    diff = file_diff(change.path, change.before, change.after)
+    if change.after is None or change.executable == change.was_executable:
+        return diff
+    runs = "It may be run." if change.executable else "It may no longer be run."
+    return diff._replace(message=f"{diff.message} {runs}".strip())
+
+
+def file_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
+    old, new = before or b"", after or b""
+    deed = "Added" if before is None else "Deleted" if after is None else "Changed"
+    if before == after:
+        return FileDiff(path, message="The text is the same.")
+    if max(len(old), len(new)) > _LARGEST_COMPARED or b"\0" in old + new or old == new:
+        size = file_size(len(old if after is None else new))
+        return FileDiff(path, message=f"{deed}: a file of {size}, which is not shown.")
+    return FileDiff(path, hunks(old.decode(errors="replace"), new.decode(errors="replace")))
+
+
+def memory_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
+    """Without the keys that only keep track of a memory, nor a type that does not change."""
+    sides = [
+        Document.parse(side.decode(errors="replace"))
+        for side in (before, after)
+        if side is not None
+    ]
+    is_retyped = len({side.get("type") or "fact" for side in sides}) > 1
+    hidden = _TRACKING_KEYS if is_retyped else (*_TRACKING_KEYS, "type")
+    texts = (_without(side, hidden) for side in sides)
+    return file_diff(path, *(None if side is None else next(texts) for side in (before, after)))
+
+
+def _without(document: Document, keys: tuple[str, ...]) -> bytes:
+    for key in keys:
+        document = document.without(key)
+    has_keys = any(entry.source.strip() for entry in document.entries)
+    return (str(document) if has_keys or document.title_on_top else document.body).encode()

@@ -1,1 +1,0 @@
-"""A tree of files beside their editors, for any folder that can be listed, read and changed."""

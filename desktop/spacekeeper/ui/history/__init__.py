@@ -1,1 +1,0 @@
-"""Revisions, and the differences between them."""

@@ -1,1 +1,0 @@
-"""Importing other tools' memories."""

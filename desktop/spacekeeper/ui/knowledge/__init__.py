@@ -1,1 +1,0 @@
-"""The work record in the window."""

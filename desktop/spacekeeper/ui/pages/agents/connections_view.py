@@ -1,0 +1,190 @@
+"""The connections with their health, and the agents that can be connected."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from spacekeeper.base.text.lines import counted
+from spacekeeper.services.connect.health import Health
+from spacekeeper.services.connect.setups import SETUPS
+from spacekeeper.ui.pages.agents.card import ConnectionCard
+from spacekeeper.ui.pages.agents.connect_dialog import ConnectDialog, code_box
+from spacekeeper.ui.session.page import View
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.commands import Command
+from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
+from spacekeeper.ui.widgets.dialogs import Choice, Dialog
+from spacekeeper.ui.widgets.layout import column, row
+
+_WHAT_IT_DOES = (
+    "Its jobs in that project then start with this space’s memory and skills, and what they "
+    "teach waits in the Inbox, even with this window closed."
+)
+_WHAT_GOES = (
+    "This takes out exactly what was added: the hooks, the MCP server and the copies of the "
+    "skills. Captured jobs stay."
+)
+_FOR_ANY_CLIENT = (
+    "Add this to the client’s MCP settings. It can then search, read and propose. "
+    "Its jobs are not captured."
+)
+# Hooks write outside the space, where no watcher looks.
+_LOOK_EVERY = 3000
+
+
+class ConnectionsView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._reads = session.latest(self)
+        self._cards: dict[tuple[str, str], ConnectionCard] = {}
+        self._connected = QWidget()
+        self._card_column = QVBoxLayout(self._connected)
+        self._card_column.setContentsMargins(0, 0, 0, 0)
+        self._card_column.setSpacing(16)
+        self._connected.hide()
+        self.actions_for_all = self._build_actions()
+        self._rows: dict[str, SettingsRow] = {}
+        self._buttons: list[QWidget] = []
+        scroll = ScrollColumn(760)
+        scroll.body.addWidget(self._connected)
+        scroll.body.addWidget(self._build_offers())
+        column(scroll, on=self)
+        self._clock = QTimer(self, interval=_LOOK_EVERY)
+        self._clock.timeout.connect(self.invalidate)
+        self._clock.start()
+        session.tasks.run("read", self, lambda: session.space.connections.look_for_missed_jobs())
+
+    def commands(self) -> list[Command]:
+        return [
+            Command("Look for missed jobs", self._look),
+            Command("Disconnect every agent…", self._ask_to_disconnect_all),
+            Command("Show the config for any MCP client", self._read_snippet),
+        ]
+
+    def connect_commands(self) -> list[Command]:
+        return [Command(f"Connect {s.title}…", partial(self._ask, s.name)) for s in SETUPS.values()]
+
+    def panes(self) -> list[QWidget]:
+        return [*[card.more for card in self._cards.values()][:1], self._buttons[0]]
+
+    def reload(self) -> None:
+        space = self.session.space
+        self._reads.run(
+            lambda: (space.connections.list(), space.connections.installed()), self._show
+        )
+
+    def _build_actions(self) -> QWidget:
+        look = Button("Look for missed jobs", icon="refresh-cw")
+        look.clicked.connect(self._look)
+        disconnect = Button("Disconnect all…")
+        disconnect.clicked.connect(self._ask_to_disconnect_all)
+        actions = row(look, disconnect, gap=8)
+        actions.hide()
+        return actions
+
+    def _build_offers(self) -> QWidget:
+        section = SettingsSection("Connect an agent", _WHAT_IT_DOES)
+        for name, setup in SETUPS.items():
+            button = Button("Connect…")
+            button.setAccessibleName(f"Connect {setup.title}")
+            button.clicked.connect(lambda _checked=False, name=name: self._ask(name))
+            self._buttons.append(button)
+            self._rows[name] = SettingsRow(setup.title, "Looking…", button)
+            section.add_row(self._rows[name])
+        snippet = Button("Show config…")
+        snippet.clicked.connect(self._read_snippet)
+        section.add_row(SettingsRow("Any other MCP client", "Tools only, set up by you", snippet))
+        return section
+
+    def _show(self, found: tuple[list[Health], dict[str, bool]]) -> None:
+        connections = {(health.agent, health.project): health for health in found[0]}
+        for key in self._cards.keys() - connections.keys():
+            self._cards[key].hide()
+            self._cards.pop(key).deleteLater()
+        for position, (key, health) in enumerate(connections.items()):
+            if key not in self._cards:
+                self._cards[key] = ConnectionCard(self.session, self._choices(health))
+                self._card_column.insertWidget(position, self._cards[key])
+            self._cards[key].show_health(health)
+        self._connected.setVisible(bool(connections))
+        self.actions_for_all.setVisible(bool(connections))
+        for name, is_installed in found[1].items():
+            said = "Installed" if is_installed else "Not found on this computer"
+            if count := sum(agent == name for agent, _ in connections):
+                said += f" · connected in {counted(count, 'project')}"
+            self._rows[name].set_description(said)
+
+    def _choices(self, health: Health) -> list[Choice]:
+        folder = QUrl.fromLocalFile(health.project)
+        return [
+            ("Connect again…", partial(self._ask, health.agent, health.project)),
+            ("Show the project’s folder", partial(QDesktopServices.openUrl, folder)),
+            ("Disconnect…", partial(self._ask_to_disconnect, health)),
+        ]
+
+    def _ask(self, agent: str, project: str = "") -> None:
+        ConnectDialog(self.window(), self.session, agent, project, self._connect).open()
+
+    def _connect(self, agent: str, project: str) -> None:
+        def tell(health: Health) -> None:
+            self.session.said.emit(f"Connected {health.title} in {Path(project).name}", None)
+            self.session.page_wanted.emit("Agents", "")
+            self.invalidate()
+
+        self.session.write(
+            self, lambda: self.session.space.connections.connect(agent, project), tell
+        )
+
+    def _ask_to_disconnect(self, health: Health) -> None:
+        title = f"Disconnect {health.title} in {Path(health.project).name}?"
+        remove = partial(self._disconnect, health.agent, health.project)
+        Dialog(self, title, [_WHAT_GOES], [("Disconnect", remove)]).open()
+
+    def _ask_to_disconnect_all(self) -> None:
+        def remove_all() -> None:
+            for agent, project in self._cards:
+                self._disconnect(agent, project)
+
+        if self._cards:
+            Dialog(
+                self, "Disconnect every agent?", [_WHAT_GOES], [("Disconnect", remove_all)]
+            ).open()
+        else:
+            self.session.said.emit("No agent is connected", None)
+
+    def _disconnect(self, agent: str, project: str) -> None:
+        def tell(warnings: tuple[str, ...]) -> None:
+            self.session.said.emit(f"Disconnected {SETUPS[agent].title}", None)
+            if warnings:
+                self.session.warned.emit(" ".join(warnings))
+            self.invalidate()
+
+        space = self.session.space
+        self.session.write(self, lambda: space.connections.disconnect(agent, project), tell)
+
+    def _look(self) -> None:
+        session = self.session
+        session.tasks.run("read", self, lambda: session.space.connections.look_for_missed_jobs())
+        session.said.emit("Looking for missed jobs; any will appear in Jobs", None)
+
+    def _read_snippet(self) -> None:
+        space = self.session.space
+        self.session.tasks.run(
+            "read", self, lambda: space.connections.snippet(), self._show_snippet
+        )
+
+    def _show_snippet(self, snippet: str) -> None:
+        def copy() -> None:
+            QGuiApplication.clipboard().setText(snippet)
+            self.session.said.emit("Copied the config", None)
+
+        box = code_box("The config")
+        box.set_text(snippet, "mcp.json")
+        parts = (_FOR_ANY_CLIENT, box)
+        Dialog(
+            self, "Any other MCP client", parts, [("Copy", copy)], leave="Close", width=640
+        ).open()

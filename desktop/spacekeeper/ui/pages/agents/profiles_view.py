@@ -1,0 +1,95 @@
+"""The Profiles tab: the space's agents, beside the one that is chosen."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from spacekeeper.services.runner.profiles import KINDS
+from spacekeeper.ui.pages.agents.profile_detail import ProfileDetail, Standing, standings
+from spacekeeper.ui.pages.agents.profile_dialog import AddDialog
+from spacekeeper.ui.session.page import Page, list_and_detail
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.commands import Command, bind
+from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.lazy import Lazy
+from spacekeeper.ui.widgets.notices import EmptyState
+from spacekeeper.ui.widgets.row_list import RowList
+from spacekeeper.ui.widgets.rows import Row
+
+ADD = "Add an agent…"
+_WHAT = "A profile names a program and gives it instructions. You can then ask it in the Room."
+
+
+class ProfilesView(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._reads = session.latest(self)
+        self._standings: dict[str, Standing] = {}
+        self._wanted = ""
+        self.list, self._body, right = RowList("Agents"), QStackedWidget(), QStackedWidget()
+        self.list.setSelectionMode(RowList.SelectionMode.SingleSelection)
+        self.detail = Lazy(partial(ProfileDetail, session), right)
+        self._empty = EmptyState("bot", "No agents yet", _WHAT, ADD)
+        self._body.addWidget(self._empty)
+        self._body.addWidget(list_and_detail(column(8, self.list), right))
+        column(self._body, on=self)
+        bind(self, self.commands())
+        self._empty.button.clicked.connect(self.add)
+        self.list.current_key_changed.connect(self._show_current)
+        session.status_changed.connect(self.invalidate)
+
+    def commands(self) -> list[Command]:
+        return [
+            Command("New agent…", self.add, "Ctrl+N"),
+            Command("Save this profile", lambda: self.save_all(lambda: None), "Ctrl+S"),
+            Command("Remove this agent", lambda: self.detail().remove(), "Del", self.list),
+        ]
+
+    def panes(self) -> list[QWidget]:
+        return [self.list, self.detail().form.program] if self._standings else [self._empty.button]
+
+    def reveal(self, key: str) -> None:
+        self._wanted = key
+        self.invalidate()
+
+    def unsaved(self) -> list[str]:
+        return self.detail.built.unsaved(self._standings) if self.detail.built else []
+
+    def save_all(self, then: Callable[[], object]) -> None:
+        self.detail().save_all(self._standings, then)
+
+    def add(self) -> None:
+        AddDialog(self.window(), self.session, self.reveal).open()
+
+    def reload(self) -> None:
+        self._reads.run(partial(standings, self.session.space), self._show)
+
+    def _show(self, found: list[Standing]) -> None:
+        self._standings = {standing.profile.name: standing for standing in found}
+        self.list.set_rows(found, _row)
+        if self._wanted in self._standings:
+            self.list.set_current_key(self._wanted)
+            self._wanted = ""
+        elif found and self.list.current_key() is None:
+            self.list.set_current_key(found[0].profile.name)
+        self._body.setCurrentIndex(bool(found))
+        self._show_current()
+
+    def _show_current(self) -> None:
+        if standing := self._standings.get(self.list.current_key() or ""):
+            self.detail().show_standing(standing)
+
+
+def _row(standing: Standing) -> Row:
+    profile, obstacle = standing.profile, standing.obstacle
+    title = KINDS[profile.program].title if profile.program in KINDS else profile.program
+    detail = " · ".join(filter(None, (title, profile.command)))
+    warn = "Not trusted yet" if obstacle and obstacle.code == "untrusted_agent" else ""
+    return Row(
+        profile.name,
+        profile.name,
+        detail,
+        "bot",
+        warn=warn or (obstacle.message if obstacle else ""),
+    )

@@ -1,0 +1,148 @@
+"""The Jobs page: the jobs that were captured or handed in, and what came of each."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+
+from spacekeeper.records.jobs.jobs import Job
+from spacekeeper.ui.pages.jobs.browser import Browser
+from spacekeeper.ui.pages.jobs.detail import JobDetail
+from spacekeeper.ui.pages.jobs.earlier import EarlierBanner
+from spacekeeper.ui.pages.jobs.learner import Learner
+from spacekeeper.ui.pages.jobs.settings import KEEP, JobSettings
+from spacekeeper.ui.parts.obstacle_banner import ObstacleBanner
+from spacekeeper.ui.session.page import Page
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.commands import Command
+from spacekeeper.ui.widgets.dialogs import below, show_menu
+from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.lazy import Lazy
+from spacekeeper.ui.widgets.navigation import PageHeader
+from spacekeeper.ui.widgets.notices import EmptyState, inset
+
+_TABS = ("Past jobs", "Settings")
+_EARLIER = "Learn from earlier jobs…"
+_WHERE = (
+    "Connect an agent on the Agents page, and its jobs appear here as they end. "
+    "Or drop a transcript anywhere on this window."
+)
+_EXPIRE_EVERY = 3_600_000
+
+
+class JobsPage(Page):
+    title, icon = "Jobs", "circle-play"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._learner = Learner(session, self)
+        self.header = PageHeader(self.title, _TABS)
+        self.header.changed.connect(self.invalidate)
+        self.tokens = label("", "meta")
+        self._learn = Button("Learn from…", "primary", icon="plus")
+        self._learn.clicked.connect(self._offer_sources)
+        self.header.add_action(self.tokens)
+        self.header.add_action(column(self._learn, margins=(8, 0, 0, 0)))
+        self.obstacles, self.earlier = ObstacleBanner(session), EarlierBanner(session)
+        self.earlier.reading_changed.connect(self._learner.hold)
+        self._empty = EmptyState(self.icon, "No jobs yet", _WHERE, _EARLIER)
+        self._empty.button.clicked.connect(self._choose_project)
+        self._body = QStackedWidget()
+        self._body.addWidget(self._empty)
+        self._browser = Lazy(self._build_browser, self._body)
+        self._settings = Lazy(partial(JobSettings, session), self._body)
+        column(self.header, inset(self.obstacles), inset(self.earlier), (self._body, 1), on=self)
+        session.status_changed.connect(self.invalidate)
+        self._clock = QTimer(self, interval=_EXPIRE_EVERY)
+        self._clock.timeout.connect(self._expire)
+        self._clock.start()
+        self._expire()
+
+    @property
+    def detail(self) -> JobDetail:
+        return self._browser().detail
+
+    def commands(self) -> list[Command]:
+        shown = self._body.currentWidget()
+        return shown.commands if isinstance(shown, Browser) else []
+
+    def anywhere_commands(self) -> list[Command]:
+        return [
+            Command("Learn from a transcript…", self.choose_transcript, "Ctrl+L"),
+            Command(_EARLIER, self._choose_project),
+        ]
+
+    def panes(self) -> list[QWidget]:
+        shown = self._body.currentWidget()
+        if isinstance(shown, Browser):
+            return [shown.list, *shown.detail.panes()]
+        return [self._settings() if self.header.current() else self._empty.button]
+
+    def later_parts(self) -> list[Callable[[], object]]:
+        return [self._browser]
+
+    def reveal(self, key: str) -> None:
+        """`key` is a tab's name, or a job's id."""
+        self.header.set_current(_TABS.index(key) if key in _TABS else 0)
+        if key not in _TABS:
+            self._browser().reveal(key)
+
+    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
+        for path in paths:
+            self.session.tasks.run("slow", self, partial(self._take_in, path), self._queued)
+        return []
+
+    def stop(self) -> None:
+        self._clock.stop()
+        self.earlier.stop()
+        self._learner.stop()
+
+    def choose_transcript(self) -> None:
+        kinds = "Transcripts (*.jsonl *.json *.md);;All files (*)"
+        names, _ = QFileDialog.getOpenFileNames(
+            self, "Learn from a transcript", str(Path.home()), kinds
+        )
+        self.take_dropped([Path(name) for name in names])
+
+    def reload(self) -> None:
+        status = self.session.status
+        cap = status.settings["model.daily_tokens"]
+        self.tokens.setText(f"{status.tokens_today:,} of {cap:,} tokens today")
+        if self.header.current():
+            self._body.setCurrentWidget(self._settings())
+        else:
+            self._body.setCurrentWidget(self._browser() if status.jobs else self._empty)
+
+    def _build_browser(self) -> Browser:
+        browser = Browser(self.session)
+        browser.retry_wanted.connect(self._retry)
+        return browser
+
+    def _offer_sources(self) -> None:
+        show_menu(self, below(self._learn), [c.menu_entry for c in self.anywhere_commands()])
+
+    def _choose_project(self) -> None:
+        self.session.page_wanted.emit(self.title, _TABS[0])
+        self.earlier.choose_project()
+
+    def _take_in(self, path: Path) -> Job:
+        space = self.session.space
+        return space.jobs.retry(space.learning.queue(path).id)
+
+    def _queued(self, job: Job) -> None:
+        if not job.is_waiting:
+            why = "has been read already" if job.reading == "done" else "had its transcript deleted"
+            self.session.said.emit(f"This job {why}", None)
+        self._learner.try_again()
+        self.session.page_wanted.emit(self.title, job.id)
+
+    def _retry(self, job_id: str) -> None:
+        self.session.write(self, lambda: self.session.space.jobs.retry(job_id), self._queued)
+
+    def _expire(self) -> None:
+        if self.session.status.settings[KEEP]:
+            self.session.tasks.run("slow", self, lambda: self.session.space.past_jobs.expire())

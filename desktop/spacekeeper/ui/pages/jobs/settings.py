@@ -1,0 +1,104 @@
+"""How long transcripts are kept, and what is never captured."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QVBoxLayout, QWidget
+
+from spacekeeper.base.text.lines import counted
+from spacekeeper.records.jobs.exclusions import Exclusions
+from spacekeeper.ui.session.page import View
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
+from spacekeeper.ui.widgets.dialogs import Dialog
+from spacekeeper.ui.widgets.fields import ChoiceField
+from spacekeeper.ui.widgets.layout import column, replace_contents
+
+KEEP = "jobs.keep_transcripts_days"
+_DAYS = (0, 7, 30, 90, 365)
+_MOST_JOBS = 20
+
+
+class JobSettings(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._reads = session.latest(self)
+        self._shown: Exclusions | None = None
+        self.keep = ChoiceField([(str(days), _period(days)) for days in _DAYS])
+        self.keep.activated.connect(self._ask_to_keep)
+        transcripts = SettingsSection("Transcripts", "Stored in this space, with secrets masked.")
+        note = "Counted from a job’s last turn here. Run files and receipts stay."
+        transcripts.add_row(SettingsRow("Keep transcripts", note, self.keep))
+        self._excluded = QVBoxLayout()
+        scroller = ScrollColumn()
+        scroller.body.addWidget(transcripts)
+        scroller.body.addLayout(self._excluded)
+        column(scroller, on=self)
+        self.setFocusProxy(self.keep)
+        session.status_changed.connect(self.invalidate)
+
+    def reload(self) -> None:
+        days = int(self.session.status.settings[KEEP])
+        if self.keep.findData(str(days)) < 0:
+            self.keep.addItem(_period(days), str(days))
+        self.keep.set_value(str(days))
+        self._reads.run(lambda: self.session.space.past_jobs.exclusions(), self._show)
+
+    def _show(self, excluded: Exclusions) -> None:
+        if excluded == self._shown:
+            return
+        self._shown = excluded
+        section = SettingsSection("Excluded from capture")
+        add = Button("Exclude a project…")
+        add.clicked.connect(self._choose_project)
+        section.add_row(SettingsRow("Projects", "Jobs in or below these are left alone.", add))
+        for folder in excluded.projects:
+            section.add_row(self._row(Path(folder).name or folder, folder, folder))
+        for job_id in reversed(excluded.jobs[-_MOST_JOBS:]):
+            section.add_row(self._row(f"Job {job_id}", "", job_id))
+        if (more := len(excluded.jobs) - _MOST_JOBS) > 0:
+            hint = "`spacekeeper job exclusions` lists them all."
+            section.add_row(SettingsRow(counted(more, "more job"), hint))
+        replace_contents(self._excluded, [section])
+
+    def _row(self, title: str, description: str, key: str) -> QWidget:
+        include = Button("Capture again")
+        include.setAccessibleName(f"Capture {title} again")
+        include.clicked.connect(partial(self._include, key))
+        return SettingsRow(title, description, include)
+
+    def _include(self, key: str, _checked: bool = False) -> None:
+        self._write(lambda: self.session.space.past_jobs.include(key))
+
+    def _choose_project(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Exclude a project", str(Path.home())):
+            self._write(lambda: self.session.space.past_jobs.exclude_project(folder))
+
+    def _ask_to_keep(self) -> None:
+        days, old = int(self.keep.value()), int(self.session.status.settings[KEEP])
+        if not days or 0 < old <= days:
+            self._keep(days)
+            return
+        title = f"Delete transcripts after {_period(days)}?"
+        text = "Those that are older are deleted now, and this cannot be undone."
+        dialog = Dialog(self, title, [text], [("Delete older ones", partial(self._keep, days))])
+        dialog.rejected.connect(self.reload)
+        dialog.open()
+
+    def _keep(self, days: int) -> None:
+        space = self.session.space
+
+        def keep() -> None:
+            space.config.set(KEEP, days)
+            space.past_jobs.expire()
+
+        self._write(keep)
+
+    def _write(self, work: Callable[[], object]) -> None:
+        self.session.write(self, work, lambda _: self.session.refresh_status())
+
+
+def _period(days: int) -> str:
+    return counted(days, "day") if days else "For good"

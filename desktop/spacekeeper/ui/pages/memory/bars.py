@@ -1,0 +1,94 @@
+"""The bar above a memory's editor, and the foot below it."""
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from spacekeeper.base.text.lines import counted
+from spacekeeper.records.memory.record import Memory
+from spacekeeper.store.core.change import Outcome
+from spacekeeper.ui.parts.move_dialog import ask_to_move
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.buttons import Button, IconButton
+from spacekeeper.ui.widgets.dialogs import below, show_menu
+from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, label
+from spacekeeper.ui.widgets.layout import row
+from spacekeeper.ui.widgets.navigation import SegmentedControl
+
+EDIT, PREVIEW, HISTORY = range(3)
+
+
+class EditorBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._memory: Memory | None = None
+        self.mode = SegmentedControl(["Edit", "Preview", "History"])
+        self._saved = row(Icon("check", size=14), label("Saved", "meta"), gap=4)
+        self.save_button = Button("Save", keys="Ctrl+S")
+        self.pin = IconButton("pin", "Pin", checkable=True)
+        self.archive = IconButton("archive", "Archive")
+        self._more = IconButton("ellipsis", "More")
+        self.pin.clicked.connect(self._toggle_pin)
+        self.archive.clicked.connect(self._toggle_archive)
+        self._more.clicked.connect(self._show_more)
+        actions = (self._saved, self.save_button, 10, self.pin, self.archive, self._more)
+        row(self.mode, None, *actions, margins=(48, 11, 12, 8), gap=3, on=self)
+
+    def show_state(self, memory: Memory | None, is_unsaved: bool, is_saving: bool) -> None:
+        self._memory = memory
+        is_saved = bool(memory) and not is_unsaved
+        # In this order: both at once, even for a moment, would widen a small window.
+        (self.save_button if is_saved else self._saved).hide()
+        (self._saved if is_saved else self.save_button).show()
+        self.save_button.setEnabled(is_unsaved and not is_saving)
+        pinned, archived = bool(memory and memory.pinned), bool(memory and memory.archived)
+        self.pin.setChecked(pinned)
+        self.pin.set_icon("pin", "Unpin" if pinned else "Pin")
+        self.pin.setVisible(not archived)
+        self.archive.set_icon(
+            *(("archive-restore", "Restore") if archived else ("archive", "Archive"))
+        )
+        for button in (self.pin, self.archive, self._more):
+            button.setEnabled(memory is not None)
+
+    def _toggle_pin(self) -> None:
+        if memory := self._memory:
+            self.pin.setChecked(memory.pinned)
+            area = self._session.space.memory
+            self._session.change(lambda: (area.unpin if memory.pinned else area.pin)(memory.id))
+
+    def _toggle_archive(self) -> None:
+        if memory := self._memory:
+            area = self._session.space.memory
+            self._session.change(
+                lambda: (area.restore if memory.archived else area.archive)(memory.id)
+            )
+
+    def _show_more(self) -> None:
+        session, memory = self._session, self._memory
+        assert memory
+        file = session.space.path / memory.path
+
+        def move(place: str) -> Outcome:
+            return session.space.workspace.move_memories(memory.id, to=place)
+
+        entries = [
+            ("Move to…", lambda: ask_to_move(self, session, move)),
+            ("Copy path", lambda: QGuiApplication.clipboard().setText(str(file))),
+            ("Show its folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(file.parent))),
+            None,
+            ("Delete", lambda: session.change(lambda: session.space.memory.delete(memory.id))),
+        ]
+        show_menu(self, below(self._more), entries)
+
+
+class Foot(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._path, self._size = ElidedLabel("", "path"), label("", "meta")
+        row((self._path, 1), self._size, margins=(48, 10, 20, 10), gap=16, on=self)
+
+    def show_memory(self, memory: Memory | None) -> None:
+        self._path.setText(memory.path if memory else "")
+        self._size.setText(counted(len(memory.text), "character") if memory else "")

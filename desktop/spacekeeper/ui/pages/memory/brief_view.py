@@ -1,0 +1,97 @@
+"""The brief, exactly as a job gets it, with its budget and what did not fit."""
+
+from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+
+from spacekeeper.context.brief.brief import Brief
+from spacekeeper.store.core import roots
+from spacekeeper.store.core.settings import KEYS
+from spacekeeper.ui.parts.links import open_file
+from spacekeeper.ui.session.page import View, list_and_detail
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.containers import hairline
+from spacekeeper.ui.widgets.fields import NumberField
+from spacekeeper.ui.widgets.labels import ElidedLabel, label
+from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.notices import Banner
+from spacekeeper.ui.widgets.row_list import RowList
+from spacekeeper.ui.widgets.rows import Row
+from spacekeeper.ui.widgets.text_editor import TextEditor
+
+
+class BriefView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._reads = session.latest(self)
+        self.text = TextEditor("The brief")
+        self.text.set_read_only(True)
+        self._meter = QProgressBar(textVisible=False)
+        self._meter.setAccessibleName("Share of the budget used")
+        self.used = label("", "meta")
+        self._shares, shares = QVBoxLayout(), QWidget()
+        self._shares.setContentsMargins(0, 4, 0, 0)
+        self._shares.setSpacing(4)
+        shares.setLayout(self._shares)
+        self.budget = NumberField(KEYS["brief.budget"].least, 1000)
+        self.budget.setAccessibleName("Budget in characters")
+        self.budget.valueChanged.connect(self._set_budget)
+        self._off = Banner("“Give memory to jobs” is off, so the brief holds no memories.", "warn")
+        self.left_out = RowList("Left out")
+        self.left_out.key_activated.connect(self._open)
+        about = "Every job starts with it: pinned memories, an index of the rest, how to search."
+        summary = column(
+            label("The brief", "card"),
+            label(about, "description", wrap=True),
+            8,
+            self._meter,
+            self.used,
+            shares,
+            8,
+            row(label("Budget in characters", "strong"), None, self.budget),
+            label("Agents’ hooks carry about 10,000.", "meta"),
+            self._off,
+            gap=6,
+            margins=(20, 20, 20, 12),
+        )
+        text = column(self.text, margins=(48, 24, 24, 0))
+        list_and_detail(column(summary, hairline(), (self.left_out, 1)), text, on=self)
+        self.setFocusProxy(self.text)
+        session.changed.connect(self.invalidate)
+
+    def reload(self) -> None:
+        space = self.session.space
+        self._reads.run(
+            lambda: (space.brief(), space.config.get("memory.give_to_jobs")), self._show
+        )
+
+    def _show(self, found: tuple[Brief, object]) -> None:
+        brief, gives_memory = found
+        if brief.text != self.text.text():
+            self.text.set_text(brief.text)
+        self._meter.setValue(100 * len(brief.text) // brief.budget)
+        fit = "" if brief.left_out else ". Everything fits."
+        self.used.setText(f"{len(brief.text):,} of {brief.budget:,} characters{fit}")
+        self.budget.show_value(brief.budget)
+        self._off.setVisible(not gives_memory)
+        self.left_out.set_rows(
+            brief.left_out,
+            lambda part: Row(part.path, part.title, group="Left out", warn=part.reason),
+        )
+        shares = [
+            row(
+                (ElidedLabel(name, "description"), 1),
+                label(f"{size:,} · {size / brief.budget:.0%}", "meta"),
+            )
+            for name, size in brief.parts
+        ]
+        replace_contents(self._shares, shares)
+
+    def _set_budget(self, budget: int) -> None:
+        self.session.change(lambda: self.session.space.config.set("brief.budget", budget))
+
+    def _open(self, path: str) -> None:
+        if path.startswith("memory/"):
+            self.session.page_wanted.emit("Memory", path)
+        elif roots.split(path)[0]:
+            self.session.page_wanted.emit("Workspace", path)
+        elif path:
+            open_file(self.session, path)

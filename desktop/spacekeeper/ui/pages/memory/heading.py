@@ -1,0 +1,70 @@
+"""What stands above a memory's text: its title, where it came from, and its badges."""
+
+from PySide6.QtWidgets import QWidget
+
+from spacekeeper.records.memory.record import LONGEST_TITLE, Memory
+from spacekeeper.store.core.change import Revision
+from spacekeeper.ui.parts.usage_line import UsageLine
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.theme import font
+from spacekeeper.ui.widgets import wording
+from spacekeeper.ui.widgets.buttons import LinkButton
+from spacekeeper.ui.widgets.fields import line_field
+from spacekeeper.ui.widgets.labels import Badge, ElidedLabel, Icon, label
+from spacekeeper.ui.widgets.layout import column, row
+
+
+class Heading(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._job_id = ""
+        self.title = line_field("Title", "Title (optional)")
+        self.title.setProperty("heading", True)
+        self.title.setFont(font("title"))
+        self.title.setMaxLength(LONGEST_TITLE)
+        self._from = label("From job", "meta")
+        self.job = LinkButton()
+        self.job.clicked.connect(self._open_job)
+        self.origin = ElidedLabel("", "meta")
+        self._pinned = Badge("Pinned", "accent", "pin")
+        self._archived = Badge("Archived", icon="archive")
+        self._type = Badge("")
+        origin = row(Icon("corner-down-right", size=14), 6, self._from, self.job, self.origin, None)
+        origin.setMinimumHeight(self.job.sizeHint().height())
+        self.usage = UsageLine(session)
+        badges = row(self._pinned, self._archived, self._type, 4, (self.usage, 1), gap=6)
+        column(self.title, 4, origin, 8, badges, on=self)
+        self.show_memory(None, [])
+
+    def show_title(self, title: str) -> None:
+        self.title.setText(title)
+        self.title.setCursorPosition(0)
+
+    def show_memory(self, memory: Memory | None, revisions: list[Revision]) -> None:
+        job = self._session.status.job_of(memory.source) if memory else None
+        self._job_id = job.id if job else ""
+        self._from.setVisible(bool(job))
+        self.job.setVisible(bool(job))
+        self.job.setText(job.title if job else "")
+        self.origin.setText(self._origin(memory, revisions) if memory else "Not saved yet")
+        self.usage.show_for(memory.path if memory else "")
+        self._pinned.setVisible(bool(memory and memory.pinned))
+        self._archived.setVisible(bool(memory and memory.archived))
+        self._type.setText(memory.type.capitalize() if memory else "Fact")
+
+    def _origin(self, memory: Memory, revisions: list[Revision]) -> str:
+        def said(verb: str, revision: Revision) -> str:
+            author = wording.who(revision.actor, self._session.space.actor)
+            return f"{verb} by {author} {wording.ago(revision.time)}"
+
+        parts = [""] if self._job_id else [f"from {memory.source}"] if memory.source else []
+        if revisions and (not parts or len(revisions) == 1):
+            verbs = {"proposal.apply": "accepted", "space.create": "brought in"}
+            parts.append(said(verbs.get(revisions[-1].action, "added"), revisions[-1]))
+        if len(revisions) > 1:
+            parts.append(said("changed", revisions[0]))
+        return wording.sentence_case("  ·  ".join(parts).removeprefix(" "))
+
+    def _open_job(self) -> None:
+        self._session.page_wanted.emit("Jobs", self._job_id)

@@ -1,0 +1,79 @@
+"""The rows of a memory list. After a small change only the changed rows are read again."""
+
+import threading
+from bisect import bisect_left, insort
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from spacekeeper.base.text.lines import counted
+from spacekeeper.records.memory.record import Memory
+from spacekeeper.records.memory.shelf import Shelf
+from spacekeeper.records.memory.table import MemoryRow
+from spacekeeper.ui.widgets import wording
+from spacekeeper.ui.widgets.rows import RowIndex
+
+_MOST_RESULTS = 500
+_MOST_PATCHED = 200
+
+
+class Listing(NamedTuple):
+    query: str
+    rows: list[MemoryRow]
+    lookup: RowIndex
+
+
+class Listings:
+    def __init__(self, shelf: Shelf, *, archived: bool) -> None:
+        self._shelf = shelf
+        self._archived = archived
+        self._everything: list[MemoryRow] | None = None
+        self._changed: list[Collection[str]] = []
+        self._reading = threading.Lock()
+
+    def note(self, paths: Collection[str]) -> None:
+        self._changed.append(paths)
+
+    def read(self, query: str, similar: Sequence[str] = (), note: str = "") -> Listing:
+        """Off the window's thread. With a `note`, meaning was not searched, or not all of it."""
+        if query:
+            rows = self._shelf.rows(query, archived=self._archived, limit=_MOST_RESULTS)
+            found = counted(len(rows), "match", "matches")
+            found = f"Best {found}" if len(rows) == _MOST_RESULTS else found
+            groups = {0: found + ", by words only" * bool(note), len(rows): "Close in meaning"}
+            shown = {row.id for row in rows}
+            close = (self._shelf.find(key) for key in similar if key not in shown)
+            rows += [_row_of(memory) for memory in close if memory and not memory.archived]
+        else:
+            rows = self._all_rows()
+            pinned = bisect_left(rows, True, key=lambda row: not row.pinned)
+            groups = {} if self._archived else {0: "Pinned", pinned: "Recent"}
+        groups = {start: name for start, name in groups.items() if start < len(rows)}
+        return Listing(query, rows, RowIndex.of([row.id for row in rows], groups))
+
+    def _all_rows(self) -> list[MemoryRow]:
+        with self._reading:
+            old, self._everything = self._everything, None
+            paths = {path for _ in range(len(self._changed)) for path in self._changed.pop(0)}
+            rows = None if old is None or len(paths) > _MOST_PATCHED else self._patched(old, paths)
+            # A rebuilt cache, say, changes rows without naming them.
+            if rows is None or len(rows) != self._shelf.count(archived=self._archived):
+                rows = self._shelf.rows(archived=self._archived)
+            self._everything = rows
+            return rows
+
+    def _patched(self, old: list[MemoryRow], paths: set[str]) -> list[MemoryRow]:
+        found = (self._shelf.find(path) for path in paths if path.startswith("memory/"))
+        fresh = {memory.id: memory for memory in found if memory}
+        rows = [row for row in old if row.path not in paths and row.id not in fresh]
+        for memory in fresh.values():
+            if memory.archived == self._archived:
+                insort(rows, _row_of(memory), key=_place)
+        return rows
+
+
+def _place(row: MemoryRow) -> tuple[bool, float, str]:
+    return not row.pinned, -(wording.seconds(row.updated) or 0), row.path
+
+
+def _row_of(memory: Memory) -> MemoryRow:
+    return MemoryRow._make(getattr(memory, name) for name in MemoryRow._fields)

@@ -1,0 +1,220 @@
+"""The Memory page: Memories, Archived, the Brief, and Settings."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from spacekeeper.records.memory.record import Memory
+from spacekeeper.ui.pages.memory.bars import EDIT, HISTORY, PREVIEW
+from spacekeeper.ui.pages.memory.brief_view import BriefView
+from spacekeeper.ui.pages.memory.browser import Browser
+from spacekeeper.ui.pages.memory.editor import MemoryEditor
+from spacekeeper.ui.pages.memory.import_offer import ImportOffer
+from spacekeeper.ui.pages.memory.tidy import Tidier
+from spacekeeper.ui.parts.settings.view import SettingsView
+from spacekeeper.ui.session.page import Page
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.buttons import Button, IconButton
+from spacekeeper.ui.widgets.commands import Command, bind
+from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.lazy import Lazy
+from spacekeeper.ui.widgets.navigation import PageHeader
+from spacekeeper.ui.widgets.notices import inset
+
+TABS = ("Memories", "Archived", "Brief", "Settings")
+
+
+class MemoryPage(Page):
+    title = "Memory"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.header = PageHeader(self.title, TABS)
+        new = Button("New memory", "primary", icon="plus", keys="Ctrl+N")
+        new.clicked.connect(self._new)
+        bring = Button("Import…")
+        self._offer = ImportOffer(session)
+        for button in (bring, self._offer.review):
+            button.clicked.connect(lambda: self._import())
+        self.tidier, tidy = Tidier(session, self), IconButton("sparkles", "Tidy")
+        tidy.clicked.connect(self.tidier.start)
+        self.header.add_action(tidy)
+        self.header.add_action(bring)
+        self.header.add_action(new)
+        self._tabs = QStackedWidget()
+        column(self.header, inset(self._offer), (self._tabs, 1), on=self)
+        self._views: tuple[Lazy[Any], ...] = (
+            Lazy(partial(Browser, session, archived=False), self._tabs),
+            Lazy(partial(Browser, session, archived=True), self._tabs),
+            Lazy(partial(BriefView, session), self._tabs),
+            Lazy(partial(SettingsView, session), self._tabs),
+        )
+        self.header.changed.connect(self._show_tab)
+        self._show_tab(0)
+        bind(self, self._own_commands())
+        session.status_changed.connect(self._show_counts)
+        self._show_counts()
+
+    @property
+    def memories(self) -> Browser:
+        return cast(Browser, self._views[0]())
+
+    @property
+    def brief(self) -> BriefView:
+        return cast(BriefView, self._views[2]())
+
+    @property
+    def settings(self) -> SettingsView:
+        return cast(SettingsView, self._views[3]())
+
+    def commands(self) -> list[Command]:
+        browser = self._browser()
+        return self._own_commands() + (browser.list_commands if browser else [])
+
+    def panes(self) -> list[QWidget]:
+        if browser := self._browser():
+            editor = browser.open.current
+            return [browser.list, *([editor.text] if editor else [])]
+        return [self._tabs.currentWidget() or self]
+
+    def reveal(self, key: str) -> None:
+        """`key` is a tab's name, or a memory's id or path."""
+        if key in TABS:
+            self.header.set_current(TABS.index(key))
+        else:
+            find = partial(self.session.space.memory.find, key)
+            self.session.tasks.run("read", self, find, partial(self._show_memory, key))
+
+    def later_parts(self) -> list[Callable[[], object]]:
+        return [
+            *self._views[1:],
+            lambda: self.settings.model,
+            lambda: self.settings.secrets,
+            lambda: self.settings.searching,
+        ]
+
+    def left_open(self) -> list[str]:
+        return [*self.memories.open.ids(), TABS[self.header.current()]]
+
+    def reopen(self, keys: Sequence[str]) -> None:
+        for position, memory_id in enumerate(keys[:-1], 2):
+            self.memories.open.browse(memory_id)
+            if position < len(keys):
+                self.memories.open.keep_open()
+        super().reopen(keys[-1:])
+
+    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
+        from spacekeeper.adapters.importers.markdown_files import LISTS
+
+        if ours := [path for path in paths if path.name.lower() in (*LISTS, "memory.jsonl")]:
+            self._import(ours)
+        return [path for path in paths if path not in ours]
+
+    def unsaved(self) -> list[str]:
+        return [e.name for browser in self._browsers().values() for e in browser.open.unsaved()]
+
+    def save_all(self, then: Callable[[], object]) -> None:
+        for position, browser in self._browsers().items():
+            if browser.open.unsaved():
+                self.header.set_current(position)
+                browser.open.save_all(partial(self.save_all, then))
+                return
+        then()
+
+    def stop(self) -> None:
+        self.tidier.stop()
+        if self._views[3].built:
+            self.settings.stop()
+
+    def _show_tab(self, position: int) -> None:
+        had_focus = self._tabs.isAncestorOf(self.focusWidget() or self)
+        self._tabs.setCurrentWidget(self._views[position]())
+        if had_focus:
+            self.panes()[0].setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def _browsers(self) -> dict[int, Browser]:
+        return {position: view.built for position, view in enumerate(self._views[:2]) if view.built}
+
+    def _own_commands(self) -> list[Command]:
+        return [
+            Command("New memory", self._new, "Ctrl+N"),
+            Command("Tidy the memories", self.tidier.start),
+            Command("Import memories…", self._import),
+            Command("Search memories", self._search, "/"),
+            Command("Find", self._find, "Ctrl+F"),
+            Command("Save", self._in_editor(MemoryEditor.save), "Ctrl+S"),
+            Command("Edit or preview", self._in_editor(_toggle_preview), "Ctrl+E"),
+            Command("Show history", self._in_editor(_show_history), "Ctrl+Shift+H"),
+            Command("Close this memory", self._close_editor, "Ctrl+W"),
+            Command("Back to the list", self._focus_list, "Esc"),
+        ]
+
+    def _browser(self) -> Browser | None:
+        shown = self._tabs.currentWidget()
+        return shown if isinstance(shown, Browser) else None
+
+    def _in_editor(self, act: Callable[[MemoryEditor], object]) -> Callable[[], None]:
+        def run() -> None:
+            if (browser := self._browser()) and browser.open.current:
+                act(browser.open.current)
+
+        return run
+
+    def _new(self) -> None:
+        self.header.set_current(0)
+        self.memories.new()
+
+    def _import(self, paths: Sequence[Path] = ()) -> None:
+        from spacekeeper.ui.pages.memory.import_dialog import ImportDialog
+
+        dialog = ImportDialog(self, self.session, paths)
+        dialog.accepted.connect(self._offer.hide)
+        dialog.open()
+
+    def _search(self) -> None:
+        if self._browser() is None:
+            self.header.set_current(0)
+        search = (self._browser() or self.memories).search
+        search.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        search.selectAll()
+
+    def _find(self) -> None:
+        editor = browser.open.current if (browser := self._browser()) else None
+        if editor and editor.text.hasFocus():
+            editor.find_bar().open()
+        else:
+            self._search()
+
+    def _close_editor(self) -> None:
+        if browser := self._browser():
+            browser.open.close_current()
+
+    def _focus_list(self) -> None:
+        if browser := self._browser():
+            browser.list.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _show_memory(self, key: str, memory: Memory | None) -> None:
+        if memory is None:
+            self.session.said.emit(f"{key} is not a memory", None)
+            return
+        self.header.set_current(int(memory.archived))
+        self._browsers()[memory.archived].reveal(memory.id)
+
+    def _show_counts(self) -> None:
+        self.header.set_count(0, self.session.status.memories)
+        self.header.set_count(1, self.session.status.archived)
+
+
+def _toggle_preview(editor: MemoryEditor) -> None:
+    was_editing = editor.bar.mode.current() == EDIT
+    editor.bar.mode.set_current(PREVIEW if was_editing else EDIT)
+    (editor.preview() if was_editing else editor.text).setFocus(Qt.FocusReason.OtherFocusReason)
+
+
+def _show_history(editor: MemoryEditor) -> None:
+    editor.bar.mode.set_current(HISTORY)
+    editor.history().list.setFocus(Qt.FocusReason.OtherFocusReason)

@@ -1,0 +1,56 @@
+"""Which messages are shown as cards, by the kind of thing that they are `about`."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from spacekeeper.records.team.offers import HEADLINES
+from spacekeeper.records.threads.record import Message
+from spacekeeper.space import Space
+from spacekeeper.ui.pages.room.board.task_card import TaskCard
+from spacekeeper.ui.pages.room.card import Make, proposal_card
+from spacekeeper.ui.pages.room.team.outsider import Outsider, is_outsider
+from spacekeeper.ui.parts.review.offer_review import ANSWERS
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.session.status import Status
+
+
+def _task_card(session: Session, message: Message) -> QWidget:
+    """A reminder names the task's proposal, and any other message the task itself."""
+    tasks = (p.summary.subject for p in session.status.proposals if p.id == message.about)
+    return TaskCard(session, message._replace(about=next(tasks, message.about)))
+
+
+# Where `about` is the id of a waiting proposal, the key is that proposal's kind, and once it is
+# decided the message is plain again. Otherwise the key is the word that `about` starts with, as
+# "task" for "task-…" or "task:…"; such a card stays, and follows `session.changed` by itself.
+CARDS: Mapping[str, Make] = {
+    "action": proposal_card("hand", "Held action", "Approve and release", "Refuse", as_code=True),
+    "task": _task_card,
+    **{
+        kind: proposal_card("users", HEADLINES[kind], yes, no)
+        for kind, (_, yes, no) in ANSWERS.items()
+    },
+}
+_ANY_PROPOSAL = proposal_card("inbox", "Waits for your review")
+
+
+class Barrier(NamedTuple):
+    """A view that stands in place of the threads while it `applies`, asked after every change."""
+
+    applies: Callable[[Space], bool]  # Called off the window's thread.
+    make: Callable[[Session], QWidget]
+
+
+# The first that applies is shown.
+BARRIERS = (Barrier(is_outsider, Outsider),)
+
+
+def card_for(message: Message, status: Status) -> Make | None:
+    if message.job or not message.about:
+        return None
+    if proposal := next((p for p in status.proposals if p.id == message.about), None):
+        return CARDS.get(proposal.kind, _ANY_PROPOSAL)
+    return CARDS.get(re.split(r"[-:/]", message.about)[0])

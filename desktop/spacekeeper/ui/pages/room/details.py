@@ -1,0 +1,219 @@
+"""A thread's goal, checklist, notes, participants and folders."""
+
+import posixpath
+from collections.abc import Callable, Collection
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from spacekeeper.base.text.names import slug
+from spacekeeper.context.files.unsaved import UnsavedText
+from spacekeeper.records.threads.checklist import Item
+from spacekeeper.records.threads.record import NOTES, Thread
+from spacekeeper.space import Space
+from spacekeeper.store.core.change import Outcome
+from spacekeeper.ui.editing.field_draft import DraftCollision, FieldDraft
+from spacekeeper.ui.editing.short_dialogs import ChangeDialog
+from spacekeeper.ui.pages.room.checklist import Checklist
+from spacekeeper.ui.pages.room.new_thread import choose_project
+from spacekeeper.ui.parts.links import open_file
+from spacekeeper.ui.session.drafts import THREAD
+from spacekeeper.ui.session.page import View
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.buttons import Button, LinkButton
+from spacekeeper.ui.widgets.commands import Command
+from spacekeeper.ui.widgets.containers import ScrollColumn
+from spacekeeper.ui.widgets.fields import titled
+from spacekeeper.ui.widgets.invisible import reveal
+from spacekeeper.ui.widgets.labels import ElidedLabel, label
+from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.plain_text import GrowingText
+
+_MOST_NOTES = 40
+
+
+class _Facts(NamedTuple):
+    thread: Thread
+    goal: str
+    items: list[Item]
+    notes: list[str]
+    agents: list[str]
+    project: str
+    folder: Path | None
+
+
+class Details(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._id = ""
+        self._facts: _Facts | None = None
+        self._reads = session.latest(self)
+        self.goal, self._save = GrowingText("Goal", "body", 2, 12), Button("Save the goal")
+        self.goal.setPlaceholderText("What the whole thread is for. Every job is told.")
+        self._typed = FieldDraft(session.drafts, self.goal)
+        collision = DraftCollision(session, [self._typed], self._save_shown)
+        self.checklist = Checklist(session)
+        self._notes, self._participants = QWidget(), QWidget()
+        self._lists = [QVBoxLayout(holder) for holder in (self._notes, self._participants)]
+        for layout in self._lists:
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(2)
+        self._project = ElidedLabel("", "description")
+        note, choose = LinkButton("New note…"), LinkButton("Choose a folder…")
+        self._forget, self._rendered = (
+            LinkButton("Use none"),
+            LinkButton("Open the rendered folder"),
+        )
+        scroller = ScrollColumn(width=720, spacing=20, margins=(20, 20))
+        for part in (
+            titled("Goal", collision, self.goal, self._save),
+            titled("Checklist", self.checklist),
+            titled("Notes", self._notes, note),
+            titled("Participants", self._participants),
+            titled(
+                "Project folder", self._project, row(choose, self._forget, self._rendered, None)
+            ),
+        ):
+            scroller.body.addWidget(part)
+        column(scroller, on=self)
+        self._save.hide()
+        self._save.clicked.connect(self._save_shown)
+        self._typed.changed.connect(self._show_button)
+        note.clicked.connect(self._new_note)
+        choose.clicked.connect(self._choose_project)
+        self._forget.clicked.connect(lambda: self._set_project(""))
+        self._rendered.clicked.connect(self._open_rendered)
+        session.changed.connect(self.invalidate)
+
+    def commands(self) -> list[Command]:
+        return [
+            Command("Add to the checklist", self.checklist.new.setFocus),
+            Command("New note…", self._new_note),
+            Command("Choose a project folder…", self._choose_project),
+            Command("Open the rendered folder", self._open_rendered),
+        ]
+
+    def show_thread(self, thread: Thread) -> None:
+        if thread.id != self._id:
+            self._id = thread.id
+            self.setEnabled(False)
+            self.invalidate()
+
+    def unsaved(self, threads: Collection[str]) -> list[str]:
+        return [draft.title for draft in self._edited_goals(threads)]
+
+    def save_all(self, threads: Collection[str], then: Callable[[], object]) -> None:
+        if drafts := self._edited_goals(threads):
+            self._save_goal(drafts[0], partial(self.save_all, threads, then))
+        else:
+            then()
+
+    def reload(self) -> None:
+        self._reads.run(partial(_facts, self.session.space, self._id), self._show)
+
+    def _show(self, facts: _Facts | None) -> None:
+        self.setEnabled(facts is not None)
+        if facts is None:
+            return
+        old, self._facts = self._facts, facts
+        thread = facts.thread
+        self._typed.show_for(THREAD + thread.id, f"the goal of “{thread.title}”", facts.goal)
+        self.checklist.show_items(thread, facts.items)
+        if not old or old.notes != facts.notes:
+            replace_contents(self._lists[0], [self._note(p) for p in facts.notes[:_MOST_NOTES]])
+        if not old or (old.thread, old.agents) != (facts.thread, facts.agents):
+            replace_contents(self._lists[1], self._everyone(facts))
+        self._project.setText(facts.project or "None: jobs work in their copy of the space.")
+        self._forget.setVisible(bool(facts.project))
+        self._rendered.setVisible(facts.folder is not None)
+
+    def _edited_goals(self, threads: Collection[str]) -> list[UnsavedText]:
+        found = (self.session.drafts.get(THREAD + key, self._typed.name) for key in threads)
+        return list(filter(None, found))
+
+    def _save_shown(self) -> None:
+        if draft := self._typed.draft:
+            self._save_goal(draft, lambda: None)
+
+    def _save_goal(self, draft: UnsavedText, then: Callable[[], object]) -> None:
+        def go_on(_outcome: Outcome) -> None:
+            self.session.drafts.note_saved(draft)
+            then()
+
+        thread, threads = draft.place.removeprefix(THREAD), self.session.space.threads
+        self.session.change(partial(threads.set_goal, thread, draft.text, base=draft.base), go_on)
+
+    def _show_button(self) -> None:
+        self._save.setVisible(self._typed.draft is not None and not self._typed.is_overtaken())
+
+    def _note(self, path: str) -> QWidget:
+        link = LinkButton(reveal(path.split("/", 3)[3]), "body")
+        link.clicked.connect(lambda: open_file(self.session, path))
+        return link
+
+    def _everyone(self, facts: _Facts) -> list[QWidget]:
+        people = [p.partition(":")[2] for p in facts.thread.participants if p.startswith("person:")]
+        parts: list[QWidget] = [label(", ".join(people), "description", wrap=True)]
+        for name in facts.agents:
+            parts.append(row(box := QCheckBox(name), None))
+            box.setChecked(name in facts.thread.agents)
+            box.clicked.connect(partial(self._take_part, facts.thread.id, name, box))
+        return parts
+
+    def _take_part(self, thread: str, name: str, box: QCheckBox, _checked: bool = False) -> None:
+        space, is_in = self.session.space, box.isChecked()
+
+        def change() -> Outcome:
+            others = {profile.name for profile in space.profiles.list()} - {name}
+            kept = [agent for agent in space.threads.get(thread).agents if agent in others]
+            return space.threads.set_agents(thread, [*kept, *[name] * is_in])
+
+        self.session.change(change)
+
+    def _new_note(self) -> None:
+        space, thread = self.session.space, self._id
+        made: list[str] = []
+
+        def add(title: str) -> Outcome:
+            name = slug(posixpath.splitext(title)[0] if title.endswith(".md") else title, "note")
+            made.append(f"{space.threads.get(thread).path}/{NOTES}/{name}.md")
+            return space.documents.write(made[-1], f"# {title}\n\n", base="")
+
+        def show(_title: str) -> None:
+            open_file(self.session, made[-1])
+
+        ChangeDialog(
+            self.window(), self.session, "New note", {"Name": ""}, "Create", add, show
+        ).open()
+
+    def _choose_project(self) -> None:
+        if folder := choose_project(self):
+            self._set_project(folder)
+
+    def _set_project(self, folder: str) -> None:
+        work = partial(self.session.space.runner.set_project, self._id, folder)
+        self.session.write(self, work, lambda _result: self.invalidate())
+
+    def _open_rendered(self) -> None:
+        def show(facts: _Facts | None) -> None:
+            if facts and facts.folder:
+                QDesktopServices.openUrl(QUrl.fromLocalFile(facts.folder))
+            else:
+                self.session.said.emit("It is made when the thread’s next job starts", None)
+
+        self.session.tasks.run("read", self, partial(_facts, self.session.space, self._id), show)
+
+
+def _facts(space: Space, key: str) -> _Facts | None:
+    threads, runner = space.threads, space.runner
+    if (thread := threads.find(key)) is None:
+        return None
+    written = (threads.goal(key), threads.checklist(key), threads.notes(key))
+    agents, folder = [profile.name for profile in space.profiles.list()], runner.folder(key)
+    return _Facts(
+        thread, *written, agents, runner.project(key), folder if folder.is_dir() else None
+    )

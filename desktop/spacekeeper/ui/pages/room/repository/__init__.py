@@ -1,0 +1,1 @@
+"""The space's files."""

@@ -1,0 +1,96 @@
+"""The decision log, and what waits for a decision."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spacekeeper.records.team import decision_log
+from spacekeeper.records.team.decision_log import Decision
+from spacekeeper.records.team.pending import Item
+from spacekeeper.ui.editing.form_dialog import ask_for_text
+from spacekeeper.ui.parts.record_detail import Detail
+from spacekeeper.ui.parts.records import Deed, Emptiness, RecordsPage
+from spacekeeper.ui.widgets import wording
+from spacekeeper.ui.widgets.commands import Command
+from spacekeeper.ui.widgets.rows import Row
+
+_ICONS = {"promotion": "brain", "revert": "circle-slash", "correction": "undo-2"}
+
+
+class Logged(NamedTuple):
+    decision: Decision
+    is_taken_back: bool
+
+
+class DecisionLogPage(RecordsPage[Logged]):
+    title, icon = "Decisions", "list-checks"
+    watched = (decision_log.PATH,)
+
+    def read(self, tab: int) -> Sequence[Logged]:
+        decisions = self.session.space.decisions
+        taken_back = decisions.taken_back()
+        return [Logged(item, item.id in taken_back) for item in reversed(decisions.list())]
+
+    def row(self, record: Logged) -> Row:
+        item = record.decision
+        said = f"Decided by {self._who(item.actor)}" if item.actor else ""
+        icon, warn = _ICONS.get(item.kind, "check"), "Taken back" * record.is_taken_back
+        return Row(str(item.line), item.text, said, icon, wording.seconds(item.time), warn=warn)
+
+    def detail(self, record: Logged) -> Detail:
+        item = record.decision
+        facts = [
+            ("Decided by", wording.sentence_case(self._who(item.actor))),
+            ("When", wording.moment(item.time)),
+            ("Proposed by", self._who(item.proposed_by)),
+            ("In its scope", item.scope),
+            ("Line", f"{decision_log.PATH}:{item.line}"),
+        ]
+        return Detail(item.kind.capitalize(), item.text, facts, is_struck=record.is_taken_back)
+
+    def emptiness(self, tab: int) -> Emptiness:
+        return Emptiness("Nothing is decided yet", "Agents search and cite what you record here.")
+
+    def additions(self) -> Sequence[Command]:
+        return [Command("Record a decision", self._record, "Ctrl+N")]
+
+    def _record(self) -> None:
+        record = self.session.space.decisions.record
+        dialog = ask_for_text(self, self.session, "Record a decision", "Record", record)
+        dialog.on_saved = lambda _outcome: self.list.set_current_key(None)
+
+    def _who(self, actor: str) -> str:
+        return wording.who(actor, self.session.space.actor)
+
+
+class PendingPage(RecordsPage[Item]):
+    title, icon = "Pending", "clock"
+
+    def read(self, tab: int) -> Sequence[Item]:
+        return self.session.space.pending.list()
+
+    def row(self, record: Item) -> Row:
+        time, warn = wording.seconds(record.time), "Waiting for over 48 hours" * record.is_overdue
+        return Row(record.id, record.title, record.headline, self.icon, time, "Oldest first", warn)
+
+    def detail(self, record: Item) -> Detail:
+        facts = [
+            ("From", wording.sentence_case(wording.who(record.actor, self.session.space.actor))),
+            ("Since", wording.moment(record.time)),
+            ("Thread", record.thread),
+            ("Raised", "In its thread, after 48 hours" * record.is_raised),
+        ]
+        return Detail(record.headline, record.title, facts)
+
+    def emptiness(self, tab: int) -> Emptiness:
+        return Emptiness("Nothing waits", "Held actions, proposals and confirmations gather here.")
+
+    def deeds(self) -> Sequence[Deed[Item]]:
+        go = self.session.page_wanted.emit
+        return [
+            Deed("Decide in the Inbox", lambda item: go("Room", f"Inbox:{item.id}"), "O"),
+            Deed("Open its thread", lambda i: go("Room", f"threads/{i.thread}"), "T", _has_thread),
+        ]
+
+
+def _has_thread(item: Item) -> bool:
+    return bool(item.thread)

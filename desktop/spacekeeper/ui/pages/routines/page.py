@@ -1,0 +1,168 @@
+"""The Routines page, which also starts those that are due while the window is open."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QTimer
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.records.knowledge.routine import Routine
+from spacekeeper.records.roster.profile import Profile
+from spacekeeper.records.threads.record import Thread
+from spacekeeper.services.runner.live_job import Watch
+from spacekeeper.services.runner.routines import Standing
+from spacekeeper.store.core.change import Outcome
+from spacekeeper.ui.pages.routines.dialog import RoutineDialog
+from spacekeeper.ui.parts.record_detail import Detail
+from spacekeeper.ui.parts.records import Deed, Emptiness, RecordsPage
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets import wording
+from spacekeeper.ui.widgets.commands import Command
+from spacekeeper.ui.widgets.dialogs import Dialog
+from spacekeeper.ui.widgets.plain_text import PlainText
+from spacekeeper.ui.widgets.rows import Row
+
+_LOOK_EVERY = 20_000
+_PATIENCE = 60
+_CHECK_IN = "Built in. It reports what has changed in the record since the last check-in."
+
+
+class RoutinesPage(RecordsPage[Standing]):
+    title, icon = "Routines", "calendar-clock"
+    watched = ("routines", "threads", "agents")
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._clock = QTimer(self, interval=_LOOK_EVERY)
+        self._clock.timeout.connect(self.start_due)
+        if session.space.actor.is_person:
+            self._clock.start()
+        session.running.changed.connect(self.invalidate)
+        session.running.refused.connect(self._take_refusal)
+
+    def read(self, tab: int) -> Sequence[Standing]:
+        return self.session.space.routines.list()
+
+    def row(self, record: Standing) -> Row:
+        routine, last = record.routine, record.last_run
+        icon = "circle-play" if self._is_running(record) else self.icon
+        warn = "Its last run failed" if last and last.ending == "failed" else ""
+        return Row(
+            routine.name,
+            routine.name,
+            record.in_words if routine.is_active else "Paused",
+            icon if routine.is_active else "circle-pause",
+            last and wording.seconds(last.time),
+            warn=record.obstacle.message if record.obstacle else warn,
+        )
+
+    def detail(self, record: Standing) -> Detail:
+        routine, last, upcoming = record.routine, record.last_run, record.next_run
+        ran = f"{wording.moment(last.time)}, {last.ending or 'done'}" if last else "Never"
+        events = "Its runs are recorded as events" if routine.records_events else "No events"
+        facts = [
+            ("Schedule", record.in_words),
+            ("Next run", wording.moment(upcoming.isoformat()) if upcoming else "None here"),
+            ("Last run", ran),
+            ("Agent", _CHECK_IN if routine.is_built_in else routine.agent),
+            ("Teamwork", f"{routine.teamwork.capitalize()}: {events.lower()}"),
+            ("Owner", "Not this machine" * (not record.is_ours and bool(routine.schedule))),
+        ]
+        state = "Running" if self._is_running(record) else "Active"
+        warning = record.obstacle.message if record.obstacle else ""
+        badge = state if routine.is_active else "Paused"
+        return Detail(badge, routine.name, facts, routine.prompt, warning)
+
+    def emptiness(self, tab: int) -> Emptiness:
+        return Emptiness("Routines", "A routine is a prompt that an agent runs on a schedule.")
+
+    def additions(self) -> Sequence[Command]:
+        return [Command("New routine…", self._write, "Ctrl+N")]
+
+    def deeds(self) -> Sequence[Deed[Standing]]:
+        routines = self.session.space.routines
+        return [
+            Deed("Trust it…", self._ask_to_trust, "T", _is_untrusted),
+            Deed("Run now", self._run, "R", lambda s: not (s.obstacle or self._is_running(s))),
+            Deed("Pause", self._doing(routines.pause), "P", _can_pause),
+            Deed("Resume", self._doing(partial(routines.pause, is_paused=False)), "U", _is_paused),
+            Deed("Edit…", lambda standing: self._write(standing.routine), "E"),
+            Deed("Open its thread", self._open_thread, "O", lambda standing: standing.thread),
+            Deed("Run it on this machine", self._doing(routines.claim), "M", _is_elsewhere),
+            Deed("Remove", self._doing(routines.remove), "Del", lambda s: s.routine.path),
+        ]
+
+    def stop(self) -> None:
+        self._clock.stop()
+
+    def start_due(self) -> None:
+        def start(due: list[Standing]) -> None:
+            for standing in due:
+                self._run(standing, only_if_due=True)
+
+        space = self.session.space
+        self.session.write(self, lambda: space.runner.routines.due(), start, self._give_up)
+
+    def _give_up(self, error: SpaceError) -> None:
+        self.notice.show_message(f"No routine can start. {error.message}", "error")
+
+    def _doing(self, work: Callable[[str], Outcome]) -> Callable[[Standing], object]:
+        return lambda standing: self.session.change(partial(work, standing.routine.name))
+
+    def _is_running(self, standing: Standing) -> bool:
+        return bool(standing.thread and self.session.running.is_busy(standing.thread.id))
+
+    def _run(self, standing: Standing, only_if_due: bool = False) -> None:
+        space, name, running = self.session.space, standing.routine.name, self.session.running
+
+        def run(watch: Watch) -> object:
+            # Nobody may be there to approve, and a held action waits in the Inbox either way.
+            watch = replace(watch, patience=_PATIENCE) if only_if_due else watch
+            return space.runner.routines.run(name, only_if_due=only_if_due, watch=watch)
+
+        def start(thread: Thread) -> None:
+            if not running.is_busy(thread.id):
+                running.start(thread.id, run)
+
+        self.session.write(self, lambda: space.runner.routines.thread(name), start)
+
+    def _take_refusal(self, _thread: str, error: SpaceError) -> None:
+        if self.isVisible():
+            self.notice.show_message(error.message, "error")
+
+    def _write(self, old: Routine | None = None) -> None:
+        def ask(profiles: list[Profile]) -> None:
+            dialog = RoutineDialog(self, self.session, [p.name for p in profiles], old)
+            dialog.on_saved = lambda outcome: self.reveal(outcome.id)
+            dialog.open()
+
+        self.session.tasks.run("read", self, self.session.space.profiles.list, ask)
+
+    def _ask_to_trust(self, standing: Standing) -> None:
+        routine, session = standing.routine, self.session
+        trust = partial(session.space.routines.trust, routine.name, seen=routine.fingerprint)
+        said = f"{standing.in_words}, {routine.agent or 'its agent'} would be asked this:"
+        choice = ("Trust it", lambda: session.write(self, trust, lambda _: self.invalidate()))
+        prompt = PlainText("Prompt", routine.prompt)
+        Dialog(self, f"Trust {routine.name}?", [said, prompt], [choice], width=560).open()
+
+    def _open_thread(self, standing: Standing) -> None:
+        if standing.thread:
+            self.session.page_wanted.emit("Room", standing.thread.path)
+
+
+def _is_untrusted(standing: Standing) -> bool:
+    return bool(standing.obstacle and standing.obstacle.code == "untrusted_routine")
+
+
+def _can_pause(standing: Standing) -> bool:
+    return standing.routine.is_active and bool(standing.routine.schedule)
+
+
+def _is_paused(standing: Standing) -> bool:
+    return not standing.routine.is_active
+
+
+def _is_elsewhere(standing: Standing) -> bool:
+    return not standing.is_ours and bool(standing.routine.path)

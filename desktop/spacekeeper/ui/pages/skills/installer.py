@@ -1,0 +1,173 @@
+"""Installing and updating, one at a time, with progress and Cancel."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.records.skills.installer import Installed, OnClash
+from spacekeeper.records.skills.survey import Found, Survey
+from spacekeeper.store.core.change import Outcome
+from spacekeeper.ui.pages.skills import install_dialogs
+from spacekeeper.ui.pages.skills.report import Report, summary
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.labels import ElidedLabel
+from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.notices import BannerKind, inset
+
+Result = TypeVar("Result")
+
+
+class Installer(QWidget):
+    installed = Signal(str)  # The first of those that came.
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._waiting: deque[Callable[[], object]] = deque()
+        self._is_busy = False
+        self._cancelled = threading.Event()
+        self._offered: Survey | None = None  # While a dialog asks about it.
+        self._progress = (0, 0, "")
+        self.report, self._doing, self._bar = Report(), ElidedLabel("", "strong"), QProgressBar()
+        self._bar.setFixedWidth(px(220))
+        self._bar.setAccessibleName("Progress")
+        self._cancel = Button("Cancel")
+        self._cancel.clicked.connect(self._cancelled.set)
+        self._strip = row(
+            (self._doing, 1), self._bar, self._cancel, margins=(20, 10, 20, 10), gap=12
+        )
+        self._strip.hide()
+        column(self._strip, inset(self.report), on=self)
+        self._ticker = QTimer(self, interval=100)
+        self._ticker.timeout.connect(self._show_progress)
+
+    def ask(self, address: str = "") -> None:
+        install_dialogs.ask_for_source(self, self.look_at, self._look_in_agents, address)
+
+    def look_at(self, sources: Sequence[str]) -> None:
+        survey = partial(self._session.space.skills.survey, sources, cancel=self._is_cancelled)
+        self._queue("Looking for skills…", survey, self._offer)
+
+    def update_skill(self, name: str) -> None:
+        update = partial(self._session.space.skills.update, name, cancel=self._is_cancelled)
+        self._queue(f"Updating {name}…", update, partial(self._report_update, name))
+
+    def stop(self) -> None:
+        if self._offered:
+            self._offered.close()
+
+    def _look_in_agents(self) -> None:
+        look = self._session.space.skills.skills_in_agent_folders
+        self._queue("Looking for skills…", look, partial(self._offer, always_ask=True))
+
+    def _is_cancelled(self) -> bool:
+        return self._cancelled.is_set() or self._session.closing.is_set()
+
+    def _queue(
+        self, doing: str, work: Callable[[], Result], done: Callable[[Result], object]
+    ) -> None:
+        self._waiting.append(partial(self._run, doing, work, done))
+        if not self._is_busy:
+            self.report.hide()
+            self._next()
+
+    def _next(self) -> None:
+        self._ticker.stop()
+        self._strip.hide()
+        self._is_busy = bool(self._waiting)
+        if self._waiting:
+            self._waiting.popleft()()
+
+    def _run(
+        self, doing: str, work: Callable[[], Result], done: Callable[[Result], object]
+    ) -> None:
+        self._cancelled.clear()
+        self._progress = (0, 0, doing)
+        self._show_progress()
+        self._strip.show()
+        self._ticker.start()
+        self._session.tasks.run("slow", self, work, done, self._fail)
+
+    def _show_progress(self) -> None:
+        done, total, doing = self._progress
+        self._doing.setText("Cancelling…" if self._cancelled.is_set() else doing)
+        self._bar.setRange(0, total)
+        self._bar.setValue(done)
+
+    def _note_progress(self, done: int, total: int, name: str) -> None:
+        self._progress = (done, total, f"Installing {name} ({done + 1:,} of {total:,})…")
+        if not name:
+            self._progress = (0, 0, "Finishing…")
+
+    def _offer(self, survey: Survey, *, always_ask: bool = False) -> None:
+        found = survey.found
+        self._offered = survey
+        if self._cancelled.is_set():
+            self._decline(survey)
+        elif not found and not survey.refused:
+            self.report.show_lines("There are no skills in your agents’ folders", [], "info")
+            self._decline(survey)
+        elif not found or (len(found) == 1 and not found[0].clash and not always_ask):
+            self._install(survey, found, "skip")
+        else:
+            self._strip.hide()
+            install = partial(self._install, survey)
+            if len(found) == 1 and not always_ask:
+                dialog = install_dialogs.ask_about_clash(self, found[0], install)
+            else:
+                dialog = install_dialogs.ask_which(self, found, install)
+            dialog.rejected.connect(partial(self._decline, survey))
+            dialog.open()
+
+    def _decline(self, survey: Survey) -> None:
+        self._offered = None
+        self._session.tasks.run("slow", self, survey.close)
+        self.report.show_install(Installed(refused=survey.refused))
+        self._next()
+
+    def _install(self, survey: Survey, chosen: Sequence[Found], on_clash: OnClash) -> None:
+        skills, progress, cancel = (
+            self._session.space.skills,
+            self._note_progress,
+            self._is_cancelled,
+        )
+
+        def install() -> Installed:
+            with survey:
+                result = skills.install(chosen, on_clash=on_clash, progress=progress, cancel=cancel)
+            result.refused += survey.refused
+            return result
+
+        self._offered = None
+        self._run("Installing…", install, self._report_install)
+
+    def _report_install(self, result: Installed) -> None:
+        if result.revision or not result.refused:
+            self._session.said.emit(summary(result), result.revision)
+        self.report.show_install(result)
+        if result.installed:
+            self.installed.emit(result.installed[0])
+        self._next()
+
+    def _report_update(self, name: str, outcome: Outcome) -> None:
+        said = f"Updated {name}" if outcome.revision else f"{name} is up to date"
+        self._session.said.emit(said, outcome.revision)
+        if outcome.revision:
+            kind: BannerKind = "warn" if outcome.warnings else "info"
+            self.report.show_lines(said, outcome.warnings, kind, name)
+        self._next()
+
+    def _fail(self, error: SpaceError) -> None:
+        if error.code == "cancelled":
+            self._session.said.emit("Cancelled", None)
+        else:
+            self.report.show_lines("That could not be done", error.message.splitlines(), "error")
+        self._next()

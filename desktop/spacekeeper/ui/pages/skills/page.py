@@ -1,0 +1,142 @@
+"""The Skills page: the cards, or one opened skill."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+
+from spacekeeper.ui.editing.conflicts import ask_to_save
+from spacekeeper.ui.pages.skills.actions import Actions
+from spacekeeper.ui.pages.skills.gallery import Gallery
+from spacekeeper.ui.pages.skills.installer import Installer
+from spacekeeper.ui.pages.skills.opened import OpenedSkill
+from spacekeeper.ui.session.page import Page
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.commands import Command, bind
+from spacekeeper.ui.widgets.lazy import Lazy
+
+_SKILL_SUFFIXES = (".zip", ".skill", ".md")
+
+
+class SkillsPage(Page):
+    title = "Skills"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.opened: OpenedSkill | None = None
+        self._actions, self._stack = Actions(session, self), QStackedWidget()
+        above, body = QVBoxLayout(), QVBoxLayout(self)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.setSpacing(0)
+        body.addLayout(above)
+        body.addWidget(self._stack, 1)
+        self.installer = Lazy(self._make_installer, above)
+        self.gallery = Gallery(session, self._actions)
+        self._stack.addWidget(self.gallery)
+
+        self._new = Command("New skill", self._actions.new, "Ctrl+N")
+        bind(self, [self._new])
+        self.gallery.opened.connect(self.open_skill)
+        self.gallery.strip.choose_requested.connect(self.ask_for_source)
+        self._actions.created.connect(self.open_skill)
+        self._actions.copied.connect(self._show_card)
+        self._actions.renamed.connect(self._follow_rename)
+        self._actions.update_wanted.connect(self._update)
+
+    def commands(self) -> list[Command]:
+        return [self._new, *(self.opened or self.gallery).commands()]
+
+    def anywhere_commands(self) -> list[Command]:
+        return [Command("Install skills…", self.ask_for_source, "Ctrl+I")]
+
+    def panes(self) -> list[QWidget]:
+        return (self.opened or self.gallery).panes()
+
+    def reveal(self, key: str) -> None:
+        """`key` is a skill's name, a path in it from the top of the space, or a git address."""
+        if "://" in key:
+            self.installer().ask(key)
+        else:
+            self.open_skill(key.removeprefix("skills/").partition("/")[0])
+
+    def left_open(self) -> list[str]:
+        return [self.opened.name] if self.opened else []
+
+    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
+        own = [path for path in paths if path.suffix.lower() in _SKILL_SUFFIXES or path.is_dir()]
+        if own:
+            self.session.page_wanted.emit(self.title, "")
+            self.installer().look_at([str(path) for path in own])
+        return [path for path in paths if path not in own]
+
+    def show_drag(self, is_over: bool) -> None:
+        self.gallery.strip.set_active(is_over)
+
+    def unsaved(self) -> list[str]:
+        return self.opened.unsaved() if self.opened else []
+
+    def save_all(self, then: Callable[[], object]) -> None:
+        if self.opened:
+            self.opened.save_all(then)
+        else:
+            then()
+
+    def stop(self) -> None:
+        if self.installer.built:
+            self.installer().stop()
+
+    def ask_for_source(self) -> None:
+        self.session.page_wanted.emit(self.title, "")
+        self.installer().ask()
+
+    def open_skill(self, name: str, tab: str = "") -> None:
+        if self.opened and self.opened.name == name:
+            self.opened.show_tab(tab or "Files")
+        else:
+            self._leave_for(partial(self._open, name, tab or "Files"))
+
+    def _open(self, name: str, tab: str) -> None:
+        self._close()
+        opened = self.opened = OpenedSkill(self.session, self._actions, name, tab)
+        opened.left.connect(self._go_back)
+        self._stack.addWidget(opened)
+        self._stack.setCurrentWidget(opened)
+
+    def _go_back(self) -> None:
+        self._leave_for(self._close)
+
+    def _close(self) -> None:
+        if opened := self.opened:
+            self.opened = None
+            opened.left.disconnect(self._go_back)
+            self._stack.removeWidget(opened)
+            opened.deleteLater()
+            if self.isVisible():
+                self.gallery.grid.setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def _leave_for(self, go: Callable[[], object]) -> None:
+        if titles := self.unsaved():
+            ask_to_save(self, titles, partial(self.save_all, go), go)
+        else:
+            go()
+
+    def _show_card(self, name: str) -> None:
+        if not self.unsaved() and not (self.opened and self.opened.name == name):
+            self._close()
+        self.gallery.reveal(name)
+
+    def _follow_rename(self, name: str, new_name: str) -> None:
+        self.gallery.reveal(new_name)
+        if self.opened and self.opened.name == name and not self.unsaved():
+            self.open_skill(new_name)
+
+    def _update(self, name: str) -> None:
+        self.installer().update_skill(name)
+
+    def _make_installer(self) -> Installer:
+        installer = Installer(self.session)
+        installer.installed.connect(self._show_card)
+        installer.report.review_wanted.connect(partial(self.open_skill, tab="Review"))
+        return installer

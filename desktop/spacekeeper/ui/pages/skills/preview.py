@@ -1,0 +1,107 @@
+"""A skill as it reads, with the links between its files working."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from spacekeeper.records.skills.format import fields_of
+from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.review.choices import text_or_none
+from spacekeeper.ui import theme
+from spacekeeper.ui.editing.files.folder import Folder
+from spacekeeper.ui.parts.links import follow
+from spacekeeper.ui.session.page import View
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.buttons import Button, IconButton
+from spacekeeper.ui.widgets.invisible import reveal
+from spacekeeper.ui.widgets.labels import ElidedLabel
+from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.markdown_html import render_markdown
+from spacekeeper.ui.widgets.markdown_view import MarkdownView
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith((".md", ".markdown"))
+
+
+class Preview(View):
+    file_wanted = Signal(str)
+
+    def __init__(
+        self, session: Session, folder: Folder, typed: Callable[[str], str | None]
+    ) -> None:
+        """`typed` gives a file's text where it is open, so that unsaved changes show."""
+        super().__init__(session)
+        self._folder, self._typed = folder, typed
+        self._trail = [SKILL_FILE]
+        self._html = ""
+        self._renders = session.latest(self)
+        self.view, self._path = MarkdownView(), ElidedLabel("", "path")
+        self._back, edit = IconButton("arrow-left", "Previous page"), Button("Edit", "quiet")
+        top = row(self._back, (self._path, 1), edit, margins=(0, 7, 12, 0), gap=8)
+        column(top, (self.view, 1), margins=(48, 0, 8, 0), on=self)
+        self._back.clicked.connect(self._go_back)
+        edit.clicked.connect(self._edit)
+        self.view.link_clicked.connect(self._follow)
+        session.changed.connect(self._notice)
+
+    def panes(self) -> list[QWidget]:
+        return [self.view]
+
+    def show_file(self, path: str) -> None:
+        self._trail = list(dict.fromkeys([SKILL_FILE, path]))
+        self.invalidate()
+
+    def reload(self) -> None:
+        path = self._trail[-1]
+        self._back.setVisible(len(self._trail) > 1)
+        self._path.setText(reveal(path))
+        render = partial(_render, self._folder, path, self._typed(path), theme.current())
+        self._renders.run(render, self._show)
+
+    def _show(self, html: str) -> None:
+        if html != self._html:
+            self._html = html
+            self.view.show_html(html)
+
+    def _notice(self, paths: frozenset[str]) -> None:
+        if self._folder.is_touched(paths):
+            self.invalidate()
+
+    def _go_back(self) -> None:
+        self._trail.pop()
+        self.reload()
+
+    def _edit(self) -> None:
+        self.file_wanted.emit(self._trail[-1])
+
+    def _follow(self, target: str) -> None:
+        # Skills name their files from their own top as often as from the linking file.
+        if path := follow(target, self._trail[-1]):
+            meant = [path, follow(target, SKILL_FILE) or path]
+            self.session.tasks.run("read", self, self._folder.list, partial(self._open, meant))
+
+    def _open(self, meant: list[str], files: Sequence[str]) -> None:
+        found = [p for p in meant if p in files] or [
+            file for p in meant for file in files if file.startswith(f"{p}/")
+        ]
+        if not found:
+            self.session.said.emit(f"{meant[0]} is not in this skill", None)
+        elif is_markdown(found[0]):
+            self._trail.append(found[0])
+            self.reload()
+        else:
+            self.file_wanted.emit(found[0])
+
+
+def _render(folder: Folder, path: str, text: str | None, tokens: theme.Tokens) -> str:
+    if text is None:
+        file = folder.read(path)
+        text = (text_or_none(file.data) if file else None) or ""
+    document = fields_of(text)
+    # A comment among the fields is read by agents too.
+    comments = [("#", entry.source.strip()) for entry in document.entries if not entry.key]
+    pairs = [*document.pairs(), *(comment for comment in comments if comment[1])]
+    return render_markdown(document.title_on_top + document.body, tokens, pairs)

@@ -1,0 +1,82 @@
+"""Long work with a progress bar and Cancel."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.services.sync.progress import Progress, Step
+from spacekeeper.ui.session.tasks import Tasks
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.labels import ElidedLabel
+from spacekeeper.ui.widgets.layout import column, row
+
+Result = TypeVar("Result")
+_SECONDS_BETWEEN_STEPS = 0.05
+
+
+class Working(QWidget):
+    """Hidden while nothing runs."""
+
+    _stepped = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.is_busy = False
+        self._cancelled, self._last_step = threading.Event(), 0.0
+        self._doing, self.bar = ElidedLabel("", "meta"), QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        cancel = Button("Cancel")
+        cancel.clicked.connect(self.cancel)
+        row((column(self._doing, self.bar, gap=6), 1), cancel, gap=16, on=self)
+        self._stepped.connect(self._show_step, Qt.ConnectionType.QueuedConnection)
+        self.hide()
+
+    def begin(self) -> Progress:
+        self.is_busy = True
+        self._cancelled.clear()
+        self._show_step(Step("Starting"))
+        self.show()
+        return Progress(self._report, self._cancelled.is_set)
+
+    def end(self) -> None:
+        self.is_busy = False
+        self.hide()
+
+    def run(
+        self,
+        tasks: Tasks,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[SpaceError], object],
+    ) -> None:
+        """Unless something is running already."""
+
+        def finish(result: Result) -> None:
+            self.end()
+            done(result)
+
+        def fail(error: SpaceError) -> None:
+            self.end()
+            failed(error)
+
+        if not self.is_busy:
+            progress = self.begin()
+            tasks.run("slow", self, lambda: work(progress), finish, fail)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def _report(self, step: Step) -> None:
+        if (now := time.monotonic()) > self._last_step + _SECONDS_BETWEEN_STEPS:
+            self._last_step = now
+            self._stepped.emit(step)
+
+    def _show_step(self, step: Step) -> None:
+        self._doing.setText(f"{step.doing}…")
+        self.bar.setRange(0, step.total)
+        self.bar.setValue(step.done)

@@ -1,0 +1,104 @@
+"""One record in full: its words, its facts, and the buttons for what can be done with it."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.buttons import Button, IconButton
+from spacekeeper.ui.widgets.commands import Command
+from spacekeeper.ui.widgets.containers import ScrollColumn, hairline
+from spacekeeper.ui.widgets.dialogs import below, show_menu
+from spacekeeper.ui.widgets.invisible import reveal
+from spacekeeper.ui.widgets.labels import Badge, label
+from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.lazy import Lazy
+from spacekeeper.ui.widgets.notices import Banner
+from spacekeeper.ui.widgets.plain_text import PlainText
+
+_LONGEST_TITLE, _LONGEST_LABEL, _LONGEST_BODY = 90, 1500, 20_000
+_MOST_FACTS = 24
+
+
+class Detail(NamedTuple):
+    badge: str
+    words: str
+    facts: Sequence[tuple[str, str]] = ()  # One without a value is left out.
+    body: str = ""  # Shown exactly, in a box.
+    warning: str = ""
+    is_struck: bool = False
+
+
+class DetailPane(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: Detail | None = None
+        self._commands: Sequence[Command] = ()
+        self._badge, self._warning = Badge("", "accent"), Banner()
+        self._title, self._prose = label("", "title", wrap=True), label("", "prose", wrap=True)
+        self._facts, box = QVBoxLayout(), QVBoxLayout()
+        self._facts.setSpacing(8)
+        self.body = Lazy(partial(PlainText, "Text", most_lines=16), box)
+        scroller = ScrollColumn(spacing=14, margins=(24, 20))
+        for part in (row(self._badge, None), self._title, self._prose, self._warning):
+            scroller.body.addWidget(part)
+        for words in (self._title, self._prose):
+            words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        scroller.body.addLayout(self._facts)
+        scroller.body.addLayout(box)
+        self._buttons = (Button(""), Button(""))
+        self._more = IconButton("ellipsis", "More")
+        for position, button in enumerate(self._buttons):
+            button.clicked.connect(partial(self._run, position))
+        self._more.clicked.connect(self._show_more)
+        foot = row(None, self._more, *self._buttons[::-1], margins=(16, 12, 20, 12), gap=8)
+        self._foot = column(hairline(), foot)
+        column((scroller, 1), self._foot, on=self)
+
+    def show_detail(self, detail: Detail, commands: Sequence[Command]) -> None:
+        self._commands = commands
+        for position, button in enumerate(self._buttons):
+            button.setVisible(position < len(commands))
+            if position < len(commands):
+                button.set_content(commands[position].name, commands[position].keys)
+        self._more.setVisible(len(commands) > len(self._buttons))
+        self._foot.setVisible(bool(commands))
+        if detail != self._shown:
+            self._shown = detail
+            self._show_words(detail)
+            facts = [_fact(*fact) for fact in detail.facts[:_MOST_FACTS] if fact[1]]
+            replace_contents(self._facts, facts)
+
+    def _show_words(self, detail: Detail) -> None:
+        self._badge.setText(detail.badge)
+        is_short, is_cut = len(detail.words) <= _LONGEST_TITLE, len(detail.words) > _LONGEST_LABEL
+        for words, is_used in ((self._title, is_short), (self._prose, not is_short)):
+            words.setText(reveal(detail.words[:_LONGEST_LABEL] + "…" * is_cut) if is_used else "")
+            words.setVisible(is_used)
+            font = words.font()
+            font.setStrikeOut(detail.is_struck)
+            words.setFont(font)
+        self._warning.show_message(detail.warning, "warn")
+        self._warning.setVisible(bool(detail.warning))
+        if body := detail.body or detail.words * is_cut:
+            self.body().show_text(body[:_LONGEST_BODY] + "\n…" * (len(body) > _LONGEST_BODY))
+            self.body().show()
+        else:
+            self.body.hide()
+
+    def _run(self, position: int, _checked: bool = False) -> None:
+        self._commands[position].run()
+
+    def _show_more(self) -> None:
+        rest = self._commands[len(self._buttons) :]
+        show_menu(self, below(self._more), [command.menu_entry for command in rest])
+
+
+def _fact(name: str, value: str) -> QWidget:
+    heading = label(name, "description", tone="text3")
+    heading.setFixedWidth(px(104))
+    heading.setAlignment(Qt.AlignmentFlag.AlignTop)
+    return row(heading, (label(reveal(value[:_LONGEST_LABEL]), wrap=True), 1), gap=8)

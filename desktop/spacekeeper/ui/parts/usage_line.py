@@ -1,0 +1,77 @@
+"""The line that says which jobs used a memory or a skill."""
+
+from functools import partial
+
+from spacekeeper.base.text.lines import counted
+from spacekeeper.context.recall.usage import Usage, Use
+from spacekeeper.ui.parts.index_reads import IndexReads
+from spacekeeper.ui.parts.job_wording import agent_of
+from spacekeeper.ui.session.page import View
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets import wording
+from spacekeeper.ui.widgets.buttons import LinkButton
+from spacekeeper.ui.widgets.dialogs import Dialog
+from spacekeeper.ui.widgets.labels import ElidedLabel, label
+from spacekeeper.ui.widgets.layout import row
+from spacekeeper.ui.widgets.row_list import RowList
+from spacekeeper.ui.widgets.rows import Row
+
+_HOW = {"given": "given at its start", "fetched": "fetched", "loaded": "loaded"}
+
+
+class UsageLine(View):
+    """Call `show_for` with a memory's path or `skills/NAME`. It keeps itself up to date."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._path = ""
+        self._usage = Usage((), "")
+        self._reads = IndexReads(session.tasks, self)
+        self._lead, self._when = label("Used by ", "meta"), ElidedLabel("", "meta")
+        self.jobs = LinkButton()
+        self.jobs.clicked.connect(self._list_jobs)
+        row(self._lead, self.jobs, (self._when, 1), on=self)
+        self._show(None)
+        session.status_changed.connect(self.invalidate)
+
+    def show_for(self, path: str) -> None:
+        if path != self._path:
+            self._path = path
+            self._show(None)
+            self.invalidate()
+
+    def reload(self) -> None:
+        space, path = self.session.space, self._path
+        if path and space.actor.is_person:
+            self._reads.run(lambda: space.past_jobs.usage(path), self._show)
+        else:
+            self._reads.cancel()
+
+    def _show(self, usage: Usage | None) -> None:
+        self._usage = usage or Usage((), "")
+        uses, last = self._usage.uses, self._usage.last_used
+        self._lead.setVisible(bool(uses))
+        self.jobs.setVisible(bool(uses))
+        self.jobs.setText(counted(len(uses), "job"))
+        when = f"{'  ·  last' if uses else 'Last'} used {wording.ago(last)}"
+        self._when.setText(when if last else "Not used by a job yet" if usage else "")
+
+    def _list_jobs(self) -> None:
+        jobs = RowList("Jobs that used it")
+        jobs.set_rows(self._usage.uses, _row)
+        jobs.setFixedHeight(px(56) * min(len(self._usage.uses), 6) + 2)
+        open_job = partial(self._open, jobs)
+        dialog = Dialog(self, "Jobs that used it", [jobs], [("Open job", open_job)], leave="Close")
+        jobs.key_activated.connect(dialog.buttons[-1].click)
+        jobs.set_current_key(jobs.keys()[0])
+        dialog.open()
+        jobs.setFocus()
+
+    def _open(self, jobs: RowList) -> None:
+        self.session.page_wanted.emit("Jobs", jobs.current_key() or "")
+
+
+def _row(use: Use) -> Row:
+    detail = f"{agent_of(use.job)} · {_HOW.get(use.how, use.how)}"
+    return Row(use.job.id, use.job.title, detail, "circle-play", wording.seconds(use.time))

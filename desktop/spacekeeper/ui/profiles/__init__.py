@@ -1,1 +1,0 @@
-"""Agent profiles: what each agent runs, is told and is allowed."""

@@ -1,1 +1,0 @@
-"""The Repository: every file of the space in one tree, and what a citation opens."""

@@ -1,1 +1,0 @@
-"""The Room: threads, their conversations, and the rail beside them."""

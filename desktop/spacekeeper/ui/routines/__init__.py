@@ -1,1 +1,0 @@
-"""Routines in the window."""

@@ -1,0 +1,1 @@
+"""An open space as the window holds it: threads, child processes and status."""

@@ -1,0 +1,64 @@
+"""Searching by meaning from the window. The model stays in a child process while it is wanted."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QProcess, QTimer
+from shiboken6 import isValid
+
+from spacekeeper.base.program import PROGRAM
+
+Answered = Callable[[dict[str, Any]], object]
+_PAUSE, _IDLE = 250, 120_000
+
+
+class MeaningSearch(QObject):
+    def __init__(self, space: Path, parent: QObject) -> None:
+        super().__init__(parent)
+        self._wanted: tuple[QObject, bytes, Answered] | None = None
+        self._asked: tuple[QObject, bytes, Answered] | None = None
+        self._process = QProcess(self)
+        self._process.setProgram(PROGRAM[0])
+        self._process.setArguments([*PROGRAM[1:], "serve-search", f"--space={space}"])
+        self._process.setStandardErrorFile(QProcess.nullDevice())
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._idle = QTimer(self, singleShot=True, interval=_IDLE)
+        self._pause.timeout.connect(self._send)
+        self._idle.timeout.connect(self._process.closeWriteChannel)
+        self._process.readyReadStandardOutput.connect(self._read)
+        self._process.finished.connect(self._forget)
+
+    def ask(self, owner: QObject, kinds: Sequence[str], query: str, answered: Answered) -> None:
+        """Once the typing has paused. Only the latest question is answered."""
+        self._wanted = (
+            (owner, f"{json.dumps([kinds, query])}\n".encode(), answered) if query else None
+        )
+        self._pause.start()
+
+    def stop(self) -> None:
+        self._wanted = None
+        self._process.kill()
+        self._process.waitForFinished(1000)
+
+    def _send(self) -> None:
+        if self._wanted and not self._asked:
+            if self._process.state() == QProcess.ProcessState.NotRunning:
+                self._process.start()
+            self._asked = self._wanted
+            self._process.write(self._asked[1])
+            self._idle.start()
+
+    def _read(self) -> None:
+        while self._process.canReadLine():
+            line, asked, self._asked = bytes(self._process.readLine().data()), self._asked, None
+            if asked and asked is self._wanted and isValid(asked[0]):
+                self._wanted = None
+                asked[2](json.loads(line))
+            elif not self._pause.isActive():
+                self._send()
+
+    def _forget(self) -> None:
+        """The words' results stand, and the next question starts it again."""
+        self._asked = None

@@ -1,0 +1,105 @@
+"""What the window asks of a page, and the parts that most pages share."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.commands import Command
+from spacekeeper.ui.widgets.containers import hairline
+from spacekeeper.ui.widgets.layout import row
+
+LIST_WIDTH = 328
+
+
+class View(QWidget):
+    """Something that shows part of a space, and reads it again only while it can be seen."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._is_stale = True
+
+    def reload(self) -> None:
+        """Read and show what it is for."""
+
+    def invalidate(self) -> None:
+        self._is_stale = not self.isVisible()
+        if self.isVisible():
+            self.reload()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._is_stale:
+            self._is_stale = False
+            self.reload()
+
+
+class Page(View):
+    title = ""
+    icon = ""
+
+    def commands(self) -> list[Command]:
+        """What can be done while it is showing. The page binds their keys."""
+        return []
+
+    def anywhere_commands(self) -> list[Command]:
+        """What it offers on every page."""
+        return []
+
+    def panes(self) -> list[QWidget]:
+        """What F6 moves between. The first gets the focus when the page opens."""
+        return []
+
+    def reveal(self, key: str) -> None:
+        """Show one thing on the page, such as a memory by its id."""
+
+    def later_parts(self) -> list[Callable[[], object]]:
+        """Each builds a view ahead of its use, as building and showing at once is a stall."""
+        return []
+
+    def left_open(self) -> list[str]:
+        """What `reopen` needs to bring the page back as it is."""
+        return []
+
+    def reopen(self, keys: Sequence[str]) -> None:
+        for key in keys:
+            self.reveal(key)
+
+    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
+        """Act on those of the dropped files that are for this page, and answer with the rest."""
+        return list(paths)
+
+    def show_drag(self, is_over: bool) -> None:
+        """Something is being dragged over the window, or no longer is."""
+
+    def unsaved(self) -> list[str]:
+        """The titles of what is edited and not saved."""
+        return []
+
+    def save_all(self, then: Callable[[], object]) -> None:
+        """Call `then` only if everything was saved."""
+        then()
+
+    def stop(self) -> None:
+        """The space is closing."""
+
+
+def list_and_detail(listing: QWidget, detail: QWidget, on: QWidget | None = None) -> QWidget:
+    listing.setFixedWidth(px(LIST_WIDTH) - 1)
+    return row(listing, hairline(vertical=True), (detail, 1), on=on)
+
+
+def touches(paths: frozenset[str], folder: str) -> bool:
+    return folder in _folders_of(paths)
+
+
+@lru_cache(maxsize=1)
+def _folders_of(paths: frozenset[str]) -> set[str]:
+    """Every view asks about the same paths, of which there may be many thousands."""
+    folders = {path.rpartition("/")[0] for path in paths}
+    return folders | {str(above) for folder in folders for above in PurePosixPath(folder).parents}

@@ -1,0 +1,178 @@
+"""An open space as the pages see it. They change it through here, and never call each other."""
+
+import threading
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.space import Space
+from spacekeeper.store.core.change import Outcome
+from spacekeeper.store.core.store import Update
+from spacekeeper.store.core.watcher import Watcher
+from spacekeeper.ui.session.drafts import Drafts
+from spacekeeper.ui.session.meaning import MeaningSearch
+from spacekeeper.ui.session.running_jobs import RunningJobs
+from spacekeeper.ui.session.status import Status
+from spacekeeper.ui.session.tasks import Failed, Latest, Tasks
+
+Result = TypeVar("Result")
+_WATCH_AFTER = 500
+_TEND_AFTER = 1000
+_REPACK_AFTER = 60_000
+
+
+class Session(QObject):
+    changed = Signal(object)  # The paths that changed, whoever changed them.
+    status_changed = Signal()
+    decided_here = Signal()  # For this machine alone, so no file has changed.
+    said = Signal(str, object)  # What happened, and the revision that Undo takes back, or None.
+    warned = Signal(str)
+    page_wanted = Signal(str, str)  # A page's title, and what to show on it.
+    notified = Signal(str)  # For the desktop's notifications.
+    restore_wanted = Signal()
+    repair_wanted = Signal()
+    _updated = Signal(object)
+    _hinted = Signal(object)
+
+    def __init__(self, space: Space, status: Status, parent: QObject) -> None:
+        super().__init__(parent)
+        self.space = space
+        self.status = status
+        self.tasks = Tasks(self)
+        self.closing = threading.Event()  # Long work looks at this, and gives up.
+        self.drafts = Drafts(space, self.tasks, self)
+        self.meaning = MeaningSearch(space.path, self)
+        self.running = RunningJobs(space, self.tasks, self.closing, self)
+        self.running.warned.connect(self.warned)
+        self.running.ended.connect(self.refresh_status)
+        self.status_changed.connect(self.running.look)
+        self._status_reads = Latest(self.tasks, self)
+        self._before_status: list[Callable[[], object]] = []
+        self._tending = QTimer(self, singleShot=True, interval=_TEND_AFTER)
+        self._tending.timeout.connect(self._tend)
+        self._repacking = QTimer(self, singleShot=True, interval=_REPACK_AFTER)
+        self._repacking.timeout.connect(self._repack)
+        self._repacking.start()
+        self._updated.connect(self._queue_behind_write, Qt.ConnectionType.QueuedConnection)
+        self._hinted.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
+        self._watcher = Watcher(space.path, self._hinted.emit)
+        space.listen(self._updated.emit)
+        # Starting looks at every file once more, which can wait until the window is drawn.
+        QTimer.singleShot(_WATCH_AFTER, self, self._watch)
+
+    def write(
+        self,
+        owner: QObject,
+        work: Callable[[], Result],
+        done: Callable[[Result], object] | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        self.tasks.run("write", owner, work, done, failed)
+
+    def change(
+        self,
+        work: Callable[[], Outcome],
+        done: Callable[[Outcome], object] | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        """Make a change, and say in history's own words what it was, with Undo."""
+
+        def make() -> tuple[Outcome, str]:
+            outcome = work()
+            return outcome, outcome.note or self.space.workspace.reason_of(outcome.revision)
+
+        def tell(made: tuple[Outcome, str]) -> None:
+            outcome, reason = made
+            self.said.emit(reason, outcome.revision if self.space.actor.is_person else None)
+            if outcome.note:
+                self._tending.start()
+                self.decided_here.emit()
+            if outcome.warnings:
+                self.warned.emit(" ".join(outcome.warnings))
+            if done:
+                done(outcome)
+
+        self.write(self, make, tell, failed)
+
+    def undo(self, revision: str | None = None) -> None:
+        self.change(lambda: self.space.undo(revision), failed=self._nothing_to_undo)
+
+    def redo(self) -> None:
+        self.change(self.space.redo, failed=self._nothing_to_undo)
+
+    def latest(self, owner: QObject) -> Latest:
+        return Latest(self.tasks, owner)
+
+    def refresh_status(self, then: Callable[[], object] | None = None) -> None:
+        """`then` is called just before the next status is announced."""
+        self._before_status += [then] if then else []
+        self._status_reads.run(lambda: Status.of(self.space), self._take_status)
+
+    def stop(self) -> None:
+        self.closing.set()
+        self.meaning.stop()
+        self.tasks.stop()
+        self._tending.stop()
+        self._repacking.stop()
+
+    def finish(self) -> None:
+        """After `stop`, off the window's thread: wait for the last writes, then close."""
+        self.tasks.wait()
+        self._watcher.stop()
+        self.space.close()
+
+    def _watch(self) -> None:
+        self.write(self, self._start_watching, self._say_trouble)
+        app = cast(QGuiApplication, QGuiApplication.instance())
+        app.applicationStateChanged.connect(self._look_on_return)
+
+    def _look_on_return(self, state: Qt.ApplicationState) -> None:
+        """The person may come from an editor, whose events the system may have dropped."""
+        if state == Qt.ApplicationState.ApplicationActive and not self.closing.is_set():
+            self._catch_up(None)
+
+    def _start_watching(self) -> str:
+        self._watcher.start()
+        # Whatever changed between opening and watching.
+        self.space.refresh()
+        return self._watcher.trouble
+
+    def _say_trouble(self, trouble: str) -> None:
+        if trouble:
+            self.warned.emit(trouble)
+
+    def _catch_up(self, hints: set[str] | None) -> None:
+        self.write(self, lambda: self.space.refresh(hints))
+        self._tending.start()
+
+    def _queue_behind_write(self, update: Update) -> None:
+        # The write that caused it is answered first, before every view begins to read.
+        self.write(self, lambda: update, self._pass_on)
+
+    def _pass_on(self, update: Update) -> None:
+        if update.paths:
+            self._repacking.start()
+            self._tending.start()
+            self.changed.emit(update.paths)
+        self.refresh_status()
+
+    def _take_status(self, status: Status) -> None:
+        self.status = status
+        while self._before_status:
+            self._before_status.pop()()
+        self.status_changed.emit()
+
+    def _tend(self) -> None:
+        self.write(self, self.space.tend)
+
+    def _repack(self) -> None:
+        self.tasks.run("slow", self, self.space.repack)
+
+    def _nothing_to_undo(self, error: SpaceError) -> None:
+        if error.code == "nothing_to_undo":
+            self.said.emit(error.message, None)
+        else:
+            self.tasks.failed.emit(error)

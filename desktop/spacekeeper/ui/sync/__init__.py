@@ -1,1 +1,0 @@
-"""Syncing, backing up and restoring, in the window."""

@@ -1,0 +1,28 @@
+"""What the detail pane shows while several rows are selected."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.commands import Command
+from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.layout import column, row
+
+
+class SelectionPanel(QWidget):
+    def __init__(self, commands: Sequence[Command]) -> None:
+        super().__init__()
+        self.title = label("", "page")
+        self.left_out = label("", "description")
+        self.left_out.hide()
+        note = label("One Undo takes it all back.", "description")
+        buttons = []
+        for command in commands:
+            buttons.append(Button(command.name, keys=command.keys))
+            buttons[-1].clicked.connect(lambda _checked=False, run=command.run: run())
+        for words in (self.title, self.left_out, note):
+            words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        choices = row(None, *buttons, None, gap=8)
+        column(None, self.title, self.left_out, note, 10, choices, None, gap=6, on=self)

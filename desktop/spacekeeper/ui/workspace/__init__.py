@@ -1,1 +1,0 @@
-"""The source workspace: the Agent and User roots, and every space."""

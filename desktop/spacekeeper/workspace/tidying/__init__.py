@@ -1,1 +1,0 @@
-"""Finding the memories that have gone bad, and proposing what to do with them."""

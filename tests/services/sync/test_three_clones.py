@@ -1,0 +1,47 @@
+"""Three clones mix edits, syncs, damage, repair, restores and wrong clocks.
+
+Every text is a marker of its own. One that was acknowledged may go only by the deed of a person
+who saw it, or with a replaced disk. A private one is in no object of the remote.
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.clones.sequence import play, steps_of
+from tests.support.clones.world import build
+from tests.support.scripted_model import ScriptedModel
+
+SEQUENCES, QUICK, CHUNK = 2000, 10, 25
+IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+
+
+def chunk(first, count, *marks):
+    name = f"{first:04}-{first + count - 1:04}"
+    return pytest.param(range(first, first + count), id=name, marks=marks)
+
+
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize(
+    "seeds",
+    [
+        chunk(SEQUENCES, QUICK),
+        *(chunk(first, CHUNK, pytest.mark.slow) for first in range(0, SEQUENCES, CHUNK)),
+    ],
+)
+def test_nothing_is_lost_nothing_leaks_and_all_end_alike(monkeypatch, seeds):
+    monkeypatch.setattr("spacekeeper.services.sync.background.start_detached", lambda *_: None)
+    with (
+        tempfile.TemporaryDirectory(dir=IN_MEMORY) as scratch,
+        ScriptedModel(then={"text": {"memories": []}}) as model,
+    ):
+        build(folder := Path(scratch).resolve(), model)
+        for seed in seeds:
+            told = []
+            try:
+                play(folder, model, steps_of(seed), told)
+            except Exception as error:
+                error.add_note("\n  ".join([f"Seed {seed}:", *told]))
+                raise
