@@ -51,20 +51,20 @@ from spacekeeper.store.review.table import ProposalTable
 if TYPE_CHECKING:
     from spacekeeper.context.files.documents import Documents
     from spacekeeper.context.files.shares import Shares
-    from spacekeeper.context.files.unsaved import Unsaved
+    from spacekeeper.context.files.unsaved import UnsavedTexts
     from spacekeeper.context.files.workspace import Workspace
     from spacekeeper.context.recall.citations import Citations
     from spacekeeper.context.recall.meaning import Meaning
     from spacekeeper.context.recall.passages import Passages
     from spacekeeper.context.recall.readable import Readable
     from spacekeeper.records.jobs.jobs import Jobs
-    from spacekeeper.records.knowledge.record import Record
+    from spacekeeper.records.knowledge.record import Knowledge
     from spacekeeper.records.memory.importer import Importer
     from spacekeeper.records.skills.skills import Skills
     from spacekeeper.records.tasks.board import Board
     from spacekeeper.records.threads.threads import Threads
     from spacekeeper.services.connect.connections import Connections
-    from spacekeeper.services.learning.answers import Asking
+    from spacekeeper.services.learning.answers import Answerer
     from spacekeeper.services.learning.background_model import BackgroundModel
     from spacekeeper.services.learning.distiller import Distilled
     from spacekeeper.services.learning.learning import Learning
@@ -72,7 +72,7 @@ if TYPE_CHECKING:
     from spacekeeper.services.runner.profiles import Profiles
     from spacekeeper.services.runner.routines import Routines
     from spacekeeper.services.runner.runner import Runner
-    from spacekeeper.services.tidy.tidy import Tidying
+    from spacekeeper.services.tidy.tidy import Tidy
 
 
 def _store_at(folder: str | os.PathLike[str], agent: str | None, in_job: bool = False) -> Store:
@@ -310,16 +310,16 @@ class Space:
         )
 
     @cached_property
-    def tidying(self) -> "Tidying":
-        from spacekeeper.services.tidy.tidy import Tidying
+    def tidying(self) -> "Tidy":
+        from spacekeeper.services.tidy.tidy import Tidy
 
-        return Tidying(self._store, self.meaning)
+        return Tidy(self._store, self.meaning)
 
     @cached_property
-    def unsaved(self) -> "Unsaved":
-        from spacekeeper.context.files.unsaved import Unsaved
+    def unsaved(self) -> "UnsavedTexts":
+        from spacekeeper.context.files.unsaved import UnsavedTexts
 
-        return Unsaved(self._store)
+        return UnsavedTexts(self._store)
 
     @cached_property
     def threads(self) -> "Threads":
@@ -334,10 +334,10 @@ class Space:
         return Board(self._store)
 
     @cached_property
-    def knowledge(self) -> "Record":
-        from spacekeeper.records.knowledge.record import Record
+    def knowledge(self) -> "Knowledge":
+        from spacekeeper.records.knowledge.record import Knowledge
 
-        return Record(self._store)
+        return Knowledge(self._store)
 
     @cached_property
     def routines(self) -> "Routines":
@@ -420,10 +420,10 @@ class Space:
         return Passages(self._store)
 
     @cached_property
-    def asking(self) -> "Asking":
-        from spacekeeper.services.learning.answers import Asking
+    def asking(self) -> "Answerer":
+        from spacekeeper.services.learning.answers import Answerer
 
-        return Asking(self._store, self.workspace, self.model)
+        return Answerer(self._store, self.workspace, self.model)
 
     def distil(self, share: str, must_stop: Callable[[], bool] = bool) -> "Distilled":
         from spacekeeper.services.learning.distiller import distil

@@ -14,7 +14,7 @@ from pathlib import Path
 from spacekeeper import Space
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.commit_message import Message, render, revision_of
+from spacekeeper.store.core.commit_message import CommitMessage, render, revision_of
 from tests.benchmarks.window import Bench
 
 ACTORS = (Actor("person", "Ana", "ana"), Actor.agent("scout"), Actor("supervisor"))
@@ -29,7 +29,7 @@ def write_history(folder, count):
         actor, moment = ACTORS[number % 3], start + timedelta(microseconds=number)
         change = Change(actor, ("file.edit", "task.set")[number % 2], f"Counted {number}", ())
         who = f"{actor} <{actor.kind}@spacekeeper.invalid> {int(moment.timestamp())} +0000"
-        message = render(Message(revision_of(change, moment, ""), {}))
+        message = render(CommitMessage(revision_of(change, moment, ""), {}))
         stream.append(f"commit refs/heads/space\ncommitter {who}\n{data(message)}")
         stream.append("from refs/heads/space^0\n" * (number == 0))
         stream.append(f"M 644 inline docs/count.md\n{data(str(number))}")

@@ -14,8 +14,8 @@ from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
 
 if TYPE_CHECKING:
     from spacekeeper.services.connect.connection import Connection
-    from spacekeeper.services.connect.health import Health
-    from spacekeeper.services.connect.preview import Preview
+    from spacekeeper.services.connect.health import ConnectionHealth
+    from spacekeeper.services.connect.preview import ConnectPreview
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -139,12 +139,12 @@ def _listing(space: Space) -> Answer:
     return Answer(list(map(_data, found)), "\n\n".join(parts))
 
 
-def _data(health: Health) -> dict[str, Any]:
+def _data(health: ConnectionHealth) -> dict[str, Any]:
     data = asdict(health) | {"approvals": [step._asdict() for step in health.approvals]}
     return data | {"state": health.state, "last_error": next(iter(data["errors"]), None)}
 
 
-def _health_text(health: Health) -> str:
+def _health_text(health: ConnectionHealth) -> str:
     lines = [
         f"{health.title} in {health.project}",
         f"Last brief:   {_moment(health.last_brief)}",
@@ -165,7 +165,7 @@ def _moment(time: str | None) -> str:
     return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}" if time else "none yet"
 
 
-def _preview_text(preview: Preview) -> str:
+def _preview_text(preview: ConnectPreview) -> str:
     return "\n\n".join(
         [*(f"{file.heading}:\n{file.adds}" for file in preview.files), preview.summary]
     )

@@ -12,7 +12,7 @@ from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, written
 
 if TYPE_CHECKING:
-    from spacekeeper.records.memory.import_preview import Candidate, Preview
+    from spacekeeper.records.memory.import_preview import ImportCandidate, ImportPreview
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -63,14 +63,14 @@ def _places(space: Space) -> Answer:
     )
 
 
-def _chosen(new: list[Candidate], only: list[range] | None) -> dict[int, Candidate]:
+def _chosen(new: list[ImportCandidate], only: list[range] | None) -> dict[int, ImportCandidate]:
     if any(not span or span.start < 1 or span[-1] > len(new) for span in only or ()):
         raise SpaceError("invalid", f"The preview has {_memories(len(new))}; see `--preview`.")
     numbered = enumerate(new, 1)
     return {n: each for n, each in numbered if only is None or any(n in span for span in only)}
 
 
-def _data(candidate: Candidate) -> dict[str, str | None]:
+def _data(candidate: ImportCandidate) -> dict[str, str | None]:
     return {
         "id": candidate.updates or candidate.id,
         "title": candidate.title,
@@ -81,7 +81,7 @@ def _data(candidate: Candidate) -> dict[str, str | None]:
     }
 
 
-def _left_out(preview: Preview) -> list[str]:
+def _left_out(preview: ImportPreview) -> list[str]:
     known = [f"Here already: {preview.known:,}."] if preview.known else []
     return known + [f"Skipped {each.source}: {each.reason}" for each in preview.skipped]
 

@@ -12,7 +12,7 @@ from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, do
 from spacekeeper.cli.terminal import harmless
 
 if TYPE_CHECKING:
-    from spacekeeper.services.runner.routines import Standing
+    from spacekeeper.services.runner.routines import RoutineStatus
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -126,7 +126,7 @@ def due(space: Space, arguments: Arguments) -> Answer:
 
 
 def _run(
-    space: Space, arguments: Arguments, standing: Standing, only_if_due: bool = False
+    space: Space, arguments: Arguments, standing: RoutineStatus, only_if_due: bool = False
 ) -> Answer:
     name = standing.routine.name
     start = partial(space.runner.routines.run, name, only_if_due=only_if_due)
@@ -140,7 +140,7 @@ def _given(arguments: Arguments) -> dict[str, str]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _data(space: Space, standing: Standing) -> dict[str, Any]:
+def _data(space: Space, standing: RoutineStatus) -> dict[str, Any]:
     routine, last = standing.routine, standing.last_run
     return {
         "id": routine.name,
@@ -161,7 +161,7 @@ def _data(space: Space, standing: Standing) -> dict[str, Any]:
     }
 
 
-def _lines(standing: Standing) -> str:
+def _lines(standing: RoutineStatus) -> str:
     routine, last, upcoming = standing.routine, standing.last_run, standing.next_run
     notes = (
         "Paused." * (not routine.is_active),
@@ -173,7 +173,7 @@ def _lines(standing: Standing) -> str:
     return "\n  ".join([f"{routine.name}  {standing.in_words}", *filter(None, notes)])
 
 
-def _in_full(standing: Standing) -> str:
+def _in_full(standing: RoutineStatus) -> str:
     routine = standing.routine
     settings = f"Agent: {routine.agent or 'none named'}; teamwork: {routine.teamwork}"
     return f"{_lines(standing)}\n  {settings}\n\n{routine.prompt}".rstrip()

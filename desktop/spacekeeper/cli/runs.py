@@ -16,7 +16,7 @@ from spacekeeper.cli.terminal import harmless
 
 if TYPE_CHECKING:
     from spacekeeper.records.jobs.jobs import Job
-    from spacekeeper.services.runner.held import Held
+    from spacekeeper.services.runner.held import HeldAction
     from spacekeeper.services.runner.live_job import Watch
     from spacekeeper.space import Space
 
@@ -122,11 +122,11 @@ def attend(space: Space, arguments: Arguments, start: Callable[[Watch], Job | st
     return Answer(data, "\n".join(lines).lstrip(), (*warnings,), exit_code=1 if code else 0)
 
 
-def _resume(space: Space, arguments: Arguments, held: Held) -> Answer:
+def _resume(space: Space, arguments: Arguments, held: HeldAction) -> Answer:
     return attend(space, arguments, lambda watch: space.runner.resume(held, watch=watch))
 
 
-def _tell_of(space: Space, held: Held) -> None:
+def _tell_of(space: Space, held: HeldAction) -> None:
     details = space.inbox.get(held.id).text
     print(harmless(f"{held.agent} asks to: {held.title}\n{details}"), file=sys.stderr)
     if not sys.stdin.isatty():

@@ -13,7 +13,7 @@ from spacekeeper.cli.skills import NAME, WHY, why
 
 if TYPE_CHECKING:
     from spacekeeper.records.skills.installer import OnClash
-    from spacekeeper.records.skills.survey import Found, Survey
+    from spacekeeper.records.skills.survey import FoundSkill, Survey
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -86,7 +86,7 @@ def found(space: Space, arguments: Arguments) -> Answer:
     return Answer(data, "\n".join(lines) or "No skills were found.", refusals)
 
 
-def _chosen(survey: Survey, names: Sequence[str]) -> list[Found]:
+def _chosen(survey: Survey, names: Sequence[str]) -> list[FoundSkill]:
     if survey.found and (missing := set(names) - {found.name for found in survey.found}):
         causes = "".join(f" {r.source}: {r.message}" for r in survey.refused)
         raise SpaceError("not_found", f"{', '.join(sorted(missing))} was not found there.{causes}")
@@ -104,7 +104,7 @@ def _ask(question: str) -> str:
         raise KeyboardInterrupt from None
 
 
-def _ask_which(skills: Sequence[Found]) -> list[str]:
+def _ask_which(skills: Sequence[FoundSkill]) -> list[str]:
     if len(skills) < 2:
         return []
     for skill in skills:
@@ -112,7 +112,7 @@ def _ask_which(skills: Sequence[Found]) -> list[str]:
     return _ask("Install which? Names, or Enter for all: ").replace(",", " ").split()
 
 
-def _on_clash(skill: Found, given: str | None, *, may_ask: bool) -> OnClash:
+def _on_clash(skill: FoundSkill, given: str | None, *, may_ask: bool) -> OnClash:
     if not given and skill.clash and may_ask:
         given = _ask(f"The name {skill.name} is taken. [u]pdate, [k]eep both or [S]kip? ")
     return _ANSWERS.get((given or "")[:1].lower(), "skip")

@@ -15,7 +15,7 @@ from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, do
 from spacekeeper.cli.terminal import harmless
 
 if TYPE_CHECKING:
-    from spacekeeper.services.sync.progress import Progress, Step
+    from spacekeeper.services.sync.progress import Progress, ProgressStep
     from spacekeeper.space import Space
 
 commands = Commands()
@@ -31,7 +31,7 @@ def _progress(arguments: Arguments, patience: int | None = None) -> Iterator[Pro
 
     shown = [""]
 
-    def show(step: Step) -> None:
+    def show(step: ProgressStep) -> None:
         line = f"{step.doing}… " + (f"{step.done * 100 // step.total}%" if step.total else "")
         if line != shown[0] and sys.stderr.isatty() and not arguments.json:
             print(f"\r{line:<{len(shown[0])}}", end="", file=sys.stderr, flush=True)

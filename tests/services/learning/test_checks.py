@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.services.learning import checks
-from spacekeeper.services.learning.checks import Kept, check
+from spacekeeper.services.learning.checks import CheckedCandidate, check
 from spacekeeper.services.learning.reader import Candidate, Dropped, Known
 from spacekeeper.store.review.proposal import Evidence
 from tests.support.reading import search_in
@@ -28,7 +28,7 @@ def checked(text, quote=None, *, turns=None, memories=(), waiting=(), rejected=(
 
 
 def test_a_quoted_fact_is_kept():
-    assert checked(FACT) == Kept(
+    assert checked(FACT) == CheckedCandidate(
         FACT, FACT[:-1], "fact", Evidence(FACT, "person"), is_own_words=True
     )
 
@@ -95,7 +95,7 @@ def test_the_assistant_may_correct_what_was_injected():
 def test_a_rewording_is_dropped_but_a_changed_detail_is_not(place, reason):
     texts = {place: [*(f"Shelf {n} holds ferns." for n in range(2000)), FACT]}
     assert checked("Our test DB is listening on port 5433", **texts).reason == reason
-    assert isinstance(checked(FACT.replace("5433", "5434"), **texts), Kept)
+    assert isinstance(checked(FACT.replace("5433", "5434"), **texts), CheckedCandidate)
 
 
 def test_a_changed_detail_updates_only_its_own_sentence():

@@ -10,7 +10,7 @@ from spacekeeper import Space, SpaceError
 from spacekeeper.base.system import clock
 from spacekeeper.base.system.folders import remove_folder
 from spacekeeper.base.system.git_program import run_git
-from spacekeeper.services.sync.merge import Merging
+from spacekeeper.services.sync.merge import BranchMerge
 from spacekeeper.services.sync.remote import Choices, mirror_folder, remote_of
 from spacekeeper.services.sync.state import State
 from tests.support.jobs import eventually
@@ -202,7 +202,7 @@ def test_our_own_bug_is_not_blamed_on_the_remote(team, ana, ben, monkeypatch):
     ben.memory.add("News.")
     ben.sync.run()
     (mark := mirror_folder(ana.path) / "mark").touch()
-    monkeypatch.setattr(Merging, "run", lambda *_: {}["missing"])
+    monkeypatch.setattr(BranchMerge, "run", lambda *_: {}["missing"])
     with pytest.raises(KeyError):
         ana.sync.run()
     assert mark.exists()

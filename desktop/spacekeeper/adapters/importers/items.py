@@ -10,7 +10,7 @@ _BULLET = re.compile(r"^\s*[-*+]\s+", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Item:
+class ImportItem:
     text: str
     place: str = ""  # Where in its file, such as "line 12"; empty for the whole file.
     title: str = ""
@@ -25,7 +25,7 @@ class Item:
 
 @dataclass
 class Contents:
-    items: list[Item] = field(default_factory=list)
+    items: list[ImportItem] = field(default_factory=list)
     links: list[str] = field(default_factory=list)  # Files that this one only points to.
     notes: list[str] = field(default_factory=list)
 

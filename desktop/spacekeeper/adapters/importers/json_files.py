@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from spacekeeper.adapters.importers.items import Contents, Item
+from spacekeeper.adapters.importers.items import Contents, ImportItem
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import shorten
 
@@ -44,31 +44,31 @@ def _entries(value: Any) -> list[Any]:
     return [entry for entries in lists for entry in entries or ()] if lists else [value]
 
 
-def _json_lines(source: str) -> Iterator[Item]:
+def _json_lines(source: str) -> Iterator[ImportItem]:
     for number, line in enumerate(source.split("\n"), 1):
         try:
             value = json.loads(line) if line.strip() else None
         except (ValueError, RecursionError):
-            yield Item("", f"line {number}", skip="It is not valid JSON.")
+            yield ImportItem("", f"line {number}", skip="It is not valid JSON.")
         else:
             yield from () if value is None else _items(value, f"line {number}")
 
 
-def _items(entry: Any, place: str) -> Iterator[Item]:
+def _items(entry: Any, place: str) -> Iterator[ImportItem]:
     match entry:
         case {"memory": str(text)} if text.strip():
             own_id = shorten(str(entry.get("id") or ""), 80)
-            yield Item(text, f"id {own_id}" if own_id else place, has_identity=bool(own_id))
+            yield ImportItem(text, f"id {own_id}" if own_id else place, has_identity=bool(own_id))
         case {"name": str(name), "observations": list(observations)}:
             kind = entry.get("entityType")
             subject = f"{name} ({kind})" if kind and isinstance(kind, str) else name
-            yield from () if observations else [Item(subject, place)]
+            yield from () if observations else [ImportItem(subject, place)]
             for text in observations:
                 if isinstance(text, str) and text.strip():
-                    yield Item(f"{subject}: {text.strip()}", place)
+                    yield ImportItem(f"{subject}: {text.strip()}", place)
                 else:
-                    yield Item("", place, skip=_NO_TEXT)
+                    yield ImportItem("", place, skip=_NO_TEXT)
         case {"from": str(source), "to": str(target), "relationType": str(verb)}:
-            yield Item(f"{source} {verb.replace('_', ' ')} {target}", place)
+            yield ImportItem(f"{source} {verb.replace('_', ' ')} {target}", place)
         case _:
-            yield Item("", place, skip=_NO_TEXT)
+            yield ImportItem("", place, skip=_NO_TEXT)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import PurePath
 from urllib.parse import unquote
 
-from spacekeeper.adapters.importers.items import Contents, Item
-from spacekeeper.adapters.importers.passages import Passage, passages
+from spacekeeper.adapters.importers.items import Contents, ImportItem
+from spacekeeper.adapters.importers.passages import MarkdownPassage, passages
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.memory import record
 
@@ -72,10 +72,10 @@ def _title(path: PurePath, body: str) -> str:
     return _heading_on_top(body) or path.stem
 
 
-def _whole(document: Document, title: str, found: list[Passage]) -> Item:
+def _whole(document: Document, title: str, found: list[MarkdownPassage]) -> ImportItem:
     metadata = entry.value if (entry := document.entry("metadata")) else None
     kind = (metadata.get("type") if isinstance(metadata, dict) else "") or document.get("type")
-    return Item(
+    return ImportItem(
         found[0].text if len(found) == 1 and document.text[0] in "-*+" else document.text,
         title=title,
         type=_type(str(kind)),
@@ -85,7 +85,7 @@ def _whole(document: Document, title: str, found: list[Passage]) -> Item:
     )
 
 
-def _listed(found: list[Passage], subject: str) -> Contents:
+def _listed(found: list[MarkdownPassage], subject: str) -> Contents:
     contents = Contents()
     for passage in found:
         if pointer := _INCLUDE.fullmatch(passage.text):
@@ -102,16 +102,16 @@ def _is_one_entry(path: PurePath, body: str) -> bool:
     return path.parent.name == "memories" and not re.search(r"^(?:#|[-*] |v1$)", body, re.M)
 
 
-def _hermes(body: str, line: int, kind: str) -> Iterator[Item]:
+def _hermes(body: str, line: int, kind: str) -> Iterator[ImportItem]:
     for entry in _HERMES_BREAK.split(body):
         if text := entry.strip():
             first = line + entry.count("\n", 0, entry.index(text))
             lines = range(first, first + text.count("\n") + 1)
-            yield Item(text, f"line {first}", type=kind, lines=lines)
+            yield ImportItem(text, f"line {first}", type=kind, lines=lines)
         line += entry.count("\n")
 
 
-def _codex(found: list[Passage]) -> Iterator[Item]:
+def _codex(found: list[MarkdownPassage]) -> Iterator[ImportItem]:
     """A model writes this file, so any section counts but those that only name past tasks."""
     for passage in found:
         group, *sections = passage.headings or ("",)
@@ -122,7 +122,7 @@ def _codex(found: list[Passage]) -> Iterator[Item]:
             yield replace(item, type=_type_under(sections[0]))
 
 
-def _observed(passage: Passage, title: str) -> Item:
+def _observed(passage: MarkdownPassage, title: str) -> ImportItem:
     """Basic Memory's observations and relations, and the prose around them."""
     headings = (title, *passage.headings)
     if passage.is_bullet and _CHECK_BOX.match(passage.text):
@@ -135,13 +135,13 @@ def _observed(passage: Passage, title: str) -> Item:
     return _item(passage, passage.text, headings)
 
 
-def _item(passage: Passage, text: str, headings: tuple[str, ...]) -> Item:
+def _item(passage: MarkdownPassage, text: str, headings: tuple[str, ...]) -> ImportItem:
     """The headings go before the text: "Push to main" means little without its "Never"."""
     names = (heading.replace("**", "").strip(" :：") for heading in headings)
     context = " › ".join(dict.fromkeys(n for n in names if n and not _SAYS_NOTHING.fullmatch(n)))
     starts_a_block = bool(re.match(r"[`~]{3}|[|>]|\d+[.)] ", text))
     gap = "\n\n" if starts_a_block else " "
-    return Item(
+    return ImportItem(
         f"{context}:{gap}{text}" if context else text,
         f"line {passage.lines.start}",
         title=context if starts_a_block else "",

@@ -36,14 +36,14 @@ class _Block:
 
 
 @dataclass(frozen=True)
-class Passage:
+class MarkdownPassage:
     text: str
     headings: tuple[str, ...]  # Those above it, then the line that introduces it, if any.
     lines: range
     is_bullet: bool = False
 
 
-def passages(text: str, first_line: int = 1) -> Iterator[Passage]:
+def passages(text: str, first_line: int = 1) -> Iterator[MarkdownPassage]:
     """A heading on top that has no equal is the file's title, and is given to no passage."""
     blocks = list(_blocks(text, first_line))
     tops = [block for block in blocks if block.kind == "heading" and block.level == 1]
@@ -84,7 +84,7 @@ def _groups(blocks: list[_Block]) -> Iterator[list[_Block]]:
     yield from [group] if group else []
 
 
-def _passages_of(group: list[_Block], headings: tuple[str, ...]) -> Iterator[Passage]:
+def _passages_of(group: list[_Block], headings: tuple[str, ...]) -> Iterator[MarkdownPassage]:
     lead, *rest = group
     is_list = rest and all(block.kind == "bullet" for block in rest)
     is_long = sum(len(block.text) for block in group) > _SHORT_LIST
@@ -94,7 +94,7 @@ def _passages_of(group: list[_Block], headings: tuple[str, ...]) -> Iterator[Pas
         yield _passage(group, headings)
 
 
-def _passage(group: list[_Block], headings: tuple[str, ...]) -> Passage:
+def _passage(group: list[_Block], headings: tuple[str, ...]) -> MarkdownPassage:
     first, last = group[0], group[-1]
     parts = [first.text]
     if bullet := first.kind == "bullet" and _BULLET.match(first.text):
@@ -103,7 +103,7 @@ def _passage(group: list[_Block], headings: tuple[str, ...]) -> Passage:
     for block in group[1:]:
         parts += ["\n" if block.kind in ("bullet", "step") else "\n\n", block.text]
     lines = range(first.first, last.first + last.text.count("\n") + 1)
-    return Passage("".join(parts).strip(), headings, lines, first.kind == "bullet")
+    return MarkdownPassage("".join(parts).strip(), headings, lines, first.kind == "bullet")
 
 
 def _blocks(text: str, first_line: int) -> Iterator[_Block]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from spacekeeper.adapters.models.base import ModelChoice, ModelError, Reply
-from spacekeeper.adapters.models.connection import Connection, body_of, objects_to
+from spacekeeper.adapters.models.connection import ModelConnection, body_of, objects_to
 from spacekeeper.adapters.models.replies import from_message
 
 PART_SIZE = 40_000
@@ -25,7 +25,7 @@ class AnthropicModel:
         self._name = choice.name
         self._has_structured_output = True
         self._headers = {"anthropic-version": API_VERSION} | ({"x-api-key": key} if key else {})
-        self._connection = Connection(choice, key, timeout)
+        self._connection = ModelConnection(choice, key, timeout)
 
     def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> Reply:
         while True:

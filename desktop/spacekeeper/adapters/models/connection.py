@@ -20,7 +20,7 @@ CONNECT_SECONDS = 15
 DETAIL_LENGTH = 300
 
 
-class Connection:
+class ModelConnection:
     def __init__(self, choice: ModelChoice, key: str | None, seconds: float) -> None:
         self.url = address_of(choice)
         self._http = client_for(

@@ -18,7 +18,7 @@ from spacekeeper.base.system import disk
 from spacekeeper.base.system.home import models_folder
 
 if TYPE_CHECKING:
-    from spacekeeper.adapters.models.hub import Hub, Listing
+    from spacekeeper.adapters.models.hub import Hub, HubListing
 
 LOCK_POLL_SECONDS = 0.2
 
@@ -64,7 +64,7 @@ def download(files: Sequence[HubFile], progress: Progress | None = None) -> None
         progress(finished, finished)
 
 
-def _fetch(hub: Hub, listing: Listing, path: Path, advance: Callable[[int], None]) -> None:
+def _fetch(hub: Hub, listing: HubListing, path: Path, advance: Callable[[int], None]) -> None:
     part = _part_for(path, listing.version)
     offset = part.stat().st_size if part.exists() else 0
     if listing.size is None or offset > listing.size:
@@ -97,7 +97,7 @@ def _part_for(path: Path, version: str) -> Path:
     return part
 
 
-def _matches(part: Path, listing: Listing) -> bool:
+def _matches(part: Path, listing: HubListing) -> bool:
     if listing.size not in (None, part.stat().st_size):
         return False
     if not listing.sha256:

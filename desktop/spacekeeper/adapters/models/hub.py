@@ -19,7 +19,7 @@ MAX_REDIRECTS = 5
 
 
 @dataclass(frozen=True)
-class Listing:
+class HubListing:
     """What the hub says about a file."""
 
     url: str
@@ -37,7 +37,7 @@ class Hub:
         self._client = client
         self._endpoint = endpoint
 
-    def look_up(self, repo: str, revision: str, filename: str) -> Listing:
+    def look_up(self, repo: str, revision: str, filename: str) -> HubListing:
         url = f"{self._endpoint}/{quote(repo)}/resolve/{revision}/{quote(filename)}"
         response = self._client.head(url)
         # A large file's redirect describes it; the store behind it has tags of its own.
@@ -49,12 +49,12 @@ class Hub:
         headers = response.headers
         size = headers.get("x-linked-size") or headers.get("content-length", "")
         version = headers.get("x-linked-etag") or headers.get("etag", "")
-        return Listing(
+        return HubListing(
             url, int(size) if size.isdecimal() else None, version.removeprefix("W/").strip('"')
         )
 
     @contextmanager
-    def read(self, listing: Listing, offset: int) -> Iterator[tuple[int, Iterator[bytes]]]:
+    def read(self, listing: HubListing, offset: int) -> Iterator[tuple[int, Iterator[bytes]]]:
         """The offset that the server really starts at, and the bytes from there."""
         headers = {"Range": f"bytes={offset}-"} if offset else {}
         with self._client.stream(

@@ -8,7 +8,7 @@ import httpx2
 
 from spacekeeper.adapters.models.addresses import address_of, is_loopback
 from spacekeeper.adapters.models.base import ModelChoice, Reply
-from spacekeeper.adapters.models.connection import Connection, body_of, objects_to
+from spacekeeper.adapters.models.connection import ModelConnection, body_of, objects_to
 from spacekeeper.adapters.models.replies import from_completion
 
 # A server of one's own is slow and has a small context, which some overflow in silence.
@@ -43,7 +43,7 @@ class OpenAICompatibleModel:
             self._options["reasoning_effort"] = "none"
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         seconds = timeout or (OWN_SECONDS if is_own else HOSTED_SECONDS)
-        self._connection = Connection(choice, key, seconds)
+        self._connection = ModelConnection(choice, key, seconds)
 
     def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> Reply:
         while True:

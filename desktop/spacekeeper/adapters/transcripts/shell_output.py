@@ -22,26 +22,26 @@ _GEMINI_FIELD = re.compile(
 _CLAUDE_STATUS = re.compile(r"Exit code (-?\d{1,10})$", re.M)
 
 
-class Outcome(NamedTuple):
+class ShellResult(NamedTuple):
     text: str
     status: int | None  # None where it is not reported.
 
 
-def outcome_in(report: str) -> Outcome:
+def outcome_in(report: str) -> ShellResult:
     if head := _CODEX_HEAD.match(report):
         status, text = _CODEX_STATUS.search(head[0]), report[head.end() :]
         if head[0].startswith("Script"):
             inner = outcome_in(text.strip())
             return inner._replace(status=1) if head[0].startswith("Script failed") else inner
-        return Outcome(text, int(status[1]) if status else None)
+        return ShellResult(text, int(status[1]) if status else None)
     if head := _GEMINI_HEAD.match(report):
-        return _from_gemini(report[head.end() :]) or Outcome(report, None)
+        return _from_gemini(report[head.end() :]) or ShellResult(report, None)
     if status := _CLAUDE_STATUS.match(report):
-        return Outcome(report, int(status[1]))
-    return _from_json(report) or Outcome(report, None)
+        return ShellResult(report, int(status[1]))
+    return _from_json(report) or ShellResult(report, None)
 
 
-def _from_gemini(rest: str) -> Outcome | None:
+def _from_gemini(rest: str) -> ShellResult | None:
     lines, status = rest.rstrip().split("\n"), 0
     count = len(lines)
     while len(lines) > 1 and (field := _GEMINI_FIELD.fullmatch(lines[-1])):
@@ -49,10 +49,10 @@ def _from_gemini(rest: str) -> Outcome | None:
         lines.pop()
     if len(lines) == count:
         return None
-    return Outcome("" if lines == ["(empty)"] else "\n".join(lines), status)
+    return ShellResult("" if lines == ["(empty)"] else "\n".join(lines), status)
 
 
-def _from_json(report: str) -> Outcome | None:
+def _from_json(report: str) -> ShellResult | None:
     if not report.startswith("{") or '"exit_code"' not in report:
         return None
     with suppress(ValueError, RecursionError):
@@ -60,5 +60,5 @@ def _from_json(report: str) -> Outcome | None:
         status = (as_record(fields.get("metadata")) or fields).get("exit_code")
         if isinstance(status, int):
             streams = (as_string(fields.get(key)) for key in ("output", "stdout", "stderr"))
-            return Outcome("\n".join(filter(None, streams)), status)
+            return ShellResult("\n".join(filter(None, streams)), status)
     return None

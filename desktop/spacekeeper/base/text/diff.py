@@ -20,7 +20,7 @@ _MATCHED_PAIRS = 300
 _MATCHED_WORDS = 200
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
     """One line, without its `ending`. Numbers start at 1; `words` are changed spans of `text`."""
 
     kind: Literal["context", "removed", "added"]
@@ -36,7 +36,7 @@ class Hunk(NamedTuple):
     """Neighbouring changes with their context, under the nearest Markdown heading (or "")."""
 
     heading: str
-    lines: tuple[Line, ...]
+    lines: tuple[DiffLine, ...]
 
 
 def hunks(before: str, after: str, context: int = 2) -> list[Hunk]:
@@ -47,7 +47,7 @@ def hunks(before: str, after: str, context: int = 2) -> list[Hunk]:
     result = []
     pairs = 0
     for group in _groups(old, new, context):
-        lines: list[Line] = []
+        lines: list[DiffLine] = []
         position = max(0, group[0].old.start - context)
         for edit in group:
             lines += _context(old, range(position, edit.old.start), edit.new.start - edit.old.start)
@@ -103,13 +103,13 @@ def _split(line: str) -> tuple[str, str]:
     return line.removesuffix(ending), ending
 
 
-def _context(old: list[str], positions: range, shift: int) -> Iterator[Line]:
+def _context(old: list[str], positions: range, shift: int) -> Iterator[DiffLine]:
     for position in positions:
         text, ending = _split(old[position])
-        yield Line("context", text, position + 1, position + shift + 1, (), ending)
+        yield DiffLine("context", text, position + 1, position + shift + 1, (), ending)
 
 
-def _changed(old: list[str], new: list[str], edit: LineEdit, pairs_to_match: int) -> list[Line]:
+def _changed(old: list[str], new: list[str], edit: LineEdit, pairs_to_match: int) -> list[DiffLine]:
     removed, added = [], []
     for pair, (left, right) in enumerate(zip_longest(edit.old, edit.new)):
         was, old_ending = ("", "") if left is None else _split(old[left])
@@ -118,9 +118,9 @@ def _changed(old: list[str], new: list[str], edit: LineEdit, pairs_to_match: int
         gone, come = _changed_words(was, now) if paired and pair < pairs_to_match else ((), ())
         differs = paired and old_ending != new_ending
         if left is not None:
-            removed.append(Line("removed", was, left + 1, None, gone, old_ending, differs))
+            removed.append(DiffLine("removed", was, left + 1, None, gone, old_ending, differs))
         if right is not None:
-            added.append(Line("added", now, None, right + 1, come, new_ending, differs))
+            added.append(DiffLine("added", now, None, right + 1, come, new_ending, differs))
     return removed + added
 
 

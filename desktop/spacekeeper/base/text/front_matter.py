@@ -41,7 +41,7 @@ _LONGEST_COMMENTED_LINE = 1000
 
 
 @dataclass(frozen=True)
-class Entry:
+class KeyLines:
     key: str  # In lower case; empty for blank lines and comments between entries.
     source: str
 
@@ -81,7 +81,7 @@ class Document:
     """A Markdown file in four pieces that, joined, are the file."""
 
     opening: str
-    entries: tuple[Entry, ...]
+    entries: tuple[KeyLines, ...]
     closing: str
     body: str
 
@@ -120,7 +120,7 @@ class Document:
         """The body as it reads, whatever its line ends and the blank lines around it."""
         return tidy(self.body)
 
-    def entry(self, key: str) -> Entry | None:
+    def entry(self, key: str) -> KeyLines | None:
         """The last entry of that key, as YAML loaders take it."""
         return next((entry for entry in reversed(self.entries) if entry.key == key), None)
 
@@ -142,9 +142,9 @@ class Document:
         comment = len(rest) < _LONGEST_COMMENTED_LINE and _TRAILING_COMMENT.fullmatch(rest.lstrip())
         kept = comment[1] if comment and comment[1].expandtabs().isprintable() else ""
         line = f"{spelling}: {scalar(value)}{kept}{self.line_end}"
-        return self.with_entry(Entry(key, line))
+        return self.with_entry(KeyLines(key, line))
 
-    def with_entry(self, new: Entry) -> "Document":
+    def with_entry(self, new: KeyLines) -> "Document":
         if not self.has_front_matter:
             rule = f"---{self.line_end}"
             return replace(self, opening=self.opening + rule, entries=(new,), closing=rule)
@@ -185,7 +185,7 @@ def scalar(value: str | bool) -> str:
     return _UNPRINTABLE_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
 
 
-def _split_entries(block: str) -> tuple[Entry, ...] | None:
+def _split_entries(block: str) -> tuple[KeyLines, ...] | None:
     """None if the block is not `key: value` lines, and so is no front matter."""
     groups: list[tuple[str, list[str]]] = []
     between: list[str] = []
@@ -203,4 +203,4 @@ def _split_entries(block: str) -> tuple[Entry, ...] | None:
     if not groups and any(line.strip() for line in between):
         return None  # A heading between two rules.
     groups.append(("", between))
-    return tuple(Entry(key, "".join(lines)) for key, lines in groups if lines)
+    return tuple(KeyLines(key, "".join(lines)) for key, lines in groups if lines)

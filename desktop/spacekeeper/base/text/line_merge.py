@@ -10,7 +10,7 @@ from spacekeeper.base.text.merge import Merged
 _BOM = "\ufeff"
 
 
-class Entry(NamedTuple):
+class ListBlock(NamedTuple):
     """A list item with all that is nested in it, a whole sample or comment, or any other line."""
 
     section: str  # The heading above it.
@@ -33,7 +33,7 @@ def take_wanted(_base: str | None, _current: str, wanted: str) -> Merged:
 def merge_entries(kind: Kind, base: str, current: str, wanted: str) -> Merged:
     """What `wanted` added goes after what `current` added in the same place."""
     old, now, new = (entries_of(text, kind) for text in (base, current, wanted))
-    merged: dict[Hashable, Entry] = {}
+    merged: dict[Hashable, ListBlock] = {}
     conflict = False
     for key in {**now, **new}:
         entry, clashes = _merge_one(kind, old.get(key), now.get(key), new.get(key))
@@ -47,8 +47,8 @@ def merge_entries(kind: Kind, base: str, current: str, wanted: str) -> Merged:
     return Merged((_BOM if current.startswith(_BOM) else "") + text, conflict)
 
 
-def entries_of(text: str, kind: Kind) -> dict[Hashable, Entry]:
-    entries: list[tuple[Entry, bool]] = []
+def entries_of(text: str, kind: Kind) -> dict[Hashable, ListBlock]:
+    entries: list[tuple[ListBlock, bool]] = []
     outline = Outline(text)
     blocks = {block.start: block for block in outline.blocks}
     section, index = "", 0
@@ -57,11 +57,11 @@ def entries_of(text: str, kind: Kind) -> dict[Hashable, Entry]:
         stop = block.stop if block else index + 1
         if block and block.kind == HEADING:
             section = block.text.casefold()
-        entry = Entry(section, "\n".join(outline.lines[index:stop]))
+        entry = ListBlock(section, "\n".join(outline.lines[index:stop]))
         entries.append((entry, bool(block and block.kind == ITEM)))
         index = stop
     counts: Counter[Hashable] = Counter()
-    keyed: dict[Hashable, Entry] = {}
+    keyed: dict[Hashable, ListBlock] = {}
     for entry, is_item in entries:
         name = kind.identity(entry.text) if is_item else (entry.section, entry.text.strip())
         counts[name] += 1
@@ -70,8 +70,8 @@ def entries_of(text: str, kind: Kind) -> dict[Hashable, Entry]:
 
 
 def _merge_one(
-    kind: Kind, old: Entry | None, now: Entry | None, new: Entry | None
-) -> tuple[Entry | None, bool]:
+    kind: Kind, old: ListBlock | None, now: ListBlock | None, new: ListBlock | None
+) -> tuple[ListBlock | None, bool]:
     if now in (old, new):
         return new, False
     if new == old:
@@ -82,13 +82,13 @@ def _merge_one(
     moved_apart = old is not None and len({old.section, now.section, new.section}) == 3
     was = old.text if old else None
     if was in (now.text, new.text) or now.text == new.text:
-        return Entry(section, now.text if was == new.text else new.text), moved_apart
+        return ListBlock(section, now.text if was == new.text else new.text), moved_apart
     text, conflict = kind.join(was, now.text, new.text)
-    return Entry(section, text), conflict or moved_apart
+    return ListBlock(section, text), conflict or moved_apart
 
 
 def _placed(
-    staying: list[Hashable], new: dict[Hashable, Entry], merged: dict[Hashable, Entry]
+    staying: list[Hashable], new: dict[Hashable, ListBlock], merged: dict[Hashable, ListBlock]
 ) -> list[Hashable]:
     """Each newcomer follows the entry that it follows in `new`, and the others' newcomers there."""
     anchors = {key for key in staying if key in new and new[key].section == merged[key].section}

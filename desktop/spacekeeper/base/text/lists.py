@@ -22,7 +22,7 @@ _COMMENT = re.compile(r"(?<!\\)<!--(?:(?!<!--).)*?-->")
 _NESTING = 2  # Columns.
 
 
-class Item(NamedTuple):
+class ListItem(NamedTuple):
     """The first line of a list item."""
 
     indent: str
@@ -64,13 +64,13 @@ class Outline:
         self._hide(_front_matter_lines(source))
         self.blocks = list(self._blocks())
 
-    def items(self) -> Iterator[tuple[Block, Item]]:
+    def items(self) -> Iterator[tuple[Block, ListItem]]:
         """Those that are nested in no other."""
         for block in self.blocks:
             if block.kind == ITEM and (item := item_on(self.lines[block.start])):
                 yield block, item
 
-    def all_items(self) -> Iterator[tuple[int, Item]]:
+    def all_items(self) -> Iterator[tuple[int, ListItem]]:
         """At any depth, each with the index of its line."""
         for index, line in enumerate(self.lines):
             if index not in self.hidden and (item := item_on(line)):
@@ -181,10 +181,10 @@ class Outline:
         return stop
 
 
-def item_on(line: str) -> Item | None:
+def item_on(line: str) -> ListItem | None:
     if not (found := _BULLET.match(line)) or _RULE.fullmatch(line):
         return None
-    return Item(found[1], found[2], *_split_remark(line[found.end() :].rstrip()))
+    return ListItem(found[1], found[2], *_split_remark(line[found.end() :].rstrip()))
 
 
 def without_comments(text: str) -> tuple[str, str]:

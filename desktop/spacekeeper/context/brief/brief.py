@@ -39,7 +39,7 @@ class LeftOut(NamedTuple):
     part: str = ""
 
 
-class Share(NamedTuple):
+class PartSize(NamedTuple):
     name: str
     characters: int
 
@@ -50,7 +50,7 @@ class Brief:
     left_out: tuple[LeftOut, ...]
     budget: int
     given: tuple[str, ...]  # The paths that it carries, whole or as a line of the index.
-    parts: tuple[Share, ...]  # In order. Together they are the text's length.
+    parts: tuple[PartSize, ...]  # In order. Together they are the text's length.
 
 
 _Placed = list[tuple[str, Piece]]  # Each with the name of its part.
@@ -89,7 +89,7 @@ def build(
         tuple(left_out),
         budget,
         (*(piece.path for _, piece in whole if piece.path), *listed),
-        tuple(map(Share._make, sizes.items())),
+        tuple(map(PartSize._make, sizes.items())),
     )
 
 

@@ -12,7 +12,7 @@ from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table
-from spacekeeper.store.review.choices import Review
+from spacekeeper.store.review.choices import ChoiceList
 from spacekeeper.store.review.inbox import Inbox
 from spacekeeper.store.review.order import ranked
 from spacekeeper.store.review.proposal import Evidence, Proposal
@@ -52,7 +52,7 @@ class JointInbox(Inbox):
     def later_evidence(self, proposal: Proposal) -> builtins.list[Evidence]:
         return self._at(proposal.root).later_evidence(replace(proposal, root=""))
 
-    def disputed(self, proposal_id: str, review: Review) -> set[int]:
+    def disputed(self, proposal_id: str, review: ChoiceList) -> set[int]:
         return self._at(self._root_of(proposal_id)).disputed(proposal_id, review)
 
     def apply_with_text(

@@ -16,7 +16,7 @@ from spacekeeper.context.brief.brief import pin_warnings
 from spacekeeper.context.files.places import title_of
 from spacekeeper.records.memory import record, table
 from spacekeeper.records.memory.drafts import document_of
-from spacekeeper.records.memory.shelf import Shelf
+from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.services.sync import delivery
 from spacekeeper.services.sync.delivery import MEMORY_MOVE
 from spacekeeper.store.core.change import Change, Edit, Outcome, new_id
@@ -33,7 +33,7 @@ MOVES = (MEMORY_MOVE, PROPOSAL_MOVE)
 def move_memories(source: Store, target: Store, memory_ids: Sequence[str]) -> Outcome:
     with _both(source, target):
         source.catch_up(["memory"])
-        memories = list({m.path: m for m in map(Shelf(source).get, memory_ids)}.values())
+        memories = list({m.path: m for m in map(MemoryShelf(source).get, memory_ids)}.values())
         leaving, arriving = Draft(source), Draft(target)
         for memory in memories:
             path, content = _arrival(

@@ -28,7 +28,7 @@ _PINS_SHARE_OF_THE_BRIEF = 0.5
 _ADDRESS = re.compile(r"https?://[^\s<>\x00-\x1f/][^\s<>\x00-\x1f]{0,2000}", re.IGNORECASE)
 
 
-class Offered(NamedTuple):
+class CheckedFile(NamedTuple):
     """A file that has been read and checked, which is slow and needs no lock."""
 
     path: str
@@ -79,7 +79,7 @@ class Shares:
     def add(self, file: str | os.PathLike[str], mode: str = "", *, replaces: str = "") -> Outcome:
         return self.publish(self.examine(file), mode, replaces=replaces)
 
-    def examine(self, file: str | os.PathLike[str]) -> Offered:
+    def examine(self, file: str | os.PathLike[str]) -> CheckedFile:
         source, store = Path(file).expanduser(), self._store
         if not source.is_file():
             what = "is a folder. Share the files in it" if source.is_dir() else "is not there"
@@ -92,9 +92,9 @@ class Shares:
         data = source.read_bytes()
         text = text_in(one_line(source.name), data).text
         store.gate().check(text, one_line(source.name))
-        return Offered(path, data, len(text))
+        return CheckedFile(path, data, len(text))
 
-    def publish(self, offered: Offered, mode: str = "", *, replaces: str = "") -> Outcome:
+    def publish(self, offered: CheckedFile, mode: str = "", *, replaces: str = "") -> Outcome:
         """A file of the same name, or the one that it `replaces`, gets a new version."""
         store = self._store
         with store.writing():

@@ -12,7 +12,7 @@ from spacekeeper.store.core.change import Outcome, Revision
 from spacekeeper.store.core.store import Store
 
 
-class Undoing:
+class JointUndo:
     def __init__(self, places: Places, guard_of: Callable[[Store], undo.Guard]) -> None:
         self._places = places
         self._guard_of = guard_of

@@ -32,7 +32,7 @@ def title_beside(theirs: Memory | None, title: str, text: str) -> str:
     return title
 
 
-class Unsaved:
+class UnsavedTexts:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._folder = home.data_folder() / "unsaved" / store.id

@@ -8,10 +8,10 @@ from pathlib import Path
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.files import moves
 from spacekeeper.context.files.places import SPACES, Places
-from spacekeeper.context.files.undo import Undoing
+from spacekeeper.context.files.undo import JointUndo
 from spacekeeper.context.recall.readable import Excerpt, Readable, may_read
 from spacekeeper.records.memory.record import Memory
-from spacekeeper.records.memory.shelf import Shelf
+from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.records.memory.table import MemoryRow
 from spacekeeper.records.roster.profile import find_profile
 from spacekeeper.records.threads.record import Thread
@@ -37,7 +37,7 @@ class Workspace:
     ) -> None:
         self._store = store
         self.places = Places(store, open_other)
-        self.undoing = Undoing(self.places, guard_of)
+        self.undoing = JointUndo(self.places, guard_of)
 
     def spaces(self) -> dict[str, KnownSpace]:
         """A person's every space. An agent gets this one, and those that a person allowed it."""
@@ -59,9 +59,12 @@ class Workspace:
         self, query: str, limit: int = 10, *, archived: bool = False
     ) -> list[Memory]:
         """The space's and the roots'. A root's have paths such as `User/memory/tone.md`."""
-        own = Shelf(self._store).search(query, limit, archived=archived)
+        own = MemoryShelf(self._store).search(query, limit, archived=archived)
         others = [
-            [self.as_seen(name, m) for m in Shelf(root).search(query, limit, archived=archived)]
+            [
+                self.as_seen(name, m)
+                for m in MemoryShelf(root).search(query, limit, archived=archived)
+            ]
             for name, root in self._searched_roots().items()
         ]
         if not any(others):
@@ -74,16 +77,18 @@ class Workspace:
         return [
             row._replace(path=f"{name}/{row.path}")
             for name, root in self._searched_roots().items()
-            for row in Shelf(root).rows(query, limit=limit)
+            for row in MemoryShelf(root).rows(query, limit=limit)
         ][:limit]
 
     def locate(self, memory_id: str) -> tuple[str, str]:
         """The root that holds a memory, if the space does not, and its id there."""
         name, inside = roots.split(memory_id)
-        if name or Shelf(self._store).find(memory_id):
+        if name or MemoryShelf(self._store).find(memory_id):
             return name, inside
         holders = self._store.roots.existing().items()
-        return next((name for name, root in holders if Shelf(root).find(memory_id)), ""), memory_id
+        return next(
+            (name for name, root in holders if MemoryShelf(root).find(memory_id)), ""
+        ), memory_id
 
     def locate_all(self, memory_ids: Sequence[str]) -> tuple[str, list[str]]:
         located = [self.locate(memory_id) for memory_id in memory_ids]

@@ -34,7 +34,7 @@ class Citation(NamedTuple):
     last: int = 0
 
 
-class Cited(NamedTuple):
+class CitedText(NamedTuple):
     text: str | None  # None for what is not text.
     saved: str  # When this version was.
     today: str  # Its path now; empty if it is gone.
@@ -71,7 +71,7 @@ class Citations:
                 return self.named(path.removesuffix(texts.BESIDE), thread)
         return None
 
-    def read(self, citation: Citation, time: str) -> Cited:
+    def read(self, citation: Citation, time: str) -> CitedText:
         """As it was at `time`; if it was not there then, the nearest version that was."""
         self._store.actor.require_person("read a file as it was")
         store, moment = self._stores().get(citation.root), _moment(time)
@@ -88,7 +88,7 @@ class Citations:
         if then.touch.path.startswith(texts.FOLDERS):
             with suppress(SpaceError):
                 text = texts.recorded_text(store, then.touch.path, then.touch.after).text
-        return Cited(
+        return CitedText(
             text and self._store.gate().mask(text),
             then.revision.time,
             now.path if now else "",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.text.lines import shorten
-from spacekeeper.records.jobs.index import Passage, searched_text
+from spacekeeper.records.jobs.index import JobPassage, searched_text
 from spacekeeper.records.jobs.jobs import Job, Jobs, turn_from
 from spacekeeper.store.search.words import telling, terms
 
@@ -26,7 +26,7 @@ class Hit:
     excerpt: str
 
 
-def hits(jobs: Jobs, passages: Iterable[Passage], query: str) -> Iterator[Hit]:
+def hits(jobs: Jobs, passages: Iterable[JobPassage], query: str) -> Iterator[Hit]:
     starts = (re.escape(_ENDING.sub("", word.replace(" ", ""))) for word in telling(terms(query)))
     wanted = re.compile(f"(?<![a-z])(?:{'|'.join(starts)})", re.IGNORECASE)
     for passage in passages:

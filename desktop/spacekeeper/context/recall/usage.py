@@ -8,13 +8,14 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.jobs import receipts
 from spacekeeper.records.jobs.index import Index
 from spacekeeper.records.jobs.jobs import Job, Jobs
-from spacekeeper.records.memory.shelf import Shelf
+from spacekeeper.records.jobs.receipt_file import ReceiptLine
+from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.store.core.rules import skill_of
 from spacekeeper.store.core.store import Store
 
 
 @dataclass(frozen=True)
-class Item:
+class ReceiptItem:
     how: str  # "given", "fetched" or "loaded".
     kind: str  # "memory", "skill" or "file".
     title: str
@@ -25,7 +26,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Receipt:
-    items: tuple[Item, ...]
+    items: tuple[ReceiptItem, ...]
     proposed: tuple[str, ...]  # Titles: by the agent itself, then by the background model.
 
 
@@ -44,7 +45,7 @@ class Usage:
 def receipt_of(store: Store, job: Job) -> Receipt:
     lines = sorted(_lines_of(store, job))
     given: dict[str, str] = {}
-    used: dict[tuple[str, str, str], receipts.Line] = {}
+    used: dict[tuple[str, str, str], ReceiptLine] = {}
     for line in lines:
         if line.how == receipts.GIVEN:
             given[line.identity] = line.revision
@@ -72,7 +73,7 @@ def usage_of(store: Store, jobs: Jobs, index: Index, path: str) -> Usage:
     return Usage(tuple(uses.values()), found[0][3])
 
 
-def _lines_of(store: Store, job: Job) -> Iterator[receipts.Line]:
+def _lines_of(store: Store, job: Job) -> Iterator[ReceiptLine]:
     calls = set(job.calls)
     for key in {job.id, *(call.partition("-")[0] for call in calls)}:
         for line in receipts.lines_in(receipts.folder_of(store) / f"{key}.jsonl"):
@@ -80,14 +81,14 @@ def _lines_of(store: Store, job: Job) -> Iterator[receipts.Line]:
                 yield line
 
 
-def _item(store: Store, line: receipts.Line) -> Item:
+def _item(store: Store, line: ReceiptLine) -> ReceiptItem:
     try:
         path = store.timeline.path_today(line.path, store.timeline.find(line.revision))
     except SpaceError:  # History was replaced.
         path = line.path
     exists = store.cache.file(path) and receipts.identity_of(store, path) == line.identity
     since = "changed" if exists and receipts.revision_of(store, path) != line.revision else ""
-    memory = Shelf(store).find(path) if exists else None
+    memory = MemoryShelf(store).find(path) if exists else None
     kind = "skill" if skill_of(path) else "memory" if path.startswith("memory/") else "file"
     title = skill_of(path) or (memory.title if memory else path)
-    return Item(line.how, kind, title, path, line.revision, since if exists else "deleted")
+    return ReceiptItem(line.how, kind, title, path, line.revision, since if exists else "deleted")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.text.lines import one_line, shorten
-from spacekeeper.context.rendering.view import View
+from spacekeeper.context.rendering.view import Audience
 from spacekeeper.records.roster.profile import all_profiles
 from spacekeeper.records.threads import checklist
 from spacekeeper.records.threads.record import Thread
@@ -22,7 +22,7 @@ _MARK = re.compile(f"{_BRIEF_MARK}|{_ROUTING_MARK}".encode())
 _LATEST_REPLIES = 10
 
 
-def routing(store: Store, view: View) -> str:
+def routing(store: Store, view: Audience) -> str:
     facts = {
         "Active space": [f"{store.settings.text('name')} ({view.space_folder}/)"],
         "Other spaces that you may read with `fetch_workspace_source`": view.other_spaces,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.recall.readable import may_read
 from spacekeeper.context.rendering import generated
-from spacekeeper.context.rendering.view import View
+from spacekeeper.context.rendering.view import Audience
 from spacekeeper.records.knowledge.lines import LEDGERS
 from spacekeeper.records.knowledge.record import ledger_of
 from spacekeeper.records.memory import table
@@ -33,7 +33,7 @@ NOTES_FOLDER = f"Thread/{NOTES}"
 NOT_UNDER_THE_SPACE = ("skills", "threads", "agents", "runs", "proposals", "space.toml")
 
 
-class Item(NamedTuple):
+class LayoutFile(NamedTuple):
     path: str
     owner: str
     source: str = ""
@@ -48,13 +48,13 @@ class Section(NamedTuple):
 
     name: str
     version: str
-    items: Callable[[], Iterable[Item]]
+    items: Callable[[], Iterable[LayoutFile]]
 
 
 @dataclass(frozen=True)
 class Layout:
     stores: Mapping[str, Store]  # By owner. A root that was never made is missing.
-    view: View
+    view: Audience
 
     @property
     def prefixes(self) -> dict[str, str]:
@@ -82,15 +82,15 @@ class Layout:
         changes = [store.timeline.last_change_in(folder) for store in stores]
         return ascii((changes, places))
 
-    def _memories(self, owner: str) -> Iterator[Item]:
+    def _memories(self, owner: str) -> Iterator[LayoutFile]:
         store, prefix = self.stores[owner], self.prefixes[owner]
         for path, base, executable in store.cache.files("memory"):
             if not is_archived(path):
-                yield Item(prefix + path, owner, path, base, executable)
+                yield LayoutFile(prefix + path, owner, path, base, executable)
         if lines := table.index_lines(store.cache.db, f"WHERE archived = 0 {table.LIST_ORDER}"):
             yield _generated(prefix + MEMORY_INDEX, generated.MEMORY_INDEX_HEADER + lines.decode())
 
-    def _skills(self) -> Iterator[Item]:
+    def _skills(self) -> Iterator[LayoutFile]:
         """The space's skill hides a namesake in the Agent root, even while it is switched off."""
         owners = {
             name: owner
@@ -105,7 +105,7 @@ class Layout:
                     for folder in ("skills", *self.view.skills_folders):
                         yield _copy(folder + file.path.removeprefix("skills"), owner, file)
 
-    def _files(self) -> Iterator[Item]:
+    def _files(self) -> Iterator[LayoutFile]:
         space, view = self.stores[SPACE], self.view
         yield from self._standing_files()
         for top in TRACKED_TOP_NAMES:
@@ -124,12 +124,14 @@ class Layout:
         for file in space.cache.files(f"{view.thread.path}/{NOTES}"):
             yield _copy("Thread" + file.path.removeprefix(view.thread.path), THREAD_NOTES, file)
 
-    def _standing_files(self) -> Iterator[Item]:
+    def _standing_files(self) -> Iterator[LayoutFile]:
         for owner, root in ROOT_OF.items():
             store = self.stores.get(owner)
             for name in roots.STANDING_FILES[root]:
                 path, file = self.prefixes[owner] + name, store and store.cache.file(name)
-                item = _copy(path, owner, file) if file else Item(path, owner, name, given=b"")
+                item = (
+                    _copy(path, owner, file) if file else LayoutFile(path, owner, name, given=b"")
+                )
                 if path == generated.INSTRUCTIONS:
                     own = store.content(file) if store and file else b""
                     routing = generated.routing(self.stores[SPACE], self.view)
@@ -137,7 +139,7 @@ class Layout:
                 yield item
 
 
-def _as_given(space: Store, path: str, file: Tracked) -> Iterator[Item]:
+def _as_given(space: Store, path: str, file: Tracked) -> Iterator[LayoutFile]:
     item = _copy(path, SPACE, file)
     if file.path in FILTERED:
         item = item._replace(given=as_given(file.path, space.content(file)))
@@ -150,10 +152,10 @@ def _as_given(space: Store, path: str, file: Tracked) -> Iterator[Item]:
     yield item
 
 
-def _copy(path: str, owner: str, file: Tracked) -> Item:
+def _copy(path: str, owner: str, file: Tracked) -> LayoutFile:
     read_only = rule_for(file.path).agent is May.NOT
-    return Item(path, owner, file.path, file.hash, file.executable, read_only)
+    return LayoutFile(path, owner, file.path, file.hash, file.executable, read_only)
 
 
-def _generated(path: str, text: str) -> Item:
-    return Item(path, SYSTEM, read_only=True, given=text.encode(errors="replace"))
+def _generated(path: str, text: str) -> LayoutFile:
+    return LayoutFile(path, SYSTEM, read_only=True, given=text.encode(errors="replace"))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from spacekeeper.base.system.disk import signature
 from spacekeeper.base.system.folder_scan import FOLDER_OF_PATH, Scan, scan
 from spacekeeper.base.text.lines import is_utf8
-from spacekeeper.context.rendering.layout import Item
+from spacekeeper.context.rendering.layout import LayoutFile
 
 PUBLIC, STAMP = ".hydrate_manifest.json", ".rendered_at"
 _SCHEMA = """
@@ -26,7 +26,7 @@ _SCHEMA = """
     CREATE INDEX IF NOT EXISTS files_by_section ON files (section);
     CREATE TABLE IF NOT EXISTS clean_folders (path TEXT PRIMARY KEY, digest TEXT);
 """
-_ITEM = ", ".join(Item._fields)
+_ITEM = ", ".join(LayoutFile._fields)
 _LISTING = """
     SELECT CAST(group_concat(json_object(
         'path', path, 'owner', owner, 'source', nullif(source, ''), 'hash', hash,
@@ -36,8 +36,8 @@ _LISTING = """
 """
 
 
-class Rendered(NamedTuple):
-    item: Item
+class RenderedFile(NamedTuple):
+    item: LayoutFile
     hash: str  # Of the bytes that the job was given.
 
 
@@ -71,10 +71,10 @@ class Manifest:
         with self.db:
             self.db.executemany("REPLACE INTO notes VALUES (?, ?)", values.items())
 
-    def get(self, path: str) -> Rendered | None:
+    def get(self, path: str) -> RenderedFile | None:
         query = f"SELECT {_ITEM}, hash FROM files WHERE path = ?"
         row = self.db.execute(query, (path,)).fetchone() if is_utf8(path) else None
-        return Rendered(Item(*row[:-1]), row[-1]) if row else None
+        return RenderedFile(LayoutFile(*row[:-1]), row[-1]) if row else None
 
     def is_untouched(self, path: str) -> bool:
         query = "SELECT 1 FROM files WHERE path = ? AND signature = ?"
@@ -92,9 +92,9 @@ class Manifest:
     def versions(self) -> dict[str, str]:
         return dict(self.db.execute("SELECT name, version FROM sections"))
 
-    def items(self, section: str) -> dict[str, Item]:
+    def items(self, section: str) -> dict[str, LayoutFile]:
         rows = self.db.execute(f"SELECT {_ITEM} FROM files WHERE section = ?", (section,))
-        return {row[0]: Item(*row) for row in rows}
+        return {row[0]: LayoutFile(*row) for row in rows}
 
     def forget(self, paths: Iterable[str]) -> None:
         """Their sections are listed afresh at the next render."""
@@ -103,7 +103,7 @@ class Manifest:
         self.db.executemany(query % "SELECT section FROM files WHERE path = ?", rows)
         self.db.executemany("DELETE FROM files WHERE path = ?", rows)
 
-    def add(self, section: str, rows: Iterable[tuple[Item, str, str]]) -> None:
+    def add(self, section: str, rows: Iterable[tuple[LayoutFile, str, str]]) -> None:
         """Each with its hash and its signature."""
         values = ((*item, hashed, signed, section) for item, hashed, signed in rows)
         self.db.executemany("REPLACE INTO files VALUES (?,?,?,?,?,?,?,?,?,?)", values)

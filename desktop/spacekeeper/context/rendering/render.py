@@ -9,9 +9,16 @@ from pathlib import Path
 
 from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.system.disk import signature
-from spacekeeper.context.rendering.layout import ROOT_OF, SPACE, SYSTEM, THREAD_NOTES, Item, Layout
+from spacekeeper.context.rendering.layout import (
+    ROOT_OF,
+    SPACE,
+    SYSTEM,
+    THREAD_NOTES,
+    Layout,
+    LayoutFile,
+)
 from spacekeeper.context.rendering.manifest import PUBLIC, STAMP, Differences, Manifest
-from spacekeeper.context.rendering.view import View
+from spacekeeper.context.rendering.view import Audience
 from spacekeeper.store.core.change import content_hash
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.detection import find_own_secrets, mask
@@ -31,7 +38,7 @@ def stores_of(space: Store) -> dict[str, Store]:
     return owners | {SPACE: space, THREAD_NOTES: space}
 
 
-def render(space: Store, manifest: Manifest, view: View, differences: Differences) -> None:
+def render(space: Store, manifest: Manifest, view: Audience, differences: Differences) -> None:
     """Whatever is in `differences` is discarded, so hand it back or set it aside first."""
     layout = Layout(stores_of(space), view)
     writer = _Writer(manifest.folder, layout.stores, differences.folders)
@@ -55,7 +62,7 @@ def render(space: Store, manifest: Manifest, view: View, differences: Difference
         ours = {PUBLIC: manifest.public(now), STAMP: f"{now}\n".encode()}
         writer.remove(ours)
         for name, content in ours.items():
-            item = Item(name, SYSTEM, read_only=True)
+            item = LayoutFile(name, SYSTEM, read_only=True)
             manifest.add("", [(item, content_hash(content), writer.create(item, content))])
     _outlast_clock_tick(manifest.folder / STAMP)
     manifest.set_notes(space_folder=view.space_folder, secrets=secrets, unfinished="", **heads)
@@ -109,7 +116,7 @@ class _Writer:
             os.makedirs(self._top + folder, exist_ok=True)
             self._folders.add(folder)
 
-    def write(self, item: Item) -> tuple[Item, str, str] | None:
+    def write(self, item: LayoutFile) -> tuple[LayoutFile, str, str] | None:
         content = self._source(item) if item.given is None else item.given
         if self._secrets and (found := find_own_secrets(text := as_text(content), self._secrets)):
             content = mask(text, found).encode(errors="surrogateescape")
@@ -120,7 +127,7 @@ class _Writer:
             return None  # This disk ignores letter case, and a namesake is there already.
         return item, item.base if item.given is None else content_hash(content), signed
 
-    def create(self, item: Item, content: bytes) -> str:
+    def create(self, item: LayoutFile, content: bytes) -> str:
         self.make_folder(item.path[: item.path.rfind("/") + 1])
         mode = (0o444 if item.read_only else 0o666) | (0o111 if item.executable else 0)
         file = os.open(self._top + item.path, _NEW_FILE, mode)
@@ -132,7 +139,7 @@ class _Writer:
             os.close(file)
         return signature(os.lstat(self._top + item.path))
 
-    def _source(self, item: Item) -> bytes:
+    def _source(self, item: LayoutFile) -> bytes:
         """As `Store.content`: never an outside edit that has yet to pass the gate."""
         store = self._stores[item.owner]
         try:

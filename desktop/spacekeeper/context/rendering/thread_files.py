@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from spacekeeper.base.system.disk import replace, signature
 from spacekeeper.context.rendering import generated
 from spacekeeper.context.rendering.manifest import Manifest, file_beside
-from spacekeeper.context.rendering.thread_folder import Desk
+from spacekeeper.context.rendering.thread_folder import ThreadFolder
 from spacekeeper.records.threads.record import Thread
 from spacekeeper.store.core.change import content_hash
 from spacekeeper.store.core.store import Store
@@ -15,7 +15,7 @@ from spacekeeper.store.core.store import Store
 
 def refresh_thread_files(store: Store, thread: Thread) -> None:
     """A sandboxed agent's own process may be unable to. The job's runner then does it."""
-    rendered = Desk(store.id, thread.id).rendered
+    rendered = ThreadFolder(store.id, thread.id).rendered
     if (rendered / "Thread").is_symlink() or not file_beside(rendered).exists():
         return
     with store.writing(), suppress(OSError, sqlite3.Error), closing(Manifest(rendered)) as manifest:

@@ -38,7 +38,7 @@ def has_unended_jobs(space_id: str) -> bool:
     return any(running_folder(space_id).glob("*.json"))
 
 
-class Desk:
+class ThreadFolder:
     def __init__(self, space_id: str, thread_id: str) -> None:
         name = hashlib.sha256(thread_id.encode()).hexdigest()[:16]
         self.folder = folder_of(space_id) / name

@@ -6,7 +6,7 @@ from spacekeeper.records.threads.record import Thread
 
 
 @dataclass(frozen=True)
-class View:
+class Audience:
     thread: Thread
     space_folder: str
     gives_memory: bool

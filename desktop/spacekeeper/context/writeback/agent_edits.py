@@ -17,13 +17,13 @@ from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence, Summary
 
 
-class Described(NamedTuple):
+class AgentChange(NamedTuple):
     change: Change
     summary: Summary
     waits: bool
 
 
-def describe(store: Store, agent: Actor, edits: Sequence[Edit], job: str = "") -> Described:
+def describe(store: Store, agent: Actor, edits: Sequence[Edit], job: str = "") -> AgentChange:
     """The edits are those of one skill, or of none. It raises if they are refused."""
     moved_away = {edit.moved_from for edit in edits}
     named = [edit for edit in edits if edit.path not in moved_away]
@@ -37,7 +37,7 @@ def describe(store: Store, agent: Actor, edits: Sequence[Edit], job: str = "") -
         summary, waits = _of_files(store, named, Evidence(job=job)), False
         reason = f"{verb} " + (f"“{summary.title}”" if summary.kind == "memory" else summary.title)
     change = Change(agent, f"{summary.kind}.{action}", reason, tuple(edits))
-    return Described(change, summary, store.must_wait(change) or waits)
+    return AgentChange(change, summary, store.must_wait(change) or waits)
 
 
 def _of_skill(store: Store, name: str, edits: Sequence[Edit]) -> tuple[str, str]:

@@ -13,8 +13,8 @@ from spacekeeper.base.system import disk
 from spacekeeper.context.recall.readable import may_read
 from spacekeeper.context.rendering import generated, layout
 from spacekeeper.context.rendering.lanes import Lane, generated_error, lane_of
-from spacekeeper.context.rendering.manifest import Differences, Manifest, Rendered
-from spacekeeper.records.jobs.jobs import Rejected
+from spacekeeper.context.rendering.manifest import Differences, Manifest, RenderedFile
+from spacekeeper.records.jobs.jobs import RejectedFile
 from spacekeeper.records.threads.record import Thread
 from spacekeeper.store.core import rules
 from spacekeeper.store.core.change import content_hash
@@ -28,10 +28,10 @@ _MOST_NAMED_IN_A_FOLDER = 100
 _LAYOUT_TOP_NAMES = ("Spaces", "User", "Thread", "memory", "skills", ".claude", ".agents")
 
 
-class Changed(NamedTuple):
+class ChangedFile(NamedTuple):
     path: str
     lane: Lane
-    rendered: Rendered | None  # None for a new file.
+    rendered: RenderedFile | None  # None for a new file.
     file: Path | None  # None for a deleted one.
     executable: bool
 
@@ -41,8 +41,8 @@ class Inspection:
     space: Store
     manifest: Manifest
     thread: Thread
-    changed: list[Changed] = field(default_factory=list)
-    rejected: dict[str, Rejected] = field(default_factory=dict)  # By the name on disk.
+    changed: list[ChangedFile] = field(default_factory=list)
+    rejected: dict[str, RejectedFile] = field(default_factory=dict)  # By the name on disk.
 
     def __post_init__(self) -> None:
         self._gate = self.space.gate()
@@ -71,7 +71,7 @@ class Inspection:
         file = self.manifest.folder / path
         can_keep = error.code not in ("secret", "link") and os.path.lexists(file)
         shown, reason = map(self._gate.mask, (printable(path), error.message))
-        self.rejected[path] = Rejected(shown, reason, error.code, can_keep)
+        self.rejected[path] = RejectedFile(shown, reason, error.code, can_keep)
 
     def _without_crowds(
         self, found: dict[str, os.stat_result]
@@ -123,7 +123,7 @@ class Inspection:
             raise SpaceError("no_lane", "No lane: this place is closed to jobs.")
         if file:
             rules.check_content(lane.source, file.read_bytes())
-        self.changed.append(Changed(path, lane, rendered, file, executable))
+        self.changed.append(ChangedFile(path, lane, rendered, file, executable))
 
     def _judge_instructions(self, edited: bytes, given: bytes) -> None:
         """Its own part goes back in any case."""

@@ -8,7 +8,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
 from spacekeeper.base.text.names import slug
 from spacekeeper.context.rendering import thread_folder
-from spacekeeper.records.jobs.jobs import Job, Rejected
+from spacekeeper.records.jobs.jobs import Job, RejectedFile
 from spacekeeper.store.core import rules
 from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.draft import Draft
@@ -20,7 +20,9 @@ def folder_of(store: Store, job_id: str) -> Path:
     return thread_folder.folder_of(store.id) / "rejected" / job_id
 
 
-def set_aside(store: Store, job_id: str, rendered: Path, rejected: Mapping[str, Rejected]) -> None:
+def set_aside(
+    store: Store, job_id: str, rendered: Path, rejected: Mapping[str, RejectedFile]
+) -> None:
     """`rejected` is by the name on disk. The next render removes those that cannot be kept."""
     for name, rejection in rejected.items():
         source, target = rendered / name, folder_of(store, job_id) / rejection.path

@@ -8,14 +8,14 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.context.rendering import generated, layout
 from spacekeeper.context.writeback.agent_edits import describe
-from spacekeeper.context.writeback.inspection import Changed, Inspection
-from spacekeeper.records.jobs.jobs import Job, Written
+from spacekeeper.context.writeback.inspection import ChangedFile, Inspection
+from spacekeeper.records.jobs.jobs import Job, WrittenFile
 from spacekeeper.records.team import smriti, team_memory
 from spacekeeper.store.core import rules
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change, Edit, Outcome
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.replay import Step, following_renames, merge_contents, replay
+from spacekeeper.store.core.replay import ReplayedFile, following_renames, merge_contents, replay
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.submit import submit
@@ -28,9 +28,9 @@ _LARGEST_BATCH = 200 * rules.MEGABYTE
 _PASSING = ("busy", "disk", "gone", "unfinished", "no_keyring", "damaged", "history_arriving")
 
 
-def write_back(inspection: Inspection, job: Job, routine: str) -> list[Written]:
+def write_back(inspection: Inspection, job: Job, routine: str) -> list[WrittenFile]:
     """Doing it again, as after a crash, changes and proposes nothing twice."""
-    by_owner: dict[str, list[Changed]] = defaultdict(list)
+    by_owner: dict[str, list[ChangedFile]] = defaultdict(list)
     for changed in inspection.changed:
         by_owner[changed.lane.owner].append(changed)
     written = []
@@ -52,7 +52,7 @@ class _Owner:
     job: Job
     agent: Actor
 
-    def take(self, changes: Sequence[Changed]) -> list[Written]:
+    def take(self, changes: Sequence[ChangedFile]) -> list[WrittenFile]:
         written = [w for c in changes if c.lane.source == smriti.PATH for w in self._learnings(c)]
         waiting = list(_batches([c for c in changes if c.lane.source != smriti.PATH]))
         while waiting:
@@ -69,7 +69,7 @@ class _Owner:
                     self.inspection.reject(changed.path, error)
         return written
 
-    def _learnings(self, changed: Changed) -> Iterator[Written]:
+    def _learnings(self, changed: ChangedFile) -> Iterator[WrittenFile]:
         """Team memory takes no edit: each line that the job added is proposed by itself."""
         given = changed.rendered.item.given if changed.rendered else None
         edited = changed.file.read_bytes() if changed.file else None
@@ -91,9 +91,9 @@ class _Owner:
                 self.inspection.reject(changed.path, error)
             else:
                 if outcome.status == "proposed":
-                    yield Written(changed.path, self.name, outcome.status, outcome.id)
+                    yield WrittenFile(changed.path, self.name, outcome.status, outcome.id)
 
-    def _take_batch(self, batch: Sequence[Changed]) -> list[Written]:
+    def _take_batch(self, batch: Sequence[ChangedFile]) -> list[WrittenFile]:
         store, skill = self.store, rules.skill_of(batch[0].lane.source)
         steps = {changed.path: step for changed in batch if (step := self._step(changed))}
         if not steps:
@@ -119,9 +119,9 @@ class _Owner:
         except SpaceError as error:
             raise (_ApartError if can_part else error) from None
         proposal = outcome.id if outcome.status == "proposed" else ""
-        return [Written(path, self.name, outcome.status, proposal) for path in steps]
+        return [WrittenFile(path, self.name, outcome.status, proposal) for path in steps]
 
-    def _step(self, changed: Changed) -> Step | None:
+    def _step(self, changed: ChangedFile) -> ReplayedFile | None:
         """What the job wants of the source. None if it has only changed what we added."""
         source, item = changed.lane.source, changed.rendered and changed.rendered.item
         content = changed.file.read_bytes() if changed.file else None
@@ -138,7 +138,9 @@ class _Owner:
         if content is None and base is None:
             return None
         keeps_bit = item and item.executable == changed.executable
-        return Step(source, base, source, content, None if keeps_bit else changed.executable)
+        return ReplayedFile(
+            source, base, source, content, None if keeps_bit else changed.executable
+        )
 
     def _with_origin(self, memory: bytes) -> bytes:
         return str(Document.parse(memory.decode()).with_value("source", self.job.run)).encode()
@@ -163,9 +165,9 @@ class _ApartError(Exception):
     """The batch must be handed in a file at a time."""
 
 
-def _batches(changes: Sequence[Changed]) -> Iterator[list[Changed]]:
+def _batches(changes: Sequence[ChangedFile]) -> Iterator[list[ChangedFile]]:
     """Each becomes one Change: a skill, a proposal, or files that are saved as they are."""
-    groups: dict[str, list[Changed]] = defaultdict(list)
+    groups: dict[str, list[ChangedFile]] = defaultdict(list)
     for changed in changes:
         rule, skill = rules.rule_for(changed.lane.source), rules.skill_of(changed.lane.source)
         kind = "saved" if rule.agent is rules.APPLY else "memory" if rule.is_memory else "file"
@@ -179,8 +181,8 @@ def _batches(changes: Sequence[Changed]) -> Iterator[list[Changed]]:
             yield from ([changed] for changed in group)
 
 
-def _within_size(group: Sequence[Changed]) -> Iterator[list[Changed]]:
-    batch: list[Changed] = []
+def _within_size(group: Sequence[ChangedFile]) -> Iterator[list[ChangedFile]]:
+    batch: list[ChangedFile] = []
     size = 0
     for changed in group:
         if size > _LARGEST_BATCH:

@@ -15,19 +15,19 @@ from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.jobs.places import overlap
 
 
-class Marked(NamedTuple):
+class MarkedTurn(NamedTuple):
     mark: bytes  # Empty where the turn's record has no id.
     size: int
     is_injected: bool
 
 
-def marked(turn: Turn) -> Marked:
+def marked(turn: Turn) -> MarkedTurn:
     said = f"{turn.record}\n{turn.command}\n{turn.text}".encode(errors="replace")
     mark = hashlib.sha256(said).hexdigest()[:16].encode() if turn.record else b""
-    return Marked(mark, turn.size, turn.speaker == "injected")
+    return MarkedTurn(mark, turn.size, turn.speaker == "injected")
 
 
-def held_elsewhere(jobs: Jobs, job: Job, turns: Sequence[Marked]) -> int:
+def held_elsewhere(jobs: Jobs, job: Job, turns: Sequence[MarkedTurn]) -> int:
     """Where the turns end that other jobs hold, counting on from those that this job has read."""
     position, end, held = 0, job.read, set[bytes]()
     for turn in turns:
@@ -60,7 +60,7 @@ def held_without_marks(
     return max((overlap(jobs.turns(it.id), it.size, turns_of()).read for it in kin), default=0)
 
 
-def keep_marks(jobs: Jobs, job: Job, turns: Iterable[Marked]) -> None:
+def keep_marks(jobs: Jobs, job: Job, turns: Iterable[MarkedTurn]) -> None:
     file, position = jobs.marks_file(job.id), 0
     marks = (read_if_there(file) or b"").split() if job.deleted_turns else []
     for turn in turns:

@@ -35,7 +35,7 @@ _SCHEMA = f"""
 """
 
 
-class Passage(NamedTuple):
+class JobPassage(NamedTuple):
     job: str
     turn: int  # From 1.
     offset: int  # Of the turn's line in the stored transcript.
@@ -48,20 +48,20 @@ class Index:
         self._store, self._jobs = store, jobs
         self._receipts = receipts.folder_of(store)
 
-    def search(self, query: str, *, as_typed: bool = False) -> list[Passage]:
+    def search(self, query: str, *, as_typed: bool = False) -> list[JobPassage]:
         """Each job's best passage, best first."""
 
-        def find(db: sqlite3.Connection) -> list[Passage]:
+        def find(db: sqlite3.Connection) -> list[JobPassage]:
             self._follow_transcripts(db)
             if as_typed:
                 numbers = _TEXT.search_as_typed(db, query, _MOST_PASSAGES)
             else:
                 by_words = _TEXT.scored(db, query, _MOST_PASSAGES)
                 numbers = self._store.rank(_corpus(db), query, by_words, _MOST_PASSAGES)
-            best: dict[str, Passage] = {}
+            best: dict[str, JobPassage] = {}
             select = "SELECT job, turn, offset, start, end FROM passages WHERE number = ?"
             for number in numbers:
-                passage = Passage(*db.execute(select, (number,)).fetchone())
+                passage = JobPassage(*db.execute(select, (number,)).fetchone())
                 best.setdefault(passage.job, passage)
             return list(best.values())
 
@@ -176,7 +176,7 @@ def _changed(db: sqlite3.Connection, kind: str, folder: Path) -> list[str]:
     return [*gone, *altered]
 
 
-def _passages(job_id: str, file: Path) -> Iterator[tuple[Passage, str]]:
+def _passages(job_id: str, file: Path) -> Iterator[tuple[JobPassage, str]]:
     try:
         lines = file.open("rb")
     except FileNotFoundError:
@@ -187,6 +187,6 @@ def _passages(job_id: str, file: Path) -> Iterator[tuple[Passage, str]]:
             text, start = searched_text(turn_from(line)), 0
             while start < len(text):
                 end = cut(text, start, _PASSAGE)
-                yield Passage(job_id, number, offset, start, end), text[start:end]
+                yield JobPassage(job_id, number, offset, start, end), text[start:end]
                 start = end
             offset += len(line)

@@ -41,7 +41,7 @@ class _Copy:
     file: Path
     size: int = 0
     last_place: int = 0
-    marks: list[forks.Marked] = field(default_factory=list)
+    marks: list[forks.MarkedTurn] = field(default_factory=list)
     slash_command: str = ""  # Whose arguments may come next.
     title: str = ""
     request: str = ""

@@ -33,7 +33,7 @@ _SUFFIX = ".job.json"
 _STORED = ("speaker", "text", "files", "skills", "tool", "command", "failed", "place")
 
 
-class Written(NamedTuple):
+class WrittenFile(NamedTuple):
     """A file of the rendered folder that went back to its owner."""
 
     path: str
@@ -42,7 +42,7 @@ class Written(NamedTuple):
     proposal: str
 
 
-class Rejected(NamedTuple):
+class RejectedFile(NamedTuple):
     path: str
     reason: str
     code: str
@@ -73,8 +73,8 @@ class Job:
     thread: str = ""
     failure: str = ""
     agent_tokens: int = 0
-    written: tuple[Written, ...] = ()
-    rejected: tuple[Rejected, ...] = ()
+    written: tuple[WrittenFile, ...] = ()
+    rejected: tuple[RejectedFile, ...] = ()
     # The rest is about reading it for memories.
     reading: ReadingState = "queued"
     read: int = 0
@@ -265,7 +265,7 @@ def _parse(job_id: str, content: bytes) -> Job:
         stored["dropped"] = [Dropped(**item) for item in stored["dropped"]]
         stored["traps"] = [Trap.restored(**item) for item in stored.get("traps", ())]
         stored["taught"] = [(key, proposal) for key, proposal in stored.get("taught", ())]
-        for key, row in (("written", Written), ("rejected", Rejected)):
+        for key, row in (("written", WrittenFile), ("rejected", RejectedFile)):
             stored[key] = [row(*item) for item in stored.get(key, ())]
         known = (item for item in stored.items() if item[0] in _FIELDS)
         values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in known}

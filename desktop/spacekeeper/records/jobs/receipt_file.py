@@ -10,7 +10,7 @@ from spacekeeper.store.core.store import Store
 PROPOSED = "proposed"
 
 
-class Line(NamedTuple):
+class ReceiptLine(NamedTuple):
     time: str
     call: int  # Which call to an MCP server; 0 where the file is a job's own.
     how: str
@@ -23,14 +23,14 @@ def folder_of(store: Store) -> Path:
     return store.private / "jobs" / "receipts"
 
 
-def lines_in(file: Path) -> Iterator[Line]:
+def lines_in(file: Path) -> Iterator[ReceiptLine]:
     try:
         rows = file.read_bytes().splitlines()
     except FileNotFoundError:
         return
     for row in rows:
         try:
-            yield Line(*json.loads(row))
+            yield ReceiptLine(*json.loads(row))
         except (ValueError, TypeError, RecursionError):
             continue  # Blank, or cut off when its writer was killed.
 

@@ -9,7 +9,7 @@ from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.system.disk import keep_private
 from spacekeeper.records.jobs.job_id import id_of
 from spacekeeper.records.jobs.receipt_file import PROPOSED as PROPOSED
-from spacekeeper.records.jobs.receipt_file import Line as Line
+from spacekeeper.records.jobs.receipt_file import ReceiptLine
 from spacekeeper.records.jobs.receipt_file import folder_of as folder_of
 from spacekeeper.records.jobs.receipt_file import lines_in as lines_in
 from spacekeeper.records.memory.use import note_use
@@ -49,7 +49,7 @@ def note(
     for path in dict.fromkeys(map(main_file, paths)):
         if is_safe(path) and store.cache.file(path):
             facts = (revision_of(store, path, at), identity_of(store, path))
-            lines.append(Line(now, call, how, path, *facts))
+            lines.append(ReceiptLine(now, call, how, path, *facts))
     _append(store, id_of(agent, session), lines)
     if how == FETCHED:
         ids = "SELECT id FROM memories WHERE path IN (SELECT value FROM json_each(?))"
@@ -60,7 +60,7 @@ def note(
 def note_proposal(
     store: Store, agent: str, session: str, title: str, proposal_id: str, *, call: int = 0
 ) -> None:
-    line = Line(timestamp(datetime.now(UTC)), call, PROPOSED, title, proposal_id, "")
+    line = ReceiptLine(timestamp(datetime.now(UTC)), call, PROPOSED, title, proposal_id, "")
     _append(store, id_of(agent, session), [line])
 
 
@@ -91,7 +91,7 @@ def identity_of(store: Store, path: str) -> str:
     return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
 
-def _append(store: Store, key: str, lines: list[Line]) -> None:
+def _append(store: Store, key: str, lines: list[ReceiptLine]) -> None:
     if lines and not store.read_only:
         for folder in (folder_of(store).parent, folder_of(store)):
             keep_private(folder)

@@ -27,7 +27,7 @@ _PARTS = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class KnowledgeLine(NamedTuple):
     id: str
     kind: str
     day: str
@@ -57,7 +57,7 @@ class Entry(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def parse(kind: str, content: bytes | None) -> tuple[Entry, ...]:
+def parse(kind: str, content: bytes | None) -> tuple[KnowledgeLine, ...]:
     """Oldest first. An id comes of the line's words, so it outlasts changes to other lines."""
     entries, seen = [], Counter[str]()
     for first, last, written in items(content):
@@ -67,7 +67,9 @@ def parse(kind: str, content: bytes | None) -> tuple[Entry, ...]:
         seen[key] += 1
         key += f"-{seen[key]}" * (seen[key] > 1)
         place = (first, last, written)
-        entries.append(Entry(key, kind, day_in(day), source, as_typed(text), bool(idle), *place))
+        entries.append(
+            KnowledgeLine(key, kind, day_in(day), source, as_typed(text), bool(idle), *place)
+        )
     return tuple(entries)
 
 
@@ -88,7 +90,7 @@ def with_line(kind: str, content: bytes | None, line: str) -> bytes:
     return (content or b"") + addition(content, _HEADERS[kind], line)
 
 
-def rewritten(content: bytes, lines: Mapping[Entry, str | None]) -> bytes:
+def rewritten(content: bytes, lines: Mapping[KnowledgeLine, str | None]) -> bytes:
     """Each entry gives way to its new line, or to none. Every other byte stays."""
     outline, edits = Outline(text_of(content)), []
     by_line = {entry.line: line for entry, line in lines.items()}

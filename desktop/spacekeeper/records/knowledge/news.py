@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.knowledge import lines
-from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, PATHS, Entry
+from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, PATHS, KnowledgeLine
 from spacekeeper.records.roster.list_lines import escaped
 from spacekeeper.records.tasks import task as tasks
 from spacekeeper.records.tasks.task import Task
@@ -18,7 +18,7 @@ from spacekeeper.store.core.store import Store
 NOTHING_NEW = "Nothing has changed."
 
 
-class Edition(NamedTuple):
+class ListChange(NamedTuple):
     """What one revision did to one of the record's two lists."""
 
     revision: Revision
@@ -27,11 +27,11 @@ class Edition(NamedTuple):
 
 
 class Gone(NamedTuple):
-    entry: Entry
+    entry: KnowledgeLine
     revision: Revision  # It took the line out.
 
 
-def editions(store: Store, kind: str, after: int = 0) -> Iterator[Edition]:
+def editions(store: Store, kind: str, after: int = 0) -> Iterator[ListChange]:
     """Oldest first, from after the revision of that number. A run of additions counts as one."""
     read = store.history.content
     versions = store.timeline.versions_after(PATHS[kind], after)
@@ -43,7 +43,7 @@ def editions(store: Store, kind: str, after: int = 0) -> Iterator[Edition]:
             place + 1 < len(versions) and versions[place + 1].revision.action == revision.action
         )
         if not (adds and goes_on):
-            yield Edition(revision, *(read(h) if h else None for h in (start, touch.after)))
+            yield ListChange(revision, *(read(h) if h else None for h in (start, touch.after)))
             start = None
 
 
@@ -57,9 +57,9 @@ def gone(store: Store, kind: str) -> list[Gone]:
     return [*reversed(found.values())]
 
 
-def added(kind: str, steps: Iterable[Edition]) -> list[Entry]:
+def added(kind: str, steps: Iterable[ListChange]) -> list[KnowledgeLine]:
     """A line that was trimmed since is still news. One that someone took out is not."""
-    found: list[Entry] = []
+    found: list[KnowledgeLine] = []
     trimmed: set[str] = set()
     for revision, before, after in steps:
         old, new = (Counter(words for *_, words in lines.items(side)) for side in (before, after))
@@ -92,7 +92,9 @@ def summary(files: Mapping[str, bytes]) -> str:
     return digest(events, waiting, context) or "The record is empty."
 
 
-def digest(events: Sequence[Entry], board: Sequence[Task], context: Sequence[Entry]) -> str:
+def digest(
+    events: Sequence[KnowledgeLine], board: Sequence[Task], context: Sequence[KnowledgeLine]
+) -> str:
     quiet = defaultdict(list)
     for event in events:
         if event.found_nothing:
@@ -115,7 +117,7 @@ def digest(events: Sequence[Entry], board: Sequence[Task], context: Sequence[Ent
     )
 
 
-def _without(entries: Iterable[Entry], words: Counter[str]) -> list[Entry]:
+def _without(entries: Iterable[KnowledgeLine], words: Counter[str]) -> list[KnowledgeLine]:
     kept, left = [], Counter(words)
     for entry in entries:
         if left[entry.written] > 0:

@@ -9,7 +9,7 @@ from spacekeeper.base.system import clock
 from spacekeeper.base.text.front_matter import tidy
 from spacekeeper.base.text.lines import counted, is_utf8, shorten
 from spacekeeper.records.knowledge import lines, news, retention
-from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, LEDGERS, PATHS, Entry
+from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, LEDGERS, PATHS, KnowledgeLine
 from spacekeeper.records.knowledge.routine import NAME
 from spacekeeper.records.roster.list_lines import checked_line
 from spacekeeper.records.tasks.task import PATH as TASKS
@@ -30,20 +30,20 @@ class Ledger(NamedTuple):
     text: str
 
 
-class Record:
+class Knowledge:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def list(self, kind: str = "") -> list[Entry]:
+    def list(self, kind: str = "") -> list[KnowledgeLine]:
         """Events, then context, each oldest first."""
         store, kinds = self._store, [kind] if kind else PATHS
         return [entry for k in kinds for entry in lines.parse(k, _masked(store, PATHS[k]))]
 
-    def search(self, query: str, limit: int = 20, kind: str = "") -> builtins.list[Entry]:
+    def search(self, query: str, limit: int = 20, kind: str = "") -> builtins.list[KnowledgeLine]:
         """Those with the most of the words first, then the newest."""
         words = telling(terms(query))
 
-        def rank(entry: Entry) -> tuple[int, str, int]:
+        def rank(entry: KnowledgeLine) -> tuple[int, str, int]:
             text = indexable(entry.written) if words else ""
             return sum(word in text for word in words), entry.day, entry.line
 
@@ -74,7 +74,7 @@ class Record:
     def correct(self, entry_id: str, text: str) -> Outcome:
         text = checked_line(self._store, text, "A line", LONGEST_LINE)
 
-        def corrected(old: Entry) -> str:
+        def corrected(old: KnowledgeLine) -> str:
             return lines.line_for(old.day, old.source, text, found_nothing=old.found_nothing)
 
         return self._rewrite([entry_id], corrected, "correct", f"Corrected a line to: {text}")
@@ -112,7 +112,7 @@ class Record:
             landed = store.apply(Change(store.actor, "record.ledger", reason, draft.edits))
         return Outcome("applied", path, landed and landed.revision)
 
-    def trim(self) -> tuple[builtins.list[Entry], Outcome]:
+    def trim(self) -> tuple[builtins.list[KnowledgeLine], Outcome]:
         self._store.actor.require_person("trim the record")
         trimmed, landed = retention.trim(self._store)
         return trimmed, Outcome("applied", "knowledge", landed and landed.revision)
@@ -120,7 +120,7 @@ class Record:
     def _rewrite(
         self,
         entry_ids: builtins.list[str] | tuple[str, ...],
-        new_line: Callable[[Entry], str | None],
+        new_line: Callable[[KnowledgeLine], str | None],
         action: str,
         reason: str,
     ) -> Outcome:
@@ -133,7 +133,7 @@ class Record:
                 raise SpaceError("not_found", f"The record has no line {missing[0]!r}.")
             for path in {known[key].path for key in entry_ids}:
                 entries = (known[key] for key in entry_ids if known[key].path == path)
-                changes: Mapping[Entry, str | None] = {e: new_line(e) for e in entries}
+                changes: Mapping[KnowledgeLine, str | None] = {e: new_line(e) for e in entries}
                 draft.write(path, lines.rewritten(store.read(path) or b"", changes))
             landed = store.apply(Change(store.actor, f"record.{action}", reason, draft.edits))
         return Outcome("applied", entry_ids[0], landed and landed.revision)

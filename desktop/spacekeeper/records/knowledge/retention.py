@@ -9,7 +9,7 @@ from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.text.durations import duration
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.knowledge import lines
-from spacekeeper.records.knowledge.lines import Entry
+from spacekeeper.records.knowledge.lines import KnowledgeLine
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.ages import Cutoff
 from spacekeeper.store.core.change import Change, Revision
@@ -27,7 +27,7 @@ def is_due(store: Store) -> bool:
     return has_lines and not store.read_only and store.cache.note(_LAST_TRIM) != _today()
 
 
-def trim(store: Store) -> tuple[list[Entry], Revision | None]:
+def trim(store: Store) -> tuple[list[KnowledgeLine], Revision | None]:
     with store.writing():
         store.catch_up(lines.PATHS.values())
         retention = store.settings.text("knowledge.retention")
@@ -43,7 +43,7 @@ def trim(store: Store) -> tuple[list[Entry], Revision | None]:
     return trimmed, landed
 
 
-def _older_than(store: Store, kind: str, cutoff: Cutoff) -> list[Entry]:
+def _older_than(store: Store, kind: str, cutoff: Cutoff) -> list[KnowledgeLine]:
     def words_at(content_hash: str | None) -> Counter[str]:
         content = store.history.content(content_hash) if content_hash else None
         return Counter(words for _, _, words in lines.items(content))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from spacekeeper.adapters.importers.items import Item, fingerprint
+from spacekeeper.adapters.importers.items import ImportItem, fingerprint
 from spacekeeper.adapters.importers.sources import SourceFile, shown
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.front_matter import Document, tidy
@@ -22,7 +22,7 @@ _LONGEST_DESCRIPTION = 500
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ImportCandidate:
     id: str  # The fingerprint of its text, which becomes the memory's id.
     title: str
     text: str
@@ -30,20 +30,20 @@ class Candidate:
     file: str
     type: str
     content: str  # The memory's file.
-    item: Item
+    item: ImportItem
     updates: str = ""  # The id of the memory that an earlier version of it became.
 
 
 @dataclass(frozen=True)
-class Skipped:
+class SkippedItem:
     source: str
     reason: str
 
 
 @dataclass
-class Preview:
-    new: list[Candidate] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+class ImportPreview:
+    new: list[ImportCandidate] = field(default_factory=list)
+    skipped: list[SkippedItem] = field(default_factory=list)
     known: int = 0  # How many the space has already, archived or in the Inbox too.
     notes: list[str] = field(default_factory=list)
 
@@ -61,7 +61,7 @@ class Holdings:
             for planned in proposal.planned if proposal.action == ACTION else ():
                 self._marks.add(_imported(store.read(proposal.file_for(planned))))
 
-    def sort(self, candidates: Iterable[Candidate], into: Preview) -> None:
+    def sort(self, candidates: Iterable[ImportCandidate], into: ImportPreview) -> None:
         for candidate in candidates:
             item = candidate.item
             earlier = self._by_source.get(candidate.source) if item.has_identity else None
@@ -75,7 +75,7 @@ class Holdings:
                 into.known += 1
             elif earlier and was and _is_touched(earlier, was):
                 reason = "It has changed, but its memory here was edited or archived, and is kept."
-                into.skipped.append(Skipped(candidate.source, reason))
+                into.skipped.append(SkippedItem(candidate.source, reason))
             else:
                 self._marks.add(candidate.id)
                 into.new.append(replace(candidate, updates=earlier.id if earlier and was else ""))
@@ -89,12 +89,12 @@ def _is_touched(memory: Memory, as_imported: str) -> bool:
     return memory.archived or fingerprint(memory.text) != as_imported
 
 
-def candidates(file: SourceFile, gate: Gate, into: Preview) -> Iterator[Candidate]:
+def candidates(file: SourceFile, gate: Gate, into: ImportPreview) -> Iterator[ImportCandidate]:
     """What cannot be a memory is named in `into`, never with its text."""
     name = gate.mask(one_line(shown(file.path)))
     into.notes += (gate.mask(f"{name}: {note}") for note in file.contents.notes)
     if file.problem:
-        into.skipped.append(Skipped(name, gate.mask(file.problem)))
+        into.skipped.append(SkippedItem(name, gate.mask(file.problem)))
     # A secret can span items, or be one only by the line above it.
     has_parts = any(item.lines for item in file.contents.items[1:2])
     secret_lines = {
@@ -110,10 +110,12 @@ def candidates(file: SourceFile, gate: Gate, into: Preview) -> Iterator[Candidat
             kinds = [secret_lines[line] for line in item.lines if line in secret_lines]
             yield _checked(item, name, source, gate, kinds)
         except SpaceError as error:
-            into.skipped.append(Skipped(gate.mask(one_line(source)), error.message))
+            into.skipped.append(SkippedItem(gate.mask(one_line(source)), error.message))
 
 
-def _checked(item: Item, file: str, source: str, gate: Gate, secrets: list[str]) -> Candidate:
+def _checked(
+    item: ImportItem, file: str, source: str, gate: Gate, secrets: list[str]
+) -> ImportCandidate:
     text = tidy(item.text).strip()
     if item.skip or not text:
         raise SpaceError("invalid", item.skip or "It has no text.")
@@ -137,4 +139,4 @@ def _checked(item: Item, file: str, source: str, gate: Gate, secrets: list[str])
     if secrets := secrets or [found.kind for found in gate.findings(content)]:
         raise SpaceError("secret", f"It holds what looks like a secret: {secrets[0]}.")
     title, _ = record.headline(name, text)
-    return Candidate(mark, title, text, source, file, item.type, content, item)
+    return ImportCandidate(mark, title, text, source, file, item.type, content, item)

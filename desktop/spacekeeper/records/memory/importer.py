@@ -18,10 +18,10 @@ from spacekeeper.records.memory import table
 from spacekeeper.records.memory.import_preview import (
     ACTION,
     IMPORTED,
-    Candidate,
     Holdings,
-    Preview,
-    Skipped,
+    ImportCandidate,
+    ImportPreview,
+    SkippedItem,
     candidates,
 )
 from spacekeeper.store.core.change import Change, Outcome
@@ -38,7 +38,7 @@ _OFFER = "import"
 @dataclass(frozen=True)
 class Imported:
     outcome: Outcome
-    memories: Sequence[Candidate]
+    memories: Sequence[ImportCandidate]
 
 
 class Importer:
@@ -59,12 +59,12 @@ class Importer:
         with self._store.writing():
             self._store.local.add("offered", _OFFER)
 
-    def preview(self, *paths: Path) -> Preview:
+    def preview(self, *paths: Path) -> ImportPreview:
         """Of several paths, one that cannot be read is skipped; alone, it raises."""
         store = self._store
         if not (store.actor.is_person or store.settings.switch("memory.give_to_jobs")):
             raise SpaceError("refused", "“Give memory to jobs” is switched off in this space.")
-        preview, gate, holdings = Preview(), store.gate(), Holdings(store)
+        preview, gate, holdings = ImportPreview(), store.gate(), Holdings(store)
         own = tuple(f"{store.root.resolve() / folder}{os.sep}" for folder in _OWN_FOLDERS)
         for path in (Path(os.path.abspath(os.path.expanduser(path))) for path in paths):
             try:
@@ -79,17 +79,19 @@ class Importer:
             except SpaceError as error:
                 if len(paths) == 1:
                     raise SpaceError(error.code, gate.mask(error.message)) from None
-                preview.skipped.append(Skipped(gate.mask(shown(path)), gate.mask(error.message)))
+                preview.skipped.append(
+                    SkippedItem(gate.mask(shown(path)), gate.mask(error.message))
+                )
                 continue
             for file in files:
                 holdings.sort(candidates(file, gate, preview), preview)
         return preview
 
-    def apply(self, chosen: Sequence[Candidate]) -> Imported:
+    def apply(self, chosen: Sequence[ImportCandidate]) -> Imported:
         """What has arrived in the space since the preview is left out."""
         store = self._store
         with store.writing():
-            fresh = Preview()
+            fresh = ImportPreview()
             Holdings(store).sort(chosen, fresh)
             if not fresh.new:
                 return Imported(Outcome("applied", ""), ())
@@ -111,7 +113,7 @@ class Importer:
                 self.end_offer()
         return Imported(outcome, fresh.new)
 
-    def _update(self, candidate: Candidate, draft: Draft) -> None:
+    def _update(self, candidate: ImportCandidate, draft: Draft) -> None:
         """Its pin, its title and its place stay as the person left them."""
         (memory,) = table.select(self._store.cache.db, "WHERE id = ?", candidate.updates)
         document = Document.parse((draft.read(memory.path) or b"").decode())
@@ -143,6 +145,6 @@ class _Paths:
             yield from repeat(folder, FULL_FOLDER - store.cache.count(folder, most=FULL_FOLDER))
 
 
-def _origin(chosen: Sequence[Candidate]) -> str:
+def _origin(chosen: Sequence[ImportCandidate]) -> str:
     files = {candidate.file for candidate in chosen}
     return files.pop() if len(files) == 1 else counted(len(files), "file")

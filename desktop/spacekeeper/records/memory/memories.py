@@ -10,14 +10,14 @@ from spacekeeper.context.brief.brief import pin_warnings
 from spacekeeper.records.memory import record
 from spacekeeper.records.memory.drafts import checked, document_of, draft_new, renamed
 from spacekeeper.records.memory.record import Memory
-from spacekeeper.records.memory.shelf import Shelf
+from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.review.proposal import Summary
 from spacekeeper.store.review.submit import submit
 
 
-class Memories(Shelf):
+class Memories(MemoryShelf):
     def add(self, text: str, title: str = "", *, pin: bool = False, type: str = "fact") -> Outcome:
         self._require_access()
         if type not in record.TYPES:

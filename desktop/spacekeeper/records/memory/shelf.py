@@ -22,7 +22,7 @@ class MemoryVersion:
     content: str
 
 
-class Shelf:
+class MemoryShelf:
     def __init__(self, store: Store) -> None:
         self._store = store
 

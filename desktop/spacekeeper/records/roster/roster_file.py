@@ -13,7 +13,7 @@ from spacekeeper.base.text.lists import (
     ITEM,
     PROSE,
     Block,
-    Item,
+    ListItem,
     Outline,
     item_on,
     without_comments,
@@ -83,7 +83,7 @@ class _Section(NamedTuple):
 class _Row(NamedTuple):
     member: Member
     block: Block
-    item: Item
+    item: ListItem
     section: _Section
 
 

@@ -9,7 +9,7 @@ from spacekeeper.records.skills.format import mend
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.soundness import MOST_BYTES, require_within_limits
 from spacekeeper.records.skills.sources.tree import Cancel, stop_if
-from spacekeeper.records.skills.survey import Found, text_of_skill_file
+from spacekeeper.records.skills.survey import FoundSkill, text_of_skill_file
 from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.gate import Gate, describe
@@ -22,7 +22,7 @@ class Blob(NamedTuple):
 
 @dataclass(frozen=True)
 class Arrival:
-    found: Found
+    found: FoundSkill
     files: Mapping[str, Blob]
     originals: Mapping[str, tuple[bytes, str]]  # Of the masked files, with what was found in each.
     invisible: tuple[str, ...]  # The files that hold invisible text.
@@ -39,7 +39,7 @@ class Arrival:
             store.quarantine.put(f"{folder_of(name)}/{path}", content, found, executable=runs)
 
 
-def read_in(found: Found, gate: Gate, cancel: Cancel) -> Arrival:
+def read_in(found: FoundSkill, gate: Gate, cancel: Cancel) -> Arrival:
     files, originals = {}, {}
     invisible, warnings, size = [], list(found.left_out), 0
     gate.check("\n".join(found.members), "A file's name")

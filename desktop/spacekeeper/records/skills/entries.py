@@ -17,7 +17,7 @@ _TODAY = sys.maxsize
 
 
 @dataclass(frozen=True)
-class Entry:
+class SkillEntry:
     id: str = field(default_factory=lambda: os.urandom(6).hex())
     origin: str = IMPORTED
     reviewed: bool = False
@@ -29,7 +29,7 @@ class Entry:
     base: str = ""  # The Change that left the skill as its source last had it.
 
 
-_KEYS = {known.name: type(getattr(Entry(), known.name)) for known in fields(Entry)}
+_KEYS = {known.name: type(getattr(SkillEntry(), known.name)) for known in fields(SkillEntry)}
 
 
 class Entries:
@@ -41,16 +41,16 @@ class Entries:
         self._read: dict[str, Mapping[str, skill_switches.Fields] | None] = {}
         self._listed = self._listed_before(before)
 
-    def of(self, name: str) -> Entry:
+    def of(self, name: str) -> SkillEntry:
         if self._listed is None:
-            return Entry(id="", enabled=False)
+            return SkillEntry(id="", enabled=False)
         listed = self._listed.get(name)
         if listed is None or self._is_left_over(name, listed):
             query = "SELECT 1 FROM skill_files WHERE name = ? AND invisible"
-            return Entry(enabled=not self._store.cache.db.execute(query, (name,)).fetchone())
+            return SkillEntry(enabled=not self._store.cache.db.execute(query, (name,)).fetchone())
         known: dict[str, Any] = {k: v for k, v in listed.items() if type(v) is _KEYS.get(k)}
         known["origin"] = WRITTEN if known.get("origin") == WRITTEN else IMPORTED
-        return Entry(**known)
+        return SkillEntry(**known)
 
     def _is_left_over(self, name: str, listed: skill_switches.Fields) -> bool:
         """Whether another program brought the folder while this entry was already there."""
@@ -82,7 +82,7 @@ class Entries:
         return self._read[content_hash]
 
 
-def write_entries(draft: Draft, entries: Mapping[str, Entry | None]) -> None:
+def write_entries(draft: Draft, entries: Mapping[str, SkillEntry | None]) -> None:
     """Keys that we do not know stay with their skill."""
     content = draft.read(skill_switches.PATH)
     listed = skill_switches.parse(content)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
-from spacekeeper.records.skills.entries import WRITTEN, Entry
+from spacekeeper.records.skills.entries import WRITTEN, SkillEntry
 from spacekeeper.records.skills.names import folder_of, require_name, require_path
 from spacekeeper.records.skills.shelf import no_skill
 from spacekeeper.records.skills.writer import UNSAID, Why, Writer
@@ -50,7 +50,7 @@ class Files(Writer):
                 return self._submit(name, "edit", deed, draft, why)
             # Files that another program left in the folder are nobody's own work.
             has_others = self._store.cache.count(folder_of(name), 1)
-            entry = Entry() if has_others else Entry(origin=WRITTEN, reviewed=True)
+            entry = SkillEntry() if has_others else SkillEntry(origin=WRITTEN, reviewed=True)
             return self._submit(name, "add", f"Created the skill {name}", draft, why, {name: entry})
 
     def add_files(

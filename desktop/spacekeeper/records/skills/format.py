@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from spacekeeper.base.text.front_matter import Document, Entry
+from spacekeeper.base.text.front_matter import Document, KeyLines
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.records.skills import repairs
 from spacekeeper.records.skills.names import NAME_RULE, is_valid_name, name_from
@@ -83,7 +83,7 @@ def _yaml(document: Document) -> Iterator[FormatProblem]:
         line, spelling = _line_of(document, entry), entry.source.partition(":")[0]
         if any(later.source.partition(":")[0] == spelling for later in entries[place + 1 :]):
             aside = "".join(f"# {part}" for part in entry.source.splitlines(keepends=True))
-            fixed = _swapped(document, entry, Entry("", aside))
+            fixed = _swapped(document, entry, KeyLines("", aside))
             fix = "Make the earlier one a comment."
             yield FormatProblem("duplicate", f"{entry.key} is given twice.", line, fix, fixed)
         elif (not is_valid and not isinstance(repairs.loaded(entry.source), dict)) or (
@@ -148,7 +148,7 @@ def _lengths(folder_name: str, document: Document) -> Iterator[FormatProblem]:
             )
 
 
-def _line_of(document: Document, entry: Entry | None) -> int:
+def _line_of(document: Document, entry: KeyLines | None) -> int:
     line = document.opening.count("\n") + 1
     for other in document.entries:
         if other is entry:
@@ -157,5 +157,5 @@ def _line_of(document: Document, entry: Entry | None) -> int:
     return 1
 
 
-def _swapped(document: Document, old: Entry, new: Entry) -> str:
+def _swapped(document: Document, old: KeyLines, new: KeyLines) -> str:
     return str(replace(document, entries=tuple(new if e is old else e for e in document.entries)))

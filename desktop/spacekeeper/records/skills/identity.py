@@ -8,9 +8,9 @@ from spacekeeper.records.skills.entries import Entries
 from spacekeeper.records.skills.format import fields_of
 from spacekeeper.records.skills.installer import Installed
 from spacekeeper.records.skills.names import name_from
-from spacekeeper.records.skills.past import Past
+from spacekeeper.records.skills.past import SkillPast
 from spacekeeper.records.skills.sources.tree import Cancel
-from spacekeeper.records.skills.survey import Found, Survey
+from spacekeeper.records.skills.survey import FoundSkill, Survey
 from spacekeeper.store.core.change import content_hash
 from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.core.store import Store
@@ -22,14 +22,14 @@ def same_skill(store: Store, name: str, survey: Survey, cancel: Cancel) -> Arriv
 
     A namesake in another place that differs at all may be another team's, or another agent's.
     """
-    entry, past = Entries(store).of(name), Past(store, name)
+    entry, past = Entries(store).of(name), SkillPast(store, name)
     base = past.as_imported(entry)
     mains = (files[SKILL_FILE] for files in (base, past.as_arrived()) if SKILL_FILE in files)
     known = [fields_of(as_text(store.history.content(main.hash))) for main in mains]
     folder = entry.inside.rpartition("/")[2] or os.path.basename(entry.source)
     names = {name, *(name_from(document.get("name"), folder) for document in known)}
     descriptions = {document.get("description") for document in known}
-    others: list[Found] = []
+    others: list[FoundSkill] = []
     for found in survey.found:
         is_below = found.source.startswith(entry.source + os.sep)
         if found.inside == entry.inside and not is_below:

@@ -13,8 +13,8 @@ from spacekeeper.records.skills.installer import Installed, OnClash, land
 from spacekeeper.records.skills.names import free_name
 from spacekeeper.records.skills.sources.agent_folders import skill_folders
 from spacekeeper.records.skills.sources.tree import Cancel
-from spacekeeper.records.skills.survey import Found, Survey, refusal
-from spacekeeper.records.skills.updates import Updating
+from spacekeeper.records.skills.survey import FoundSkill, Survey, refusal
+from spacekeeper.records.skills.updates import SkillUpdate
 from spacekeeper.records.skills.writer import UNSAID, Why, Writer
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.rules import MEGABYTE
@@ -29,7 +29,7 @@ def _never() -> bool:
     return False
 
 
-class Importing(Writer):
+class SkillImports(Writer):
     def survey(self, sources: Iterable[Source], *, cancel: Cancel = _never) -> Survey:
         """What these sources hold. Nothing is written."""
         survey = Survey(self._taken_names(), self._store.gate().mask, cancel)
@@ -47,7 +47,7 @@ class Importing(Writer):
 
     def install(
         self,
-        chosen: Source | Sequence[Found],
+        chosen: Source | Sequence[FoundSkill],
         *,
         on_clash: OnClash | Mapping[str, OnClash] = "skip",
         progress: Progress | None = None,
@@ -97,7 +97,7 @@ class Importing(Writer):
             arrival = same_skill(self._store, name, survey, cancel)
         with self._changing(name):
             self._require(name)
-            return Updating(self._store, name, arrival, why).run("skill.update")
+            return SkillUpdate(self._store, name, arrival, why).run("skill.update")
 
     def _land(
         self,
@@ -133,7 +133,7 @@ class Importing(Writer):
         name = arrival.found.name
         try:
             self._require(name)
-            outcome = Updating(self._store, name, arrival, why).run(result.action())
+            outcome = SkillUpdate(self._store, name, arrival, why).run(result.action())
         except SpaceError as error:
             result.refused.append(refusal(arrival.found.place, error, self._store.gate().mask))
             return

@@ -30,7 +30,7 @@ class Note(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Inspection:
+class SkillInspection:
     state: str  # Pass it to `review` as `seen`.
     scripts: tuple[Note, ...]
     addresses: tuple[Note, ...]
@@ -41,10 +41,10 @@ class Inspection:
     unrecorded: tuple[Note, ...]  # In the folder, but refused by the space, and so not inspected.
 
 
-def inspect(store: Store, name: str, contents: Sequence[Content]) -> Inspection:
+def inspect(store: Store, name: str, contents: Sequence[Content]) -> SkillInspection:
     texts = {file.path: hidden.readable(file.data) for file in contents}
     powers, prefix = powers_of({file.path: file.data for file in contents}), f"{folder_of(name)}/"
-    return Inspection(
+    return SkillInspection(
         state=state_of(list(contents)),
         scripts=(*_scripts(contents), *(_note(p) for p in powers if p.kind == "Command")),
         addresses=tuple(_matches(_ADDRESS, texts)),

@@ -7,7 +7,7 @@ from typing import Literal
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.skills.arrival import Arrival, Blob, said_of
-from spacekeeper.records.skills.entries import Entry, write_entries
+from spacekeeper.records.skills.entries import SkillEntry, write_entries
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.survey import Refusal
 from spacekeeper.records.skills.writer import Why
@@ -71,7 +71,7 @@ def _apply(
     write_entries(
         switches,
         {
-            name: Entry(
+            name: SkillEntry(
                 enabled=not arrival.invisible,
                 source=arrival.found.source,
                 inside=arrival.found.inside,

@@ -4,7 +4,7 @@ import sys
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.records.skills.entries import Entries, Entry
+from spacekeeper.records.skills.entries import Entries, SkillEntry
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.paths import below
@@ -31,7 +31,7 @@ class PastStep(NamedTuple):
     action: str
 
 
-class Removed(NamedTuple):
+class RemovedSkill(NamedTuple):
     name: str
     time: str
     actor: str
@@ -46,7 +46,7 @@ class _Span(NamedTuple):
     end: int
 
 
-class Past:
+class SkillPast:
     def __init__(self, store: Store, name: str) -> None:
         self._store = store
         self._db = store.cache.db
@@ -110,7 +110,7 @@ class Past:
             if after
         }
 
-    def as_imported(self, entry: Entry) -> dict[str, Tracked]:
+    def as_imported(self, entry: SkillEntry) -> dict[str, Tracked]:
         """The skill as its source last had it, or else as it arrived."""
         try:
             return self.files_at(self.number_of(entry.base))
@@ -133,7 +133,7 @@ class Past:
         """The number just before it was last removed."""
         return self._removals[0][0] - 1 if self._removals else 0
 
-    def entry_when_removed(self, after: int) -> Entry | None:
+    def entry_when_removed(self, after: int) -> SkillEntry | None:
         """Its entry at the first removal after that number; None if there has been none."""
         later = [(number, name) for number, name in self._removals if number > after]
         return Entries(self._store, later[-1][0]).of(later[-1][1]) if later else None
@@ -166,7 +166,7 @@ def reviewed(name: str) -> str:
     return f"Reviewed {name}"
 
 
-def removed_skills(store: Store) -> list[Removed]:
+def removed_skills(store: Store) -> list[RemovedSkill]:
     """The latest removed first."""
     query = (
         "SELECT path, time, actor, revision FROM (SELECT path, after, max(number) AS number "
@@ -175,4 +175,4 @@ def removed_skills(store: Store) -> list[Removed]:
         "ORDER BY number DESC, path"
     )
     rows = store.cache.db.execute(query, (*below("skills"), f"*/{SKILL_FILE}"))
-    return [Removed(skill_of(path), *rest) for path, *rest in rows if path.count("/") == 2]
+    return [RemovedSkill(skill_of(path), *rest) for path, *rest in rows if path.count("/") == 2]

@@ -5,7 +5,7 @@ import hashlib
 from spacekeeper.records.skills import trust
 from spacekeeper.records.skills.entries import Entries
 from spacekeeper.records.skills.names import folder_of
-from spacekeeper.records.skills.past import Past
+from spacekeeper.records.skills.past import SkillPast
 from spacekeeper.records.skills.powers import Power
 from spacekeeper.store.core.change import Outcome, Problem
 from spacekeeper.store.core.rules import SKILL_FILE
@@ -50,7 +50,7 @@ def answer(store: Store, question: Proposal, *, allows: bool) -> Outcome:
 
 def _question(store: Store, name: str, mark: str) -> Proposal:
     """Its id follows the powers, so nothing is allowed in place of what was shown."""
-    latest = Past(store, name).revisions()[0]
+    latest = SkillPast(store, name).revisions()[0]
     text = "\n\n".join(map(_shown, trust.powers(store, trust.files_today(store, name))))
     return Proposal(
         id=hashlib.sha256(ascii((store.root_name, mark)).encode()).hexdigest()[:12],

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from spacekeeper.base.text.front_matter import Document, Entry, scalar
+from spacekeeper.base.text.front_matter import Document, KeyLines, scalar
 from spacekeeper.base.text.lines import shorten, split_lines
 
 _RULE = r"---[ \t]*\r?\n"
@@ -67,19 +67,19 @@ def reframed(text: str) -> Iterator[tuple[str, str, str]]:
         yield from _inside_the_rules(text, block)
 
 
-def quoted(entry: Entry, end: str) -> Entry:
+def quoted(entry: KeyLines, end: str) -> KeyLines:
     """The entry with its value as the text that was plainly meant."""
     first, *rest = split_lines(entry.source)
     key, _, beside = first.partition(":")
     if rest and not beside.strip() and entry.key != "description":
         nested = first + "".join(map(_quoted_line, rest))
         if isinstance(loaded(nested), dict):
-            return Entry(entry.key, nested)
+            return KeyLines(entry.key, nested)
     raw = re.sub(r"\A[|>][+-]?[ \t\r]*\n", "", entry.raw_value).strip()
     if entry.key in ("name", "description") and len(raw) > 1 and raw[0] == raw[-1] in "\"'":
         raw = raw[1:-1]
     value = " ".join(line.strip() for line in split_lines(raw) if line.strip())
-    return Entry(entry.key, f"{key}: {scalar(value)}{end}")
+    return KeyLines(entry.key, f"{key}: {scalar(value)}{end}")
 
 
 def description_from(document: Document, name: str) -> str:

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterable
 from functools import cache
 
-from spacekeeper.records.skills.entries import Entry
-from spacekeeper.records.skills.past import Past
+from spacekeeper.records.skills.entries import SkillEntry
+from spacekeeper.records.skills.past import SkillPast
 from spacekeeper.store.core.actors import is_of_this_account
 from spacekeeper.store.core.store import Store
 
@@ -18,11 +18,11 @@ def state_of(files: Iterable[tuple[str, str, bool]]) -> str:
     return hashlib.sha256(ascii(sorted(files)).encode()).hexdigest()[:16]
 
 
-def is_reviewed(store: Store, name: str, entry: Entry) -> bool:
+def is_reviewed(store: Store, name: str, entry: SkillEntry) -> bool:
     """Only this person and the skill's own rules may have changed it since it was reviewed."""
     if not entry.reviewed:
         return False
-    past, since, is_ours = Past(store, name), [], cache(is_of_this_account)
+    past, since, is_ours = SkillPast(store, name), [], cache(is_of_this_account)
     for step in past.steps():
         is_person = step.actor.startswith("person")
         if step.action == "skill.review":
@@ -39,6 +39,6 @@ def is_reviewed(store: Store, name: str, entry: Entry) -> bool:
     return True
 
 
-def _state_at(past: Past, number: int) -> str:
+def _state_at(past: SkillPast, number: int) -> str:
     files = past.files_at(number).items()
     return state_of((path, file.hash, file.executable) for path, file in files)

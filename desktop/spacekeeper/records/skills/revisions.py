@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills import trust
-from spacekeeper.records.skills.entries import Entries, Entry
+from spacekeeper.records.skills.entries import Entries, SkillEntry
 from spacekeeper.records.skills.format import with_name
 from spacekeeper.records.skills.hidden import has_invisible
 from spacekeeper.records.skills.names import folder_of
-from spacekeeper.records.skills.past import Past, Removed, SkillRevision, removed_skills
+from spacekeeper.records.skills.past import RemovedSkill, SkillPast, SkillRevision, removed_skills
 from spacekeeper.records.skills.shelf import Content, no_skill
 from spacekeeper.records.skills.writer import UNSAID, Why, Writer
 from spacekeeper.store.core.cache import Tracked
@@ -27,7 +27,7 @@ class Revisions(Writer):
             return found
         raise no_skill(name)
 
-    def removed(self) -> builtins.list[Removed]:
+    def removed(self) -> builtins.list[RemovedSkill]:
         self._store.actor.require_person("list removed skills")
         return removed_skills(self._store)
 
@@ -103,7 +103,7 @@ class Revisions(Writer):
             deed += f" to revision {revision[:8]}" if revision else ""
             return self._submit(name, "restore", deed, draft, why, {name: entry} if entry else None)
 
-    def _chosen(self, name: str, past: Past, number: int, file: str) -> dict[str, Tracked]:
+    def _chosen(self, name: str, past: SkillPast, number: int, file: str) -> dict[str, Tracked]:
         files = past.files_at(number)
         if file and not self._exists(name):
             raise SpaceError("not_found", f"{name} has been removed. Restore it whole first.")
@@ -111,14 +111,16 @@ class Revisions(Writer):
             raise SpaceError("not_found", f"{name} had no {file or SKILL_FILE} at that revision.")
         return {file: files[file]} if file else files
 
-    def _entry_over_todays(self, name: str, then: Entry, *, is_whole: bool) -> Entry | None:
+    def _entry_over_todays(
+        self, name: str, then: SkillEntry, *, is_whole: bool
+    ) -> SkillEntry | None:
         """Files from an earlier skill of this name do not inherit today's review."""
         today = Entries(self._store).of(name)
         if then.id == today.id:
             return None
         return then if is_whole else replace(today, reviewed=today.reviewed and then.reviewed)
 
-    def _files_at(self, past: Past, revision: str) -> dict[str, Tracked]:
+    def _files_at(self, past: SkillPast, revision: str) -> dict[str, Tracked]:
         return self._open(past.files_at(past.number_of(revision)))
 
     def _open(self, files: dict[str, Tracked]) -> dict[str, Tracked]:
@@ -127,10 +129,10 @@ class Revisions(Writer):
             raise SpaceError("refused", "Nobody on this machine has allowed that revision.")
         return files
 
-    def _past(self, name: str) -> Past:
+    def _past(self, name: str) -> SkillPast:
         if not is_safe(name) or "/" in name:
             raise no_skill(name)
-        past = Past(self._store, name)
+        past = SkillPast(self._store, name)
         if self._exists(name):
             self._require(name)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.records.skills.entries import IMPORTED, WRITTEN, Entries, Entry, write_entries
+from spacekeeper.records.skills.entries import IMPORTED, WRITTEN, Entries, SkillEntry, write_entries
 from spacekeeper.records.skills.hidden import has_invisible
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.shelf import subject_today
@@ -30,7 +30,7 @@ def settle(store: Store, proposal: Proposal, made: Sequence[FileChange], draft: 
         )
     if not existed:
         origin = WRITTEN if proposal.action == "skill.add" else IMPORTED
-        new = Entry(origin=origin, enabled=not hides_text)
+        new = SkillEntry(origin=origin, enabled=not hides_text)
         write_entries(draft, {name: replace(new, source=summary.source, inside=summary.inside)})
     elif of_main and of_main.path != main:
         _finish_rename(store, draft, name, skill_of(of_main.path), entry)
@@ -45,7 +45,7 @@ def settle(store: Store, proposal: Proposal, made: Sequence[FileChange], draft: 
     require_sound(store, draft)
 
 
-def _finish_rename(store: Store, draft: Draft, name: str, new_name: str, entry: Entry) -> None:
+def _finish_rename(store: Store, draft: Draft, name: str, new_name: str, entry: SkillEntry) -> None:
     """Files that came after the proposal go along."""
     for file in store.cache.files(folder_of(name)):
         if draft.read(file.path) is not None:

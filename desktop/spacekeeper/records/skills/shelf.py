@@ -77,7 +77,7 @@ class Content(NamedTuple):
         return text_or_none(self.data)
 
 
-class Shelf:
+class SkillShelf:
     def __init__(self, store: Store) -> None:
         self._store = store
 

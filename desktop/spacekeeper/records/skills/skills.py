@@ -13,11 +13,11 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.skills import trust
-from spacekeeper.records.skills.entries import WRITTEN, Entries, Entry
+from spacekeeper.records.skills.entries import WRITTEN, Entries, SkillEntry
 from spacekeeper.records.skills.files import Files
 from spacekeeper.records.skills.format import with_name
-from spacekeeper.records.skills.imports import Importing
-from spacekeeper.records.skills.inspection import Inspection, inspect
+from spacekeeper.records.skills.imports import SkillImports
+from spacekeeper.records.skills.inspection import SkillInspection, inspect
 from spacekeeper.records.skills.names import folder_of, free_name
 from spacekeeper.records.skills.past import reviewed
 from spacekeeper.records.skills.revisions import Revisions
@@ -28,7 +28,7 @@ from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.secrets.gate import as_text
 
 
-class Skills(Files, Revisions, Importing):
+class Skills(Files, Revisions, SkillImports):
     def new(self, name: str, description: str = "", *, why: Why = UNSAID) -> Outcome:
         document = Document.parse((RESOURCES / "templates" / SKILL_FILE).read_text("utf-8"))
         if description.strip():
@@ -36,7 +36,7 @@ class Skills(Files, Revisions, Importing):
         with self._changing(name) as draft:
             self._require_free(name)
             draft.write(f"{folder_of(name)}/{SKILL_FILE}", with_name(str(document), name).encode())
-            entry = Entry(origin=WRITTEN, reviewed=True)
+            entry = SkillEntry(origin=WRITTEN, reviewed=True)
             return self._submit(name, "add", f"Created the skill {name}", draft, why, {name: entry})
 
     def rename(self, name: str, new_name: str, *, why: Why = UNSAID) -> Outcome:
@@ -60,7 +60,9 @@ class Skills(Files, Revisions, Importing):
             for file in contents:
                 path = f"{folder_of(new_name)}/{file.path}"
                 draft.write(path, _named(file, new_name), executable=file.executable)
-            entry = Entry(origin=old.origin, reviewed=self.get(name).reviewed, enabled=old.enabled)
+            entry = SkillEntry(
+                origin=old.origin, reviewed=self.get(name).reviewed, enabled=old.enabled
+            )
             deed = f"Copied the skill {name} to {new_name}"
             outcome = self._submit(new_name, "duplicate", deed, draft, why, {new_name: entry})
             if outcome.status == "applied" and not trust.withheld(self._store, name):
@@ -90,7 +92,7 @@ class Skills(Files, Revisions, Importing):
             return replace(outcome, warnings=(f"Agents' changes wait until {name} is reviewed.",))
         return outcome
 
-    def inspect(self, name: str) -> Inspection:
+    def inspect(self, name: str) -> SkillInspection:
         return inspect(self._store, name, self.contents(name))
 
     def review(self, name: str, *, seen: str | None = None) -> Outcome:

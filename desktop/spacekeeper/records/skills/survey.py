@@ -14,7 +14,7 @@ from spacekeeper.records.skills.names import name_from
 from spacekeeper.records.skills.soundness import MOST_BYTES
 from spacekeeper.records.skills.sources import folder, tree
 from spacekeeper.records.skills.sources.archive import open_archive
-from spacekeeper.records.skills.sources.tree import Cancel, Member, Tree
+from spacekeeper.records.skills.sources.tree import Cancel, SourceFile, Tree
 from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.core.survey import printable
 from spacekeeper.store.review.choices import text_or_none
@@ -29,14 +29,14 @@ class Refusal(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class FoundSkill:
     name: str
     description: str
     source: str
     inside: str
     clash: bool  # The name is taken: in the space, or by a skill found before this one.
     left_out: tuple[str, ...]
-    members: Mapping[str, Member] = field(repr=False)
+    members: Mapping[str, SourceFile] = field(repr=False)
 
     @property
     def place(self) -> str:
@@ -51,7 +51,7 @@ class Survey:
     """It holds archives and fetched repositories open: close it after installing."""
 
     def __init__(self, taken: set[str], mask: Callable[[str], str], cancel: Cancel) -> None:
-        self.found: list[Found] = []
+        self.found: list[FoundSkill] = []
         self.refused: list[Refusal] = []
         self._taken = taken
         self._mask = mask
@@ -112,7 +112,7 @@ class Survey:
             f"A skill is a folder, a .zip or .skill archive, a {SKILL_FILE} or a git address.",
         )
 
-    def _examine(self, opened: Tree, inside: str, members: Mapping[str, Member]) -> Found:
+    def _examine(self, opened: Tree, inside: str, members: Mapping[str, SourceFile]) -> FoundSkill:
         files, left_out = tree.installable(members)
         document = fields_of(text_of_skill_file(files[SKILL_FILE].read(MOST_BYTES)))
         titles = (document.get("name"), inside.rpartition("/")[2], opened.title)
@@ -124,7 +124,7 @@ class Survey:
         self._taken.add(name.casefold())
         description = self._mask(document.get("description"))
         place = (self._mask(printable(source)), printable(inside))
-        return Found(name, description, *place, clash, tuple(left_out), files)
+        return FoundSkill(name, description, *place, clash, tuple(left_out), files)
 
     def _refuse(self, source: str, error: SpaceError | OSError) -> None:
         tree.stop_if(self._cancel)

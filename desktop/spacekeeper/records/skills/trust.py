@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from spacekeeper.records.skills.names import folder_of
-from spacekeeper.records.skills.past import Past
+from spacekeeper.records.skills.past import SkillPast
 from spacekeeper.records.skills.powers import Power, powers_in, powers_of
 from spacekeeper.store.core.actors import is_of_this_account
 from spacekeeper.store.core.cache import Tracked
@@ -89,7 +89,7 @@ def trust_own_past(store: Store) -> None:
     with store.writing():
         marks = set[str]()
         for name in withheld(store):
-            past, was_allowed = Past(store, name), True
+            past, was_allowed = SkillPast(store, name), True
             for step in reversed(past.steps()):
                 mark = fingerprint(store, past.files_at(step.number))
                 vouches = step.action in _CHOICES or (step.action in _EARLIER_EDITS and was_allowed)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from spacekeeper.records.skills.arrival import Arrival, Blob, said_of
-from spacekeeper.records.skills.entries import IMPORTED, Entries, Entry, write_entries
+from spacekeeper.records.skills.entries import IMPORTED, Entries, SkillEntry, write_entries
 from spacekeeper.records.skills.format import with_name
 from spacekeeper.records.skills.names import folder_of
-from spacekeeper.records.skills.past import Past
+from spacekeeper.records.skills.past import SkillPast
 from spacekeeper.records.skills.soundness import require_sound
 from spacekeeper.records.skills.trust import withheld
 from spacekeeper.records.skills.writer import Why
@@ -21,7 +21,7 @@ from spacekeeper.store.review.submit import filing, submit
 from spacekeeper.store.secrets.gate import as_text
 
 
-class Updating:
+class SkillUpdate:
     """One update, under the lock.
 
     The source's copy lands as a revision of its own, as the next update needs it in history to
@@ -37,7 +37,7 @@ class Updating:
             for file in store.cache.files(folder_of(name))
         }
         is_imported = self._entry.origin == IMPORTED
-        self._recorded = Past(store, name).as_imported(self._entry) if is_imported else {}
+        self._recorded = SkillPast(store, name).as_imported(self._entry) if is_imported else {}
         self._base = {
             path: Blob(store.history.content(file.hash), file.executable)
             for path, file in self._recorded.items()
@@ -94,7 +94,7 @@ class Updating:
     def _land(
         self,
         action: str,
-        entry: Entry,
+        entry: SkillEntry,
         merged: Mapping[str, Blob],
         conflicts: list[str],
         changed: list[str],

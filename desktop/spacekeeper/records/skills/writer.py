@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.records.skills.entries import Entry, write_entries
+from spacekeeper.records.skills.entries import SkillEntry, write_entries
 from spacekeeper.records.skills.format import format_problems
 from spacekeeper.records.skills.hidden import has_invisible
 from spacekeeper.records.skills.names import folder_of, require_name
-from spacekeeper.records.skills.shelf import Shelf
+from spacekeeper.records.skills.shelf import SkillShelf
 from spacekeeper.records.skills.soundness import require_sound
 from spacekeeper.records.skills.trust import adds_powers
 from spacekeeper.store.core import skill_switches
@@ -33,7 +33,7 @@ class Why(NamedTuple):
 UNSAID = Why()
 
 
-class Writer(Shelf):
+class Writer(SkillShelf):
     @contextmanager
     def _changing(self, *names: str) -> Iterator[Draft]:
         """A draft against these skills as they are on disk now."""
@@ -49,7 +49,7 @@ class Writer(Shelf):
         deed: str,
         draft: Draft,
         why: Why = UNSAID,
-        entries: Mapping[str, Entry | None] | None = None,
+        entries: Mapping[str, SkillEntry | None] | None = None,
     ) -> Outcome:
         """An agent's change that needs `entries` always waits; applying it then makes them."""
         store = self._store

@@ -31,7 +31,7 @@ _HEADER = (
 _STILL_WAITING = "Still waiting for a person after 48 hours"
 
 
-class Item(NamedTuple):
+class PendingItem(NamedTuple):
     id: str
     kind: str  # A proposal's kind, or "confirmation".
     headline: str  # In our own words, as it is repeated to agents.
@@ -44,7 +44,7 @@ class Item(NamedTuple):
     is_overdue: bool = False
 
 
-def _time_of(item: Item) -> datetime | None:
+def _time_of(item: PendingItem) -> datetime | None:
     try:
         time = datetime.fromisoformat(item.time)
     except ValueError:
@@ -52,21 +52,21 @@ def _time_of(item: Item) -> datetime | None:
     return time.replace(tzinfo=time.tzinfo or UTC)
 
 
-def _proposals(store: Store) -> Iterator[Item]:
+def _proposals(store: Store) -> Iterator[PendingItem]:
     for p in proposals.select(store.cache.db):
         headline = offers.HEADLINES.get(p.kind, p.headline)
-        yield Item(p.id, p.kind, headline, p.title, p.actor, p.time, p.path)
+        yield PendingItem(p.id, p.kind, headline, p.title, p.actor, p.time, p.path)
 
 
 # Whatever else comes to wait on a person adds a row.
-SOURCES: tuple[Callable[[Store], Iterable[Item]], ...] = (_proposals,)
+SOURCES: tuple[Callable[[Store], Iterable[PendingItem]], ...] = (_proposals,)
 
 
 class Pending:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def list(self) -> list[Item]:
+    def list(self) -> list[PendingItem]:
         """Oldest first. An agent sees only its own."""
         actor = self._store.actor
         return self._judged([i for i in self._all() if actor.is_person or i.actor == str(actor)])
@@ -109,7 +109,7 @@ class Pending:
             reason = f"Raised {counted(len(due), 'item')} that had waited for 48 hours"
             store.apply(Change(SUPERVISOR, "pending.raise", reason, draft.edits))
 
-    def take_announcements(self) -> builtins.list[Item]:
+    def take_announcements(self) -> builtins.list[PendingItem]:
         """The overdue items that this machine has not yet made a notification of."""
         store = self._store
         if store.read_only or not (roster.has_team(store) and roster.is_member(store)):
@@ -121,16 +121,16 @@ class Pending:
             store.local.add("announced", *(item.id for item in fresh))
         return fresh
 
-    def _unannounced(self) -> builtins.list[Item]:
+    def _unannounced(self) -> builtins.list[PendingItem]:
         told = self._store.local.get("announced")
         return [item for item in self.list() if item.is_overdue and item.id not in told]
 
-    def _due(self) -> builtins.list[Item]:
+    def _due(self) -> builtins.list[PendingItem]:
         unraised = self._judged([item for item in self._all() if not item.is_raised])
         due = [item for item in unraised if item.is_overdue]
         return due if due and offers.team_thread(self._store) else []
 
-    def _judged(self, items: builtins.list[Item]) -> builtins.list[Item]:
+    def _judged(self, items: builtins.list[PendingItem]) -> builtins.list[PendingItem]:
         """With `is_overdue`. History is asked only if the clock alone gives cause."""
         now, times = clock.now(), [_time_of(item) for item in items]
         if all(time is None or now - time < PATIENCE for time in times):
@@ -141,7 +141,7 @@ class Pending:
             for item, time in zip(items, times, strict=True)
         ]
 
-    def _all(self) -> builtins.list[Item]:
+    def _all(self) -> builtins.list[PendingItem]:
         store = self._store
         items = [item for source in SOURCES for item in source(store)]
         threads: dict[str, str] = {}

@@ -5,7 +5,15 @@ import re
 from typing import NamedTuple
 
 from spacekeeper.base.text.lines import one_line, split_lines
-from spacekeeper.base.text.lists import ITEM, PROSE, Block, Item, Outline, item_on, without_comments
+from spacekeeper.base.text.lists import (
+    ITEM,
+    PROSE,
+    Block,
+    ListItem,
+    Outline,
+    item_on,
+    without_comments,
+)
 from spacekeeper.records.roster import list_lines
 from spacekeeper.records.roster.list_lines import bytes_of, text_of
 
@@ -16,7 +24,7 @@ HEADER = f"# Team memory\n\n{_INTRO}\n\n"
 _STRUCK = re.compile(r"~~(.*)~~(.*)")
 
 
-class Learning(NamedTuple):
+class TeamLearning(NamedTuple):
     id: str
     text: str
     line: int
@@ -34,7 +42,7 @@ class Learning(NamedTuple):
         return "reverted" if self.is_reverted else "promoted"
 
 
-def parse(content: bytes | None) -> list[Learning]:
+def parse(content: bytes | None) -> list[TeamLearning]:
     """In a file that was written by hand, any line of prose is a learning too."""
     outline = Outline(text_of(content))
     said = ((b, _marked(outline, b)) for b in outline.blocks if b.kind in (ITEM, PROSE))
@@ -50,7 +58,7 @@ def asides(content: bytes | None) -> set[str]:
     return {text.strip() for text in (*remarks, *(outline.lines[index] for index in lines))} - {""}
 
 
-def standing(content: bytes | None) -> list[Learning]:
+def standing(content: bytes | None) -> list[TeamLearning]:
     return [learning for learning in parse(content) if not learning.is_reverted]
 
 
@@ -58,21 +66,21 @@ def line_for(text: str, fields: dict[str, str]) -> str:
     return "- " + list_lines.with_fields(list_lines.escaped(text), fields)
 
 
-def with_struck(content: bytes, learning: Learning, date: str, actor: str) -> bytes:
+def with_struck(content: bytes, learning: TeamLearning, date: str, actor: str) -> bytes:
     note = list_lines.with_fields("", {"reverted": date, "by": actor})
     return _rewritten(content, learning, f"~~{_inside(content, learning)}~~{note}")
 
 
-def with_unstruck(content: bytes, learning: Learning) -> bytes:
+def with_unstruck(content: bytes, learning: TeamLearning) -> bytes:
     struck = _STRUCK.match(_inside(content, learning))
     return _rewritten(content, learning, struck[1]) if struck else content
 
 
-def without(content: bytes, learning: Learning) -> bytes:
+def without(content: bytes, learning: TeamLearning) -> bytes:
     return _rewritten(content, learning, None)
 
 
-def source_of(content: bytes, learning: Learning) -> str:
+def source_of(content: bytes, learning: TeamLearning) -> str:
     return f"- {_inside(content, learning)}"
 
 
@@ -99,12 +107,12 @@ def _marked(outline: Outline, block: Block) -> str:
     return " ".join(filter(None, [block.text, *map(str.strip, outline.notes(block))]))
 
 
-def _learning(block: Block, marked: str) -> Learning:
+def _learning(block: Block, marked: str) -> TeamLearning:
     struck = _STRUCK.match(marked)
     text, fields = list_lines.split_fields(struck[1] if struck else marked)
     text = one_line(list_lines.unescaped(text))
     note = list_lines.split_fields(struck[2])[1] if struck else {}
-    return Learning(
+    return TeamLearning(
         fields.get("id") or hashlib.sha256(text.encode()).hexdigest()[:12],
         text,
         block.start + 1,
@@ -115,18 +123,18 @@ def _learning(block: Block, marked: str) -> Learning:
     )
 
 
-def _located(content: bytes, learning: Learning) -> tuple[Outline, Block]:
+def _located(content: bytes, learning: TeamLearning) -> tuple[Outline, Block]:
     outline = Outline(text_of(content))
     return outline, next(block for block in outline.blocks if block.start == learning.line - 1)
 
 
-def _inside(content: bytes, learning: Learning) -> str:
+def _inside(content: bytes, learning: TeamLearning) -> str:
     return _marked(*_located(content, learning))
 
 
-def _rewritten(content: bytes, learning: Learning, text: str | None) -> bytes:
+def _rewritten(content: bytes, learning: TeamLearning, text: str | None) -> bytes:
     outline, block = _located(content, learning)
     item = item_on(first := outline.lines[block.start])
-    item = item or Item("", "-", "", without_comments(first)[1])
+    item = item or ListItem("", "-", "", without_comments(first)[1])
     lines = [] if text is None else [str(item._replace(text=text))]
     return bytes_of(outline.edited((block.start, block.stop, lines + outline.comments(block))))

@@ -10,7 +10,7 @@ from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.records.roster import list_lines
 from spacekeeper.records.team import decision_log, offers, smriti
 from spacekeeper.records.team.offers import LEARNING
-from spacekeeper.records.team.smriti import Learning, gist
+from spacekeeper.records.team.smriti import TeamLearning, gist
 from spacekeeper.store.core.actors import OUTSIDE, Actor
 from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.draft import Draft
@@ -32,7 +32,7 @@ class TeamMemory:
         self._inbox = inbox
         self._fit_warnings = fit_warnings
 
-    def list(self) -> list[Learning]:
+    def list(self) -> list[TeamLearning]:
         """Oldest first. Only a person sees the reverted ones."""
         read = smriti.parse if self._store.actor.is_person else smriti.standing
         mask = self._store.own_secrets.mask

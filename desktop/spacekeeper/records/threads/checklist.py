@@ -12,7 +12,7 @@ _STATUS_BY_MARK = {mark: status for status, mark in MARKS.items()} | {"X": "done
 _OTHER_WORDS = {"open": "todo", "pending": "todo", "in_progress": "doing", "completed": "done"}
 
 
-class Item(NamedTuple):
+class ChecklistItem(NamedTuple):
     number: int
     text: str
     status: str
@@ -24,12 +24,14 @@ class _Box(NamedTuple):
     text: str
 
 
-def items(source: str) -> list[Item]:
+def items(source: str) -> list[ChecklistItem]:
     boxes = enumerate(_boxes(lists.Outline(source)), 1)
-    return [Item(n, lists.as_typed(box.text), _STATUS_BY_MARK[box.mark]) for n, box in boxes]
+    return [
+        ChecklistItem(n, lists.as_typed(box.text), _STATUS_BY_MARK[box.mark]) for n, box in boxes
+    ]
 
 
-def find(source: str, wanted: str) -> Item:
+def find(source: str, wanted: str) -> ChecklistItem:
     """By its number, or by its text."""
     for item in items(source):
         if one_line(wanted).casefold() in (str(item.number), one_line(item.text).casefold()):
@@ -50,7 +52,7 @@ def with_item(source: str, text: str) -> str:
     return lists.Outline(source).with_lines(f"- [ ] {lists.hiding_nothing(one_line(text))}")
 
 
-def with_status(source: str, item: Item, status: str | None) -> str:
+def with_status(source: str, item: ChecklistItem, status: str | None) -> str:
     """None takes the item out."""
     outline = lists.Outline(source)
     place, mark, _ = _boxes(outline)[item.number - 1]

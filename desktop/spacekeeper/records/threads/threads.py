@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.clock import timestamp
-from spacekeeper.base.text.front_matter import Document, Entry, tidy
+from spacekeeper.base.text.front_matter import Document, KeyLines, tidy
 from spacekeeper.base.text.lines import is_utf8, shorten
 from spacekeeper.base.text.names import first_free, slug
 from spacekeeper.records.roster import roster
 from spacekeeper.records.roster.profile import find_profile
 from spacekeeper.records.threads import checklist, record, table
-from spacekeeper.records.threads.checklist import Item
+from spacekeeper.records.threads.checklist import ChecklistItem
 from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.records.threads.starters import Starter, starter_named, starters
 from spacekeeper.store.core.actors import Actor
@@ -71,7 +71,7 @@ class Threads:
     def goal(self, name: str) -> str:
         return tidy(self._text(self.get(name), record.GOAL).removeprefix("\ufeff"))
 
-    def checklist(self, name: str) -> builtins.list[Item]:
+    def checklist(self, name: str) -> builtins.list[ChecklistItem]:
         return checklist.items(self._text(self.get(name), record.CHECKLIST))
 
     def notes(self, name: str) -> builtins.list[str]:
@@ -243,4 +243,6 @@ def _checked_title(title: str) -> str:
 
 def _with_participants(document: Document, actors: Sequence[str]) -> Document:
     listed = json.dumps(list(dict.fromkeys(actors)), ensure_ascii=False)
-    return document.with_entry(Entry("participants", f"participants: {listed}{document.line_end}"))
+    return document.with_entry(
+        KeyLines("participants", f"participants: {listed}{document.line_end}")
+    )

@@ -15,7 +15,7 @@ from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.store.core.store import Store
 
 
-class Capturing:
+class Capture:
     def __init__(self, store: Store, past_jobs: PastJobs, connection: Connection) -> None:
         self._store = store
         self._past_jobs = past_jobs

@@ -18,7 +18,12 @@ from spacekeeper.records.jobs import run_file, shared_projects
 from spacekeeper.records.jobs.exclusions import Exclusions, project_over
 from spacekeeper.records.jobs.job_id import id_of
 from spacekeeper.records.jobs.jobs import Job, Jobs
-from spacekeeper.records.memory.import_preview import Candidate, Preview, Skipped, candidates
+from spacekeeper.records.memory.import_preview import (
+    ImportCandidate,
+    ImportPreview,
+    SkippedItem,
+    candidates,
+)
 from spacekeeper.services.connect import git_exclude, registry
 from spacekeeper.services.connect.connection import Connection
 from spacekeeper.services.connect.setups import SETUPS
@@ -33,7 +38,7 @@ _LOSS = "It listed which of Claude Code's notes had been seen, so some may be pr
 class _Note(NamedTuple):
     key: str  # The same for each version of a topic file.
     version: str
-    content: Candidate | Skipped
+    content: ImportCandidate | SkippedItem
 
 
 class ClaudeNotes:
@@ -83,7 +88,7 @@ class ClaudeNotes:
             return  # Its job may yet come in.
         proposer = NoteProposer(self._store, self._jobs, job, SETUPS[AGENT].title)
         for note in _unseen(notes, seen):
-            if isinstance(note.content, Skipped):
+            if isinstance(note.content, SkippedItem):
                 proposer.refuse(note.content.source, note.content.reason)
             else:
                 proposer.file(note.content, {each.version for each in notes})
@@ -126,7 +131,7 @@ class ClaudeNotes:
                     yield file, file.path.stat().st_mtime
 
     def _notes_in(self, file: SourceFile) -> list[_Note]:
-        rest = Preview()
+        rest = ImportPreview()
         notes = [
             _Note(fingerprint(note.source) if note.item.has_identity else note.id, note.id, note)
             for note in candidates(file, self._store.gate(), rest)
@@ -148,7 +153,7 @@ def _unseen(notes: list[_Note], seen: dict[str, str]) -> list[_Note]:
         note
         for note in notes
         if seen.get(note.key) != note.version
-        if note.key in seen or isinstance(note.content, Skipped) or note.version not in versions
+        if note.key in seen or isinstance(note.content, SkippedItem) or note.version not in versions
     ]
 
 

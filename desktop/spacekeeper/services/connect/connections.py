@@ -14,8 +14,8 @@ from spacekeeper.base.text.lines import is_utf8
 from spacekeeper.records.skills.skills import Skills
 from spacekeeper.services.connect import git_exclude, installer, project, registry, setups
 from spacekeeper.services.connect.connection import Connection
-from spacekeeper.services.connect.health import Health, health_of
-from spacekeeper.services.connect.preview import Preview, file_preview
+from spacekeeper.services.connect.health import ConnectionHealth, health_of
+from spacekeeper.services.connect.preview import ConnectPreview, file_preview
 from spacekeeper.services.connect.rounds import Rounds
 from spacekeeper.services.connect.setups import SETUPS, setup_of, skills_folder
 from spacekeeper.services.connect.skill_copies import SkillCopies
@@ -37,19 +37,19 @@ class Connections:
     def installed(self) -> dict[str, bool]:
         return {name: bool(find_program(setup.program)) for name, setup in SETUPS.items()}
 
-    def list(self) -> list[Health]:
+    def list(self) -> list[ConnectionHealth]:
         installed = self.installed()
         found = registry.of_space(self._store.root)
         return [health_of(each, installed=installed[each.agent]) for each in found]
 
-    def preview(self, agent: str, folder: Folder) -> Preview:
+    def preview(self, agent: str, folder: Folder) -> ConnectPreview:
         connection, planned = self._plan(agent, folder)
         copies = SkillCopies(self._store, self._skills, skills_folder(connection), agent)
         wanted, exclude = copies.wanted(), git_exclude.list_file(connection.project)
         configs = [file.path.resolve() for file, owned in planned if owned]
         hooks = installer.commands_in({file.path: owned for file, owned in planned})
         old = [c for c in registry.of_project(connection.project) if c.agent == agent == "codex"]
-        return Preview(
+        return ConnectPreview(
             agent=agent,
             title=SETUPS[agent].title,
             project=str(connection.project),
@@ -63,7 +63,7 @@ class Connections:
             asks_again=any(installer.commands_in(installer.added_by(c)) != hooks for c in old),
         )
 
-    def connect(self, agent: str, folder: Folder) -> Health:
+    def connect(self, agent: str, folder: Folder) -> ConnectionHealth:
         """Running it again mends what is missing, and changes nothing else."""
         self._store.actor.require_person("connect an agent")
         with self._store.writing():
@@ -124,7 +124,7 @@ class Connections:
 
     def _plan(
         self, agent: str, folder: Folder
-    ) -> tuple[Connection, builtins.list[installer.Planned]]:
+    ) -> tuple[Connection, builtins.list[installer.PlannedConfig]]:
         setup, place = setup_of(agent), Path(folder).expanduser().resolve()
         self._require_free(place)
         old = next((c for c in registry.of_project(place) if c.agent == agent), None)

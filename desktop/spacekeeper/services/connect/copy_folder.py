@@ -21,19 +21,19 @@ from spacekeeper.store.core.rules import SKILL_FILE
 _PATH = re.compile(r"[\w./-]{1,200}")
 
 
-class Copied(NamedTuple):
+class CopiedFile(NamedTuple):
     hash: str
     executable: bool
 
 
-class Edited(NamedTuple):
+class EditedFile(NamedTuple):
     content: bytes | None
     executable: bool
 
 
-def _copies(stored: dict[str, dict[str, list[Any]]]) -> dict[str, dict[str, Copied]]:
+def _copies(stored: dict[str, dict[str, list[Any]]]) -> dict[str, dict[str, CopiedFile]]:
     return {
-        name: {path: Copied(*facts) for path, facts in files.items()}
+        name: {path: CopiedFile(*facts) for path, facts in files.items()}
         for name, files in stored.items()
     }
 
@@ -60,7 +60,7 @@ class CopyFolder:
         """Its skill has gone, and the folder stays for the other files in it."""
         return not self.copies[name]
 
-    def edits(self, name: str) -> dict[str, Edited]:
+    def edits(self, name: str) -> dict[str, EditedFile]:
         """Of the files that we copied. Losing SKILL.md is tidying up, and deletes nothing."""
         top, edits = self.folder / name, {}
         is_tidied = not (top / SKILL_FILE).exists()
@@ -69,10 +69,10 @@ class CopyFolder:
                 if known != (content_hash(found.content or b""), found.executable):
                     edits[path] = found
             elif not is_tidied and not _is_taken(top, path):
-                edits[path] = Edited(None, False)
+                edits[path] = EditedFile(None, False)
         return edits
 
-    def newly_named(self, name: str, before: bytes, after: bytes) -> dict[str, Edited]:
+    def newly_named(self, name: str, before: bytes, after: bytes) -> dict[str, EditedFile]:
         """The new files that an edit refers to. Any other is the person's, or the skill's data."""
         named, found = _paths_in(after) - _paths_in(before), {}
         for path in named - self.copies[name].keys():
@@ -91,7 +91,7 @@ class CopyFolder:
             git_exclude.ignore_whole(top, on=False)
         self._delete(name, copied.keys() - {file.path for file in contents})
         for file in sorted(contents, key=lambda file: file.path != SKILL_FILE):
-            target, wanted = top / file.path, Copied(file.hash, file.executable)
+            target, wanted = top / file.path, CopiedFile(file.hash, file.executable)
             is_there = _is_plain_file(top, file.path)
             is_ours = is_there and (file.path in copied or _holds(target, file.data))
             if not is_ours and _is_taken(top, file.path):
@@ -128,14 +128,14 @@ class CopyFolder:
             disk.remove_empty_folders((top / path).parent, self.folder.parent)
             del self.copies[name][path]
 
-    def _read(self, name: str, path: str) -> Edited | None:
+    def _read(self, name: str, path: str) -> EditedFile | None:
         if not _is_plain_file(self.folder / name, path):
             return None
         file, known = self.folder / name / path, self.copies[name].get(path)
         status = file.stat()
         require_within_limits(0, status.st_size)
         runs = disk.is_executable(status) if disk.HAS_RUN_BITS else bool(known and known.executable)
-        return Edited(file.read_bytes(), runs)
+        return EditedFile(file.read_bytes(), runs)
 
     def save(self) -> None:
         # A file that a power cut had emptied would come back as an edit.

@@ -29,7 +29,7 @@ class Trouble:
 
 
 @dataclass(frozen=True)
-class Health:
+class ConnectionHealth:
     agent: str
     title: str
     project: str
@@ -58,7 +58,7 @@ class _Failure(NamedTuple):
     message: str
 
 
-def health_of(connection: Connection, *, installed: bool) -> Health:
+def health_of(connection: Connection, *, installed: bool) -> ConnectionHealth:
     failures = [_Failure(**f) for f in map(connection.read, connection.notes("error")) if f]
     steps: list[Approval] = []
     try:
@@ -69,7 +69,7 @@ def health_of(connection: Connection, *, installed: bool) -> Health:
         failures.append(_Failure(time.time(), error.code, error.message))
     brief, capture, skills = map(connection.read, ("brief", "capture", "skills"))
     newest = {(f.code, f.message): f for f in sorted(failures)}.values()
-    return Health(
+    return ConnectionHealth(
         agent=connection.agent,
         title=SETUPS[connection.agent].title,
         project=str(connection.project),

@@ -27,7 +27,7 @@ from spacekeeper.services.connect.setups import (
 )
 
 
-class Planned(NamedTuple):
+class PlannedConfig(NamedTuple):
     file: ConfigFile
     owned: list[Addition]  # Without what the person had put there before.
 
@@ -43,7 +43,7 @@ def commands_in(additions: Additions) -> set[str]:
     }
 
 
-def plan(old: Additions, new: Additions) -> list[Planned]:
+def plan(old: Additions, new: Additions) -> list[PlannedConfig]:
     """What stays the same keeps its place, since Codex knows an approved hook by its position."""
     notes, planned = _made()["files"], []
     for path in new | old:
@@ -54,7 +54,7 @@ def plan(old: Additions, new: Additions) -> list[Planned]:
             if addition not in wanted:
                 file.remove(addition)
         owned = [a for a in wanted if file.add(a) or a in had or _is_left_by_us(file, a)]
-        planned.append(Planned(file, owned))
+        planned.append(PlannedConfig(file, owned))
     return planned
 
 
@@ -72,7 +72,7 @@ def upgrade(connection: Connection) -> None:
         owned = [_reworded(file, addition, wanted.get(path, [])) for addition in additions]
         if USE_GEMINI_EXCEPTIONS in wanted.get(path, []) and file.add(USE_GEMINI_EXCEPTIONS):
             owned.append(USE_GEMINI_EXCEPTIONS)
-        planned.append(Planned(file, owned))
+        planned.append(PlannedConfig(file, owned))
     install(Connection(connection.folder, connection.record | {"program": PROGRAM[0]}), planned)
 
 
@@ -86,7 +86,7 @@ def _reworded(file: ConfigFile, old: Addition, wanted: list[Addition]) -> Additi
     return old
 
 
-def install(connection: Connection, planned: list[Planned]) -> Connection:
+def install(connection: Connection, planned: list[PlannedConfig]) -> Connection:
     """Call it under the registry's lock. If a file cannot be written, none is changed."""
     record_file = connection.folder / f"{RECORD}.json"
     earlier = disk.read_if_there(record_file)
@@ -113,7 +113,7 @@ def install(connection: Connection, planned: list[Planned]) -> Connection:
     return Connection(connection.folder)
 
 
-def uninstall(connection: Connection, planned: list[Planned]) -> None:
+def uninstall(connection: Connection, planned: list[PlannedConfig]) -> None:
     _save_all([file for file, _ in planned], _made())
     shutil.rmtree(connection.folder)
 

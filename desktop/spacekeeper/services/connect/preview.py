@@ -6,7 +6,7 @@ from typing import Any
 
 from spacekeeper.adapters.agents.configs.addition import nested
 from spacekeeper.base.text.lines import counted
-from spacekeeper.services.connect.installer import Planned
+from spacekeeper.services.connect.installer import PlannedConfig
 
 _CHANGES = {"new": "Create", "edit": "Add to", "none": "Already in"}
 
@@ -23,7 +23,7 @@ class FilePreview:
 
 
 @dataclass(frozen=True)
-class Preview:
+class ConnectPreview:
     agent: str
     title: str
     project: str
@@ -61,7 +61,7 @@ class Preview:
         return " ".join([*said, "Git is told to leave all of it out of commits.", *self.warnings])
 
 
-def file_preview(planned: Planned) -> FilePreview:
+def file_preview(planned: PlannedConfig) -> FilePreview:
     file, added = planned.file, dict[str, Any]()
     for addition in planned.owned:
         value = [addition.value] if addition.kind == "item" else addition.value

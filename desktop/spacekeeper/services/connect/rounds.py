@@ -6,7 +6,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.jobs.jobs import Jobs
 from spacekeeper.records.skills.skills import Skills
 from spacekeeper.services.connect import claude_notes, installer, project, registry
-from spacekeeper.services.connect.capture import Capturing
+from spacekeeper.services.connect.capture import Capture
 from spacekeeper.services.connect.connection import Connection
 from spacekeeper.services.connect.failures import recorded
 from spacekeeper.services.connect.setups import skills_folder
@@ -43,7 +43,7 @@ class Rounds:
             # Any agent's start will do, since one whose hooks never run has no start of its own.
             if any({"start", "look"} & kinds for kinds in events.values()):
                 with recorded("search", [connection]):
-                    Capturing(store, self._past_jobs, connection).take_missed()
+                    Capture(store, self._past_jobs, connection).take_missed()
         if starting := [connection for connection in events if "start" in events[connection]]:
             with recorded("record", starting):
                 if warning := Sync(store).pull_record():
@@ -60,7 +60,7 @@ class Rounds:
         """Empty its queue, and answer with the kinds of event that were in it."""
         names = connection.queued()
         events = [event for event in map(connection.read, names) if event]
-        capturing = Capturing(self._store, self._past_jobs, connection)
+        capturing = Capture(self._store, self._past_jobs, connection)
         with recorded("search", [connection] if events else []):
             for event in events:
                 if event["event"] == "start":

@@ -7,7 +7,7 @@ from pathlib import Path
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.skills import Skills
-from spacekeeper.services.connect.copy_folder import Copied, CopyFolder, Edited
+from spacekeeper.services.connect.copy_folder import CopiedFile, CopyFolder, EditedFile
 from spacekeeper.services.connect.write_back import file_if_it_waits
 from spacekeeper.store.core.change import Edit
 from spacekeeper.store.core.replay import merge_contents
@@ -65,7 +65,7 @@ class SkillCopies:
             if f"{manifest.parent.name}/{manifest.name}" not in folder.copies.get(name, ()):
                 self.refusals.append(f"{manifest} is not the skill's, and makes it a plugin.")
 
-    def _added_with(self, name: str, edits: Mapping[str, Edited]) -> dict[str, Edited]:
+    def _added_with(self, name: str, edits: Mapping[str, EditedFile]) -> dict[str, EditedFile]:
         texts = [path for path in edits if path.lower().endswith(".md")]
         before = (self._store.history.content(self.folder.copies[name][p].hash) for p in texts)
         after = (edits[path].content or b"" for path in texts)
@@ -73,10 +73,12 @@ class SkillCopies:
 
     def _is_behind(self, name: str) -> bool:
         files = self._store.cache.files(folder_of(name))
-        today = {file.path.split("/", 2)[2]: Copied(file.hash, file.executable) for file in files}
+        today = {
+            file.path.split("/", 2)[2]: CopiedFile(file.hash, file.executable) for file in files
+        }
         return today != self.folder.copies[name]
 
-    def _take_back(self, name: str, edited: Mapping[str, Edited]) -> None:
+    def _take_back(self, name: str, edited: Mapping[str, EditedFile]) -> None:
         store, top = self._store, folder_of(name)
         try:
             if not store.cache.file(f"{top}/{SKILL_FILE}"):
@@ -94,7 +96,7 @@ class SkillCopies:
                 raise
             self._keep(name, edited, error)
 
-    def _keep(self, name: str, edited: Mapping[str, Edited], error: SpaceError) -> None:
+    def _keep(self, name: str, edited: Mapping[str, EditedFile], error: SpaceError) -> None:
         """Refused edits are about to be overwritten, and the copies that are kept are masked."""
         store, gate, contents = self._store, self._store.gate(), {}
         for inside in edited.keys() & self.folder.copies[name].keys():
@@ -104,7 +106,7 @@ class SkillCopies:
                 store.quarantine.put(path, content, describe(found), executable=runs)
         store.kept.refused(self._agent, contents, error, gate.mask_file)
 
-    def _merged(self, name: str, edited: Mapping[str, Edited]) -> tuple[list[Edit], bool]:
+    def _merged(self, name: str, edited: Mapping[str, EditedFile]) -> tuple[list[Edit], bool]:
         """On today's files. In a conflict, on what was copied, so that the review shows it."""
         store, edits, has_conflict = self._store, [], False
         for inside, (content, executable) in sorted(edited.items()):

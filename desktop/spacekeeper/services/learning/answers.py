@@ -33,18 +33,18 @@ _SCHEMA = {
 }
 
 
-class Answered(NamedTuple):
+class CitedAnswer(NamedTuple):
     text: str  # Markdown.
     sources: Sequence[Passage]
 
 
-class Asking:
+class Answerer:
     def __init__(self, store: Store, workspace: Workspace, model: BackgroundModel) -> None:
         self._store = store
         self._workspace = workspace
         self._model = model
 
-    def ask(self, question: str, *, context: str = "", earlier: str = "") -> Answered:
+    def ask(self, question: str, *, context: str = "", earlier: str = "") -> CitedAnswer:
         """`context` is a job's brief and `earlier` its thread, for a language model to read."""
         self._store.gate().check(question, "The question")
         choice, obstacle = self._model.choice, self._model.obstacle()
@@ -57,7 +57,7 @@ class Asking:
         more = self._sources(earlier[-_FOLLOW_UP_CHARACTERS:]) if earlier else []
         sources = list(dict.fromkeys([*found, *more]))[:_MOST_SOURCES]
         if not sources:
-            return Answered(NOTHING, ())
+            return CitedAnswer(NOTHING, ())
         system = (RESOURCES / "prompts/answer.md").read_text("utf-8")
         try:
             with closing(self._model.open_asker()) as model:
@@ -87,7 +87,7 @@ def _words(passage: Passage) -> str:
     return f"{passage.heading} {passage.text}"
 
 
-def _quoted(question: str, found: Sequence[Passage], why: str = "") -> Answered:
+def _quoted(question: str, found: Sequence[Passage], why: str = "") -> CitedAnswer:
     """Without a language model, the passages speak for themselves."""
     shares = [coverage(question, _words(passage)) for passage in found]
     best = [p for p, share in zip(found, shares, strict=True) if share >= max(shares) * _NEARLY]
@@ -97,7 +97,7 @@ def _quoted(question: str, found: Sequence[Passage], why: str = "") -> Answered:
         for passage in best[:_MOST_QUOTED]
     ]
     opening = "The closest passages in this space’s files:" if quotes else NOTHING
-    return Answered("\n\n".join(filter(None, (why, opening, *quotes))), best[:_MOST_QUOTED])
+    return CitedAnswer("\n\n".join(filter(None, (why, opening, *quotes))), best[:_MOST_QUOTED])
 
 
 def _heading(passage: Passage) -> list[str]:
@@ -123,7 +123,7 @@ def _prompt(
     return "\n\n".join(filter(None, (context, earlier, f"# Passages\n\n{listed}", ending))), shown
 
 
-def _cited(reply: Mapping[str, Any], sources: Sequence[Passage]) -> Answered | None:
+def _cited(reply: Mapping[str, Any], sources: Sequence[Passage]) -> CitedAnswer | None:
     """The model names passages by number, and code writes the citations, so none is invented."""
     try:
         answer, numbers = reply["answer"].strip(), [int(n) for n in reply.get("sources", ())]
@@ -142,4 +142,4 @@ def _cited(reply: Mapping[str, Any], sources: Sequence[Passage]) -> Answered | N
         text += "\n\nFrom " + "; ".join(passage.citation for passage in rest)
     elif not used:
         text += "\n\nThis rests on no passage of the space’s files."
-    return Answered(text, list(dict.fromkeys([*used, *rest]))) if answer else None
+    return CitedAnswer(text, list(dict.fromkeys([*used, *rest]))) if answer else None

@@ -18,7 +18,7 @@ from spacekeeper.services.learning import stoppage
 from spacekeeper.services.learning.asker import Asker
 from spacekeeper.services.learning.parts import Part
 from spacekeeper.services.learning.reader import Reader, Reviews
-from spacekeeper.services.learning.reviews import Record, records, reviews_in
+from spacekeeper.services.learning.reviews import ReviewTally, records, reviews_in
 from spacekeeper.store.core.actors import SUPERVISOR, Actor
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.config import MODEL_KEYS, Config
@@ -186,7 +186,7 @@ class BackgroundModel:
         with closing(self.open_reader(is_taught=False)) as reader:
             return sit(reader)
 
-    def records(self) -> list[Record]:
+    def records(self) -> list[ReviewTally]:
         return records(self._store)
 
     def test(self) -> Trial:

@@ -66,7 +66,7 @@ _REPEATED = 0.75
 
 
 @dataclass(frozen=True)
-class Kept:
+class CheckedCandidate:
     text: str
     title: str
     type: str
@@ -77,7 +77,7 @@ class Kept:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Repeated(Dropped):
+class MoreEvidence(Dropped):
     """It is more evidence for a proposal that waits."""
 
     twin: str  # That proposal's text.
@@ -117,7 +117,7 @@ def check(
     related: Related,
     waiting: Sequence[str],
     rejected: Sequence[str],
-) -> Kept | Dropped:
+) -> CheckedCandidate | Dropped:
     """`turns` includes the injected ones; `waiting` and `rejected` are the texts of proposals."""
     text = candidate.text.strip()
     if not any(character.isalnum() for character in text):
@@ -146,10 +146,10 @@ def check(
     if any(_repeats(other, text, claim) for other in rejected):
         return Dropped(text, REJECTED)
     if (twin := _twin(candidate, waiting, text, claim)) is not None:
-        return Repeated(text, WAITING, twin=twin, evidence=proof.evidence, trap=proof.trap)
+        return MoreEvidence(text, WAITING, twin=twin, evidence=proof.evidence, trap=proof.trap)
     kind = candidate.type.strip().lower()
     is_typed = source.speaker == "person" and not source.pasted
-    return Kept(
+    return CheckedCandidate(
         text=text,
         title=title_for(claim or text, "" if _MASK in candidate.title else candidate.title),
         type="lesson" if proof.trap else kind if kind in TYPES and kind != "lesson" else "fact",

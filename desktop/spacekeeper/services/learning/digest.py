@@ -29,12 +29,12 @@ _TELLING_COMMAND = _Ends(260, 0)
 _AFTERMATH = 4
 
 
-class Entry(NamedTuple):
+class DigestTurn(NamedTuple):
     whole: Turn
     shown: Turn | None  # None where the digest leaves the turn out.
 
 
-def digest(turns: Iterable[Turn]) -> Iterator[Entry]:
+def digest(turns: Iterable[Turn]) -> Iterator[DigestTurn]:
     """Every turn, in order, with what is shown of it."""
     ran: set[str] = set()
     aftermath = 0
@@ -49,7 +49,7 @@ def digest(turns: Iterable[Turn]) -> Iterator[Entry]:
             aftermath = _AFTERMATH if turn.failed and turn.command else aftermath - 1
         else:
             shown = None
-        yield Entry(turn, shown)
+        yield DigestTurn(turn, shown)
 
 
 def _with_upcoming(turns: Iterable[Turn]) -> Iterator[tuple[Turn, list[str]]]:

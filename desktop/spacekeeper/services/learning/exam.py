@@ -9,7 +9,7 @@ from typing import Any
 from spacekeeper.adapters.models.base import ModelError
 from spacekeeper.adapters.transcripts.conversation import Speaker, Turn
 from spacekeeper.base.assets import RESOURCES
-from spacekeeper.services.learning.checks import Kept, check
+from spacekeeper.services.learning.checks import CheckedCandidate, check
 from spacekeeper.services.learning.parts import Part
 from spacekeeper.services.learning.reader import Known, Reader, Related
 from spacekeeper.services.learning.words import wording
@@ -67,16 +67,18 @@ def search_in(memories: Sequence[Known]) -> Related:
     return related
 
 
-def read(reader: Reader, turns: Sequence[Turn], memories: Sequence[Known]) -> list[Kept]:
+def read(
+    reader: Reader, turns: Sequence[Turn], memories: Sequence[Known]
+) -> list[CheckedCandidate]:
     """What would be proposed."""
-    related, kept = search_in(memories), list[Kept]()
+    related, kept = search_in(memories), list[CheckedCandidate]()
     reading = reader.read(Part.of(turns), related)
     for candidate in reading.candidates:
         verdict = check(candidate, turns, related, [earlier.text for earlier in kept], [])
-        kept += [verdict] if isinstance(verdict, Kept) else []
+        kept += [verdict] if isinstance(verdict, CheckedCandidate) else []
     return kept
 
 
-def _is_right(kept: Kept, fact: Mapping[str, Any]) -> bool:
+def _is_right(kept: CheckedCandidate, fact: Mapping[str, Any]) -> bool:
     target = str(fact["updates"]) if "updates" in fact else None
     return kept.updates == target and all(word in kept.text.lower() for word in fact["words"])

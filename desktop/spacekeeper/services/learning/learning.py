@@ -16,7 +16,7 @@ from spacekeeper.records.jobs.jobs import Job, Jobs, JobState
 from spacekeeper.services.learning import stoppage
 from spacekeeper.services.learning.background_model import BackgroundModel, JobWatch
 from spacekeeper.services.learning.parts import Part, after, parts
-from spacekeeper.services.learning.proposer import Filed, Proposer
+from spacekeeper.services.learning.proposer import FiledProposals, Proposer
 from spacekeeper.services.learning.reader import Dropped, Reader, Reading
 from spacekeeper.services.learning.traps import distinct_traps
 from spacekeeper.store.core.paths import SETTINGS_FILE
@@ -180,7 +180,7 @@ class Learning:
     def _proposer(self, job: Job) -> Proposer:
         return Proposer(self._store, self._jobs, job, self._model.actor)
 
-    def _note(self, learned: Learned, filed: Filed, **changes: Any) -> None:
+    def _note(self, learned: Learned, filed: FiledProposals, **changes: Any) -> None:
         learned.proposals += filed.proposals
         learned.dropped += filed.dropped
         learned.applied += filed.applied

@@ -10,9 +10,9 @@ from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.drafts import document_of, draft_new
-from spacekeeper.records.memory.import_preview import IMPORTED, Candidate
+from spacekeeper.records.memory.import_preview import IMPORTED, ImportCandidate
 from spacekeeper.records.memory.record import Memory
-from spacekeeper.records.memory.shelf import Shelf
+from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.services.learning import checks
 from spacekeeper.services.learning.known import Knowledge, offers_among
 from spacekeeper.services.learning.reader import Dropped
@@ -44,7 +44,7 @@ class NoteProposer:
         self._agent_title = agent_title
         self._evidence = Evidence(speaker="assistant", job=job.run)
 
-    def file(self, note: Candidate, standing: Container[str]) -> None:
+    def file(self, note: ImportCandidate, standing: Container[str]) -> None:
         """`standing` has the fingerprint of each note that its file holds today."""
         try:
             reason = self._file(note, standing)
@@ -60,7 +60,7 @@ class NoteProposer:
         """Name it by its place alone, as its text may hold a secret."""
         self._drop(Dropped(f"{self._agent_title}’s note in {source}", reason))
 
-    def _file(self, note: Candidate, standing: Container[str]) -> str:
+    def _file(self, note: ImportCandidate, standing: Container[str]) -> str:
         """Answers with the reason, if it is not proposed."""
 
         def is_earlier(source: str, text: str, path: str) -> bool:
@@ -119,18 +119,18 @@ class NoteProposer:
         if any(already_says(memory.text, claim) for memory in memories):
             return checks.KNOWN, None
         corrected = next((memory.id for memory in memories if is_revision(memory.text, claim)), "")
-        return "", Shelf(self._store).find(corrected)
+        return "", MemoryShelf(self._store).find(corrected)
 
     def _version_in(self, path: str) -> str:
         """The fingerprint of the note that a memory's file was made from."""
         content = self._store.read(path) or b""
         return Document.parse(content.decode(errors="replace")).get(IMPORTED)
 
-    def _updated(self, memory: Memory, note: Candidate) -> str:
+    def _updated(self, memory: Memory, note: ImportCandidate) -> str:
         is_only_the_note = self._version_in(memory.path) == fingerprint(memory.text)
         return note.text if is_only_the_note else keep_the_rest(memory.text, note.text, "")
 
-    def _why_no_update(self, memory: Memory, note: Candidate) -> str:
+    def _why_no_update(self, memory: Memory, note: ImportCandidate) -> str:
         if memory.archived:
             return ARCHIVED
         is_same = fingerprint(self._updated(memory, note)) == fingerprint(memory.text)
@@ -139,7 +139,7 @@ class NoteProposer:
     def _was_rejected(self, claim: str) -> bool:
         return any(already_says(p.text, claim) for p in offers_among(rejected_in(self._store)))
 
-    def _offer(self, note: Candidate, target: Memory | None) -> tuple[Change, Summary]:
+    def _offer(self, note: ImportCandidate, target: Memory | None) -> tuple[Change, Summary]:
         """It is marked as an import would be, so that Import knows it later."""
         store, draft, text = self._store, Draft(self._store), note.text
         if memory := target:

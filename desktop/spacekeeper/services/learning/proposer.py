@@ -8,7 +8,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.memory.drafts import checked, document_of, draft_new
-from spacekeeper.records.memory.shelf import Shelf
+from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.services.learning import checks
 from spacekeeper.services.learning.known import Knowledge, offers_among
 from spacekeeper.services.learning.lessons import Lesson, Sighting, lesson_from
@@ -31,7 +31,7 @@ _DROPPED_EXCERPT = 300
 
 
 @dataclass
-class Filed:
+class FiledProposals:
     proposals: list[Proposal] = field(default_factory=list)
     dropped: list[Dropped] = field(default_factory=list)
     applied: list[str] = field(default_factory=list)  # The ids of memories that needed no review.
@@ -52,7 +52,7 @@ class Proposer:
         self._job = job
         self._reader = reader
         self.knowledge = Knowledge(store, jobs, job)
-        self.filed = Filed()
+        self.filed = FiledProposals()
 
     def file(self, reading: Reading, turns: Sequence[Turn]) -> None:
         for item in reading.dropped:
@@ -61,7 +61,7 @@ class Proposer:
         for candidate in reading.candidates:
             waiting = {proposal.text: proposal for proposal in self._waiting()}
             verdict = checks.check(candidate, turns, self.knowledge.related, [*waiting], rejected)
-            if isinstance(verdict, checks.Repeated):
+            if isinstance(verdict, checks.MoreEvidence):
                 self._add_evidence(waiting[verdict.twin], [self._here(verdict.evidence)])
                 self._note_taught(verdict.trap, waiting[verdict.twin])
             if isinstance(verdict, Dropped):
@@ -98,16 +98,18 @@ class Proposer:
         elif lesson.text in self._rejected():
             self._drop(Dropped(lesson.text, checks.REJECTED))
         else:
-            kept = checks.Kept(lesson.text, title_for(lesson.title), "lesson", shown, trap=trap)
+            kept = checks.CheckedCandidate(
+                lesson.text, title_for(lesson.title), "lesson", shown, trap=trap
+            )
             self._keep(kept, Candidate(lesson.text, shown.quote, lesson.title))
 
-    def _repeat_lesson(self, kept: checks.Kept, trap: Trap) -> None:
+    def _repeat_lesson(self, kept: checks.CheckedCandidate, trap: Trap) -> None:
         waiting = self._find_waiting(self._lesson_for(trap))
         if waiting:
             self._add_evidence(waiting, [self._here(kept.evidence)])
         self._drop(Dropped(kept.text, checks.WAITING if waiting else DECIDED))
 
-    def _keep(self, kept: checks.Kept, candidate: Candidate) -> None:
+    def _keep(self, kept: checks.CheckedCandidate, candidate: Candidate) -> None:
         try:
             change, summary = self._offer(kept, candidate)
             if self._needs_no_review(kept):
@@ -130,8 +132,8 @@ class Proposer:
         text = shorten(self._store.gate().mask(item.text), _DROPPED_EXCERPT)
         self.filed.dropped.append(Dropped(text, item.reason, item.ignored))
 
-    def _needs_no_review(self, kept: checks.Kept) -> bool:
-        target = Shelf(self._store).find(kept.updates or "")
+    def _needs_no_review(self, kept: checks.CheckedCandidate) -> bool:
+        target = MemoryShelf(self._store).find(kept.updates or "")
         is_allowed = kept.is_own_words and Config(self._store).applies_own_words()
         return is_allowed and not (target and target.pinned)
 
@@ -171,14 +173,14 @@ class Proposer:
         mask = self._store.gate().mask
         return replace(found, quote=mask(found.quote), worked=mask(found.worked))
 
-    def _offer(self, kept: checks.Kept, candidate: Candidate) -> tuple[Change, Summary]:
+    def _offer(self, kept: checks.CheckedCandidate, candidate: Candidate) -> tuple[Change, Summary]:
         store, shown = self._store, self._masked(self._here(kept.evidence))
         # Whole, as cutting it to length could leave a part of a secret that passes the gate.
         store.gate().check(candidate.title, "The title")
         # A title that only repeats the text is not stored, or it would outlive a correction.
         text, name = checked(store, kept.text, kept.title if candidate.title else "")
         draft = Draft(store)
-        if memory := Shelf(store).find(kept.updates or ""):
+        if memory := MemoryShelf(store).find(kept.updates or ""):
             document = document_of(store, draft, memory).with_value("source", shown.job)
             draft.write(memory.path, str(document.with_text(text)).encode())
         else:

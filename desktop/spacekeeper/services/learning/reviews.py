@@ -27,7 +27,7 @@ _FATES = f"""
 """
 
 
-class Record(NamedTuple):
+class ReviewTally(NamedTuple):
     author: str
     applied: int
     rejected: int
@@ -52,11 +52,13 @@ def reviews_in(store: Store) -> Reviews:
     return Reviews([*map(brief, rejected[:_MOST_REJECTED])], edited)
 
 
-def records(store: Store) -> list[Record]:
+def records(store: Store) -> list[ReviewTally]:
     """How each author's decided proposals have fared."""
     counts = Counter({(a, action): n for a, action, n in store.cache.db.execute(_FATES)})
     authors = sorted({author for author, action in counts if action in (_APPLY, REJECT)})
-    return [Record(author, counts[author, _APPLY], counts[author, REJECT]) for author in authors]
+    return [
+        ReviewTally(author, counts[author, _APPLY], counts[author, REJECT]) for author in authors
+    ]
 
 
 def _decided(store: Store, revision: Revision) -> list[Proposal]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spacekeeper.context.brief.brief import as_ours
 from spacekeeper.context.recall.readable import space_folder
-from spacekeeper.context.rendering.view import View
+from spacekeeper.context.rendering.view import Audience
 from spacekeeper.records.knowledge.record import UNREVIEWED, ledger_of
 from spacekeeper.records.knowledge.routine import find_routine
 from spacekeeper.records.roster.profile import Profile, find_profile
@@ -17,12 +17,12 @@ from spacekeeper.store.core.store import Store
 _LONGEST_RECAP = 20_000
 
 
-def view_for(store: Store, thread: Thread, agent: str, brief: str = "") -> View:
+def view_for(store: Store, thread: Thread, agent: str, brief: str = "") -> Audience:
     profile = find_profile(store, agent)
     everyone = filter(None, (profile, *(find_profile(store, name) for name in thread.agents)))
     native = {KINDS[p.program].skills_folder for p in everyone if p.program in KINDS}
     allowed = Profiles(store).readable_spaces(profile) if profile else []
-    return View(
+    return Audience(
         thread,
         space_folder(store),
         store.settings.switch("memory.give_to_jobs"),

@@ -27,7 +27,7 @@ KIND = "action"
 
 
 @dataclass(frozen=True)
-class Held:
+class HeldAction:
     id: str  # The proposal's.
     thread: str  # Its id.
     agent: str
@@ -45,16 +45,16 @@ class HeldActions:
         self._store = store
         self._folder = thread_folder.folder_of(store.id) / "held"
 
-    def all(self) -> list[Held]:
+    def all(self) -> list[HeldAction]:
         return [held for file in self._folder.glob("*.json") if (held := self.find(file.stem))]
 
-    def find(self, held_id: str) -> Held | None:
+    def find(self, held_id: str) -> HeldAction | None:
         if not re.fullmatch(r"\w+", held_id):
             return None
         loss = "It held an agent's request. The agent must ask again."
-        return read_state(self._file(held_id), lambda row: Held(**row), loss)
+        return read_state(self._file(held_id), lambda row: HeldAction(**row), loss)
 
-    def hold(self, thread: Thread, job: Job, request: Request) -> Held:
+    def hold(self, thread: Thread, job: Job, request: Request) -> HeldAction:
         """Put it in the Inbox and in the thread, unless the same request waits there already."""
         store, wanted = self._store, (thread.id, job.agent, fingerprint(request))
         with store.writing():
@@ -70,7 +70,7 @@ class HeldActions:
             proposal, edits = filing(store, asked, summary)
             draft = Draft(store)
             draft_message(draft, thread, agent, f"Asks to: {title}", about=proposal.id)
-            self._save(held := Held(proposal.id, *wanted[:2], title, wanted[2]))
+            self._save(held := HeldAction(proposal.id, *wanted[:2], title, wanted[2]))
             reason = f"Asked for leave: {title}"
             store.apply(Change(agent, "action.ask", reason, (*edits, *draft.edits)))
         return held
@@ -89,7 +89,7 @@ class HeldActions:
         held = self.find(held_id)
         return None if held and self._waits(held) else bool(held and self._is_released(held.id))
 
-    def released(self) -> list[Held]:
+    def released(self) -> list[HeldAction]:
         """Approved, and not yet told to their agents."""
         return [held for held in self.all() if held.is_approved and not self._waits(held)]
 
@@ -100,10 +100,10 @@ class HeldActions:
         """Read afresh: the decision is saved before the proposal goes."""
         return bool((held := self.find(held_id)) and held.is_approved)
 
-    def _waits(self, held: Held) -> bool:
+    def _waits(self, held: HeldAction) -> bool:
         return bool(proposals.select(self._store.cache.db, "WHERE id = ?", held.id))
 
-    def _save(self, held: Held) -> None:
+    def _save(self, held: HeldAction) -> None:
         write_atomically(self._file(held.id), json.dumps(asdict(held)).encode())
 
     def _file(self, held_id: str) -> Path:

@@ -12,7 +12,7 @@ from spacekeeper.adapters.transcripts.tool_calls import tool_turns
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.rendering import render
 from spacekeeper.context.rendering.manifest import Manifest
-from spacekeeper.context.rendering.thread_folder import Desk
+from spacekeeper.context.rendering.thread_folder import ThreadFolder
 from spacekeeper.context.writeback.inspection import Inspection
 from spacekeeper.context.writeback.set_aside import set_aside
 from spacekeeper.context.writeback.write_back import write_back
@@ -23,7 +23,7 @@ from spacekeeper.records.threads.record import Thread
 from spacekeeper.records.threads.threads import LONGEST_MESSAGE, Threads, draft_message
 from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.services.runner.context import view_for
-from spacekeeper.services.runner.progress import Progress, Step
+from spacekeeper.services.runner.progress import JobProgress, JobStep
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.draft import Draft
@@ -39,9 +39,9 @@ class Records:
     jobs: Jobs
     past_jobs: PastJobs
     # Told of each job that ends. After a crash, they may be told again.
-    on_end: Sequence[Callable[[Progress, Job], None]] = ()
+    on_end: Sequence[Callable[[JobProgress, Job], None]] = ()
 
-    def capture(self, progress: Progress, thread: str) -> Job:
+    def capture(self, progress: JobProgress, thread: str) -> Job:
         turns = _turns(progress)
         transcript = Transcript(progress.agent, progress.session, progress.started, "", turns)
         with self.store.writing():
@@ -57,7 +57,7 @@ class Records:
             )
             return self.jobs.save(run_file.write(self.store, job))
 
-    def end(self, desk: Desk, progress: Progress) -> Job:
+    def end(self, desk: ThreadFolder, progress: JobProgress) -> Job:
         """Call it while holding the desk."""
         threads = Threads(self.store)
         # A thread can be deleted while its job runs. The job's files still go back.
@@ -77,7 +77,7 @@ class Records:
         desk.running.unlink()
         return job
 
-    def _hand_back(self, desk: Desk, progress: Progress, thread: Thread) -> Progress:
+    def _hand_back(self, desk: ThreadFolder, progress: JobProgress, thread: Thread) -> JobProgress:
         store = self.store
         with closing(Manifest(desk.rendered)) as manifest:
             differences = manifest.differences()
@@ -99,7 +99,7 @@ class Records:
                 render.render(store, manifest, view, manifest.differences())
         return progress
 
-    def _reply(self, thread: Thread, progress: Progress) -> None:
+    def _reply(self, thread: Thread, progress: JobProgress) -> None:
         store, agent = self.store, Actor.agent(progress.agent)
         # Joined, harmless messages can look like a secret; and one may have been named meanwhile.
         text = store.gate().mask(progress.answer)
@@ -112,25 +112,27 @@ class Records:
             store.apply(Change(agent, "thread.reply", f"Replied in “{thread.title}”", draft.edits))
 
 
-def steps_in(turns: Iterator[Turn]) -> list[Step]:
+def steps_in(turns: Iterator[Turn]) -> list[JobStep]:
     """A finished job's steps, from its transcript."""
     steps = []
     for turn in turns:
         if turn.speaker == "assistant":
-            steps.append(Step(turn.text))
+            steps.append(JobStep(turn.text))
         elif turn.command:
             state = "failed" if turn.failed or is_refusal(turn.text) else "done"
             steps.append(
-                Step(turn.text, title_of(turn.tool, turn.command), state, turn.files, turn.command)
+                JobStep(
+                    turn.text, title_of(turn.tool, turn.command), state, turn.files, turn.command
+                )
             )
         elif turn.speaker == "tool":
             title, _, output = turn.text.partition("\n")
             state = "failed" if title.endswith(_FAILED) else "done"
-            steps.append(Step(output, title.removesuffix(_FAILED), state, turn.files))
+            steps.append(JobStep(output, title.removesuffix(_FAILED), state, turn.files))
     return steps
 
 
-def _turns(progress: Progress) -> Iterator[Turn]:
+def _turns(progress: JobProgress) -> Iterator[Turn]:
     yield Turn("person", progress.prompt)
     for step in progress.steps:
         if step.title:
@@ -141,7 +143,7 @@ def _turns(progress: Progress) -> Iterator[Turn]:
         yield Turn("injected", "", saved)
 
 
-def _tool_turn(step: Step) -> Turn:
+def _tool_turn(step: JobStep) -> Turn:
     tool, is_done = step.title.partition(": ")[0], step.state == "done"
     if step.command:
         output = f"{INTERRUPTION}\n{step.text}" if step.state == "running" else step.text

@@ -6,24 +6,24 @@ from spacekeeper.records.knowledge import lines, record
 from spacekeeper.records.knowledge.routine import find_routine
 from spacekeeper.records.tasks.board import Board
 from spacekeeper.records.tasks.task import PATH as TASKS
-from spacekeeper.services.runner.progress import Progress
+from spacekeeper.services.runner.progress import JobProgress
 from spacekeeper.store.core.actors import SUPERVISOR, Actor
 from spacekeeper.store.core.store import Store
 
 _LAST_LINES, _LAST_CHARACTERS = 20, 2000
 
 
-def record_run(store: Store, progress: Progress, job: Job) -> None:
+def record_run(store: Store, progress: JobProgress, job: Job) -> None:
     """A routine's run that recorded no event of its own still leaves one."""
     routine = find_routine(store, progress.routine) if progress.routine else None
     if routine and routine.records_events and not _wrote(store, progress, lines.PATHS[lines.EVENT]):
         said = progress.answer if job.state == "done" else f"the run is {job.state}. {job.failure}"
         text = store.gate().mask(f"{shorten(said, 300) or 'ran, and said nothing'} ({job.run})")
-        if not any(job.run in entry.text for entry in record.Record(store).list(lines.EVENT)):
+        if not any(job.run in entry.text for entry in record.Knowledge(store).list(lines.EVENT)):
             record.add(store, Actor("supervisor", routine=routine.name), lines.EVENT, text)
 
 
-def report_failure(store: Store, progress: Progress, job: Job) -> None:
+def report_failure(store: Store, progress: JobProgress, job: Job) -> None:
     """A job that put nothing on the board gets a task, which its repeats then share."""
     if job.state != "failed" or _wrote(store, progress, TASKS):
         return
@@ -52,7 +52,7 @@ def report_failure(store: Store, progress: Progress, job: Job) -> None:
         board.land(draft, task, "failure", "Updated the task" if old else "Filed", by=SUPERVISOR)
 
 
-def _wrote(store: Store, progress: Progress, path: str) -> bool:
+def _wrote(store: Store, progress: JobProgress, path: str) -> bool:
     for revision, _ in store.timeline.versions(path):
         if revision.time < progress.started:
             return False
@@ -61,7 +61,7 @@ def _wrote(store: Store, progress: Progress, path: str) -> bool:
     return False
 
 
-def _last(progress: Progress) -> str:
+def _last(progress: JobProgress) -> str:
     output = "\n".join([*(step.text for step in progress.steps[-3:]), progress.error])
     kept = [line for line in output.splitlines() if line.strip()][-_LAST_LINES:]
     return "Its last output:\n" + "\n".join(kept)[-_LAST_CHARACTERS:] if kept else ""

@@ -18,7 +18,7 @@ from spacekeeper.context.recall.readable import space_folder
 from spacekeeper.context.rendering import render
 from spacekeeper.context.rendering.manifest import Manifest
 from spacekeeper.context.rendering.thread_files import refresh_thread_files
-from spacekeeper.context.rendering.thread_folder import Desk
+from spacekeeper.context.rendering.thread_folder import ThreadFolder
 from spacekeeper.context.writeback.inspection import Inspection
 from spacekeeper.context.writeback.set_aside import set_aside
 from spacekeeper.records.jobs import receipts
@@ -29,9 +29,9 @@ from spacekeeper.records.shares.shelf import last_revocation
 from spacekeeper.records.threads.record import CHECKLIST, DESCRIPTION, GOAL, Thread
 from spacekeeper.records.threads.threads import Threads
 from spacekeeper.services.runner import context
-from spacekeeper.services.runner.held import Held, HeldActions, fingerprint
+from spacekeeper.services.runner.held import HeldAction, HeldActions, fingerprint
 from spacekeeper.services.runner.profiles import KINDS, Profiles
-from spacekeeper.services.runner.progress import Progress
+from spacekeeper.services.runner.progress import JobProgress
 from spacekeeper.services.runner.recorder import Recorder
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.store import Store
@@ -44,8 +44,8 @@ _SECONDS_BETWEEN_SAVES = 0.5
 class Watch:
     """How the door that started a job follows it. Its calls come on the job's thread."""
 
-    on_progress: Callable[[Progress], object] = lambda _progress: None
-    on_held: Callable[[Held], object] = lambda _held: None
+    on_progress: Callable[[JobProgress], object] = lambda _progress: None
+    on_held: Callable[[HeldAction], object] = lambda _held: None
     on_warning: Callable[[str], object] = lambda _warning: None
     # Seconds that an action may wait. The job then ends, and approving it resumes the thread.
     patience: float = 3600.0
@@ -56,16 +56,16 @@ class Watch:
 
 class LiveJob:
     def __init__(
-        self, store: Store, profile: Profile, thread: Thread, progress: Progress, watch: Watch
+        self, store: Store, profile: Profile, thread: Thread, progress: JobProgress, watch: Watch
     ) -> None:
         self.progress = progress
         self._store = store
         self._profile = profile
         self._thread = thread
         self._watch = watch
-        self._desk = Desk(store.id, thread.id)
+        self._desk = ThreadFolder(store.id, thread.id)
         self._held = HeldActions(store)
-        self._waiting: list[tuple[Held, Future[bool], float]] = []
+        self._waiting: list[tuple[HeldAction, Future[bool], float]] = []
         self._has_given_up = False
         self._saved = progress
         self._next_save = 0.0

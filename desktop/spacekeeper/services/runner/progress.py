@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_state
-from spacekeeper.records.jobs.jobs import Rejected, Written
+from spacekeeper.records.jobs.jobs import RejectedFile, WrittenFile
 
 Phase = Literal["preparing", "working", "held", "stopping", "handing_back"]
 ABOUT_ROUTINE = "routine:"  # With its name, what a routine's request is `about`.
 
 
-class Step(NamedTuple):
+class JobStep(NamedTuple):
     """A message of the agent's, or with a title, one of its tool calls."""
 
     text: str
@@ -24,7 +24,7 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Progress:
+class JobProgress:
     job: str
     session: str  # Ours, which the job's id is made of.
     thread: str  # Its id.
@@ -35,13 +35,13 @@ class Progress:
     project: str = ""
     routine: str = ""
     phase: Phase = "preparing"
-    steps: tuple[Step, ...] = ()
+    steps: tuple[JobStep, ...] = ()
     # Set once the agent has ended.
     ending: str = ""
     error: str = ""
     tokens: int = 0
-    written: tuple[Written, ...] = ()
-    rejected: tuple[Rejected, ...] = ()
+    written: tuple[WrittenFile, ...] = ()
+    rejected: tuple[RejectedFile, ...] = ()
     # The rendered folder holds a job's work only in between these two.
     has_begun: bool = False
     is_handed_back: bool = False
@@ -50,7 +50,7 @@ class Progress:
     def answer(self) -> str:
         return "\n\n".join(s.text.strip("\n") for s in self.steps if not s.title and s.text.strip())
 
-    def having_failed(self, error: str) -> "Progress":
+    def having_failed(self, error: str) -> "JobProgress":
         """Unless the agent had already ended in its own way."""
         return self if self.ending else replace(self, ending="failed", error=error)
 
@@ -58,15 +58,15 @@ class Progress:
         write_atomically(file, json.dumps(asdict(self)).encode(), private=True)
 
     @classmethod
-    def load(cls, file: Path) -> "Progress | None":
+    def load(cls, file: Path) -> "JobProgress | None":
         return read_state(file, cls._from_json, "It held a job's progress. Run that job again.")
 
     @classmethod
-    def _from_json(cls, stored: Any) -> "Progress":
+    def _from_json(cls, stored: Any) -> "JobProgress":
         found = cls(**stored)
         return replace(
             found,
-            steps=tuple(Step(*step[:3], tuple(step[3]), *step[4:]) for step in found.steps),
-            written=tuple(Written(*row) for row in found.written),
-            rejected=tuple(Rejected(*row) for row in found.rejected),
+            steps=tuple(JobStep(*step[:3], tuple(step[3]), *step[4:]) for step in found.steps),
+            written=tuple(WrittenFile(*row) for row in found.written),
+            rejected=tuple(RejectedFile(*row) for row in found.rejected),
         )

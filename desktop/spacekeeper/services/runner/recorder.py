@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from spacekeeper.adapters.agents.programs.base import Request, ToolCall
 from spacekeeper.base.text.lines import shorten
-from spacekeeper.services.runner.progress import Step
+from spacekeeper.services.runner.progress import JobStep
 
 _LONGEST_OUTPUT = 20_000
 _LONGEST_TITLE = 300
@@ -21,7 +21,7 @@ _UNFINISHED_WORD = re.compile(r"[!-~]{0,4096}\Z")
 class _Entry:
     pieces: list[str] = field(default_factory=list)
     call: ToolCall | None = None
-    masked: Step | None = None
+    masked: JobStep | None = None
 
 
 class Recorder:
@@ -64,7 +64,7 @@ class Recorder:
             requests, self._requests = self._requests, []
         return requests
 
-    def news(self) -> tuple[Step, ...] | None:
+    def news(self) -> tuple[JobStep, ...] | None:
         """The steps so far, if they have changed."""
         with self._mutex:
             if not self._has_news:
@@ -73,13 +73,13 @@ class Recorder:
             growing = self._entries[-1] if not self._entries[-1].call else None
             finished = tuple(self._step(e) for e in self._entries if e is not growing)
             text = "".join(growing.pieces) if growing else ""
-        return (*finished, Step(self._beginning(text))) if growing else finished
+        return (*finished, JobStep(self._beginning(text))) if growing else finished
 
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[JobStep, ...]:
         """All of them, once the program has ended."""
         return tuple(map(self._step, self._entries))
 
-    def _step(self, entry: _Entry) -> Step:
+    def _step(self, entry: _Entry) -> JobStep:
         if entry.masked is None:
             if call := entry.call:
                 # Masked first, as a secret that is cut in two is no longer found.
@@ -91,11 +91,11 @@ class Recorder:
                     half = _LONGEST_OUTPUT // 2
                     output = f"{output[:half]}\n[… left out …]\n{output[-half:]}"
                 files = tuple(map(self._mask, call.files))
-                entry.masked = Step(
+                entry.masked = JobStep(
                     output, title or "Tool", call.state, files, self._mask(call.command)
                 )
             else:
-                entry.masked = Step(self._mask("".join(entry.pieces)))
+                entry.masked = JobStep(self._mask("".join(entry.pieces)))
         return entry.masked
 
     def _beginning(self, text: str) -> str:

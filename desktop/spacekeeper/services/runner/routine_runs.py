@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.context.rendering.thread_folder import Desk
+from spacekeeper.context.rendering.thread_folder import ThreadFolder
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.records.knowledge import check_in, retention
 from spacekeeper.records.knowledge.routine import FOLDER
@@ -12,7 +12,7 @@ from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.records.threads.threads import Threads, checked_message, draft_message
 from spacekeeper.services.runner.live_job import Watch
 from spacekeeper.services.runner.progress import ABOUT_ROUTINE
-from spacekeeper.services.runner.routines import Routines, Standing, thread_title
+from spacekeeper.services.runner.routines import Routines, RoutineStatus, thread_title
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.draft import Draft
@@ -31,7 +31,7 @@ class RoutineRuns:
         self._store, self._runner = store, runner
         self._routines = Routines(store)
 
-    def due(self) -> list[Standing]:
+    def due(self) -> list[RoutineStatus]:
         """It also trims the record, once a day. One that is still running is not due."""
         store = self._store
         store.actor.require_person("run routines")
@@ -42,7 +42,7 @@ class RoutineRuns:
             standing
             for standing in found
             if standing.is_due
-            and not (standing.thread and Desk(store.id, standing.thread.id).is_busy())
+            and not (standing.thread and ThreadFolder(store.id, standing.thread.id).is_busy())
         ]
 
     def thread(self, name: str) -> Thread:
@@ -85,7 +85,7 @@ class RoutineRuns:
             begin()
             return check_in.deliver(self._store, thread)
 
-    def _runnable(self, name: str) -> Standing:
+    def _runnable(self, name: str) -> RoutineStatus:
         self._store.catch_up([FOLDER])
         if (standing := self._routines.get(name)).obstacle:
             raise standing.obstacle

@@ -30,7 +30,7 @@ from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 
 
-class Standing(NamedTuple):
+class RoutineStatus(NamedTuple):
     routine: Routine
     in_words: str
     next_run: datetime | None  # In the past, where it is due.
@@ -50,10 +50,10 @@ class Routines:
         # By name: when it last began, or was last set going. What fell due before that is past.
         self._marks = home.data_folder() / "spaces" / f"{store.id}.routines.json"
 
-    def list(self) -> list[Standing]:
+    def list(self) -> list[RoutineStatus]:
         return [self._standing(routine) for routine in all_routines(self._store)]
 
-    def get(self, name: str) -> Standing:
+    def get(self, name: str) -> RoutineStatus:
         if routine := find_routine(self._store, name):
             return self._standing(routine)
         raise SpaceError("not_found", f"There is no routine {name!r}.")
@@ -137,7 +137,7 @@ class Routines:
             raise SpaceError("no_agent", f"The routine {routine.name} names no agent. Choose one.")
         return routine.agent or names[0]
 
-    def _standing(self, routine: Routine) -> Standing:
+    def _standing(self, routine: Routine) -> RoutineStatus:
         store, words, obstacle, upcoming = self._store, routine.schedule, None, None
         is_ours = routine.machine == _this_machine() or remote_of(store) is None
         try:
@@ -150,7 +150,7 @@ class Routines:
         threads = thread_table.threads(store.cache.db)
         thread = next((t for t in threads if t.title == thread_title(routine.name)), None)
         last = self._last_run(routine, thread) if thread else None
-        return Standing(routine, words, upcoming, last, obstacle, is_ours, thread)
+        return RoutineStatus(routine, words, upcoming, last, obstacle, is_ours, thread)
 
     def _last_run(self, routine: Routine, thread: Thread) -> Message | None:
         test = "sender = 'supervisor'" if routine.is_built_in else "job != ''"

@@ -11,7 +11,7 @@ from pathlib import Path
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.clock import timestamp
 from spacekeeper.context.rendering import thread_folder
-from spacekeeper.context.rendering.thread_folder import Desk
+from spacekeeper.context.rendering.thread_folder import ThreadFolder
 from spacekeeper.context.writeback import set_aside
 from spacekeeper.records.jobs.job_id import id_of
 from spacekeeper.records.jobs.jobs import Job, Jobs
@@ -21,12 +21,12 @@ from spacekeeper.records.tasks.board import Board
 from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.records.threads.threads import Threads, checked_message
 from spacekeeper.services.learning.past_jobs import PastJobs
-from spacekeeper.services.runner.held import Held, HeldActions
+from spacekeeper.services.runner.held import HeldAction, HeldActions
 from spacekeeper.services.runner.job_end import Records, steps_in
 from spacekeeper.services.runner.job_record import record_run, report_failure
 from spacekeeper.services.runner.live_job import LiveJob, Watch
 from spacekeeper.services.runner.profiles import Profiles
-from spacekeeper.services.runner.progress import ABOUT_ROUTINE, Progress, Step
+from spacekeeper.services.runner.progress import ABOUT_ROUTINE, JobProgress, JobStep
 from spacekeeper.services.runner.routine_runs import RoutineRuns
 from spacekeeper.services.runner.task_runs import TaskRuns
 from spacekeeper.store.core.change import Outcome, new_id
@@ -137,12 +137,14 @@ class Runner:
             raise SpaceError("not_found", f"No thread has a finished job {job_id!r} to retry.")
         return self.answer(request, reply.sender.removeprefix("agent:"), watch=watch)
 
-    def resumable(self) -> list[Held]:
+    def resumable(self) -> list[HeldAction]:
         """Approved actions whose agents had stopped waiting, in threads that are free."""
         released = (held for held in self.held.released() if self._threads.find(held.thread))
-        return [held for held in released if not Desk(self._store.id, held.thread).is_busy()]
+        return [
+            held for held in released if not ThreadFolder(self._store.id, held.thread).is_busy()
+        ]
 
-    def resume(self, held: Held, *, watch: Watch = _UNWATCHED) -> Job:
+    def resume(self, held: HeldAction, *, watch: Watch = _UNWATCHED) -> Job:
         """Tell the agent of the approval. If it asks for the same again, it gets it, once."""
 
         def tell() -> Message:
@@ -156,10 +158,10 @@ class Runner:
 
         return self._run(self._ready(held.agent), held.thread, tell, watch, [held.fingerprint])
 
-    def running(self) -> list[Progress]:
+    def running(self) -> list[JobProgress]:
         """In any process."""
         files = sorted(thread_folder.running_folder(self._store.id).glob("*.json"))
-        return [progress for file in files if (progress := Progress.load(file))]
+        return [progress for file in files if (progress := JobProgress.load(file))]
 
     def stop(self, job_id: str) -> None:
         """Ask for it to stop, and return at once."""
@@ -167,7 +169,7 @@ class Runner:
         progress = next((p for p in self.running() if p.job == job_id), None)
         if progress is None:
             raise SpaceError("not_running", f"The job {self._jobs.get(job_id).id} is not running.")
-        Desk(self._store.id, progress.thread).stop_request.touch()
+        ThreadFolder(self._store.id, progress.thread).stop_request.touch()
 
     def cancel(self, job_id: str) -> Job:
         """Stop it, and wait until its files have gone back."""
@@ -182,13 +184,13 @@ class Runner:
         """End the jobs whose process has died."""
         ended: list[Job] = []
         for found in self.running():
-            place = Desk(self._store.id, found.thread)
+            place = ThreadFolder(self._store.id, found.thread)
             # It is alive; or it cannot be ended yet, and its thread says why when next used.
             with suppress(SpaceError), place.claimed():
                 ended += self._end_left_over(place)
         return ended
 
-    def steps(self, job_id: str) -> list[Step]:
+    def steps(self, job_id: str) -> list[JobStep]:
         """Empty if the transcript is not on this machine."""
         is_stored = self._jobs.find(job_id) and self._jobs.transcript_file(job_id).exists()
         return steps_in(self._records.past_jobs.turns(job_id)) if is_stored else []
@@ -248,16 +250,16 @@ class Runner:
         thread_folder.clear_idle(self._store.id, _RENDERED_FOLDERS_KEPT)
         return job
 
-    def _end_left_over(self, place: Desk) -> Sequence[Job]:
-        if (progress := Progress.load(place.running)) is None:
+    def _end_left_over(self, place: ThreadFolder) -> Sequence[Job]:
+        if (progress := JobProgress.load(place.running)) is None:
             return []
         return [self._records.end(place, progress.having_failed(_CRASHED))]
 
     def _post(self, thread: str, text: str, agent: str) -> Message:
         return self._threads.post(thread, text, to=[agent])
 
-    def _desk(self, thread: str) -> Desk:
-        return Desk(self._store.id, self._threads.get(thread).id)
+    def _desk(self, thread: str) -> ThreadFolder:
+        return ThreadFolder(self._store.id, self._threads.get(thread).id)
 
     def _project_folder(self, given: str | os.PathLike[str]) -> str:
         if not (path := os.fspath(given)):
@@ -269,8 +271,8 @@ class Runner:
         return str(folder)
 
 
-def _begun(profile: Profile, thread: Thread, request: Message, project: str) -> Progress:
+def _begun(profile: Profile, thread: Thread, request: Message, project: str) -> JobProgress:
     session, now = new_id(), timestamp(datetime.now(UTC))
     routine = request.about.partition(ABOUT_ROUTINE)[2]
     known = (thread.id, profile.name, request.text, request.path, now, project, routine)
-    return Progress(id_of(profile.name, session), session, *known)
+    return JobProgress(id_of(profile.name, session), session, *known)

@@ -13,7 +13,7 @@ from spacekeeper.records.threads import table
 from spacekeeper.records.threads.record import Message
 from spacekeeper.records.threads.threads import Threads
 from spacekeeper.services.runner.live_job import Watch
-from spacekeeper.services.runner.progress import Progress
+from spacekeeper.services.runner.progress import JobProgress
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.store import Store
 
@@ -60,7 +60,7 @@ class TaskRuns:
         held = [message for message in messages.values() if message.ending == "held"]
         return request.about if held and (request := messages.get(held[-1].about)) else ""
 
-    def note_begun(self, progress: Progress) -> None:
+    def note_begun(self, progress: JobProgress) -> None:
         # A board that cannot be written is listed as a problem, and must not cost the job.
         with suppress(SpaceError), self._store.writing():
             draft = self._board.draft()
@@ -70,7 +70,7 @@ class TaskRuns:
                 self._board.draft_line(draft, task, line)
                 self._board.land(draft, task, "start", "Started the task", by=SUPERVISOR)
 
-    def note_ended(self, progress: Progress, job: Job) -> None:
+    def note_ended(self, progress: JobProgress, job: Job) -> None:
         """A task that was not finished is open again, and starts only if confirmed again."""
         with self._store.writing():
             draft = self._board.draft()
@@ -124,6 +124,6 @@ class TaskRuns:
             self._board.confirmations.use_up(task.seal)
             return message
 
-    def _task_of(self, progress: Progress) -> Task | None:
+    def _task_of(self, progress: JobProgress) -> Task | None:
         requests = table.messages(self._store.cache.db, "WHERE path = ?", progress.about)
         return self._board.find(requests[0].about) if requests and requests[0].about else None

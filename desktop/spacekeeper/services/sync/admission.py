@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.services.sync.contents import Contents
+from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.drivers import driver_for
 from spacekeeper.store.core import rules
-from spacekeeper.store.core.git_tree import FILE, PROGRAM, File
+from spacekeeper.store.core.git_tree import FILE, PROGRAM, TreeFile
 from spacekeeper.store.core.paths import SETTINGS_FILE, is_safe, link_on_the_way, way_to
 from spacekeeper.store.core.records import ROSTER
 from spacekeeper.store.core.roots import top_names
@@ -24,18 +24,18 @@ _OLD_FILE = 0o100664
 
 
 class Admission:
-    def __init__(self, store: Store, contents: Contents) -> None:
+    def __init__(self, store: Store, contents: ContentsByHash) -> None:
         self._store = store
         self._contents = contents
         self._tops = top_names(store.root)
-        self._admitted: dict[tuple[str, File], File] = {}
+        self._admitted: dict[tuple[str, TreeFile], TreeFile] = {}
         self._clean_lines: set[bytes] = set()
 
     @cached_property
     def gate(self) -> Gate:
         return self._store.gate()
 
-    def admit(self, path: str, file: File | None, *, is_past: bool = False) -> File | None:
+    def admit(self, path: str, file: TreeFile | None, *, is_past: bool = False) -> TreeFile | None:
         """The file as it may be written here. It raises if it may not be."""
         if file is None:
             if path == SETTINGS_FILE:
@@ -52,7 +52,7 @@ class Admission:
         if path != ROSTER or self._store.cache.file(path):
             rules.check_content(path, content)
             self._store.check_arrival(path, content)
-        admitted = File(file.hash, PROGRAM if file.mode == PROGRAM else FILE)
+        admitted = TreeFile(file.hash, PROGRAM if file.mode == PROGRAM else FILE)
         if driver_for(path).is_list:
             if is_past and self._adds_only_clean_lines(content):
                 return admitted
@@ -110,7 +110,7 @@ class Admission:
         self._clean_lines.update(lines)
         return True
 
-    def _is_here(self, path: str, file: File | None) -> bool:
+    def _is_here(self, path: str, file: TreeFile | None) -> bool:
         place = self._store.root / path
         if file is None or link_on_the_way(self._store.root, path) or not place.is_file():
             return False

@@ -7,14 +7,14 @@ from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.names import first_free
 from spacekeeper.records.jobs.jobs import Jobs
 from spacekeeper.services.sync import drivers
-from spacekeeper.services.sync.contents import Contents
-from spacekeeper.services.sync.divergence import Standing, Told
+from spacekeeper.services.sync.contents import ContentsByHash
+from spacekeeper.services.sync.divergence import Divergence, SyncCommit
 from spacekeeper.services.sync.moves import memory_id
 from spacekeeper.services.sync.privacy import Privacy
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.change import Change, Revision, Touch
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.git_tree import FILE, PROGRAM, File
+from spacekeeper.store.core.git_tree import FILE, PROGRAM, TreeFile
 from spacekeeper.store.core.skill_switches import PATH as SKILL_SWITCHES
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.inbox import REJECT
@@ -22,7 +22,7 @@ from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.store.review.table import is_description
 
 
-def make_room(store: Store, standing: Standing, contents: Contents) -> None:
+def make_room(store: Store, standing: Divergence, contents: ContentsByHash) -> None:
     """Rename our new files whose names the remote has given to other ones."""
     draft, renamed = Draft(store), {}
 
@@ -53,7 +53,7 @@ def make_room(store: Store, standing: Standing, contents: Contents) -> None:
     _land_renaming(store, draft, runs, f"Renamed {what}, as another machine had used the name")
 
 
-def untitle_private_runs(store: Store, stand: Callable[[], Standing]) -> None:
+def untitle_private_runs(store: Store, stand: Callable[[], Divergence]) -> None:
     """Run files were once all named after their jobs' titles, and files that travel cite them."""
     with store.writing():
         standing = stand()
@@ -91,11 +91,11 @@ def _land_renaming(store: Store, draft: Draft, runs: Mapping[str, str], reason: 
 class SecondDecisions:
     """Of two decisions on one proposal, the one that reached the remote first stands."""
 
-    def __init__(self, store: Store, standing: Standing) -> None:
+    def __init__(self, store: Store, standing: Divergence) -> None:
         self._store = store
         self._standing = standing
         self.notices: list[str] = []
-        self.agreed: dict[str, File | None] = {}  # What both decisions wrote alike.
+        self.agreed: dict[str, TreeFile | None] = {}  # What both decisions wrote alike.
 
     def take_back(self) -> None:
         standing = self._standing
@@ -113,13 +113,17 @@ class SecondDecisions:
             if twice := [path for path in twice if not standing.ours(path)]:
                 self._take_back(told, {path: theirs[path] for path in twice})
 
-    def _take_back(self, ours: Told, theirs: dict[str, Told]) -> None:
+    def _take_back(self, ours: SyncCommit, theirs: dict[str, SyncCommit]) -> None:
         store, revision = self._store, ours.message.revision
         is_whole = len(theirs) == len(_decided(ours))
         written = {path: f for told in theirs.values() for path, (_, f) in told.files.items()}
         touches = []
         for touch in self._effects(ours, list(theirs), is_whole):
-            file = File(touch.after, PROGRAM if touch.executable else FILE) if touch.after else None
+            file = (
+                TreeFile(touch.after, PROGRAM if touch.executable else FILE)
+                if touch.after
+                else None
+            )
             if touch.path in written and written[touch.path] == file:
                 self.agreed[touch.path] = file
             else:
@@ -142,14 +146,14 @@ class SecondDecisions:
         if differs or not all(map(_only_notes_it, touches)):
             self.notices.append(f"{said}. Undo {landed.revision[:8]} to have it after all.")
 
-    def _bring_back(self, ours: Told, proposals: list[str], draft: Draft) -> None:
+    def _bring_back(self, ours: SyncCommit, proposals: list[str], draft: Draft) -> None:
         """Rejections are read from what they delete, so theirs must find something to delete."""
         folders = tuple(f"{PurePosixPath(path).parent}/" for path in proposals)
         for touch in self._store.timeline.touches(ours.message.revision):
             if touch.before and touch.path.startswith(folders):
                 draft.write(touch.path, self._store.history.content(touch.before))
 
-    def _effects(self, ours: Told, twice: list[str], is_whole: bool) -> list[Touch]:
+    def _effects(self, ours: SyncCommit, twice: list[str], is_whole: bool) -> list[Touch]:
         """What the Change did for these proposals, as it may have decided others too."""
         store = self._store
         touches = store.timeline.touches(ours.message.revision)
@@ -182,7 +186,7 @@ class SecondDecisions:
         return draft
 
 
-def _decided(told: Told) -> list[str]:
+def _decided(told: SyncCommit) -> list[str]:
     return [path for path, (_, after) in told.files.items() if not after and is_description(path)]
 
 

@@ -6,28 +6,30 @@ from pathlib import PurePosixPath
 
 from spacekeeper.base.text.names import slug
 from spacekeeper.records.memory import record
-from spacekeeper.services.sync.contents import Contents
-from spacekeeper.services.sync.divergence import Standing, Told
+from spacekeeper.services.sync.contents import ContentsByHash
+from spacekeeper.services.sync.divergence import Divergence, SyncCommit
 from spacekeeper.services.sync.merge import Merge
-from spacekeeper.store.core.git_tree import PROGRAM, File
+from spacekeeper.store.core.git_tree import PROGRAM, TreeFile
 from spacekeeper.store.core.rules import May, rule_for, skill_of
 from spacekeeper.store.core.trees import Files
-from spacekeeper.store.review.proposal import Planned, Proposal, Summary
+from spacekeeper.store.review.proposal import PlannedFile, Proposal, Summary
 
 
 class Disputes:
-    def __init__(self, standing: Standing, merge: Merge, contents: Contents, time: str) -> None:
+    def __init__(
+        self, standing: Divergence, merge: Merge, contents: ContentsByHash, time: str
+    ) -> None:
         self._standing = standing
         self._merge = merge
         self._contents = contents
         self._time = time
-        self.files: dict[str, File | None] = {}  # Of the proposals.
+        self.files: dict[str, TreeFile | None] = {}  # Of the proposals.
         self.conflicts: list[str] = []  # Their ids.
         self.notices: list[tuple[str, str]] = []  # A path, and what is to be said of it.
 
     def file(self, mask: Callable[[str], str]) -> None:
         standing, merge = self._standing, self._merge
-        groups: dict[str, dict[str, File | None]] = {}
+        groups: dict[str, dict[str, TreeFile | None]] = {}
         for path, file in merge.conflicts.items():
             groups.setdefault(skill_of(path) or f"/{path}", {})[path] = file
         for wanted in groups.values():
@@ -52,7 +54,7 @@ class Disputes:
                 said = "Only Spacekeeper writes here, so a plain git commit to it was taken back."
                 self.notices.append((path, said))
 
-    def _now(self, path: str) -> File | None:
+    def _now(self, path: str) -> TreeFile | None:
         merge = self._merge
         return merge.put_back.get(path, merge.files.get(path, self._standing.ours(path)))
 
@@ -64,7 +66,7 @@ class Disputes:
         for path, file in wanted.items():
             now = self._now(path)
             runs = bool(file and file.mode == PROGRAM)
-            planned.append(Planned(path, path, now.hash if now else None, file is None, runs))
+            planned.append(PlannedFile(path, path, now.hash if now else None, file is None, runs))
         # The same on every machine, so that two who meet the same thing file one proposal.
         proposal_id = hashlib.sha256(ascii([wanted, planned]).encode()).hexdigest()[:12]
         summary = self._summary(*next(iter(wanted.items())))
@@ -77,10 +79,10 @@ class Disputes:
                 (proposal.file_for(one), wanted[one.path]),
                 (proposal.base_for(one), self._now(one.path)),
             ):
-                self.files |= {place: File(file.hash)} if file else {}
+                self.files |= {place: TreeFile(file.hash)} if file else {}
         return proposal_id
 
-    def _summary(self, path: str, file: File | None) -> Summary:
+    def _summary(self, path: str, file: TreeFile | None) -> Summary:
         if name := skill_of(path):
             return Summary("skill", name, name)
         if rule_for(path).is_memory:
@@ -89,7 +91,7 @@ class Disputes:
         return Summary("file", PurePosixPath(path).name, path)
 
 
-def _author(told: Sequence[Told], paths: Files) -> str:
+def _author(told: Sequence[SyncCommit], paths: Files) -> str:
     touching = [one for one in told if one.files.keys() & paths.keys()] or told
     return touching[-1].message.revision.actor if touching else "outside"
 

@@ -9,7 +9,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.sync.mirror import Mirror
 from spacekeeper.services.sync.state import Level
 from spacekeeper.store.core import commit_message
-from spacekeeper.store.core.git_tree import File
+from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.history import History, branch_of, name_of, path_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.trees import Trees
@@ -21,7 +21,7 @@ _FINDINGS = ("space.create", "outside.edit")
 # These belong to the supervisor of OpenRoutines. They stay on the remote as they are.
 _NOT_OURS = ("knowledge/state/", "knowledge/runs.jsonl/", f"{TRANSCRIPTS}/")
 
-Pair = tuple[File | None, File | None]
+Pair = tuple[TreeFile | None, TreeFile | None]
 
 
 def travels(path: str) -> bool:
@@ -37,7 +37,7 @@ def differences(trees: Trees, branch: str, old: str | None, new: str | None) -> 
 
 
 @dataclass
-class Told:
+class SyncCommit:
     """One commit, on either side."""
 
     history: History
@@ -45,7 +45,7 @@ class Told:
     commit: str
 
     @cached_property
-    def message(self) -> commit_message.Message:
+    def message(self) -> commit_message.CommitMessage:
         return commit_message.parse(self.history.commit(self.commit))
 
     @property
@@ -77,7 +77,7 @@ class Told:
         return {path: pair for path, pair in first.items() if all(path in o for o in others)}
 
 
-class Standing:
+class Divergence:
     """Changes say what happened, and the trees what differs. History here may have been replaced,
     so a difference that no Change explains is this machine's own, and never the remote's doing.
     """
@@ -90,11 +90,15 @@ class Standing:
         self.tree, self.remote_tree = local.tree_of(self.head), mirror.tree_of(self.remote_head)
         here, is_found = _since(local, branch, self.head, level)
         shared = level.remote if level and is_found else None
-        there = [Told(mirror, branch, c) for c in mirror.commits_after(shared, self.remote_head)]
+        there = [
+            SyncCommit(mirror, branch, c) for c in mirror.commits_after(shared, self.remote_head)
+        ]
         if is_found and _has_earlier(store, branch, there, here):
             # It was kept from the remote here, and another copy of this space has sent it since.
             level, shared, (here, is_found) = None, None, _since(local, branch, self.head, None)
-            there = [Told(mirror, branch, c) for c in mirror.commits_after(None, self.remote_head)]
+            there = [
+                SyncCommit(mirror, branch, c) for c in mirror.commits_after(None, self.remote_head)
+            ]
         ids_here, ids_there = ({told.change for told in side} for side in (here, there))
         self.incoming = [told for told in there if told.change not in ids_here]
         self.outgoing = [told for told in here if told.change not in ids_there]
@@ -133,13 +137,13 @@ class Standing:
         found = (self._trees.file(tree, "tasks.md"), self._trees.subfolder(tree, "knowledge"))
         return [name for name, entry in zip(("tasks.md", "knowledge"), found, strict=True) if entry]
 
-    def ours(self, path: str) -> File | None:
+    def ours(self, path: str) -> TreeFile | None:
         return self._trees.file(self.tree, name_of(path))
 
-    def theirs(self, path: str) -> File | None:
+    def theirs(self, path: str) -> TreeFile | None:
         return self._trees.file(self.remote_tree, name_of(path))
 
-    def base(self, path: str) -> File | None:
+    def base(self, path: str) -> TreeFile | None:
         """The version that both sides started from."""
         ours = self.ours(path)
         if path in self._found_here and (path, ours) in self._written_there:
@@ -164,13 +168,13 @@ class Standing:
         return {path for path, told in last.items() if told.message.revision.action in _FINDINGS}
 
     @cached_property
-    def _written_there(self) -> set[tuple[str, File | None]]:
+    def _written_there(self) -> set[tuple[str, TreeFile | None]]:
         return {(path, f) for told in self._since_base for path, (_, f) in told.files.items()}
 
     @cached_property
-    def _writers(self) -> dict[str, list[Told]]:
+    def _writers(self) -> dict[str, list[SyncCommit]]:
         """The remote's commits up to the base by path, newest first."""
-        writers: dict[str, list[Told]] = {}
+        writers: dict[str, list[SyncCommit]] = {}
         for told in reversed(self._histories[1]):
             for path in told.files:
                 writers.setdefault(path, []).append(told)
@@ -186,7 +190,9 @@ class Standing:
         return {path for told in self._skipped for path in told.files}
 
 
-def _has_earlier(store: Store, branch: str, there: list[Told], here: list[Told]) -> bool:
+def _has_earlier(
+    store: Store, branch: str, there: list[SyncCommit], here: list[SyncCommit]
+) -> bool:
     """Whether the remote has gained a Change that this branch had before those of `here`."""
     timeline, unknown = store.timeline, {t.change for t in there} - {t.change for t in here}
     revisions = filter(None, map(timeline.of_change, unknown))
@@ -195,9 +201,9 @@ def _has_earlier(store: Store, branch: str, there: list[Told], here: list[Told])
 
 def _since(
     local: History, branch: str, head: str | None, level: Level | None
-) -> tuple[list[Told], bool]:
+) -> tuple[list[SyncCommit], bool]:
     """The commits after `level`, oldest first, and whether history has that place at all."""
-    newer: list[Told] = []
+    newer: list[SyncCommit] = []
     for told in _newest_first(local, branch, head):
         # Not by its Change, which a history that was replaced gets back in another place.
         if level and told.commit == level.local:
@@ -206,7 +212,7 @@ def _since(
     return newer[::-1], False
 
 
-def _newest_first(local: History, branch: str, commit: str | None) -> Iterator[Told]:
+def _newest_first(local: History, branch: str, commit: str | None) -> Iterator[SyncCommit]:
     while commit:
-        yield Told(local, branch, commit)
+        yield SyncCommit(local, branch, commit)
         commit = local.parent(commit)

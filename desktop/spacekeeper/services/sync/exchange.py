@@ -11,14 +11,14 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.sync import background
 from spacekeeper.services.sync.clashes import untitle_private_runs
-from spacekeeper.services.sync.contents import Contents
-from spacekeeper.services.sync.divergence import Standing, Told
+from spacekeeper.services.sync.contents import ContentsByHash
+from spacekeeper.services.sync.divergence import Divergence, SyncCommit
 from spacekeeper.services.sync.mirror import Mirror
 from spacekeeper.services.sync.progress import Progress
-from spacekeeper.services.sync.pull import Pulled, Pulling
-from spacekeeper.services.sync.push import Pushing, note_in_history
+from spacekeeper.services.sync.pull import Pull, Pulled
+from spacekeeper.services.sync.push import Push, note_in_history
 from spacekeeper.services.sync.remote import Choices, Remote, folder_of, mirror_folder
-from spacekeeper.services.sync.state import OUR_SECRET, Held, Level, State
+from spacekeeper.services.sync.state import OUR_SECRET, HeldDifference, Level, State
 from spacekeeper.services.sync.transcripts import Transcripts
 from spacekeeper.store.core.history import BRANCHES, branch_of, name_of
 from spacekeeper.store.core.paths import SETTINGS_FILE
@@ -86,10 +86,10 @@ class Exchange:
 
     def take_in(self, branches: Sequence[str], *, sends: bool = False) -> None:
         """After fetching."""
-        contents = Contents(self._store.history, self.mirror)
+        contents = ContentsByHash(self._store.history, self.mirror)
         if "space" in branches:
             untitle_private_runs(self._store, partial(self._standing, "space"))
-        Pulling(self._store, self.mirror, self.state, self._progress).run(branches, self.pulled)
+        Pull(self._store, self.mirror, self.state, self._progress).run(branches, self.pulled)
         self._send(branches, contents, sends)
 
     def fetch(self, branches: Sequence[str]) -> None:
@@ -143,7 +143,7 @@ class Exchange:
             tree = mirror.tree_of(mirror.heads().get(branch_of(path)))
             theirs = mirror.trees.file(tree, name_of(path))
             if shown in self._choices.keep_ours:
-                held[path] = Held(theirs, theirs)
+                held[path] = HeldDifference(theirs, theirs)
             elif theirs and held[path].code == "secret":
                 with store.writing():
                     store.gate().allow_file(mirror.content(theirs.hash))
@@ -151,11 +151,11 @@ class Exchange:
                 with store.writing():
                     store.gate().allow_file(store.content(ours))
 
-    def _send(self, branches: Sequence[str], contents: Contents, sends: bool) -> None:
+    def _send(self, branches: Sequence[str], contents: ContentsByHash, sends: bool) -> None:
         store, state = self._store, self.state
         transcripts = None
         heads, standings, sent = {}, [], set[str]()
-        withheld: dict[str, Held] = {}
+        withheld: dict[str, HeldDifference] = {}
         for branch in branches:
             standing = self._standing(branch)
             beside: Files = {}
@@ -163,11 +163,11 @@ class Exchange:
                 transcripts = Transcripts(store, contents, state, self.pulled.notices)
                 transcripts.take(standing.remote_tree)
                 beside = transcripts.to_send() if sends else {}
-            pushing = Pushing(store, contents, standing, state.held)
+            pushing = Push(store, contents, standing, state.held)
             if sends and not pushing.changes and (reason := _owed(pushing.files, beside)):
                 note_in_history(store, contents, branch, reason)
                 standing = self._standing(branch)
-                pushing = Pushing(store, contents, standing, state.held)
+                pushing = Push(store, contents, standing, state.held)
             if sends and pushing.changes:
                 heads[branch] = pushing.write(self.mirror, beside, self._progress)
                 sent |= {told.change for told, _ in pushing.changes}
@@ -185,12 +185,12 @@ class Exchange:
         for standing in standings:
             branch, tip = standing.branch, heads.get(standing.branch, standing.remote_head)
             if standing.head and (sends or not standing.outgoing):
-                change = Told(store.history, branch, standing.head).change
+                change = SyncCommit(store.history, branch, standing.head).change
                 state.levels[branch] = Level(change, standing.head, tip or "")
                 state.seen |= {branch: tip} if tip else {}
 
-    def _standing(self, branch: str) -> Standing:
-        return Standing(self._store, self.mirror, branch, self.state.levels.get(branch))
+    def _standing(self, branch: str) -> Divergence:
+        return Divergence(self._store, self.mirror, branch, self.state.levels.get(branch))
 
     def _require_this_space(self) -> None:
         content, theirs = self.mirror.latest(SETTINGS_FILE), None

@@ -16,7 +16,7 @@ from spacekeeper.store.core.store import Store
 Reach = Literal["private", "sent", "shared"]
 
 
-class Sharing:
+class JobShares:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._jobs = Jobs(store)

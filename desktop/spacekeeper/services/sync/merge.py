@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.sync import drivers
 from spacekeeper.services.sync.admission import Admission
-from spacekeeper.services.sync.contents import Contents
-from spacekeeper.services.sync.divergence import Standing
+from spacekeeper.services.sync.contents import ContentsByHash
+from spacekeeper.services.sync.divergence import Divergence
 from spacekeeper.services.sync.moves import Moves, Sides
 from spacekeeper.services.sync.progress import Progress
-from spacekeeper.services.sync.state import Held
-from spacekeeper.store.core.git_tree import FILE, PROGRAM, File
+from spacekeeper.services.sync.state import HeldDifference
+from spacekeeper.store.core.git_tree import FILE, PROGRAM, TreeFile
 from spacekeeper.store.core.rules import Outside, rule_for
 
 _MASK = b"[masked: "
@@ -19,23 +19,23 @@ _MASK = b"[masked: "
 
 @dataclass
 class Merge:
-    files: dict[str, File | None] = field(default_factory=dict)  # Only those that change here.
-    conflicts: dict[str, File | None] = field(default_factory=dict)  # Our side of each.
-    put_back: dict[str, File | None] = field(default_factory=dict)  # Without plain git's edits.
-    held: dict[str, Held] = field(default_factory=dict)
+    files: dict[str, TreeFile | None] = field(default_factory=dict)  # Only those that change here.
+    conflicts: dict[str, TreeFile | None] = field(default_factory=dict)  # Our side of each.
+    put_back: dict[str, TreeFile | None] = field(default_factory=dict)  # Without plain git's edits.
+    held: dict[str, HeldDifference] = field(default_factory=dict)
     masked: list[str] = field(default_factory=list)
 
 
-class Merging:
+class BranchMerge:
     """In a conflict the remote's side stands, as others may be working from it already."""
 
     def __init__(
         self,
-        standing: Standing,
-        contents: Contents,
+        standing: Divergence,
+        contents: ContentsByHash,
         admission: Admission,
-        held: Mapping[str, Held],
-        bases: Mapping[str, File | None],
+        held: Mapping[str, HeldDifference],
+        bases: Mapping[str, TreeFile | None],
     ) -> None:
         """`bases` names the files that both sides are known to have had since they parted."""
         self._standing = standing
@@ -61,7 +61,7 @@ class Merging:
                 sides[path] = self._sides(path)
             except SpaceError as error:
                 self._refuse(path, error)
-        results: dict[str, File | None] = dict.fromkeys(sides)
+        results: dict[str, TreeFile | None] = dict.fromkeys(sides)
         as_sent = {path: three.theirs for path, three in sides.items()}
         missing = set(filter(self._is_missing, sides))
         moves = Moves(standing, self._contents, sides)
@@ -81,7 +81,7 @@ class Merging:
             # No Change of ours says that the remote is to be changed here, so it is remembered.
             is_unsaid = path in self._was_held or path not in standing.touched_here
             if is_unsaid and results[path] != as_sent[path]:
-                merge.held[path] = Held(standing.theirs(path), standing.theirs(path))
+                merge.held[path] = HeldDifference(standing.theirs(path), standing.theirs(path))
         return merge
 
     def _is_missing(self, path: str) -> bool:
@@ -98,7 +98,7 @@ class Merging:
                 message = "This machine's file is not sent, as the remote has another in its place."
                 self._refuse(path, SpaceError("name_clash", message))
 
-    def _base(self, path: str) -> File | None:
+    def _base(self, path: str) -> TreeFile | None:
         if path in self._bases:
             return self._bases[path]
         return self._was_held[path].base if path in self._was_held else self._standing.base(path)
@@ -119,7 +119,7 @@ class Merging:
                 self._merge.masked.append(path)
         return Sides(base, ours, theirs)
 
-    def _is_as_admitted(self, path: str, base: File | None, ours: File | None) -> bool:
+    def _is_as_admitted(self, path: str, base: TreeFile | None, ours: TreeFile | None) -> bool:
         """A mask that the gate put in is no edit of ours."""
         if base in (None, ours) or path in self._standing.touched_here:
             return False
@@ -128,7 +128,7 @@ class Merging:
         except SpaceError:
             return False
 
-    def _merged(self, path: str, sides: Sides) -> File | None:
+    def _merged(self, path: str, sides: Sides) -> TreeFile | None:
         base, ours, theirs = sides
         if theirs in (base, ours):
             return ours
@@ -145,8 +145,8 @@ class Merging:
         return stands
 
     def _three_ways(
-        self, path: str, base: File | None, current: File | None, wanted: File | None
-    ) -> tuple[File | None, bool]:
+        self, path: str, base: TreeFile | None, current: TreeFile | None, wanted: TreeFile | None
+    ) -> tuple[TreeFile | None, bool]:
         contents = self._contents
         content, conflict = drivers.merge(path, *map(contents.read, (base, current, wanted)))
         keeps_mode = wanted is None or (base is not None and base.mode == wanted.mode)
@@ -158,11 +158,11 @@ class Merging:
         except SpaceError:
             return wanted, True
 
-    def _last_vouched(self, path: str) -> File | None:
+    def _last_vouched(self, path: str) -> TreeFile | None:
         held = self._was_held.get(path)
         return self._vouched.get(path, held.vouched if held else self._base(path))
 
-    def _put_back(self, path: str, sides: Sides, result: File | None) -> None:
+    def _put_back(self, path: str, sides: Sides, result: TreeFile | None) -> None:
         """Only Spacekeeper writes here, on the remote as in the folder."""
         vouched = self._last_vouched(path)
         if self._standing.theirs(path) in (vouched, sides.ours) or sides.theirs == sides.base:
@@ -176,7 +176,7 @@ class Merging:
 
     def _refuse(self, path: str, error: SpaceError) -> None:
         merge = self._merge
-        held = Held(self._base(path), self._last_vouched(path), error.code, error.message)
+        held = HeldDifference(self._base(path), self._last_vouched(path), error.code, error.message)
         merge.held[self._admission.gate.mask(path)] = held
         for planned in (merge.files, merge.conflicts, merge.put_back):
             planned.pop(path, None)

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.front_matter import Document
-from spacekeeper.services.sync.contents import Contents
-from spacekeeper.services.sync.divergence import Standing, Told
+from spacekeeper.services.sync.contents import ContentsByHash
+from spacekeeper.services.sync.divergence import Divergence, SyncCommit
 from spacekeeper.store.core import skill_switches
-from spacekeeper.store.core.git_tree import File
+from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.rules import SKILL_FILE, rule_for, skill_of
 from spacekeeper.store.secrets.gate import as_text
 
@@ -18,21 +18,23 @@ _OTHER: dict[Side, Side] = {"ours": "theirs", "theirs": "ours"}
 
 
 class Sides(NamedTuple):
-    base: File | None
-    ours: File | None
-    theirs: File | None
+    base: TreeFile | None
+    ours: TreeFile | None
+    theirs: TreeFile | None
 
-    def of(self, side: Side) -> File | None:
+    def of(self, side: Side) -> TreeFile | None:
         return self.ours if side == "ours" else self.theirs
 
 
-def memory_id(contents: Contents, path: str, file: File | None) -> str:
+def memory_id(contents: ContentsByHash, path: str, file: TreeFile | None) -> str:
     is_memory = rule_for(path).is_memory
     return Document.parse(as_text(contents.read(file) or b"")).get("id") if is_memory else ""
 
 
 class Moves:
-    def __init__(self, standing: Standing, contents: Contents, sides: dict[str, Sides]) -> None:
+    def __init__(
+        self, standing: Divergence, contents: ContentsByHash, sides: dict[str, Sides]
+    ) -> None:
         self._contents = contents
         self._sides = sides
         self._as_given = dict(sides)
@@ -121,7 +123,7 @@ class Moves:
                 self._sides[skill_switches.PATH] = three._replace(ours=ours)
 
 
-def _net(told: Sequence[Told]) -> dict[str, str]:
+def _net(told: Sequence[SyncCommit]) -> dict[str, str]:
     """Where each moved file ended up, by the path that it had first."""
     first: dict[str, str] = {}
     for one in told:

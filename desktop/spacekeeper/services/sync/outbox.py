@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.sync.delivery import MEMORY_MOVE
-from spacekeeper.services.sync.divergence import Pair, Standing, Told
+from spacekeeper.services.sync.divergence import Divergence, Pair, SyncCommit
 from spacekeeper.services.sync.privacy import Privacy
 from spacekeeper.store.review.inbox import MOVE as PROPOSAL_MOVE
 
@@ -18,15 +18,15 @@ _GIVING_WAY = ("sync.yield", "sync.settle")
 _NO_STEP: Pair = (None, None)
 
 
-class Outgoing(NamedTuple):
-    told: Told  # With only the files that go.
+class OutgoingChange(NamedTuple):
+    told: SyncCommit  # With only the files that go.
     reason: str  # Empty where its own may go.
 
 
 class Outbox:
     """It reads the Changes newest first, as a file's fate decides what is told of its past."""
 
-    def __init__(self, standing: Standing, privacy: Privacy, target: Collection[str]) -> None:
+    def __init__(self, standing: Divergence, privacy: Privacy, target: Collection[str]) -> None:
         """`target` has the paths that are to change on the remote."""
         self._standing = standing
         self._privacy = privacy
@@ -39,7 +39,7 @@ class Outbox:
         self._gone: set[str] = set()  # Written here, and later deleted or moved out of the space.
         self._spoilt: dict[str, set[str]] = {}  # Paths, with the undone Changes that they hold.
 
-    def changes(self) -> list[Outgoing]:
+    def changes(self) -> list[OutgoingChange]:
         """Oldest first."""
         found, by_change = [], {told.change: told for told in self._standing.outgoing}
         for told in reversed(self._standing.unsent):
@@ -60,7 +60,7 @@ class Outbox:
             self._follow_back(told)
         return found[::-1]
 
-    def _note_gone(self, told: Told) -> None:
+    def _note_gone(self, told: SyncCommit) -> None:
         revision, moves = told.message.revision, told.message.moves
         # A teammate's deletion hides nothing of ours. After a purge only its action tells.
         is_made_here = revision.revision == told.commit or told.commit in self._outgoing
@@ -73,7 +73,7 @@ class Outbox:
             deleted = {path for path in deleted if not path.startswith("proposals/")}
         self._gone |= {path for path in deleted if self._writes[path]}
 
-    def _files_that_go(self, told: Told) -> dict[str, Pair]:
+    def _files_that_go(self, told: SyncCommit) -> dict[str, Pair]:
         files = {}
         for path, (before, after) in told.files.items():
             leaves_remote = after is None and path in self._target and self._standing.theirs(path)
@@ -82,29 +82,29 @@ class Outbox:
             files[path] = _NO_STEP if self._spoilt.get(path) else (before, after)
         return files
 
-    def _follow_back(self, told: Told) -> None:
+    def _follow_back(self, told: SyncCommit) -> None:
         """Before the Change, a path that it filled held another file or none."""
         self._gone -= {path for path, (before, _) in told.files.items() if before is None}
         for new, old in told.message.moves.items():
             self._spoilt.setdefault(old, set()).update(self._spoilt.get(new, ()))
 
-    def _as_told(self, told: Told, files: dict[str, Pair]) -> Outgoing:
+    def _as_told(self, told: SyncCommit, files: dict[str, Pair]) -> OutgoingChange:
         # The reason for a deletion may quote a title that the remote has never had.
         is_whole = files == told.files and self._gone.isdisjoint(files)
         if is_whole and not self._privacy.keeps_reason(told.message.revision):
-            return Outgoing(told, "")
+            return OutgoingChange(told, "")
         redacted = replace(told)
         redacted.files = files
-        return Outgoing(redacted, _plain_reason(files))
+        return OutgoingChange(redacted, _plain_reason(files))
 
 
-def _written(told: Told) -> list[str]:
+def _written(told: SyncCommit) -> list[str]:
     return [path for path, (_, after) in told.files.items() if after]
 
 
-def _undone(outgoing: Sequence[Told]) -> dict[str, Told]:
+def _undone(outgoing: Sequence[SyncCommit]) -> dict[str, SyncCommit]:
     """The unsent Changes that an unsent undo takes back, each with that undo."""
-    ids, undone = {told.change for told in outgoing}, dict[str, Told]()
+    ids, undone = {told.change for told in outgoing}, dict[str, SyncCommit]()
     for told in reversed(outgoing):
         revision = told.message.revision
         if revision.action in _UNDOS and revision.undoes in ids and told.change not in undone:

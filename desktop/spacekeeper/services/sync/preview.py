@@ -4,11 +4,11 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from spacekeeper.base.text.lines import counted
-from spacekeeper.services.sync.contents import Contents
-from spacekeeper.services.sync.divergence import Standing
+from spacekeeper.services.sync.contents import ContentsByHash
+from spacekeeper.services.sync.divergence import Divergence
 from spacekeeper.services.sync.mirror import Mirror
 from spacekeeper.services.sync.privacy import Privacy
-from spacekeeper.services.sync.push import Pushing
+from spacekeeper.services.sync.push import Push
 from spacekeeper.services.sync.remote import Remote, mirror_folder
 from spacekeeper.services.sync.state import State
 from spacekeeper.services.sync.transcripts import Transcripts
@@ -19,7 +19,7 @@ from spacekeeper.store.review import table as proposals
 
 
 @dataclass(frozen=True)
-class Preview:
+class SyncPreview:
     url: str
     files: tuple[str, ...]
     deletions: tuple[str, ...]
@@ -43,18 +43,21 @@ class Preview:
         return f"{goes} Not sent: {stays}." if stays else goes
 
 
-def preview(store: Store, remote: Remote) -> Preview:
+def preview(store: Store, remote: Remote) -> SyncPreview:
     state, folder = State.load(store, remote.url), mirror_folder(store.root)
     # Until this remote has been fetched, the mirror is of another.
     with closing(Mirror(folder if state.seen else folder / "none")) as mirror:
-        contents, levels = Contents(store.history, mirror), state.levels if mirror.heads() else {}
-        standings = {b: Standing(store, mirror, b, levels.get(b)) for b in BRANCHES}
-        pushings = [Pushing(store, contents, one, state.held) for one in standings.values()]
+        contents, levels = (
+            ContentsByHash(store.history, mirror),
+            state.levels if mirror.heads() else {},
+        )
+        standings = {b: Divergence(store, mirror, b, levels.get(b)) for b in BRANCHES}
+        pushings = [Push(store, contents, one, state.held) for one in standings.values()]
         files = {path: file for pushing in pushings for path, file in pushing.files.items()}
         if remote.transcripts:
             files |= Transcripts(store, contents, state, []).to_send()
         privacy = Privacy(store, standings["space"].theirs)
-        return Preview(
+        return SyncPreview(
             url=remote.url,
             files=tuple(printable(path) for path in sorted(files) if files[path]),
             deletions=tuple(printable(path) for path in sorted(files) if not files[path]),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spacekeeper.base.errors import SpaceError
 
 
-class Step(NamedTuple):
+class ProgressStep(NamedTuple):
     doing: str
     done: int = 0
     total: int = 0  # Zero where it is not known.
@@ -16,7 +16,7 @@ class Step(NamedTuple):
 class Progress:
     def __init__(
         self,
-        show: Callable[[Step], object] = lambda _step: None,
+        show: Callable[[ProgressStep], object] = lambda _step: None,
         is_cancelled: Callable[[], bool] = lambda: False,
         patience: float | None = None,
     ) -> None:
@@ -29,7 +29,7 @@ class Progress:
     def at(self, doing: str, done: int = 0, total: int = 0) -> None:
         if self._is_cancelled():
             raise SpaceError("cancelled", "Cancelled. Nothing was lost.")
-        self._show(Step(doing, done, total))
+        self._show(ProgressStep(doing, done, total))
 
     def waiting(self, doing: str, done: int = 0, total: int = 0) -> None:
         if self._patience is not None and time.monotonic() - self._start > self._patience:

@@ -12,19 +12,19 @@ from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.text.lines import counted, one_line
 from spacekeeper.services.sync.admission import Admission
 from spacekeeper.services.sync.clashes import SecondDecisions, make_room
-from spacekeeper.services.sync.contents import Contents
+from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.disputes import Disputes
-from spacekeeper.services.sync.divergence import Standing, Told
-from spacekeeper.services.sync.merge import Merge, Merging
+from spacekeeper.services.sync.divergence import Divergence, SyncCommit
+from spacekeeper.services.sync.merge import BranchMerge, Merge
 from spacekeeper.services.sync.mirror import Mirror
 from spacekeeper.services.sync.privacy import Privacy
 from spacekeeper.services.sync.progress import Progress
-from spacekeeper.services.sync.rebase import Line, Retelling
+from spacekeeper.services.sync.rebase import CommitChain, Rebase
 from spacekeeper.services.sync.state import State
 from spacekeeper.store.core.actors import SUPERVISOR, Actor
 from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.commit_message import Message, message_at
-from spacekeeper.store.core.git_tree import File
+from spacekeeper.store.core.commit_message import CommitMessage, message_at
+from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.history import branch_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.survey import printable
@@ -42,16 +42,16 @@ class Pulled:
     notices: list[str] = field(default_factory=list)
 
 
-class Pulling:
+class Pull:
     def __init__(self, store: Store, mirror: Mirror, state: State, progress: Progress) -> None:
         self._store = store
         self._mirror = mirror
         self._state = state
         self._progress = progress
-        self._contents = Contents(store.history, mirror)
+        self._contents = ContentsByHash(store.history, mirror)
         self._admission = Admission(store, self._contents)
         self._notices: list[tuple[str, str]] = []
-        self._lines: dict[str, Line] = {}
+        self._lines: dict[str, CommitChain] = {}
         self._settling: set[str] = set()  # Ids of the Changes made here to match the remote.
         self._next = datetime.now(UTC)
 
@@ -81,10 +81,10 @@ class Pulling:
             pulled.notices += [f"{n}: {_MISPLACED}" for s in standings for n in s.misplaced()]
             self._tell(pulled)
 
-    def _standing(self, branch: str) -> Standing:
-        return Standing(self._store, self._mirror, branch, self._state.levels.get(branch))
+    def _standing(self, branch: str) -> Divergence:
+        return Divergence(self._store, self._mirror, branch, self._state.levels.get(branch))
 
-    def _has_news(self, standing: Standing) -> bool:
+    def _has_news(self, standing: Divergence) -> bool:
         holds = any(branch_of(path) == standing.branch for path in self._state.held)
         privacy = Privacy(self._store, standing.theirs)
         is_first = standing.branch not in self._state.levels
@@ -96,7 +96,7 @@ class Pulling:
         has_work = standing.incoming or holds or is_first or is_unexplained
         return bool(standing.remote_head and has_work)
 
-    def _prepare(self, branches: Sequence[str], pulled: Pulled) -> dict[str, File | None]:
+    def _prepare(self, branches: Sequence[str], pulled: Pulled) -> dict[str, TreeFile | None]:
         """Record the outside edits that are about to be met, and give way where we must."""
         store = self._store
         if store.history.heads():
@@ -110,21 +110,21 @@ class Pulling:
         make_room(store, self._standing("space"), self._contents)
         return decisions.agreed
 
-    def _merge(self, standing: Standing, bases: Files) -> Merge:
-        merging = Merging(standing, self._contents, self._admission, self._state.held, bases)
+    def _merge(self, standing: Divergence, bases: Files) -> Merge:
+        merging = BranchMerge(standing, self._contents, self._admission, self._state.held, bases)
         merge, privacy = merging.run(self._progress), Privacy(self._store, standing.theirs)
         merge.held = {p: why for p, why in merge.held.items() if why.code or not privacy.keeps(p)}
         return merge
 
-    def _write(self, standings: Sequence[Standing], merges: Sequence[Merge]) -> list[str]:
+    def _write(self, standings: Sequence[Divergence], merges: Sequence[Merge]) -> list[str]:
         """Write the commits, and answer with the ids of the conflicts."""
         self._next = self._store.lander.next_moment()
-        retellings, own, conflicts = {}, dict[str, File | None](), []
+        retellings, own, conflicts = {}, dict[str, TreeFile | None](), []
         for standing, merge in zip(standings, merges, strict=True):
             touched = {path for told in standing.incoming for path in told.files}
             target = {path: file for path, file in merge.files.items() if path in touched}
             line, screen = self._line(standing.branch), partial(self._screen, merge)
-            retellings[standing.branch] = Retelling(
+            retellings[standing.branch] = Rebase(
                 line, self._contents, standing.incoming, target, screen
             )
             disputes = Disputes(standing, merge, self._contents, timestamp(clock.now()))
@@ -146,7 +146,7 @@ class Pulling:
             line.add(message, line.edited(line.tree, files))
         return conflicts
 
-    def _retell(self, incoming: Sequence[Told], retellings: dict[str, Retelling]) -> None:
+    def _retell(self, incoming: Sequence[SyncCommit], retellings: dict[str, Rebase]) -> None:
         mask, now = self._admission.gate.mask, timestamp(datetime.now(UTC))
         latest, previous = self._store.cache.latest_arrival(), None
         for done, told in enumerate(incoming):
@@ -159,20 +159,20 @@ class Pulling:
             actor = f"{kind}:{Actor.agent(mask(name)).name}" if name else kind
             masked = revision._replace(reason=mask(revision.reason), actor=actor)
             arrived = "" if latest == revision.time else latest
-            retellings[told.branch].tell(told, Message(masked, told.message.moves, arrived))
+            retellings[told.branch].tell(told, CommitMessage(masked, told.message.moves, arrived))
             previous = told
 
     def _tick(self) -> datetime:
         self._next = max(datetime.now(UTC), self._next + timedelta(microseconds=1))
         return self._next
 
-    def _line(self, branch: str) -> Line:
+    def _line(self, branch: str) -> CommitChain:
         history = self._store.history
         if branch not in self._lines:
-            self._lines[branch] = Line(history, self._contents, history.heads().get(branch))
+            self._lines[branch] = CommitChain(history, self._contents, history.heads().get(branch))
         return self._lines[branch]
 
-    def _screen(self, merge: Merge, path: str, file: File | None) -> File | None:
+    def _screen(self, merge: Merge, path: str, file: TreeFile | None) -> TreeFile | None:
         if path in merge.held and merge.held[path].code:
             raise SpaceError("refused", merge.held[path].message)
         return self._admission.admit(path, file, is_past=True)
@@ -188,7 +188,7 @@ class Pulling:
             pulled.notices.append(f"{path}: {text}")
 
 
-def _time_of(told: Told) -> str:
+def _time_of(told: SyncCommit) -> str:
     return told.message.revision.time
 
 

@@ -9,20 +9,20 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
 from spacekeeper.base.system.folders import remove_folder
 from spacekeeper.base.text.lines import counted
-from spacekeeper.services.sync.contents import Contents
-from spacekeeper.services.sync.divergence import Told
+from spacekeeper.services.sync.contents import ContentsByHash
+from spacekeeper.services.sync.divergence import SyncCommit
 from spacekeeper.services.sync.exchange import one_at_a_time
 from spacekeeper.services.sync.mirror import Mirror
 from spacekeeper.services.sync.pack import write_pack
 from spacekeeper.services.sync.progress import Progress
-from spacekeeper.services.sync.rebase import Line
+from spacekeeper.services.sync.rebase import CommitChain
 from spacekeeper.services.sync.remote import mirror_folder
 from spacekeeper.store.care.secret_recheck import take_out
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.commit_message import Message
+from spacekeeper.store.core.commit_message import CommitMessage
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.git_tree import File
+from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.file_names import without_secrets
 
@@ -55,7 +55,7 @@ class Purge:
         self._gate = store.gate()
         self._own = store.own_secrets.values()
         self._mirror = Mirror(mirror_folder(store.root))
-        self._contents = Contents(store.history)
+        self._contents = ContentsByHash(store.history)
         self._kinds: dict[str, list[str]] = {}
 
     def find(self) -> Traces:
@@ -85,16 +85,16 @@ class Purge:
             self._sweep()
         return traces
 
-    def _commits(self) -> list[Told]:
+    def _commits(self) -> list[SyncCommit]:
         history, commits = self._store.history, []
         for branch, head in history.heads().items():
             commit: str | None = head
             while commit:
-                commits.append(Told(history, branch, commit))
+                commits.append(SyncCommit(history, branch, commit))
                 commit = history.parent(commit)
         return commits[::-1]
 
-    def _kinds_in(self, file: File | None) -> list[str]:
+    def _kinds_in(self, file: TreeFile | None) -> list[str]:
         if file and file.hash not in self._kinds:
             findings = self._gate.findings_in_file(self._store.history.content(file.hash))
             self._kinds[file.hash] = [finding.kind for finding in findings]
@@ -103,7 +103,7 @@ class Purge:
     def _clean_path(self, path: str) -> str:
         return without_secrets(path, self._own) if self._own else path
 
-    def _clean(self, file: File | None) -> File | None:
+    def _clean(self, file: TreeFile | None) -> TreeFile | None:
         if not (file and self._kinds_in(file)):
             return file
         masked = self._gate.mask_file(self._store.history.content(file.hash))
@@ -115,7 +115,7 @@ class Purge:
             take_out(store, self._own)
         draft = Draft(store)
         for file in store.cache.files():
-            if self._kinds_in(File(file.hash)):
+            if self._kinds_in(TreeFile(file.hash)):
                 on_disk = disk.read_if_there(store.root / file.path)
                 if on_disk is not None and on_disk != store.content(file):
                     store.kept.put_back(file.path, self._gate.mask_file(on_disk))
@@ -128,7 +128,7 @@ class Purge:
 
     def _rewrite(self) -> None:
         history = self._store.history
-        lines = {branch: Line(history, self._contents, None) for branch in history.heads()}
+        lines = {branch: CommitChain(history, self._contents, None) for branch in history.heads()}
         for told in self._commits():
             line, (revision, moves, arrived) = lines[told.branch], told.message
             # Deletions first, as a file may have been renamed to what its name now becomes.
@@ -138,7 +138,7 @@ class Purge:
             masked = revision._replace(reason=self._gate.mask(revision.reason))
             is_last = told.commit == history.heads()[told.branch]
             tree = history.tree_of(told.commit) if is_last else line.edited(line.tree, files)
-            line.add(Message(masked, moves, arrived), tree, told)
+            line.add(CommitMessage(masked, moves, arrived), tree, told)
         history.flush([name for line in lines.values() for name in line.written])
         history.move_heads({branch: line.head or "" for branch, line in lines.items()})
 

@@ -4,28 +4,28 @@ from collections.abc import Callable, Sequence
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.sync import drivers
-from spacekeeper.services.sync.contents import Contents
-from spacekeeper.services.sync.divergence import Told, travels
-from spacekeeper.store.core.commit_message import Message
-from spacekeeper.store.core.git_tree import File
+from spacekeeper.services.sync.contents import ContentsByHash
+from spacekeeper.services.sync.divergence import SyncCommit, travels
+from spacekeeper.store.core.commit_message import CommitMessage
+from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.history import History, name_of
 from spacekeeper.store.core.trees import Files
 
 # A version on the way to the last one, as it may be written. It raises to leave it out.
-Screen = Callable[[str, File | None], File | None]
+Screen = Callable[[str, TreeFile | None], TreeFile | None]
 
 
-class Line:
+class CommitChain:
     """Commits that are written after a head. No branch points at them yet."""
 
-    def __init__(self, history: History, contents: Contents, head: str | None) -> None:
+    def __init__(self, history: History, contents: ContentsByHash, head: str | None) -> None:
         self._history = history
         self._contents = contents
         self.head = head
         self.tree = history.tree_of(head)
         self.written: list[str] = []
 
-    def file(self, path: str, tree: str | None) -> File | None:
+    def file(self, path: str, tree: str | None) -> TreeFile | None:
         return self._history.trees.file(tree, name_of(path))
 
     def edited(self, tree: str | None, files: Files) -> str | None:
@@ -35,7 +35,9 @@ class Line:
                 self.written.append(self._history.add_content(self._contents.read(file) or b""))
         return self._history.edited(tree, changed, self.written)
 
-    def add(self, message: Message, tree: str | None, original: Told | None = None) -> None:
+    def add(
+        self, message: CommitMessage, tree: str | None, original: SyncCommit | None = None
+    ) -> None:
         def is_move(new: str, old: str) -> bool:
             places = ((new, tree), (old, self.tree), (old, tree))
             return [bool(self.file(*place)) for place in places] == [True, True, False]
@@ -52,11 +54,16 @@ class Line:
         self.written.append(commit)
 
 
-class Retelling:
+class Rebase:
     """The steps between are for reading. The last leaves the files exactly as `target` says."""
 
     def __init__(
-        self, line: Line, contents: Contents, told: Sequence[Told], target: Files, screen: Screen
+        self,
+        line: CommitChain,
+        contents: ContentsByHash,
+        told: Sequence[SyncCommit],
+        target: Files,
+        screen: Screen,
     ) -> None:
         self._line = line
         self._contents = contents
@@ -66,7 +73,7 @@ class Retelling:
         self._target = target
         self._screen = screen
 
-    def tell(self, told: Told, message: Message) -> None:
+    def tell(self, told: SyncCommit, message: CommitMessage) -> None:
         line = self._line
         if told is self._final:
             line.add(message, line.edited(self._start, self._target), told)
@@ -81,7 +88,9 @@ class Retelling:
                 files[path] = self._target.get(path, line.file(path, self._start))
         line.add(message, line.edited(line.tree, files), told)
 
-    def _between(self, path: str, before: File | None, after: File | None) -> File | None:
+    def _between(
+        self, path: str, before: TreeFile | None, after: TreeFile | None
+    ) -> TreeFile | None:
         contents, current = self._contents, self._line.file(path, self._line.tree)
         try:
             after = self._screen(path, after)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.sync.admission import Admission
-from spacekeeper.services.sync.contents import Contents
-from spacekeeper.services.sync.divergence import Told, differences, travels
+from spacekeeper.services.sync.contents import ContentsByHash
+from spacekeeper.services.sync.divergence import SyncCommit, differences, travels
 from spacekeeper.services.sync.mirror import Mirror
 from spacekeeper.services.sync.progress import Progress
 from spacekeeper.store.core.change import Revision
-from spacekeeper.store.core.git_tree import File
+from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.survey import printable
 
@@ -42,7 +42,7 @@ def read_record(store: Store, url: str) -> RemoteRecord:
         mirror.fetch(url, [_BRANCH], Progress())
         if (head := mirror.heads().get(_BRANCH)) is None:
             raise SpaceError("not_found", f"The remote has no branch `{_BRANCH}`.")
-        contents = Contents(store.history, mirror)
+        contents = ContentsByHash(store.history, mirror)
         admission = Admission(store, contents)
         files, warnings = {}, []
         for path, (_, file) in differences(
@@ -53,13 +53,13 @@ def read_record(store: Store, url: str) -> RemoteRecord:
                     files[path] = contents.read(admission.admit(path, file)) or b""
             except SpaceError as error:
                 warnings.append(f"{admission.gate.mask(printable(path))}: {error.message}")
-        told = (Told(mirror, _BRANCH, commit) for commit in mirror.commits_after(None, head))
+        told = (SyncCommit(mirror, _BRANCH, commit) for commit in mirror.commits_after(None, head))
         log = [_change(one, contents, admission) for one in told]
         return RemoteRecord(files, tuple(reversed(log)), tuple(warnings))
 
 
-def _change(told: Told, contents: Contents, admission: Admission) -> RemoteChange:
-    def lines(path: str, file: File | None) -> dict[str, None]:
+def _change(told: SyncCommit, contents: ContentsByHash, admission: Admission) -> RemoteChange:
+    def lines(path: str, file: TreeFile | None) -> dict[str, None]:
         content = contents.read(admission.admit(path, file, is_past=True)) or b""
         return dict.fromkeys(content.decode("utf-8-sig", errors="replace").splitlines())
 

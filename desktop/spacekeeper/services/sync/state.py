@@ -10,7 +10,7 @@ from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_derived
 from spacekeeper.services.sync.remote import folder_of
-from spacekeeper.store.core.git_tree import File
+from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.history import branch_of
 from spacekeeper.store.core.store import Store
 
@@ -25,11 +25,11 @@ class Level(NamedTuple):
     remote: str
 
 
-class Held(NamedTuple):
+class HeldDifference(NamedTuple):
     """A file in which this machine and the remote knowingly differ."""
 
-    base: File | None  # The last version that both had.
-    vouched: File | None  # The remote's last version that Spacekeeper wrote.
+    base: TreeFile | None  # The last version that both had.
+    vouched: TreeFile | None  # The remote's last version that Spacekeeper wrote.
     code: str = ""  # Why the remote's is refused. Without one, ours is yet to be sent.
     message: str = ""
 
@@ -39,7 +39,7 @@ class State:
     url: str
     levels: dict[str, Level] = field(default_factory=dict)
     seen: dict[str, str] = field(default_factory=dict)  # The remote's newest commits.
-    held: dict[str, Held] = field(default_factory=dict)
+    held: dict[str, HeldDifference] = field(default_factory=dict)
     transcripts: dict[str, list[str]] = field(default_factory=dict)
     synced: str = ""  # When everything was last exchanged.
     agreed: bool = False  # A person has synced with this remote.
@@ -57,7 +57,9 @@ class State:
         state = cls(**stored)
         state.levels = {branch: Level(*level) for branch, level in state.levels.items()}
         state.held = {
-            path: Held(base and File(*base), vouched and File(*vouched), code, message)
+            path: HeldDifference(
+                base and TreeFile(*base), vouched and TreeFile(*vouched), code, message
+            )
             for path, (base, vouched, code, message) in state.held.items()
         }
         return state

@@ -26,8 +26,8 @@ from spacekeeper.store.core.survey import printable
 
 if TYPE_CHECKING:
     from spacekeeper.services.sync.backup import Backup
-    from spacekeeper.services.sync.job_shares import Sharing
-    from spacekeeper.services.sync.preview import Preview
+    from spacekeeper.services.sync.job_shares import JobShares
+    from spacekeeper.services.sync.preview import SyncPreview
     from spacekeeper.services.sync.purge import Traces
     from spacekeeper.services.sync.remote_record import RemoteRecord
     from spacekeeper.services.sync.state import State
@@ -91,10 +91,10 @@ class Sync:
         self._running = 0
 
     @cached_property
-    def sharing(self) -> "Sharing":
-        from spacekeeper.services.sync.job_shares import Sharing
+    def sharing(self) -> "JobShares":
+        from spacekeeper.services.sync.job_shares import JobShares
 
-        return Sharing(self._store)
+        return JobShares(self._store)
 
     def status(self) -> SyncStatus:
         """From what is known here, without asking the remote."""
@@ -156,7 +156,7 @@ class Sync:
             branches, progress or Progress(), choices, sends=True, needs_agreement=unattended
         )
 
-    def preview(self) -> "Preview":
+    def preview(self) -> "SyncPreview":
         """What a person's sync would send."""
         from spacekeeper.services.sync.preview import preview
 

@@ -14,11 +14,11 @@ from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.records.jobs import run_file
 from spacekeeper.records.jobs.jobs import Job, Jobs, line_of, turn_from
-from spacekeeper.services.sync.contents import Contents
+from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import TRANSCRIPTS
 from spacekeeper.services.sync.state import State
 from spacekeeper.store.core import rules
-from spacekeeper.store.core.git_tree import FILE, File
+from spacekeeper.store.core.git_tree import FILE, TreeFile
 from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.store import Store
 
@@ -30,7 +30,9 @@ _LARGEST = 50 * rules.MEGABYTE
 class Transcripts:
     """The state keeps, for each job, the remote's hash and the signature of the file here."""
 
-    def __init__(self, store: Store, contents: Contents, state: State, notices: list[str]) -> None:
+    def __init__(
+        self, store: Store, contents: ContentsByHash, state: State, notices: list[str]
+    ) -> None:
         self._store = store
         self._contents = contents
         self._known = state.transcripts
@@ -51,7 +53,7 @@ class Transcripts:
                 signature = "" if is_ours_longer else self._signature(found[1])
                 self._known[found[1]] = [file.hash, signature]
 
-    def to_send(self) -> dict[str, File | None]:
+    def to_send(self) -> dict[str, TreeFile | None]:
         files = {}
         for job in self._jobs.list():
             if not run_file.is_shared(self._store, job.run):
@@ -75,7 +77,7 @@ class Transcripts:
     def _signature(self, job_id: str) -> str:
         return disk.signature_of(self._jobs.transcript_file(job_id))
 
-    def _take(self, job_id: str, file: File) -> bool:
+    def _take(self, job_id: str, file: TreeFile) -> bool:
         """Whether this machine has more of it than the remote."""
         if file.mode != FILE or self._contents.size(file) > _LARGEST:
             raise ValueError(job_id)

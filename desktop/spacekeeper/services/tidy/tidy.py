@@ -34,7 +34,7 @@ _LAST_RUN = "tidied on"
 _SHOWN = 600
 
 
-class Finding(NamedTuple):
+class TidyFinding(NamedTuple):
     kind: str  # "duplicate", "contradiction", "expired" or "unused".
     reason: str
     gone: Memory  # To be archived.
@@ -47,12 +47,12 @@ class Finding(NamedTuple):
 
 
 @dataclass
-class Tidied:
-    proposals: list[tuple[Finding, Proposal]] = field(default_factory=list)
+class TidyResult:
+    proposals: list[tuple[TidyFinding, Proposal]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-class Tidying:
+class Tidy:
     def __init__(self, store: Store, meaning: Meaning) -> None:
         self._store, self._meaning = store, meaning
 
@@ -62,9 +62,9 @@ class Tidying:
         today = clock.now().date()  # A last run after today was dated by a fast clock.
         return is_on and not (today - _A_WEEK).isoformat() < last <= today.isoformat()
 
-    def run(self) -> Tidied:
+    def run(self) -> TidyResult:
         """Nothing that waits, or that was rejected, is proposed again."""
-        store, tidied = self._store, Tidied()
+        store, tidied = self._store, TidyResult()
         store.actor.require_person("tidy the memories")
         store.cache.set_note(_LAST_RUN, clock.now().date().isoformat())
         memories = table.select(store.cache.db, "WHERE archived = 0 ORDER BY updated, path")
@@ -88,7 +88,7 @@ class Tidying:
         tidied.proposals += zip(fresh, filed, strict=True)
         return tidied
 
-    def _pairs(self, memories: list[Memory]) -> Iterator[Finding]:
+    def _pairs(self, memories: list[Memory]) -> Iterator[TidyFinding]:
         judge = Judge([memory.text for memory in memories])
         pairs: Pairs = dict.fromkeys(judge.sharing_rare_words())
         if self._meaning.is_available() and memories:
@@ -97,9 +97,9 @@ class Tidying:
             older, newer = memories[one], memories[other]
             if verdict == SAME:
                 gone, kept = sorted((newer, older), key=lambda m: (m.pinned, len(m.text)))
-                yield Finding("duplicate", f"It says what “{kept.title}” does", gone, kept)
+                yield TidyFinding("duplicate", f"It says what “{kept.title}” does", gone, kept)
             else:
-                yield Finding(
+                yield TidyFinding(
                     "contradiction", f"The newer “{newer.title}” contradicts it", older, newer
                 )
 
@@ -113,7 +113,7 @@ class Tidying:
         by_words = {pair: float(matrix[pair[0]] @ matrix[pair[1]]) for pair in pairs}
         return {**by_words, **close_pairs(matrix, LEAST_COSINE)}
 
-    def _unused(self, memories: list[Memory]) -> Iterator[Finding]:
+    def _unused(self, memories: list[Memory]) -> Iterator[TidyFinding]:
         """Only where jobs do fetch memories, or every one would look unused."""
         used, long_ago = uses(self._store), Cutoff(self._store, _LONG_UNUSED)
         cutoff = long_ago.time.date().isoformat()
@@ -127,13 +127,15 @@ class Tidying:
                 and long_ago.is_old_file(memory.path)
             )
             reason = f"No job here has fetched it for {_LONG_UNUSED.days} days"
-            yield from (Finding("unused", reason, memory) for memory in islice(idle, _MOST_UNUSED))
+            yield from (
+                TidyFinding("unused", reason, memory) for memory in islice(idle, _MOST_UNUSED)
+            )
 
-    def _is_fresh(self, finding: Finding) -> bool:
+    def _is_fresh(self, finding: TidyFinding) -> bool:
         files = ((m, self._store.cache.file(m.path)) for m in (finding.gone, finding.kept) if m)
         return all(file and file.hash == memory.hash for memory, file in files)
 
-    def _offer(self, finding: Finding) -> tuple[Change, Summary]:
+    def _offer(self, finding: TidyFinding) -> tuple[Change, Summary]:
         store, gone, kept, draft = self._store, finding.gone, finding.kept, Draft(self._store)
         content = str(document_of(store, draft, gone)).encode()
         draft.move(gone.path, draft.free_path(ARCHIVE + gone.path.removeprefix("memory/")), content)
@@ -152,7 +154,7 @@ class Tidying:
         return Change(TIDY, action, finding.reason, draft.edits), summary
 
 
-def _expired(memories: list[Memory], today: date) -> Iterator[Finding]:
+def _expired(memories: list[Memory], today: date) -> Iterator[TidyFinding]:
     for memory in memories:
         if (day := last_day(memory.text)) and day < today:
-            yield Finding("expired", f"Its own date, {day}, has passed", memory)
+            yield TidyFinding("expired", f"Its own date, {day}, has passed", memory)

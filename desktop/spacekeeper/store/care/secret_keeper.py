@@ -17,8 +17,8 @@ from spacekeeper.store.core.rules import skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.survey import list_files
 from spacekeeper.store.secrets.file_names import without_secrets
-from spacekeeper.store.secrets.own import Missing, in_environment
-from spacekeeper.store.secrets.quarantine import Held
+from spacekeeper.store.secrets.own import MissingSecret, in_environment
+from spacekeeper.store.secrets.quarantine import QuarantinedFile
 
 _FOR_A_PERSON = (
     "This space holds a secret that the environment names ({}), so no job may read it. "
@@ -48,7 +48,7 @@ class Secrets:
     def mask_each(self, texts: Iterable[str]) -> list[str]:
         return self._store.own_secrets.mask_each(texts)
 
-    def missing(self) -> list[Missing]:
+    def missing(self) -> list[MissingSecret]:
         """While there are any, nothing is saved or sent."""
         return self._store.own_secrets.missing()
 
@@ -150,7 +150,7 @@ class Secrets:
                 return self.allow(found) + self._allow(read_if_there(root / found) or b"")
         raise SpaceError("not_found", f"{path} is no longer there.")
 
-    def quarantined(self) -> list[Held]:
+    def quarantined(self) -> list[QuarantinedFile]:
         items = self._store.quarantine.items()
         return [replace(item, path=self._store.shown(item.path)) for item in items]
 
@@ -201,7 +201,9 @@ class Secrets:
             self._store.look_again()
         return count
 
-    def _merge_into_skill(self, draft: Draft, item: Held, masked: bytes, wanted: bytes) -> str:
+    def _merge_into_skill(
+        self, draft: Draft, item: QuarantinedFile, masked: bytes, wanted: bytes
+    ) -> str:
         """The masked copy may have been mended, edited or moved since; all of that stays."""
         timeline = self._store.timeline
         then = next((r for r in timeline.newest_first() if r.time <= item.time), None)

@@ -33,7 +33,7 @@ _FORMS = {
 }
 
 
-class Message(NamedTuple):
+class CommitMessage(NamedTuple):
     revision: Revision
     moves: Mapping[str, str]  # Each path that a file was moved to, with the one that it had.
     arrived: str = ""  # Its place in the log, if its own time does not give that.
@@ -53,10 +53,12 @@ def revision_of(change: Change, moment: datetime, commit: str) -> Revision:
     )
 
 
-def message_at(change: Change, place: datetime) -> Message:
+def message_at(change: Change, place: datetime) -> CommitMessage:
     """For a Change that is made now, and takes this place in the log."""
     date = clock.date_for(place)
-    return Message(revision_of(change, date, ""), {}, "" if date == place else timestamp(place))
+    return CommitMessage(
+        revision_of(change, date, ""), {}, "" if date == place else timestamp(place)
+    )
 
 
 def signature(revision: Revision) -> "pygit2.Signature":
@@ -66,7 +68,7 @@ def signature(revision: Revision) -> "pygit2.Signature":
     return pygit2.Signature(revision.actor, revision.actor_id + _DOMAIN, seconds, 0)
 
 
-def render(message: Message) -> str:
+def render(message: CommitMessage) -> str:
     """A revision is named after its first commit. A copy of it elsewhere carries that name."""
     revision = message.revision
     trailers = [
@@ -82,7 +84,7 @@ def render(message: Message) -> str:
     return f"{revision.reason}\n\n" + "".join(f"{k}: {v}\n" for k, v in trailers if v)
 
 
-def parse(commit: "pygit2.Commit") -> Message:
+def parse(commit: "pygit2.Commit") -> CommitMessage:
     """A commit that plain git made, amended or picked is an outside edit, whatever it claims."""
     first_line, _, rest = commit.raw_message.decode(errors="replace").partition("\n")
     found = _TRAILER.findall(rest)
@@ -102,11 +104,13 @@ def parse(commit: "pygit2.Commit") -> Message:
             reason=reason,
             undoes=trailers.get("Undoes", ""),
         )
-        return Message(revision, _moves(found), trailers.get("Arrived", ""))
+        return CommitMessage(revision, _moves(found), trailers.get("Arrived", ""))
     time = timestamp(datetime.fromtimestamp(min(max(commit.commit_time, 0), _LAST_SECOND)))
     action = TRIM if trailers.get(_TRIM_TRAILER) == "true" else "outside.commit"
     who = (f"outside:{Actor.agent(author).name}", "outside")
-    return Message(Revision(commit_id, commit_id, time, *who, action, reason or action, ""), {})
+    return CommitMessage(
+        Revision(commit_id, commit_id, time, *who, action, reason or action, ""), {}
+    )
 
 
 def _is_ours(commit: "pygit2.Commit", address: str, trailers: Mapping[str, str]) -> bool:

@@ -9,7 +9,7 @@ from spacekeeper.base.system import disk
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.store.core.cache import Cache
 from spacekeeper.store.core.change import Revision
-from spacekeeper.store.core.kept import Kept
+from spacekeeper.store.core.kept import KeptCopies
 from spacekeeper.store.core.paths import EVENT_LOG
 from spacekeeper.store.core.timeline import Timeline
 from spacekeeper.store.secrets.gate import Gate
@@ -32,7 +32,7 @@ class EventLog:
         self._file = root / EVENT_LOG
         self._cache = cache
         self._gate = gate
-        self._kept = Kept(root)
+        self._kept = KeptCopies(root)
 
     def looks_untouched(self) -> bool:
         return self._cache.note(EVENT_LOG) == self._state()

@@ -16,7 +16,7 @@ FILE, PROGRAM, FOLDER = 0o100644, 0o100755, 0o040000
 _ENTRY = re.compile(rb"((\d+) ([^\0]+)\0.{20})", re.DOTALL)
 
 
-class File(NamedTuple):
+class TreeFile(NamedTuple):
     """An entry that is no folder. Other programs also commit links and submodules."""
 
     hash: str
@@ -39,9 +39,9 @@ class GitTree:
         twin._entries = self._entries.copy()
         return twin
 
-    def file(self, name: str) -> File | None:
+    def file(self, name: str) -> TreeFile | None:
         entry = self._entries.get(_key(name, FILE))
-        return File(entry[-20:].hex(), int(entry[: entry.index(b" ")], 8)) if entry else None
+        return TreeFile(entry[-20:].hex(), int(entry[: entry.index(b" ")], 8)) if entry else None
 
     def names_that_differ(self, other: "GitTree") -> list[str]:
         """A folder's name ends in a slash."""

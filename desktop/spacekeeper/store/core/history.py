@@ -10,9 +10,9 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
 from spacekeeper.store.core import commit_message
 from spacekeeper.store.core.change import Change, Revision, Touch
-from spacekeeper.store.core.commit_message import Message
+from spacekeeper.store.core.commit_message import CommitMessage
 from spacekeeper.store.core.disk_errors import unwritten
-from spacekeeper.store.core.git_tree import FILE, PROGRAM, File
+from spacekeeper.store.core.git_tree import FILE, PROGRAM, TreeFile
 from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.recovery import DAMAGED
 from spacekeeper.store.core.settings import Settings
@@ -112,14 +112,14 @@ class History:
                 raise
             return Settings.parse(recorded)
 
-    def prepare(self, change: Change, message: Message) -> dict[str, str]:
+    def prepare(self, change: Change, message: CommitMessage) -> dict[str, str]:
         """Write the Change's commits durably, by branch. No branch points at them yet."""
         commits, written = {}, list[str]()
         for branch in sorted({branch_of(edit.path) for edit in change.edits} or {"space"}):
             edits = [edit for edit in change.edits if branch_of(edit.path) == branch]
             written += [self.add_content(e.content) for e in edits if e.content is not None]
             files = {
-                edit.path: File(edit.hash, PROGRAM if edit.executable else FILE)
+                edit.path: TreeFile(edit.hash, PROGRAM if edit.executable else FILE)
                 if edit.hash
                 else None
                 for edit in edits
@@ -143,7 +143,7 @@ class History:
         except pygit2.GitError as error:
             raise unwritten(error) from error
 
-    def add_commit(self, message: Message, tree: str | None, parent: str | None) -> str:
+    def add_commit(self, message: CommitMessage, tree: str | None, parent: str | None) -> str:
         import pygit2
 
         repository, author = self.repository, commit_message.signature(message.revision)

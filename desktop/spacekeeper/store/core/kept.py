@@ -13,7 +13,7 @@ from spacekeeper.store.core.change import Problem
 from spacekeeper.store.core.paths import PRIVATE_FOLDER
 
 
-class Kept:
+class KeptCopies:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._folder = root / PRIVATE_FOLDER / "kept"

@@ -24,7 +24,7 @@ _LISTS: dict[str, Callable[[str, str, str], Merged]] = {
 }
 
 
-class Step(NamedTuple):
+class ReplayedFile(NamedTuple):
     """One file, which was `base` at `source` and is wanted as `content` at `target`."""
 
     source: str
@@ -53,7 +53,7 @@ class FileChange:
         draft.write(self.path, self.after, executable=self.executable)
 
 
-def replay(store: Store, draft: Draft, step: Step, since: Revision) -> FileChange:
+def replay(store: Store, draft: Draft, step: ReplayedFile, since: Revision) -> FileChange:
     source = store.timeline.path_today(step.source, since) if step.base else step.source
     target = source if step.target == step.source else step.target
     if rule_for(target).is_memory and (target != source or not step.base):
@@ -69,7 +69,9 @@ def replay(store: Store, draft: Draft, step: Step, since: Revision) -> FileChang
     return FileChange(source, target, current, after, executable, conflict, current != base, was)
 
 
-def following_renames(store: Store, steps: Sequence[Step], since: Revision) -> list[Step]:
+def following_renames(
+    store: Store, steps: Sequence[ReplayedFile], since: Revision
+) -> list[ReplayedFile]:
     """A file that is new to a skill goes where that skill is today."""
     born = {step.target for step in steps if step.base is None}
 

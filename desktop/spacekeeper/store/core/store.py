@@ -20,7 +20,7 @@ from spacekeeper.store.core.change import Change, Edit, Problem, Revision, Touch
 from spacekeeper.store.core.disk_errors import is_disk_failure, unwritten
 from spacekeeper.store.core.event_log import EventLog
 from spacekeeper.store.core.history import History, damaged
-from spacekeeper.store.core.kept import Kept
+from spacekeeper.store.core.kept import KeptCopies
 from spacekeeper.store.core.landing import Lander
 from spacekeeper.store.core.machines import Machines
 from spacekeeper.store.core.outside import CatchUp, record_own_writes
@@ -63,7 +63,7 @@ class Store:
         self.history = History(self.private / "history")
         self.cache = Cache(root, projections, self._mask_own_secrets)
         self.timeline = Timeline(self.cache)
-        self.kept = Kept(root)
+        self.kept = KeptCopies(root)
         self.log = EventLog(root, self.cache, self.gate)
         self.lander = Lander(root, self.history, self.cache, self.log)
         self.roots = Roots(self, lambda folder: Store(folder, actor, projections))

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from spacekeeper.store.core.git_tree import FOLDER, File, GitTree
+from spacekeeper.store.core.git_tree import FOLDER, GitTree, TreeFile
 
 # Parsing a large listing takes long enough to be worth keeping between commits.
 _MOST_KEPT_ENTRIES = 60_000
@@ -12,7 +12,7 @@ _FEWEST_KEPT_TREES = 12
 # No path in a space is this deep, and a made-up tree could be deeper than Python's stack.
 _DEEPEST = 200
 
-Files = Mapping[str, File | None]  # None is a file that is not there.
+Files = Mapping[str, TreeFile | None]  # None is a file that is not there.
 
 
 class _Parsed:
@@ -38,7 +38,7 @@ class Trees:
         self._read = read
         self._parsed: _Parsed = sharing._parsed if sharing else _Parsed()
 
-    def file(self, tree_id: str | None, name: str) -> File | None:
+    def file(self, tree_id: str | None, name: str) -> TreeFile | None:
         *folders, leaf = name.split("/")
         for folder in folders:
             tree_id = self._load(tree_id).subfolder(folder)
@@ -51,7 +51,7 @@ class Trees:
 
     def differences(
         self, before: str | None, after: str | None, prefix: str = ""
-    ) -> Iterator[tuple[str, File | None, File | None]]:
+    ) -> Iterator[tuple[str, TreeFile | None, TreeFile | None]]:
         """Unlike libgit2's own diff, this never enters a folder that is the same on both sides."""
         if before == after or prefix.count("/") > _DEEPEST:
             return
@@ -70,7 +70,7 @@ class Trees:
         if not files:
             return tree_id
         tree = self._load(tree_id).copy()
-        nested: dict[str, dict[str, File | None]] = {}
+        nested: dict[str, dict[str, TreeFile | None]] = {}
         for path, file in files.items():
             name, _, rest = path.partition("/")
             if rest:

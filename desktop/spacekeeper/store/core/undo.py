@@ -6,7 +6,7 @@ from itertools import takewhile
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.store.core.change import Change, Outcome, Revision, Touch
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.replay import Step, following_renames, replay
+from spacekeeper.store.core.replay import ReplayedFile, following_renames, replay
 from spacekeeper.store.core.store import Store
 
 _CREATION = "space.create"
@@ -101,7 +101,7 @@ def _inverse(store: Store, revisions: Sequence[Revision]) -> Draft:
     return draft
 
 
-def _steps_back(store: Store, touches: Sequence[Touch]) -> list[Step]:
+def _steps_back(store: Store, touches: Sequence[Touch]) -> list[ReplayedFile]:
     by_path = {touch.path: touch for touch in touches}
     moved_away = {touch.moved_from for touch in touches}
     steps = []
@@ -111,5 +111,5 @@ def _steps_back(store: Store, touches: Sequence[Touch]) -> list[Step]:
             content = store.history.content(old.before) if old.before else None
             keeps_bit = touch.after and old.was_executable == touch.executable
             executable = None if keeps_bit else bool(old.was_executable)
-            steps.append(Step(touch.path, touch.after, old.path, content, executable))
+            steps.append(ReplayedFile(touch.path, touch.after, old.path, content, executable))
     return steps

@@ -29,13 +29,13 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Review:
+class ChoiceList:
     changes: tuple[FileChange, ...]
     choices: tuple[Choice, ...]
     state: str
 
     @classmethod
-    def of(cls, changes: Sequence[FileChange]) -> "Review":
+    def of(cls, changes: Sequence[FileChange]) -> "ChoiceList":
         parts = ((change, kind, hunk) for change in changes for kind, hunk in _parts(change))
         choices = (
             Choice(number, change.path, kind, hunk, change.conflict)

@@ -12,7 +12,7 @@ from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.paths import require_safe
 from spacekeeper.store.core.replay import (
     FileChange,
-    Step,
+    ReplayedFile,
     following_renames,
     merge_contents,
     replay,
@@ -20,7 +20,7 @@ from spacekeeper.store.core.replay import (
 from spacekeeper.store.core.rules import skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table
-from spacekeeper.store.review.choices import Review, edited, file_named, state_of
+from spacekeeper.store.review.choices import ChoiceList, edited, file_named, state_of
 from spacekeeper.store.review.evidence import later_evidence
 from spacekeeper.store.review.order import ranked
 from spacekeeper.store.review.proposal import Evidence, Proposal
@@ -65,11 +65,11 @@ class Inbox:
         files = ((p.base, self._store.cache.file(p.source)) for p in proposal.planned if p.base)
         return any(file is None or file.hash != base for base, file in files)
 
-    def review(self, proposal_id: str) -> Review:
+    def review(self, proposal_id: str) -> ChoiceList:
         """Its changes as numbered choices. Pass its `state` back as `seen` when applying."""
-        return Review.of(self.changes(proposal_id))
+        return ChoiceList.of(self.changes(proposal_id))
 
-    def disputed(self, proposal_id: str, review: Review) -> set[int]:
+    def disputed(self, proposal_id: str, review: ChoiceList) -> set[int]:
         """Of the choices in files with a conflict, those that would replace a newer edit."""
         proposal, store, clean = self.get(proposal_id), self._store, []
         for planned, change in zip(proposal.planned, review.changes, strict=True):
@@ -81,7 +81,7 @@ class Inbox:
                 )
                 after, _ = merge_contents(change.path, *sides, change.before)
                 clean.append(replace(change, after=after))
-        agreed = {choice.identity for choice in Review.of(clean).choices}
+        agreed = {choice.identity for choice in ChoiceList.of(clean).choices}
         return {c.number for c in review.choices if c.conflict and c.identity not in agreed}
 
     def apply(self, *proposal_ids: str, seen: str | None = None) -> Outcome:
@@ -92,7 +92,10 @@ class Inbox:
     ) -> Outcome:
         """Apply the choices of these numbers, and drop the rest of the proposal."""
         return self._apply(
-            [proposal_id], "Applied part of", lambda changes: Review.of(changes).only(numbers), seen
+            [proposal_id],
+            "Applied part of",
+            lambda changes: ChoiceList.of(changes).only(numbers),
+            seen,
         )
 
     def apply_edited(
@@ -118,7 +121,10 @@ class Inbox:
         is_part = len(numbers) < len(self.review(proposal_id).choices)
         verb = "Edited and applied" if contents else "Applied part of" if is_part else "Applied"
         return self._apply(
-            [proposal_id], verb, lambda changes: Review.of(changes).chosen(numbers, contents), seen
+            [proposal_id],
+            verb,
+            lambda changes: ChoiceList.of(changes).chosen(numbers, contents),
+            seen,
         )
 
     def apply_taking(
@@ -232,7 +238,9 @@ class Inbox:
             content = None if planned.deletes else self._store.read(proposal.file_for(planned))
             copy = self._store.cache.file(proposal.base_for(planned))
             base = copy.hash if copy else planned.base
-            steps.append(Step(planned.source, base, planned.path, content, planned.executable))
+            steps.append(
+                ReplayedFile(planned.source, base, planned.path, content, planned.executable)
+            )
         steps = following_renames(self._store, steps, filed.revision)
         return [replay(self._store, draft, step, filed.revision) for step in steps]
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from spacekeeper.base.text.front_matter import Document, Entry
+from spacekeeper.base.text.front_matter import Document, KeyLines
 from spacekeeper.store.core.change import Edit
 
 DESCRIPTION = "PROPOSAL.md"
@@ -45,7 +45,7 @@ class Summary:
     inside: str = ""  # Its folder in that source.
 
 
-class Planned(NamedTuple):
+class PlannedFile(NamedTuple):
     """One file that a proposal would write, move or delete."""
 
     path: str
@@ -64,7 +64,7 @@ class Proposal:
     action: str
     reason: str
     summary: Summary
-    planned: tuple[Planned, ...]
+    planned: tuple[PlannedFile, ...]
     root: str = ""  # "Agent" or "User", where it waits there and is seen from a space.
     type: str = ""  # Of the memory that it would write, such as "lesson".
     thread: str = ""  # Where its agent was at work, if that was in a team's thread.
@@ -127,10 +127,10 @@ class Proposal:
             return self.folder.partition("#")[0]
         return f"{self.folder}/{DESCRIPTION}"
 
-    def file_for(self, planned: Planned) -> str:
+    def file_for(self, planned: PlannedFile) -> str:
         return f"{self.folder}/files/{planned.path}"
 
-    def base_for(self, planned: Planned) -> str:
+    def base_for(self, planned: PlannedFile) -> str:
         """A copy of what it was made against, which another machine's history may lack."""
         return f"{self.folder}/base/{planned.source}"
 
@@ -160,7 +160,7 @@ class Proposal:
         for key, value in values.items():
             document = document.with_value(key, value) if value else document
         rows = ",\n".join(f"  {json.dumps(p._asdict(), ensure_ascii=False)}" for p in self.planned)
-        document = document.with_entry(Entry("files", f"files: [\n{rows}\n  ]\n"))
+        document = document.with_entry(KeyLines("files", f"files: [\n{rows}\n  ]\n"))
         return str(document.with_body(f"{summary.text}\n")).encode()
 
     @classmethod
@@ -169,7 +169,9 @@ class Proposal:
         document = Document.parse(content.decode(errors="replace"))
         get, files = document.get, document.entry("files")
         try:
-            planned = tuple(Planned(**row) for row in json.loads(files.raw_value if files else ""))
+            planned = tuple(
+                PlannedFile(**row) for row in json.loads(files.raw_value if files else "")
+            )
         except (ValueError, TypeError, RecursionError):
             return None
         evidence = Evidence(
@@ -197,7 +199,7 @@ class Proposal:
         )
 
 
-def plan(edits: tuple[Edit, ...], was_executable: set[str]) -> tuple[Planned, ...]:
+def plan(edits: tuple[Edit, ...], was_executable: set[str]) -> tuple[PlannedFile, ...]:
     """The edits with each move as one entry."""
     bases = {edit.path: edit.base for edit in edits}
     moved_away = {edit.moved_from for edit in edits}
@@ -207,5 +209,5 @@ def plan(edits: tuple[Edit, ...], was_executable: set[str]) -> tuple[Planned, ..
             source = edit.moved_from or edit.path
             keeps_bit = bases[source] and edit.executable == (source in was_executable)
             bit = None if keeps_bit else edit.executable
-            planned.append(Planned(edit.path, source, bases[source], edit.content is None, bit))
+            planned.append(PlannedFile(edit.path, source, bases[source], edit.content is None, bit))
     return tuple(planned)

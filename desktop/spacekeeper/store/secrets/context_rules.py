@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from spacekeeper.store.secrets.matches import Span, pattern
+from spacekeeper.store.secrets.matches import SecretSpan, pattern
 from spacekeeper.store.secrets.values import UUID, could_be_key, could_be_password
 
 _PASSWORD_WORDS = str.split(
@@ -103,17 +103,17 @@ _SYNTAXES: list[tuple[str, str, Callable[[str], bool], str]] = [
 ]
 
 
-def secrets_in_syntax(text: str) -> Iterator[Span]:
+def secrets_in_syntax(text: str) -> Iterator[SecretSpan]:
     """URLs, headers, command lines and logins."""
     lowered = text.lower()
     for needed, syntax, is_secret, kind in _SYNTAXES:
         if needed in lowered:
             for match in pattern(syntax).finditer(text):
                 if is_secret(match[1]):
-                    yield Span(*match.span(1), kind)
+                    yield SecretSpan(*match.span(1), kind)
 
 
-def secrets_after_keywords(text: str, *, keys: bool) -> Iterator[Span]:
+def secrets_after_keywords(text: str, *, keys: bool) -> Iterator[SecretSpan]:
     """Assignments and sentences. `keys` is false when the text holds nothing as long as a key."""
     lowered = text.replace("İ", "i").lower().replace("mot de passe", "    password")
     present = [word for rare, word in _KEYWORDS if rare in lowered and word in lowered]
@@ -140,7 +140,7 @@ def _starts(word: str, text: str) -> Iterator[int]:
         yield start
 
 
-def _value_after(text: str, keyword: re.Match[str]) -> Span | None:
+def _value_after(text: str, keyword: re.Match[str]) -> SecretSpan | None:
     word, end = keyword[0], keyword.end()
     before = text[max(0, keyword.start() - 16) : keyword.start()]
     is_password = bool(keyword["password"])
@@ -159,7 +159,7 @@ def _value_after(text: str, keyword: re.Match[str]) -> Span | None:
         in_capitals = text[keyword.start() : end].isupper() and assigned["sign"] == "="
         stated = is_password and not is_weak and in_capitals and text[end] == "="
         if is_secret(value) or (stated and _stated_password(value)):
-            return Span(start, start + len(value), kind)
+            return SecretSpan(start, start + len(value), kind)
     if word in ("auth", "pass") and not before.endswith("--"):
         return None
     if word == "secret":
@@ -193,7 +193,7 @@ def _key_test(word: str, before: str) -> Callable[[str], bool]:
 
 def _value_in_sentence(
     text: str, start: int, is_secret: Callable[[str], bool], kind: str
-) -> Span | None:
+) -> SecretSpan | None:
     if pattern(r"[A-Za-z0-9_/(@-]|\.\w").match(text, start) and text[start - 1].isascii():
         return None
     # Cheap first look: a secret has a digit, a symbol, quotes, mixed case or a long run.
@@ -216,7 +216,7 @@ def _value_in_sentence(
         if pattern(_CHANGE_OF_SUBJECT).search(between):
             break
         if is_secret(value) and not (value.isdigit() and is_next) and not _is_setting(value):
-            return Span(at, at + len(value), kind)
+            return SecretSpan(at, at + len(value), kind)
     return None
 
 

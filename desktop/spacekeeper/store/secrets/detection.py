@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spacekeeper.store.secrets import context_rules, scanner, token_rules
 from spacekeeper.store.secrets.encoded_forms import occurrences
-from spacekeeper.store.secrets.matches import Span, pattern
+from spacekeeper.store.secrets.matches import SecretSpan, pattern
 from spacekeeper.store.secrets.unnamed_tokens import unnamed_tokens
 from spacekeeper.store.secrets.values import UUID, looks_random
 
@@ -47,7 +47,7 @@ def find_secrets(text: str, own: Mapping[str, str] = {}) -> list[Finding]:
                 continue  # Cut off here, but seen whole in the part before.
             if end == len(part) and (rest := pattern(r"[\w+/=.~-]+").match(text, offset + end)):
                 end = rest.end() - offset
-            spans.append(Span(offset + start, offset + end, kind))
+            spans.append(SecretSpan(offset + start, offset + end, kind))
     return _merge(text, spans)
 
 
@@ -65,13 +65,13 @@ def mask(text: str, findings: Iterable[Finding]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _own_spans(text: str, own: Mapping[str, str]) -> list[Span]:
+def _own_spans(text: str, own: Mapping[str, str]) -> list[SecretSpan]:
     # A value such as "secret" is also a word of the masks that we write.
     for name in own:
         written = f"[masked: {_OWN_KIND}{name}]"
         text = text.replace(written, "\0" * len(written))
     return [
-        Span(start, end, _OWN_KIND + name)
+        SecretSpan(start, end, _OWN_KIND + name)
         for name, value in own.items()
         for start, end in occurrences(text, value)
     ]
@@ -86,7 +86,7 @@ def _without_masks(text: str) -> str:
     return pattern(_MASK).sub(lambda match: blank(match[0]), text)
 
 
-def _spans_in(text: str) -> Iterator[Span]:
+def _spans_in(text: str) -> Iterator[SecretSpan]:
     """The most exact rules come first: where spans overlap, the first names the kind."""
     words = {word for word in text.split() if len(word) >= _SHORTEST_TOKEN}
     has_keys = any(map(_runs_in, words))
@@ -104,7 +104,7 @@ def _spans_in(text: str) -> Iterator[Span]:
         yield from unnamed_tokens(text)
 
 
-def _is_in_any(rule: Callable[[str], Iterator[Span]], words: list[str]) -> bool:
+def _is_in_any(rule: Callable[[str], Iterator[SecretSpan]], words: list[str]) -> bool:
     return any(any(rule(word)) for word in words)
 
 
@@ -149,7 +149,7 @@ def _needs_scanner(text: str, words: list[str]) -> bool:
     return any(map(pattern(_HASH).search, words)) and bool(pattern(assigned_hash).search(text))
 
 
-def _merge(text: str, spans: list[Span]) -> list[Finding]:
+def _merge(text: str, spans: list[SecretSpan]) -> list[Finding]:
     """Join overlapping spans. Each group takes the kind of its earliest entry in `spans`."""
     groups: list[list[int]] = []
     for start, end, rank in sorted((span.start, span.end, i) for i, span in enumerate(spans)):

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 
-class Span(NamedTuple):
+class SecretSpan(NamedTuple):
     start: int
     end: int
     kind: str

@@ -25,7 +25,7 @@ def in_environment() -> dict[str, str]:
     }
 
 
-class Missing(NamedTuple):
+class MissingSecret(NamedTuple):
     """A secret that is named, and whose value this process cannot have."""
 
     name: str
@@ -59,7 +59,7 @@ class OwnSecrets:
             raise SpaceError(keychain.NO_KEYRING, missing[0].message)
         return values
 
-    def missing(self) -> list[Missing]:
+    def missing(self) -> list[MissingSecret]:
         return self._gather()[1]
 
     def unnamed_variables(self) -> set[str]:
@@ -104,7 +104,7 @@ class OwnSecrets:
             with suppress(keychain.NoKeyringError):  # Dropping it must not need the keyring.
                 keychain.forget(self._key(name))
 
-    def _gather(self) -> tuple[dict[str, str], list[Missing]]:
+    def _gather(self) -> tuple[dict[str, str], list[MissingSecret]]:
         values, missing = self.inherited._gather() if self.inherited else ({}, [])
         variables, out_of_reach = in_environment(), ""
         for name, entry in sorted(self._entries().items()):
@@ -117,10 +117,10 @@ class OwnSecrets:
             if entry in self._loaded:
                 values[name] = self._loaded[entry]
             elif name not in variables:
-                missing.append(Missing(name, out_of_reach or "The keyring no longer has it."))
+                missing.append(MissingSecret(name, out_of_reach or "The keyring no longer has it."))
         for name in sorted(self._local.get("secret_variables") - variables.keys()):
             missing.append(
-                Missing(name, f"This program was started without {SECRET_PREFIX}{name}.")
+                MissingSecret(name, f"This program was started without {SECRET_PREFIX}{name}.")
             )
         return values | variables, missing
 

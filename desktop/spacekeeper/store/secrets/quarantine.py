@@ -15,7 +15,7 @@ _ENCRYPTED_START = b"gAAAAA"
 
 
 @dataclass(frozen=True)
-class Held:
+class QuarantinedFile:
     id: str
     path: str
     found: str  # Kinds and lines.
@@ -29,21 +29,27 @@ class Quarantine:
         self.folder = home.data_folder() / "quarantine" / space_id
         self._key_name = f"quarantine/{space_id}"
 
-    def items(self) -> list[Held]:
+    def items(self) -> list[QuarantinedFile]:
         loss = "It described a file in the quarantine. That file is beside it, ending in .bin."
         files = self.folder.glob("*.json")
-        found = filter(None, (read_state(file, lambda row: Held(**row), loss) for file in files))
+        found = filter(
+            None, (read_state(file, lambda row: QuarantinedFile(**row), loss) for file in files)
+        )
         return sorted(found, key=lambda item: item.time)
 
-    def get(self, item_id: str) -> Held:
+    def get(self, item_id: str) -> QuarantinedFile:
         for item in self.items():
             if item_id in (item.id, item.path):
                 return item
         raise SpaceError("not_found", f"Nothing in the quarantine is called {item_id!r}.")
 
-    def put(self, path: str, content: bytes, found: str, *, executable: bool = False) -> Held:
+    def put(
+        self, path: str, content: bytes, found: str, *, executable: bool = False
+    ) -> QuarantinedFile:
         now = timestamp(datetime.now(UTC))
-        return self._write(Held(os.urandom(4).hex(), path, found, now, False, executable), content)
+        return self._write(
+            QuarantinedFile(os.urandom(4).hex(), path, found, now, False, executable), content
+        )
 
     def can_encrypt_more(self) -> bool:
         return any(not item.encrypted for item in self.items()) and keychain.is_available()
@@ -54,7 +60,7 @@ class Quarantine:
             if not item.encrypted:
                 self._write(item, self.content(item))
 
-    def content(self, item: Held) -> bytes:
+    def content(self, item: QuarantinedFile) -> bytes:
         from cryptography.fernet import Fernet, InvalidToken
 
         sealed = (self.folder / f"{item.id}.bin").read_bytes()
@@ -69,11 +75,11 @@ class Quarantine:
             message = f"The key that encrypted {item.path} is no longer in the keyring."
             raise SpaceError("key_lost", message) from error
 
-    def discard(self, item: Held) -> None:
+    def discard(self, item: QuarantinedFile) -> None:
         for suffix in (".json", ".bin"):
             (self.folder / f"{item.id}{suffix}").unlink(missing_ok=True)
 
-    def _write(self, item: Held, content: bytes) -> Held:
+    def _write(self, item: QuarantinedFile, content: bytes) -> QuarantinedFile:
         from cryptography.fernet import Fernet
 
         key = self._key()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.system import home
-from spacekeeper.store.secrets.matches import Span, pattern
+from spacekeeper.store.secrets.matches import SecretSpan, pattern
 from spacekeeper.store.secrets.values import is_placeholder, looks_random
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def warm_up() -> None:
     _load()
 
 
-def provider_tokens(text: str) -> Iterator[Span]:
+def provider_tokens(text: str) -> Iterator[SecretSpan]:
     # One byte a character, so that the scanner's offsets are the text's.
     plain = text.encode("ascii", "replace").decode().replace("\0", " ")
     for version in (plain, pattern(_PUNCTUATION).sub(" ", plain)):
@@ -42,7 +42,7 @@ def provider_tokens(text: str) -> Iterator[Span]:
                 continue
             if looks_random(finding.secret, least=8) and not is_placeholder(finding.secret):
                 place = finding.location
-                yield Span(place["start_offset"], place["end_offset"], _kind(finding.rule_id))
+                yield SecretSpan(place["start_offset"], place["end_offset"], _kind(finding.rule_id))
 
 
 def _kind(rule_id: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from spacekeeper.store.secrets.matches import Span, pattern
+from spacekeeper.store.secrets.matches import SecretSpan, pattern
 from spacekeeper.store.secrets.values import UUID, is_placeholder, looks_random
 
 _SHAPES = {
@@ -62,24 +62,24 @@ _KEY_BLOCK_LINE = (
 )
 
 
-def shaped_tokens(text: str) -> Iterator[Span]:
+def shaped_tokens(text: str) -> Iterator[SecretSpan]:
     kinds = list(_SHAPES)
     for match in pattern(_ANY_SHAPE).finditer(text):
         if match.lastindex and not is_placeholder(match[0]) and _has_random_end(match[0]):
-            yield Span(*match.span(), kinds[match.lastindex - 1])
+            yield SecretSpan(*match.span(), kinds[match.lastindex - 1])
 
 
-def prefixed_tokens(text: str) -> Iterator[Span]:
+def prefixed_tokens(text: str) -> Iterator[SecretSpan]:
     """Providers that no rule names: a short prefix, then a long random body."""
     for match in pattern(_PREFIXED).finditer(text):
         token = match[0]
         if is_placeholder(token) or pattern(_PUBLIC_PREFIX).match(token):
             continue
         if _is_prefixed_secret(token, match["prefix"], match["body"]):
-            yield Span(*match.span(), "access token")
+            yield SecretSpan(*match.span(), "access token")
 
 
-def private_keys(text: str) -> Iterator[Span]:
+def private_keys(text: str) -> Iterator[SecretSpan]:
     """PEM blocks, also when escaped, quoted or cut short."""
     position = 0
     while header := pattern(_KEY_BLOCK_START).search(text, position):
@@ -91,7 +91,7 @@ def private_keys(text: str) -> Iterator[Span]:
             if line["end"]:
                 break
         if data >= 32:
-            yield Span(header.start(), position, "private key")
+            yield SecretSpan(header.start(), position, "private key")
         else:
             position = header.end()
 

@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Iterator
 
-from spacekeeper.store.secrets.matches import Span, pattern
+from spacekeeper.store.secrets.matches import SecretSpan, pattern
 from spacekeeper.store.secrets.values import UUID, is_placeholder, looks_random
 
 # A word on its own: no part of an address, a path, an assignment or a longer run.
@@ -27,7 +27,7 @@ _BLOCK_BEFORE = r"[\w+/=-]{32}(?:[\s\"',>#+]|\\[nr])+b?[\"']?\Z"
 _BLOCK_AFTER = r"(?:[\"',+ ]|\\r|\r)*(?:\n|\\n)[\s\"'>#]*b?[\"']?[\w+/=-]{32}"
 
 
-def unnamed_tokens(text: str) -> Iterator[Span]:
+def unnamed_tokens(text: str) -> Iterator[SecretSpan]:
     for match in pattern(_WORD).finditer(text):
         token = match[0].rstrip(".:!")
         start, end = match.start(), match.start() + len(token)
@@ -40,7 +40,7 @@ def unnamed_tokens(text: str) -> Iterator[Span]:
             text, end
         )
         if not is_in_block and not pattern(_UNLESS_CALLED).search(before):
-            yield Span(start, end, "access token")
+            yield SecretSpan(start, end, "access token")
 
 
 def _is_labelled(token: str) -> bool:

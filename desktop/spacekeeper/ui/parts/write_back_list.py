@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
-from spacekeeper.records.jobs.jobs import Job, Rejected, Written
+from spacekeeper.records.jobs.jobs import Job, RejectedFile, WrittenFile
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.parts.links import open_file, open_link
 from spacekeeper.ui.session.session import Session
@@ -29,7 +29,7 @@ class WriteBack(QFrame):
     def __init__(self, session: Session, job: Job) -> None:
         super().__init__()
         self._session, self._job = session, job
-        self._left: list[Rejected | Written] = [*job.rejected, *job.written]
+        self._left: list[RejectedFile | WrittenFile] = [*job.rejected, *job.written]
         self.setProperty("card", True)
         proposed = sum(file.status == "proposed" for file in job.written)
         counts = {
@@ -52,12 +52,12 @@ class WriteBack(QFrame):
     def _add(self, count: int) -> None:
         shown, self._left = self._left[:count], self._left[count:]
         for file in shown:
-            line = self._rejected(file) if isinstance(file, Rejected) else self._written(file)
+            line = self._rejected(file) if isinstance(file, RejectedFile) else self._written(file)
             self._rows.addWidget(line)
         self._more.setText(f"Show more of the other {len(self._left):,}")
         self._more.setVisible(bool(self._left))
 
-    def _written(self, file: Written) -> QWidget:
+    def _written(self, file: WrittenFile) -> QWidget:
         session, job, is_proposed = self._session, self._job, file.status == "proposed"
         owner = _OWNERS.get(file.owner, file.owner)
         link = LinkButton(f"Proposed for {owner}" if is_proposed else f"Saved to {owner}")
@@ -75,7 +75,7 @@ class WriteBack(QFrame):
         mark = Icon("inbox", "accent", 14) if is_proposed else Icon("check", "added", 14)
         return row(mark, (ElidedLabel(reveal(file.path), "path"), 1), link, gap=8)
 
-    def _rejected(self, file: Rejected) -> QWidget:
+    def _rejected(self, file: RejectedFile) -> QWidget:
         parts = [Icon("circle-slash", "warn", 14), (ElidedLabel(reveal(file.path), "path"), 1)]
         keep, opener = LinkButton("Keep as artifact"), LinkButton("Kept: open it")
         keep.setAccessibleDescription(file.path)

@@ -9,16 +9,16 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.threads.record import Message
-from spacekeeper.services.runner.held import Held
+from spacekeeper.services.runner.held import HeldAction
 from spacekeeper.services.runner.live_job import Watch
-from spacekeeper.services.runner.progress import Progress
+from spacekeeper.services.runner.progress import JobProgress
 from spacekeeper.services.runner.task_runs import Start
 from spacekeeper.space import Space
 from spacekeeper.ui.session.tasks import Tasks
 
 # Given `watch=`, it runs one job to its end, as the runner's methods do.
 Work = Callable[..., object]
-_Found = tuple[list[Progress], list[Held], list[Start]]
+_Found = tuple[list[JobProgress], list[HeldAction], list[Start]]
 _LOOK_ELSEWHERE_EVERY = 700
 
 
@@ -37,8 +37,8 @@ class RunningJobs(QObject):
     ) -> None:
         super().__init__(parent)
         self._space, self._tasks, self._closing = space, tasks, closing
-        self._own: dict[str, Progress | None] = {}
-        self._elsewhere: dict[str, Progress] = {}
+        self._own: dict[str, JobProgress | None] = {}
+        self._elsewhere: dict[str, JobProgress] = {}
         self._queued: dict[str, deque[Work]] = {}
         self._resumed: set[str] = set()
         self._is_looking = self._must_look_again = False
@@ -46,7 +46,7 @@ class RunningJobs(QObject):
         self._clock.timeout.connect(self.look)
         self._reported.connect(self._take_progress, Qt.ConnectionType.QueuedConnection)
 
-    def progress(self, thread: str) -> Progress | None:
+    def progress(self, thread: str) -> JobProgress | None:
         return self._own.get(thread) or self._elsewhere.get(thread)
 
     def is_busy(self, thread: str) -> bool:
@@ -58,7 +58,7 @@ class RunningJobs(QObject):
     def queued(self, thread: str) -> int:
         return len(self._queued.get(thread, ()))
 
-    def own(self) -> list[Progress | None]:
+    def own(self) -> list[JobProgress | None]:
         """What closing would stop. None is a job that has not said what it is yet."""
         return list(self._own.values())
 
@@ -139,12 +139,12 @@ class RunningJobs(QObject):
                 self._tasks.run("job", self, work, end, end)
         self.changed.emit()
 
-    def _take_progress(self, progress: Progress) -> None:
+    def _take_progress(self, progress: JobProgress) -> None:
         if progress.thread in self._own and not self._closing.is_set():
             old, self._own[progress.thread] = self._own[progress.thread], progress
             self._announce(progress.thread, old, progress)
 
-    def _announce(self, thread: str, old: Progress | None, new: Progress | None) -> None:
+    def _announce(self, thread: str, old: JobProgress | None, new: JobProgress | None) -> None:
         if (old and (old.job, old.phase)) != (new and (new.job, new.phase)):
             self.changed.emit()
         if old is not new:

@@ -16,7 +16,7 @@ from spacekeeper.ui.session.drafts import Drafts
 from spacekeeper.ui.session.meaning import MeaningSearch
 from spacekeeper.ui.session.running_jobs import RunningJobs
 from spacekeeper.ui.session.status import Status
-from spacekeeper.ui.session.tasks import Failed, Latest, Tasks
+from spacekeeper.ui.session.tasks import Failed, LatestRead, Tasks
 
 Result = TypeVar("Result")
 _WATCH_AFTER = 500
@@ -49,7 +49,7 @@ class Session(QObject):
         self.running.warned.connect(self.warned)
         self.running.ended.connect(self.refresh_status)
         self.status_changed.connect(self.running.look)
-        self._status_reads = Latest(self.tasks, self)
+        self._status_reads = LatestRead(self.tasks, self)
         self._before_status: list[Callable[[], object]] = []
         self._tending = QTimer(self, singleShot=True, interval=_TEND_AFTER)
         self._tending.timeout.connect(self._tend)
@@ -103,8 +103,8 @@ class Session(QObject):
     def redo(self) -> None:
         self.change(self.space.redo, failed=self._nothing_to_undo)
 
-    def latest(self, owner: QObject) -> Latest:
-        return Latest(self.tasks, owner)
+    def latest(self, owner: QObject) -> LatestRead:
+        return LatestRead(self.tasks, owner)
 
     def refresh_status(self, then: Callable[[], object] | None = None) -> None:
         """`then` is called just before the next status is announced."""

@@ -89,7 +89,7 @@ class Tasks(QObject):
             done(future.result())
 
 
-class Latest:
+class LatestRead:
     """Reads of which only the newest matters, as with each keystroke's search."""
 
     def __init__(self, tasks: Tasks, owner: QObject) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QSystemTrayIcon, QWidget
 from spacekeeper.base.system import home
 from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.base.text.names import slug
-from spacekeeper.services.runner.progress import Progress
+from spacekeeper.services.runner.progress import JobProgress
 from spacekeeper.store.core.foundation import Adoption
 from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.theme import Mode, px
@@ -112,7 +112,7 @@ def show_preferences(
 
 
 def ask_to_stop_jobs(
-    parent: QWidget, jobs: list[Progress | None], stop: Callable[[], object]
+    parent: QWidget, jobs: list[JobProgress | None], stop: Callable[[], object]
 ) -> None:
     named = [f"{job.agent}: {shorten(job.prompt, 100)}" for job in jobs if job][:5]
     text = (

@@ -16,7 +16,7 @@ from spacekeeper.ui.widgets.rows import Row
 _MOST_OF_A_KIND = 6
 
 
-class Found(NamedTuple):
+class SearchHit(NamedTuple):
     row: Row
     page: str
     key: str  # What the page is to reveal.
@@ -29,7 +29,7 @@ class _Hit(NamedTuple):
     detail: str
 
 
-def search(space: Space, query: str) -> list[Found]:
+def search(space: Space, query: str) -> list[SearchHit]:
     kinds = (
         ("Memories", "brain", _memories),
         ("Skills", "sparkles", _skills),
@@ -48,7 +48,7 @@ def search(space: Space, query: str) -> list[Found]:
     return found
 
 
-def close_in_meaning(space: Space, answer: Mapping[str, Any]) -> list[Found]:
+def close_in_meaning(space: Space, answer: Mapping[str, Any]) -> list[SearchHit]:
     """From what the search process answered."""
     memories = filter(None, map(space.memory.find, answer["memories"][:_MOST_OF_A_KIND]))
     jobs = filter(None, map(space.jobs.find, answer["jobs"][:_MOST_OF_A_KIND]))
@@ -60,9 +60,9 @@ def close_in_meaning(space: Space, answer: Mapping[str, Any]) -> list[Found]:
     return [_found(hit, "Close in meaning", "sparkles") for hit in hits]
 
 
-def _found(hit: _Hit, group: str, icon: str) -> Found:
+def _found(hit: _Hit, group: str, icon: str) -> SearchHit:
     row = Row(f"{hit.page} {hit.key}", hit.title, shorten(hit.detail, 200), icon, group=group)
-    return Found(row, hit.page, hit.key)
+    return SearchHit(row, hit.page, hit.key)
 
 
 def _cited(passage: Passage) -> _Hit:

@@ -15,7 +15,7 @@ from spacekeeper.space import Space
 from spacekeeper.store.core import foundation
 from spacekeeper.store.core.foundation import Adoption
 from spacekeeper.ui.editing.short_dialogs import ask_for_values
-from spacekeeper.ui.pages.sync.progress import Working
+from spacekeeper.ui.pages.sync.progress import ProgressRow
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.session.tasks import Tasks
 from spacekeeper.ui.shell import dialogs
@@ -38,7 +38,7 @@ class Opener(QObject):
         super().__init__(window)
         self._window = window
         self._tasks = tasks
-        self.working, self.folder = Working(), Path()
+        self.working, self.folder = ProgressRow(), Path()
         self.opened.connect(self.working.end)
         self.failed.connect(self.working.end)
 

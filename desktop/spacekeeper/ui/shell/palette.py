@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from spacekeeper.ui.session.session import Session
-from spacekeeper.ui.shell.everything import Found
+from spacekeeper.ui.shell.everything import SearchHit
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.containers import hairline
@@ -34,7 +34,7 @@ class Palette(QDialog):
         title: str,
         hint: str,
         entries: Sequence[Entry],
-        find: Callable[[str], list[Found]] = lambda _query: [],
+        find: Callable[[str], list[SearchHit]] = lambda _query: [],
     ) -> None:
         """`entries` are matched by their titles. `find` runs off the window's thread."""
         super().__init__(parent)
@@ -71,7 +71,7 @@ class Palette(QDialog):
         find = self._find
         self._searches.run(lambda: find(query) if query.strip() else [], self._show)
 
-    def add(self, more: list[Found]) -> None:
+    def add(self, more: list[SearchHit]) -> None:
         """Below what is showing, which stays as it is."""
         shown, go = {row.key for row, _ in self._entries}, self._session.page_wanted.emit
         self._entries = [
@@ -82,7 +82,7 @@ class Palette(QDialog):
         if self._entries and self.list.current_key() is None:
             self.list.set_current_key(self._entries[0][0].key)
 
-    def _show(self, found: list[Found]) -> None:
+    def _show(self, found: list[SearchHit]) -> None:
         words, go = self.query.text().casefold().split(), self._session.page_wanted.emit
         self._entries = [
             (row, run)

@@ -8,14 +8,14 @@ from PySide6.QtCore import QPointF, QRect, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from spacekeeper.base.text.diff import Line
+from spacekeeper.base.text.diff import DiffLine
 from spacekeeper.ui.theme import color, font, px
 from spacekeeper.ui.widgets.invisible import INVISIBLE, reveal
 from spacekeeper.ui.widgets.paint import CENTRE, RIGHT, draw_text
 from spacekeeper.ui.widgets.text_form import qt_offset
 
 # One cell inline, two side by side; None is the gap opposite an unpaired line.
-DiffRow = tuple[Line | None, ...]
+DiffRow = tuple[DiffLine | None, ...]
 
 _PIECE = 1000
 _GUTTER = 64
@@ -24,7 +24,7 @@ _SIGNS = {"added": "+", "removed": "−", "context": ""}
 _ENDINGS = {"\r\n": "‹CRLF›", "\n": "‹LF›", "": "‹no line end›"}
 
 
-def diff_rows(lines: Sequence[Line], split: bool) -> Iterator[DiffRow]:
+def diff_rows(lines: Sequence[DiffLine], split: bool) -> Iterator[DiffRow]:
     """The rows that show `lines`. A very long line takes several, so that each is cheap."""
     if not split:
         yield from ((piece,) for line in lines for piece in _pieces(line))
@@ -37,7 +37,7 @@ def diff_rows(lines: Sequence[Line], split: bool) -> Iterator[DiffRow]:
             yield from zip_longest(_pieces(old) if old else (), _pieces(new) if new else ())
 
 
-def _pieces(line: Line) -> Iterator[Line]:
+def _pieces(line: DiffLine) -> Iterator[DiffLine]:
     for start in range(0, len(line.text) or 1, _PIECE):
         end = start + _PIECE
         words = (
@@ -53,11 +53,11 @@ def _pieces(line: Line) -> Iterator[Line]:
         yield piece._replace(old_number=None, new_number=None) if start else piece
 
 
-def shown_text(line: Line) -> str:
+def shown_text(line: DiffLine) -> str:
     return reveal(line.text) + (_ENDINGS[line.ending] if line.ending_changed else "")
 
 
-def _lay_out(line: Line, width: int) -> QTextLayout:
+def _lay_out(line: DiffLine, width: int) -> QTextLayout:
     layout = QTextLayout(shown_text(line), font("code"))
     option = QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -72,7 +72,7 @@ def _lay_out(line: Line, width: int) -> QTextLayout:
     return layout
 
 
-def _marks(line: Line) -> list[QTextLayout.FormatRange]:
+def _marks(line: DiffLine) -> list[QTextLayout.FormatRange]:
     spans = [(span, f"{line.kind}_word", "text") for span in line.words]
     spans += [(found.span(), "warn_ground", "warn") for found in _INVISIBLE_RUN.finditer(line.text)]
     if not spans:
@@ -148,7 +148,7 @@ def _paint_row(painter: QPainter, rect: QRect, row: DiffRow) -> None:
 
 
 def _paint_line(
-    painter: QPainter, cell: QRect, line: Line, *, is_old_side: bool, width: int
+    painter: QPainter, cell: QRect, line: DiffLine, *, is_old_side: bool, width: int
 ) -> None:
     changed = line.kind != "context"
     number = line.old_number if is_old_side else line.new_number

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.records.skills.sources.tree import LONGEST_LINK, Member, Tree, unusable
+from spacekeeper.records.skills.sources.tree import LONGEST_LINK, SourceFile, Tree, unusable
 
 _ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, RuntimeError)
@@ -38,7 +38,7 @@ def open_archive(file: Path, resources: ExitStack) -> Tree:
         if stat.S_ISLNK(mode):
             members[path] = unusable(link=read(LONGEST_LINK).decode(errors="replace"))
         else:
-            members[path] = Member(info.file_size, bool(mode & stat.S_IXUSR), read)
+            members[path] = SourceFile(info.file_size, bool(mode & stat.S_IXUSR), read)
     return Tree(str(file), file.stem, members)
 
 

@@ -13,7 +13,7 @@ from spacekeeper.base.system.git_program import PROTOCOLS, run_git, without_cred
 from spacekeeper.records.skills.sources.tree import (
     LONGEST_LINK,
     Cancel,
-    Member,
+    SourceFile,
     Tree,
     stop_if,
     unusable,
@@ -66,7 +66,9 @@ def _split_page(rest: str, listed: str) -> tuple[str, str]:
     raise SpaceError("not_found", f"The repository has no branch or tag for {rest!r}.")
 
 
-def _member(repository: pygit2.Repository, mode: str, _kind: str, oid: str, size: str) -> Member:
+def _member(
+    repository: pygit2.Repository, mode: str, _kind: str, oid: str, size: str
+) -> SourceFile:
     def read(most: int) -> bytes:
         return repository[oid].read_raw()[:most]
 
@@ -75,4 +77,4 @@ def _member(repository: pygit2.Repository, mode: str, _kind: str, oid: str, size
     if mode == _LINK:
         is_short = int(size) <= LONGEST_LINK
         return unusable(link=read(LONGEST_LINK).decode(errors="replace") if is_short else "/")
-    return Member(int(size), mode == _PROGRAM, read)
+    return SourceFile(int(size), mode == _PROGRAM, read)

@@ -11,7 +11,7 @@ from spacekeeper.context.files.unsaved import UnsavedText
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.editing.conflicts import Collision, Refusal
 from spacekeeper.ui.editing.files.folder import Folder
-from spacekeeper.ui.editing.files.loader import Loaded, load
+from spacekeeper.ui.editing.files.loader import LoadedFile, load
 from spacekeeper.ui.editing.files.picture import Picture
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.find_bar import FindBar
@@ -31,8 +31,8 @@ class FileEditor(QWidget):
         self.path = path
         self._session, self._folder = session, folder
         self._reads = session.latest(self)
-        self._base: Loaded | None = None  # What the text on screen began from.
-        self._newest = Loaded("")
+        self._base: LoadedFile | None = None  # What the text on screen began from.
+        self._newest = LoadedFile("")
         self._line = 0
         self._is_saving = self._is_replaced = False
         self.text = TextEditor("File text")
@@ -96,15 +96,15 @@ class FileEditor(QWidget):
     def _send(self, version: str, then: Callable[[], object] | None = None) -> None:
         folder, path, text = self._folder, self.path, self.text.text()
 
-        def write() -> tuple[Outcome, Loaded]:
+        def write() -> tuple[Outcome, LoadedFile]:
             return folder.write(path, text, version), load(folder, path)
 
-        def done(result: tuple[Outcome, Loaded]) -> None:
+        def done(result: tuple[Outcome, LoadedFile]) -> None:
             outcome, saved = result
             if outcome.status == "proposed":
                 self._session.said.emit("Proposed; it waits in the Inbox", None)
             # If another change slipped in since, it is news, which the next read brings.
-            self._base = saved if saved.text == text else Loaded(version, text)
+            self._base = saved if saved.text == text else LoadedFile(version, text)
             self._is_saving = self._is_replaced = False
             # Typing may have gone on during the save.
             self.text.set_modified(self.text.text() != text)
@@ -124,7 +124,7 @@ class FileEditor(QWidget):
         self.collision.hide()
         self._session.write(self, write, done, refuse)
 
-    def _arrive(self, loaded: Loaded) -> None:
+    def _arrive(self, loaded: LoadedFile) -> None:
         self._newest, base = loaded, self._base
         if base and (base.version, base.text) == (loaded.version, loaded.text):
             self.collision.hide()

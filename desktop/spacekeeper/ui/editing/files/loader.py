@@ -16,32 +16,32 @@ _PICTURES = (b"png", b"jpeg", b"gif", b"webp", b"bmp", b"ico")
 _LONGEST_SIDE = 1600
 
 
-class Loaded(NamedTuple):
+class LoadedFile(NamedTuple):
     version: str  # "" where there is no such file.
     text: str | None = None
     picture: QImage | None = None
     description: str = ""  # Of what is not text.
 
 
-def load(folder: Folder, path: str) -> Loaded:
+def load(folder: Folder, path: str) -> LoadedFile:
     if (file := folder.read(path)) is None:
-        return Loaded("")
+        return LoadedFile("")
     text, size = text_or_none(file.data), file_size(len(file.data))
     if text is not None and len(file.data) > LARGEST_EDITED:
-        return Loaded(file.version, description=f"A text of {size}, too large to edit here.")
+        return LoadedFile(file.version, description=f"A text of {size}, too large to edit here.")
     if text is not None:
         lexer_for(path)
-        return Loaded(file.version, text)
+        return LoadedFile(file.version, text)
     picture = _picture(file.data)
     if picture.isNull():
-        return Loaded(file.version, description=f"A file of {size} that is not UTF-8 text.")
+        return LoadedFile(file.version, description=f"A file of {size} that is not UTF-8 text.")
     description = f"{picture.width():,} × {picture.height():,} pixels, {size}"
     if max(picture.width(), picture.height()) > _LONGEST_SIDE:
         smooth = Qt.TransformationMode.SmoothTransformation
         picture = picture.scaled(
             _LONGEST_SIDE, _LONGEST_SIDE, Qt.AspectRatioMode.KeepAspectRatio, smooth
         )
-    return Loaded(file.version, None, picture, description)
+    return LoadedFile(file.version, None, picture, description)
 
 
 def _picture(data: bytes) -> QImage:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QFrame, QWidget
 
 from spacekeeper.services.connect.approvals import Approval
-from spacekeeper.services.connect.health import Health, Trouble
+from spacekeeper.services.connect.health import ConnectionHealth, Trouble
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import IconButton, LinkButton
 from spacekeeper.ui.widgets.containers import hairline
@@ -29,7 +29,7 @@ class ConnectionCard(QFrame):
         super().__init__()
         self.setProperty("card", True)
         self._session, self._connect_again = session, choices[0]
-        self._shown: Health | None = None
+        self._shown: ConnectionHealth | None = None
         self._title, self._project = label("", "card"), ElidedLabel("", "meta")
         self._state = row()
         self.more = IconButton("ellipsis", "More")
@@ -48,7 +48,7 @@ class ConnectionCard(QFrame):
         numbers = row(*((fact, 1) for fact in facts), margins=(16, 12, 16, 14), gap=16)
         column(head, hairline(), numbers, self._notes, on=self)
 
-    def show_health(self, health: Health) -> None:
+    def show_health(self, health: ConnectionHealth) -> None:
         old, self._shown = self._shown, health
         self._title.setText(health.title)
         self._project.setText(health.project)
@@ -83,12 +83,12 @@ class ConnectionCard(QFrame):
             self._session.page_wanted.emit("Jobs", self._shown.last_job)
 
 
-def _notable(health: Health) -> object:
+def _notable(health: ConnectionHealth) -> object:
     errors = [error.message for error in health.errors]
     return health.state, health.approvals, errors, health.skipped_skills, health.left_skills
 
 
-def _open_steps(health: Health) -> Sequence[Approval]:
+def _open_steps(health: ConnectionHealth) -> Sequence[Approval]:
     """Steps that are done are shown until the connection has been seen to work."""
     return () if health.last_brief and health.state != "needs_approval" else health.approvals
 

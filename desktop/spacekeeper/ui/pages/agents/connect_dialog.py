@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QFrame, QWidget
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.services.connect.preview import Preview
+from spacekeeper.services.connect.preview import ConnectPreview
 from spacekeeper.services.connect.setups import SETUPS
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
@@ -58,7 +58,7 @@ class ConnectDialog(Dialog):
         self._session, self._agent = session, agent
         self._folder, self._files, self._adds = folder, files, adds
         self._plan, self._summary, self._problem = plan, summary, problem
-        self._preview: Preview | None = None
+        self._preview: ConnectPreview | None = None
         self._reads = session.latest(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_IN_TYPING)
         self._pause.timeout.connect(self._read)
@@ -97,7 +97,7 @@ class ConnectDialog(Dialog):
             self._show_only(self._summary)
             self._summary.setText(_FIRST)
 
-    def _show(self, preview: Preview) -> None:
+    def _show(self, preview: ConnectPreview) -> None:
         self._preview = preview
         self._summary.setText(preview.summary)
         self._files.clear()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from spacekeeper.base.text.lines import counted
-from spacekeeper.services.connect.health import Health
+from spacekeeper.services.connect.health import ConnectionHealth
 from spacekeeper.services.connect.setups import SETUPS
 from spacekeeper.ui.pages.agents.card import ConnectionCard
 from spacekeeper.ui.pages.agents.connect_dialog import ConnectDialog, code_box
@@ -100,7 +100,7 @@ class ConnectionsView(View):
         section.add_row(SettingsRow("Any other MCP client", "Tools only, set up by you", snippet))
         return section
 
-    def _show(self, found: tuple[list[Health], dict[str, bool]]) -> None:
+    def _show(self, found: tuple[list[ConnectionHealth], dict[str, bool]]) -> None:
         connections = {(health.agent, health.project): health for health in found[0]}
         for key in self._cards.keys() - connections.keys():
             self._cards[key].hide()
@@ -118,7 +118,7 @@ class ConnectionsView(View):
                 said += f" · connected in {counted(count, 'project')}"
             self._rows[name].set_description(said)
 
-    def _choices(self, health: Health) -> list[Choice]:
+    def _choices(self, health: ConnectionHealth) -> list[Choice]:
         folder = QUrl.fromLocalFile(health.project)
         return [
             ("Connect again…", partial(self._ask, health.agent, health.project)),
@@ -130,7 +130,7 @@ class ConnectionsView(View):
         ConnectDialog(self.window(), self.session, agent, project, self._connect).open()
 
     def _connect(self, agent: str, project: str) -> None:
-        def tell(health: Health) -> None:
+        def tell(health: ConnectionHealth) -> None:
             self.session.said.emit(f"Connected {health.title} in {Path(project).name}", None)
             self.session.page_wanted.emit("Agents", "")
             self.invalidate()
@@ -139,7 +139,7 @@ class ConnectionsView(View):
             self, lambda: self.session.space.connections.connect(agent, project), tell
         )
 
-    def _ask_to_disconnect(self, health: Health) -> None:
+    def _ask_to_disconnect(self, health: ConnectionHealth) -> None:
         title = f"Disconnect {health.title} in {Path(health.project).name}?"
         remove = partial(self._disconnect, health.agent, health.project)
         Dialog(self, title, [_WHAT_GOES], [("Disconnect", remove)]).open()

@@ -29,7 +29,7 @@ _SECRETS = "Give it the space’s secrets"
 _HERE = "These hold on this machine only, and end when the program or the command changes."
 
 
-class Standing(NamedTuple):
+class ProfileStatus(NamedTuple):
     profile: Profile
     obstacle: SpaceError | None
     gets_secrets: bool
@@ -37,10 +37,10 @@ class Standing(NamedTuple):
     other_spaces: list[KnownSpace]
 
 
-def standings(space: Space) -> list[Standing]:
+def standings(space: Space) -> list[ProfileStatus]:
     own, others = space.profiles, [s for s in known_spaces.listed() if s.folder != space.path]
     return [
-        Standing(p, own.obstacle(p), own.gets_secrets(p), own.readable_spaces(p), others)
+        ProfileStatus(p, own.obstacle(p), own.gets_secrets(p), own.readable_spaces(p), others)
         for p in own.list()
     ]
 
@@ -49,7 +49,7 @@ class ProfileDetail(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._standing: Standing | None = None
+        self._standing: ProfileStatus | None = None
         self._programs: dict[str, str] = {}  # Those chosen and not saved, by the agent's name.
         self._switches: dict[str, Switch] = {}  # By a space's id, with "" for the secrets.
         self._title, self._path = ElidedLabel("", "title"), ElidedLabel("", "path")
@@ -72,7 +72,7 @@ class ProfileDetail(QWidget):
         self._save.clicked.connect(self._save_shown)
         remove.clicked.connect(self.remove)
 
-    def show_standing(self, standing: Standing) -> None:
+    def show_standing(self, standing: ProfileStatus) -> None:
         old, self._standing = self._standing, standing
         profile, obstacle = standing.profile, standing.obstacle
         self._title.setText(profile.name)

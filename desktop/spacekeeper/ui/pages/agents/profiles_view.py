@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.services.runner.profiles import KINDS
-from spacekeeper.ui.pages.agents.profile_detail import ProfileDetail, Standing, standings
+from spacekeeper.ui.pages.agents.profile_detail import ProfileDetail, ProfileStatus, standings
 from spacekeeper.ui.pages.agents.profile_dialog import AddDialog
 from spacekeeper.ui.session.page import Page, list_and_detail
 from spacekeeper.ui.session.session import Session
@@ -25,7 +25,7 @@ class ProfilesView(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._reads = session.latest(self)
-        self._standings: dict[str, Standing] = {}
+        self._standings: dict[str, ProfileStatus] = {}
         self._wanted = ""
         self.list, self._body, right = RowList("Agents"), QStackedWidget(), QStackedWidget()
         self.list.setSelectionMode(RowList.SelectionMode.SingleSelection)
@@ -65,7 +65,7 @@ class ProfilesView(Page):
     def reload(self) -> None:
         self._reads.run(partial(standings, self.session.space), self._show)
 
-    def _show(self, found: list[Standing]) -> None:
+    def _show(self, found: list[ProfileStatus]) -> None:
         self._standings = {standing.profile.name: standing for standing in found}
         self.list.set_rows(found, _row)
         if self._wanted in self._standings:
@@ -81,7 +81,7 @@ class ProfilesView(Page):
             self.detail().show_standing(standing)
 
 
-def _row(standing: Standing) -> Row:
+def _row(standing: ProfileStatus) -> Row:
     profile, obstacle = standing.profile, standing.obstacle
     title = KINDS[profile.program].title if profile.program in KINDS else profile.program
     detail = " · ".join(filter(None, (title, profile.command)))

@@ -44,7 +44,7 @@ class _Listing(NamedTuple):
     shared_projects: Mapping[str, str]  # By a job's folder, the shared project that holds it.
 
 
-class Browser(View):
+class JobBrowser(View):
     retry_wanted = Signal(str)
 
     def __init__(self, session: Session) -> None:

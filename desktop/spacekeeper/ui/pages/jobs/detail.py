@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.ui.pages.jobs.job_sharing import JobSharing
 from spacekeeper.ui.pages.jobs.receipt import ReceiptView
-from spacekeeper.ui.pages.jobs.summary import Summary
+from spacekeeper.ui.pages.jobs.summary import JobSummary
 from spacekeeper.ui.pages.jobs.transcript import TranscriptText
 from spacekeeper.ui.pages.jobs.transcript_view import TranscriptView
 from spacekeeper.ui.session.session import Session
@@ -24,7 +24,7 @@ class JobDetail(QWidget):
         super().__init__()
         self.job: Job | None = None
         self._turn = 1
-        self.summary, self._modes = Summary(session), QStackedWidget()
+        self.summary, self._modes = JobSummary(session), QStackedWidget()
         self._modes.addWidget(self.summary)
         self._receipt = Lazy(partial(ReceiptView, session), self._modes)
         self._transcript = Lazy(partial(TranscriptView, session), self._modes)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from spacekeeper.records.jobs.jobs import Job
-from spacekeeper.ui.pages.jobs.browser import Browser
+from spacekeeper.ui.pages.jobs.browser import JobBrowser
 from spacekeeper.ui.pages.jobs.detail import JobDetail
 from spacekeeper.ui.pages.jobs.earlier import EarlierBanner
 from spacekeeper.ui.pages.jobs.learner import Learner
@@ -68,7 +68,7 @@ class JobsPage(Page):
 
     def commands(self) -> list[Command]:
         shown = self._body.currentWidget()
-        return shown.commands if isinstance(shown, Browser) else []
+        return shown.commands if isinstance(shown, JobBrowser) else []
 
     def anywhere_commands(self) -> list[Command]:
         return [
@@ -78,7 +78,7 @@ class JobsPage(Page):
 
     def panes(self) -> list[QWidget]:
         shown = self._body.currentWidget()
-        if isinstance(shown, Browser):
+        if isinstance(shown, JobBrowser):
             return [shown.list, *shown.detail.panes()]
         return [self._settings() if self.header.current() else self._empty.button]
 
@@ -117,8 +117,8 @@ class JobsPage(Page):
         else:
             self._body.setCurrentWidget(self._browser() if status.jobs else self._empty)
 
-    def _build_browser(self) -> Browser:
-        browser = Browser(self.session)
+    def _build_browser(self) -> JobBrowser:
+        browser = JobBrowser(self.session)
         browser.retry_wanted.connect(self._retry)
         return browser
 

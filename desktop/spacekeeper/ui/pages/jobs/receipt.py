@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
-from spacekeeper.context.recall.usage import Item, Receipt
+from spacekeeper.context.recall.usage import Receipt, ReceiptItem
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.store.core.rules import skill_of
 from spacekeeper.ui.session.page import View
@@ -64,7 +64,7 @@ class ReceiptView(View):
             self.session.page_wanted.emit(*self._targets[key])
 
 
-def _row(key: str, item: Item) -> Row:
+def _row(key: str, item: ReceiptItem) -> Row:
     since = f"{item.since} since" if item.since else ""
     detail = " · ".join(filter(None, (f"Revision {item.revision[:8]}", since, item.path)))
     return Row(key, item.title, detail, _ICONS[item.kind], group=_GROUPS[item.how])

@@ -23,7 +23,7 @@ from spacekeeper.ui.widgets.notices import Banner
 _MOST_LISTED = 30
 
 
-class Summary(ScrollColumn):
+class JobSummary(ScrollColumn):
     retry_wanted = Signal()
 
     def __init__(self, session: Session) -> None:

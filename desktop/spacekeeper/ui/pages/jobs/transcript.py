@@ -33,20 +33,20 @@ _LOOKS = {
 }
 
 
-class Piece(NamedTuple):
+class StyledText(NamedTuple):
     look: str
     text: str
 
 
 class Leaf(NamedTuple):
-    pieces: list[Piece]
+    pieces: list[StyledText]
     first: int  # The number of its first turn, from 1.
     following: int  # Of the next page's; 0 on the last page.
 
 
 def leaf_of(turns: Iterable[Turn], first: int, *, everything: bool) -> Leaf:
     """Safe on any thread."""
-    pieces: list[Piece] = []
+    pieces: list[StyledText] = []
     size, speaker = 0, ""
     for number, turn in enumerate(islice(turns, first - 1, None), first):
         is_said = turn.speaker in SPOKEN
@@ -57,16 +57,18 @@ def leaf_of(turns: Iterable[Turn], first: int, *, everything: bool) -> Leaf:
             return Leaf(pieces, first, number)
         if is_shown and (turn.speaker != speaker or not is_said):
             speaker = turn.speaker
-            pieces.append(Piece(_heading_look(turn), reveal(heading_of(turn))))
-        pieces += (Piece("command", part) for part in _parts(command))
+            pieces.append(StyledText(_heading_look(turn), reveal(heading_of(turn))))
+        pieces += (StyledText("command", part) for part in _parts(command))
         for position, part in enumerate(_parts(text)):
             begins_anew = not position and pieces[-1].look not in ("person", "speaker")
             pieces.append(
-                Piece("output" if not is_said else "more" if begins_anew else "said", part)
+                StyledText("output" if not is_said else "more" if begins_anew else "said", part)
             )
         if max(len(text), len(command)) > _LONGEST_TURN:
-            pieces.append(Piece("aside", "Cut here. `spacekeeper job transcript` prints it all."))
-        pieces += (Piece("aside", reveal(deed)) for deed in deeds_of(turn))
+            pieces.append(
+                StyledText("aside", "Cut here. `spacekeeper job transcript` prints it all.")
+            )
+        pieces += (StyledText("aside", reveal(deed)) for deed in deeds_of(turn))
         size += min(len(text) + len(command), _LONGEST_TURN) + _COST_OF_A_TURN if is_shown else 0
     return Leaf(pieces, first, 0)
 
@@ -89,7 +91,7 @@ def _parts(text: str) -> Iterable[str]:
 class TranscriptText(QTextEdit):
     def __init__(self) -> None:
         self._tokens = current()
-        self._pieces: list[Piece] = []
+        self._pieces: list[StyledText] = []
         self._shown = 0
         super().__init__()
         self.setAccessibleName("Transcript")
@@ -109,7 +111,7 @@ class TranscriptText(QTextEdit):
     def text(self) -> str:
         return "\n".join(piece.text for piece in self._pieces)
 
-    def show_pieces(self, pieces: list[Piece]) -> None:
+    def show_pieces(self, pieces: list[StyledText]) -> None:
         """A transcript that has only grown keeps its place."""
         if not self._pieces or pieces[: len(self._pieces)] != self._pieces:
             self.clear()

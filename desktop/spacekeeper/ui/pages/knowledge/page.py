@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from spacekeeper.base.text.lines import shorten
-from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, Entry
+from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, KnowledgeLine
 from spacekeeper.records.knowledge.news import Gone
 from spacekeeper.records.knowledge.record import Ledger
 from spacekeeper.store.core.change import Outcome
@@ -19,7 +19,7 @@ from spacekeeper.ui.widgets.dialogs import Dialog, below, show_menu
 from spacekeeper.ui.widgets.plain_text import PlainText
 from spacekeeper.ui.widgets.rows import Row
 
-Item = Entry | Ledger | Gone
+Item = KnowledgeLine | Ledger | Gone
 _EVENTS, _CONTEXT, _LEDGERS, _HISTORY = range(4)
 _EMPTY = (
     Emptiness("No events yet", "Jobs record what happened here, and what they did not find."),
@@ -115,14 +115,14 @@ class KnowledgePage(RecordsPage[Item]):
                 return record.write_ledger(text, item.routine, base=form.base_for(item.text))
 
             form = ask_for_text(self, self.session, "Correct the ledger", "Save", write, item.text)
-        elif isinstance(item, Entry):
+        elif isinstance(item, KnowledgeLine):
             correct = partial(record.correct, item.id)
             ask_for_text(self, self.session, "Correct the line", "Save", correct, item.text)
 
     def _prune(self, item: Item) -> None:
         if isinstance(item, Ledger):
             self.session.change(partial(self.session.space.documents.delete, item.path))
-        elif isinstance(item, Entry):
+        elif isinstance(item, KnowledgeLine):
             self.session.change(partial(self.session.space.knowledge.prune, item.id))
 
     def _open(self, item: Item) -> None:

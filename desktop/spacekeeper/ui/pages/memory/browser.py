@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.memory.table import MemoryRow
 from spacekeeper.store.core.change import Outcome
-from spacekeeper.ui.pages.memory.listing import Listing, Listings
+from spacekeeper.ui.pages.memory.listing import Listings, MemoryRows
 from spacekeeper.ui.pages.memory.open_memories import OpenMemories
 from spacekeeper.ui.parts.move_dialog import ask_to_move
 from spacekeeper.ui.session.page import View, list_and_detail, touches
@@ -25,13 +25,13 @@ from spacekeeper.ui.widgets.search_field import SearchField
 from spacekeeper.ui.widgets.selection import SelectionPanel
 
 
-class Browser(View):
+class MemoryBrowser(View):
     def __init__(self, session: Session, *, archived: bool) -> None:
         super().__init__(session)
         self._archived = archived
         self._reads = session.latest(self)
         self._listings = Listings(session.space.memory, archived=archived)
-        self._listing: Listing | None = None
+        self._listing: MemoryRows | None = None
         self._problems: dict[str, str] = {}
         self._is_following = False
         self._similar: tuple[str, list[str], str] = ("", [], "")  # A query, ids, and a note.
@@ -87,7 +87,7 @@ class Browser(View):
         elif status.settings["search.meaning"] != "off":
             self._similar = (query.strip(), [], "words only")
 
-    def _show_listing(self, listing: Listing) -> None:
+    def _show_listing(self, listing: MemoryRows) -> None:
         old, self._listing = self._listing, listing
         editor = self.open.current
         is_new_search = bool(listing.query) and (old is None or old.query != listing.query)
@@ -137,7 +137,7 @@ class Browser(View):
         shown = self.selection if selected > 1 else self.open if self.open.current else self.empty
         self._detail.setCurrentWidget(shown)
 
-    def _emptiness(self, listing: Listing) -> tuple[str, ...]:
+    def _emptiness(self, listing: MemoryRows) -> tuple[str, ...]:
         if listing.rows:
             return "file-text", "No memory is open", "Choose one from the list."
         if listing.query:

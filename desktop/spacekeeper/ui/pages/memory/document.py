@@ -12,7 +12,7 @@ from spacekeeper.ui.session.page import touches
 from spacekeeper.ui.session.session import Session
 
 
-class Found(NamedTuple):
+class StoredMemory(NamedTuple):
     memory: Memory | None
     revisions: list[Revision]
 
@@ -45,14 +45,14 @@ class MemoryDocument(QObject):
         """Without a `base` it makes a new memory."""
         memories = self._session.space.memory
 
-        def write() -> tuple[Outcome, Found]:
+        def write() -> tuple[Outcome, StoredMemory]:
             if base is None:
                 outcome = memories.add(text, title or "")
             else:
                 outcome = memories.edit(base.id, text, title, base=base.hash)
             return outcome, self._find(outcome.id)
 
-        def done(result: tuple[Outcome, Found]) -> None:
+        def done(result: tuple[Outcome, StoredMemory]) -> None:
             outcome, found = result
             self.is_saving = False
             if outcome.warnings:
@@ -69,12 +69,12 @@ class MemoryDocument(QObject):
         self._reads.cancel()
         self._session.write(self, write, done, self._fail)
 
-    def _find(self, memory_id: str) -> Found:
+    def _find(self, memory_id: str) -> StoredMemory:
         space = self._session.space
         memory = space.memory.find(memory_id)
-        return Found(memory, space.history(memory.path) if memory else [])
+        return StoredMemory(memory, space.history(memory.path) if memory else [])
 
-    def _arrive(self, found: Found) -> None:
+    def _arrive(self, found: StoredMemory) -> None:
         self.id = found.memory.id if found.memory else self.id
         self.arrived.emit(found)
 

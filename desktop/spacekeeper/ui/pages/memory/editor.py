@@ -13,10 +13,10 @@ from spacekeeper.records.memory.record import Memory
 from spacekeeper.ui.editing.conflicts import Collision, Refusal
 from spacekeeper.ui.editing.history.view import HistoryView
 from spacekeeper.ui.pages.memory.bars import EDIT, HISTORY, PREVIEW, EditorBar, Foot
-from spacekeeper.ui.pages.memory.document import Found, MemoryDocument
-from spacekeeper.ui.pages.memory.heading import Heading
+from spacekeeper.ui.pages.memory.document import MemoryDocument, StoredMemory
+from spacekeeper.ui.pages.memory.heading import MemoryHeading
 from spacekeeper.ui.pages.memory.past import past_of
-from spacekeeper.ui.pages.memory.preview import Preview
+from spacekeeper.ui.pages.memory.preview import MemoryPreview
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.containers import hairline
@@ -35,18 +35,18 @@ class MemoryEditor(QWidget):
         self._session = session
         self._archived = archived
         self.memory: Memory | None = None  # The version that the text on screen began from.
-        self._newest = Found(None, [])
+        self._newest = StoredMemory(None, [])
         self._sent = ("", "")
         self.document = MemoryDocument(session, self)
         self.document.arrived.connect(self._arrive)
         self.document.saved.connect(self._take_saved)
         self.document.refused.connect(self._refuse)
 
-        self.bar, self.heading, self._foot = EditorBar(session), Heading(session), Foot()
+        self.bar, self.heading, self._foot = EditorBar(session), MemoryHeading(session), Foot()
         self.text = TextEditor("Text")
         self.text.setPlaceholderText("What should agents know?")
         self._texts, self._modes, notices = QStackedWidget(), QStackedWidget(), QVBoxLayout()
-        self.preview = Lazy(partial(Preview, session), self._texts)
+        self.preview = Lazy(partial(MemoryPreview, session), self._texts)
         self.history = Lazy(self._make_history, self._modes)
         self.refusal = Lazy(partial(Refusal, session), notices)
         self.collision = Lazy(self._make_collision, collisions := QVBoxLayout())
@@ -114,7 +114,7 @@ class MemoryEditor(QWidget):
         typed = self.heading.title.text()
         return None if typed == (self.memory.title if self.memory else "") else typed
 
-    def _arrive(self, found: Found) -> None:
+    def _arrive(self, found: StoredMemory) -> None:
         old, new = self.memory, found.memory
         self._newest = found
         if not self.is_unsaved():
@@ -136,7 +136,7 @@ class MemoryEditor(QWidget):
             sides = [f"{theirs.title}\n\n{sides[0]}", f"{self.name}\n\n{sides[1]}"]
         self.collision().show_texts(sides[0] if theirs else None, sides[1])
 
-    def _show(self, found: Found) -> None:
+    def _show(self, found: StoredMemory) -> None:
         memory, old = found.memory, self.memory
         assert memory
         if old is None or (old.id, old.text) != (memory.id, memory.text) or self.is_unsaved():
@@ -149,7 +149,7 @@ class MemoryEditor(QWidget):
             self.heading.show_title(memory.title)
         self._adopt(found)
 
-    def _adopt(self, found: Found) -> None:
+    def _adopt(self, found: StoredMemory) -> None:
         old, memory = self.memory, found.memory
         self.memory = memory
         self.heading.show_memory(memory, found.revisions)
@@ -160,14 +160,14 @@ class MemoryEditor(QWidget):
             self._show_mode(self.bar.mode.current())
         self._show_state()
 
-    def _take_saved(self, found: Found) -> None:
+    def _take_saved(self, found: StoredMemory) -> None:
         text, title = self._sent
         # Typing may have gone on during the save.
         self.text.set_modified(self.text.text() != text)
         if self.heading.title.text() == title:
             saved = found.memory or self.memory
             self.heading.show_title(saved.title if saved else "")
-        self._adopt(found if found.memory else Found(self.memory, []))
+        self._adopt(found if found.memory else StoredMemory(self.memory, []))
 
     def _refuse(self, error: SpaceError) -> None:
         self.bar.mode.set_current(EDIT)

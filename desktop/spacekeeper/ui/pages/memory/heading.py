@@ -14,7 +14,7 @@ from spacekeeper.ui.widgets.labels import Badge, ElidedLabel, Icon, label
 from spacekeeper.ui.widgets.layout import column, row
 
 
-class Heading(QWidget):
+class MemoryHeading(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

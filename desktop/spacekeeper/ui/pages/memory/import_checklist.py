@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from spacekeeper.records.memory.import_preview import Candidate, Preview, Skipped
+from spacekeeper.records.memory.import_preview import ImportCandidate, ImportPreview, SkippedItem
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row, RowIndex
@@ -14,46 +14,50 @@ _BOX_WIDTH = 44
 
 
 @dataclass(frozen=True)
-class Listing:
+class ImportRows:
     """Made off the window's thread."""
 
-    preview: Preview
-    entries: list[tuple[str, Candidate | Skipped]]
+    preview: ImportPreview
+    entries: list[tuple[str, ImportCandidate | SkippedItem]]
     index: RowIndex
 
     @classmethod
-    def of(cls, preview: Preview) -> "Listing":
+    def of(cls, preview: ImportPreview) -> "ImportRows":
         skipped = [(f"skipped {number}", each) for number, each in enumerate(preview.skipped)]
-        entries: list[tuple[str, Candidate | Skipped]] = [(each.id, each) for each in preview.new]
+        entries: list[tuple[str, ImportCandidate | SkippedItem]] = [
+            (each.id, each) for each in preview.new
+        ]
         entries += skipped
         groups, last = {}, ""
         for position, (_, entry) in enumerate(entries):
-            group = entry.file.rpartition("/")[0] if isinstance(entry, Candidate) else "Skipped"
+            group = (
+                entry.file.rpartition("/")[0] if isinstance(entry, ImportCandidate) else "Skipped"
+            )
             if group != last:
                 groups[position] = last = group
         return cls(preview, entries, RowIndex.of([key for key, _ in entries], groups))
 
 
-class Checklist(RowList):
+class ImportChecklist(RowList):
     ticks_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__("Memories to import")
-        self._listing = Listing.of(Preview())
+        self._listing = ImportRows.of(ImportPreview())
         self._unticked: set[str] = set()
         self.key_activated.connect(self._toggle_selected)
 
-    def show_listing(self, listing: Listing) -> None:
+    def show_listing(self, listing: ImportRows) -> None:
         self._listing, self._unticked = listing, set()
         self.set_rows(listing.entries, self._row, listing.index)
         self.set_current_key(listing.entries[0][0] if listing.entries else None)
         self.ticks_changed.emit()
 
-    def current(self) -> Candidate | Skipped | None:
+    def current(self) -> ImportCandidate | SkippedItem | None:
         position = self._listing.index.positions.get(self.current_key() or "")
         return None if position is None else self._listing.entries[position][1]
 
-    def ticked(self) -> list[Candidate]:
+    def ticked(self) -> list[ImportCandidate]:
         return [each for each in self._listing.preview.new if each.id not in self._unticked]
 
     def is_all_ticked(self) -> bool:
@@ -83,9 +87,9 @@ class Checklist(RowList):
         self.viewport().update()
         self.ticks_changed.emit()
 
-    def _row(self, keyed: tuple[str, Candidate | Skipped]) -> Row:
+    def _row(self, keyed: tuple[str, ImportCandidate | SkippedItem]) -> Row:
         key, entry = keyed
-        if isinstance(entry, Skipped):
+        if isinstance(entry, SkippedItem):
             return Row(key, entry.source.rpartition("/")[2], warn=entry.reason)
         if key in self._unticked:
             return Row(key, entry.title, "Left out", "box-empty")

@@ -12,8 +12,8 @@ from spacekeeper.adapters.importers.places import Place
 from spacekeeper.adapters.importers.sources import shown
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
-from spacekeeper.records.memory.import_preview import Candidate, Preview
-from spacekeeper.ui.pages.memory.import_checklist import Checklist, Listing
+from spacekeeper.records.memory.import_preview import ImportCandidate, ImportPreview
+from spacekeeper.ui.pages.memory.import_checklist import ImportChecklist, ImportRows
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
@@ -48,7 +48,7 @@ class ImportDialog(QDialog):
         self.source.setMinimumWidth(px(200))
         file, folder = Button("File…"), Button("Folder…")
         self.notes = Banner()
-        self.list = Checklist()
+        self.list = ImportChecklist()
         self.list.setFixedWidth(px(400))
         self._origin = ElidedLabel("", "path")
         self.text = TextEditor()
@@ -124,7 +124,7 @@ class ImportDialog(QDialog):
     def _read(self, position: int) -> None:
         importer, paths = self._session.space.importer, self._sources[position]
         self._show_empty("clock", "Reading…")
-        self._reads.run(lambda: Listing.of(importer.preview(*paths)), self._show, self._refuse)
+        self._reads.run(lambda: ImportRows.of(importer.preview(*paths)), self._show, self._refuse)
 
     def _refuse(self, error: SpaceError) -> None:
         self._show_empty("circle-alert", "This cannot be imported", error.message)
@@ -134,9 +134,9 @@ class ImportDialog(QDialog):
         self._panes.setCurrentIndex(0)
         self.notes.hide()
         self._tally.setText("")
-        self.list.show_listing(Listing.of(Preview()))
+        self.list.show_listing(ImportRows.of(ImportPreview()))
 
-    def _show(self, listing: Listing) -> None:
+    def _show(self, listing: ImportRows) -> None:
         preview = listing.preview
         if listing.entries:
             self._panes.setCurrentIndex(1)
@@ -156,7 +156,7 @@ class ImportDialog(QDialog):
     def _show_current(self) -> None:
         if entry := self.list.current():
             self._origin.setText(entry.source)
-            text = entry.text if isinstance(entry, Candidate) else entry.reason
+            text = entry.text if isinstance(entry, ImportCandidate) else entry.reason
             self.text.set_text(text, "memory.md")
 
     def _show_ticks(self) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.memory.record import Memory
-from spacekeeper.records.memory.shelf import Shelf
+from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.records.memory.table import MemoryRow
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.rows import RowIndex
@@ -16,14 +16,14 @@ _MOST_RESULTS = 500
 _MOST_PATCHED = 200
 
 
-class Listing(NamedTuple):
+class MemoryRows(NamedTuple):
     query: str
     rows: list[MemoryRow]
     lookup: RowIndex
 
 
 class Listings:
-    def __init__(self, shelf: Shelf, *, archived: bool) -> None:
+    def __init__(self, shelf: MemoryShelf, *, archived: bool) -> None:
         self._shelf = shelf
         self._archived = archived
         self._everything: list[MemoryRow] | None = None
@@ -33,7 +33,7 @@ class Listings:
     def note(self, paths: Collection[str]) -> None:
         self._changed.append(paths)
 
-    def read(self, query: str, similar: Sequence[str] = (), note: str = "") -> Listing:
+    def read(self, query: str, similar: Sequence[str] = (), note: str = "") -> MemoryRows:
         """Off the window's thread. With a `note`, meaning was not searched, or not all of it."""
         if query:
             rows = self._shelf.rows(query, archived=self._archived, limit=_MOST_RESULTS)
@@ -48,7 +48,7 @@ class Listings:
             pinned = bisect_left(rows, True, key=lambda row: not row.pinned)
             groups = {} if self._archived else {0: "Pinned", pinned: "Recent"}
         groups = {start: name for start, name in groups.items() if start < len(rows)}
-        return Listing(query, rows, RowIndex.of([row.id for row in rows], groups))
+        return MemoryRows(query, rows, RowIndex.of([row.id for row in rows], groups))
 
     def _all_rows(self) -> list[MemoryRow]:
         with self._reading:

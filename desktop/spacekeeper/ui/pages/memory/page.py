@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.ui.pages.memory.bars import EDIT, HISTORY, PREVIEW
 from spacekeeper.ui.pages.memory.brief_view import BriefView
-from spacekeeper.ui.pages.memory.browser import Browser
+from spacekeeper.ui.pages.memory.browser import MemoryBrowser
 from spacekeeper.ui.pages.memory.editor import MemoryEditor
 from spacekeeper.ui.pages.memory.import_offer import ImportOffer
 from spacekeeper.ui.pages.memory.tidy import Tidier
@@ -48,8 +48,8 @@ class MemoryPage(Page):
         self._tabs = QStackedWidget()
         column(self.header, inset(self._offer), (self._tabs, 1), on=self)
         self._views: tuple[Lazy[Any], ...] = (
-            Lazy(partial(Browser, session, archived=False), self._tabs),
-            Lazy(partial(Browser, session, archived=True), self._tabs),
+            Lazy(partial(MemoryBrowser, session, archived=False), self._tabs),
+            Lazy(partial(MemoryBrowser, session, archived=True), self._tabs),
             Lazy(partial(BriefView, session), self._tabs),
             Lazy(partial(SettingsView, session), self._tabs),
         )
@@ -60,8 +60,8 @@ class MemoryPage(Page):
         self._show_counts()
 
     @property
-    def memories(self) -> Browser:
-        return cast(Browser, self._views[0]())
+    def memories(self) -> MemoryBrowser:
+        return cast(MemoryBrowser, self._views[0]())
 
     @property
     def brief(self) -> BriefView:
@@ -136,7 +136,7 @@ class MemoryPage(Page):
         if had_focus:
             self.panes()[0].setFocus(Qt.FocusReason.OtherFocusReason)
 
-    def _browsers(self) -> dict[int, Browser]:
+    def _browsers(self) -> dict[int, MemoryBrowser]:
         return {position: view.built for position, view in enumerate(self._views[:2]) if view.built}
 
     def _own_commands(self) -> list[Command]:
@@ -153,9 +153,9 @@ class MemoryPage(Page):
             Command("Back to the list", self._focus_list, "Esc"),
         ]
 
-    def _browser(self) -> Browser | None:
+    def _browser(self) -> MemoryBrowser | None:
         shown = self._tabs.currentWidget()
-        return shown if isinstance(shown, Browser) else None
+        return shown if isinstance(shown, MemoryBrowser) else None
 
     def _in_editor(self, act: Callable[[MemoryEditor], object]) -> Callable[[], None]:
         def run() -> None:

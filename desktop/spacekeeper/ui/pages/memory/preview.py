@@ -7,7 +7,7 @@ from spacekeeper.ui.widgets.markdown_html import render_markdown
 from spacekeeper.ui.widgets.markdown_view import MarkdownView
 
 
-class Preview(MarkdownView):
+class MemoryPreview(MarkdownView):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

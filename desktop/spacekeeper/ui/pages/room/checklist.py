@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from spacekeeper.records.threads.checklist import MARKS, Item
+from spacekeeper.records.threads.checklist import MARKS, ChecklistItem
 from spacekeeper.records.threads.record import Thread
 from spacekeeper.ui.editing.field_draft import FieldDraft
 from spacekeeper.ui.session.drafts import THREAD
@@ -36,7 +36,7 @@ class Checklist(QWidget):
         self._list.addWidget(self.new)
         self.new.returnPressed.connect(self._add)
 
-    def show_items(self, thread: Thread, items: Sequence[Item]) -> None:
+    def show_items(self, thread: Thread, items: Sequence[ChecklistItem]) -> None:
         """Lines are used again, so the focus stays on the one that was just ticked."""
         self._thread, shown = thread.id, items[:_MOST_SHOWN]
         self._typed.show_for(THREAD + thread.id, f"the checklist of “{thread.title}”")
@@ -67,7 +67,7 @@ class Checklist(QWidget):
         remove = ("Remove", partial(self._set, line.item, None))
         show_menu(self, below(line.more), [*marks, None, remove])
 
-    def _set(self, item: Item, status: str | None) -> None:
+    def _set(self, item: ChecklistItem, status: str | None) -> None:
         threads = self._session.space.threads
         self._session.change(partial(threads.set_status, self._thread, str(item.number), status))
 
@@ -75,12 +75,12 @@ class Checklist(QWidget):
 class _Line(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.item = Item(0, "", "todo")
+        self.item = ChecklistItem(0, "", "todo")
         self.box, self.more = QCheckBox(), IconButton("ellipsis", "", size=24)
         self._text, self._status = label("", wrap=True), Badge("", "accent")
         row(self.box, (self._text, 1), self._status, self.more, gap=4, on=self)
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: ChecklistItem) -> None:
         self.item = item
         self.box.setChecked(item.status == "done")
         self.box.setAccessibleName(item.text)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.threads.record import Thread
 from spacekeeper.ui.pages.room.message import MessageView
-from spacekeeper.ui.pages.room.reader import Reader, Talk
+from spacekeeper.ui.pages.room.reader import ConversationReader, Talk
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import LinkButton
@@ -29,7 +29,7 @@ class Conversation(View):
         super().__init__(session)
         self.views: dict[str, MessageView] = {}
         self._thread: Thread | None = None
-        self._reader: Reader | None = None
+        self._reader: ConversationReader | None = None
         self._most = _AT_A_TIME
         self._is_reading = self._must_read_again = False
         self._from_end: int | None = 0  # Held as the conversation grows; None holds the top.
@@ -55,7 +55,7 @@ class Conversation(View):
     def show_thread(self, thread: Thread | None) -> None:
         if (thread and thread.id) != (self._thread and self._thread.id):
             self._thread, self._most, self._from_end = thread, _AT_A_TIME, 0
-            self._reader = Reader(self.session.space, thread) if thread else None
+            self._reader = ConversationReader(self.session.space, thread) if thread else None
             self._building = iter(())
             self._keep_only(set())
             self._earlier.hide()
@@ -93,7 +93,7 @@ class Conversation(View):
             done = partial(take, self._reader)
             self.session.tasks.run("read", self, read, done, done)
 
-    def _take(self, reader: Reader, talk: Talk | SpaceError) -> None:
+    def _take(self, reader: ConversationReader, talk: Talk | SpaceError) -> None:
         self._is_reading = False
         if reader is not self._reader:
             self._read_if_wanted()

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from spacekeeper.base.text.names import slug
 from spacekeeper.context.files.unsaved import UnsavedText
-from spacekeeper.records.threads.checklist import Item
+from spacekeeper.records.threads.checklist import ChecklistItem
 from spacekeeper.records.threads.record import NOTES, Thread
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
@@ -39,7 +39,7 @@ _MOST_NOTES = 40
 class _Facts(NamedTuple):
     thread: Thread
     goal: str
-    items: list[Item]
+    items: list[ChecklistItem]
     notes: list[str]
     agents: list[str]
     project: str

@@ -7,8 +7,8 @@ from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from spacekeeper.ui.pages.room.cards import card_for
-from spacekeeper.ui.pages.room.reader import Block, Entry
-from spacekeeper.ui.pages.room.tool_calls import ToolCalls
+from spacekeeper.ui.pages.room.reader import Block, ShownMessage
+from spacekeeper.ui.pages.room.tool_calls import ToolCallList
 from spacekeeper.ui.parts.links import open_link
 from spacekeeper.ui.parts.write_back_list import WriteBack
 from spacekeeper.ui.session.session import Session
@@ -35,10 +35,10 @@ _AVATAR = 26
 class MessageView(QWidget):
     retry_wanted = Signal(str)  # With its job.
 
-    def __init__(self, session: Session, entry: Entry) -> None:
+    def __init__(self, session: Session, entry: ShownMessage) -> None:
         super().__init__()
         self.entry, self._session = entry, session
-        self._blocks: list[tuple[Block, MarkdownText | ToolCalls]] = []
+        self._blocks: list[tuple[Block, MarkdownText | ToolCallList]] = []
         self._ended_as: object = None
         kind, _, name = entry.message.sender.partition(":")
         self._kind, self._name = kind, name or wording.who(kind, session.space.actor)
@@ -59,7 +59,7 @@ class MessageView(QWidget):
             whole.addLayout(layout)
         self._state.hide()
 
-    def show_entry(self, entry: Entry) -> Iterator[None]:
+    def show_entry(self, entry: ShownMessage) -> Iterator[None]:
         """It yields between parts, so that a long reply can be built over several turns."""
         self.entry, message = entry, entry.message
         card = card_for(message, self._session.status)
@@ -96,7 +96,9 @@ class MessageView(QWidget):
         if position < len(self._blocks) and type(self._blocks[position][0]) is not type(block):
             self._drop_blocks(position)
         if position == len(self._blocks):
-            self._blocks.append((block, self._prose() if isinstance(block, str) else ToolCalls()))
+            self._blocks.append(
+                (block, self._prose() if isinstance(block, str) else ToolCallList())
+            )
             self._said.addWidget(self._blocks[-1][1])
         view = self._blocks[position][1]
         self._blocks[position] = (block, view)

@@ -17,7 +17,7 @@ from spacekeeper.ui.pages.room.team.shared_page import SharedPage
 from spacekeeper.ui.session.session import Session
 
 
-class Entry(NamedTuple):
+class RailEntry(NamedTuple):
     """Its view is built when first opened. A `Page` also gets its commands, panes and saving."""
 
     title: str
@@ -27,13 +27,13 @@ class Entry(NamedTuple):
 
 # From top to bottom. `session.page_wanted.emit("Room", title)` opens one from anywhere.
 ENTRIES = (
-    Entry("Repository", "folder-tree", RepositoryPage),
-    Entry("Handbook", "book-open", HandbookPage),
-    Entry("Roster", "users", RosterPage),
-    Entry("Team memory", "brain", TeamMemoryPage),
-    Entry("Board", "square-kanban", BoardPage),
-    Entry("Decisions", "list-checks", DecisionLogPage),
-    Entry("Shared", "folder-open", SharedPage),
-    Entry("Activity", "activity", ActivityPage),
-    Entry("Inbox", "inbox", InboxPage),
+    RailEntry("Repository", "folder-tree", RepositoryPage),
+    RailEntry("Handbook", "book-open", HandbookPage),
+    RailEntry("Roster", "users", RosterPage),
+    RailEntry("Team memory", "brain", TeamMemoryPage),
+    RailEntry("Board", "square-kanban", BoardPage),
+    RailEntry("Decisions", "list-checks", DecisionLogPage),
+    RailEntry("Shared", "folder-open", SharedPage),
+    RailEntry("Activity", "activity", ActivityPage),
+    RailEntry("Inbox", "inbox", InboxPage),
 )

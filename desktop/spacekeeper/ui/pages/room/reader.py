@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.records.threads.record import Message, Thread
-from spacekeeper.services.runner.progress import Progress, Step
+from spacekeeper.services.runner.progress import JobProgress, JobStep
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Revision
 from spacekeeper.ui.parts.links import citation_links
@@ -15,12 +15,12 @@ from spacekeeper.ui.widgets.markdown_chunks import chunks
 from spacekeeper.ui.widgets.markdown_html import render_markdown
 
 # Markdown, or a run of tool calls.
-Block = str | tuple[Step, ...]
+Block = str | tuple[JobStep, ...]
 _MOST_BLOCKS = 100
 _LEFT_OUT = "*The beginning is left out here. The job’s transcript has all of it.*"
 
 
-class Entry(NamedTuple):
+class ShownMessage(NamedTuple):
     """A message, or a reply that is still being written."""
 
     message: Message
@@ -35,11 +35,11 @@ class Entry(NamedTuple):
 
 
 class Talk(NamedTuple):
-    entries: list[Entry]
+    entries: list[ShownMessage]
     earlier: int  # Messages before the first entry.
 
 
-class Reader:
+class ConversationReader:
     """Of one thread, one read at a time. It renders only what is new since the last."""
 
     def __init__(self, space: Space, thread: Thread) -> None:
@@ -48,7 +48,7 @@ class Reader:
         self._finished: dict[Message, tuple[Block, ...]] = {}
         self._growing: dict[str, str] = {}
 
-    def read(self, most: int, progress: Progress | None) -> Talk:
+    def read(self, most: int, progress: JobProgress | None) -> Talk:
         threads = self._space.threads
         messages = threads.messages(self._thread.id) if threads.find(self._thread.id) else []
         entries = [self._entry(message) for message in messages[-most:]]
@@ -59,21 +59,23 @@ class Reader:
         entries.sort(key=lambda entry: entry.job.time if entry.job else entry.message.time)
         return Talk(list({e.key: e for e in entries}.values()), max(0, len(messages) - most))
 
-    def _entry(self, message: Message) -> Entry:
+    def _entry(self, message: Message) -> ShownMessage:
         space = self._space
         job = space.jobs.find(message.job) if message.job else None
         if (blocks := self._finished.get(message)) is None:
             steps = space.runner.steps(job.id) if job else []
-            blocks = self._rendered(steps or [Step(message.text)], {})
+            blocks = self._rendered(steps or [JobStep(message.text)], {})
         decision = space.threads.decision_on(message) if message.about and not message.job else None
-        return Entry(message, blocks, job, decision=decision)
+        return ShownMessage(message, blocks, job, decision=decision)
 
-    def _live(self, progress: Progress) -> Entry:
+    def _live(self, progress: JobProgress) -> ShownMessage:
         sender = f"agent:{progress.agent}"
         message = Message("", self._thread.name, progress.started, sender, "", progress.job)
-        return Entry(message, self._rendered(progress.steps, self._growing), phase=progress.phase)
+        return ShownMessage(
+            message, self._rendered(progress.steps, self._growing), phase=progress.phase
+        )
 
-    def _rendered(self, steps: Sequence[Step], known: dict[str, str]) -> tuple[Block, ...]:
+    def _rendered(self, steps: Sequence[JobStep], known: dict[str, str]) -> tuple[Block, ...]:
         """`known` is left holding what this used."""
         blocks = list(_blocks(steps))
         if len(blocks) > _MOST_BLOCKS:
@@ -88,7 +90,7 @@ class Reader:
         return tuple(used[block] if isinstance(block, str) else block for block in blocks)
 
 
-def _blocks(steps: Sequence[Step]) -> Iterator[Block]:
+def _blocks(steps: Sequence[JobStep]) -> Iterator[Block]:
     said = (step for step in steps if step.title or step.text.strip())
     for are_calls, run in groupby(said, key=lambda step: bool(step.title)):
         if are_calls:

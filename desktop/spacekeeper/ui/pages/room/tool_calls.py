@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from spacekeeper.base.text.lines import counted
-from spacekeeper.services.runner.progress import Step
+from spacekeeper.services.runner.progress import JobStep
 from spacekeeper.ui.theme import paint_icon, px
 from spacekeeper.ui.widgets.buttons import PaintedButton
 from spacekeeper.ui.widgets.invisible import reveal
@@ -41,15 +41,15 @@ class _Fold(PaintedButton):
         draw_text(painter, rect.adjusted(px(27) + 17, 0, -8, 0), self.text(), "meta", "text2")
 
 
-class ToolCalls(QWidget):
+class ToolCallList(QWidget):
     """One call opens to its output. Several open to a line for each."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._steps: tuple[Step, ...] = ()
+        self._steps: tuple[JobStep, ...] = ()
         self._fold, self._inside = _Fold(), QWidget()
         self._output: PlainText | None = None
-        self._each: list[ToolCalls] = []
+        self._each: list[ToolCallList] = []
         self._list = QVBoxLayout(self._inside)
         self._list.setContentsMargins(px(20), 0, 0, 0)
         self._list.setSpacing(3)
@@ -57,7 +57,7 @@ class ToolCalls(QWidget):
         self._inside.hide()
         self._fold.toggled.connect(self._fill)
 
-    def show_steps(self, steps: tuple[Step, ...]) -> None:
+    def show_steps(self, steps: tuple[JobStep, ...]) -> None:
         if steps == self._steps:
             return
         self._steps, last = steps, steps[-1]
@@ -80,11 +80,11 @@ class ToolCalls(QWidget):
             self._list.addWidget(self._output)
         self._output.show_text(self._steps[0].text.strip() or "(No output)")
 
-    def _list_each(self, steps: tuple[Step, ...]) -> None:
+    def _list_each(self, steps: tuple[JobStep, ...]) -> None:
         if self._output:
             self._output.hide()
         while len(self._each) < len(steps):
-            self._each.append(ToolCalls())
+            self._each.append(ToolCallList())
             self._list.addWidget(self._each[-1])
         for line, step in zip(self._each, steps, strict=False):
             line.show_steps((step,))

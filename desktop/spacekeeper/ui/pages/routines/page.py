@@ -11,7 +11,7 @@ from spacekeeper.records.knowledge.routine import Routine
 from spacekeeper.records.roster.profile import Profile
 from spacekeeper.records.threads.record import Thread
 from spacekeeper.services.runner.live_job import Watch
-from spacekeeper.services.runner.routines import Standing
+from spacekeeper.services.runner.routines import RoutineStatus
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.pages.routines.dialog import RoutineDialog
 from spacekeeper.ui.parts.record_detail import Detail
@@ -28,7 +28,7 @@ _PATIENCE = 60
 _CHECK_IN = "Built in. It reports what has changed in the record since the last check-in."
 
 
-class RoutinesPage(RecordsPage[Standing]):
+class RoutinesPage(RecordsPage[RoutineStatus]):
     title, icon = "Routines", "calendar-clock"
     watched = ("routines", "threads", "agents")
 
@@ -41,10 +41,10 @@ class RoutinesPage(RecordsPage[Standing]):
         session.running.changed.connect(self.invalidate)
         session.running.refused.connect(self._take_refusal)
 
-    def read(self, tab: int) -> Sequence[Standing]:
+    def read(self, tab: int) -> Sequence[RoutineStatus]:
         return self.session.space.routines.list()
 
-    def row(self, record: Standing) -> Row:
+    def row(self, record: RoutineStatus) -> Row:
         routine, last = record.routine, record.last_run
         icon = "circle-play" if self._is_running(record) else self.icon
         warn = "Its last run failed" if last and last.ending == "failed" else ""
@@ -57,7 +57,7 @@ class RoutinesPage(RecordsPage[Standing]):
             warn=record.obstacle.message if record.obstacle else warn,
         )
 
-    def detail(self, record: Standing) -> Detail:
+    def detail(self, record: RoutineStatus) -> Detail:
         routine, last, upcoming = record.routine, record.last_run, record.next_run
         ran = f"{wording.moment(last.time)}, {last.ending or 'done'}" if last else "Never"
         events = "Its runs are recorded as events" if routine.records_events else "No events"
@@ -80,7 +80,7 @@ class RoutinesPage(RecordsPage[Standing]):
     def additions(self) -> Sequence[Command]:
         return [Command("New routine…", self._write, "Ctrl+N")]
 
-    def deeds(self) -> Sequence[Deed[Standing]]:
+    def deeds(self) -> Sequence[Deed[RoutineStatus]]:
         routines = self.session.space.routines
         return [
             Deed("Trust it…", self._ask_to_trust, "T", _is_untrusted),
@@ -97,7 +97,7 @@ class RoutinesPage(RecordsPage[Standing]):
         self._clock.stop()
 
     def start_due(self) -> None:
-        def start(due: list[Standing]) -> None:
+        def start(due: list[RoutineStatus]) -> None:
             for standing in due:
                 self._run(standing, only_if_due=True)
 
@@ -107,13 +107,13 @@ class RoutinesPage(RecordsPage[Standing]):
     def _give_up(self, error: SpaceError) -> None:
         self.notice.show_message(f"No routine can start. {error.message}", "error")
 
-    def _doing(self, work: Callable[[str], Outcome]) -> Callable[[Standing], object]:
+    def _doing(self, work: Callable[[str], Outcome]) -> Callable[[RoutineStatus], object]:
         return lambda standing: self.session.change(partial(work, standing.routine.name))
 
-    def _is_running(self, standing: Standing) -> bool:
+    def _is_running(self, standing: RoutineStatus) -> bool:
         return bool(standing.thread and self.session.running.is_busy(standing.thread.id))
 
-    def _run(self, standing: Standing, only_if_due: bool = False) -> None:
+    def _run(self, standing: RoutineStatus, only_if_due: bool = False) -> None:
         space, name, running = self.session.space, standing.routine.name, self.session.running
 
         def run(watch: Watch) -> object:
@@ -139,7 +139,7 @@ class RoutinesPage(RecordsPage[Standing]):
 
         self.session.tasks.run("read", self, self.session.space.profiles.list, ask)
 
-    def _ask_to_trust(self, standing: Standing) -> None:
+    def _ask_to_trust(self, standing: RoutineStatus) -> None:
         routine, session = standing.routine, self.session
         trust = partial(session.space.routines.trust, routine.name, seen=routine.fingerprint)
         said = f"{standing.in_words}, {routine.agent or 'its agent'} would be asked this:"
@@ -147,22 +147,22 @@ class RoutinesPage(RecordsPage[Standing]):
         prompt = PlainText("Prompt", routine.prompt)
         Dialog(self, f"Trust {routine.name}?", [said, prompt], [choice], width=560).open()
 
-    def _open_thread(self, standing: Standing) -> None:
+    def _open_thread(self, standing: RoutineStatus) -> None:
         if standing.thread:
             self.session.page_wanted.emit("Room", standing.thread.path)
 
 
-def _is_untrusted(standing: Standing) -> bool:
+def _is_untrusted(standing: RoutineStatus) -> bool:
     return bool(standing.obstacle and standing.obstacle.code == "untrusted_routine")
 
 
-def _can_pause(standing: Standing) -> bool:
+def _can_pause(standing: RoutineStatus) -> bool:
     return standing.routine.is_active and bool(standing.routine.schedule)
 
 
-def _is_paused(standing: Standing) -> bool:
+def _is_paused(standing: RoutineStatus) -> bool:
     return not standing.routine.is_active
 
 
-def _is_elsewhere(standing: Standing) -> bool:
+def _is_elsewhere(standing: RoutineStatus) -> bool:
     return not standing.is_ours and bool(standing.routine.path)

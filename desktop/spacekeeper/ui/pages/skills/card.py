@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtGui import QPainter, QPixmap, QPixmapCache
 
 from spacekeeper.base.text.lines import counted, one_line
-from spacekeeper.records.skills.past import Removed
+from spacekeeper.records.skills.past import RemovedSkill
 from spacekeeper.records.skills.shelf import Skill
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.ui.theme import color, current, paint_icon, px
@@ -36,7 +36,7 @@ class Mark(NamedTuple):
     leads_to: str = ""
 
 
-class Card(NamedTuple):
+class SkillCard(NamedTuple):
     name: str
     description: str
     marks: list[Mark]
@@ -45,8 +45,8 @@ class Card(NamedTuple):
     is_on: bool
 
     @classmethod
-    def of(cls, skill: Skill | Removed, me: Actor) -> "Card":
-        if isinstance(skill, Removed):
+    def of(cls, skill: Skill | RemovedSkill, me: Actor) -> "SkillCard":
+        if isinstance(skill, RemovedSkill):
             said = f"Removed by {wording.who(skill.actor, me)} {wording.ago(skill.time)}."
             return cls(skill.name, said, [], None, "", False)
         description = one_line(reveal(skill.description[:400])) or "It has no description."
@@ -85,7 +85,7 @@ def marks_of(skill: Skill) -> list[Mark]:
     return [mark for applies, mark in marks if applies]
 
 
-def part_at(card: Card, box: QRect, point: QPoint) -> str:
+def part_at(card: SkillCard, box: QRect, point: QPoint) -> str:
     """The answer is "menu", "switch", "restore", a tab's name, or "" for the card as a whole."""
     parts = [(place, mark.leads_to) for mark, place in _mark_places(card, box)]
     parts += [
@@ -95,7 +95,7 @@ def part_at(card: Card, box: QRect, point: QPoint) -> str:
     return next((name for place, name in parts if place.contains(point)), "")
 
 
-def card_picture(card: Card, size: QSize, hot: str | None, scale: float) -> QPixmap:
+def card_picture(card: SkillCard, size: QSize, hot: str | None, scale: float) -> QPixmap:
     """`hot` is the part under the mouse. Pictures are kept, so that scrolling only copies them."""
     key, picture = ascii((card, size.toTuple(), hot, scale, current().bg)), QPixmap()
     if not QPixmapCache.find(key, picture):
@@ -108,7 +108,7 @@ def card_picture(card: Card, size: QSize, hot: str | None, scale: float) -> QPix
     return picture
 
 
-def _paint(painter: QPainter, box: QRect, card: Card, hot: str | None) -> None:
+def _paint(painter: QPainter, box: QRect, card: SkillCard, hot: str | None) -> None:
     foot = QRect(box.left(), box.bottom() + 1 - px(_FOOT), box.width(), px(_FOOT))
     painter.setClipRect(foot)
     fill(painter, box, "raised", 10)
@@ -159,7 +159,7 @@ def _control(box: QRect) -> QRect:
     return QRect(box.left() + 8, box.bottom() + 1 - px(_FOOT), width, px(_FOOT))
 
 
-def _mark_places(card: Card, box: QRect) -> list[tuple[Mark, QRect]]:
+def _mark_places(card: SkillCard, box: QRect) -> list[tuple[Mark, QRect]]:
     """Where room is short, the later marks lose their words."""
     marks = list(card.marks)
     for position in reversed(range(len(marks))):

@@ -14,15 +14,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from spacekeeper.records.skills.past import Removed
+from spacekeeper.records.skills.past import RemovedSkill
 from spacekeeper.records.skills.shelf import Skill
 from spacekeeper.store.core.actors import Actor
-from spacekeeper.ui.pages.skills.card import HEIGHT, Card, card_picture, part_at
+from spacekeeper.ui.pages.skills.card import HEIGHT, SkillCard, card_picture, part_at
 from spacekeeper.ui.theme import has_keyboard_focus, px
 from spacekeeper.ui.widgets.paint import focus_ring
 from spacekeeper.ui.widgets.row_model import AnyIndex
 
-Item = Skill | Removed
+Item = Skill | RemovedSkill
 _GAP = 16
 _LEAST_WIDTH = 300
 _PICTURE_KILOBYTES = 64 * 1024  # Qt's own limit is less than a screenful on a dense display.
@@ -107,8 +107,8 @@ class CardGrid(QListView):
             self.setCurrentIndex(self._cards.index(position))
         return position is not None
 
-    def card(self, index: AnyIndex) -> Card:
-        return Card.of(self.items[index.row()], self._me)
+    def card(self, index: AnyIndex) -> SkillCard:
+        return SkillCard.of(self.items[index.row()], self._me)
 
     def box(self, index: AnyIndex) -> QRect:
         return self.visualRect(index).adjusted(0, 0, -_GAP, -_GAP)

@@ -25,7 +25,7 @@ _KINDS = (
 )
 
 
-class Finding(NamedTuple):
+class ReviewFinding(NamedTuple):
     row: Row
     kind: str
     note: Note | None = None
@@ -33,7 +33,7 @@ class Finding(NamedTuple):
 
 class Findings(NamedTuple):
     state: str
-    items: list[Finding]
+    items: list[ReviewFinding]
     lookup: RowIndex
     absent: str
     changes: list[FileDiff]  # Since it was last reviewed.
@@ -47,7 +47,7 @@ def findings_of(skills: Skills, name: str) -> Findings | None:
     if since:
         title, group = "What changed", "Since the last review"
         row = Row(CHANGES, title, counted(len(since), "file"), "history", group=group)
-        items.append(Finding(row, CHANGES))
+        items.append(ReviewFinding(row, CHANGES))
     for kind, heading, icon, called in _KINDS:
         notes: tuple[Note, ...] = getattr(inspection, kind)
         absent += [called] if called and not notes else []
@@ -56,11 +56,11 @@ def findings_of(skills: Skills, name: str) -> Findings | None:
             if kind == "scripts" and note.line == 1:
                 title, place = reveal(note.file), title
             row = Row(f"{kind} {number}", title, place, icon, group=f"{heading} · {len(notes):,}")
-            items.append(Finding(row, kind, note))
+            items.append(ReviewFinding(row, kind, note))
     for file in skills.files(name):
         path, size = file.path, file_size(file.size)
         row = Row(f"file {path}", reveal(path), size, file_icon(path), group="All files")
-        items.append(Finding(row, "file", Note(path, 0, "")))
+        items.append(ReviewFinding(row, "file", Note(path, 0, "")))
     lookup = index_rows(items, lambda item: item.row)
     said = f"No {', no '.join(absent)}." if absent else ""
     return Findings(inspection.state, items, lookup, said, change_diffs(since) if since else [])

@@ -19,7 +19,7 @@ from spacekeeper.ui.widgets.navigation import PageHeader
 TABS = ("Files", "Preview", "History", "Review", "Proposals")
 
 
-class Heading(QWidget):
+class SkillHeading(QWidget):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__()
         self._session = session

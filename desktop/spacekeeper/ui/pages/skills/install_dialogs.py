@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from spacekeeper.base.text.lines import counted, one_line
 from spacekeeper.records.skills.installer import OnClash
-from spacekeeper.records.skills.survey import Found
+from spacekeeper.records.skills.survey import FoundSkill
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
@@ -23,7 +23,7 @@ from spacekeeper.ui.widgets.layout import row
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row, RowIndex
 
-Install = Callable[[Sequence[Found], OnClash], object]
+Install = Callable[[Sequence[FoundSkill], OnClash], object]
 _ANSWERS: tuple[tuple[OnClash, str], ...] = (
     ("skip", "Skip"),
     ("keep_both", "Keep both"),
@@ -68,13 +68,13 @@ def ask_for_source(
     field.setFocus()
 
 
-def ask_about_clash(parent: QWidget, found: Found, install: Install) -> Dialog:
+def ask_about_clash(parent: QWidget, found: FoundSkill, install: Install) -> Dialog:
     text = "Update merges this copy into it, and keeps your edits. Keep both gives it a new name."
     choices = [(words, partial(install, [found], answer)) for answer, words in _ANSWERS[1:]]
     return Dialog(parent, f"There is already a skill {found.name}", [text], choices, leave="Skip")
 
 
-def ask_which(parent: QWidget, found: Sequence[Found], install: Install) -> Dialog:
+def ask_which(parent: QWidget, found: Sequence[FoundSkill], install: Install) -> Dialog:
     ticks, every, none = _Ticks(found), Button("All", "quiet"), Button("None", "quiet")
     answer = ChoiceField(_ANSWERS)
     answer.setAccessibleName("Where the name is taken")
@@ -105,7 +105,7 @@ def ask_which(parent: QWidget, found: Sequence[Found], install: Install) -> Dial
 class _Ticks(RowList):
     ticks_changed = Signal()
 
-    def __init__(self, found: Sequence[Found]) -> None:
+    def __init__(self, found: Sequence[FoundSkill]) -> None:
         super().__init__("Skills found")
         self._found = found
         self.ticked = set(range(len(found)))

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills.installer import Installed, OnClash
-from spacekeeper.records.skills.survey import Found, Survey
+from spacekeeper.records.skills.survey import FoundSkill, Survey
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.pages.skills import install_dialogs
-from spacekeeper.ui.pages.skills.report import Report, summary
+from spacekeeper.ui.pages.skills.report import InstallReport, summary
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
@@ -36,7 +36,11 @@ class Installer(QWidget):
         self._cancelled = threading.Event()
         self._offered: Survey | None = None  # While a dialog asks about it.
         self._progress = (0, 0, "")
-        self.report, self._doing, self._bar = Report(), ElidedLabel("", "strong"), QProgressBar()
+        self.report, self._doing, self._bar = (
+            InstallReport(),
+            ElidedLabel("", "strong"),
+            QProgressBar(),
+        )
         self._bar.setFixedWidth(px(220))
         self._bar.setAccessibleName("Progress")
         self._cancel = Button("Cancel")
@@ -133,7 +137,7 @@ class Installer(QWidget):
         self.report.show_install(Installed(refused=survey.refused))
         self._next()
 
-    def _install(self, survey: Survey, chosen: Sequence[Found], on_clash: OnClash) -> None:
+    def _install(self, survey: Survey, chosen: Sequence[FoundSkill], on_clash: OnClash) -> None:
         skills, progress, cancel = (
             self._session.space.skills,
             self._note_progress,

@@ -15,9 +15,9 @@ from spacekeeper.ui.editing.history.view import HistoryView
 from spacekeeper.ui.pages.skills.actions import Actions
 from spacekeeper.ui.pages.skills.files_tab import FilesTab
 from spacekeeper.ui.pages.skills.folder import SkillFolder
-from spacekeeper.ui.pages.skills.heading import TABS, Heading
+from spacekeeper.ui.pages.skills.heading import TABS, SkillHeading
 from spacekeeper.ui.pages.skills.past import past_of
-from spacekeeper.ui.pages.skills.preview import Preview, is_markdown
+from spacekeeper.ui.pages.skills.preview import SkillPreview, is_markdown
 from spacekeeper.ui.pages.skills.review_tab import ReviewTab
 from spacekeeper.ui.parts.review.queue import Queue
 from spacekeeper.ui.session.page import View, touches
@@ -28,7 +28,7 @@ from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.notices import Banner, inset
 
-Tab = FilesTab | Preview | HistoryView | ReviewTab | Queue
+Tab = FilesTab | SkillPreview | HistoryView | ReviewTab | Queue
 _NO_PROPOSALS = ("inbox", "No proposals", "Changes that agents propose for this skill wait here.")
 
 
@@ -41,7 +41,7 @@ class OpenedSkill(View):
         self.skill: Skill | None = None
         self._folder = SkillFolder(session.space.skills, name)
         self._reads = session.latest(self)
-        self.heading, self._stack = Heading(session, name), QStackedWidget()
+        self.heading, self._stack = SkillHeading(session, name), QStackedWidget()
         self.files = Lazy(partial(FilesTab, session, self._folder), self._stack)
         self.preview = Lazy(self._make_preview, self._stack)
         self.history = Lazy(self._make_history, self._stack)
@@ -146,7 +146,7 @@ class OpenedSkill(View):
         self._stack.setCurrentWidget(tab := self._tabs[self.heading.tabs.current()]())
         if isinstance(tab, ReviewTab) and self.skill:
             tab.show_skill(self.skill)
-        elif isinstance(tab, Preview):
+        elif isinstance(tab, SkillPreview):
             editor = self.files.built.open.current if self.files.built else None
             tab.show_file(editor.path if editor and is_markdown(editor.path) else SKILL_FILE)
 
@@ -165,8 +165,8 @@ class OpenedSkill(View):
         own = self.skill.proposals if self.skill else ()
         return [proposal for proposal in self.session.status.proposals if proposal.id in own]
 
-    def _make_preview(self) -> Preview:
-        preview = Preview(self.session, self._folder, self._typed)
+    def _make_preview(self) -> SkillPreview:
+        preview = SkillPreview(self.session, self._folder, self._typed)
         preview.file_wanted.connect(self._show_file)
         return preview
 

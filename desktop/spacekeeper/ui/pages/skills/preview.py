@@ -26,7 +26,7 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith((".md", ".markdown"))
 
 
-class Preview(View):
+class SkillPreview(View):
     file_wanted = Signal(str)
 
     def __init__(

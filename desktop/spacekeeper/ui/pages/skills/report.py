@@ -16,7 +16,7 @@ _MOST_LINES = 3
 _LONGEST_LINE = 300
 
 
-class Report(Banner):
+class InstallReport(Banner):
     review_wanted = Signal(str)
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ from spacekeeper.services.sync.remote import Choices
 from spacekeeper.services.sync.state import OUR_SECRET
 from spacekeeper.services.sync.sync import Synced, SyncStatus
 from spacekeeper.store.core.change import Problem
-from spacekeeper.ui.pages.sync.progress import Working
+from spacekeeper.ui.pages.sync.progress import ProgressRow
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
@@ -30,7 +30,7 @@ from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.plain_text import PlainText
 
 if TYPE_CHECKING:
-    from spacekeeper.services.sync.preview import Preview
+    from spacekeeper.services.sync.preview import SyncPreview
     from spacekeeper.services.sync.purge import Traces
 
 Result = TypeVar("Result")
@@ -52,7 +52,7 @@ class SyncPage(Page):
         self._header, self._scroller = PageHeader(self.title), ScrollColumn(spacing=20)
         self._sync = Button("Sync now", "primary", icon=self.icon)
         self._header.add_action(self._sync)
-        self.result, self.working = Banner(dismissible=True), Working()
+        self.result, self.working = Banner(dismissible=True), ProgressRow()
         self._accept = self.result.add_action("Accept the rewrite")
         self.address = line_field("Address", "git@host:team/space.git", width=280)
         self._save, self.transcripts = Button("Save"), Switch()
@@ -97,10 +97,10 @@ class SyncPage(Page):
         """The first time, it shows what will go and asks."""
         sync = self.session.space.sync
 
-        def work(progress: Progress) -> "Synced | Preview":
+        def work(progress: Progress) -> "Synced | SyncPreview":
             return sync.run(progress, choices) if sync.status().is_agreed else sync.preview()
 
-        def show(result: "Synced | Preview") -> None:
+        def show(result: "Synced | SyncPreview") -> None:
             if isinstance(result, Synced):
                 self._tell(result)
             else:
@@ -178,7 +178,7 @@ class SyncPage(Page):
             self._fail,
         )
 
-    def _ask_to_send(self, preview: "Preview", choices: Choices | None) -> None:
+    def _ask_to_send(self, preview: "SyncPreview", choices: Choices | None) -> None:
         sync = self.session.space.sync
         send = partial(self._run, lambda progress: sync.run(progress, choices), self._tell)
         parts: list[QWidget | str] = [

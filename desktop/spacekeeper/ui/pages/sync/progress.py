@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.services.sync.progress import Progress, Step
+from spacekeeper.services.sync.progress import Progress, ProgressStep
 from spacekeeper.ui.session.tasks import Tasks
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.labels import ElidedLabel
@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 _SECONDS_BETWEEN_STEPS = 0.05
 
 
-class Working(QWidget):
+class ProgressRow(QWidget):
     """Hidden while nothing runs."""
 
     _stepped = Signal(object)
@@ -39,7 +39,7 @@ class Working(QWidget):
     def begin(self) -> Progress:
         self.is_busy = True
         self._cancelled.clear()
-        self._show_step(Step("Starting"))
+        self._show_step(ProgressStep("Starting"))
         self.show()
         return Progress(self._report, self._cancelled.is_set)
 
@@ -71,12 +71,12 @@ class Working(QWidget):
     def cancel(self) -> None:
         self._cancelled.set()
 
-    def _report(self, step: Step) -> None:
+    def _report(self, step: ProgressStep) -> None:
         if (now := time.monotonic()) > self._last_step + _SECONDS_BETWEEN_STEPS:
             self._last_step = now
             self._stepped.emit(step)
 
-    def _show_step(self, step: Step) -> None:
+    def _show_step(self, step: ProgressStep) -> None:
         self._doing.setText(f"{step.doing}…")
         self.bar.setRange(0, step.total)
         self.bar.setValue(step.done)

@@ -8,7 +8,7 @@ from spacekeeper.base.text.diff import Hunk
 from spacekeeper.space import Space
 from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.core.rules import skill_of
-from spacekeeper.store.review.choices import Choice, Review, text_or_none
+from spacekeeper.store.review.choices import Choice, ChoiceList, text_or_none
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.parts.review.own_text import Editable
 from spacekeeper.ui.widgets.diff_view import FileDiff
@@ -23,7 +23,7 @@ _ALL_OR_NOTHING = ("skill.rename", "skill.remove")
 @dataclass(frozen=True)
 class SkillEffect:
     proposal: Proposal
-    review: Review
+    review: ChoiceList
     name: str
     is_reviewed: bool
     diffs: list[FileDiff]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar
 
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.services.learning.reviews import Record
+from spacekeeper.services.learning.reviews import ReviewTally
 from spacekeeper.ui.parts.settings.model_form import ModelForm
 from spacekeeper.ui.session.child_command import ChildCommand
 from spacekeeper.ui.session.session import Session
@@ -80,7 +80,7 @@ class ModelSection(SettingsSection):
         self._show_state()
         self._reads.run(self._session.space.model.records, self._show_records)
 
-    def _show_records(self, records: list[Record]) -> None:
+    def _show_records(self, records: list[ReviewTally]) -> None:
         me = self._session.space.actor
         lines = (
             f"{wording.sentence_case(wording.who(author, me))}: {yes:,} of {yes + no:,} applied"

@@ -7,7 +7,7 @@ from PySide6.QtGui import QTextCursor, QTextFormat
 from PySide6.QtWidgets import QStackedWidget, QTextEdit, QWidget
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.context.recall.citations import Citation, Cited
+from spacekeeper.context.recall.citations import Citation, CitedText
 from spacekeeper.space import Space
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import color
@@ -24,7 +24,7 @@ class FileReader(QWidget):
         super().__init__()
         self._session, self._reads = session, session.latest(self)
         self._citation, self._time = Citation("", ""), ""
-        self._cited: Cited | None = None
+        self._cited: CitedText | None = None
         self.banner, self.text = Banner(), TextEditor("Cited text")
         self.text.set_read_only(True)
         self._today = self.banner.add_action("Open today’s file")
@@ -47,7 +47,7 @@ class FileReader(QWidget):
         read = partial(_read, self._session.space, self._citation, self._time)
         self._reads.run(read, self._show, self._show_error)
 
-    def _show(self, cited: Cited) -> None:
+    def _show(self, cited: CitedText) -> None:
         old, self._cited = self._cited, cited
         self._today.setVisible(bool(self._time and cited.today))
         self.banner.show_message(*self._caption(cited))
@@ -58,7 +58,7 @@ class FileReader(QWidget):
             self._views.setCurrentWidget(self.text)
             self.text.set_text(cited.text, self._citation.path)
 
-    def _caption(self, cited: Cited) -> tuple[str, BannerKind]:
+    def _caption(self, cited: CitedText) -> tuple[str, BannerKind]:
         _, _, first, last = self._citation
         lines = f"Lines {first}–{last}, as" if last > first else f"Line {first}, as"
         if not self._time:
@@ -103,7 +103,7 @@ class FileReader(QWidget):
             self.today_wanted.emit(citation._replace(path=cited.today))
 
 
-def _read(space: Space, citation: Citation, time: str) -> Cited:
+def _read(space: Space, citation: Citation, time: str) -> CitedText:
     if time or citation.root:
         return space.citations.read(citation, time)
-    return Cited(space.documents.read(citation.path).text, "", citation.path, has_changed=False)
+    return CitedText(space.documents.read(citation.path).text, "", citation.path, has_changed=False)

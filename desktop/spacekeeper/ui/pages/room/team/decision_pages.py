@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spacekeeper.records.team import decision_log
 from spacekeeper.records.team.decision_log import Decision
-from spacekeeper.records.team.pending import Item
+from spacekeeper.records.team.pending import PendingItem
 from spacekeeper.ui.editing.form_dialog import ask_for_text
 from spacekeeper.ui.parts.record_detail import Detail
 from spacekeeper.ui.parts.records import Deed, Emptiness, RecordsPage
@@ -16,27 +16,27 @@ from spacekeeper.ui.widgets.rows import Row
 _ICONS = {"promotion": "brain", "revert": "circle-slash", "correction": "undo-2"}
 
 
-class Logged(NamedTuple):
+class LoggedDecision(NamedTuple):
     decision: Decision
     is_taken_back: bool
 
 
-class DecisionLogPage(RecordsPage[Logged]):
+class DecisionLogPage(RecordsPage[LoggedDecision]):
     title, icon = "Decisions", "list-checks"
     watched = (decision_log.PATH,)
 
-    def read(self, tab: int) -> Sequence[Logged]:
+    def read(self, tab: int) -> Sequence[LoggedDecision]:
         decisions = self.session.space.decisions
         taken_back = decisions.taken_back()
-        return [Logged(item, item.id in taken_back) for item in reversed(decisions.list())]
+        return [LoggedDecision(item, item.id in taken_back) for item in reversed(decisions.list())]
 
-    def row(self, record: Logged) -> Row:
+    def row(self, record: LoggedDecision) -> Row:
         item = record.decision
         said = f"Decided by {self._who(item.actor)}" if item.actor else ""
         icon, warn = _ICONS.get(item.kind, "check"), "Taken back" * record.is_taken_back
         return Row(str(item.line), item.text, said, icon, wording.seconds(item.time), warn=warn)
 
-    def detail(self, record: Logged) -> Detail:
+    def detail(self, record: LoggedDecision) -> Detail:
         item = record.decision
         facts = [
             ("Decided by", wording.sentence_case(self._who(item.actor))),
@@ -62,17 +62,17 @@ class DecisionLogPage(RecordsPage[Logged]):
         return wording.who(actor, self.session.space.actor)
 
 
-class PendingPage(RecordsPage[Item]):
+class PendingPage(RecordsPage[PendingItem]):
     title, icon = "Pending", "clock"
 
-    def read(self, tab: int) -> Sequence[Item]:
+    def read(self, tab: int) -> Sequence[PendingItem]:
         return self.session.space.pending.list()
 
-    def row(self, record: Item) -> Row:
+    def row(self, record: PendingItem) -> Row:
         time, warn = wording.seconds(record.time), "Waiting for over 48 hours" * record.is_overdue
         return Row(record.id, record.title, record.headline, self.icon, time, "Oldest first", warn)
 
-    def detail(self, record: Item) -> Detail:
+    def detail(self, record: PendingItem) -> Detail:
         facts = [
             ("From", wording.sentence_case(wording.who(record.actor, self.session.space.actor))),
             ("Since", wording.moment(record.time)),
@@ -84,7 +84,7 @@ class PendingPage(RecordsPage[Item]):
     def emptiness(self, tab: int) -> Emptiness:
         return Emptiness("Nothing waits", "Held actions, proposals and confirmations gather here.")
 
-    def deeds(self) -> Sequence[Deed[Item]]:
+    def deeds(self) -> Sequence[Deed[PendingItem]]:
         go = self.session.page_wanted.emit
         return [
             Deed("Decide in the Inbox", lambda item: go("Room", f"Inbox:{item.id}"), "O"),
@@ -92,5 +92,5 @@ class PendingPage(RecordsPage[Item]):
         ]
 
 
-def _has_thread(item: Item) -> bool:
+def _has_thread(item: PendingItem) -> bool:
     return bool(item.thread)

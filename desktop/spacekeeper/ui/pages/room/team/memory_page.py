@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from spacekeeper.records.team.smriti import PATH, Learning
+from spacekeeper.records.team.smriti import PATH, TeamLearning
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.editing.form_dialog import ask_for_text
 from spacekeeper.ui.parts.links import open_link
@@ -13,7 +13,7 @@ from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.rows import Row
 
-Item = Proposal | Learning
+Item = Proposal | TeamLearning
 
 
 class TeamMemoryPage(RecordsPage[Item]):
@@ -92,10 +92,10 @@ def _waits(item: Item) -> bool:
 
 
 def _stands(item: Item) -> bool:
-    return isinstance(item, Learning) and not item.is_reverted
+    return isinstance(item, TeamLearning) and not item.is_reverted
 
 
 def _source(item: Item) -> str:
-    if isinstance(item, Learning):
+    if isinstance(item, TeamLearning):
         return item.source
     return item.summary.source or item.summary.evidence.job
