@@ -2,13 +2,14 @@
 
 import os
 import subprocess
-from datetime import datetime
+from datetime import UTC, datetime
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.change import Change, Edit, content_hash
+from spacekeeper.store.core.commit_message import message_at
 from spacekeeper.store.core.history import History
 
 # A folder sorts as if its name ended in a slash, which lies between "." and "0".
@@ -33,7 +34,7 @@ def test_any_sequence_of_states_gives_gits_own_trees(tmp_path_factory, states):
         edits = [Edit(path, b"x", executable=bit) for path, bit in after.items()]
         edits += [Edit(path, None) for path in before if path not in after]
         change = Change(SUPERVISOR, "test", "Test", tuple(edits))
-        history.move_heads(history.prepare(change, datetime.now()))
+        history.move_heads(history.prepare(change, message_at(change, datetime.now(UTC))))
         git("read-tree", "--empty")
         blob = content_hash(b"x")
         rows = (f"{100755 if bit else 100644} {blob}\t{path}\n" for path, bit in after.items())

@@ -127,9 +127,21 @@ def test_moving_many_files_is_no_loss(space):
     assert_sound(space)
 
 
-@pytest.mark.parametrize("left", [None, "", "# Nothing yet\n"])
-@pytest.mark.parametrize("path", ["roster.md", "tasks.md"])
-def test_an_emptied_roster_or_board_stays_in_force(space, path, left):
+@pytest.mark.parametrize("left", ["", "# Nothing yet\n"])
+def test_an_emptied_roster_is_named_and_stays_in_force(space, left):
+    space.team.form()
+    before = (space.path / "roster.md").read_bytes()
+    write(space.path, {"roster.md": left})
+    (problem,) = space.health.check().problems
+    assert problem.path == "roster.md" and "lists nobody" in problem.message
+    assert space._store.read("roster.md") == before
+
+
+@pytest.mark.parametrize(
+    ("path", "left"),
+    [("roster.md", None), ("tasks.md", None), ("tasks.md", ""), ("tasks.md", "# Nothing yet\n")],
+)
+def test_a_deleted_roster_or_emptied_board_stays_in_force(space, path, left):
     space.team.form()
     for task in ("Paint the pier", "Oil the gate", "Count the boats"):
         space.board.add(task)
