@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import counted
 from spacekeeper.cli import runs, tasks
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, text_of, written
@@ -188,7 +189,7 @@ def patch_of(change: FileChange) -> str:
     import pygit2
 
     patch = pygit2.Patch.create_from(change.before, change.after, change.source, change.path)
-    return patch.data.decode(errors="replace")
+    return decode(patch.data)
 
 
 def _hunk_data(choice: Choice) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import counted
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, flag, text_of, written
 
@@ -44,7 +45,7 @@ def ledger(space: Space, arguments: Arguments) -> Answer:
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print the record: events, tasks, context and ledgers."""
     files, warnings = _files(space, arguments)
-    texts = {path: content.decode("utf-8-sig", "replace") for path, content in files.items()}
+    texts = {path: decode(content) for path, content in files.items()}
     shown = "\n\n".join(f"==> {path} <==\n{text.strip()}" for path, text in texts.items())
     return Answer(_data(files) | {"warnings": warnings}, shown or "The record is empty.", warnings)
 
@@ -117,7 +118,7 @@ def _data(files: Mapping[str, bytes]) -> dict[str, Any]:
         "context": [entry.facts() for entry in parse(CONTEXT, files.get(PATHS[CONTEXT]))],
         "tasks": [task.facts() for task in tasks_in(files.get("tasks.md", b""), ())],
         "ledgers": [
-            {"path": path, "text": content.decode("utf-8-sig", "replace")}
+            {"path": path, "text": decode(content)}
             for path, content in files.items()
             if path.startswith(f"{LEDGERS}/")
         ],

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, text_of, written
 from spacekeeper.cli.inbox import patch_of
 
@@ -57,7 +58,7 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a skill: its state, its files and its SKILL.md."""
     skill, files = space.skills.get(arguments.name), space.skills.files(arguments.name)
-    text = space.skills.read(arguments.name).data.decode(errors="replace")
+    text = decode(space.skills.read(arguments.name).data)
     data = _data(skill) | {"files": [file._asdict() for file in files], "text": text}
     listed = ", ".join(file.path for file in files)
     problems = tuple(f"Line {p.line}: {p.message} {p.fix}" for p in skill.problems)

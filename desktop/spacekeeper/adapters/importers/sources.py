@@ -10,6 +10,7 @@ from spacekeeper.adapters.importers.items import Contents
 from spacekeeper.adapters.importers.json_files import read_json
 from spacekeeper.adapters.importers.markdown_files import INSTRUCTION_FILES, LISTS, read_markdown
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 
 MOST_BYTES = 50_000_000
 MOST_FILES = 50_000
@@ -36,7 +37,7 @@ def shown(path: Path) -> str:
     """As people know it, and the same on a teammate's machine."""
     home = Path.home()
     name = f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else str(path)
-    return os.fsencode(name).decode(errors="replace")
+    return decode(os.fsencode(name))
 
 
 def read_source(path: Path) -> list[SourceFile]:

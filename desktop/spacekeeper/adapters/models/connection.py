@@ -15,6 +15,7 @@ from spacekeeper.adapters.models.failures import NO_CREDIT_WORDS, REFUSAL_WORDS,
 from spacekeeper.adapters.models.http_client import client_for
 from spacekeeper.adapters.models.keys import key_variable
 from spacekeeper.adapters.models.replies import not_the_api
+from spacekeeper.base.text.codec import well_formed
 
 CONNECT_SECONDS = 15
 DETAIL_LENGTH = 300
@@ -115,7 +116,7 @@ class ModelConnection:
     def _shown(self, text: str) -> str:
         if self._key:
             text = text.replace(self._key, "[key]")
-        return " ".join(text.split())[:DETAIL_LENGTH].encode(errors="replace").decode().rstrip(".")
+        return well_formed(" ".join(text.split())[:DETAIL_LENGTH]).rstrip(".")
 
 
 _BAD_KEY = re.compile(r"api[ _]key[ _](not valid|invalid|expired)|(incorrect|valid) api key", re.I)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from spacekeeper.adapters.models.base import ModelError
 from spacekeeper.adapters.models.downloads import HubFile
+from spacekeeper.base.text.codec import well_formed
 
 if TYPE_CHECKING:
     import numpy as np
@@ -60,7 +61,7 @@ class Embedder:
         import numpy as np
 
         tokenizer, session = self._loaded = self._loaded or _load(*self._files)
-        readable = text[:_MOST_CHARACTERS].encode(errors="replace").decode()
+        readable = well_formed(text[:_MOST_CHARACTERS])
         ids = np.array([tokenizer.encode(readable, padding=None).ids], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
         inputs = {i.name: known.get(i.name, np.zeros_like(ids)) for i in session.get_inputs()}

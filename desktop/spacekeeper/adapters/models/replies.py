@@ -6,6 +6,7 @@ from typing import Any
 
 from spacekeeper.adapters.models.base import ModelError, Reply
 from spacekeeper.adapters.models.failures import refusal
+from spacekeeper.base.text.codec import encode
 
 BYTES_PER_TOKEN = 4
 
@@ -73,7 +74,7 @@ def _reported(body: Mapping[str, Any], *names: str) -> int:
 
 
 def _estimate(text: str) -> int:
-    return len(text.encode(errors="replace")) // BYTES_PER_TOKEN + 1
+    return len(encode(text)) // BYTES_PER_TOKEN + 1
 
 
 def _whole(text: str, tokens: int, is_cut_off: bool) -> Reply:

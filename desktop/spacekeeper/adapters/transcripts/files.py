@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 
 _LONGEST_LINE = 1_000_000
 _BUFFER = 128 * 1024
@@ -31,7 +32,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 def beginning(path: Path, size: int = 16_384) -> str:
     with opened(path) as file:
-        return file.read(size).decode("utf-8-sig", errors="replace")
+        return decode(file.read(size))
 
 
 def text_lines(path: Path, start: int = 0) -> Iterator[tuple[int, str]]:
@@ -40,7 +41,7 @@ def text_lines(path: Path, start: int = 0) -> Iterator[tuple[int, str]]:
         file.seek(start)
         while line := file.readline(_LONGEST_LINE):
             # These files quote whatever a command printed, so a stray byte is no error.
-            yield start, line.decode(errors="replace").removeprefix("\ufeff").rstrip("\r\n")
+            yield start, decode(line).rstrip("\r\n")
             start += len(line)
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import NO_CONSOLE
+from spacekeeper.base.text.codec import decode, decode_exactly
 from spacekeeper.base.text.lines import shorten
 
 PROTOCOLS = ("https", "http", "ssh", "git", "file")
@@ -70,10 +71,10 @@ def run_git(folder: str | Path, watch: Watch, *words: str) -> str:
                 _kill(process)
                 raise
         if process.returncode:
-            lines = errors.read_bytes().decode(errors="replace").splitlines()
+            lines = decode(errors.read_bytes()).splitlines()
             said = " ".join(line for line in lines if not _PROGRESS_LINE.fullmatch(line))
             raise SpaceError("git", f"git says: {shorten(without_credentials(said), 400)}")
-    return output.decode(errors="surrogateescape")
+    return decode_exactly(output)
 
 
 def _wait(process: "subprocess.Popen[bytes]", errors: Path, watch: Watch) -> bytes:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from spacekeeper.base.text.codec import well_formed
 from spacekeeper.base.text.lines import split_lines
 
 _OPENING = re.compile(r"\ufeff?\s*(?:(?P<title>\#[ \t][^\n]*\n)\s*)?---[ \t]*\r?\n")
@@ -59,7 +60,7 @@ class KeyLines:
         if raw.startswith('"'):
             # What we write is JSON too, and reading it so spares loading YAML.
             with suppress(ValueError):
-                return str(json.loads(raw)).encode(errors="replace").decode()
+                return well_formed(str(json.loads(raw)))
         parsed = self.parse()
         return " ".join(raw.split()) if parsed is None else parsed
 

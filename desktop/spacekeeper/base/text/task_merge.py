@@ -3,6 +3,7 @@
 import zlib
 
 from spacekeeper.base.text import task_line
+from spacekeeper.base.text.codec import encode
 from spacekeeper.base.text.line_merge import Kind, entries_of, merge_entries
 from spacekeeper.base.text.merge import Merged
 from spacekeeper.base.text.task_line import TaskLine
@@ -51,7 +52,7 @@ def _with_own_ids(base: str, current: str, wanted: str) -> str:
         ours, theirs = _parts(now[key].text), _parts(new[key].text)
         if ours and theirs and ours["<text>"] != theirs["<text>"]:
             task_id, line = theirs["<id>"], new[key].text.partition("\n")[0]
-            number = zlib.crc32(theirs["<text>"].encode(errors="replace")) % 100_000
+            number = zlib.crc32(encode(theirs["<text>"])) % 100_000
             wanted = wanted.replace(line, line.replace(task_id, f"{task_id}{number:05}", 1))
     return wanted
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from spacekeeper.base.assets import RESOURCES
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import tidy
 from spacekeeper.records.memory import table
 from spacekeeper.records.roster import roster
@@ -29,7 +30,7 @@ def piece(path: str, text: str, title: str = "") -> Piece:
 
 def files(store: Store, *paths: str, prefix: str = "") -> Iterator[Piece]:
     for path in paths:
-        if text := tidy((store.read(path) or b"").decode("utf-8-sig", errors="replace")):
+        if text := tidy(decode(store.read(path))):
             yield piece(prefix + path, text)
 
 
@@ -46,7 +47,7 @@ def _root_files(store: Store, name: str) -> Iterator[Piece]:
 def _charter(store: Store) -> Iterator[Piece]:
     for whole in files(store, charter.PATH):
         if roster.has_team(store):
-            text = (store.read(charter.PATH) or b"").decode("utf-8-sig", errors="replace")
+            text = decode(store.read(charter.PATH))
             whole = whole._replace(text=f"{whole.text}\n{charter.line_guide(text)}\n")
         yield whole
 

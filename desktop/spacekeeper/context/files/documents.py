@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import read_if_there
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.context.brief.brief import pin_warnings
 from spacekeeper.context.files.conflict_copies import merge_copy
 from spacekeeper.context.files.past import hash_at
@@ -89,7 +90,7 @@ class Documents:
             if not old:
                 self._require_free([path])
             if rule_for(path).is_memory:
-                checked(self._store, data.decode(errors="surrogateescape"), "")
+                checked(self._store, decode_exactly(data), "")
             draft = Draft(self._store)
             draft.write(path, data)
             action, verb = ("edit", "Edited") if old else ("add", "Added")

@@ -10,6 +10,7 @@ from datetime import date
 from pathlib import PurePosixPath
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted
 from spacekeeper.context.brief.brief import pin_warnings
@@ -62,7 +63,7 @@ def move_proposal(source: Store, target: Store, proposal: Proposal) -> Outcome:
             raise SpaceError("not_found", f"No proposal {proposal.id!r} is waiting.")
         arriving, leaving = Draft(target), Draft(source)
         for planned in proposal.planned:
-            text = (source.read(proposal.file_for(planned)) or b"").decode(errors="replace")
+            text = decode_exactly(source.read(proposal.file_for(planned)))
             arriving.write(*_arrival(target, arriving, planned.path, Document.parse(text)))
         summary = replace(proposal.summary, evidence=replace(proposal.summary.evidence, job=""))
         change = Change(target.actor, proposal.action, proposal.reason, arriving.edits)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from spacekeeper.base.assets import RESOURCES
+from spacekeeper.base.text.codec import encode
 from spacekeeper.base.text.lines import one_line, shorten
 from spacekeeper.context.rendering.view import Audience
 from spacekeeper.records.roster.profile import all_profiles
@@ -39,7 +40,7 @@ def routing(store: Store, view: Audience) -> str:
 
 def with_routing(own: bytes, routing: str) -> bytes:
     own = without_routing(own)[0].rstrip(b"\n")
-    return (own + b"\n\n" if own else b"") + routing.encode(errors="replace")
+    return (own + b"\n\n" if own else b"") + encode(routing)
 
 
 def without_routing(content: bytes) -> tuple[bytes, bytes]:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import encode
 from spacekeeper.context.recall.readable import may_read
 from spacekeeper.context.rendering import generated
 from spacekeeper.context.rendering.view import Audience
@@ -158,4 +159,4 @@ def _copy(path: str, owner: str, file: Tracked) -> LayoutFile:
 
 
 def _generated(path: str, text: str) -> LayoutFile:
-    return LayoutFile(path, SYSTEM, read_only=True, given=text.encode(errors="replace"))
+    return LayoutFile(path, SYSTEM, read_only=True, given=encode(text))

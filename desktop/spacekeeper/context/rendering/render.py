@@ -9,6 +9,7 @@ from pathlib import Path
 
 from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.system.disk import signature
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.context.rendering.layout import (
     ROOT_OF,
     SPACE,
@@ -22,7 +23,6 @@ from spacekeeper.context.rendering.view import Audience
 from spacekeeper.store.core.change import content_hash
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.detection import find_own_secrets, mask
-from spacekeeper.store.secrets.gate import as_text
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
@@ -118,8 +118,9 @@ class _Writer:
 
     def write(self, item: LayoutFile) -> tuple[LayoutFile, str, str] | None:
         content = self._source(item) if item.given is None else item.given
-        if self._secrets and (found := find_own_secrets(text := as_text(content), self._secrets)):
-            content = mask(text, found).encode(errors="surrogateescape")
+        text = decode_exactly(content) if self._secrets else ""
+        if text and (found := find_own_secrets(text, self._secrets)):
+            content = encode_exactly(mask(text, found))
             item = item._replace(given=content)
         try:
             signed = self.create(item, content)

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing, suppress
 
 from spacekeeper.base.system.disk import replace, signature
+from spacekeeper.base.text.codec import encode
 from spacekeeper.context.rendering import generated
 from spacekeeper.context.rendering.manifest import Manifest, file_beside
 from spacekeeper.context.rendering.thread_folder import ThreadFolder
@@ -20,7 +21,7 @@ def refresh_thread_files(store: Store, thread: Thread) -> None:
         return
     with store.writing(), suppress(OSError, sqlite3.Error), closing(Manifest(rendered)) as manifest:
         for name, text in generated.thread_files(store, thread).items():
-            content = store.own_secrets.mask(text).encode(errors="replace")
+            content = encode(store.own_secrets.mask(text))
             _replace(manifest, f"Thread/{name}", content)
 
 

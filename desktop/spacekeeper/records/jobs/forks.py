@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.system.disk import read_if_there
+from spacekeeper.base.text.codec import encode
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.jobs.places import overlap
 
@@ -22,7 +23,7 @@ class MarkedTurn(NamedTuple):
 
 
 def marked(turn: Turn) -> MarkedTurn:
-    said = f"{turn.record}\n{turn.command}\n{turn.text}".encode(errors="replace")
+    said = encode(f"{turn.record}\n{turn.command}\n{turn.text}")
     mark = hashlib.sha256(said).hexdigest()[:16].encode() if turn.record else b""
     return MarkedTurn(mark, turn.size, turn.speaker == "injected")
 

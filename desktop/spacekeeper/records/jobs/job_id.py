@@ -2,6 +2,8 @@
 
 import hashlib
 
+from spacekeeper.base.text.codec import encode
+
 
 def id_of(agent: str, session: str) -> str:
-    return hashlib.sha256(f"{agent} {session}".encode(errors="replace")).hexdigest()[:12]
+    return hashlib.sha256(encode(f"{agent} {session}")).hexdigest()[:12]

@@ -19,6 +19,7 @@ from spacekeeper.base.system.disk import (
     write_atomically,
 )
 from spacekeeper.base.system.state_files import UNREADABLE, read_state
+from spacekeeper.base.text.codec import encode
 from spacekeeper.records.jobs.places import numbered
 from spacekeeper.services.learning.reader import Dropped
 from spacekeeper.services.learning.traps import Trap
@@ -238,7 +239,7 @@ def job_in(folder: Path, job_id: str) -> Job | None:
 
 def line_of(turn: Turn) -> bytes:
     stored = {key: value for key, value in stored_fields(turn).items() if value or key == "text"}
-    return json.dumps(stored, ensure_ascii=False).encode(errors="replace")
+    return encode(json.dumps(stored, ensure_ascii=False))
 
 
 def turn_from(line: bytes) -> Turn:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.base.text.names import slug
@@ -57,7 +58,7 @@ def facts(store: Store, content_hash: str) -> Facts:
         return found
     if len(_facts) > _MOST_REMEMBERED:
         _facts.clear()
-    get = Document.parse(store.history.content(content_hash).decode(errors="replace")).get
+    get = Document.parse(decode(store.history.content(content_hash))).get
     found = Facts(get("job"), get("name"), bool(get("thread")) or get("shared") == "true")
     return _facts.setdefault(content_hash, found)
 

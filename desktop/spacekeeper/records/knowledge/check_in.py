@@ -2,6 +2,7 @@
 
 from spacekeeper.base.system import clock
 from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.knowledge import news
 from spacekeeper.records.knowledge.record import ledger_of
@@ -36,6 +37,6 @@ def _reported_up_to(store: Store) -> int:
     """In a ledger that something else wrote, its own last change stands for its place."""
     if (content := store.read(LEDGER)) is None:
         return 0
-    through = Document.parse(content.decode(errors="replace")).get("through")
+    through = Document.parse(decode(content)).get("through")
     written = next(store.timeline.versions(LEDGER)).revision.change
     return store.timeline.number_of(through) or store.timeline.number_of(written)

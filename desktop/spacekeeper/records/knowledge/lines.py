@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import decode, decode_exactly, encode_exactly
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.base.text.lists import Outline, as_typed, hiding_nothing
-from spacekeeper.records.roster.list_lines import addition, bytes_of, text_of
+from spacekeeper.records.roster.list_lines import addition
 from spacekeeper.records.tasks.task import day_in
 
 EVENT, CONTEXT = "event", "context"
@@ -75,7 +76,7 @@ def parse(kind: str, content: bytes | None) -> tuple[KnowledgeLine, ...]:
 
 def items(content: bytes | None) -> Iterator[tuple[int, int, str]]:
     """Each list item outside samples and comments: its first and last line, and its words."""
-    outline = Outline((content or b"").decode(errors="replace"))
+    outline = Outline(decode(content))
     for block, item in outline.items():
         if words := one_line(" ".join([item.text, *outline.notes(block)])):
             yield block.start + 1, block.stop, words
@@ -92,11 +93,11 @@ def with_line(kind: str, content: bytes | None, line: str) -> bytes:
 
 def rewritten(content: bytes, lines: Mapping[KnowledgeLine, str | None]) -> bytes:
     """Each entry gives way to its new line, or to none. Every other byte stays."""
-    outline, edits = Outline(text_of(content)), []
+    outline, edits = Outline(decode_exactly(content)), []
     by_line = {entry.line: line for entry, line in lines.items()}
     for block, item in outline.items():
         if block.start + 1 in by_line:
             line = by_line[block.start + 1]
             new = [] if line is None else [item.indent + line + item.remark]
             edits.append((block.start, block.stop, new + outline.comments(block)))
-    return bytes_of(outline.edited(*edits))
+    return encode_exactly(outline.edited(*edits))

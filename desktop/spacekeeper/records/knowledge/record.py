@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
+from spacekeeper.base.text.codec import decode, decode_exactly, encode_exactly
 from spacekeeper.base.text.front_matter import tidy
 from spacekeeper.base.text.lines import counted, is_utf8, shorten
 from spacekeeper.records.knowledge import lines, news, retention
@@ -159,10 +160,10 @@ def add(store: Store, by: Actor, kind: str, text: str, *, found_nothing: bool = 
 
 
 def _text_of(store: Store, path: str) -> str:
-    return (_masked(store, path) or b"").decode("utf-8-sig", "replace")
+    return decode(_masked(store, path))
 
 
 def _masked(store: Store, path: str) -> bytes | None:
     """A secret may have been named since the line was written."""
     content = store.read(path)
-    return content and store.own_secrets.mask(content.decode(errors="replace")).encode()
+    return content and encode_exactly(store.own_secrets.mask(decode_exactly(content)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.durations import duration
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.store.core.change import Change
@@ -62,7 +63,7 @@ def find_routine(store: Store, name: str) -> Routine | None:
 
 
 def parse(name: str, path: str, content: bytes) -> Routine:
-    document = Document.parse(content.decode(errors="replace"))
+    document = Document.parse(decode(content))
     get, prompt = document.get, document.text
     reports = get("reports").lower() not in ("", *_NO) or name == CHECK_IN
     teamwork = get("teamwork").lower() or ("off" if reports else "full")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from spacekeeper.adapters.importers.items import ImportItem, fingerprint
 from spacekeeper.adapters.importers.sources import SourceFile, shown
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document, tidy
 from spacekeeper.base.text.lines import is_utf8, one_line, shorten
 from spacekeeper.records.memory import record, table
@@ -82,7 +83,7 @@ class Holdings:
 
 
 def _imported(content: bytes | None) -> str:
-    return Document.parse((content or b"").decode(errors="replace")).get(IMPORTED)
+    return Document.parse(decode(content)).get(IMPORTED)
 
 
 def _is_touched(memory: Memory, as_imported: str) -> bool:

@@ -4,6 +4,7 @@ import re
 import uuid
 from dataclasses import dataclass
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line, shorten
 
@@ -39,7 +40,7 @@ class Memory:
 
 
 def parse(path: str, content: bytes, content_hash: str, updated: str) -> Memory:
-    document = Document.parse(content.decode(errors="replace"))
+    document = Document.parse(decode(content))
     name = shorten(
         document.get("name") or document.get("title") or document.title_on_top, LONGEST_TITLE
     )

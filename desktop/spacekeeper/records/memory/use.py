@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spacekeeper.base.system import clock
 from spacekeeper.base.system.disk import read_if_there, write_atomically
+from spacekeeper.base.text.codec import decode
 from spacekeeper.store.core.store import Store
 
 _FILE = "memory-use"
@@ -27,7 +28,7 @@ def note_use(store: Store, memory_ids: Iterable[str]) -> None:
 def uses(store: Store) -> dict[str, Use]:
     """By id, in the order of their first use."""
     found: dict[str, Use] = {}
-    lines = (read_if_there(store.private / _FILE) or b"").decode(errors="replace").splitlines()
+    lines = decode(read_if_there(store.private / _FILE)).splitlines()
     for line in lines:
         with suppress(ValueError):
             day, count, key = line.split("\t")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.lines import is_utf8, one_line
 from spacekeeper.base.text.lists import Outline
 from spacekeeper.store.core.store import Store
@@ -40,7 +41,7 @@ def addition(content: bytes | None, header: str, line: str) -> bytes:
     """What goes at the end of a list's file to add `line`, with that file's line ends."""
     if not content:
         return f"{header}{line}\n".encode()
-    return bytes_of(Outline(text_of(content)).with_lines(line))[len(content) :]
+    return encode_exactly(Outline(decode_exactly(content)).with_lines(line))[len(content) :]
 
 
 def checked_line(store: Store, text: str, what: str, longest: int) -> str:
@@ -53,11 +54,3 @@ def checked_line(store: Store, text: str, what: str, longest: int) -> str:
     if not (line := one_line(text)):
         raise SpaceError("invalid", f"{what} needs some text.")
     return line
-
-
-def text_of(content: bytes | None) -> str:
-    return (content or b"").decode(errors="surrogateescape")
-
-
-def bytes_of(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")

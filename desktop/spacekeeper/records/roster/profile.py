@@ -5,6 +5,7 @@ import json
 import re
 from dataclasses import dataclass
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.store.core.store import Store
 
@@ -37,7 +38,7 @@ def all_profiles(store: Store) -> list[Profile]:
     profiles = []
     for file in store.cache.files(FOLDER):
         if named := _PATH.fullmatch(file.path):
-            document = Document.parse(store.content(file).decode(errors="replace"))
+            document = Document.parse(decode(store.content(file)))
             command = document.get("command")
             program = document.get("program").lower() or ("command" if command else "")
             details = (program, command, document.text, document.get("scope"))

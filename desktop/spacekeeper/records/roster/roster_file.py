@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.lines import one_line, shorten
 from spacekeeper.base.text.lists import (
     HEADING,
@@ -19,7 +20,6 @@ from spacekeeper.base.text.lists import (
     without_comments,
 )
 from spacekeeper.records.roster import list_lines
-from spacekeeper.records.roster.list_lines import bytes_of, text_of
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.records import BAD_RECORD, ROSTER
 
@@ -94,7 +94,7 @@ def member_for(actor: Actor, role: str = "") -> Member:
 @lru_cache(maxsize=8)
 def parse(content: bytes | None) -> tuple[Member, ...]:
     found: dict[tuple[str, str], Member] = {}
-    for row in _rows(Outline(text_of(content))):
+    for row in _rows(Outline(decode_exactly(content))):
         found.setdefault(row.member.key, row.member)
     return tuple(found.values())
 
@@ -108,7 +108,7 @@ def name_in(entry: str) -> str:
 
 def require_clear(content: bytes, team: Sequence[Member]) -> None:
     """Raise if it is in doubt who is meant to be on the team. `team` is today's."""
-    rows, known = list(_rows(Outline(text_of(content)))), {member.key for member in team}
+    rows, known = list(_rows(Outline(decode_exactly(content)))), {member.key for member in team}
     if team and not any(row.member.kind == PERSON for row in rows):
         message = (
             f"{ROSTER} lists nobody under “{_HEADINGS[PERSON]}”, and a team needs at least one "
@@ -132,13 +132,13 @@ def require_clear(content: bytes, team: Sequence[Member]) -> None:
 
 def with_member(content: bytes | None, member: Member) -> bytes:
     """The member is added, or its line is rewritten."""
-    outline = Outline(text_of(content) or _NEW_FILE)
+    outline = Outline(decode_exactly(content) or _NEW_FILE)
     rows, heading = list(_rows(outline)), _HEADINGS[member.kind]
     if old := next((row for row in rows if row.member.key == member.key), None):
         text = _text(member, with_kind=old.section.kind != member.kind)
         remark = without_comments(old.item.text)[1] + old.item.remark
         line = str(old.item._replace(text=text, remark=remark))
-        return bytes_of(outline.edited((old.block.start, old.block.start + 1, [line])))
+        return encode_exactly(outline.edited((old.block.start, old.block.start + 1, [line])))
     line = f"- {_text(member)}"
     if peers := [row for row in rows if member.kind == row.member.kind == row.section.kind]:
         place, lines = peers[-1].block.stop, [peers[-1].item.indent + line]
@@ -146,14 +146,14 @@ def with_member(content: bytes | None, member: Member) -> bytes:
         place, lines = found[0].stop, ["", line]
     else:
         place, lines = len(outline.lines), ["", heading, "", line]
-    return bytes_of(outline.edited((place, place, lines)))
+    return encode_exactly(outline.edited((place, place, lines)))
 
 
 def without_member(content: bytes, kind: str, name: str) -> bytes:
     """What is nested under the member goes too, or it would pass to another. Comments stay."""
-    outline = Outline(text_of(content))
+    outline = Outline(decode_exactly(content))
     gone = (row.block for row in _rows(outline) if row.member.is_named(kind, name))
-    return bytes_of(outline.edited(*((b.start, b.stop, outline.comments(b)) for b in gone)))
+    return encode_exactly(outline.edited(*((b.start, b.stop, outline.comments(b)) for b in gone)))
 
 
 def _rows(outline: Outline) -> Iterator[_Row]:

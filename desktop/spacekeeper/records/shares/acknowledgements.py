@@ -8,6 +8,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import counted, one_line
 from spacekeeper.base.text.names import slug
 from spacekeeper.records.shares import shelf
@@ -44,7 +45,7 @@ def acknowledge(store: Store, agent: str, given: Collection[str], at: str = "") 
 
 def acknowledged(store: Store, share: Share, edition: Edition) -> list[str]:
     files = store.cache.files(_folder(share, edition))
-    return [one_line(store.content(file).decode(errors="replace")) for file in files]
+    return [one_line(decode(store.content(file))) for file in files]
 
 
 def _folder(share: Share, edition: Edition) -> str:

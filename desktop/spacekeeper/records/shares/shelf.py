@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.toml import parse_toml
 from spacekeeper.store.core.paths import below
 from spacekeeper.store.core.records import BAD_RECORD
@@ -99,7 +100,7 @@ def share_at(store: Store, path: str) -> Share | None:
     records = filter(None, (store.read(record_for(name)) for name in names))
     title, mode, url = path.removeprefix(f"{FOLDER}/"), _mode_in(next(records, b"")), ""
     if path.endswith(LINK_SUFFIX):
-        text = store.shown(store.history.content(last).decode("utf-8-sig", "replace"))
+        text = store.shown(decode(store.history.content(last)))
         if address := _ADDRESS.search(text):
             heading = text.lstrip().partition("\n")[0]
             title = heading[1:].strip() if heading.startswith("# ") else title

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import shorten
 
 _RUN = re.compile(
@@ -59,7 +60,7 @@ def comments(path: str, text: str) -> list[Hidden]:
 
 def readable(content: bytes) -> str:
     """The text in a file; nothing for a binary one. One stray byte does not make it binary."""
-    text = content.decode(errors="replace")
+    text = decode(content)
     return "" if text.count("\ufffd") + text.count("\0") > max(4, len(text) // 50) else text
 
 

@@ -3,6 +3,7 @@
 import os
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.records.skills.arrival import Arrival, read_in
 from spacekeeper.records.skills.entries import Entries
 from spacekeeper.records.skills.format import fields_of
@@ -14,7 +15,6 @@ from spacekeeper.records.skills.survey import FoundSkill, Survey
 from spacekeeper.store.core.change import content_hash
 from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.secrets.gate import as_text
 
 
 def same_skill(store: Store, name: str, survey: Survey, cancel: Cancel) -> Arrival:
@@ -25,7 +25,7 @@ def same_skill(store: Store, name: str, survey: Survey, cancel: Cancel) -> Arriv
     entry, past = Entries(store).of(name), SkillPast(store, name)
     base = past.as_imported(entry)
     mains = (files[SKILL_FILE] for files in (base, past.as_arrived()) if SKILL_FILE in files)
-    known = [fields_of(as_text(store.history.content(main.hash))) for main in mains]
+    known = [fields_of(decode_exactly(store.history.content(main.hash))) for main in mains]
     folder = entry.inside.rpartition("/")[2] or os.path.basename(entry.source)
     names = {name, *(name_from(document.get("name"), folder) for document in known)}
     descriptions = {document.get("description") for document in known}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.records.skills import hidden
 from spacekeeper.records.skills.names import folder_of
@@ -67,7 +68,7 @@ def _scripts(contents: Sequence[Content]) -> Iterator[Note]:
     for file in contents:
         if file.data.startswith(b"#!"):
             first_line = file.data[:_LONGEST_SHOWN].partition(b"\n")[0]
-            yield Note(file.path, 1, first_line.decode(errors="replace").strip())
+            yield Note(file.path, 1, decode(first_line).strip())
         elif file.executable or _SCRIPT.fullmatch(file.path):
             yield Note(file.path, 1, "A script" if file.text is not None else "A binary program")
 

@@ -4,6 +4,7 @@ import builtins
 from dataclasses import replace
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.records.skills import trust
 from spacekeeper.records.skills.entries import Entries, SkillEntry
 from spacekeeper.records.skills.format import with_name
@@ -17,7 +18,6 @@ from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.core.rules import SKILL_FILE
-from spacekeeper.store.secrets.gate import as_text
 
 
 class Revisions(Writer):
@@ -90,7 +90,7 @@ class Revisions(Writer):
             for path, then in wanted.items():
                 content = self._store.history.content(then.hash)
                 if path == SKILL_FILE and past.name_at(number) != name:
-                    content = with_name(as_text(content), name).encode(errors="surrogateescape")
+                    content = encode_exactly(with_name(decode_exactly(content), name))
                 draft.write(f"{folder_of(name)}/{path}", content, executable=then.executable)
             entry = past.entry_when_removed(number)
             if entry and exists:

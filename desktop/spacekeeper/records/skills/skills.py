@@ -11,6 +11,7 @@ from typing import Any
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import write_atomically
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.skills import trust
 from spacekeeper.records.skills.entries import WRITTEN, Entries, SkillEntry
@@ -25,7 +26,6 @@ from spacekeeper.records.skills.shelf import Content, state_of
 from spacekeeper.records.skills.writer import UNSAID, Why
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.rules import SKILL_FILE
-from spacekeeper.store.secrets.gate import as_text
 
 
 class Skills(Files, Revisions, SkillImports):
@@ -148,4 +148,4 @@ class Skills(Files, Revisions, SkillImports):
 def _named(file: Content, name: str) -> bytes:
     if file.path != SKILL_FILE:
         return file.data
-    return with_name(as_text(file.data), name).encode(errors="surrogateescape")
+    return encode_exactly(with_name(decode_exactly(file.data), name))

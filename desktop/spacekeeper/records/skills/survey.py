@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.format import fields_of
 from spacekeeper.records.skills.names import name_from
 from spacekeeper.records.skills.soundness import MOST_BYTES
@@ -104,7 +105,7 @@ class Survey:
             return open_archive(path, self._resources)
         if path.is_file() and path.suffix.lower() == ".md":
             lone = folder.open_file(path)
-            start = lone.members[SKILL_FILE].read(MOST_BYTES).decode(errors="replace")
+            start = decode(lone.members[SKILL_FILE].read(MOST_BYTES))
             if "skill" in path.name.lower() or fields_of(start).get("description"):
                 return lone
         raise SpaceError(

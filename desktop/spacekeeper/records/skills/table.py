@@ -4,6 +4,7 @@ import json
 import sqlite3
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.store.core import skill_switches
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import Problem
@@ -79,7 +80,7 @@ def _describe(db: sqlite3.Connection, name: str, path: str, content: bytes) -> N
         found = format_problems(name, content.decode())
     except UnicodeDecodeError:
         found = [FormatProblem("not_utf8", "It is not UTF-8 text.", 1, "Save it again as UTF-8.")]
-    description = fields_of(content.decode(errors="replace")).get("description")
+    description = fields_of(decode(content)).get("description")
     listed = json.dumps([problem._replace(fixed=None) for problem in found])
     db.execute("INSERT INTO skills VALUES (?, ?, ?)", (name, description, listed))
     for problem in found:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.records.skills.arrival import Arrival, Blob, said_of
 from spacekeeper.records.skills.entries import IMPORTED, Entries, SkillEntry, write_entries
 from spacekeeper.records.skills.format import with_name
@@ -18,7 +19,6 @@ from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence, Summary
 from spacekeeper.store.review.submit import filing, submit
-from spacekeeper.store.secrets.gate import as_text
 
 
 class SkillUpdate:
@@ -43,7 +43,7 @@ class SkillUpdate:
             for path, file in self._recorded.items()
         }
         if main := self._base.get(SKILL_FILE):
-            renamed = with_name(as_text(main.data), name).encode(errors="surrogateescape")
+            renamed = encode_exactly(with_name(decode_exactly(main.data), name))
             self._base[SKILL_FILE] = main._replace(data=renamed)
         self._reason = why.reason or f"Updated {name} from {arrival.found.place}"
 

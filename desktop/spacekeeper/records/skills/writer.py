@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.entries import SkillEntry, write_entries
 from spacekeeper.records.skills.format import format_problems
 from spacekeeper.records.skills.hidden import has_invisible
@@ -85,7 +86,5 @@ def _format_warnings(draft: Draft) -> tuple[str, ...]:
         f"{SKILL_FILE}, line {problem.line}: {problem.message} {problem.fix}"
         for edit in draft.edits
         if edit.content is not None and edit.path.split("/")[2:] == [SKILL_FILE]
-        for problem in format_problems(
-            edit.path.split("/")[1], edit.content.decode(errors="replace")
-        )
+        for problem in format_problems(edit.path.split("/")[1], decode(edit.content))
     )

@@ -8,6 +8,7 @@ import sqlite3
 from functools import lru_cache
 
 from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.records.tasks.task import CAPTURED, PATH, Task
@@ -37,7 +38,7 @@ class TaskTable:
             rows = ((p.folder, p.id, p.time, _rendered(p)) for p in (_ask(t, time) for t in tasks))
             db.executemany("INSERT INTO agents_tasks VALUES (?, ?, ?, ?)", rows)
         else:
-            seal = Document.parse(content.decode(errors="replace")).get("seal")
+            seal = Document.parse(decode(content)).get("seal")
             db.execute("INSERT INTO confirmations VALUES (?, ?)", (file.path, seal))
         _offer(db)
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from spacekeeper.base.text import task_line
+from spacekeeper.base.text.codec import decode, decode_exactly, encode_exactly
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.base.text.lists import HEADING, ITEM, Outline
 from spacekeeper.base.text.task_line import TaskLine
-from spacekeeper.records.roster.list_lines import bytes_of, text_of
 from spacekeeper.records.tasks.task import CAPTURED, OPEN, PATH, Task, state_of
 from spacekeeper.store.core.records import check_record
 
@@ -44,7 +44,7 @@ def with_task(
 ) -> bytes:
     """`old` is replaced where it stands, or moved if its owner changes."""
     check_record(PATH, content or b"")
-    outline = Outline(text_of(content) or _NEW_FILE)
+    outline = Outline(decode_exactly(content) or _NEW_FILE)
     block = next((b for b in outline.blocks if old and b.start == old.line - 1), None)
     stays = bool(old and old.is_for_agents == for_agents)
     line = line if stays else line._replace(bullet=line.bullet.lstrip())
@@ -54,15 +54,15 @@ def with_task(
         is_same = details == old.details
         notes = outline.lines[old.line : block.stop] if is_same else notes + outline.comments(block)
     if block and stays:
-        return bytes_of(outline.edited((block.start, block.stop, [str(line), *notes])))
+        return encode_exactly(outline.edited((block.start, block.stop, [str(line), *notes])))
     outline = Outline(outline.edited((block.start, block.stop, []))) if block else outline
     place, lead = _room(outline, for_agents)
-    return bytes_of(outline.edited((place, place, [*lead, str(line), *notes])))
+    return encode_exactly(outline.edited((place, place, [*lead, str(line), *notes])))
 
 
 @lru_cache(maxsize=2)
 def _parsed(content: bytes) -> tuple[Task, ...]:
-    outline = Outline(content.decode(errors="replace"))
+    outline = Outline(decode(content))
     tasks: dict[str, Task] = {}
     repeats: dict[str, int] = {}
     for_agents = False

@@ -5,10 +5,10 @@ import os
 from typing import NamedTuple
 
 from spacekeeper.base.system import clock
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.lines import one_line, split_lines
 from spacekeeper.base.text.lists import Outline
 from spacekeeper.records.roster import list_lines
-from spacekeeper.records.roster.list_lines import bytes_of, text_of
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.draft import Draft
 
@@ -36,7 +36,7 @@ class Decision(NamedTuple):
 
 def parse(content: bytes | None) -> list[Decision]:
     decisions = []
-    for block, item in Outline(text_of(content)).items():
+    for block, item in Outline(decode_exactly(content)).items():
         marked, fields = list_lines.split_fields(item.text)
         text, get = one_line(list_lines.unescaped(marked)), fields.get
         own_id = get("id") or hashlib.sha256(text.encode()).hexdigest()[:12]
@@ -62,11 +62,11 @@ def as_told(decision: Decision) -> Decision:
 
 
 def for_agents(content: bytes) -> bytes:
-    lines = split_lines(text_of(content))
+    lines = split_lines(decode_exactly(content))
     for decision in parse(content):
         if decision.learning:
             lines[decision.line - 1] = _line(as_told(decision)) + "\n"
-    return bytes_of("".join(lines))
+    return encode_exactly("".join(lines))
 
 
 def _line(decision: Decision) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
+from spacekeeper.base.text.codec import encode
 from spacekeeper.records.roster import roster
 from spacekeeper.records.team import access, pending
 from spacekeeper.store.core.change import content_hash
@@ -43,7 +44,7 @@ class _GeneratedFile:
             return
         with store.writing():
             found = None if self._file.is_symlink() else disk.read_if_there(self._file)
-            wanted = self._render().encode(errors="replace") if roster.has_team(store) else None
+            wanted = encode(self._render()) if roster.has_team(store) else None
             if found is not None and found != wanted:
                 self._keep_if_edited(found)
             if wanted is None:

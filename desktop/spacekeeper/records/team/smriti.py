@@ -4,6 +4,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.lines import one_line, split_lines
 from spacekeeper.base.text.lists import (
     ITEM,
@@ -15,7 +16,6 @@ from spacekeeper.base.text.lists import (
     without_comments,
 )
 from spacekeeper.records.roster import list_lines
-from spacekeeper.records.roster.list_lines import bytes_of, text_of
 
 PATH = "smriti.md"
 _INTRO = "What the team has learned. Every job is given it, and only promotion changes it."
@@ -44,14 +44,14 @@ class TeamLearning(NamedTuple):
 
 def parse(content: bytes | None) -> list[TeamLearning]:
     """In a file that was written by hand, any line of prose is a learning too."""
-    outline = Outline(text_of(content))
+    outline = Outline(decode_exactly(content))
     said = ((b, _marked(outline, b)) for b in outline.blocks if b.kind in (ITEM, PROSE))
     return [_learning(block, marked) for block, marked in said if _says_something(marked)]
 
 
 def asides(content: bytes | None) -> set[str]:
     """The lines that are no learning: headings, samples and comments."""
-    outline = Outline(text_of(content))
+    outline = Outline(decode_exactly(content))
     others = (block for block in outline.blocks if block.kind not in (ITEM, PROSE))
     lines = [*outline.hidden, *(block.start for block in others)]
     remarks = (without_comments(line)[1] for line in outline.lines)
@@ -86,12 +86,12 @@ def source_of(content: bytes, learning: TeamLearning) -> str:
 
 def for_agents(content: bytes) -> bytes:
     """Reverted learnings become blank lines, so that the others keep their numbers."""
-    lines = split_lines(text_of(content))
+    lines = split_lines(decode_exactly(content))
     for learning in parse(content):
         if learning.is_reverted:
             for index in range(learning.line - 1, learning.last_line):
                 lines[index] = "\n"
-    return bytes_of("".join(lines))
+    return encode_exactly("".join(lines))
 
 
 def gist(text: str) -> str:
@@ -124,7 +124,7 @@ def _learning(block: Block, marked: str) -> TeamLearning:
 
 
 def _located(content: bytes, learning: TeamLearning) -> tuple[Outline, Block]:
-    outline = Outline(text_of(content))
+    outline = Outline(decode_exactly(content))
     return outline, next(block for block in outline.blocks if block.start == learning.line - 1)
 
 
@@ -137,4 +137,6 @@ def _rewritten(content: bytes, learning: TeamLearning, text: str | None) -> byte
     item = item_on(first := outline.lines[block.start])
     item = item or ListItem("", "-", "", without_comments(first)[1])
     lines = [] if text is None else [str(item._replace(text=text))]
-    return bytes_of(outline.edited((block.start, block.stop, lines + outline.comments(block))))
+    return encode_exactly(
+        outline.edited((block.start, block.stop, lines + outline.comments(block)))
+    )

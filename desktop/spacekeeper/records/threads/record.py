@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 
 FOLDER = "threads"
@@ -53,7 +54,7 @@ class Message(NamedTuple):
 
 
 def parse_message(path: str, content: bytes, recorded: str) -> Message:
-    document = Document.parse(content.decode(errors="replace"))
+    document = Document.parse(decode(content))
     get = document.get
     details = (get("job"), get("ending"), get("error"), get("about"))
     when, sender = get("time") or recorded, get("from") or "outside"

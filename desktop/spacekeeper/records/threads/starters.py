@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lists import Outline
 from spacekeeper.records.threads import checklist
@@ -37,7 +38,7 @@ def starters(store: Store) -> list[Starter]:
     for kind, (folder, shape) in _PATHS.items():
         for file in store.cache.files(folder):
             if named := shape.fullmatch(file.path):
-                text = Document.parse(store.content(file).decode(errors="replace")).text
+                text = Document.parse(decode(store.content(file))).text
                 found.append(Starter(kind, named[1], file.path, text))
     return found
 

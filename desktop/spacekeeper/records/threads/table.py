@@ -3,6 +3,7 @@
 import json
 import sqlite3
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.threads import record
 from spacekeeper.records.threads.record import Message, Thread
@@ -44,7 +45,7 @@ class ThreadTable:
 
     def add(self, db: sqlite3.Connection, file: Tracked, content: bytes, time: str) -> None:
         if named := record.DESCRIPTION_PATH.fullmatch(file.path):
-            document, name = Document.parse(content.decode(errors="replace")), named[1]
+            document, name = Document.parse(decode(content)), named[1]
             participants = json.dumps(record.participants_in(document))
             known = (document.get("id") or name, document.get("title") or name, participants)
             row = (name, *known, document.get("created") or time)

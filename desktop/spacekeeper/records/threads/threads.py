@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.front_matter import Document, KeyLines, tidy
 from spacekeeper.base.text.lines import is_utf8, shorten
 from spacekeeper.base.text.names import first_free, slug
@@ -186,7 +187,7 @@ class Threads:
         with self._store.writing():
             thread, draft = self.get(name), Draft(self._store)
             self._store.catch_up([f"{thread.path}/{file}"])
-            edited = edit(self._text(thread, file)).encode(errors="surrogateescape")
+            edited = encode_exactly(edit(self._text(thread, file)))
             draft.write(f"{thread.path}/{file}", edited or None)
             return self._land(thread.name, action, f"{deed} “{thread.title}”", draft)
 
@@ -196,7 +197,7 @@ class Threads:
         return Outcome("applied", name, landed.revision if landed else None)
 
     def _text(self, thread: Thread, file: str) -> str:
-        return (self._store.read(f"{thread.path}/{file}") or b"").decode(errors="surrogateescape")
+        return decode_exactly(self._store.read(f"{thread.path}/{file}"))
 
     def _actors(self, agents: Sequence[str]) -> builtins.list[str]:
         profiles = {name: find_profile(self._store, name) for name in agents}

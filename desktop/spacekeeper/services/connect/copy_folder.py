@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from spacekeeper.base.system import disk
 from spacekeeper.base.system.state_files import read_state
+from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.names import is_portable
 from spacekeeper.records.skills.shelf import Content
 from spacekeeper.records.skills.soundness import require_within_limits
@@ -166,5 +167,5 @@ def _holds(file: Path, content: bytes) -> bool:
 
 def _paths_in(text: bytes) -> set[str]:
     """Each word that could be a path, also without what leads to the skill's folder."""
-    words = (word.rstrip(".").split("/") for word in _PATH.findall(text.decode(errors="replace")))
+    words = (word.rstrip(".").split("/") for word in _PATH.findall(decode(text)))
     return {"/".join(parts[start:]) for parts in words for start in range(len(parts))}

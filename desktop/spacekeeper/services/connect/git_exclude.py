@@ -13,6 +13,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import NO_CONSOLE
 from spacekeeper.base.system import disk
 from spacekeeper.base.system.state_files import read_state
+from spacekeeper.base.text.codec import decode
 from spacekeeper.services.connect import registry
 
 IGNORE = ".gitignore"
@@ -196,7 +197,7 @@ def _git(top: Path, *words: str, names: Iterable[str] = ()) -> list[str]:
     except subprocess.TimeoutExpired as error:
         raise _failed(top, "it did not answer") from error
     if done.returncode > 1:  # With 1, check-ignore only says that it found none.
-        raise _failed(top, done.stderr.decode(errors="replace").strip().partition("\n")[0])
+        raise _failed(top, decode(done.stderr).strip().partition("\n")[0])
     return [row for row in os.fsdecode(done.stdout).split("\0") if row]
 
 

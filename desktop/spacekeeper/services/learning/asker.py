@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from spacekeeper.adapters.models.base import LanguageModel, ModelError
+from spacekeeper.base.text.codec import well_formed
 from spacekeeper.services.learning.model_reply import answer_in
 
 Mask = Callable[[str], str]
@@ -101,7 +102,7 @@ def _masked(prompt: str, mask: Mask) -> str:
             return line[0]
         return line[0] if masked == fields else data_line(**masked)
 
-    return mask(_DATA_LINE.sub(masked_line, prompt)).encode(errors="replace").decode()
+    return well_formed(mask(_DATA_LINE.sub(masked_line, prompt)))
 
 
 def _masked_value(value: Any, mask: Mask) -> Any:

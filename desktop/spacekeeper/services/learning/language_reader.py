@@ -9,6 +9,7 @@ from spacekeeper.adapters.models.base import ModelError
 from spacekeeper.adapters.models.failures import REFUSED
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.assets import RESOURCES
+from spacekeeper.base.text.codec import well_formed
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.services.learning.asker import Asker, data_line
 from spacekeeper.services.learning.checks import TYPES
@@ -177,7 +178,7 @@ def _candidate(entry: dict[str, Any], ids: dict[str, Known]) -> Candidate:
     def field(name: str) -> str:
         value = entry.get(name)
         # JSON can hold half a surrogate pair, which no file can.
-        return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+        return well_formed(value) if isinstance(value, str) else ""
 
     known = ids.get(str(entry.get("updates")).strip("#[] "))
     return Candidate(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from spacekeeper.adapters.importers.items import fingerprint
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.memory import table
@@ -124,7 +125,7 @@ class NoteProposer:
     def _version_in(self, path: str) -> str:
         """The fingerprint of the note that a memory's file was made from."""
         content = self._store.read(path) or b""
-        return Document.parse(content.decode(errors="replace")).get(IMPORTED)
+        return Document.parse(decode(content)).get(IMPORTED)
 
     def _updated(self, memory: Memory, note: ImportCandidate) -> str:
         is_only_the_note = self._version_in(memory.path) == fingerprint(memory.text)

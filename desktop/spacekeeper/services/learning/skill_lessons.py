@@ -8,6 +8,7 @@ from spacekeeper.adapters.models.failures import HOLDS
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode, decode_exactly, encode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line, shorten
 from spacekeeper.records.jobs.jobs import Job, Jobs
@@ -82,7 +83,7 @@ class SkillLessons:
         is_answered = any(turn.speaker == "person" for turn in part.pieces[not part.earlier :])
         if not (is_answered and (content := self._store.read(path))):
             return
-        body = Document.parse(content.decode(errors="replace")).text
+        body = Document.parse(decode(content)).text
         skill = data_line(name=name, text=body[: self._room // 2])
         said = _fit(
             [turn for turn in (*part.earlier, *part.pieces) if not turn.command], self._room // 2
@@ -91,7 +92,7 @@ class SkillLessons:
         for change in self._answer("correct_skill.md", data, _CHANGES).get("changes", [])[:3]:
             quote, old, new = (_text(change, key) for key in ("quote", "old", "new"))
             source = find_source(quote, part.context) if is_quote(quote) else None
-            document = Document.parse((self._store.read(path) or b"").decode(errors="replace"))
+            document = Document.parse(decode_exactly(self._store.read(path)))
             if not source or source.speaker != "person" or source.pasted:
                 yield Dropped(new, "Its quote is not the person's own words.")
             elif old == new or (old and document.text.count(old) != 1):
@@ -149,7 +150,7 @@ class SkillLessons:
     def _file(
         self, name: str, action: str, document: Document, reason: str, evidence: Evidence
     ) -> Iterator[Proposal | Dropped]:
-        store, content = self._store, str(document).encode(errors="replace")
+        store, content = self._store, encode(str(document))
         with store.writing():
             draft = Draft(store)
             draft.write(f"skills/{name}/{SKILL_FILE}", content)

@@ -10,6 +10,7 @@ from itertools import dropwhile
 
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.adapters.transcripts.shell import commands_in, program_name
+from spacekeeper.base.text.codec import encode
 from spacekeeper.services.learning.words import word_set
 
 Words = tuple[str, ...]
@@ -82,7 +83,7 @@ class Trap:
         message = _PARTICULARS.sub(" ", _SED_SCRIPT.sub("", self.cause))
         words = set(re.findall(r"[^\W\d_]{3,}", message.lower()))
         told = " ".join([_program(self.culprit), *sorted(words - _SHELL_NAMES)])
-        return hashlib.sha256(told.encode(errors="replace")).hexdigest()[:16]
+        return hashlib.sha256(encode(told)).hexdigest()[:16]
 
 
 def distinct_traps(turns: Iterable[Turn]) -> tuple[Trap, ...]:

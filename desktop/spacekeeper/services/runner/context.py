@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.context.brief.brief import as_ours
 from spacekeeper.context.recall.readable import space_folder
 from spacekeeper.context.rendering.view import Audience
@@ -47,7 +48,7 @@ def routine(store: Store, name: str) -> str:
     if not (found := name and find_routine(store, name)):
         return ""
     path = ledger_of(name)
-    ledger = (store.read(path) or b"").decode("utf-8-sig", errors="replace").strip()
+    ledger = decode(store.read(path)).strip()
     if len(ledger) > _LONGEST_RECAP:
         ledger = "(It is too long to repeat here. Read the file, and shorten it.)"
     events = "" if found.records_events else " Its teamwork is off, so record no events."

@@ -10,6 +10,7 @@ from spacekeeper.adapters.agents.programs.base import Request
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_state
+from spacekeeper.base.text.codec import encode
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.context.rendering import thread_folder
 from spacekeeper.records.jobs.jobs import Job
@@ -37,7 +38,7 @@ class HeldAction:
 
 
 def fingerprint(request: Request) -> str:
-    return hashlib.sha256(request.details.encode(errors="replace")).hexdigest()
+    return hashlib.sha256(encode(request.details)).hexdigest()
 
 
 class HeldActions:

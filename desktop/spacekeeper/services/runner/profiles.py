@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from spacekeeper.adapters.agents.programs.catalog import PROGRAMS, ProgramKind
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.names import slug
 from spacekeeper.records.roster import roster
@@ -79,7 +80,7 @@ class Profiles:
             old = self.get(name)
             for part, base in (bases or {}).items():
                 require_unchanged(base, getattr(old, part), f"the {part} of {old.name}")
-            document = Document.parse((self._store.read(old.path) or b"").decode(errors="replace"))
+            document = Document.parse(decode_exactly(self._store.read(old.path)))
             if (program, command) != (None, None):
                 program = old.program if program is None else program.lower()
                 keeps_command = program in KINDS and KINDS[program].needs_command

@@ -9,6 +9,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock, home
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_derived
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.knowledge import schedule
 from spacekeeper.records.knowledge.routine import (
@@ -186,12 +187,12 @@ class Routines:
     ) -> Outcome:
         store, path = self._store, old.path or f"{FOLDER}/{old.name}.md"
         store.actor.require_person("change a routine")
-        document = Document.parse((store.read(path) or b"").decode(errors="replace"))
+        document = Document.parse(decode_exactly(store.read(path)))
         keys = keys if old.path else {**keys, "machine": _this_machine()}
         for key, value in keys.items():
             said = False if value == "false" else value.strip()
             document = document.with_value(key, said) if value.strip() else document.without(key)
-        content = str(document if prompt is None else document.with_text(prompt)).encode()
+        content = encode_exactly(str(document if prompt is None else document.with_text(prompt)))
         if action in ("add", "edit"):
             self._check(parse(old.name, path, content))
         draft = Draft(store)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.drivers import driver_for
 from spacekeeper.store.core import rules
@@ -16,7 +17,7 @@ from spacekeeper.store.core.roots import top_names
 from spacekeeper.store.core.settings import Settings
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.trees import Files
-from spacekeeper.store.secrets.gate import Gate, SecretError, as_text
+from spacekeeper.store.secrets.gate import Gate, SecretError
 
 UNTRACKED = "untracked"
 _LONGEST_PATH = 700  # Bytes. macOS allows 1,024 with the space's own folder.
@@ -105,7 +106,7 @@ class Admission:
     def _adds_only_clean_lines(self, content: bytes) -> bool:
         """A list has a version for each of its lines, and scanning each whole would take hours."""
         lines = [line for line in content.split(b"\n") if line not in self._clean_lines]
-        if self.gate.findings(as_text(b"\n".join(lines))):
+        if self.gate.findings(decode_exactly(b"\n".join(lines))):
             return False
         self._clean_lines.update(lines)
         return True

@@ -8,13 +8,13 @@ from enum import Enum, auto
 from functools import partial
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.line_merge import Kind, merge_entries, take_wanted
 from spacekeeper.base.text.lists import item_on
 from spacekeeper.base.text.merge import Merged, merge_markdown, merge_text
 from spacekeeper.base.text.task_merge import merge_tasks
 from spacekeeper.records.roster.roster_file import name_in
 from spacekeeper.store.core import settings, skill_switches
-from spacekeeper.store.secrets.gate import as_text
 
 _STRUCK = re.compile(r"~~(.*)~~", re.DOTALL)
 
@@ -111,7 +111,7 @@ def merge(
     if lacks_a_side or lacks_a_base or any(b"\0" in side for side in sides):
         return wanted, True
     try:
-        text, conflict = driver.merge(*map(as_text, sides))
+        text, conflict = driver.merge(*map(decode_exactly, sides))
     except (SpaceError, UnicodeError):  # One side cannot be read as what it should be.
         return wanted, True
-    return text.encode(errors="surrogateescape"), conflict
+    return encode_exactly(text), conflict

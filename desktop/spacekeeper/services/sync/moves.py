@@ -5,13 +5,13 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import Divergence, SyncCommit
 from spacekeeper.store.core import skill_switches
 from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.rules import SKILL_FILE, rule_for, skill_of
-from spacekeeper.store.secrets.gate import as_text
 
 Side = Literal["ours", "theirs"]
 _OTHER: dict[Side, Side] = {"ours": "theirs", "theirs": "ours"}
@@ -28,7 +28,7 @@ class Sides(NamedTuple):
 
 def memory_id(contents: ContentsByHash, path: str, file: TreeFile | None) -> str:
     is_memory = rule_for(path).is_memory
-    return Document.parse(as_text(contents.read(file) or b"")).get("id") if is_memory else ""
+    return Document.parse(decode_exactly(contents.read(file))).get("id") if is_memory else ""
 
 
 class Moves:

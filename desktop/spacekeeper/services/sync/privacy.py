@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from spacekeeper.adapters.agents.environment import AGENT_BY_VARIABLE
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.records.jobs import receipt_file, run_file
@@ -14,7 +15,6 @@ from spacekeeper.store.core.change import Revision
 from spacekeeper.store.core.paths import below
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import DESCRIPTION, Proposal
-from spacekeeper.store.secrets.gate import as_text
 
 _RUN = re.compile(rb"runs/(?:\d{4}-\d\d[-\d]*/)?\d{4}-\d\d-\d\d-[-\w\x80-\xff]+\.md")
 _MESSAGE = re.compile(r"threads/[^/]+/messages/.+")
@@ -66,7 +66,7 @@ class Privacy:
         """With each private run file under a name that does not hold its job's title."""
 
         def renamed(found: re.Match[bytes]) -> bytes:
-            return self.untitled_name(as_text(found[0])).encode() or found[0]
+            return self.untitled_name(decode_exactly(found[0])).encode() or found[0]
 
         return _RUN.sub(renamed, content) if self.titled_runs else content
 
@@ -129,7 +129,7 @@ class Privacy:
         return Proposal.parse(path, self._last_content(path))
 
     def _last(self, path: str) -> Document:
-        return Document.parse(as_text(self._last_content(path)))
+        return Document.parse(decode_exactly(self._last_content(path)))
 
     def _last_content(self, path: str) -> bytes:
         version = next(self._store.timeline.versions(path), None)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.services.sync.admission import Admission
 from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import SyncCommit, differences, travels
@@ -61,7 +62,7 @@ def read_record(store: Store, url: str) -> RemoteRecord:
 def _change(told: SyncCommit, contents: ContentsByHash, admission: Admission) -> RemoteChange:
     def lines(path: str, file: TreeFile | None) -> dict[str, None]:
         content = contents.read(admission.admit(path, file, is_past=True)) or b""
-        return dict.fromkeys(content.decode("utf-8-sig", errors="replace").splitlines())
+        return dict.fromkeys(decode(content).splitlines())
 
     added, removed = {}, {}
     for path in filter(travels, told.files):

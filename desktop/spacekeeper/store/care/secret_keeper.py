@@ -8,6 +8,7 @@ from dataclasses import replace
 from spacekeeper.adapters.documents.formats import is_pdf, plain_text, text_in
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import read_if_there
+from spacekeeper.base.text.codec import decode, encode_exactly
 from spacekeeper.store.care.secret_recheck import Recheck, any_holds, take_out
 from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.draft import Draft
@@ -137,7 +138,7 @@ class Secrets:
 
     def allow(self, text: str) -> int:
         """Mark whatever looks like a secret in `text` as a false alarm, on this machine."""
-        return self._allow(text.encode(errors="surrogateescape"))
+        return self._allow(encode_exactly(text))
 
     def allow_file(self, path: str) -> int:
         """The same for a file in the space that is held back for what it holds."""
@@ -162,7 +163,7 @@ class Secrets:
         if plain_text("", cleaned) is None:
             with suppress(SpaceError):
                 return text_in(item.path, cleaned).text
-        return cleaned.decode(errors="replace")
+        return decode(cleaned)
 
     def bring_back(self, item_id: str, *, false_alarm: bool = False) -> Outcome:
         """Return a file to the space: with its secrets masked, or whole after a false alarm."""

@@ -3,6 +3,7 @@
 import hashlib
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import encode
 
 
 class ChangedError(SpaceError):
@@ -15,7 +16,7 @@ class ChangedError(SpaceError):
 
 def base_of(text: str) -> str:
     """The hash that an edit of this text is based on."""
-    return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()
+    return hashlib.sha256(encode(text.strip())).hexdigest()
 
 
 def require_unchanged(base: str | None, today: str, what: str) -> None:

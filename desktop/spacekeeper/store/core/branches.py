@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from spacekeeper.base.system import disk
+from spacekeeper.base.text.codec import decode
 from spacekeeper.store.core import commit_message
 from spacekeeper.store.core.history import BRANCHES, History, damaged
 from spacekeeper.store.core.paths import EVENT_LOG, SETTINGS_FILE
@@ -50,7 +51,7 @@ def _last_acknowledged(
     root: Path, history: History, branch: str, commits: list[str], cached: str | None
 ) -> str | None:
     """A commit that the log does not name was being prepared when its writer stopped."""
-    lines = (disk.read_if_there(root / EVENT_LOG) or b"").decode(errors="replace").splitlines()
+    lines = decode(disk.read_if_there(root / EVENT_LOG)).splitlines()
     logged = {line.split("\t")[1] for line in lines if "\t" in line}
     children: dict[str | None, list[str]] = {}
     for commit in commits:

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
 
 from spacekeeper.base.system import home
+from spacekeeper.base.text.codec import encode_exactly
 from spacekeeper.base.text.lines import is_utf8
 from spacekeeper.store.core.history import Commit, History
 from spacekeeper.store.core.paths import below
@@ -303,4 +304,4 @@ def folder_for(root: Path) -> Path:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:16]
+    return hashlib.sha256(encode_exactly(text)).hexdigest()[:16]

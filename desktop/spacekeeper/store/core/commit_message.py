@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spacekeeper.base.system import clock
 from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change, Revision
@@ -86,13 +87,13 @@ def render(message: CommitMessage) -> str:
 
 def parse(commit: "pygit2.Commit") -> CommitMessage:
     """A commit that plain git made, amended or picked is an outside edit, whatever it claims."""
-    first_line, _, rest = commit.raw_message.decode(errors="replace").partition("\n")
+    first_line, _, rest = decode(commit.raw_message).partition("\n")
     found = _TRAILER.findall(rest)
     trailers, commit_id = dict(found), str(commit.id)
     reason = shorten(first_line, _LONGEST_REASON)
-    author = commit.author.raw_name.decode(errors="replace")
+    author = decode(commit.author.raw_name)
     kind, _, name = author.partition(":")
-    address = commit.author.raw_email.decode(errors="replace")
+    address = decode(commit.author.raw_email)
     if _is_ours(commit, address, trailers):
         revision = Revision(
             revision=trailers.get("Revision") or commit_id,

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.store.core.paths import EVENT_LOG
 from spacekeeper.store.core.rules import MEGABYTE
@@ -109,4 +110,4 @@ def _start_of(file: Path) -> str:
     if not file.is_file():
         raise FileNotFoundError(file)
     with file.open("rb") as reader:
-        return reader.read(MEGABYTE).decode(errors="replace")
+        return decode(reader.read(MEGABYTE))

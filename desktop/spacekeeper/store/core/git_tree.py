@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spacekeeper.base.system import disk
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 
 FILE, PROGRAM, FOLDER = 0o100644, 0o100755, 0o040000
 _ENTRY = re.compile(rb"((\d+) ([^\0]+)\0.{20})", re.DOTALL)
@@ -46,7 +47,7 @@ class GitTree:
     def names_that_differ(self, other: "GitTree") -> list[str]:
         """A folder's name ends in a slash."""
         keys = {key for key, _ in self._entries.items() ^ other._entries.items()}
-        return [key.decode(errors="surrogateescape") for key in sorted(keys)]
+        return [decode_exactly(key) for key in sorted(keys)]
 
     def subfolder(self, name: str) -> str | None:
         entry = self._entries.get(_key(name, FOLDER))
@@ -80,4 +81,4 @@ class GitTree:
 
 
 def _key(name: str, mode: int) -> bytes:
-    return name.encode(errors="surrogateescape") + (b"/" if mode == FOLDER else b"")
+    return encode_exactly(name) + (b"/" if mode == FOLDER else b"")

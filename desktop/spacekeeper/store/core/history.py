@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
+from spacekeeper.base.text.codec import decode
 from spacekeeper.store.core import commit_message
 from spacekeeper.store.core.change import Change, Revision, Touch
 from spacekeeper.store.core.commit_message import CommitMessage
@@ -223,7 +224,7 @@ class History:
 
     def _head(self, branch: str) -> str | None:
         if (loose := disk.read_if_there(self.folder / "refs/heads" / branch)) is not None:
-            return loose.decode(errors="replace").strip() or None
+            return decode(loose).strip() or None
         packed = disk.read_if_there(self.folder / "packed-refs") or b""
         found = re.search(rb"^(\w+) refs/heads/%s$" % branch.encode(), packed, re.MULTILINE)
         return found[1].decode() if found else None

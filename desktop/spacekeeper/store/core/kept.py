@@ -9,6 +9,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_state
+from spacekeeper.base.text.codec import encode
 from spacekeeper.store.core.change import Problem
 from spacekeeper.store.core.paths import PRIVATE_FOLDER
 
@@ -48,9 +49,7 @@ class KeptCopies:
         copies = [self.copy(path, mask(data)) for path, data in contents.items() if data]
         where = f" Its edit is in {', '.join(copies)}." if copies else ""
         message = f"The agent {agent} changed it, and that was undone. {error.message}{where}"
-        path, message = (
-            mask(t.encode(errors="replace")).decode() for t in (min(contents), message)
-        )
+        path, message = (mask(encode(t)).decode() for t in (min(contents), message))
         self.report("put_back", path, message)
 
     def mask_again(self, mask: Callable[[bytes], bytes]) -> None:

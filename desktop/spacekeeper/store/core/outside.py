@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
 from spacekeeper.base.system.state_files import DAMAGED_STATE
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted
 from spacekeeper.store.core import losses, rules
@@ -25,7 +26,7 @@ from spacekeeper.store.core.paths import SETTINGS_FILE, is_safe, link_on_the_way
 from spacekeeper.store.core.rules import Outside, rule_for
 from spacekeeper.store.core.settings import Settings
 from spacekeeper.store.core.survey import printable
-from spacekeeper.store.secrets.gate import Gate, SecretError, as_text, describe
+from spacekeeper.store.secrets.gate import Gate, SecretError, describe
 
 if TYPE_CHECKING:
     from spacekeeper.store.core.store import Store
@@ -282,7 +283,7 @@ def _refuse_a_placeholder(root: Path, path: str) -> None:
 
 
 def _identity(path: str, content: bytes) -> str:
-    return Document.parse(as_text(content)).get("id") if rule_for(path).is_memory else ""
+    return Document.parse(decode_exactly(content)).get("id") if rule_for(path).is_memory else ""
 
 
 def _reason(edits: tuple[Edit, ...]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.line_merge import Kind, merge_entries, take_wanted
 from spacekeeper.base.text.merge import Merged, merge_markdown, merge_text
 from spacekeeper.base.text.task_merge import merge_tasks
@@ -13,7 +14,6 @@ from spacekeeper.store.core.change import Revision
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.rules import SKILL_FILE, rule_for, skill_of
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.secrets.gate import as_text
 
 _merge_lines = partial(merge_entries, Kind(str.strip, take_wanted))
 # Everyone adds to these in the same place, which is no conflict.
@@ -105,5 +105,5 @@ def merge_contents(
     if base is None or current is None or wanted is None or b"\0" in base + current + wanted:
         return wanted, True
     merge = _LISTS.get(path) or (merge_markdown if path.lower().endswith(".md") else merge_text)
-    merged = merge(as_text(base), as_text(current), as_text(wanted))
-    return merged.text.encode(errors="surrogateescape"), merged.conflict
+    merged = merge(decode_exactly(base), decode_exactly(current), decode_exactly(wanted))
+    return encode_exactly(merged.text), merged.conflict

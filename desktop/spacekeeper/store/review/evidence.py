@@ -2,6 +2,7 @@
 
 import hashlib
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.store.core.change import Edit
 from spacekeeper.store.core.store import Store
@@ -22,7 +23,7 @@ def addition(store: Store, proposal: Proposal, evidence: Evidence) -> Edit | Non
 
 def later_evidence(store: Store, proposal: Proposal) -> list[Evidence]:
     files = store.cache.files(f"{proposal.folder}/evidence") if proposal.later_jobs else []
-    found = (Document.parse(store.content(file).decode(errors="replace")) for file in files)
+    found = (Document.parse(decode(store.content(file))) for file in files)
     return [
         Evidence(d.text, d.get("speaker"), job=d.get("job"), worked=d.get("worked")) for d in found
     ]

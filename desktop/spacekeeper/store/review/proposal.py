@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document, KeyLines
 from spacekeeper.store.core.change import Edit
 
@@ -166,7 +167,7 @@ class Proposal:
     @classmethod
     def parse(cls, path: str, content: bytes) -> "Proposal | None":
         """None for a file that is no proposal, as a folder that was adopted may hold."""
-        document = Document.parse(content.decode(errors="replace"))
+        document = Document.parse(decode(content))
         get, files = document.get, document.entry("files")
         try:
             planned = tuple(

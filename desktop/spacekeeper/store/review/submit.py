@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted, one_line
 from spacekeeper.base.text.names import slug
@@ -74,4 +75,4 @@ def _describe(store: Store, change: Change, summary: Summary) -> Proposal:
 
 def _memory_type(change: Change) -> str:
     content = next((edit.content for edit in change.edits if edit.content), b"")
-    return Document.parse(content.decode(errors="replace")).get("type").lower() or "fact"
+    return Document.parse(decode(content)).get("type").lower() or "fact"

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spacekeeper.adapters.documents import formats
+from spacekeeper.base.text.codec import decode_exactly, encode, encode_exactly
 from spacekeeper.base.text.lines import is_utf8
 from spacekeeper.store.secrets.detection import Finding, mask
 
@@ -46,7 +47,7 @@ def screen(content: bytes, find: Find, find_exact: Find | None = None) -> Screen
     if formats.is_pdf(content):
         text = formats.all_text_of_pdf(content)
         if found := find(text):  # It cannot be masked in place, so only its text is left.
-            return Screened(found, mask(text, found).encode(errors="replace"))
+            return Screened(found, encode(mask(text, found)))
         return _in_bytes(content, find, find_exact)
     findings: list[Finding] = []
     for step in (_in_other_encoding, _in_bytes, _in_mixed_encodings):
@@ -56,9 +57,9 @@ def screen(content: bytes, find: Find, find_exact: Find | None = None) -> Screen
 
 
 def _in_bytes(content: bytes, find: Find, find_exact: Find) -> Screened:
-    text = content.decode(errors="surrogateescape")
+    text = decode_exactly(content)
     found, masked = _in_text(text, find_exact if "\0" in text and not is_utf8(text) else find)
-    return Screened(found, masked.encode(errors="surrogateescape") if found else content)
+    return Screened(found, encode_exactly(masked) if found else content)
 
 
 def _in_other_encoding(content: bytes, find: Find, _find_exact: Find) -> Screened:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import encode, encode_exactly
 from spacekeeper.store.machine.local import LocalState
 from spacekeeper.store.secrets.detection import Finding, find_own_secrets, find_secrets, mask
 from spacekeeper.store.secrets.file_texts import Screened, screen
@@ -29,11 +30,6 @@ def describe(findings: Sequence[Finding]) -> str:
     named = [f"{finding.kind} on line {finding.line}" for finding in findings[:_MOST_NAMED]]
     more = len(findings) - len(named)
     return ", ".join(named) + (f" and {more:,} more" if more else "")
-
-
-def as_text(content: bytes) -> str:
-    """Any bytes as text that turns back into the same bytes."""
-    return content.decode(errors="surrogateescape")
 
 
 def own_secrets_in(content: bytes, own: Mapping[str, str]) -> Screened:
@@ -75,7 +71,7 @@ class Gate:
 
     def allow(self, text: str) -> int:
         """Mark what is found in `text` as false alarms, and say how many there were."""
-        return self.allow_file(text.encode(errors="surrogateescape"))
+        return self.allow_file(encode_exactly(text))
 
     def allow_file(self, content: bytes) -> int:
         fingerprints: list[str] = []
@@ -95,4 +91,4 @@ class Gate:
 
     def _fingerprint(self, text: str, finding: Finding) -> str:
         salted = f"{self._space_id}:{text[finding.start : finding.end]}"
-        return hashlib.sha256(salted.encode(errors="replace")).hexdigest()
+        return hashlib.sha256(encode(salted)).hexdigest()

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QProcess, Signal
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import PROGRAM
+from spacekeeper.base.text.codec import decode
 
 
 class ChildCommand(QObject):
@@ -44,7 +45,7 @@ class ChildCommand(QObject):
         try:
             answer = json.loads(bytes(self._process.readAllStandardOutput().data()))
         except ValueError:
-            said = bytes(self._process.readAllStandardError().data()).decode(errors="replace")
+            said = decode(bytes(self._process.readAllStandardError().data()))
             cause = said.strip().rpartition("\n")[2] or f"exit code {exit_code}"
             self.failed.emit(SpaceError("crashed", f"The background model stopped: {cause}"))
             return

@@ -35,6 +35,7 @@ from spacekeeper.adapters.transcripts.records import (
 )
 from spacekeeper.adapters.transcripts.replies import REFUSAL
 from spacekeeper.adapters.transcripts.shell import shell_line
+from spacekeeper.base.text.codec import encode
 
 TITLE = "Claude Code"
 
@@ -80,7 +81,7 @@ def run(assignment: Assignment, reporter: Reporter) -> Ending:
 
 def _job_options(assignment: Assignment) -> list[str]:
     context = assignment.scratch / "context.md"
-    context.write_bytes(assignment.context.encode(errors="replace"))
+    context.write_bytes(encode(assignment.context))
     options = [f"--append-system-prompt-file={context}"]
     if assignment.rendered != assignment.folder:
         options.append(f"--add-dir={assignment.rendered}")

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.process import POLITE_SECONDS, Process
 from spacekeeper.adapters.agents.programs.surroundings import agent_environment
+from spacekeeper.base.text.codec import encode
 
 LONGEST_ANSWER_MB = 5
 
@@ -26,7 +27,7 @@ def converse(
 ) -> Ending:
     environment = {**agent_environment(assignment), **_offer_files(assignment), **variables}
     with Process(command, assignment.folder, environment) as process:
-        process.write(assignment.prompt.encode(errors="replace"))
+        process.write(encode(assignment.prompt))
         process.close_input()
         early = _relay(process, reporter)
     if early:
@@ -40,7 +41,7 @@ def _offer_files(assignment: Assignment) -> dict[str, str]:
     variables = {"SPACEKEEPER_RENDERED": str(assignment.rendered)}
     for name, text in [("context", assignment.context), ("recap", assignment.recap)]:
         path = assignment.scratch / f"{name}.md"
-        path.write_bytes(text.encode(errors="replace"))
+        path.write_bytes(encode(text))
         variables[f"SPACEKEEPER_{name.upper()}_FILE"] = str(path)
     return variables
 

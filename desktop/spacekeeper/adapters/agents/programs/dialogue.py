@@ -11,6 +11,7 @@ from spacekeeper.adapters.agents.programs.base import Ending, Reporter, Request,
 from spacekeeper.adapters.agents.programs.process import POLITE_SECONDS, Process
 from spacekeeper.adapters.agents.programs.wording import headline
 from spacekeeper.adapters.transcripts.records import Record
+from spacekeeper.base.text.codec import decode
 
 GREETING_SECONDS = 90
 LONGEST_LINE_MB = 64
@@ -91,7 +92,7 @@ class Dialogue:
         return CutShortError(Ending("stopped") if self.is_stopping else Ending("failed", error))
 
     def nonsense(self, cause: str) -> CutShortError:
-        said = self._stray[0].decode(errors="replace") if self._stray else self._process.last_errors
+        said = decode(self._stray[0]) if self._stray else self._process.last_errors
         return self.failure(
             f"{self.title} does not speak the expected protocol: {cause}. "
             "Check how it is started, and that it is up to date."
@@ -128,7 +129,7 @@ class Dialogue:
 
     def _parse(self, line: bytes) -> Record | None:
         try:
-            message = json.loads(line.decode("utf-8-sig", errors="replace"))
+            message = json.loads(decode(line))
         except (ValueError, RecursionError):
             message = None
         if isinstance(message, dict) and not {"type", "id", "method"}.isdisjoint(message):

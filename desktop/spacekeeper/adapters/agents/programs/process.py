@@ -17,6 +17,7 @@ from typing import Self, cast
 from spacekeeper.adapters.agents.programs.tree import Descendants
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import NO_CONSOLE, module_command
+from spacekeeper.base.text.codec import decode
 
 # -P keeps the working folder, which may be anyone's project, off the import path.
 GUARDIAN = module_command("spacekeeper.adapters.agents.programs.guardian")
@@ -83,7 +84,7 @@ class Process:
     @property
     def last_errors(self) -> str:
         """The end of its standard error, in whole lines: a cut one could hold half a secret."""
-        lines = _TERMINAL_CODE.sub("", self._errors.decode(errors="replace")).splitlines()
+        lines = _TERMINAL_CODE.sub("", decode(self._errors)).splitlines()
         if len(self._errors) == _KEPT_ERROR_BYTES:
             del lines[0]
         return "\n".join([line for line in lines if line.strip()][-_SHOWN_ERROR_LINES:])

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.sources.tree import LONGEST_LINK, SourceFile, Tree, unusable
 
 _ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
@@ -36,7 +37,7 @@ def open_archive(file: Path, resources: ExitStack) -> Tree:
             continue
         read = partial(_read, archive, info)
         if stat.S_ISLNK(mode):
-            members[path] = unusable(link=read(LONGEST_LINK).decode(errors="replace"))
+            members[path] = unusable(link=decode(read(LONGEST_LINK)))
         else:
             members[path] = SourceFile(info.file_size, bool(mode & stat.S_IXUSR), read)
     return Tree(str(file), file.stem, members)

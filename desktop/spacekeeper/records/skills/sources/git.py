@@ -10,6 +10,7 @@ import pygit2
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.git_program import PROTOCOLS, run_git, without_credentials
+from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.sources.tree import (
     LONGEST_LINK,
     Cancel,
@@ -76,5 +77,5 @@ def _member(
         return unusable("it is a submodule")
     if mode == _LINK:
         is_short = int(size) <= LONGEST_LINK
-        return unusable(link=read(LONGEST_LINK).decode(errors="replace") if is_short else "/")
+        return unusable(link=decode(read(LONGEST_LINK)) if is_short else "/")
     return SourceFile(int(size), mode == _PROGRAM, read)

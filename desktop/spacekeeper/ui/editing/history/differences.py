@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.diff import hunks
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.store.core.replay import FileChange
@@ -47,11 +48,7 @@ def file_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
 
 def memory_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
     """Without the keys that only keep track of a memory, nor a type that does not change."""
-    sides = [
-        Document.parse(side.decode(errors="replace"))
-        for side in (before, after)
-        if side is not None
-    ]
+    sides = [Document.parse(decode(side)) for side in (before, after) if side is not None]
     is_retyped = len({side.get("type") or "fact" for side in sides}) > 1
     hidden = _TRACKING_KEYS if is_retyped else (*_TRACKING_KEYS, "type")
     texts = (_without(side, hidden) for side in sides)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.roots import AGENT, STANDING_FILES, USER
@@ -91,7 +92,7 @@ class WorkspaceFolder:
         """Memories are left to their index."""
         text = path.casefold()
         if not path.endswith("/") and path.split("/")[1] != "memory" and (file := self.read(path)):
-            text += file.data[:_LARGEST_SEARCHED].decode(errors="replace").casefold()
+            text += decode(file.data[:_LARGEST_SEARCHED]).casefold()
         return all(word in text for word in words)
 
 
