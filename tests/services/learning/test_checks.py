@@ -209,3 +209,5 @@ def test_naming_a_folder_that_a_tool_listed_copies_no_output():
     quote = "remove any tool renderers that are just speculative"
     listing = Turn("tool", "\n".join(f"{folder}/{name}.json" for name in "abcde"), command="ls")
     assert checked(text, quote, turns=[listing, Turn("person", quote)]).text == text
+    text = f"Real sessions for tool renderers are kept in {folder}/a.json"
+    assert checked(text, quote, turns=[listing, Turn("person", quote)]).text == text

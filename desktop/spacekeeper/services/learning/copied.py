@@ -12,6 +12,7 @@ _LEAD_IN = re.compile(r"\A[^:\n]{1,80}:\s+(?=\S+\s+\S+\s+\S)")  # Such as "The c
 _SHORTEST_LINE = 4
 _OPENING = 24  # A claim that was cut off inside a line still holds this much of it.
 _MOST_COPIED = 0.5
+_OWN_SENTENCE = 30  # Letters.
 _PLAIN_WORD = re.compile(r"[(“\"'`]?[^\W\d_][^\W_]*(?:['’-]\w+)*[)”\"'`,;.!。]*")
 _LEAST_PLAIN = 0.7
 
@@ -45,7 +46,9 @@ def _is_copied(claim: str, wanted: str, turn: Turn, output: str) -> bool:
         return False
     if len(copied) > 1 and max(map(len, copied)) < len(wanted):
         return True
-    return turn.failed or not _is_prose(claim)
+    # One line, such as a path, may be what a sentence of the claim's own is about.
+    is_explained = copied and len(wanted) - max(map(len, copied)) >= _OWN_SENTENCE
+    return turn.failed or not (is_explained or _is_prose(claim))
 
 
 def _place(line: str, wanted: str) -> range:
