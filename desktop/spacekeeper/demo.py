@@ -1,7 +1,7 @@
 """The demo space: a small team's files, and finished jobs that wait to be read."""
 
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from string import Template
 
@@ -9,7 +9,7 @@ from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.adapters.transcripts.formats import open_transcript
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.system import home
+from spacekeeper.base.system import clock, home
 from spacekeeper.base.text.names import first_free
 from spacekeeper.space import Space
 from spacekeeper.store.core import foundation
@@ -44,14 +44,14 @@ def _queue_jobs(space: Space) -> None:
     """One on each of the last few days, all with the same failure, and a chat of today."""
     earlier = sorted((RESOURCES / "demo" / "site-jobs").glob("*.jsonl"), reverse=True)
     for days_ago, file in enumerate(earlier, 1):
-        started = (datetime.now() - timedelta(days_ago)).isoformat()
+        started = (clock.now() - timedelta(days_ago)).isoformat()
         space.learning.queue(replace(open_transcript(file), started=started))
     space.learning.queue(RESOURCES / "demo" / "job.json")
 
 
 def _write_files(folder: Path) -> None:
     """`$day3` is three days ago, so that the team has always just been at work."""
-    days = {f"day{ago}": (date.today() - timedelta(ago)).isoformat() for ago in range(14)}
+    days = {f"day{ago}": (clock.today() - timedelta(ago)).isoformat() for ago in range(14)}
     source = RESOURCES / "demo" / "space"
     for file in filter(Path.is_file, source.rglob("*")):
         (copy := folder / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)

@@ -1,13 +1,10 @@
 """A wrong clock trims nothing and dates nothing else."""
 
 from datetime import UTC, datetime, timedelta
-from types import SimpleNamespace
-from unittest.mock import patch
 
 import pytest
 
 from spacekeeper.base.system import clock
-from spacekeeper.records.jobs import jobs
 from spacekeeper.records.memory.use import note_use
 from tests.support.clocks import clock_off_by
 from tests.support.conversations import Conversation
@@ -103,7 +100,7 @@ def test_a_message_from_a_wrong_clock_keeps_its_place_in_the_thread(space, days)
 
 def test_a_wrong_day_does_not_wipe_out_what_was_spent_today(space):
     space.jobs.spend(500)
-    with patch.object(jobs, "date", SimpleNamespace(today=lambda: "2099-01-01")):
+    with clock_off_by(365):
         space.jobs.spend(7)
     assert space.jobs.tokens_today() == 500
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
@@ -15,6 +14,7 @@ from spacekeeper.adapters.models.failures import NO_CREDIT_WORDS, REFUSAL_WORDS,
 from spacekeeper.adapters.models.http_client import client_for
 from spacekeeper.adapters.models.keys import key_variable
 from spacekeeper.adapters.models.replies import not_the_api
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.codec import well_formed
 
 CONNECT_SECONDS = 15
@@ -165,4 +165,4 @@ def _retry_after(response: httpx2.Response) -> float | None:
     if re.fullmatch(r"\d{1,9}(\.\d+)?", value):
         return float(value)
     date = parsedate_tz(value)
-    return max(0.0, mktime_tz(date) - time.time()) if date else None
+    return max(0.0, mktime_tz(date) - clock.seconds()) if date else None

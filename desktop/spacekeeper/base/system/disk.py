@@ -69,6 +69,15 @@ def flush(paths: Collection[Path]) -> None:
                 os.close(descriptor)
 
 
+def file_time_ns() -> int:
+    """The time that a file written now gets. Moving `clock.now` in a test does not move it."""
+    return time.time_ns()
+
+
+def file_time() -> float:
+    return file_time_ns() / 1e9
+
+
 def signature(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
@@ -84,7 +93,7 @@ def signature_of(path: Path) -> str:
 def settled_signature(status: os.stat_result) -> str:
     """Empty for a file so fresh that another write could still get the same timestamps."""
     tick = _FINE_CLOCK_TICK if status.st_mtime_ns % 1_000_000_000 else _COARSE_CLOCK_TICK
-    age = min(abs(time.time_ns() - stamp) for stamp in (status.st_mtime_ns, status.st_ctime_ns))
+    age = min(abs(file_time_ns() - stamp) for stamp in (status.st_mtime_ns, status.st_ctime_ns))
     return "" if age < tick else signature(status)
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.citations import mentions
 from spacekeeper.base.text.names import slug
 from spacekeeper.context.recall.readable import space_folder
@@ -133,4 +134,4 @@ def _moment(time: str) -> datetime:
     try:
         return datetime.fromisoformat(time).astimezone(UTC)
     except (ValueError, OverflowError):
-        return datetime.now(UTC)
+        return clock.now()

@@ -4,10 +4,9 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
-from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.system import clock
 from spacekeeper.base.system.disk import signature
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.context.rendering.layout import (
@@ -58,7 +57,7 @@ def render(space: Store, manifest: Manifest, view: Audience, differences: Differ
         _update_sections(manifest, layout, writer)
         for folder in layout.folders():
             writer.make_folder(f"{folder}/")
-        now = timestamp(datetime.now(UTC))
+        now = clock.timestamp_now()
         ours = {PUBLIC: manifest.public(now), STAMP: f"{now}\n".encode()}
         writer.remove(ours)
         for name, content in ours.items():

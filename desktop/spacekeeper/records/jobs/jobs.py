@@ -6,12 +6,12 @@ import re
 import threading
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
-from datetime import date
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 from spacekeeper.base.system.disk import (
     keep_private,
     read_if_there,
@@ -203,7 +203,7 @@ class Jobs:
         return max(places, default=job.deleted_turns)
 
     def tokens_today(self) -> int:
-        return self._spent().get(str(date.today()), 0)
+        return self._spent().get(str(clock.today()), 0)
 
     def spend(self, tokens: int, job_id: str | None = None) -> None:
         if not tokens:
@@ -211,7 +211,7 @@ class Jobs:
         with self._store.writing():
             # Other days stay a while, or a clock that is put right would find today unspent.
             spent = dict([*self._spent().items()][-_DAYS_OF_SPENDING:])
-            spent[str(date.today())] = self.tokens_today() + tokens
+            spent[str(clock.today())] = self.tokens_today() + tokens
             self.write(self.folder / "tokens.json", json.dumps(spent).encode())
             if job := self.find(job_id or ""):
                 self.save(replace(job, tokens=job.tokens + tokens))

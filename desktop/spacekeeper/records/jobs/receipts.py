@@ -3,9 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from datetime import UTC, datetime
 
-from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.system import clock
 from spacekeeper.base.system.disk import keep_private
 from spacekeeper.records.jobs.job_id import id_of
 from spacekeeper.records.jobs.receipt_file import PROPOSED as PROPOSED
@@ -44,7 +43,7 @@ def note(
 
     `at` is the id of the space's last Change when it happened, if that was not just now.
     """
-    now = timestamp(datetime.now(UTC))
+    now = clock.timestamp_now()
     lines = []
     for path in dict.fromkeys(map(main_file, paths)):
         if is_safe(path) and store.cache.file(path):
@@ -60,7 +59,7 @@ def note(
 def note_proposal(
     store: Store, agent: str, session: str, title: str, proposal_id: str, *, call: int = 0
 ) -> None:
-    line = ReceiptLine(timestamp(datetime.now(UTC)), call, PROPOSED, title, proposal_id, "")
+    line = ReceiptLine(clock.timestamp_now(), call, PROPOSED, title, proposal_id, "")
     _append(store, id_of(agent, session), [line])
 
 

@@ -7,9 +7,10 @@ so only that of a job in a thread holds the title.
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import datetime
 from typing import NamedTuple
 
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line
@@ -99,7 +100,7 @@ def write(store: Store, job: Job, *, rename: bool = False, shared: bool | None =
         shared = bool(project_over(shared_projects.load(store), job.project))
     if not job.run or (job.thread and (rename or is_untitled(job.run))):
         old = job.run
-        folder = folder_with_room(store, "runs", f"{date.today():%Y-%m}")
+        folder = folder_with_room(store, "runs", f"{clock.today():%Y-%m}")
         day = datetime.fromisoformat(job.time).astimezone().date()
         name = slug(job.title if job.thread else job.id, "job")
         job = replace(job, run=draft.free_path(f"{folder}/{day}-{name}.md"))

@@ -1,7 +1,6 @@
 """The built-in check-in: what has changed since the last one."""
 
 from spacekeeper.base.system import clock
-from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.knowledge import news
@@ -23,7 +22,7 @@ def deliver(store: Store, thread: Thread) -> str:
     with store.writing():
         store.catch_up(["knowledge", "tasks.md"])
         report = store.gate().mask(news.since(store, _reported_up_to(store)))
-        document = Document.parse("").with_value("delivered", timestamp(clock.now()))
+        document = Document.parse("").with_value("delivered", clock.timestamp_now())
         document = document.with_value("through", store.timeline.newest_first(1)[0].change)
         draft = Draft(store)
         draft.write(LEDGER, str(document.with_text(report)).encode())

@@ -146,7 +146,7 @@ def ledger_of(routine: str) -> str:
 
 def add(store: Store, by: Actor, kind: str, text: str, *, found_nothing: bool = False) -> Outcome:
     text = checked_line(store, text, "A line", LONGEST_LINE)
-    source, day = by.routine or by.name or by.kind, clock.now().astimezone().date().isoformat()
+    source, day = by.routine or by.name or by.kind, clock.today().isoformat()
     line = lines.line_for(day, source, text, found_nothing=found_nothing)
     with store.writing():
         if retention.is_due(store):

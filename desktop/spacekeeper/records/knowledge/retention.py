@@ -71,4 +71,4 @@ def _older_than(store: Store, kind: str, cutoff: Cutoff) -> list[KnowledgeLine]:
 
 
 def _today() -> str:
-    return clock.now().astimezone().date().isoformat()
+    return clock.today().isoformat()

@@ -6,6 +6,7 @@ from cronsim import CronSim, CronSimError
 from tzlocal import get_localzone
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 
 _SHORTHANDS = {
     "@hourly": "0 * * * *",
@@ -19,7 +20,7 @@ _SHORTHANDS = {
 
 
 def in_words(schedule: str) -> str:
-    return _times(schedule, datetime.now(UTC)).explain() if schedule else "Only when asked"
+    return _times(schedule, clock.now()).explain() if schedule else "Only when asked"
 
 
 def next_after(schedule: str, moment: datetime) -> datetime | None:

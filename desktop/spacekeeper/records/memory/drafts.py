@@ -1,8 +1,7 @@
 """Putting a new or changed memory into a draft, for people, agents and readers alike."""
 
-from datetime import date
-
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.front_matter import Document, tidy
 from spacekeeper.base.text.lines import is_utf8, one_line
 from spacekeeper.base.text.names import slug
@@ -36,7 +35,7 @@ def draft_new(store: Store, draft: Draft, text: str, **keys: str | bool) -> Memo
         document = document.with_value(key, value) if value else document
     content = str(document.with_text(text)).encode()
     title, _ = record.headline(document.get("name"), text)
-    folder = folder_with_room(store, "memory", f"{date.today():%Y-%m}")
+    folder = folder_with_room(store, "memory", f"{clock.today():%Y-%m}")
     path = draft.free_path(f"{folder}/{slug(title, 'memory')}.md")
     draft.write(path, content)
     return record.parse(path, content, "", "")

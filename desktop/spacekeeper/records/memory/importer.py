@@ -4,13 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 from itertools import chain, count, repeat
 from pathlib import Path
 
 from spacekeeper.adapters.importers.places import Place, places
 from spacekeeper.adapters.importers.sources import read_source, shown
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.names import slug
@@ -140,7 +140,7 @@ class _Paths:
 
     @staticmethod
     def _room(store: Store) -> Iterator[str]:
-        month = f"memory/{date.today():%Y-%m}"
+        month = f"memory/{clock.today():%Y-%m}"
         for folder in chain(("memory", month), (f"{month}-{n}" for n in count(2))):
             yield from repeat(folder, FULL_FOLDER - store.cache.count(folder, most=FULL_FOLDER))
 

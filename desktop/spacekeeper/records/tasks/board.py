@@ -3,9 +3,9 @@
 import builtins
 import secrets
 from collections.abc import Sequence
-from datetime import date
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import is_utf8, one_line, shorten
 from spacekeeper.base.text.task_line import TaskLine
 from spacekeeper.records.roster.profile import find_profile
@@ -156,7 +156,7 @@ class Board:
 
     def draft_new(self, draft: Draft, by: Actor, text: str, assignee: str, **fields: str) -> Task:
         first, details = self.checked(text)
-        owner, today, taken = self._actor(assignee), date.today(), draft.read(PATH) or b""
+        owner, today, taken = self._actor(assignee), clock.today(), draft.read(PATH) or b""
         # Random, so that two machines do not pick the same.
         while (task_id := f"task-{today:%Y%m%d}-{_number()}").encode() in taken:
             pass

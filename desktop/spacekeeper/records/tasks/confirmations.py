@@ -7,11 +7,9 @@ outside the space, where no edit or sync reaches, and starting the task uses it 
 import json
 import platform
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
-from spacekeeper.base.system import home
-from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.system import clock, home
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_state
 from spacekeeper.base.text.front_matter import Document
@@ -44,7 +42,7 @@ class Confirmations:
             "task": task.id,
             "agent": task.agent,
             "by": str(self._store.actor),
-            "time": timestamp(datetime.now(UTC)),
+            "time": clock.timestamp_now(),
             "machine": platform.node(),
             "machine_id": machine_id(),
             "seal": task.seal,

@@ -4,9 +4,10 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.task_line import TaskLine
 
 PATH = "tasks.md"
@@ -115,8 +116,8 @@ def in_state(line: TaskLine, state: str) -> TaskLine:
     is_finished = state in (DONE, CANCELLED)
     return line._replace(mark="x" if is_finished else " ").having(
         state="" if state in (OPEN, DONE) else state,
-        since=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}" if state == CAPTURED else "",
-        done=date.today().isoformat() if is_finished else "",
+        since=f"{clock.now():%Y-%m-%dT%H:%M:%SZ}" if state == CAPTURED else "",
+        done=clock.today().isoformat() if is_finished else "",
     )
 
 

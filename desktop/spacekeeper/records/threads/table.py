@@ -2,7 +2,9 @@
 
 import json
 import sqlite3
+from datetime import timedelta
 
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.threads import record
@@ -14,17 +16,16 @@ _THREADS = """
         coalesce((SELECT max(time) FROM messages WHERE thread = name), created) AS updated
     FROM threads
 """
-_SOON = "strftime('%Y-%m-%dT%H:%M:%f', 'now', '+1 minute')"
 _POSTING = "(SELECT min(number) FROM touches WHERE touches.path = messages.path)"
-_BEGUN = f"(SELECT created FROM threads WHERE name = thread AND created <= {_SOON})"
+_BEGUN = "(SELECT created FROM threads WHERE name = thread AND created <= ?1)"
 _IS_BEFORE_ITS_THREAD = f"""
     time < {_BEGUN} AND (SELECT r.time FROM revisions r WHERE r.number = {_POSTING}) < {_BEGUN}
 """
 # One that a fast clock dated would stay the last, and one from a slow clock would be the first.
-# Each gets the time of the change before it.
+# Each gets the time of the change before it. ?1 is the latest time that can be right.
 _MESSAGES = f"""
-    SELECT path, thread, coalesce(CASE WHEN time > {_SOON} OR {_IS_BEFORE_ITS_THREAD} THEN (
-        SELECT max(r.time) FROM revisions r WHERE r.time <= {_SOON} AND r.number <= {_POSTING}
+    SELECT path, thread, coalesce(CASE WHEN time > ?1 OR {_IS_BEFORE_ITS_THREAD} THEN (
+        SELECT max(r.time) FROM revisions r WHERE r.time <= ?1 AND r.number <= {_POSTING}
     ) END, time), sender, text, job, ending, error, about FROM messages
 """
 
@@ -76,5 +77,6 @@ def threads(db: sqlite3.Connection, where: str = "", *values: str) -> list[Threa
 
 def messages(db: sqlite3.Connection, where: str, *values: str) -> list[Message]:
     """Oldest first."""
-    rows = db.execute(f"{_MESSAGES} {where} ORDER BY 3, path", values)
+    soon = clock.timestamp(clock.now() + timedelta(minutes=1))
+    rows = db.execute(f"{_MESSAGES} {where} ORDER BY 3, path", (soon, *values))
     return [Message(*row) for row in rows]

@@ -4,9 +4,9 @@ import builtins
 import json
 import os
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.front_matter import Document, KeyLines, tidy
@@ -94,7 +94,7 @@ class Threads:
             title = _checked_title(title or (starter.name if starter else ""))
             name = first_free(slug(title, "thread"), "", self._is_taken)
             document = Document.parse("").with_value("id", new_id()).with_value("title", title)
-            document = document.with_value("created", timestamp(datetime.now(UTC)))
+            document = document.with_value("created", clock.timestamp_now())
             document = _with_participants(document, [str(store.actor), *self._actors(agents)])
             goal = "\n\n".join(filter(None, (tidy(goal), starter.text if starter else "")))
             boxes = "".join(checklist.with_item("", s) for s in (starter.steps if starter else ()))
@@ -229,7 +229,7 @@ def checked_message(store: Store, text: str) -> str:
 def draft_message(
     draft: Draft, thread: Thread, sender: Actor, text: str, **details: str
 ) -> Message:
-    now = datetime.now(UTC)
+    now = clock.now()
     path = f"{thread.path}/{record.MESSAGES}/{now:%Y%m%d-%H%M%S}-{os.urandom(3).hex()}.md"
     message = Message(path, thread.name, timestamp(now), str(sender), text, **details)
     draft.write(path, message.render())

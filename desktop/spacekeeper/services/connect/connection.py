@@ -2,11 +2,10 @@
 
 import json
 import os
-import time
 from pathlib import Path
 
 from spacekeeper.base.program import start_detached
-from spacekeeper.base.system.disk import replace
+from spacekeeper.base.system.disk import file_time, file_time_ns, replace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ class Connection:
         """Does nothing once the connection has been removed."""
         temporary = self.folder / f".{os.urandom(8).hex()}.tmp"
         try:
-            temporary.write_bytes(json.dumps({"time": time.time(), **fields}).encode())
+            temporary.write_bytes(json.dumps({"time": file_time(), **fields}).encode())
             replace(temporary, self.folder / f"{note}.json")
         except FileNotFoundError:
             return
@@ -47,7 +46,7 @@ class Connection:
         return sorted(file.stem for file in self.folder.glob(f"{prefix}-*.json"))
 
     def enqueue(self, event: str, **fields: "Any") -> None:
-        self.write(f"queued-{time.time_ns()}-{os.getpid()}", event=event, **fields)
+        self.write(f"queued-{file_time_ns()}-{os.getpid()}", event=event, **fields)
 
     def queued(self) -> list[str]:
         return self.notes("queued")

@@ -1,7 +1,6 @@
 """How a connection is doing."""
 
 import os
-import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from spacekeeper.adapters.agents.configs.config_file import ConfigFile
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.system.disk import file_time
 from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.approvals import Approval, approvals
 from spacekeeper.services.connect.connection import Connection
@@ -66,7 +66,7 @@ def health_of(connection: Connection, *, installed: bool) -> ConnectionHealth:
         _check_configs(connection)
         _check_worker(connection, has_failed=bool(failures))
     except SpaceError as error:
-        failures.append(_Failure(time.time(), error.code, error.message))
+        failures.append(_Failure(file_time(), error.code, error.message))
     brief, capture, skills = map(connection.read, ("brief", "capture", "skills"))
     newest = {(f.code, f.message): f for f in sorted(failures)}.values()
     return ConnectionHealth(
@@ -103,7 +103,7 @@ def _check_configs(connection: Connection) -> None:
 
 def _check_worker(connection: Connection, *, has_failed: bool) -> None:
     oldest = next(filter(None, map(connection.read, connection.queued())), None)
-    is_late = oldest and time.time() - oldest["time"] > _SECONDS_FOR_A_WORKER_TO_START
+    is_late = oldest and file_time() - oldest["time"] > _SECONDS_FOR_A_WORKER_TO_START
     is_suspect = connection.read(WORKING) or (is_late and not has_failed)
     # It is read again, since the worker may have finished in between.
     if is_suspect and not registry.is_working(connection.space):  # noqa: SIM102

@@ -9,6 +9,7 @@ from spacekeeper.adapters.models.base import ModelError
 from spacekeeper.adapters.models.failures import REFUSED
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.assets import RESOURCES
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.codec import well_formed
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.services.learning.asker import Asker, data_line
@@ -69,7 +70,7 @@ class LanguageReader:
     def __init__(
         self,
         model: Asker,
-        today: Callable[[], date] = date.today,
+        today: Callable[[], date] = clock.today,
         reviews: Reviews = _NO_REVIEWS,
     ) -> None:
         """`today` gives the day of the job, against which "tomorrow" is to be read."""

@@ -1,10 +1,11 @@
 """Sending the record after each change, in a process that nobody waits for."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 
 from spacekeeper.base.program import start_detached
+from spacekeeper.base.system import clock
+from spacekeeper.base.system.disk import file_time
 from spacekeeper.services.sync.remote import folder_of, remote_of
 from spacekeeper.services.sync.state import State
 from spacekeeper.store.core.store import Store
@@ -19,7 +20,7 @@ def send_record_if_due(store: Store) -> None:
     if remote is None or store.read_only or not remote.is_trusted(store):
         return
     state, head = State.load(store, remote.url), store.history.heads().get("knowledge")
-    was_just_tried = state.tried_record == head and abs(time.time() - state.tried) < RETRY_AFTER
+    was_just_tried = state.tried_record == head and abs(clock.seconds() - state.tried) < RETRY_AFTER
     if state.is_agreed and not (state.is_level("knowledge", head) or was_just_tried):
         # The change is saved whatever happens here, and the status shows it as not sent.
         with suppress(OSError):
@@ -37,7 +38,7 @@ def _request(store: Store) -> Path:
 
 def _ask_for_sending(store: Store) -> None:
     request = _request(store)
-    if not request.exists() or abs(time.time() - request.stat().st_mtime) > RETRY_AFTER:
+    if not request.exists() or abs(file_time() - request.stat().st_mtime) > RETRY_AFTER:
         request.touch()
         words = ("sync", "--unattended", f"--wait={PATIENCE}", f"--space={store.root}")
         start_detached(words, store.root.anchor)

@@ -7,7 +7,6 @@ import re
 import shutil
 import stat
 import tempfile
-import time
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.system import disk
+from spacekeeper.base.system import clock, disk
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.sync.arrival import arriving_in
 from spacekeeper.services.sync.pack import write_pack
@@ -164,7 +163,7 @@ def _restored_mode(member: zipfile.ZipInfo) -> int:
 
 
 def _add(zipped: zipfile.ZipFile, path: str, content: bytes, mode: int = _OWNER_ONLY) -> str:
-    member = zipfile.ZipInfo(path, time.localtime()[:6])
+    member = zipfile.ZipInfo(path, clock.now().astimezone().timetuple()[:6])
     member.external_attr = (stat.S_IFREG | mode) << 16
     zipped.writestr(member, content, zipfile.ZIP_DEFLATED)
     return hashlib.sha256(content).hexdigest()

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from spacekeeper.base.errors import SpaceError
@@ -53,7 +53,7 @@ class Pull:
         self._notices: list[tuple[str, str]] = []
         self._lines: dict[str, CommitChain] = {}
         self._settling: set[str] = set()  # Ids of the Changes made here to match the remote.
-        self._next = datetime.now(UTC)
+        self._next = clock.now()
 
     def run(self, branches: Sequence[str], pulled: Pulled) -> None:
         store, state = self._store, self._state
@@ -127,7 +127,7 @@ class Pull:
             retellings[standing.branch] = Rebase(
                 line, self._contents, standing.incoming, target, screen
             )
-            disputes = Disputes(standing, merge, self._contents, timestamp(clock.now()))
+            disputes = Disputes(standing, merge, self._contents, clock.timestamp_now())
             disputes.file(self._admission.gate.mask)
             own |= {path: file for path, file in merge.files.items() if path not in touched}
             own |= merge.put_back | disputes.files
@@ -147,7 +147,7 @@ class Pull:
         return conflicts
 
     def _retell(self, incoming: Sequence[SyncCommit], retellings: dict[str, Rebase]) -> None:
-        mask, now = self._admission.gate.mask, timestamp(datetime.now(UTC))
+        mask, now = self._admission.gate.mask, clock.timestamp_now()
         latest, previous = self._store.cache.latest_arrival(), None
         for done, told in enumerate(incoming):
             self._progress.at("Taking in changes", done, len(incoming))
@@ -163,7 +163,7 @@ class Pull:
             previous = told
 
     def _tick(self) -> datetime:
-        self._next = max(datetime.now(UTC), self._next + timedelta(microseconds=1))
+        self._next = max(clock.now(), self._next + timedelta(microseconds=1))
         return self._next
 
     def _line(self, branch: str) -> CommitChain:

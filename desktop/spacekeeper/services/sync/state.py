@@ -1,12 +1,10 @@
 """What this machine remembers between syncs. History alone decides what is sent and taken."""
 
 import json
-import time
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.system import clock
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_derived
 from spacekeeper.services.sync.remote import folder_of
@@ -78,7 +76,7 @@ class State:
         return self.agreed or bool(self.synced)
 
     def note_synced(self) -> None:
-        self.synced = timestamp(datetime.now(UTC))
+        self.synced = clock.timestamp_now()
 
     def note_attempt(self, record_head: str) -> None:
-        self.tried, self.tried_record = time.time(), record_head
+        self.tried, self.tried_record = clock.seconds(), record_head

@@ -51,7 +51,7 @@ class Cutoff:
         self._db = store.cache.db
         now = confirmed_now(store, longest_step)
         self.time = now - min(age, now - now.replace(year=1000, day=1))
-        bounds = (timestamp(clock.now()), timestamp(self.time))
+        bounds = (clock.timestamp_now(), timestamp(self.time))
         # Every revision up to this one is old, and no later one.
         self.last_number: int = self._db.execute(_LAST_OLD, bounds).fetchone()[0] or 0
 

@@ -6,11 +6,10 @@ files that it covers. Hooks import this: keep it light.
 
 import json
 import os
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from spacekeeper.base.system.disk import replace
+from spacekeeper.base.system.disk import file_time, file_time_ns, replace
 
 # A tool that the person refuses to allow never reports that it has ended.
 _LONGEST = 15 * 60 * 10**9
@@ -20,10 +19,10 @@ def begin(root: Path, key: str, agent: str, paths: Iterable[str], *, since: floa
     """`paths` are files or folders. `since` is for a tool that began some seconds ago."""
     folder = _folder(root)
     folder.mkdir(exist_ok=True)
-    draft = folder / f"{key}-{time.time_ns()}.tmp"
+    draft = folder / f"{key}-{file_time_ns()}.tmp"
     draft.write_bytes(json.dumps([agent, list(paths)]).encode())
     if since:
-        os.utime(draft, (time.time() - since,) * 2)
+        os.utime(draft, (file_time() - since,) * 2)
     replace(draft, draft.with_suffix(".claim"))
 
 
@@ -57,7 +56,7 @@ class Claims:
                 continue
             self._claims.append((start, stop, agent, paths))
             self._over += (
-                [file, mark] if has_ended or abs(time.time_ns() - start) > _LONGEST else []
+                [file, mark] if has_ended or abs(file_time_ns() - start) > _LONGEST else []
             )
         self._claims.sort(reverse=True)
 

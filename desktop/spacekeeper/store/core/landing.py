@@ -11,11 +11,11 @@ import shutil
 import stat
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from spacekeeper.base.system import disk
+from spacekeeper.base.system import clock, disk
 from spacekeeper.base.system.state_files import read_state
 from spacekeeper.store.core.cache import Cache
 from spacekeeper.store.core.change import Change, Edit, Revision, Touch, content_hash
@@ -87,7 +87,7 @@ class Lander:
 
     def next_moment(self) -> datetime:
         """The next place in the log, which orders the two branches: after the last, always."""
-        now, last = datetime.now(UTC), self._cache.latest_arrival()
+        now, last = clock.now(), self._cache.latest_arrival()
         return max(now, datetime.fromisoformat(last) + timedelta(microseconds=1)) if last else now
 
     def _move_to(

@@ -3,11 +3,9 @@
 import json
 import os
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.system import home, keychain
-from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.system import clock, home, keychain
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_state
 
@@ -46,7 +44,7 @@ class Quarantine:
     def put(
         self, path: str, content: bytes, found: str, *, executable: bool = False
     ) -> QuarantinedFile:
-        now = timestamp(datetime.now(UTC))
+        now = clock.timestamp_now()
         return self._write(
             QuarantinedFile(os.urandom(4).hex(), path, found, now, False, executable), content
         )

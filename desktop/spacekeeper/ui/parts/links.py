@@ -1,13 +1,12 @@
 """Following a link or a citation. Only web and mail links ever leave the app."""
 
 import posixpath
-from datetime import UTC, datetime
 from urllib.parse import parse_qsl, unquote, urlencode
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
-from spacekeeper.base.system.clock import timestamp
+from spacekeeper.base.system import clock
 from spacekeeper.context.recall.citations import Citation
 from spacekeeper.records.shares.shelf import Share
 from spacekeeper.space import Space
@@ -53,7 +52,7 @@ def open_file(session: Session, path: str) -> None:
 
 def open_shared(session: Session, share: Share) -> None:
     """As agents read it; a revoked one as it last was."""
-    time = share.current.time if share.revoked else timestamp(datetime.now(UTC))
+    time = share.current.time if share.revoked else clock.timestamp_now()
     open_citation(session, Citation("", share.path), time)
 
 

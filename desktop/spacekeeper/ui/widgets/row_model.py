@@ -1,6 +1,5 @@
 """The model and the painting behind the row list."""
 
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,6 +14,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from spacekeeper.base.system import clock
 from spacekeeper.ui.theme import has_keyboard_focus, paint_icon, px
 from spacekeeper.ui.widgets.paint import RIGHT, draw_text, fill, focus_ring, slot, text_width
 from spacekeeper.ui.widgets.rows import Row, RowIndex, short_age
@@ -84,7 +84,7 @@ class RowDelegate(QStyledItemDelegate):
 
 
 def _age(row: Row) -> str:
-    return "" if row.time is None else short_age(time.time() - row.time)
+    return "" if row.time is None else short_age(clock.seconds() - row.time)
 
 
 def _paint_content(painter: QPainter, box: QRect, row: Row, selected: bool) -> None:

@@ -1,8 +1,8 @@
 """How times and actors are said to people."""
 
-import time
 from datetime import datetime
 
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import counted
 from spacekeeper.store.core.actors import Actor
 
@@ -25,8 +25,8 @@ def seconds(timestamp: str) -> float | None:
 
 
 def ago(timestamp: str) -> str:
-    then = seconds(timestamp) or time.time()
-    age = time.time() - then
+    then = seconds(timestamp) or clock.seconds()
+    age = clock.seconds() - then
     if age > _MOST_DAYS_AGO * 86_400:
         return f"on {datetime.fromtimestamp(then):%Y-%m-%d}"
     said = (f"{counted(int(age // size), unit)} ago" for unit, size in _UNITS if age >= size)

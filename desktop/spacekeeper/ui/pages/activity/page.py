@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 from spacekeeper.store.core.activity import Filter, day_of
 from spacekeeper.store.core.change import Revision
 from spacekeeper.ui.editing.history.differences import file_diff, first_diffs
@@ -64,11 +65,11 @@ class ActivityPage(Page):
 
     def _choose_days(self) -> None:
         if (period := self.period.value()) == _BETWEEN:
-            since, until = (day or date.today() for day in self._days)
+            since, until = (day or clock.today() for day in self._days)
             fields = {"From": since.isoformat(), "To": until.isoformat()}
             ask_for_values(self, "Show the days", fields, "Show", self._set_days)
         else:
-            self._days = (date.today() - timedelta(int(period) - 1) if period else None, None)
+            self._days = (clock.today() - timedelta(int(period) - 1) if period else None, None)
             self._filter()
 
     def _set_days(self, since: str, until: str) -> None:
