@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from spacekeeper.adapters.agents.environment import acting_agent, surrounding_agent
+from spacekeeper.adapters.agents.catalog import acting_agent, surrounding_agent
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.brief import brief
 from spacekeeper.context.files.inbox import JointInbox

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 
-from spacekeeper.adapters.agents.programs.catalog import PROGRAMS, ProgramKind
+from spacekeeper.adapters.agents.catalog import PROGRAMS, AgentProgram
 
 
 def run_script(space, script, thread="", **options):
@@ -16,13 +16,11 @@ def run_script(space, script, thread="", **options):
 def add_scripted_agent(space, monkeypatch, program, name="scout"):
     """`program(assignment, reporter)` stands in for an ACP agent."""
 
-    class Scripted(ProgramKind):
+    class Scripted(AgentProgram):
         def run(self, assignment, reporter):
             return program(assignment, reporter)
 
-    from spacekeeper.services.runner.profiles import KINDS
-
-    monkeypatch.setitem(KINDS, "acp", Scripted(PROGRAMS["acp"].title, ""))
+    monkeypatch.setitem(PROGRAMS, "acp", Scripted("acp", PROGRAMS["acp"].title))
     space.profiles.add(name, "acp", "unused")
 
 

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.adapters.agents.catalog import CONNECTABLE, acting_agent, connectable
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import launch
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from spacekeeper.space import Space
 
 commands = Commands()
-_AGENTS = "claude-code, codex, gemini-cli or opencode"
+_AGENTS = ", ".join(CONNECTABLE)
 _PROJECT = arg("--project", "its folder; by default the working one", metavar="DIR", type=Path)
 
 
@@ -64,7 +65,6 @@ def connect(space: Space, arguments: Arguments) -> Answer:
 )
 def disconnect(arguments: Arguments) -> Answer:
     """Take out what `connect` added. It works even if the space is gone."""
-    from spacekeeper.adapters.agents.environment import acting_agent
     from spacekeeper.store.core.actors import Actor
 
     if agent := acting_agent():
@@ -98,12 +98,11 @@ def hook(arguments: Arguments) -> Answer:
 
 def _chosen(arguments: Arguments) -> list[Connection]:
     from spacekeeper.services.connect import registry
-    from spacekeeper.services.connect.setups import setup_of
 
     is_all = arguments.all or arguments.agent == "all"
     if not (arguments.agent or is_all):
         raise SpaceError("invalid", f"Name an agent ({_AGENTS}), or pass --all.")
-    agent = setup_of(arguments.agent).name if arguments.agent not in (None, "all") else None
+    agent = connectable(arguments.agent).name if arguments.agent not in (None, "all") else None
     root = launch.find_space(arguments)
     if arguments.project:
         found = registry.of_project(arguments.project.expanduser().resolve())

@@ -24,7 +24,7 @@ def mcp(arguments: Arguments) -> Answer:
     # Half of the SDK's start goes on building models that are never used.
     pydantic.BaseModel.model_config["defer_build"] = True
     gc.disable()  # Until it is serving.
-    from spacekeeper.adapters.agents.environment import acting_agent
+    from spacekeeper.adapters.agents.catalog import acting_agent
     from spacekeeper.mcp.server import serve
     from spacekeeper.store.core.foundation import is_space
 

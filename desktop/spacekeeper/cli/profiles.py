@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, text_of, written
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 commands = Commands()
 _NAME = arg("name", "the agent's name", metavar="NAME")
-_PROGRAM = arg("--program", "claude-code, codex, gemini-cli, opencode, acp or builtin", metavar="P")
+_PROGRAM = arg("--program", f"one of {', '.join(PROGRAMS)}", metavar="P")
 _COMMAND = arg("--command", "a command line to run", metavar="CMD", dest="command_line")
 _INSTRUCTIONS = arg("--instructions", "what it is told, or - for standard input", metavar="TEXT")
 

@@ -77,7 +77,7 @@ def delete_file(space: Space, arguments: Arguments) -> Answer:
 @commands.anywhere("spaces")
 def list_spaces(_arguments: Arguments) -> Answer:
     """List every space that you have."""
-    from spacekeeper.adapters.agents.environment import acting_agent
+    from spacekeeper.adapters.agents.catalog import acting_agent
     from spacekeeper.store.care import known_spaces
 
     if acting_agent():

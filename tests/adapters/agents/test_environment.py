@@ -1,6 +1,6 @@
 import pytest
 
-from spacekeeper.adapters.agents.environment import acting_agent
+from spacekeeper.adapters.agents.catalog import acting_agent
 
 
 @pytest.mark.parametrize(

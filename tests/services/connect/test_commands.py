@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from spacekeeper.adapters.agents import connector
+from spacekeeper.adapters.agents.hook_command import hook_command as command_for
 from spacekeeper.base import program
 from spacekeeper.services.connect import project as projects
-from spacekeeper.services.connect import registry, setups
-from spacekeeper.services.connect.hook_command import hook_command as command_for
+from spacekeeper.services.connect import registry
 from tests.support.connected import HOOK_FILES, brief_from, hook_command, wait_for_worker
 from tests.support.remotes import git, write
 
@@ -27,7 +28,7 @@ def run(command, **options):
     "broken", [("/gone/python",), (sys.executable, "gone.py"), (sys.executable, "-m", "gone")]
 )
 def test_a_missing_program_fails_no_hook(space, project, monkeypatch, agent, broken):
-    monkeypatch.setattr(setups, "PROGRAM", broken)
+    monkeypatch.setattr(connector, "PROGRAM", broken)
     space.connections.connect(agent, project)
     for event in json.loads((project / HOOK_FILES[agent]).read_bytes())["hooks"]:
         assert run(["sh", "-c", hook_command(project, agent, event)]) == (0, b"", b"")
@@ -45,7 +46,7 @@ def connect_as_before(space, project, monkeypatch):
 
     def connect(agent):
         with monkeypatch.context() as earlier:
-            earlier.setattr("spacekeeper.services.connect.hook_command._POSIX_END", "")
+            earlier.setattr("spacekeeper.adapters.agents.hook_command._POSIX_END", "")
             earlier.setattr(projects, "keep_out_of_git", lambda *_: None)
             space.connections.connect(agent, project)
         return project / HOOK_FILES[agent]

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.services.connect import registry
-from spacekeeper.services.connect.setups import SETUPS
 from tests.support.connected import tree
 from tests.support.inspecting import refused
 from tests.support.remotes import git, write
@@ -69,7 +69,7 @@ def test_git_sees_none_of_it_and_disconnect_leaves_no_mark(space, project, kind)
     project = kind(project)
     before = files_of(project), git(project, "ls-files", "-v")
     space.skills.new("tide-report")
-    for agent in SETUPS:
+    for agent in CONNECTABLE:
         assert space.connections.connect(agent, project).errors == ()
         assert seen(project) == ""
     space.skills.new("added-later")
@@ -78,7 +78,7 @@ def test_git_sees_none_of_it_and_disconnect_leaves_no_mark(space, project, kind)
     write(project, {".claude/skills/theirs/SKILL.md": "Their own."})
     assert "theirs" in seen(project)
     shutil.rmtree(project / ".claude/skills/theirs")
-    for agent in SETUPS:
+    for agent in CONNECTABLE:
         space.connections.disconnect(agent, project)
     assert (files_of(project), git(project, "ls-files", "-v")) == before
 
@@ -87,7 +87,7 @@ def test_a_repository_that_is_made_later(space, project):
     shutil.rmtree(project / ".git")
     write(project, {".gemini/settings.json": "{}"})
     space.skills.new("tide-report")
-    for agent in SETUPS:
+    for agent in CONNECTABLE:
         space.connections.connect(agent, project)
     git(project, "init")
     assert seen(project) == ""

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from spacekeeper.adapters.agents import connector
 from spacekeeper.adapters.models.base import ModelChoice
-from spacekeeper.services.connect import setups
 from tests.support.agent_model import Call, Say
 from tests.support.connected import tree, wait_for_worker, workers
 from tests.support.real_agents import ALWAYS_TESTED, PROGRAMS
@@ -140,7 +140,7 @@ def test_a_folder_inside_a_repository_can_be_the_project(real_agent, space, cli,
 )
 def test_a_broken_program_blocks_nothing(name, real_agent, space, project, home, monkeypatch):
     # With 2, as Python ends for a missing script, both agents drop the prompt and deny the tool.
-    monkeypatch.setattr(setups, "PROGRAM", (sys.executable, str(home / "gone.py")))
+    monkeypatch.setattr(connector, "PROGRAM", (sys.executable, str(home / "gone.py")))
     space.connections.connect(name, project)
     real_agent.trust(project)
     call, options = Call("Bash", {"command": "touch done"}), ["--allowedTools", "Bash"]

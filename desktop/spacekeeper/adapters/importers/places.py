@@ -1,14 +1,17 @@
 """Where other tools keep their memories on this machine."""
 
-import json
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from spacekeeper.adapters.agents.catalog import WITH_HOME
 from spacekeeper.adapters.importers.markdown_files import INSTRUCTION_FILES
-from spacekeeper.base.system import agent_homes
+
+WHAT_IS_READ = (
+    "Choose a CLAUDE.md or AGENTS.md, or the memories of Claude Code, Codex, Basic Memory, "
+    "OpenClaw, Hermes, mem0 or the MCP memory server."
+)
 
 
 @dataclass(frozen=True)
@@ -22,34 +25,16 @@ def places(space: Path) -> list[Place]:
     return [Place(tool, path) for tool, path in _usual(space) if _holds_something(path)]
 
 
-def moved_notes(*settings: Path) -> Path | None:
-    """Claude Code's `autoMemoryDirectory`, from the first of these files that sets it."""
-    for file in settings:
-        with suppress(OSError, ValueError, LookupError, TypeError, RuntimeError):
-            folder = Path(json.loads(file.read_bytes())["autoMemoryDirectory"]).expanduser()
-            if folder.is_absolute():
-                return folder
-    return None
-
-
 def _usual(space: Path) -> Iterator[tuple[str, Path]]:
-    claude, codex, gemini = agent_homes.claude_code(), agent_homes.codex(), agent_homes.gemini_cli()
     for folder in (space, space.parent) if (space.parent / ".git").exists() else (space,):
         for path in sorted(folder.glob("*.md")):
             if path.name.lower() in INSTRUCTION_FILES:
                 yield path.name, path
-    yield "Claude Code", claude / "CLAUDE.md"
-    yield from (("Claude Code", path) for path in sorted(claude.glob("projects/*/memory")))
-    if moved := moved_notes(claude / "settings.json"):
-        yield "Claude Code", moved
-    yield "Codex", codex / "AGENTS.md"
-    yield "Codex", codex / "memories" / "MEMORY.md"
-    yield "Gemini CLI", gemini / "GEMINI.md"
-    yield from (("Gemini CLI", path) for path in sorted(gemini.glob("tmp/*/memory")))
-    yield "opencode", agent_homes.opencode_config() / "AGENTS.md"
+    for program in WITH_HOME.values():
+        yield from ((program.title, path) for path in program.home.memories())
     yield "Basic Memory", Path(os.environ.get("BASIC_MEMORY_HOME") or Path.home() / "basic-memory")
     yield "OpenClaw", Path.home() / ".openclaw" / "workspace"
-    yield "Hermes", agent_homes.hermes() / "memories"
+    yield "Hermes", Path(os.environ.get("HERMES_HOME") or Path.home() / ".hermes") / "memories"
     if graph := os.environ.get("MEMORY_FILE_PATH"):
         yield "MCP memory server", Path(graph)
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from spacekeeper.adapters.agents.codex import home
 from spacekeeper.adapters.models.base import ModelError, Reply
 from spacekeeper.adapters.models.own_agent import OwnAgent
 from spacekeeper.adapters.models.replies import from_message
-from spacekeeper.base.system import agent_homes
 
 # Codex has no one switch for tools. As settings, names that a version lacks are no error.
 _FEATURES_OFF = (
@@ -103,7 +103,7 @@ class CodexModel(OwnAgent):
 
 
 def _table(name: str) -> dict[str, Any]:
-    path = agent_homes.codex() / "config.toml"
+    path = home.folder() / "config.toml"
     try:
         return dict(tomllib.loads(path.read_text(encoding="utf-8-sig")).get(name, {}))
     except FileNotFoundError:

@@ -13,10 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from spacekeeper.adapters.agents.executables import find_program, inherited_variables
 from spacekeeper.adapters.models.base import ModelError, Reply
 from spacekeeper.adapters.models.failures import NO_CREDIT_WORDS, REFUSAL_WORDS, refusal
 from spacekeeper.base.program import NO_CONSOLE
-from spacekeeper.base.system.programs import find_program, inherited_variables
 from spacekeeper.base.text.lines import shorten
 
 SECONDS = 300

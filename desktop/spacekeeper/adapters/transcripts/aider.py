@@ -6,6 +6,7 @@ ends its lines with two spaces, which tells them from a reply's own headings and
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise, takewhile
@@ -50,7 +51,12 @@ def read_file(path: Path, session: str) -> Transcript:
     return Transcript("aider", session or started, started, folder, _turns(texts))
 
 
-def chats(path: Path) -> list[EarlierJob]:
+def earlier_jobs(project: Path) -> Iterator[EarlierJob]:
+    with suppress(SpaceError):
+        yield from _chats(project / FILE_NAME)
+
+
+def _chats(path: Path) -> list[EarlierJob]:
     """Those in which something was typed."""
     starts: list[tuple[int, str]] = []
     prompted = set()

@@ -1,55 +1,23 @@
-"""Opens a transcript of any known agent. To add one, write a module and list it in `FORMATS`."""
+"""Opens a transcript of any known agent."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Protocol
+from typing import cast
 
-from spacekeeper.adapters.transcripts import (
-    aider,
-    chat,
-    claude_code,
-    codex,
-    gemini_cli,
-    opencode,
-    opencode_database,
-    prompts,
-    specstory,
-)
+from spacekeeper.adapters.transcripts import prompts
+from spacekeeper.adapters.transcripts.catalog import FORMATS, TITLES
 from spacekeeper.adapters.transcripts.conversation import Transcript, Turn
 from spacekeeper.adapters.transcripts.files import beginning
 from spacekeeper.adapters.transcripts.injected import separate
 from spacekeeper.adapters.transcripts.json_stream import MAX_RECORD_BYTES
-from spacekeeper.adapters.transcripts.records import Record, Records, read_records
+from spacekeeper.adapters.transcripts.records import Records, read_records
 from spacekeeper.base.errors import SpaceError
 
 # Bookkeeping can come first, but a large file of something else must be refused quickly.
 RECORDS_TO_RECOGNISE = 2_000
-
-
-class Format(Protocol):
-    def recognises(self, record: Record) -> bool:
-        """Whether this record shows that the file is in this format."""
-
-    def is_headless_output(self, record: Record) -> bool:
-        """Whether the agent printed this record, rather than saved it."""
-
-    def read(self, first: Record, records: Records) -> Transcript:
-        """`first` is the record that was recognised; `records` is the whole file, each time."""
-
-
-class FileFormat(Protocol):
-    """One that is not JSON."""
-
-    def recognises_file(self, beginning: str) -> bool: ...
-
-    def read_file(self, path: Path, session: str) -> Transcript: ...
-
-
-FORMATS: tuple[Format, ...] = (claude_code, codex, gemini_cli, opencode, chat)
-FILE_FORMATS: tuple[FileFormat, ...] = (opencode_database, specstory, aider)
 
 
 def open_transcript(path: Path, session: str = "") -> Transcript:
@@ -58,11 +26,11 @@ def open_transcript(path: Path, session: str = "") -> Transcript:
     Damage further into the file raises `SpaceError` only when `turns` gets there.
     """
     start, records = beginning(path), Records(path)
-    if other := next((each for each in FILE_FORMATS if each.recognises_file(start)), None):
-        transcript = other.read_file(path, session)
+    others = (row.reader for row in FORMATS if not row.is_json)
+    if other := next((each for each in others if each.recognises_file(start)), None):
+        transcript: Transcript = other.read_file(path, session)
     else:
-        found, first = _recognise(path)
-        transcript = found.read(first, records)
+        transcript = _read_json(records)
     turns = _placed(_pieces(transcript.turns, records), transcript.rewinds)
     return replace(transcript, turns=turns)
 
@@ -89,10 +57,11 @@ def _pieces(turns: Iterable[Turn], records: Records) -> Iterator[Turn]:
                 yield replace(part, is_taken_back=True) if turn.is_taken_back else part
 
 
-def _recognise(path: Path) -> tuple[Format, Record]:
-    with closing(read_records(path)) as records:
-        for record in islice(records, RECORDS_TO_RECOGNISE):
-            for candidate in FORMATS:
+def _read_json(records: Records) -> Transcript:
+    path, readers = records.path, [row.reader for row in FORMATS if row.is_json]
+    with closing(read_records(path)) as firsts:
+        for record in islice(firsts, RECORDS_TO_RECOGNISE):
+            for candidate in readers:
                 if candidate.is_headless_output(record):
                     raise SpaceError(
                         "headless_log",
@@ -100,10 +69,10 @@ def _recognise(path: Path) -> tuple[Format, Record]:
                         "prompts. Use the transcript that the agent saved.",
                     )
                 if candidate.recognises(record):
-                    return candidate, record
+                    return cast(Transcript, candidate.read(record, records))
+    known = ", ".join(title for agent, title in TITLES.items() if agent != "chat")
     raise SpaceError(
         "not_a_transcript",
-        f"{path.name} holds no conversation that can be read. Use a transcript of Claude "
-        "Code, Codex, Gemini CLI, opencode, Aider or SpecStory, or a JSON list of messages "
-        'such as {"role": "user", "content": "…"}.',
+        f"{path.name} holds no conversation that can be read. Use a transcript of {known}, "
+        'or a JSON list of messages such as {"role": "user", "content": "…"}.',
     )

@@ -11,6 +11,7 @@ from spacekeeper.adapters.transcripts import opencode
 from spacekeeper.adapters.transcripts.conversation import EarlierJob, Transcript
 from spacekeeper.adapters.transcripts.json_stream import MAX_RECORD_BYTES
 from spacekeeper.adapters.transcripts.records import Record
+from spacekeeper.adapters.transcripts.saved import is_within
 from spacekeeper.base.errors import SpaceError
 
 _SESSION = "SELECT parent_id, directory, time_created FROM session WHERE id = ?"
@@ -46,14 +47,12 @@ def read_file(path: Path, session: str) -> Transcript:
     return opencode.read({"info": info}, _messages(path, session))
 
 
-def sessions(path: Path) -> Iterator[tuple[str, str, float]]:
-    """The id, folder and last change of each conversation that is not a subagent's."""
-    return ((id_, folder, updated / 1000) for id_, folder, updated in _rows(path, _SESSIONS))
-
-
-def job(path: Path, session: str, modified: float) -> EarlierJob:
-    [(size,)] = _rows(path, _SIZE, session)
-    return EarlierJob(path, "opencode", session, modified, int(size))
+def jobs(path: Path, project: Path) -> Iterator[EarlierJob]:
+    """The conversations held in or below this folder that are no subagent's."""
+    for session, folder, updated in _rows(path, _SESSIONS):
+        if is_within(folder, project):
+            [(size,)] = _rows(path, _SIZE, session)
+            yield EarlierJob(path, "opencode", session, updated / 1000, int(size))
 
 
 def _messages(path: Path, session: str) -> Iterator[Record]:

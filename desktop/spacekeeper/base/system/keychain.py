@@ -9,6 +9,7 @@ from spacekeeper.base.errors import SpaceError
 
 SERVICE = "spacekeeper"
 NO_KEYRING = "no_keyring"
+SECRET_PREFIX = "SPACEKEEPER_SECRET_"  # Of the variables that stand in for it.
 # Windows keeps 1,280 UTF-16 units in an entry, and a character can take two.
 _LONGEST_ENTRY = 640
 _IN_PARTS = re.compile(r"spacekeeper-parts ([0-9a-f]{8}) ([0-9]+)")

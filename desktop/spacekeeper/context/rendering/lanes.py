@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from spacekeeper.adapters.agents.programs.catalog import PROGRAMS
+from spacekeeper.adapters.agents.catalog import SKILLS_FOLDERS
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.rendering import layout
 from spacekeeper.context.rendering.manifest import Manifest
@@ -11,7 +11,7 @@ from spacekeeper.records.threads.record import Thread
 from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.rules import TRACKED_TOP_NAMES, May, rule_for
 
-_SKILLS_FOLDERS = {"skills", *(kind.skills_folder for kind in PROGRAMS.values())}
+_SKILLS_FOLDERS = {"skills", *SKILLS_FOLDERS}
 _SPACE_TOP_NAMES = set(TRACKED_TOP_NAMES) - set(layout.NOT_UNDER_THE_SPACE)
 
 

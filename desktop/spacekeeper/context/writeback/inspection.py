@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from spacekeeper.adapters.agents.catalog import SKILLS_FOLDERS
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
 from spacekeeper.context.recall.readable import may_read
@@ -25,7 +26,8 @@ from spacekeeper.store.secrets.gate import describe
 LARGEST_FILE = 50 * rules.MEGABYTE
 # A folder without a lane that holds more, such as node_modules, is one rejection.
 _MOST_NAMED_IN_A_FOLDER = 100
-_LAYOUT_TOP_NAMES = ("Spaces", "User", "Thread", "memory", "skills", ".claude", ".agents")
+_AGENTS_TOP_NAMES = [folder.partition("/")[0] for folder in SKILLS_FOLDERS]
+_LAYOUT_TOP_NAMES = ("Spaces", "User", "Thread", "memory", "skills", *_AGENTS_TOP_NAMES)
 
 
 class ChangedFile(NamedTuple):

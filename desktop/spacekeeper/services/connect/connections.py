@@ -6,18 +6,20 @@ import os
 import time
 from pathlib import Path
 
+from spacekeeper.adapters.agents.catalog import CONNECTABLE, connectable
+from spacekeeper.adapters.agents.connector import our_places, server
+from spacekeeper.adapters.agents.executables import is_installed
 from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import PROGRAM
-from spacekeeper.base.system.programs import find_program
 from spacekeeper.base.text.lines import is_utf8
 from spacekeeper.records.skills.skills import Skills
-from spacekeeper.services.connect import git_exclude, installer, project, registry, setups
+from spacekeeper.services.connect import git_exclude, installer, project, registry
 from spacekeeper.services.connect.connection import Connection
 from spacekeeper.services.connect.health import ConnectionHealth, health_of
+from spacekeeper.services.connect.installer import skills_folder
 from spacekeeper.services.connect.preview import ConnectPreview, file_preview
 from spacekeeper.services.connect.rounds import Rounds
-from spacekeeper.services.connect.setups import SETUPS, setup_of, skills_folder
 from spacekeeper.services.connect.skill_copies import SkillCopies
 from spacekeeper.services.learning.learning import Learning
 from spacekeeper.services.learning.past_jobs import PastJobs
@@ -35,12 +37,10 @@ class Connections:
         self._rounds = Rounds(store, skills, past_jobs, learning)
 
     def installed(self) -> dict[str, bool]:
-        return {name: bool(find_program(setup.program)) for name, setup in SETUPS.items()}
+        return {name: is_installed(program) for name, program in CONNECTABLE.items()}
 
     def list(self) -> list[ConnectionHealth]:
-        installed = self.installed()
-        found = registry.of_space(self._store.root)
-        return [health_of(each, installed=installed[each.agent]) for each in found]
+        return list(map(health_of, registry.of_space(self._store.root)))
 
     def preview(self, agent: str, folder: Folder) -> ConnectPreview:
         connection, planned = self._plan(agent, folder)
@@ -48,19 +48,21 @@ class Connections:
         wanted, exclude = copies.wanted(), git_exclude.list_file(connection.project)
         configs = [file.path.resolve() for file, owned in planned if owned]
         hooks = installer.commands_in({file.path: owned for file, owned in planned})
-        old = [c for c in registry.of_project(connection.project) if c.agent == agent == "codex"]
+        program = CONNECTABLE[agent]
+        old = [c for c in registry.of_project(connection.project) if c.agent == agent]
+        changes_hooks = any(installer.commands_in(installer.added_by(c)) != hooks for c in old)
         return ConnectPreview(
             agent=agent,
-            title=SETUPS[agent].title,
+            title=program.title,
             project=str(connection.project),
-            installed=self.installed()[agent],
+            installed=is_installed(program),
             files=tuple(map(file_preview, planned)),
             skills_folder=str(copies.folder.folder),
             skills=tuple(name for name in wanted if not copies.folder.is_foreign(name)),
             skipped_skills=tuple(filter(copies.folder.is_foreign, wanted)),
             git_exclude=str(exclude) if exclude else None,
             tracked=tuple(map(str, git_exclude.tracked(connection.project, configs))),
-            asks_again=any(installer.commands_in(installer.added_by(c)) != hooks for c in old),
+            asks_again=changes_hooks and program.connector.approves_hooks,
         )
 
     def connect(self, agent: str, folder: Folder) -> ConnectionHealth:
@@ -83,7 +85,7 @@ class Connections:
                 raise
             self._rounds.sync_skills(connection)
             self._rounds.look_at_notes(connection, proposes=False)
-        return health_of(connection, installed=self.installed()[agent])
+        return health_of(connection)
 
     def disconnect(self, agent: str, folder: Folder) -> tuple[str, ...]:
         """Answers with warnings. Queued jobs and edited skills are taken in first."""
@@ -99,11 +101,11 @@ class Connections:
                     self._rounds.take_in(connection)
                     self._rounds.sync_skills(connection)
                     return project.remove(connection)
-        raise SpaceError("not_found", f"{setup_of(agent).title} is not connected in {place}.")
+        raise SpaceError("not_found", f"{connectable(agent).title} is not connected in {place}.")
 
     def snippet(self, client: str = "mcp-client") -> str:
         """For any other MCP client. Its proposals are signed with `client`."""
-        entry = setups.server(self._store.root, client)
+        entry = server(self._store.root, client)
         return json.dumps({"mcpServers": {MCP_SERVER: entry}}, indent=2, ensure_ascii=False)
 
     def look_for_missed_jobs(self) -> None:
@@ -125,7 +127,7 @@ class Connections:
     def _plan(
         self, agent: str, folder: Folder
     ) -> tuple[Connection, builtins.list[installer.PlannedConfig]]:
-        setup, place = setup_of(agent), Path(folder).expanduser().resolve()
+        program, place = connectable(agent), Path(folder).expanduser().resolve()
         self._require_free(place)
         old = next((c for c in registry.of_project(place) if c.agent == agent), None)
         record = {
@@ -133,11 +135,12 @@ class Connections:
             "project": str(place),
             "space": str(self._store.root),
             "program": PROGRAM[0],
-            "environment": setups.our_places(),
-            "longest_brief": setup.longest_brief,
+            "environment": our_places(),
+            "longest_brief": program.connector.longest_brief,
         }
         connection = Connection(registry.name_for(agent, place), record)
-        had, wanted = installer.added_by(old) if old else {}, setup.additions(connection)
+        had = installer.added_by(old) if old else {}
+        wanted = installer.connector_of(connection).additions()
         has_same_hooks = installer.commands_in(had) == installer.commands_in(wanted)
         is_same = old and record.items() <= old.record.items() and has_same_hooks
         record["since"] = old.record["since"] if old else time.time()

@@ -12,6 +12,7 @@ from pathlib import Path
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import NO_CONSOLE
 from spacekeeper.base.system import disk
+from spacekeeper.base.system.repositories import git_folder, repository_above
 from spacekeeper.base.system.state_files import read_state
 from spacekeeper.base.text.codec import decode
 from spacekeeper.services.connect import registry
@@ -21,19 +22,10 @@ _START, _END = "# Spacekeeper: for this machine only\n", "# Spacekeeper: end\n"
 _GIT_SECONDS = 30
 
 
-def repository_above(project: Path) -> Path | None:
-    return next((top for top in (project, *project.parents) if (top / ".git").exists()), None)
-
-
 def list_file(project: Path) -> Path | None:
     """The repository's local list, which need not be there yet."""
-    if not (top := repository_above(project)):
-        return None
-    folder = top / ".git"
-    if folder.is_file():  # A worktree or a submodule.
-        folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
-        folder /= os.fsdecode(disk.read_if_there(folder / "commondir") or b"").strip()
-    return (folder / "info" / "exclude").resolve() if (folder / "HEAD").exists() else None
+    folder = git_folder(project)
+    return (folder / "info" / "exclude").resolve() if folder else None
 
 
 def tracked(project: Path, paths: Iterable[Path]) -> dict[Path, bool]:

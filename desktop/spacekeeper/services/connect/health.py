@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.adapters.agents.configs.config_file import ConfigFile
+from spacekeeper.adapters.agents.connector import Approval
+from spacekeeper.adapters.agents.executables import is_installed
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.system.disk import file_time
 from spacekeeper.services.connect import registry
-from spacekeeper.services.connect.approvals import Approval, approvals
 from spacekeeper.services.connect.connection import Connection
 from spacekeeper.services.connect.failures import fix_for
-from spacekeeper.services.connect.installer import added_by
-from spacekeeper.services.connect.setups import SETUPS
+from spacekeeper.services.connect.installer import added_by, connector_of
 from spacekeeper.services.connect.worker import WORKING
 
 _SECONDS_FOR_A_WORKER_TO_START = 60
@@ -58,22 +59,23 @@ class _Failure(NamedTuple):
     message: str
 
 
-def health_of(connection: Connection, *, installed: bool) -> ConnectionHealth:
+def health_of(connection: Connection) -> ConnectionHealth:
     failures = [_Failure(**f) for f in map(connection.read, connection.notes("error")) if f]
+    brief, capture, skills = map(connection.read, ("brief", "capture", "skills"))
+    has_run = brief.get("time", 0) > connection.record.get("written", 0)
     steps: list[Approval] = []
     try:
-        steps = approvals(connection)
+        steps = connector_of(connection).approvals(added_by(connection), has_run=has_run)
         _check_configs(connection)
         _check_worker(connection, has_failed=bool(failures))
     except SpaceError as error:
         failures.append(_Failure(file_time(), error.code, error.message))
-    brief, capture, skills = map(connection.read, ("brief", "capture", "skills"))
     newest = {(f.code, f.message): f for f in sorted(failures)}.values()
     return ConnectionHealth(
         agent=connection.agent,
-        title=SETUPS[connection.agent].title,
+        title=PROGRAMS[connection.agent].title,
         project=str(connection.project),
-        installed=installed,
+        installed=is_installed(PROGRAMS[connection.agent]),
         last_brief=_when(brief["time"]) if brief else None,
         last_capture=_when(capture["time"]) if capture else None,
         last_job=capture.get("job"),

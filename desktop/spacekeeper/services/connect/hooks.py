@@ -44,10 +44,12 @@ def prompt(
     find: "Callable[[str, str, list[str]], tuple[str, list[str]]]",
 ) -> str:
     """The memories that clearly match it, each once in a session."""
+    from spacekeeper.adapters.agents.catalog import PROGRAMS
+
     _require_space(connection)
-    session = _text(payload, "session_id")
-    # Gemini CLI puts what the start hook gave in front of the first prompt.
-    asked = _text(payload, "prompt").rpartition("</hook_context>")[2]
+    session, asked = _text(payload, "session_id"), _text(payload, "prompt")
+    if context_end := PROGRAMS[connection.agent].context_end:
+        asked = asked.rpartition(context_end)[2]
     told = connection.read("told").get("sessions", {})
     text, paths = find(session, asked, told.get(session, [])) if asked.strip() else ("", [])
     if paths:

@@ -8,28 +8,36 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.adapters.agents.configs.addition import Addition, commands_of, value_at
 from spacekeeper.adapters.agents.configs.config_file import ConfigFile
-from spacekeeper.base.assets import RESOURCES
+from spacekeeper.adapters.agents.connector import Additions, Connector
+from spacekeeper.adapters.agents.hook_command import never_fails
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import PROGRAM
 from spacekeeper.base.system import disk
 from spacekeeper.base.system.state_files import read_state, strings
 from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.connection import RECORD, Connection
-from spacekeeper.services.connect.hook_command import never_fails
-from spacekeeper.services.connect.setups import (
-    PLUGIN,
-    SETUPS,
-    USE_GEMINI_EXCEPTIONS,
-    Additions,
-    skills_folder,
-)
 
 
 class PlannedConfig(NamedTuple):
     file: ConfigFile
     owned: list[Addition]  # Without what the person had put there before.
+
+
+def connector_of(connection: Connection) -> Connector:
+    return PROGRAMS[connection.agent].connector(
+        agent=connection.agent,
+        project=connection.project,
+        space=connection.space,
+        folder=connection.folder,
+    )
+
+
+def skills_folder(connection: Connection) -> Path:
+    """Resolved, as people link one agent's folder to another's."""
+    return (connection.project / PROGRAMS[connection.agent].skills_folder).resolve()
 
 
 def added_by(connection: Connection) -> Additions:
@@ -44,7 +52,7 @@ def commands_in(additions: Additions) -> set[str]:
 
 
 def plan(old: Additions, new: Additions) -> list[PlannedConfig]:
-    """What stays the same keeps its place, since Codex knows an approved hook by its position."""
+    """What stays the same keeps its place, as an agent may know an approved hook by that."""
     notes, planned = _made()["files"], []
     for path in new | old:
         file = ConfigFile(path, notes.get(str(path)))
@@ -61,17 +69,17 @@ def plan(old: Additions, new: Additions) -> list[PlannedConfig]:
 def upgrade(connection: Connection) -> None:
     """Bring an earlier version's hooks up to date. What a person took out stays out.
 
-    Codex would skip a changed hook until it is approved again, so its own wait for a Connect.
+    An agent that would skip a changed hook keeps its own until the next Connect.
     """
-    had = added_by(connection)
-    if connection.agent == "codex" or all(map(never_fails, commands_in(had))):
+    had, connector = added_by(connection), connector_of(connection)
+    if connector.approves_hooks or all(map(never_fails, commands_in(had))):
         return
-    wanted, notes, planned = SETUPS[connection.agent].additions(connection), _made()["files"], []
+    wanted, notes, planned = connector.additions(), _made()["files"], []
     for path, additions in had.items():
         file = ConfigFile(path, notes.get(str(path)))
         owned = [_reworded(file, addition, wanted.get(path, [])) for addition in additions]
-        if USE_GEMINI_EXCEPTIONS in wanted.get(path, []) and file.add(USE_GEMINI_EXCEPTIONS):
-            owned.append(USE_GEMINI_EXCEPTIONS)
+        exceptions = (a for a in wanted.get(path, []) if a.value == connector.exceptions_file)
+        owned += filter(file.add, exceptions)
         planned.append(PlannedConfig(file, owned))
     install(Connection(connection.folder, connection.record | {"program": PROGRAM[0]}), planned)
 
@@ -100,8 +108,8 @@ def install(connection: Connection, planned: list[PlannedConfig]) -> Connection:
     # The record comes first, so that after a crash Disconnect still knows what to take out.
     connection.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _save(record_file, record)
-    if connection.agent == "opencode":
-        _write_plugin(connection)
+    for path, text in connector_of(connection).own_files().items():
+        disk.write_atomically(path, text.encode())
     try:
         _save_all([file for file, _ in planned], made)
     except (OSError, SpaceError):
@@ -153,12 +161,6 @@ def _is_left_by_us(file: ConfigFile, addition: Addition) -> bool:
             "alone. Take that entry out or rename it, then connect again.",
         )
     return addition.kind == "entry" or registry.folder().name in json.dumps(addition.value)
-
-
-def _write_plugin(connection: Connection) -> None:
-    source = (RESOURCES / "templates" / "opencode-plugin.js").read_text("utf-8")
-    facts = json.dumps({"program": PROGRAM, "connection": str(connection.folder)})
-    disk.write_atomically(connection.folder / PLUGIN, f"const ours = {facts}\n{source}".encode())
 
 
 def _made() -> dict[str, Any]:

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
 from spacekeeper.services.connect import git_exclude, installer, registry
 from spacekeeper.services.connect.connection import Connection
 from spacekeeper.services.connect.copy_folder import CopyFolder
-from spacekeeper.services.connect.setups import GEMINI_EXCEPTIONS, skills_folder
+from spacekeeper.services.connect.installer import skills_folder
 
 
 def sharing_skills(connection: Connection) -> list[Connection]:
@@ -24,15 +25,18 @@ def keep_out_of_git(project: Path, coming: Iterable[Path] = ()) -> None:
     for folder in set(map(skills_folder, connections)):
         copies |= {folder / name for name in CopyFolder(folder).copies}
     configs = {path.resolve() for c in connections for path in installer.added_by(c)}
-    exceptions = project / GEMINI_EXCEPTIONS
-    if any(connection.agent == "gemini-cli" for connection in connections):
-        configs.add(exceptions.resolve())
-        inside = sorted(c.relative_to(project) for c in copies if c.is_relative_to(project))
-        content = "".join(f"!/{path.as_posix()}\n" for path in inside).encode()
-        if disk.read_if_there(exceptions) != content:
-            disk.write_atomically(exceptions, content)
-    elif exceptions.is_file():
-        exceptions.unlink()
+    inside = sorted(copy.relative_to(project) for copy in copies if copy.is_relative_to(project))
+    exceptions = "".join(f"!/{path.as_posix()}\n" for path in inside).encode()
+    for agent, program in CONNECTABLE.items():
+        if not program.connector.exceptions_file:
+            continue
+        file = project / program.connector.exceptions_file
+        if any(connection.agent == agent for connection in connections):
+            configs.add(file.resolve())
+            if disk.read_if_there(file) != exceptions:
+                disk.write_atomically(file, exceptions)
+        elif file.is_file():
+            file.unlink()
     git_exclude.Exclusion(project).cover(configs | copies)
 
 

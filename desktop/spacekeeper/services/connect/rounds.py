@@ -1,15 +1,15 @@
-"""A round of the worker: receipts, jobs, skills' copies, the reading, and Claude Code's notes."""
+"""A round of the worker: receipts, jobs, skills' copies, the reading, and agents' own notes."""
 
 from contextlib import suppress
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.jobs.jobs import Jobs
 from spacekeeper.records.skills.skills import Skills
-from spacekeeper.services.connect import claude_notes, installer, project, registry
+from spacekeeper.services.connect import installer, own_notes, project, registry
 from spacekeeper.services.connect.capture import Capture
 from spacekeeper.services.connect.connection import Connection
 from spacekeeper.services.connect.failures import recorded
-from spacekeeper.services.connect.setups import skills_folder
+from spacekeeper.services.connect.installer import skills_folder
 from spacekeeper.services.connect.skill_copies import SkillCopies
 from spacekeeper.services.connect.skill_state import skills_revision
 from spacekeeper.services.learning.learning import Learning
@@ -66,7 +66,7 @@ class Rounds:
                 if event["event"] == "start":
                     capturing.note_given(event)
             capturing.take_queued(events)
-            # opencode names no transcript, and nor does a hook that was given no payload.
+            # Some agents name no transcript, and nor does a hook that was given no payload.
             if any(event.get("transcript") == "" for event in events):
                 capturing.take_missed()
         for name in names:
@@ -76,10 +76,11 @@ class Rounds:
         return {event["event"] for event in events}
 
     def look_at_notes(self, connection: Connection, *, proposes: bool) -> None:
-        if connection.agent != claude_notes.AGENT:
-            return
         with recorded("notes", [connection]):
-            notes = claude_notes.ClaudeNotes(self._store, self._jobs, connection)
+            folder = installer.connector_of(connection).notes()
+            if folder is None:
+                return
+            notes = own_notes.OwnNotes(self._store, self._jobs, connection, folder)
             notes.leave_earlier_ones()
             if proposes and self._store.settings.switch("memory.save_after_job"):
                 notes.propose_new_ones()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.base.text.codec import decode
 from spacekeeper.context.brief.brief import as_ours
 from spacekeeper.context.recall.readable import space_folder
@@ -11,7 +12,7 @@ from spacekeeper.records.knowledge.record import UNREVIEWED, ledger_of
 from spacekeeper.records.knowledge.routine import find_routine
 from spacekeeper.records.roster.profile import Profile, find_profile
 from spacekeeper.records.threads.record import Message, Thread
-from spacekeeper.services.runner.profiles import KINDS, Profiles
+from spacekeeper.services.runner.profiles import Profiles
 from spacekeeper.store.care import known_spaces
 from spacekeeper.store.core.store import Store
 
@@ -21,7 +22,7 @@ _LONGEST_RECAP = 20_000
 def view_for(store: Store, thread: Thread, agent: str, brief: str = "") -> Audience:
     profile = find_profile(store, agent)
     everyone = filter(None, (profile, *(find_profile(store, name) for name in thread.agents)))
-    native = {KINDS[p.program].skills_folder for p in everyone if p.program in KINDS}
+    native = {PROGRAMS[p.program].skills_folder for p in everyone if p.program in PROGRAMS}
     allowed = Profiles(store).readable_spaces(profile) if profile else []
     return Audience(
         thread,

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import PROGRAM
@@ -30,7 +31,7 @@ from spacekeeper.records.threads.record import CHECKLIST, DESCRIPTION, GOAL, Thr
 from spacekeeper.records.threads.threads import Threads
 from spacekeeper.services.runner import context
 from spacekeeper.services.runner.held import HeldAction, HeldActions, fingerprint
-from spacekeeper.services.runner.profiles import KINDS, Profiles
+from spacekeeper.services.runner.profiles import Profiles
 from spacekeeper.services.runner.progress import JobProgress
 from spacekeeper.services.runner.recorder import Recorder
 from spacekeeper.store.core.cache import Tracked
@@ -160,7 +161,7 @@ class LiveJob:
         if self._must_stop():
             return Ending("stopped")
         with ThreadPoolExecutor(1, "agent") as pool:
-            running = pool.submit(KINDS[self._profile.program].run, assignment, recorder)
+            running = pool.submit(PROGRAMS[self._profile.program].run, assignment, recorder)
             try:
                 while not wait([running], _TICK).done:
                     self._tend(recorder, job, released)

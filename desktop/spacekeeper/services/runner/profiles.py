@@ -3,7 +3,8 @@
 import builtins
 from collections.abc import Mapping
 
-from spacekeeper.adapters.agents.programs.catalog import PROGRAMS, ProgramKind
+from spacekeeper.adapters.agents.catalog import PROGRAMS, AgentProgram
+from spacekeeper.adapters.agents.executables import is_installed
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
@@ -23,7 +24,6 @@ from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 
-KINDS: Mapping[str, ProgramKind] = PROGRAMS
 _SECRETS = "secrets"
 
 
@@ -83,7 +83,7 @@ class Profiles:
             document = Document.parse(decode_exactly(self._store.read(old.path)))
             if (program, command) != (None, None):
                 program = old.program if program is None else program.lower()
-                keeps_command = program in KINDS and KINDS[program].needs_command
+                keeps_command = program in PROGRAMS and PROGRAMS[program].needs_command
                 kept = old.command if keeps_command else ""
                 document = _with_program(document, program, kept if command is None else command)
             if instructions is not None:
@@ -137,7 +137,7 @@ class Profiles:
                 f"Nobody on this machine has trusted what {profile.name} would run: "
                 f"{profile.command or kind.title}",
             )
-        if not kind.is_installed():
+        if not is_installed(kind):
             return SpaceError("not_installed", f"{kind.title} is not installed on this machine.")
         return None
 
@@ -187,9 +187,9 @@ def _with_program(document: Document, program: str, command: str) -> Document:
     return document.with_value("command", command) if command else document.without("command")
 
 
-def _kind(program: str, command: str) -> ProgramKind:
-    if program not in KINDS:
-        raise SpaceError("invalid", f"An agent needs a command, or one of: {', '.join(KINDS)}.")
-    if KINDS[program].needs_command and not command:
+def _kind(program: str, command: str) -> AgentProgram:
+    if program not in PROGRAMS:
+        raise SpaceError("invalid", f"An agent needs a command, or one of: {', '.join(PROGRAMS)}.")
+    if PROGRAMS[program].needs_command and not command:
         raise SpaceError("invalid", f"The program {program} needs a command.")
-    return KINDS[program]
+    return PROGRAMS[program]

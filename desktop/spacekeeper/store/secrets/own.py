@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import keychain
-from spacekeeper.base.system.programs import SECRET_PREFIX
+from spacekeeper.base.system.keychain import SECRET_PREFIX
 from spacekeeper.store.machine.local import LocalState
 from spacekeeper.store.secrets.detection import find_own_secrets, mask
 

@@ -1,16 +1,9 @@
 """How a job is described to people."""
 
+from spacekeeper.adapters.transcripts.catalog import TITLES
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.jobs.jobs import Job
 
-_AGENTS = {
-    "claude-code": "Claude Code",
-    "codex": "Codex",
-    "gemini-cli": "Gemini CLI",
-    "aider": "Aider",
-    "specstory": "SpecStory",
-    "chat": "A chat",
-}
 _READING = {
     "queued": "Waiting to be read",
     "reading": "Reading…",
@@ -32,4 +25,4 @@ def ending_of(job: Job) -> str:
 
 
 def agent_of(job: Job) -> str:
-    return _AGENTS.get(job.agent, job.agent)
+    return TITLES.get(job.agent, job.agent)

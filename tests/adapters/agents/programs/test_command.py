@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from spacekeeper.adapters.agents.programs.catalog import PROGRAMS
+from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.agents.executables import is_installed
 from spacekeeper.adapters.agents.programs.tree import is_alive
 from spacekeeper.base.errors import SpaceError
 
@@ -162,6 +163,6 @@ def test_a_missing_folder_is_named(run):
 def test_a_program_that_is_not_installed(run, kind, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
 
-    assert not PROGRAMS[kind].is_installed()
+    assert not is_installed(PROGRAMS[kind])
     with pytest.raises(SpaceError, match=f"{PROGRAMS[kind].title} is not installed"):
         run(kind)

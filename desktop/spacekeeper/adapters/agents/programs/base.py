@@ -1,6 +1,6 @@
 """What a program is given for a job, and what it reports."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +59,3 @@ class Ending(NamedTuple):
     state: Literal["done", "failed", "stopped"]
     error: str = ""  # For a failure: the cause, and what to do about it.
     tokens: int = 0  # Of this job alone.
-
-
-# It returns once none of its processes is left, and raises `SpaceError` if it cannot start.
-Program = Callable[[Assignment, Reporter], Ending]

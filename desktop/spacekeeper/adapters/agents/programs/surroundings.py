@@ -1,23 +1,12 @@
-"""An agent's program, and the environment variables that it gets."""
+"""The environment variables that a job's program gets."""
 
+from spacekeeper.adapters.agents.executables import inherited_variables
 from spacekeeper.adapters.agents.programs.base import Assignment
-from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.system.programs import find_program, inherited_variables
 
 MCP_SERVER = "spacekeeper"
 
 # What our server needs to find itself, this person's data and the keyring.
 _FOR_OUR_SERVER = ("SPACEKEEPER_", "XDG_", "DBUS_SESSION_", "PYTHONPATH", "PYTHON_KEYRING_BACKEND")
-
-
-def require_program(name: str, title: str) -> str:
-    if path := find_program(name):
-        return path
-    raise SpaceError(
-        "not_installed",
-        f"{title} is not installed: there is no `{name}` on the PATH. "
-        "Install it, or choose another agent.",
-    )
 
 
 def agent_environment(assignment: Assignment) -> dict[str, str]:

@@ -3,22 +3,18 @@
 import os
 from pathlib import Path
 
+from spacekeeper.adapters.agents.catalog import SKILLS_FOLDERS, WITH_HOME
 from spacekeeper.store.core.rules import SKILL_FILE
 
 
 def skill_folders(projects: list[Path]) -> list[Path]:
     """Agents' folders often link to one another, so each real folder is named once."""
-    home = Path.home()
-    config = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")
     tops = [
-        Path(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude"),
-        home / ".agents",
-        Path(os.environ.get("CODEX_HOME") or home / ".codex"),
-        home / ".gemini",
-        config / "opencode",
-        *(project / name for project in projects for name in (".claude", ".agents")),
+        *(program.home.folder() / "skills" for program in WITH_HOME.values()),
+        Path.home() / ".agents" / "skills",
+        *(project / folder for project in projects for folder in SKILLS_FOLDERS),
     ]
-    folders = (folder for top in tops for folder in sorted(top.glob("skills/[!.]*")))
+    folders = (folder for top in tops for folder in sorted(top.glob("[!.]*")))
     found = (
         folder.resolve()
         for folder in folders

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from spacekeeper.services.connect.approvals import Approval
+from spacekeeper.adapters.agents.connector import Approval
 from spacekeeper.services.connect.health import ConnectionHealth, Trouble
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import IconButton, LinkButton

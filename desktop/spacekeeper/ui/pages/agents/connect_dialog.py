@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QFrame, QWidget
 
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.connect.preview import ConnectPreview
-from spacekeeper.services.connect.setups import SETUPS
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
@@ -54,7 +54,7 @@ class ConnectDialog(Dialog):
         )
         parts = (row((folder, 1), choose, gap=8), problem, summary, plan)
         choices = [("Connect", lambda: self._preview and connect(agent, self._preview.project))]
-        super().__init__(parent, f"Connect {SETUPS[agent].title}", parts, choices, width=700)
+        super().__init__(parent, f"Connect {CONNECTABLE[agent].title}", parts, choices, width=700)
         self._session, self._agent = session, agent
         self._folder, self._files, self._adds = folder, files, adds
         self._plan, self._summary, self._problem = plan, summary, problem

@@ -7,9 +7,9 @@ from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.connect.health import ConnectionHealth
-from spacekeeper.services.connect.setups import SETUPS
 from spacekeeper.ui.pages.agents.card import ConnectionCard
 from spacekeeper.ui.pages.agents.connect_dialog import ConnectDialog, code_box
 from spacekeeper.ui.session.page import View
@@ -66,7 +66,9 @@ class ConnectionsView(View):
         ]
 
     def connect_commands(self) -> list[Command]:
-        return [Command(f"Connect {s.title}…", partial(self._ask, s.name)) for s in SETUPS.values()]
+        return [
+            Command(f"Connect {s.title}…", partial(self._ask, s.name)) for s in CONNECTABLE.values()
+        ]
 
     def panes(self) -> list[QWidget]:
         return [*[card.more for card in self._cards.values()][:1], self._buttons[0]]
@@ -88,12 +90,12 @@ class ConnectionsView(View):
 
     def _build_offers(self) -> QWidget:
         section = SettingsSection("Connect an agent", _WHAT_IT_DOES)
-        for name, setup in SETUPS.items():
+        for name, program in CONNECTABLE.items():
             button = Button("Connect…")
-            button.setAccessibleName(f"Connect {setup.title}")
+            button.setAccessibleName(f"Connect {program.title}")
             button.clicked.connect(lambda _checked=False, name=name: self._ask(name))
             self._buttons.append(button)
-            self._rows[name] = SettingsRow(setup.title, "Looking…", button)
+            self._rows[name] = SettingsRow(program.title, "Looking…", button)
             section.add_row(self._rows[name])
         snippet = Button("Show config…")
         snippet.clicked.connect(self._read_snippet)
@@ -158,7 +160,7 @@ class ConnectionsView(View):
 
     def _disconnect(self, agent: str, project: str) -> None:
         def tell(warnings: tuple[str, ...]) -> None:
-            self.session.said.emit(f"Disconnected {SETUPS[agent].title}", None)
+            self.session.said.emit(f"Disconnected {CONNECTABLE[agent].title}", None)
             if warnings:
                 self.session.warned.emit(" ".join(warnings))
             self.invalidate()

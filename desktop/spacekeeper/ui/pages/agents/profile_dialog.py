@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from spacekeeper.services.runner.profiles import KINDS
+from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.agents.executables import is_installed
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.editing.short_dialogs import ChangeDialog
 from spacekeeper.ui.pages.agents.profile_form import ProfileForm
@@ -41,5 +42,5 @@ class AddDialog(ChangeDialog):
 
 
 def _first_installed() -> str:
-    found = (key for key, kind in KINDS.items() if not kind.needs_command and kind.is_installed())
+    found = (key for key, kind in PROGRAMS.items() if not kind.needs_command and is_installed(kind))
     return next(found, "command")

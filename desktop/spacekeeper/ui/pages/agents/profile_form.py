@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from spacekeeper.services.runner.profiles import KINDS
+from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.ui.editing.field_draft import Field
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field, titled
 from spacekeeper.ui.widgets.labels import label
@@ -27,7 +27,7 @@ class Values(NamedTuple):
 class ProfileForm(QWidget):
     def __init__(self, *, with_scope: bool = True) -> None:
         super().__init__()
-        self.program = ChoiceField([(key, kind.title) for key, kind in KINDS.items()])
+        self.program = ChoiceField([(key, kind.title) for key, kind in PROGRAMS.items()])
         self.program.setAccessibleName("Program")
         self._command, self._hint = line_field("Command"), label("", "meta", wrap=True)
         self._command_part = titled("Command", self._command, self._hint)
@@ -59,4 +59,4 @@ class ProfileForm(QWidget):
 
 
 def needs_command(program: str) -> bool:
-    return program in KINDS and KINDS[program].needs_command
+    return program in PROGRAMS and PROGRAMS[program].needs_command

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from spacekeeper.services.runner.profiles import KINDS
+from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.ui.pages.agents.profile_detail import ProfileDetail, ProfileStatus, standings
 from spacekeeper.ui.pages.agents.profile_dialog import AddDialog
 from spacekeeper.ui.session.page import Page, list_and_detail
@@ -83,7 +83,7 @@ class ProfilesView(Page):
 
 def _row(standing: ProfileStatus) -> Row:
     profile, obstacle = standing.profile, standing.obstacle
-    title = KINDS[profile.program].title if profile.program in KINDS else profile.program
+    title = PROGRAMS[profile.program].title if profile.program in PROGRAMS else profile.program
     detail = " · ".join(filter(None, (title, profile.command)))
     warn = "Not trusted yet" if obstacle and obstacle.code == "untrusted_agent" else ""
     return Row(

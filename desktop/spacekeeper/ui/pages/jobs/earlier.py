@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog
 
+from spacekeeper.adapters.agents.history import SEARCHED
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
 from spacekeeper.ui.session.child_command import ChildCommand
@@ -15,8 +16,8 @@ from spacekeeper.ui.widgets.notices import Banner
 
 TITLE = "Learn from earlier jobs"
 _WHERE = (
-    "It looks for what Claude Code, Codex, Gemini CLI, opencode, Aider and SpecStory saved of "
-    "that folder. Claude Code and Gemini CLI delete theirs after 30 days."
+    f"It looks for what these saved of that folder: {', '.join(SEARCHED)}. "
+    "Some delete theirs after 30 days."
 )
 _MOST_NAMED = 3
 

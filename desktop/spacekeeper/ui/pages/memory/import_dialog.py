@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QStackedWidget, QWidget
 from shiboken6 import isValid
 
-from spacekeeper.adapters.importers.places import Place
+from spacekeeper.adapters.importers.places import WHAT_IS_READ, Place
 from spacekeeper.adapters.importers.sources import shown
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
@@ -26,10 +26,6 @@ from spacekeeper.ui.widgets.notices import Banner, EmptyState, inset
 from spacekeeper.ui.widgets.text_editor import TextEditor
 
 _TITLE = "Import memories"
-_FORMATS = (
-    "Choose a CLAUDE.md or AGENTS.md, or the memories of Claude Code, Codex, Basic Memory, "
-    "OpenClaw, Hermes, mem0 or the MCP memory server."
-)
 _MOST_NOTES = 3
 
 
@@ -102,7 +98,7 @@ class ImportDialog(QDialog):
         elif places:
             self.source.setCurrentIndex(0)
         else:
-            self._show_empty("folder-open", "No other tool’s memories were found", _FORMATS)
+            self._show_empty("folder-open", "No other tool’s memories were found", WHAT_IS_READ)
 
     def _add(self, name: str, paths: Sequence[Path]) -> None:
         self._sources.append(paths)
@@ -146,7 +142,7 @@ class ImportDialog(QDialog):
         elif preview.known:
             self._show_empty("circle-check", "Nothing new", "The space has all of these already.")
         else:
-            self._show_empty("search-x", "No memories in it", _FORMATS)
+            self._show_empty("search-x", "No memories in it", WHAT_IS_READ)
         counts = {"here already": preview.known, "skipped": len(preview.skipped)}
         self._tally.setText(" · ".join(f"{n:,} {what}" for what, n in counts.items() if n))
         if notes := preview.notes:

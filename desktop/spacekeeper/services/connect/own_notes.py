@@ -1,4 +1,4 @@
-"""The notes that Claude Code saves in its own memory for a connected project, only ever read."""
+"""The notes that an agent saves in its own memory for a connected project, only ever read."""
 
 import json
 import re
@@ -8,11 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from spacekeeper.adapters.agents.history import claude_code_name
+from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.agents.connector import NotesFolder
 from spacekeeper.adapters.importers.items import fingerprint
-from spacekeeper.adapters.importers.places import moved_notes
 from spacekeeper.adapters.importers.sources import SourceFile, read_source
-from spacekeeper.base.system import agent_homes
 from spacekeeper.base.system.state_files import read_state
 from spacekeeper.records.jobs import run_file, shared_projects
 from spacekeeper.records.jobs.exclusions import Exclusions, project_over
@@ -24,15 +23,12 @@ from spacekeeper.records.memory.import_preview import (
     SkippedItem,
     candidates,
 )
-from spacekeeper.services.connect import git_exclude, registry
+from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.connection import Connection
-from spacekeeper.services.connect.setups import SETUPS
 from spacekeeper.services.learning.notes import NoteProposer
 from spacekeeper.store.core.store import Store
 
-AGENT = "claude-code"
-_ORIGIN = re.compile(r"^\s*originSessionId:\W*([\w-]+)", re.MULTILINE)
-_LOSS = "It listed which of Claude Code's notes had been seen, so some may be proposed again."
+_LOSS = "It listed which of an agent's own notes had been seen, so some may be proposed again."
 
 
 class _Note(NamedTuple):
@@ -41,23 +37,21 @@ class _Note(NamedTuple):
     content: ImportCandidate | SkippedItem
 
 
-class ClaudeNotes:
+class OwnNotes:
     """One connection's view of the folder, which other worktrees and projects may share."""
 
-    def __init__(self, store: Store, jobs: Jobs, connection: Connection) -> None:
+    def __init__(
+        self, store: Store, jobs: Jobs, connection: Connection, folder: NotesFolder
+    ) -> None:
         self._store = store
         self._jobs = jobs
         self._connection = connection
-        settings = connection.project / ".claude"
-        own = moved_notes(settings / "settings.local.json", settings / "settings.json")
-        common = None if own else moved_notes(agent_homes.claude_code() / "settings.json")
-        self._folder = own or common or _usual_folder(connection.project)
-        self._is_for_all_projects = common is not None
-        self._state = jobs.folder / f"{registry.name_for('notes', self._folder).name}.json"
+        self._folder = folder
+        self._state = jobs.folder / f"{registry.name_for('notes', self._folder.path).name}.json"
 
     def leave_earlier_ones(self) -> None:
         """Once for each folder: what it held before the connection is left to Import."""
-        if self._connection.read("notes").get("folder") == str(self._folder):
+        if self._connection.read("notes").get("folder") == str(self._folder.path):
             return
         with self._store.writing():
             seen = self._seen()
@@ -67,7 +61,7 @@ class ClaudeNotes:
                 if is_list or modified < self._connection.record["since"]:
                     seen |= {note.key: note.version for note in self._notes_in(file)}
             self._save(seen)
-        self._connection.write("notes", folder=str(self._folder))
+        self._connection.write("notes", folder=str(self._folder.path))
 
     def propose_new_ones(self) -> None:
         for file, modified in self._files():
@@ -77,7 +71,8 @@ class ClaudeNotes:
                     self._take(file, modified, notes)
 
     def _take(self, file: SourceFile, modified: float, notes: list[_Note]) -> None:
-        origin = found[1] if (found := _ORIGIN.search(file.text)) else ""
+        found = re.search(self._folder.session_pattern, file.text)
+        origin = found[1] if found else ""
         jobs, seen = self._its_jobs(), self._seen()
         job = _writer(jobs, file.path, modified, origin)
         if self._is_left_out(modified, origin, is_of_a_job=job is not None):
@@ -86,7 +81,7 @@ class ClaudeNotes:
         job = job or self._likely_writer(jobs, modified, origin)
         if job is None:
             return  # Its job may yet come in.
-        proposer = NoteProposer(self._store, self._jobs, job, SETUPS[AGENT].title)
+        proposer = NoteProposer(self._store, self._jobs, job, PROGRAMS[job.agent].title)
         for note in _unseen(notes, seen):
             if isinstance(note.content, SkippedItem):
                 proposer.refuse(note.content.source, note.content.reason)
@@ -102,17 +97,17 @@ class ClaudeNotes:
             return True
         if is_of_a_job:
             return False
-        is_named = id_of(AGENT, origin) in exclusions.jobs
+        is_named = id_of(connection.agent, origin) in exclusions.jobs
         return is_named or modified <= connection.read("excluded").get("time", 0)
 
     def _likely_writer(self, jobs: list[Job], modified: float, origin: str) -> Job | None:
-        """Claude Code also saves notes in the background, which no transcript shows."""
+        """An agent may also save notes in the background, which no transcript shows."""
         if not jobs:
             return None
         job, store = jobs[0], self._store
         is_older = modified < datetime.fromisoformat(job.time).timestamp()
         is_of_ours = any(each.session == origin for each in jobs) if origin else not is_older
-        if self._is_for_all_projects and not is_of_ours:
+        if self._folder.is_for_all_projects and not is_of_ours:
             return None
         # A proposal travels with its job, so a guess must not fall on one that was shared singly.
         is_project_shared = project_over(shared_projects.load(store), job.project)
@@ -121,11 +116,12 @@ class ClaudeNotes:
     def _its_jobs(self) -> list[Job]:
         """The one that was last at work comes first."""
         project, last = self._connection.project, self._connection.read("capture").get("job")
-        jobs = (j for j in self._jobs.list() if j.agent == AGENT and Path(j.project) == project)
+        agent = self._connection.agent
+        jobs = (j for j in self._jobs.list() if j.agent == agent and Path(j.project) == project)
         return sorted(jobs, key=lambda job: (job.id == last, job.updated), reverse=True)
 
     def _files(self) -> Iterator[tuple[SourceFile, float]]:
-        for file in read_source(self._folder) if any(self._folder.glob("*.md")) else ():
+        for file in read_source(self._folder.path) if any(self._folder.path.glob("*.md")) else ():
             with suppress(FileNotFoundError):
                 if file.path.suffix.lower() == ".md":
                     yield file, file.path.stat().st_mtime
@@ -165,14 +161,3 @@ def _writer(jobs: list[Job], file: Path, modified: float, origin: str) -> Job | 
         if (origin and job.session == origin) or file in (Path(job.project, f) for f in job.files):
             return job
     return None
-
-
-def _usual_folder(project: Path) -> Path:
-    """Every worktree and subfolder of a repository has that of its main folder."""
-    top = git_exclude.repository_above(project) or project
-    if (listed := git_exclude.list_file(project)) and listed.parents[1].name == ".git":
-        top = listed.parents[2]
-    projects, name = agent_homes.claude_code() / "projects", claude_code_name(top)
-    is_cut = len(name) < len(str(top))
-    hashed = sorted(projects.glob(f"{name}-*/memory")) if is_cut else []
-    return hashed[0] if len(hashed) == 1 else projects / name / "memory"

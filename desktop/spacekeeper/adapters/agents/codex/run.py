@@ -3,14 +3,14 @@
 from contextlib import suppress
 from itertools import count as counter
 
-from spacekeeper.adapters.agents.programs import codex_items
+from spacekeeper.adapters.agents.codex import items
+from spacekeeper.adapters.agents.executables import require_program
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.dialogue import CutShortError, Dialogue, converse
 from spacekeeper.adapters.agents.programs.process import Process
 from spacekeeper.adapters.agents.programs.surroundings import (
     MCP_SERVER,
     agent_environment,
-    require_program,
     server_environment,
 )
 from spacekeeper.adapters.agents.programs.wording import (
@@ -35,7 +35,7 @@ class _RefusedError(CutShortError):
 
 
 def run(assignment: Assignment, reporter: Reporter) -> Ending:
-    command = [require_program("codex", TITLE), "app-server"]
+    command = [require_program("codex"), "app-server"]
     process = Process(command, assignment.folder, agent_environment(assignment))
     return converse(TITLE, process, reporter, lambda dialogue: _Turn(assignment, dialogue).lead())
 
@@ -172,7 +172,7 @@ class _Turn:
         self._items[item_id] = item
         if is_over:
             del self._items[item_id]
-        if call := codex_items.tool_call(item, is_over):
+        if call := items.tool_call(item, is_over):
             self._dialogue.call(call)
         elif is_over and is_ours and item.get("type") in ("agentMessage", "plan"):
             self._dialogue.say(
@@ -187,7 +187,7 @@ class _Turn:
 
     def _consider(self, request_id: object, method: str, params: Record) -> None:
         item = self._items.get(as_string(params.get("itemId")), {})
-        if question := codex_items.question(method, params, item):
+        if question := items.question(method, params, item):
             self._dialogue.hold(
                 request_id,
                 question.request,

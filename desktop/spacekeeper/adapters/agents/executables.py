@@ -6,12 +6,17 @@ import shutil
 import sys
 from pathlib import Path
 
-SECRET_PREFIX = "SPACEKEEPER_SECRET_"
+from spacekeeper.adapters.agents.catalog import PROGRAMS, AgentProgram
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.keychain import SECRET_PREFIX
+
 _WITHHELD = (SECRET_PREFIX, "SPACEKEEPER_API_KEY")
 # Under the home folder: what installers and Node's version managers add to a shell's PATH.
 _USUAL = (
-    *(".local/bin", ".claude/local", ".opencode/bin", ".npm-global/bin", ".yarn/bin"),
-    *(".volta/bin", ".bun/bin", ".asdf/shims", ".local/share/mise/shims"),
+    ".local/bin",
+    *(program.installed_in for program in PROGRAMS.values() if program.installed_in),
+    *(".npm-global/bin", ".yarn/bin", ".volta/bin", ".bun/bin"),
+    *(".asdf/shims", ".local/share/mise/shims"),
     *(".local/share/pnpm", ".local/share/pnpm/bin", "Library/pnpm", "Library/pnpm/bin"),
     *(".nvm/versions/node/*/bin", ".config/nvm/versions/node/*/bin"),
     *(
@@ -25,6 +30,22 @@ _USUAL = (
 def find_program(name: str) -> str | None:
     path = shutil.which(name, path=os.pathsep.join(_folders()))
     return os.path.abspath(path) if path else None
+
+
+def is_installed(program: AgentProgram) -> bool:
+    return not program.executable or find_program(program.executable) is not None
+
+
+def require_program(name: str) -> str:
+    """The path of an agent's executable, by its name in the catalog."""
+    program = PROGRAMS[name]
+    if path := find_program(program.executable):
+        return path
+    raise SpaceError(
+        "not_installed",
+        f"{program.title} is not installed: there is no `{program.executable}` on the PATH. "
+        "Install it, or choose another agent.",
+    )
 
 
 def inherited_variables(program: str = "") -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import json
 
+from spacekeeper.adapters.agents.executables import require_program
 from spacekeeper.adapters.agents.programs.base import (
     Assignment,
     Ending,
@@ -14,7 +15,6 @@ from spacekeeper.adapters.agents.programs.process import Process
 from spacekeeper.adapters.agents.programs.surroundings import (
     MCP_SERVER,
     agent_environment,
-    require_program,
     server_environment,
 )
 from spacekeeper.adapters.agents.programs.wording import (
@@ -64,7 +64,7 @@ _TOKENS = (
 
 
 def run(assignment: Assignment, reporter: Reporter) -> Ending:
-    command = [require_program("claude", TITLE), *_OPTIONS, *_job_options(assignment)]
+    command = [require_program("claude-code"), *_OPTIONS, *_job_options(assignment)]
     environment = agent_environment(assignment) | {"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1"}
 
     def attempt(turn: _Turn, *options: str) -> Ending:

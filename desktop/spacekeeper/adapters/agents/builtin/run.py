@@ -2,7 +2,7 @@
 
 import os
 
-from spacekeeper.adapters.agents.programs import command
+from spacekeeper.adapters.agents.command.run import converse
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.base.program import PROGRAM
 
@@ -11,4 +11,4 @@ _KEY = "SPACEKEEPER_API_KEY"  # Other programs are not given the background mode
 
 def run(assignment: Assignment, reporter: Reporter) -> Ending:
     key = {_KEY: os.environ[_KEY]} if _KEY in os.environ else {}
-    return command.converse((*PROGRAM, "ask", "-"), "The built-in agent", assignment, reporter, key)
+    return converse((*PROGRAM, "ask", "-"), "The built-in agent", assignment, reporter, key)

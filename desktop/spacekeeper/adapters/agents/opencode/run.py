@@ -1,10 +1,12 @@
-"""Making opencode ask before commands and edits, where the person has not chosen otherwise."""
+"""opencode, as an ACP agent that asks before commands and edits unless the person said not to."""
 
 import json
 import os
 import time
 
-from spacekeeper.adapters.agents.programs.base import Assignment, Reporter
+from spacekeeper.adapters.agents.acp import client
+from spacekeeper.adapters.agents.executables import require_program
+from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.dialogue import GREETING_SECONDS
 from spacekeeper.adapters.agents.programs.process import Process
 from spacekeeper.adapters.agents.programs.surroundings import agent_environment
@@ -14,7 +16,17 @@ from spacekeeper.base.errors import SpaceError
 _MUST_ASK = ("bash", "edit")
 
 
-def read(program: str, assignment: Assignment, reporter: Reporter) -> Record | None:
+def run(assignment: Assignment, reporter: Reporter) -> Ending:
+    program = require_program("opencode")
+    own = _settings(program, assignment, reporter)
+    if own is None:
+        return Ending("stopped")
+    environment = agent_environment(assignment) | _variables(own, assignment)
+    process = Process([program, "acp"], assignment.folder, environment)
+    return client.run("opencode", process, assignment, reporter, "run `opencode auth login`")
+
+
+def _settings(program: str, assignment: Assignment, reporter: Reporter) -> Record | None:
     """Its configuration, which it merges from many places. None if the job was stopped."""
     command, printed = [program, "debug", "config", "--pure"], bytearray()
     deadline = time.monotonic() + GREETING_SECONDS
@@ -33,7 +45,7 @@ def read(program: str, assignment: Assignment, reporter: Reporter) -> Record | N
         ) from None
 
 
-def variables(own: Record, assignment: Assignment) -> dict[str, str]:
+def _variables(own: Record, assignment: Assignment) -> dict[str, str]:
     """They are merged over the person's `own` settings, and the last rule that matches wins."""
     chosen = as_record(own.get("permission"))
     added: Record = {}

@@ -5,15 +5,17 @@ import logging
 import time
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 import acp
 from acp import schema
 from pydantic import ValidationError
 
-from spacekeeper.adapters.agents.programs import acp_calls
-from spacekeeper.adapters.agents.programs.base import Assignment, Ending
-from spacekeeper.adapters.agents.programs.dialogue import CutShortError, Dialogue
+from spacekeeper.adapters.agents.acp import calls
+from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
+from spacekeeper.adapters.agents.programs.dialogue import CutShortError, Dialogue, converse
+from spacekeeper.adapters.agents.programs.process import Process
 from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER, server_environment
 from spacekeeper.adapters.agents.programs.wording import (
     count,
@@ -41,7 +43,14 @@ logging.getLogger("acp").addHandler(logging.NullHandler())
 logging.getLogger("acp").propagate = False
 
 
-def lead(assignment: Assignment, log_in: str, dialogue: Dialogue) -> Ending:
+def run(
+    title: str, process: Process, assignment: Assignment, reporter: Reporter, log_in: str
+) -> Ending:
+    """`log_in` tells the person how to."""
+    return converse(title, process, reporter, partial(_lead, assignment, log_in))
+
+
+def _lead(assignment: Assignment, log_in: str, dialogue: Dialogue) -> Ending:
     turn = _Turn(assignment, dialogue)
     try:
         return asyncio.run(turn.lead())
@@ -152,7 +161,7 @@ class _Turn:
         elif isinstance(update, schema.ToolCallStart | schema.ToolCallProgress):
             call = self._calls.setdefault(update.tool_call_id, {})
             call.update(update.model_dump(exclude_none=True))
-            self._dialogue.call(acp_calls.tool_call(call))
+            self._dialogue.call(calls.tool_call(call))
 
     async def request_permission(
         self,
@@ -164,7 +173,7 @@ class _Turn:
         # Never an "always" option: the person decides this one action.
         offered = {option.kind: option.option_id for option in options}
         call = self._calls.get(tool_call.tool_call_id, {}) | tool_call.model_dump(exclude_none=True)
-        is_approved = acp_calls.is_to_our_server(call) or await self._ask(call)
+        is_approved = calls.is_to_our_server(call) or await self._ask(call)
         chosen = offered.get("allow_once" if is_approved else "reject_once")
         if is_approved and chosen is None:
             cause = "The agent offered only to allow it for good. Allow it in the agent's settings."
@@ -179,7 +188,7 @@ class _Turn:
     async def _ask(self, call: Record) -> bool | None:
         if self._dialogue.is_stopping:
             return None
-        decision = self._dialogue.reporter.asks(acp_calls.request(call, self._assignment.folder))
+        decision = self._dialogue.reporter.asks(calls.request(call, self._assignment.folder))
         self._held.add(decision)
         try:
             await asyncio.wait([asyncio.wrap_future(decision)])

@@ -1,0 +1,11 @@
+"""An ACP agent, started by its profile's command line."""
+
+from spacekeeper.adapters.agents.acp import client
+from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
+from spacekeeper.adapters.agents.programs.process import Process
+from spacekeeper.adapters.agents.programs.surroundings import agent_environment
+
+
+def run(assignment: Assignment, reporter: Reporter) -> Ending:
+    process = Process(assignment.command, assignment.folder, agent_environment(assignment))
+    return client.run("The agent", process, assignment, reporter, "start it by itself and log in")
