@@ -72,6 +72,7 @@ if TYPE_CHECKING:
     from spacekeeper.services.runner.profiles import Profiles
     from spacekeeper.services.runner.routines import Routines
     from spacekeeper.services.runner.runner import Runner
+    from spacekeeper.services.supervisor.supervisor import Supervisor
     from spacekeeper.services.tidy.tidy import Tidy
 
 
@@ -355,9 +356,13 @@ class Space:
     def runner(self) -> "Runner":
         from spacekeeper.services.runner.runner import Runner
 
-        runner = Runner(self._store, self.jobs, self.past_jobs)
-        runner.before_job.append(self.sync.pull_record)
-        return runner
+        return Runner(self._store, self.jobs, self.past_jobs, self.sync.pull_record)
+
+    @cached_property
+    def supervisor(self) -> "Supervisor":
+        from spacekeeper.services.supervisor.supervisor import Supervisor
+
+        return Supervisor(self._store, self)
 
     @cached_property
     def jobs(self) -> "Jobs":
@@ -399,7 +404,7 @@ class Space:
     def connections(self) -> "Connections":
         from spacekeeper.services.connect.connections import Connections
 
-        return Connections(self._store, self.skills, self.past_jobs, self.learning)
+        return Connections(self._store, self.skills, self.past_jobs)
 
     @cached_property
     def importer(self) -> "Importer":

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from spacekeeper.services.supervisor import timetable
 from spacekeeper.ui.session.drafts import HAS_DRAFT
 from spacekeeper.ui.widgets.row_list import RowList
 
@@ -32,6 +33,14 @@ def wait_for(condition):
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         time.sleep(0.002)
     return result
+
+
+def seconds_pass(app, monkeypatch, seconds):
+    """For the duties' timer, which then fires."""
+    before = timetable.monotonic
+    monkeypatch.setattr(timetable, "monotonic", lambda: before() + seconds)
+    app.view.session.duties.run_due()
+    app.settle()
 
 
 def unkept_fields(window):

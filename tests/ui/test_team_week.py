@@ -106,7 +106,7 @@ def test_a_teams_week(launch, space, tmp_path, monkeypatch):
     app.window.tray.notify = notified.append
     hours_later(monkeypatch, 49)
     for _ in range(2):
-        app.view.reminders.look()
+        app.view.session.duties.try_again("reminders")
         app.settle()
     raised = [m for m in space.threads.messages("team") if "after 48 hours" in m.text]
     assert len(raised) == len(notified) == 1

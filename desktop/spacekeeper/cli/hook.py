@@ -110,7 +110,7 @@ def _work(connection: Connection) -> None:
         from spacekeeper.space import Space
 
         with Space.open(connection.space, agent=WORKER) as space:
-            space.connections.work()
+            space.supervisor.work()
 
     work_until_idle(connection.space, one_round)
 

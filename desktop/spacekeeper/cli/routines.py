@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.base.errors import SpaceError
@@ -94,7 +93,8 @@ def run(space: Space, arguments: Arguments) -> Answer:
         question = f"{harmless(_in_full(standing))}\n\nTrust it, and run it? [y/N] "
         if input(question).strip().lower() in ("y", "yes"):
             space.routines.trust(arguments.name, seen=standing.routine.fingerprint)
-    return _run(space, arguments, standing)
+    name = standing.routine.name
+    return _run(space, arguments, name, lambda watch: space.runner.routines.run(name, watch=watch))
 
 
 @commands.in_space(
@@ -103,20 +103,26 @@ def run(space: Space, arguments: Arguments) -> Answer:
 )
 def due(space: Space, arguments: Arguments) -> Answer:
     """Run every routine that is due. For cron or a timer."""
-    answers, warnings = list[Answer](), []
-    for standing in space.runner.routines.due():
-        if answers:
-            space.refresh()
-        try:
-            answers.append(_run(space, arguments, standing, only_if_due=True))
-        except SpaceError as error:
-            if error.code not in ("not_due", "thread_busy"):
-                warnings.append(f"{standing.routine.name}: {error.message}")
+    from spacekeeper.services.supervisor.duty import DueJob, ModelWork, Notice
+
+    space.actor.require_person("run routines")
+    answers, warnings = list[Answer](), list[str]()
+    for order in space.supervisor.run_all("command line"):
+        if isinstance(order, DueJob):
+            if answers:
+                space.refresh()
+            try:
+                answers.append(_run(space, arguments, order.name, order.run))
+            except SpaceError as error:
+                if error.code not in ("not_due", "thread_busy"):
+                    warnings.append(f"{order.name}: {error.message}")
+        elif isinstance(order, ModelWork):
+            warnings += order.run(space)
+        else:
+            warnings.append(order.text if isinstance(order, Notice) else order.message)
     for routine, _, _, _, obstacle, is_ours, _ in space.routines.list():
         if obstacle and is_ours and routine.is_active and routine.schedule:
             warnings.append(f"{routine.name} cannot run. {obstacle.message}")
-    if space.config.get("memory.tidy_weekly") and space.tidying.is_due():
-        warnings += space.tidying.run().warnings
     warnings += [warning for answer in answers for warning in answer.warnings]
     data = {"status": "applied", "runs": [a.data for a in answers], "warnings": warnings}
     failures = [answer.data["error"] for answer in answers if answer.exit_code]
@@ -125,12 +131,8 @@ def due(space: Space, arguments: Arguments) -> Answer:
     return Answer(data, text, tuple(warnings), exit_code=int(bool(failures)))
 
 
-def _run(
-    space: Space, arguments: Arguments, standing: RoutineStatus, only_if_due: bool = False
-) -> Answer:
-    name = standing.routine.name
-    start = partial(space.runner.routines.run, name, only_if_due=only_if_due)
-    answer = runs.attend(space, arguments, lambda watch: start(watch=watch))
+def _run(space: Space, arguments: Arguments, name: str, start: runs.Start) -> Answer:
+    answer = runs.attend(space, arguments, start)
     data = {"id": name} | answer.data | {"routine": name}
     return Answer(data, answer.text, answer.warnings, answer.exit_code)
 

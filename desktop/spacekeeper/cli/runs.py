@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from spacekeeper.services.runner.live_job import Watch
     from spacekeeper.space import Space
 
+    Start = Callable[[Watch], Job | str]
+
 commands = Commands()
 _PATIENCE = 600
 WAIT = arg(
@@ -94,7 +96,7 @@ def resumed(space: Space, arguments: Arguments, ids: Collection[str], so_far: An
     return Answer(data, "\n\n".join(filter(None, texts)) or "Nothing to resume.", (*warnings,))
 
 
-def attend(space: Space, arguments: Arguments, start: Callable[[Watch], Job | str]) -> Answer:
+def attend(space: Space, arguments: Arguments, start: Start) -> Answer:
     """Run a job, and then learn from it. The check-in has no job, only its report."""
     from spacekeeper.services.runner.live_job import Watch
 

@@ -31,7 +31,7 @@ class HeldSpace:
             yield (space := self._caught_up(folder))
             if self._has_changed:
                 self._has_changed = False
-                space.tend()
+                list(space.supervisor.run_all("mcp"))
         except SpaceError as error:
             if error.code in ("gone", "disk", "read_only"):
                 self.close()

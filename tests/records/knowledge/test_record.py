@@ -111,7 +111,7 @@ def test_retention_goes_by_a_lines_last_change_and_spares_the_rest(space, monkey
     assert b"Openroutines-Retention-Trim: true" in git(space.path, "log", "-1", "knowledge")
 
     hours_later(monkeypatch, 25)
-    assert space.runner.routines.due() == [] and said(space) == []
+    assert list(space.supervisor.run_all("command line")) == [] and said(space) == []
     assert len(space.knowledge.gone()) == 3
     assert len(space.board.list()) == len(space.knowledge.ledgers()) == 1
 

@@ -26,7 +26,7 @@ def commit(project, files):
 def next_job(space):
     for connection in registry.every():
         connection.enqueue("turn")
-    space.connections.work()
+    space.supervisor.work()
 
 
 def seen(project):

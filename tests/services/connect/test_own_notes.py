@@ -45,7 +45,7 @@ class Claude:
         """A round of the worker after a turn. Answers with the Inbox."""
         (connection,) = registry.of_project(self.project)
         connection.enqueue("turn", transcript=str(self.talk.path))
-        self.space.connections.work()
+        self.space.supervisor.work()
         assert not connection.read("error-notes")
         return self.space.inbox.list()
 

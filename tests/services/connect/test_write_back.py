@@ -43,12 +43,12 @@ def tool(space, connected, monkeypatch):
         time.sleep(0.02)
 
     yield call
-    space.connections.work()
+    space.supervisor.work()
 
 
 def end_turn(space, agent="claude-code"):
     next(c for c in registry.every() if c.agent == agent).enqueue("turn")
-    space.connections.work()
+    space.supervisor.work()
 
 
 def change(file, old, new):
@@ -222,5 +222,5 @@ def test_a_shell_command_is_seen_and_a_later_edit_is_the_persons(space, tool):
     space.refresh()
     assert [(p.action, p.title) for p in space.inbox.list()] == [("memory.delete", kept.title)]
     assert (space.path / kept.path).exists() and space.history(read.path)[0].actor == "outside"
-    space.connections.work()
+    space.supervisor.work()
     assert not any((space.path / ".space/claims").iterdir())

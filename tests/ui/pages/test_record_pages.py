@@ -60,7 +60,7 @@ def test_a_routine_is_written_run_paused_and_started_when_due(launch, space, mon
     assert runs() == 1
     hours_later(monkeypatch, 100)
     for _ in range(2):
-        app.page.start_due()
+        app.view.session.duties.try_again("routines")
         app.settle()
         assert runs() == 2
     app.click("Pause")

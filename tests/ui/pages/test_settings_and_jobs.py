@@ -1,13 +1,11 @@
 import json
 
 import pytest
-from PySide6.QtCore import QTimer
 
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.adapters.models.keys import find_key
-from spacekeeper.ui.pages.jobs.learner import Learner
 from tests.support.scripted_model import ScriptedModel
-from tests.ui.driver import wait_for
+from tests.ui.driver import seconds_pass, wait_for
 
 FACT = "We always squash commits before merging."
 FOUND = {"text": FACT, "quote": FACT, "title": "Squash commits"}
@@ -140,7 +138,9 @@ def test_adding_a_secret_quarantines_its_memory_and_tells_of_history(app, space)
 
 
 @pytest.mark.parametrize("remedy", ["Try again", "a new key", "ten minutes"])
-def test_stopped_reading_is_shown_and_goes_on_after_a_remedy(app, space, transcript, remedy):
+def test_stopped_reading_is_shown_and_goes_on_after_a_remedy(
+    app, space, transcript, monkeypatch, remedy
+):
     with ScriptedModel(then={"status": 401}) as server:
         space.model.set(ModelChoice("openai", server.url, "scripted"))
         app.drop(transcript)
@@ -151,8 +151,7 @@ def test_stopped_reading_is_shown_and_goes_on_after_a_remedy(app, space, transcr
         if remedy == "Try again":
             app.click(remedy)
         elif remedy == "ten minutes":
-            clocks = app.window.findChild(Learner).findChildren(QTimer)
-            next(clock for clock in clocks if clock.interval() == 600_000).timeout.emit()
+            seconds_pass(app, monkeypatch, 600)
         else:
             app.click("Open settings")
             app.fill("Key", "open-sesame")

@@ -4,6 +4,7 @@ import builtins
 import json
 import os
 import time
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from spacekeeper.adapters.agents.catalog import CONNECTABLE, connectable
@@ -21,7 +22,6 @@ from spacekeeper.services.connect.installer import skills_folder
 from spacekeeper.services.connect.preview import ConnectPreview, file_preview
 from spacekeeper.services.connect.rounds import Rounds
 from spacekeeper.services.connect.skill_copies import SkillCopies
-from spacekeeper.services.learning.learning import Learning
 from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.store.core.foundation import is_space
 from spacekeeper.store.core.rules import TRACKED_TOP_NAMES
@@ -31,10 +31,10 @@ Folder = str | os.PathLike[str]
 
 
 class Connections:
-    def __init__(self, store: Store, skills: Skills, past_jobs: PastJobs, learning: Learning):
+    def __init__(self, store: Store, skills: Skills, past_jobs: PastJobs) -> None:
         self._store = store
         self._skills = skills
-        self._rounds = Rounds(store, skills, past_jobs, learning)
+        self._rounds = Rounds(store, skills, past_jobs)
 
     def installed(self) -> dict[str, bool]:
         return {name: is_installed(program) for name, program in CONNECTABLE.items()}
@@ -116,10 +116,10 @@ class Connections:
         if connections:
             connections[0].wake_worker()
 
-    def work(self) -> None:
-        """One round of the worker."""
+    def round(self) -> AbstractContextManager[builtins.list[Connection]]:
+        """What the hooks have queued is taken in before the block, and Claude's notes after."""
         self._store.gate()  # While a secret's value is missing, the queue stays as it is.
-        self._rounds.run()
+        return self._rounds.run()
 
     def refresh_skills(self) -> None:
         self._rounds.refresh_skills()

@@ -1,6 +1,7 @@
-"""A round of the worker: receipts, jobs, skills' copies, the reading, and agents' own notes."""
+"""A round of the worker: receipts, jobs, skills' copies, and agents' own notes."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.jobs.jobs import Jobs
@@ -12,7 +13,6 @@ from spacekeeper.services.connect.failures import recorded
 from spacekeeper.services.connect.installer import skills_folder
 from spacekeeper.services.connect.skill_copies import SkillCopies
 from spacekeeper.services.connect.skill_state import skills_revision
-from spacekeeper.services.learning.learning import Learning
 from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.services.sync.sync import Sync
 from spacekeeper.store.core.claims import Claims
@@ -20,14 +20,14 @@ from spacekeeper.store.core.store import Store
 
 
 class Rounds:
-    def __init__(self, store: Store, skills: Skills, past_jobs: PastJobs, learning: Learning):
+    def __init__(self, store: Store, skills: Skills, past_jobs: PastJobs) -> None:
         self._store = store
         self._skills = skills
         self._past_jobs = past_jobs
-        self._learning = learning
         self._jobs = Jobs(store)
 
-    def run(self) -> None:
+    @contextmanager
+    def run(self) -> Iterator[list[Connection]]:
         store = self._store
         if store.read_only:
             raise SpaceError("read_only", store.read_only)
@@ -48,9 +48,7 @@ class Rounds:
             with recorded("record", starting):
                 if warning := Sync(store).pull_record():
                     raise SpaceError("sync", warning)
-        self._past_jobs.expire()
-        with recorded("reading", connections):
-            self._read()
+        yield connections
         # After the reading, since the person's own words are better evidence for the same thing.
         for connection, kinds in events.items():
             if kinds - {"tool"}:
@@ -130,14 +128,6 @@ class Rounds:
         capture = connection.read("capture")
         is_latest = capture.get("time", 0) >= connection.read("active").get("at", 0)
         return str(capture.get("run", "")) if is_latest else ""
-
-    def _read(self) -> None:
-        for learned in self._learning.read_queue():
-            job = learned.job
-            # That switch is the person's choice, and no fault.
-            if job.error and self._store.settings.switch("memory.save_after_job"):
-                code = job.error_code if job.is_waiting else "reading_failed"
-                raise SpaceError(code, f"A job was captured, but not read. {job.error}")
 
 
 def _upgrade(connection: Connection) -> None:

@@ -27,13 +27,14 @@ from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.records.roster.profile import Profile
 from spacekeeper.records.shares.acknowledgements import acknowledge
 from spacekeeper.records.shares.shelf import last_revocation
-from spacekeeper.records.threads.record import CHECKLIST, DESCRIPTION, GOAL, Thread
+from spacekeeper.records.threads.record import CHECKLIST, DESCRIPTION, GOAL, Message, Thread
 from spacekeeper.records.threads.threads import Threads
 from spacekeeper.services.runner import context
 from spacekeeper.services.runner.held import HeldAction, HeldActions, fingerprint
 from spacekeeper.services.runner.profiles import Profiles
 from spacekeeper.services.runner.progress import JobProgress
 from spacekeeper.services.runner.recorder import Recorder
+from spacekeeper.services.runner.running_task import RunningTask
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.store import Store
 
@@ -55,6 +56,12 @@ class Watch:
     time_limit: float = math.inf  # Seconds, after which the job has failed.
 
 
+UNWATCHED = Watch()
+# Given an agent, a thread and what posts the request, it runs a job to its end. The request is
+# asked for once the thread is this job's, and may still refuse by raising.
+StartJob = Callable[[str, str, Callable[[], Message], Watch], Job]
+
+
 class LiveJob:
     def __init__(
         self, store: Store, profile: Profile, thread: Thread, progress: JobProgress, watch: Watch
@@ -72,12 +79,13 @@ class LiveJob:
         self._next_save = 0.0
         self._deadline = time.monotonic() + watch.time_limit
         self._session = ""
+        self._task: RunningTask | None = None
         self._revocation = last_revocation(store)
         self._shown: list[Tracked | None] = []
 
-    def run(self, job: Job, released: Collection[str]) -> None:
+    def run(self, job: Job, released: Collection[str], task: RunningTask | None) -> None:
         """`released` are the fingerprints of actions that were approved after an earlier job."""
-        store = self._store
+        store, self._task = self._store, task
         recorder = Recorder(store.gate().mask, store.own_secrets.values().values())
         try:
             with tempfile.TemporaryDirectory(prefix="spacekeeper-") as scratch:
@@ -197,6 +205,8 @@ class LiveJob:
             refresh_thread_files(self._store, thread)
 
     def _must_stop(self) -> bool:
+        if self._task and self._task.was_moved():
+            return True
         return self._watch.is_closing() or self._is_late() or self._desk.stop_request.exists()
 
     def _is_late(self) -> bool:

@@ -1,16 +1,16 @@
 """`space.runner.routines`: running a routine, now or because it is due."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.rendering.thread_folder import ThreadFolder
 from spacekeeper.records.jobs.jobs import Job
-from spacekeeper.records.knowledge import check_in, retention
+from spacekeeper.records.knowledge import check_in
 from spacekeeper.records.knowledge.routine import FOLDER
 from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.records.threads.threads import Threads, checked_message, draft_message
-from spacekeeper.services.runner.live_job import Watch
+from spacekeeper.services.runner.live_job import UNWATCHED, StartJob, Watch
 from spacekeeper.services.runner.progress import ABOUT_ROUTINE
 from spacekeeper.services.runner.routines import Routines, RoutineStatus, thread_title
 from spacekeeper.store.core.actors import SUPERVISOR
@@ -18,25 +18,18 @@ from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 
-if TYPE_CHECKING:
-    from spacekeeper.services.runner.runner import Runner
-
-_UNWATCHED = Watch()
-
 
 class RoutineRuns:
     """All of a routine's runs are in one thread, whose lock keeps them from overlapping."""
 
-    def __init__(self, store: Store, runner: "Runner") -> None:
-        self._store, self._runner = store, runner
+    def __init__(self, store: Store, start_job: StartJob, pull_record: Callable[[], str]) -> None:
+        self._store, self._start_job, self._pull_record = store, start_job, pull_record
         self._routines = Routines(store)
 
     def due(self) -> list[RoutineStatus]:
-        """It also trims the record, once a day. One that is still running is not due."""
+        """One that is still running is not due."""
         store = self._store
         store.actor.require_person("run routines")
-        if retention.is_due(store):
-            retention.trim(store)
         found = self._routines.list() if store.cache.count(FOLDER, most=1) else []
         return [
             standing
@@ -56,7 +49,7 @@ class RoutineRuns:
                 threads.new(thread_title(routine.name), agents).id
             )
 
-    def run(self, name: str, *, only_if_due: bool = False, watch: Watch = _UNWATCHED) -> Job | str:
+    def run(self, name: str, *, only_if_due: bool = False, watch: Watch = UNWATCHED) -> Job | str:
         """The job, or the check-in's report. Of all who find it due, one runs it."""
         thread, routine = self.thread(name), self._runnable(name).routine
 
@@ -78,8 +71,8 @@ class RoutineRuns:
 
         if not routine.is_built_in:
             watch = replace(watch, time_limit=routine.timeout.total_seconds())
-            return self._runner.start(self._routines.agent_of(routine), thread.id, request, watch)
-        for warning in filter(None, (prepare() for prepare in self._runner.before_job)):
+            return self._start_job(self._routines.agent_of(routine), thread.id, request, watch)
+        if warning := self._pull_record():
             watch.on_warning(warning)
         with self._store.writing():
             begin()

@@ -24,7 +24,7 @@ from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.services.runner.held import HeldAction, HeldActions
 from spacekeeper.services.runner.job_end import Records, steps_in
 from spacekeeper.services.runner.job_record import record_run, report_failure
-from spacekeeper.services.runner.live_job import LiveJob, Watch
+from spacekeeper.services.runner.live_job import UNWATCHED, LiveJob, Watch
 from spacekeeper.services.runner.profiles import Profiles
 from spacekeeper.services.runner.progress import ABOUT_ROUTINE, JobProgress, JobStep
 from spacekeeper.services.runner.routine_runs import RoutineRuns
@@ -38,20 +38,21 @@ _RENDERED_FOLDERS_KEPT = 20
 _WAIT_FOR_DESK = 0.5
 _WAIT_FOR_STOP = 30
 _CRASHED = "Spacekeeper stopped while this job was running."
-_UNWATCHED = Watch()
 
 
 class Runner:
     """A method that runs a job returns when that job has ended. Several may run at once."""
 
-    def __init__(self, store: Store, jobs: Jobs, past_jobs: PastJobs) -> None:
-        # Each is called before every job. It never raises, and answers with a warning or "".
-        self.before_job: list[Callable[[], str]] = []
+    def __init__(
+        self, store: Store, jobs: Jobs, past_jobs: PastJobs, pull_record: Callable[[], str]
+    ) -> None:
+        """`pull_record` is called before every job. It answers with a warning, or with ""."""
+        self._pull_record = pull_record
         self.held = HeldActions(store)
         self._store = store
         self._jobs = jobs
-        self.tasks = TaskRuns(store, self)
-        self.routines = RoutineRuns(store, self)
+        self.tasks = TaskRuns(store, self._start, pull_record)
+        self.routines = RoutineRuns(store, self._start, pull_record)
         on_end = (self.tasks.note_ended, partial(record_run, store), partial(report_failure, store))
         self._records = Records(store, jobs, past_jobs, on_end)
         self._threads = Threads(store)
@@ -64,7 +65,7 @@ class Runner:
         thread: str = "",
         *,
         project: str | os.PathLike[str] | None = None,
-        watch: Watch = _UNWATCHED,
+        watch: Watch = UNWATCHED,
     ) -> Job:
         """Post a request, in a new thread if none is named, and have the agent answer it."""
         profile = self._ready(agent)
@@ -121,15 +122,11 @@ class Runner:
         hint = f"Name one of {', '.join(names)}." if names else "Add an agent first."
         raise SpaceError("no_agent", f"Which agent should do this? {hint}")
 
-    def answer(self, message: Message, agent: str, *, watch: Watch = _UNWATCHED) -> Job:
+    def answer(self, message: Message, agent: str, *, watch: Watch = UNWATCHED) -> Job:
         """Have an agent answer a message that is already in its thread."""
         return self._run(self._ready(agent), message.thread, lambda: message, watch)
 
-    def start(self, agent: str, thread: str, request: Callable[[], Message], watch: Watch) -> Job:
-        """`request` is called once the thread is this job's, and may still refuse by raising."""
-        return self._run(self._ready(agent), thread, request, watch)
-
-    def retry(self, job_id: str, *, watch: Watch = _UNWATCHED) -> Job:
+    def retry(self, job_id: str, *, watch: Watch = UNWATCHED) -> Job:
         reply = self._threads.reply_of(job_id)
         messages = self._threads.messages(reply.thread) if reply else []
         request = next((m for m in messages if reply and m.path == reply.about), None)
@@ -144,7 +141,7 @@ class Runner:
             held for held in released if not ThreadFolder(self._store.id, held.thread).is_busy()
         ]
 
-    def resume(self, held: HeldAction, *, watch: Watch = _UNWATCHED) -> Job:
+    def resume(self, held: HeldAction, watch: Watch = UNWATCHED) -> Job:
         """Tell the agent of the approval. If it asks for the same again, it gets it, once."""
 
         def tell() -> Message:
@@ -223,6 +220,9 @@ class Runner:
             raise obstacle
         return profile
 
+    def _start(self, agent: str, thread: str, request: Callable[[], Message], watch: Watch) -> Job:
+        return self._run(self._ready(agent), thread, request, watch)
+
     def _run(
         self,
         profile: Profile,
@@ -241,11 +241,11 @@ class Runner:
             progress.save(place.running)
             watch.on_progress(progress)
             job = self._records.capture(progress, thread.name)
-            for warning in filter(None, (prepare() for prepare in self.before_job)):
+            if warning := self._pull_record():
                 watch.on_warning(warning)
-            self.tasks.note_begun(progress)
+            task = self.tasks.note_begun(progress)
             live = LiveJob(self._store, profile, thread, progress, watch)
-            live.run(job, released)
+            live.run(job, released, task)
             job = self._records.end(place, live.progress)
         thread_folder.clear_idle(self._store.id, _RENDERED_FOLDERS_KEPT)
         return job

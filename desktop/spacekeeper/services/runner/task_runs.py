@@ -1,8 +1,9 @@
 """`space.runner.tasks`: starting agents on confirmed tasks, and keeping the board in step."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.jobs.jobs import Job
@@ -12,15 +13,11 @@ from spacekeeper.records.tasks.task import DONE, OPEN, RUNNING, Task, in_state
 from spacekeeper.records.threads import table
 from spacekeeper.records.threads.record import Message
 from spacekeeper.records.threads.threads import Threads
-from spacekeeper.services.runner.live_job import Watch
+from spacekeeper.services.runner.live_job import UNWATCHED, StartJob, Watch
 from spacekeeper.services.runner.progress import JobProgress
+from spacekeeper.services.runner.running_task import RunningTask
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.store import Store
-
-if TYPE_CHECKING:
-    from spacekeeper.services.runner.runner import Runner
-
-_UNWATCHED = Watch()
 
 
 class Start(NamedTuple):
@@ -32,8 +29,8 @@ class Start(NamedTuple):
 
 
 class TaskRuns:
-    def __init__(self, store: Store, runner: "Runner") -> None:
-        self._store, self._runner = store, runner
+    def __init__(self, store: Store, start_job: StartJob, pull_record: Callable[[], str]) -> None:
+        self._store, self._start_job, self._pull_record = store, start_job, pull_record
         self._board, self._threads = Board(store), Threads(store)
 
     def waiting(self) -> list[Start]:
@@ -43,16 +40,15 @@ class TaskRuns:
         with self._store.writing():
             return [Start(task.id, self._thread(task, t), t.id) for task, t in self._ready()]
 
-    def start(self, task_id: str, *, watch: Watch = _UNWATCHED) -> Job:
+    def start(self, task_id: str, watch: Watch = UNWATCHED) -> Job:
         """Of all who try, in any process, one succeeds."""
         self._store.actor.require_person("start a job")
         # A teammate may have started or cancelled it. The job repeats any warning.
-        for prepare in self._runner.before_job:
-            prepare()
+        self._pull_record()
         with self._store.writing():
             task, ticket = self._confirmed(task_id)
             thread = self._thread(task, ticket)
-        return self._runner.start(task.agent, thread, lambda: self._take(task, thread), watch)
+        return self._start_job(task.agent, thread, lambda: self._take(task, thread), watch)
 
     def held_in(self, thread: str) -> str:
         """The task of the thread's last job that ended waiting for a person; empty if none."""
@@ -60,7 +56,7 @@ class TaskRuns:
         held = [message for message in messages.values() if message.ending == "held"]
         return request.about if held and (request := messages.get(held[-1].about)) else ""
 
-    def note_begun(self, progress: JobProgress) -> None:
+    def note_begun(self, progress: JobProgress) -> RunningTask | None:
         # A board that cannot be written is listed as a problem, and must not cost the job.
         with suppress(SpaceError), self._store.writing():
             draft = self._board.draft()
@@ -69,6 +65,8 @@ class TaskRuns:
                 line = in_state(task.written, RUNNING).having(thread=thread, run="")
                 self._board.draft_line(draft, task, line)
                 self._board.land(draft, task, "start", "Started the task", by=SUPERVISOR)
+                return RunningTask(self._store, task.id, progress.agent)
+        return None
 
     def note_ended(self, progress: JobProgress, job: Job) -> None:
         """A task that was not finished is open again, and starts only if confirmed again."""

@@ -9,16 +9,12 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.threads.record import Message
-from spacekeeper.services.runner.held import HeldAction
 from spacekeeper.services.runner.live_job import Watch
 from spacekeeper.services.runner.progress import JobProgress
-from spacekeeper.services.runner.task_runs import Start
 from spacekeeper.space import Space
 from spacekeeper.ui.session.tasks import Tasks
 
-# Given `watch=`, it runs one job to its end, as the runner's methods do.
-Work = Callable[..., object]
-_Found = tuple[list[JobProgress], list[HeldAction], list[Start]]
+Work = Callable[[Watch], object]  # It runs one job to its end, as the runner's methods do.
 _LOOK_ELSEWHERE_EVERY = 700
 
 
@@ -40,7 +36,6 @@ class RunningJobs(QObject):
         self._own: dict[str, JobProgress | None] = {}
         self._elsewhere: dict[str, JobProgress] = {}
         self._queued: dict[str, deque[Work]] = {}
-        self._resumed: set[str] = set()
         self._is_looking = self._must_look_again = False
         self._clock = QTimer(self, singleShot=True, interval=_LOOK_ELSEWHERE_EVERY)
         self._clock.timeout.connect(self.look)
@@ -67,12 +62,10 @@ class RunningJobs(QObject):
         self._go_on()
 
     def answer(self, thread: str, message: Message, agent: str) -> None:
-        space = self._space
-        self.start(thread, lambda watch: space.runner.answer(message, agent, watch=watch))
+        self.start(thread, lambda watch: self._space.runner.answer(message, agent, watch=watch))
 
     def retry(self, thread: str, job_id: str) -> None:
-        space = self._space
-        self.start(thread, lambda watch: space.runner.retry(job_id, watch=watch))
+        self.start(thread, lambda watch: self._space.runner.retry(job_id, watch=watch))
 
     def stop(self, thread: str) -> None:
         """The requests that wait behind it stay in the thread, unanswered."""
@@ -83,40 +76,20 @@ class RunningJobs(QObject):
         self.changed.emit()
 
     def look(self) -> None:
-        """For other processes' jobs, confirmed tasks, and approvals that no agent waits for."""
+        """For other processes' jobs."""
         self._must_look_again = self._is_looking
         if not self._is_looking and self._space.actor.is_person:
             self._is_looking = True
-            found = partial(self._find, frozenset(self._own))
-            self._tasks.run("slow", self, found, self._take_found, self._fail_to_look)
+            find = partial(_running_beside, self._space, frozenset(self._own))
+            self._tasks.run("slow", self, find, self._take_found, self._fail_to_look)
 
-    def resume_again(self) -> None:
-        """After what kept a thread from resuming may have been mended."""
-        self._resumed.clear()
-        self.look()
-
-    def _find(self, own: frozenset[str]) -> _Found:
-        runner = self._space.runner
-        if any(progress.thread not in own for progress in runner.running()):
-            runner.recover()
-        elsewhere = [p for p in runner.running() if p.thread not in own]
-        return elsewhere, runner.resumable(), runner.tasks.waiting()
-
-    def _take_found(self, found: _Found) -> None:
+    def _take_found(self, found: list[JobProgress]) -> None:
         old = self._elsewhere
-        new = self._elsewhere = {p.thread: p for p in found[0] if p.thread not in self._own}
+        new = self._elsewhere = {p.thread: p for p in found if p.thread not in self._own}
         for thread in old.keys() | new.keys():
             self._announce(thread, old.get(thread), new.get(thread))
         if old.keys() - new.keys():
             self.ended.emit()
-        for held in found[1]:
-            if held.id not in self._resumed and not self.is_busy(held.thread):
-                self._resumed.add(held.id)
-                self.start(held.thread, partial(self._space.runner.resume, held))
-        for start in found[2]:
-            if start.ticket not in self._resumed:
-                self._resumed.add(start.ticket)
-                self.start(start.thread, partial(self._space.runner.tasks.start, start.task))
         self._go_on()
         self._is_looking = False
         if self._must_look_again:
@@ -135,7 +108,7 @@ class RunningJobs(QObject):
         for thread, waiting in self._queued.items():
             if waiting and not self.is_busy(thread):
                 self._own[thread] = None
-                work, end = partial(waiting.popleft(), watch=watch), partial(self._end, thread)
+                work, end = partial(waiting.popleft(), watch), partial(self._end, thread)
                 self._tasks.run("job", self, work, end, end)
         self.changed.emit()
 
@@ -162,3 +135,9 @@ class RunningJobs(QObject):
         # In these cases, what was asked for has come about by other hands.
         if error.code not in ("resumed", "not_running", "not_confirmed", "not_due"):
             self.refused.emit(thread, error)
+
+
+def _running_beside(space: Space, own: frozenset[str]) -> list[JobProgress]:
+    if any(progress.thread not in own for progress in space.runner.running()):
+        space.runner.recover()
+    return [progress for progress in space.runner.running() if progress.thread not in own]

@@ -13,6 +13,7 @@ from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.store import Update
 from spacekeeper.store.core.watcher import Watcher
 from spacekeeper.ui.session.drafts import Drafts
+from spacekeeper.ui.session.duties import Duties
 from spacekeeper.ui.session.meaning import MeaningSearch
 from spacekeeper.ui.session.running_jobs import RunningJobs
 from spacekeeper.ui.session.status import Status
@@ -20,8 +21,6 @@ from spacekeeper.ui.session.tasks import Failed, LatestRead, Tasks
 
 Result = TypeVar("Result")
 _WATCH_AFTER = 500
-_TEND_AFTER = 1000
-_REPACK_AFTER = 60_000
 
 
 class Session(QObject):
@@ -51,11 +50,11 @@ class Session(QObject):
         self.status_changed.connect(self.running.look)
         self._status_reads = LatestRead(self.tasks, self)
         self._before_status: list[Callable[[], object]] = []
-        self._tending = QTimer(self, singleShot=True, interval=_TEND_AFTER)
-        self._tending.timeout.connect(self._tend)
-        self._repacking = QTimer(self, singleShot=True, interval=_REPACK_AFTER)
-        self._repacking.timeout.connect(self._repack)
-        self._repacking.start()
+        self.duties = Duties(space, self.tasks, self.running, self)
+        self.duties.said.connect(self.said)
+        self.duties.warned.connect(self.warned)
+        self.duties.notified.connect(self.notified)
+        self.duties.model_ended.connect(self.refresh_status)
         self._updated.connect(self._queue_behind_write, Qt.ConnectionType.QueuedConnection)
         self._hinted.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
         self._watcher = Watcher(space.path, self._hinted.emit)
@@ -71,6 +70,7 @@ class Session(QObject):
         failed: Failed | None = None,
     ) -> None:
         self.tasks.run("write", owner, work, done, failed)
+        self.duties.note_change()
 
     def change(
         self,
@@ -88,7 +88,6 @@ class Session(QObject):
             outcome, reason = made
             self.said.emit(reason, outcome.revision if self.space.actor.is_person else None)
             if outcome.note:
-                self._tending.start()
                 self.decided_here.emit()
             if outcome.warnings:
                 self.warned.emit(" ".join(outcome.warnings))
@@ -109,14 +108,14 @@ class Session(QObject):
     def refresh_status(self, then: Callable[[], object] | None = None) -> None:
         """`then` is called just before the next status is announced."""
         self._before_status += [then] if then else []
-        self._status_reads.run(lambda: Status.of(self.space), self._take_status)
+        self._read_status()
+        self.duties.note_change()
 
     def stop(self) -> None:
         self.closing.set()
         self.meaning.stop()
         self.tasks.stop()
-        self._tending.stop()
-        self._repacking.stop()
+        self.duties.stop()
 
     def finish(self) -> None:
         """After `stop`, off the window's thread: wait for the last writes, then close."""
@@ -126,6 +125,7 @@ class Session(QObject):
 
     def _watch(self) -> None:
         self.write(self, self._start_watching, self._say_trouble)
+        self.running.look()
         app = cast(QGuiApplication, QGuiApplication.instance())
         app.applicationStateChanged.connect(self._look_on_return)
 
@@ -146,30 +146,26 @@ class Session(QObject):
 
     def _catch_up(self, hints: set[str] | None) -> None:
         self.write(self, lambda: self.space.refresh(hints))
-        self._tending.start()
 
     def _queue_behind_write(self, update: Update) -> None:
         # The write that caused it is answered first, before every view begins to read.
-        self.write(self, lambda: update, self._pass_on)
+        self.tasks.run("write", self, lambda: update, self._pass_on)
 
     def _pass_on(self, update: Update) -> None:
+        # A duty that takes the lock causes an update without paths, which must not wake it again.
         if update.paths:
-            self._repacking.start()
-            self._tending.start()
+            self.duties.note_change()
             self.changed.emit(update.paths)
-        self.refresh_status()
+        self._read_status()
+
+    def _read_status(self) -> None:
+        self._status_reads.run(lambda: Status.of(self.space), self._take_status)
 
     def _take_status(self, status: Status) -> None:
         self.status = status
         while self._before_status:
             self._before_status.pop()()
         self.status_changed.emit()
-
-    def _tend(self) -> None:
-        self.write(self, self.space.tend)
-
-    def _repack(self) -> None:
-        self.tasks.run("slow", self, self.space.repack)
 
     def _nothing_to_undo(self, error: SpaceError) -> None:
         if error.code == "nothing_to_undo":

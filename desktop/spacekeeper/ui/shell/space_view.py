@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.ui.session.page import LIST_WIDTH, Page
-from spacekeeper.ui.session.reminders import Reminders
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.shell.everything import close_in_meaning, search
@@ -37,7 +36,6 @@ class SpaceView(QWidget):
         self._told_of: set[str] = set()
         self._left_open = dict(left_open)
         self._known_actions = _actions_in(session.status)
-        self.reminders = Reminders(session, self)
         self._stack = ShownStack()
         self.pages = Pages(session, self._stack, self._take_page)
         self.sidebar = Sidebar(KINDS)

@@ -56,7 +56,6 @@ class ConnectionsView(View):
         self._clock = QTimer(self, interval=_LOOK_EVERY)
         self._clock.timeout.connect(self.invalidate)
         self._clock.start()
-        session.tasks.run("read", self, lambda: session.space.connections.look_for_missed_jobs())
 
     def commands(self) -> list[Command]:
         return [
@@ -169,9 +168,8 @@ class ConnectionsView(View):
         self.session.write(self, lambda: space.connections.disconnect(agent, project), tell)
 
     def _look(self) -> None:
-        session = self.session
-        session.tasks.run("read", self, lambda: session.space.connections.look_for_missed_jobs())
-        session.said.emit("Looking for missed jobs; any will appear in Jobs", None)
+        self.session.duties.try_again("missed jobs")
+        self.session.said.emit("Looking for missed jobs; any will appear in Jobs", None)
 
     def _read_snippet(self) -> None:
         space = self.session.space

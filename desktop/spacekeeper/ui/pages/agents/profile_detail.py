@@ -183,4 +183,4 @@ class ProfileDetail(QWidget):
 
     def _look_again(self, _result: None) -> None:
         self._session.refresh_status()
-        self._session.running.resume_again()
+        self._session.duties.try_again("starts")

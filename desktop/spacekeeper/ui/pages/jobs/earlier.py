@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog
 
 from spacekeeper.adapters.agents.history import SEARCHED
@@ -23,8 +22,6 @@ _MOST_NAMED = 3
 
 
 class EarlierBanner(Banner):
-    reading_changed = Signal(bool)
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -72,7 +69,7 @@ class EarlierBanner(Banner):
     def _read(self, ids: frozenset[str]) -> None:
         self._ids = ids
         self._before = {job.id: job for job in self._session.status.jobs if job.id in ids}
-        self.reading_changed.emit(True)
+        self._session.duties.hold("reading", True)  # These are for our command to read.
         self._start("--yes").answered.connect(self._tell)
         self._show_progress()
 
@@ -112,7 +109,8 @@ class EarlierBanner(Banner):
 
     def _release(self, _result: None = None) -> None:
         if not self._ids:
-            self.reading_changed.emit(False)
+            self._session.duties.hold("reading", False)
+            self._session.refresh_status()
 
     def _say(self, text: str, action: str, *, is_error: bool = False) -> None:
         self._button.set_content(action)

@@ -4,15 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.ui.pages.jobs.browser import JobBrowser
 from spacekeeper.ui.pages.jobs.detail import JobDetail
 from spacekeeper.ui.pages.jobs.earlier import EarlierBanner
-from spacekeeper.ui.pages.jobs.learner import Learner
-from spacekeeper.ui.pages.jobs.settings import KEEP, JobSettings
+from spacekeeper.ui.pages.jobs.settings import JobSettings
 from spacekeeper.ui.parts.obstacle_banner import ObstacleBanner
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
@@ -31,7 +29,6 @@ _WHERE = (
     "Connect an agent on the Agents page, and its jobs appear here as they end. "
     "Or drop a transcript anywhere on this window."
 )
-_EXPIRE_EVERY = 3_600_000
 
 
 class JobsPage(Page):
@@ -39,7 +36,6 @@ class JobsPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._learner = Learner(session, self)
         self.header = PageHeader(self.title, _TABS)
         self.header.changed.connect(self.invalidate)
         self.tokens = label("", "meta")
@@ -48,7 +44,6 @@ class JobsPage(Page):
         self.header.add_action(self.tokens)
         self.header.add_action(column(self._learn, margins=(8, 0, 0, 0)))
         self.obstacles, self.earlier = ObstacleBanner(session), EarlierBanner(session)
-        self.earlier.reading_changed.connect(self._learner.hold)
         self._empty = EmptyState(self.icon, "No jobs yet", _WHERE, _EARLIER)
         self._empty.button.clicked.connect(self._choose_project)
         self._body = QStackedWidget()
@@ -57,10 +52,6 @@ class JobsPage(Page):
         self._settings = Lazy(partial(JobSettings, session), self._body)
         column(self.header, inset(self.obstacles), inset(self.earlier), (self._body, 1), on=self)
         session.status_changed.connect(self.invalidate)
-        self._clock = QTimer(self, interval=_EXPIRE_EVERY)
-        self._clock.timeout.connect(self._expire)
-        self._clock.start()
-        self._expire()
 
     @property
     def detail(self) -> JobDetail:
@@ -97,9 +88,7 @@ class JobsPage(Page):
         return []
 
     def stop(self) -> None:
-        self._clock.stop()
         self.earlier.stop()
-        self._learner.stop()
 
     def choose_transcript(self) -> None:
         kinds = "Transcripts (*.jsonl *.json *.md);;All files (*)"
@@ -137,12 +126,9 @@ class JobsPage(Page):
         if not job.is_waiting:
             why = "has been read already" if job.reading == "done" else "had its transcript deleted"
             self.session.said.emit(f"This job {why}", None)
-        self._learner.try_again()
+        self.session.duties.try_again("reading")
+        self.session.refresh_status()
         self.session.page_wanted.emit(self.title, job.id)
 
     def _retry(self, job_id: str) -> None:
         self.session.write(self, lambda: self.session.space.jobs.retry(job_id), self._queued)
-
-    def _expire(self) -> None:
-        if self.session.status.settings[KEEP]:
-            self.session.tasks.run("slow", self, lambda: self.session.space.past_jobs.expire())

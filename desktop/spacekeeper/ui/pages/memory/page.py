@@ -9,12 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.records.memory.record import Memory
+from spacekeeper.services.supervisor.tidying import TIDYING
 from spacekeeper.ui.pages.memory.bars import EDIT, HISTORY, PREVIEW
 from spacekeeper.ui.pages.memory.brief_view import BriefView
 from spacekeeper.ui.pages.memory.browser import MemoryBrowser
 from spacekeeper.ui.pages.memory.editor import MemoryEditor
 from spacekeeper.ui.pages.memory.import_offer import ImportOffer
-from spacekeeper.ui.pages.memory.tidy import Tidier
 from spacekeeper.ui.parts.settings.view import SettingsView
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
@@ -40,8 +40,8 @@ class MemoryPage(Page):
         self._offer = ImportOffer(session)
         for button in (bring, self._offer.review):
             button.clicked.connect(lambda: self._import())
-        self.tidier, tidy = Tidier(session, self), IconButton("sparkles", "Tidy")
-        tidy.clicked.connect(self.tidier.start)
+        tidy = IconButton("sparkles", "Tidy")
+        tidy.clicked.connect(self._tidy)
         self.header.add_action(tidy)
         self.header.add_action(bring)
         self.header.add_action(new)
@@ -126,9 +126,12 @@ class MemoryPage(Page):
         then()
 
     def stop(self) -> None:
-        self.tidier.stop()
         if self._views[3].built:
             self.settings.stop()
+
+    def _tidy(self) -> None:
+        self.session.said.emit("Looking for duplicates and outdated memories…", None)
+        self.session.duties.start_model("tidying", TIDYING)
 
     def _show_tab(self, position: int) -> None:
         had_focus = self._tabs.isAncestorOf(self.focusWidget() or self)
@@ -142,7 +145,7 @@ class MemoryPage(Page):
     def _own_commands(self) -> list[Command]:
         return [
             Command("New memory", self._new, "Ctrl+N"),
-            Command("Tidy the memories", self.tidier.start),
+            Command("Tidy the memories", self._tidy),
             Command("Import memories…", self._import),
             Command("Search memories", self._search, "/"),
             Command("Find", self._find, "Ctrl+F"),

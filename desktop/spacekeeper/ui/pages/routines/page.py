@@ -1,10 +1,7 @@
-"""The Routines page, which also starts those that are due while the window is open."""
+"""The Routines page."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
-
-from PySide6.QtCore import QTimer
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.knowledge.routine import Routine
@@ -23,8 +20,6 @@ from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.plain_text import PlainText
 from spacekeeper.ui.widgets.rows import Row
 
-_LOOK_EVERY = 20_000
-_PATIENCE = 60
 _CHECK_IN = "Built in. It reports what has changed in the record since the last check-in."
 
 
@@ -34,10 +29,6 @@ class RoutinesPage(RecordsPage[RoutineStatus]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._clock = QTimer(self, interval=_LOOK_EVERY)
-        self._clock.timeout.connect(self.start_due)
-        if session.space.actor.is_person:
-            self._clock.start()
         session.running.changed.connect(self.invalidate)
         session.running.refused.connect(self._take_refusal)
 
@@ -93,33 +84,17 @@ class RoutinesPage(RecordsPage[RoutineStatus]):
             Deed("Remove", self._doing(routines.remove), "Del", lambda s: s.routine.path),
         ]
 
-    def stop(self) -> None:
-        self._clock.stop()
-
-    def start_due(self) -> None:
-        def start(due: list[RoutineStatus]) -> None:
-            for standing in due:
-                self._run(standing, only_if_due=True)
-
-        space = self.session.space
-        self.session.write(self, lambda: space.runner.routines.due(), start, self._give_up)
-
-    def _give_up(self, error: SpaceError) -> None:
-        self.notice.show_message(f"No routine can start. {error.message}", "error")
-
     def _doing(self, work: Callable[[str], Outcome]) -> Callable[[RoutineStatus], object]:
         return lambda standing: self.session.change(partial(work, standing.routine.name))
 
     def _is_running(self, standing: RoutineStatus) -> bool:
         return bool(standing.thread and self.session.running.is_busy(standing.thread.id))
 
-    def _run(self, standing: RoutineStatus, only_if_due: bool = False) -> None:
+    def _run(self, standing: RoutineStatus) -> None:
         space, name, running = self.session.space, standing.routine.name, self.session.running
 
         def run(watch: Watch) -> object:
-            # Nobody may be there to approve, and a held action waits in the Inbox either way.
-            watch = replace(watch, patience=_PATIENCE) if only_if_due else watch
-            return space.runner.routines.run(name, only_if_due=only_if_due, watch=watch)
+            return space.runner.routines.run(name, watch=watch)
 
         def start(thread: Thread) -> None:
             if not running.is_busy(thread.id):

@@ -199,10 +199,6 @@ class BoardPage(Page):
             self._ask_to_start(task)
         elif state != task.state:
             self.session.change(partial(self.session.space.board.set, task.id, state))
-            if task.agent and task.state == RUNNING:
-                find = partial(self.session.space.threads.find, task.thread)
-                stop = self.session.running.stop
-                self.session.tasks.run("read", self, find, lambda found: found and stop(found.id))
 
     def _state_at(self, point: QPoint | None) -> str:
         lanes = self.columns.items()
