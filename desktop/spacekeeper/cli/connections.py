@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
-import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.adapters.agents.catalog import CONNECTABLE, acting_agent, connectable
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import launch
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
+from spacekeeper.cli.arguments import arg, flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done
+from spacekeeper.cli.terminal import can_ask, require_consent
 
 if TYPE_CHECKING:
     from spacekeeper.services.connect.connection import Connection
@@ -26,7 +27,7 @@ _PROJECT = arg("--project", "its folder; by default the working one", metavar="D
 
 @commands.in_space(
     "connect",
-    arg("agent", f"{_AGENTS}; without one, list the connections", metavar="AGENT", nargs="?"),
+    arg("agent", f"{_AGENTS}; without one, list the connections", nargs="?"),
     _PROJECT,
     flag("--dry-run", "only show what would be written"),
     flag("--yes", "do not ask before writing"),
@@ -42,24 +43,22 @@ def connect(space: Space, arguments: Arguments) -> Answer:
         return _listing(space)
     preview = connections.preview(arguments.agent, arguments.project or Path.cwd())
     if arguments.dry_run:
-        return Answer(asdict(preview), _preview_text(preview))
-    space.actor.require_person("connect an agent")
-    if sys.stdin.isatty() and not (arguments.yes or arguments.json):
-        answer = input(f"{_preview_text(preview)}\n\nGo on? [y/N] ")
-        if answer.strip().lower() not in ("y", "yes"):
-            raise SpaceError("cancelled", "Nothing was changed.")
+        return Answer(preview, _preview_text(preview))
+    if can_ask(arguments) and space.actor.is_person:
+        require_consent(f"{_preview_text(preview)}\n")
     health = connections.connect(preview.agent, preview.project)
     warnings = [] if health.installed else [f"{health.title} is not installed here yet."]
     warnings += preview.warnings
     warnings += (obstacle.message for obstacle in space.learning.obstacles())
-    data = _data(health) | {"status": "applied", "id": health.agent, "warnings": warnings}
     written = "".join(f"Wrote {file.path}\n" for file in preview.files if file.change != "none")
-    return Answer(data, f"{written}Connected {_health_text(health)}", tuple(warnings))
+    return done(
+        health.agent, f"{written}Connected {_health_text(health)}", warnings, **_data(health)
+    )
 
 
 @commands.anywhere(
     "disconnect",
-    arg("agent", f"{_AGENTS}; or all", metavar="AGENT", nargs="?"),
+    arg("agent", f"{_AGENTS}; or all", nargs="?"),
     _PROJECT,
     flag("--all", "in every project of the space, or with --project every agent there"),
 )
@@ -73,21 +72,20 @@ def disconnect(arguments: Arguments) -> Answer:
     for connection in _chosen(arguments):
         try:
             warnings += _remove(connection)
-            removed.append({"agent": connection.agent, "project": str(connection.project)})
+            removed.append(fields(connection, "agent", "project"))
         except SpaceError as error:
             failures.append(error)
     lines = [f"Disconnected {each['agent']} in {each['project']}." for each in removed]
     if failures:
         raise SpaceError(failures[0].code, " ".join([*(e.message for e in failures), *lines]))
-    data = {"status": "applied", "id": arguments.agent or "all", "removed": removed}
     text = "\n".join(lines) or "Nothing was connected."
-    return Answer(data | {"warnings": warnings}, text, tuple(warnings))
+    return done(arguments.agent or "all", text, warnings, removed=removed)
 
 
 @commands.anywhere(
     "hook",
-    arg("event", "start, before-tool, after-tool, turn, end or work", metavar="EVENT"),
-    arg("connection", "the connection's folder", metavar="CONNECTION"),
+    arg("event", "start, before-tool, after-tool, turn, end or work"),
+    arg("connection", "the connection's folder"),
 )
 def hook(arguments: Arguments) -> Answer:
     """What a connected agent runs. `connect` writes these commands for you."""
@@ -139,8 +137,7 @@ def _listing(space: Space) -> Answer:
 
 
 def _data(health: ConnectionHealth) -> dict[str, Any]:
-    data = asdict(health) | {"approvals": [step._asdict() for step in health.approvals]}
-    return data | {"state": health.state, "last_error": next(iter(data["errors"]), None)}
+    return fields(health) | {"state": health.state, "last_error": next(iter(health.errors), None)}
 
 
 def _health_text(health: ConnectionHealth) -> str:

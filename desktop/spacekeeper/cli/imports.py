@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import shlex
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted, shorten
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, written
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import arg, flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 
 if TYPE_CHECKING:
     from spacekeeper.records.memory.import_preview import ImportCandidate, ImportPreview
@@ -35,15 +36,15 @@ def memory_import(space: Space, arguments: Arguments) -> Answer:
         return _places(space)
     preview = space.importer.preview(*arguments.paths)
     chosen = _chosen(preview.new, arguments.only)
-    data = {"known": preview.known, "skipped": list(map(asdict, preview.skipped))}
+    data = {"known": preview.known, "skipped": preview.skipped}
     if arguments.preview:
         rows = [{"number": number, **_data(each)} for number, each in chosen.items()]
         lines = [f"{n}. {shorten(each.text, 160)}  ({each.source})" for n, each in chosen.items()]
         lines.append(f"{_memories(len(chosen))} would be imported.")
         data |= {"memories": rows, "warnings": preview.notes}
-        return Answer(data, "\n".join(lines + _left_out(preview)), tuple(preview.notes))
+        return Answer(data, "\n".join(lines + _left_out(preview)), preview.notes)
     imported = space.importer.apply(list(chosen.values()))
-    answer = written(imported.outcome, "")
+    answer = written(imported.outcome)
     said = f"Imported {_memories(len(imported.memories))}. `spacekeeper undo` takes them back."
     if imported.outcome.status == "proposed":
         said = answer.text
@@ -51,16 +52,14 @@ def memory_import(space: Space, arguments: Arguments) -> Answer:
         said = "There is nothing new to import."
     data |= {"memories": list(map(_data, imported.memories)), "warnings": preview.notes}
     data["imported"] = len(imported.memories)
-    return Answer(answer.data | data, "\n".join([said, *_left_out(preview)]), tuple(preview.notes))
+    return Answer(answer.data | data, "\n".join([said, *_left_out(preview)]), preview.notes)
 
 
 def _places(space: Space) -> Answer:
     places = space.importer.places()
     lines = (f"{p.tool}: spacekeeper memory import {shlex.quote(str(p.path))}" for p in places)
-    return Answer(
-        [{"tool": place.tool, "path": str(place.path)} for place in places],
-        "\n".join(lines) or "No other tool's memories were found. Give a file or a folder.",
-    )
+    none = "No other tool's memories were found. Give a file or a folder."
+    return listed((fields(place, "tool", "path") for place in places), lines, none)
 
 
 def _chosen(new: list[ImportCandidate], only: list[range] | None) -> dict[int, ImportCandidate]:
@@ -71,14 +70,8 @@ def _chosen(new: list[ImportCandidate], only: list[range] | None) -> dict[int, I
 
 
 def _data(candidate: ImportCandidate) -> dict[str, str | None]:
-    return {
-        "id": candidate.updates or candidate.id,
-        "title": candidate.title,
-        "text": candidate.text,
-        "type": candidate.type,
-        "source": candidate.source,
-        "updates": candidate.updates or None,
-    }
+    ids = {"id": candidate.updates or candidate.id, "updates": candidate.updates or None}
+    return fields(candidate, "title", "text", "type", "source") | ids
 
 
 def _left_out(preview: ImportPreview) -> list[str]:

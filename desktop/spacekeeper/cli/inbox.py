@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import counted
+from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import runs, tasks
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, text_of, written
-from spacekeeper.cli.memory import PLACE
+from spacekeeper.cli.arguments import NOTE, PLACE, arg, flag, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
@@ -30,9 +31,7 @@ _KINDS = {
 }
 
 
-@commands.in_space(
-    "inbox list", arg("--all", "also the learned ones after the best ten", action="store_true")
-)
+@commands.in_space("inbox list", flag("--all", "also the learned ones after the best ten"))
 def list_all(space: Space, arguments: Arguments) -> Answer:
     """List the proposals that wait, best first."""
     from spacekeeper.store.review.order import backlog
@@ -66,11 +65,11 @@ def clear(space: Space, _arguments: Arguments) -> Answer:
     """Take away the proposals that later changes have overtaken."""
     if not (overtaken := space.overtaken()):
         return done("inbox", "No proposal is overtaken.")
-    data = written(space.inbox.clear(*overtaken), "").data | {"cleared": [*overtaken]}
+    data = written(space.inbox.clear(*overtaken)).data | {"cleared": [*overtaken]}
     return Answer(data, f"Cleared {counted(len(overtaken), 'proposal')}.")
 
 
-@commands.in_space("inbox show", arg("id", "a proposal's id", metavar="ID"))
+@commands.in_space("inbox show", arg("id", "a proposal's id"))
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a proposal: its evidence, and what it would change."""
     proposal = space.inbox.get(arguments.id)
@@ -100,7 +99,7 @@ def hunk_numbers(text: str) -> list[int]:
     "inbox apply",
     _IDS,
     arg("--hunks", "only these, as `inbox show` numbers them", metavar="1,3", type=hunk_numbers),
-    arg("--text", "apply one with this text, or - for standard input"),
+    text_arg("--text", "apply one with this text"),
     arg("--file", "the file that --text is for", metavar="PATH", default=""),
     arg("--take", "settle a conflict with the proposal's side", metavar="PATH", action="append"),
     arg("--seen", "refuse if it has changed since `inbox show`", metavar="STATE"),
@@ -120,8 +119,7 @@ def apply(space: Space, arguments: Arguments) -> Answer:
     elif arguments.take:
         outcome = inbox.apply_taking(first, arguments.take, seen=seen)
     elif arguments.text is not None:
-        text = text_of(arguments.text)
-        outcome = inbox.apply_with_text(first, text, file=arguments.file, seen=seen)
+        outcome = inbox.apply_with_text(first, arguments.text, file=arguments.file, seen=seen)
     else:
         outcome = inbox.apply(*arguments.ids, seen=seen)
     answer = written(outcome, "Applied to")
@@ -130,18 +128,17 @@ def apply(space: Space, arguments: Arguments) -> Answer:
     return runs.resumed(space, arguments, arguments.ids, answer) if has_actions else answer
 
 
-@commands.in_space("inbox reject", _IDS, arg("--note", "why, for the log", default=""))
+@commands.in_space("inbox reject", _IDS, NOTE)
 def reject(space: Space, arguments: Arguments) -> Answer:
     """Reject proposals, so that they are not proposed again."""
-    return written(space.inbox.reject(*arguments.ids, note=text_of(arguments.note)), "Rejected")
+    return written(space.inbox.reject(*arguments.ids, note=arguments.note), "Rejected")
 
 
-@commands.in_space("inbox move", arg("id", "a proposal's id", metavar="ID"), PLACE)
+@commands.in_space("inbox move", arg("id", "a proposal's id"), PLACE)
 def move(space: Space, arguments: Arguments) -> Answer:
     """Move a proposal for a new memory to another space, or to User/memory/. It waits there."""
-    return written(
-        space.workspace.move_proposal(space.inbox.get(arguments.id), arguments.to), "Moved"
-    )
+    proposal = space.inbox.get(arguments.id)
+    return written(space.workspace.move_proposal(proposal, arguments.to), "Moved")
 
 
 def _later(space: Space, proposal: Proposal) -> dict[str, Any]:
@@ -156,7 +153,7 @@ def _place(proposal: Proposal) -> str:
 def data_of(proposal: Proposal) -> dict[str, Any]:
     keys = ("id", "kind", "actor", "title", "text", "quote", "updates", "action", "reason", "time")
     evidence = proposal.summary.evidence
-    return {key: getattr(proposal, key) for key in (*keys, "path", "jobs")} | {
+    return fields(proposal, *keys, "path", "jobs") | {
         "type": "lesson" if evidence.worked else proposal.type or None,
         "worked": evidence.worked or None,
         "root": proposal.root or None,
@@ -195,5 +192,4 @@ def patch_of(change: FileChange) -> str:
 def _hunk_data(choice: Choice) -> dict[str, Any]:
     lines = choice.hunk.lines if choice.hunk else ()
     diff = "".join(f"{_SIGNS[line.kind]}{line.text}\n" for line in lines)
-    keys = ("number", "path", "kind", "conflict")
-    return {key: getattr(choice, key) for key in keys} | {"diff": diff}
+    return fields(choice, "number", "path", "kind", "conflict") | {"diff": diff}

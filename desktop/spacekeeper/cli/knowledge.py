@@ -7,37 +7,37 @@ from typing import TYPE_CHECKING, Any
 
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import counted
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, flag, text_of, written
+from spacekeeper.cli.arguments import TEXT, arg, flag, limit, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
 
 commands = Commands()
-_TEXT = arg("text", "the text, or - for standard input", metavar="TEXT")
 _REMOTE = arg("--remote", "read the branch there, changing nothing here", metavar="URL")
 
 
-@commands.in_space("record event", _TEXT, flag("--no-op", "you looked, and found nothing"))
+@commands.in_space("record event", TEXT, flag("--no-op", "you looked, and found nothing"))
 def event(space: Space, arguments: Arguments) -> Answer:
     """Record that something happened."""
-    outcome = space.knowledge.event(text_of(arguments.text), found_nothing=arguments.no_op)
+    outcome = space.knowledge.event(arguments.text, found_nothing=arguments.no_op)
     return written(outcome, "Recorded")
 
 
-@commands.in_space("record context", _TEXT)
+@commands.in_space("record context", TEXT)
 def context(space: Space, arguments: Arguments) -> Answer:
     """Note what may matter later, and needs no action."""
-    return written(space.knowledge.context(text_of(arguments.text)), "Noted")
+    return written(space.knowledge.context(arguments.text), "Noted")
 
 
 @commands.in_space(
     "record ledger",
-    _TEXT,
+    TEXT,
     arg("--routine", "by default the one that is running", metavar="NAME", default=""),
 )
 def ledger(space: Space, arguments: Arguments) -> Answer:
     """Replace a routine's ledger."""
-    outcome = space.knowledge.write_ledger(text_of(arguments.text), arguments.routine)
+    outcome = space.knowledge.write_ledger(arguments.text, arguments.routine)
     return written(outcome, "Wrote")
 
 
@@ -59,22 +59,18 @@ def summarize(space: Space, arguments: Arguments) -> Answer:
     return Answer({"text": (text := summary(files)), "warnings": warnings}, text, warnings)
 
 
-@commands.in_space(
-    "knowledge search",
-    arg("query", "words", metavar="QUERY"),
-    arg("--limit", "the most to list (20)", metavar="N", type=count, default=20),
-)
+@commands.in_space("knowledge search", text_arg("query", "words"), limit(20))
 def search(space: Space, arguments: Arguments) -> Answer:
     """Find events and context."""
-    found = space.knowledge.search(text_of(arguments.query), arguments.limit)
+    found = space.knowledge.search(arguments.query, arguments.limit)
     lines = (f"{entry.id}  {entry.written}" for entry in found)
-    return Answer([entry.facts() for entry in found], "\n".join(lines) or "Nothing matches.")
+    return listed([entry.facts() for entry in found], lines, "Nothing matches.")
 
 
-@commands.in_space("knowledge correct", arg("id", "a line's id", metavar="ID"), _TEXT)
+@commands.in_space("knowledge correct", arg("id", "a line's id"), TEXT)
 def correct(space: Space, arguments: Arguments) -> Answer:
     """Put other words in a line."""
-    return written(space.knowledge.correct(arguments.id, text_of(arguments.text)), "Corrected")
+    return written(space.knowledge.correct(arguments.id, arguments.text), "Corrected")
 
 
 @commands.in_space("knowledge prune", arg("ids", "lines' ids", metavar="ID", nargs="+"))
@@ -95,7 +91,7 @@ def history(space: Space, _arguments: Arguments) -> Answer:
 def trim(space: Space, _arguments: Arguments) -> Answer:
     """Trim the events and context that are older than knowledge.retention."""
     trimmed, outcome = space.knowledge.trim()
-    data = written(outcome, "").data | {"trimmed": len(trimmed)}
+    data = written(outcome).data | {"trimmed": len(trimmed)}
     return Answer(data, f"Trimmed {counted(len(trimmed), 'line')}.")
 
 

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import learning, model
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, flag
+from spacekeeper.cli.arguments import arg, flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done
+from spacekeeper.cli.terminal import can_ask, require_consent, tell
 
 commands = Commands()
 
@@ -35,19 +37,18 @@ def init(arguments: Arguments) -> Answer:
     from spacekeeper.store.core.foundation import adoption, is_space
 
     plan = adoption(arguments.folder.expanduser().resolve())
-    summary = "" if plan.is_empty else plan.describe()
     data = {"path": str(plan.folder), "adopted": plan.adopted, "left_alone": plan.left_alone}
     if arguments.dry_run:
         return Answer(data, "\n".join([plan.describe(), *plan.adopted]))
-    asks = sys.stdin.isatty() and not (arguments.yes or arguments.json or is_space(plan.folder))
-    if summary and asks and input(f"{summary}\nGo on? [y/N] ").strip().lower() not in ("y", "yes"):
-        raise SpaceError("cancelled", "Nothing was changed.")
+    asks = can_ask(arguments) and not is_space(plan.folder)
+    if asks and not plan.is_empty:
+        require_consent(plan.describe())
     with Space.create(plan.folder, arguments.name) as space:
         warnings = [f"{p.path}: {p.message}" for p in space.health.report().problems]
         warnings += [plan.advice] if plan.advice and not asks else []
-        data |= {"status": "applied", "id": str(space.config.get("id")), "warnings": warnings}
         adopted = f", adopting {len(plan.adopted):,} of its files" if plan.adopted else ""
-        return Answer(data, f"Made the space {space.name} in {space.path}{adopted}.", (*warnings,))
+        text = f"Made the space {space.name} in {space.path}{adopted}."
+        return done(space.config.get("id"), text, warnings, **data)
 
 
 @commands.anywhere("repair")
@@ -68,7 +69,7 @@ def open_window(arguments: Arguments) -> Answer:
             raise SpaceError(
                 "no_display", "There is no display for the window; --help lists the commands."
             )
-        print("There is no display, so here is the demo in the terminal.\n", file=sys.stderr)
+        tell("There is no display, so here is the demo in the terminal.\n")
         return demo(arguments)
     gc.disable()  # The window collects for itself, and loads sooner without.
     try:

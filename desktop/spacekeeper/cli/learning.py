@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import inbox
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag
+from spacekeeper.cli.arguments import arg, flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands
 from spacekeeper.cli.past_jobs import JOB, dropped_line
+from spacekeeper.cli.terminal import agrees, can_ask, tell
 
 if TYPE_CHECKING:
     from spacekeeper.services.learning.learning import Learned
@@ -30,7 +31,7 @@ REMEDIES = {
 
 @commands.in_space(
     "learn",
-    arg("transcript", "without one, the queue is read", metavar="TRANSCRIPT", nargs="?", type=Path),
+    arg("transcript", "without one, the queue is read", nargs="?", type=Path),
     arg("--earlier", "read what agents saved of this project", metavar="PROJECT", type=Path),
     flag("--dry-run", "with --earlier: only estimate the tokens"),
     flag("--yes", "with --earlier: do not ask after the estimate"),
@@ -60,18 +61,10 @@ def answer_for_all(read: list[Learned]) -> Answer:
 
 def answer(learned: Learned) -> Answer:
     job = learned.job
-    data = {
-        "proposals": list(map(inbox.data_of, learned.proposals)),
-        "dropped": list(map(asdict, learned.dropped)),
-        "applied": learned.applied,
-        "job": job.id,
-        "run": job.run,
-        "tokens": job.tokens,
-    }
-    lines = [
-        f"Read “{job.title}” with {job.model}"
-        + (f", {job.tokens:,} tokens." if job.tokens else ".")
-    ]
+    data = fields(learned, "dropped", "applied") | fields(job, "run", "tokens")
+    data |= {"job": job.id, "proposals": list(map(inbox.data_of, learned.proposals))}
+    cost = f", {job.tokens:,} tokens" if job.tokens else ""
+    lines = [f"Read “{job.title}” with {job.model}{cost}."]
     lines += (
         map(inbox.text_for, learned.proposals)
         if learned.proposals or learned.applied
@@ -93,25 +86,18 @@ def job_retry(space: Space, arguments: Arguments) -> Answer:
 def _learn_earlier(space: Space, arguments: Arguments) -> Answer:
     earlier = space.past_jobs.earlier
     plan = earlier.plan(arguments.earlier)
-    estimate = {
-        "jobs": plan.ids,
-        "estimated_tokens": plan.tokens,
-        "read_already": plan.read_already,
-        "excluded": plan.excluded,
-        "unreadable": plan.unreadable,
-        "summary": plan.describe(),
-    }
+    estimate = fields(plan, "read_already", "excluded", "unreadable")
+    estimate |= {"jobs": plan.ids, "estimated_tokens": plan.tokens, "summary": plan.describe()}
     if arguments.dry_run or not plan.unread:
-        return Answer(estimate | _totals([]), plan.describe(), (*plan.unreadable,))
+        return Answer(estimate | _totals([]), plan.describe(), plan.unreadable)
     if not arguments.json:
-        print(plan.describe(), file=sys.stderr)
-    asks = sys.stdin.isatty() and not (arguments.yes or arguments.json)
-    if asks and input("Go on? [y/N] ").strip().lower() not in ("y", "yes"):
+        tell(plan.describe())
+    if can_ask(arguments) and not agrees("Go on?"):
         raise SpaceError("cancelled", "Nothing was read.")
 
     def show(done: int) -> None:
         if not arguments.json and done < len(plan.unread):
-            print(f"Reading {done + 1:,} of {len(plan.unread):,}…", file=sys.stderr)
+            tell(f"Reading {done + 1:,} of {len(plan.unread):,}…")
 
     try:
         result = earlier.learn(plan, show)

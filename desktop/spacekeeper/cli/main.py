@@ -7,70 +7,27 @@ import os
 import sqlite3
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import VERSION
-from spacekeeper.cli import (
-    connections,
-    imports,
-    inbox,
-    knowledge,
-    launch,
-    learning,
-    mcp,
-    memory,
-    model,
-    past_jobs,
-    profiles,
-    routines,
-    runs,
-    search,
-    secrets,
-    shares,
-    skill_transfer,
-    skills,
-    spaces,
-    sync,
-    tasks,
-    team,
-    threads,
-    workspace,
-)
+from spacekeeper.base.text.lines import counted
+from spacekeeper.base.text.plain_data import plain
+from spacekeeper.cli import launch, learning
 from spacekeeper.cli.commands import Answer, Arguments, Command
-from spacekeeper.cli.terminal import harmless
+from spacekeeper.cli.terminal import harmless, piped_text, tell
 from spacekeeper.store.core.disk_errors import cache_failure
 
-COMMANDS = [
-    command
-    for module in (
-        launch,
-        spaces,
-        search,
-        workspace,
-        memory,
-        skills,
-        skill_transfer,
-        inbox,
-        shares,
-        learning,
-        model,
-        secrets,
-        imports,
-        profiles,
-        threads,
-        team,
-        runs,
-        tasks,
-        knowledge,
-        routines,
-        past_jobs,
-        connections,
-        mcp,
-        sync,
-    )
-    for command in module.commands
+# In the order of the help.
+_MODULES = (
+    *("launch", "spaces", "search", "workspace", "memory", "skills", "skill_transfer", "inbox"),
+    *("shares", "learning", "model", "secrets", "imports", "profiles", "threads", "team", "runs"),
+    *("tasks", "knowledge", "routines", "past_jobs", "connections", "mcp", "sync"),
+)
+COMMANDS: list[Command] = [
+    command for name in _MODULES for command in import_module(f"{__package__}.{name}").commands
 ]
 _GROUPS = {
     "config": "Read and change the space's settings.",
@@ -145,6 +102,9 @@ def run(words: Sequence[str]) -> int:
 
 
 def _answer(command: Command, arguments: Arguments) -> Answer:
+    for name in (each.name.lstrip("-") for each in command.arguments if each.may_be_piped):
+        if getattr(arguments, name) == "-":
+            setattr(arguments, name, piped_text())
     if not command.needs_space:
         return command.run(arguments)
     from spacekeeper.space import Space
@@ -156,14 +116,13 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
             "No space was found. Run this inside one, pass --space, or make one with `init`.",
         )
     with Space.open(folder) as space:
-        try:
+        with space.secrets.masking_errors():
             answer = command.run(space, arguments)
-        except SpaceError as error:
-            raise SpaceError(error.code, space.secrets.mask(error.message)) from None
-        if command.name.endswith("search") and (note := space.meaning.note):
-            print(f"Note: {note}", file=sys.stderr)
-        if not arguments.json and space.actor.is_person and command.name != "check":
-            spaces.mention_problems(space)
+        if command.name.endswith("search") and space.meaning.note:
+            tell(f"Note: {space.meaning.note}")
+        mentions_problems = space.actor.is_person and not arguments.json and command.name != "check"
+        if mentions_problems and (problems := space.health.report().problems):
+            tell(f"This space has {counted(len(problems), 'problem')}; see `check`.")
         return answer
 
 
@@ -206,24 +165,23 @@ def _add_common(parser: argparse.ArgumentParser, *, top: bool) -> None:
 def _show(answer: Answer, as_json: bool) -> None:
     try:
         if as_json:
-            print(json.dumps(answer.data))
+            print(json.dumps(plain(answer.data)))
         elif answer.text:
             print(harmless(answer.text))
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     for warning in () if as_json else answer.warnings:
-        print(f"Warning: {harmless(warning)}", file=sys.stderr)
+        tell(f"Warning: {warning}")
 
 
 def _fail(error: SpaceError, as_json: bool, exit_code: int = 1) -> int:
-    from spacekeeper.store.secrets.detection import find_secrets, mask
+    from spacekeeper.store.secrets.gate import shown_message
 
-    # An error may repeat what was typed, and a key pasted in the wrong place is still a key.
-    message = mask(error.message, find_secrets(error.message) if error.code != "secret" else [])
+    message = shown_message(error)
     if as_json:
         print(json.dumps({"error": {"code": error.code, "message": message}}))
     else:
         hint = learning.REMEDIES.get(error.code, "")
-        print(f"spacekeeper: {harmless(message)} {hint}".rstrip(), file=sys.stderr)
+        tell(f"spacekeeper: {message} {hint}".rstrip())
     return exit_code

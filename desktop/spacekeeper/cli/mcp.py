@@ -3,11 +3,14 @@
 import gc
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import launch
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg
+from spacekeeper.cli.arguments import arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands
+from spacekeeper.cli.terminal import tell
 
 commands = Commands()
 
@@ -25,7 +28,7 @@ def mcp(arguments: Arguments) -> Answer:
     pydantic.BaseModel.model_config["defer_build"] = True
     gc.disable()  # Until it is serving.
     from spacekeeper.adapters.agents.catalog import acting_agent
-    from spacekeeper.mcp.server import serve
+    from spacekeeper.mcp.server import Server
     from spacekeeper.store.core.foundation import is_space
 
     if arguments.project and not arguments.space:
@@ -44,7 +47,12 @@ def mcp(arguments: Arguments) -> Answer:
         folder()
     except SpaceError as error:
         # It serves all the same, as some agents do not start when a server fails to.
-        print(f"spacekeeper: {error.message}", file=sys.stderr)
+        tell(f"spacekeeper: {error.message}")
         exit_code = 1
-    serve(folder, arguments.agent.strip() or acting_agent() or "mcp-client")
+    with closing(
+        Server(folder, arguments.agent.strip() or acting_agent() or "mcp-client")
+    ) as server:
+        gc.freeze()
+        gc.enable()
+        server.run()
     sys.exit(exit_code)  # The SDK has closed standard output, so there is no answer to print.

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, flag, text_of, written
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli import inbox
+from spacekeeper.cli.arguments import PLACE, QUERY, TEXT, arg, flag, limit
+from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 from spacekeeper.cli.spaces import path_in
 
 if TYPE_CHECKING:
@@ -16,18 +19,16 @@ if TYPE_CHECKING:
     from spacekeeper.space import Space
 
 commands = Commands()
-_ID = arg("id", "a memory's id or path", metavar="ID")
+_ID = arg("id", "a memory's id or path")
 _IDS = arg("ids", "memories' ids or paths", metavar="ID", nargs="+")
-_TEXT = arg("text", "the text, or - for standard input", metavar="TEXT")
 _ARCHIVED = flag("--archived", "the archived ones instead")
 _ROOT = arg("--root", "in this root, not the space", choices=("User", "Agent"), type=str.capitalize)
-PLACE = arg("to", "User, Agent, or another space's name or folder", metavar="PLACE")
 _KEYS = ("id", "title", "text", "path", "pinned", "archived", "type", "source", "updated")
 
 
 @commands.in_space(
     "memory add",
-    _TEXT,
+    TEXT,
     arg("--title", "by default the text's start", metavar="T", default=""),
     flag("--pin", "give it whole to every job"),
     arg("--type", "fact, preference, decision, reference or lesson", default="fact"),
@@ -35,9 +36,8 @@ _KEYS = ("id", "title", "text", "path", "pinned", "archived", "type", "source", 
 )
 def add(space: Space, arguments: Arguments) -> Answer:
     """Add a memory. An agent's becomes a proposal."""
-    text = text_of(arguments.text)
     memories = _memories(space, arguments.root)
-    outcome = memories.add(text, arguments.title, pin=arguments.pin, type=arguments.type)
+    outcome = memories.add(arguments.text, arguments.title, pin=arguments.pin, type=arguments.type)
     return written(outcome, "Added")
 
 
@@ -50,43 +50,30 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
     )
 
 
-@commands.in_space(
-    "memory search",
-    arg("query", "words, or a question", metavar="QUERY"),
-    arg("--limit", "the most to list (10)", metavar="N", type=count, default=10),
-    _ARCHIVED,
-)
+@commands.in_space("memory search", QUERY, limit(10), _ARCHIVED)
 def search(space: Space, arguments: Arguments) -> Answer:
     """Find memories, best first."""
-    query = text_of(arguments.query)
-    found = space.workspace.search_memories(query, arguments.limit, archived=arguments.archived)
+    query, archived = arguments.query, arguments.archived
+    found = space.workspace.search_memories(query, arguments.limit, archived=archived)
     return _listed(found, "Nothing matches.")
 
 
 @commands.in_space("memory show", _ID)
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a memory."""
-    memories, (memory_id,) = _named(space, arguments.id)
-    memory = space.workspace.as_seen(
-        space.workspace.locate(arguments.id)[0], memories.get(memory_id)
-    )
-    facts = [
-        memory.path,
-        memory.type,
-        memory.pinned and "pinned",
-        memory.source and f"from {memory.source}",
-    ]
-    heading = (
-        f"{memory.title}\n{', '.join(fact for fact in facts if isinstance(fact, str) and fact)}"
-    )
-    return Answer(_data(memory), f"{heading}\n\n{memory.text}")
+    root, (memory_id,) = space.workspace.locate_all(_in_space(space, [arguments.id]))
+    memory = space.workspace.as_seen(root, _memories(space, root).get(memory_id))
+    pinned = "pinned" if memory.pinned else ""
+    source = f"from {memory.source}" if memory.source else ""
+    facts = ", ".join(filter(None, (memory.path, memory.type, pinned, source)))
+    return Answer(fields(memory, *_KEYS), f"{memory.title}\n{facts}\n\n{memory.text}")
 
 
-@commands.in_space("memory edit", _ID, _TEXT, arg("--title", "a new title", metavar="T"))
+@commands.in_space("memory edit", _ID, TEXT, arg("--title", "a new title", metavar="T"))
 def edit(space: Space, arguments: Arguments) -> Answer:
     """Replace a memory's text."""
     memories, (memory_id,) = _named(space, arguments.id)
-    outcome = memories.edit(memory_id, text_of(arguments.text), arguments.title)
+    outcome = memories.edit(memory_id, arguments.text, arguments.title)
     return written(outcome, "Edited")
 
 
@@ -132,21 +119,16 @@ def delete(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("memory tidy")
 def tidy(space: Space, _arguments: Arguments) -> Answer:
     """Propose to merge duplicates, and to archive what is contradicted, expired or unused."""
-    from spacekeeper.cli import inbox
-
     tidied = space.tidying.run()
     found = [
         inbox.data_of(proposal)
         | {"finding": finding.kind, "memories": [m.id for m in (finding.gone, finding.kept) if m]}
         for finding, proposal in tidied.proposals
     ]
-    data = {
-        "status": "proposed" if found else "applied",
-        "proposals": found,
-        "warnings": tidied.warnings,
-    }
+    status = "proposed" if found else "applied"
+    data = {"status": status, "proposals": found, "warnings": tidied.warnings}
     shown = (f"{inbox.text_for(p)}\n{textwrap.indent(p.text, '  ')}" for _, p in tidied.proposals)
-    return Answer(data, "\n\n".join(shown) or "Nothing needs tidying.", (*tidied.warnings,))
+    return Answer(data, "\n\n".join(shown) or "Nothing needs tidying.", tidied.warnings)
 
 
 @commands.in_space("memory move", _IDS, PLACE)
@@ -170,14 +152,10 @@ def _memories(space: Space, root: str | None) -> Memories:
     return (space.root(root) if root else space).memory
 
 
-def _data(memory: Memory) -> dict[str, Any]:
-    return {key: getattr(memory, key) for key in _KEYS}
-
-
 def _listed(memories: Sequence[Memory], when_empty: str) -> Answer:
     lines = (
         f"{m.path}{' (pinned)' if m.pinned else ''}\n  {m.title}"
         + (f"\n  {m.summary}" if m.summary else "")
         for m in memories
     )
-    return Answer(list(map(_data, memories)), "\n".join(lines) or when_empty)
+    return listed((fields(memory, *_KEYS) for memory in memories), lines, when_empty)

@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.text.lines import counted
-from spacekeeper.cli.commands import (
-    Answer,
-    Arguments,
-    Commands,
-    arg,
-    done,
-    flag,
-    secret_of,
-    written,
-)
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import arg, flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed, written
+from spacekeeper.cli.terminal import progress_line, secret_of
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
@@ -33,13 +27,7 @@ commands = Commands()
         default="openai",
         choices=("builtin", "local", "openai", "anthropic", "claude-code", "codex", "none"),
     ),
-    arg(
-        "file",
-        "for local: a GGUF file instead of the default",
-        metavar="FILE",
-        nargs="?",
-        default="",
-    ),
+    arg("file", "for local: a GGUF file instead of the default", nargs="?", default=""),
     arg("--url", "the service's address", default=""),
     arg("--name", "the model's name there", default=""),
     flag("--key", "ask for a key, or read it from standard input, and keep it in the keyring"),
@@ -62,7 +50,7 @@ def model_set(space: Space, arguments: Arguments) -> Answer:
         warnings = (PLAN_NOTE, obstacle.message) if obstacle else (PLAN_NOTE,)
     if waiting := sum(job.is_waiting for job in space.jobs.list()):
         lines.append(f"`spacekeeper learn` reads the {counted(waiting, 'job')} in the queue.")
-    return Answer(written(replace(outcome, warnings=warnings), "").data, "\n".join(lines), warnings)
+    return Answer(written(replace(outcome, warnings=warnings)).data, "\n".join(lines), warnings)
 
 
 @commands.in_space("model show")
@@ -72,10 +60,10 @@ def model_show(space: Space, _arguments: Arguments) -> Answer:
     spent, cap = space.jobs.tokens_today(), space.config.get("model.daily_tokens")
     data = {
         "model": space.model.label or None,
-        "obstacles": [{"code": error.code, "message": error.message} for error in obstacles],
+        "obstacles": [fields(error, "code", "message") for error in obstacles],
         "tokens_today": spent,
         "daily_tokens": cap,
-        "records": [record._asdict() for record in space.model.records()],
+        "records": space.model.records(),
     }
     lines = [space.model.label, f"{spent:,} of {cap:,} tokens spent today."]
     lines += (f"{who}: {yes:,} applied, {no:,} rejected." for who, yes, no in space.model.records())
@@ -89,7 +77,7 @@ def model_test(space: Space, _arguments: Arguments) -> Answer:
     lines = [f"{trial.model} answered in {trial.seconds:.1f} s, using {trial.tokens:,} tokens."]
     lines += (f"It would keep: {text}" for text in trial.found)
     warnings = (trial.warning,) if trial.warning else ()
-    return Answer({"ok": True, **asdict(trial)}, "\n".join(lines), warnings)
+    return Answer({"ok": True, **fields(trial)}, "\n".join(lines), warnings)
 
 
 @commands.in_space("model exam")
@@ -105,7 +93,7 @@ def model_exam(space: Space, _arguments: Arguments) -> Answer:
         *(f"Wrong: {text}" for text in marks.wrong),
         *(f"Missed: {name}" for name in marks.missed),
     ]
-    return Answer(asdict(marks) | {"summary": summary}, "\n".join(lines))
+    return Answer(fields(marks) | {"summary": summary}, "\n".join(lines))
 
 
 @commands.in_space("model trust")
@@ -136,14 +124,9 @@ def model_find(_arguments: Arguments) -> Answer:
 
     servers = find_local_servers()
     lines = (f"{s.program}: --url {s.url} --name {name}" for s in servers for name in s.models)
-    return Answer(list(map(asdict, servers)), "\n".join(lines) or "Neither offers a model.")
+    return listed(servers, lines, "Neither offers a model.")
 
 
 def download(space: Space, arguments: Arguments) -> None:
-    def show(size: int, total: int) -> None:
-        end = "\n" if size >= total else ""
-        print(
-            f"\rDownloading: {size / 1e6:,.0f} of {total / 1e6:,.0f} MB", end=end, file=sys.stderr
-        )
-
-    space.model.download(show if sys.stderr.isatty() and not arguments.json else None)
+    with progress_line(arguments) as show:
+        space.model.download(partial(show, "Downloading"))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of
+from spacekeeper.cli.arguments import QUERY, arg, limit
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed
 
 if TYPE_CHECKING:
     from spacekeeper.records.jobs.jobs import Job
@@ -14,19 +14,19 @@ if TYPE_CHECKING:
     from spacekeeper.space import Space
 
 commands = Commands()
-JOB = arg("id", "a job's id", metavar="ID")
+JOB = arg("id", "a job's id")
 _INTERNAL = ("calls", "deleted_turns", "remarks", "traps", "taught")
 _MARKS = {"private": "  [private]", "sent": "  [sent already; no longer shared]", "shared": ""}
 
 
-@commands.in_space("job list", arg("--limit", "the most to list", metavar="N", type=count))
+@commands.in_space("job list", limit())
 def job_list(space: Space, arguments: Arguments) -> Answer:
     """List jobs, newest first."""
     jobs = space.past_jobs.list()[: arguments.limit]
     reach = space.sync.sharing.reach_of(jobs)
     data = [data_of(job) | _reach_data(reach[job.id]) for job in jobs]
     lines = (_line(job) + _MARKS[reach[job.id]] for job in jobs)
-    return Answer(data, "\n".join(lines) or "No jobs.")
+    return listed(data, lines, "No jobs.")
 
 
 @commands.in_space("job show", JOB)
@@ -35,17 +35,13 @@ def show(space: Space, arguments: Arguments) -> Answer:
     job = space.past_jobs.get(arguments.id)
     reach = space.sync.sharing.reach_of([job])[job.id]
     data = data_of(job) | _reach_data(reach)
-    lines = [
-        _line(job) + _MARKS[reach],
-        job.run,
-        f"Request: {job.request}",
-        f"Outcome: {job.outcome}",
-    ]
+    lines = [_line(job) + _MARKS[reach], job.run]
+    lines += (f"Request: {job.request}", f"Outcome: {job.outcome}")
     lines += (f"Touched {path}" for path in job.files)
     lines += ending_of(job)
     if space.actor.is_person:
         receipt = space.past_jobs.receipt(job.id)
-        data |= {"receipt": list(map(asdict, receipt.items)), "proposed": receipt.proposed}
+        data |= {"receipt": receipt.items, "proposed": receipt.proposed}
         for item in receipt.items:
             since = f" ({item.since} since)" if item.since else ""
             lines.append(f"{item.how.capitalize()} {item.path} at {item.revision[:8]}{since}")
@@ -55,16 +51,12 @@ def show(space: Space, arguments: Arguments) -> Answer:
     return Answer(data, "\n".join(lines))
 
 
-@commands.in_space(
-    "job search",
-    arg("query", "words, or a question", metavar="QUERY"),
-    arg("--limit", "the most to list (10)", metavar="N", type=count, default=10),
-)
+@commands.in_space("job search", QUERY, limit(10))
 def search(space: Space, arguments: Arguments) -> Answer:
     """Find past jobs by what was said or run in them, best first."""
     from spacekeeper.context.recall.job_search import CAUTION
 
-    hits = space.past_jobs.search(text_of(arguments.query), arguments.limit)
+    hits = space.past_jobs.search(arguments.query, arguments.limit)
     data = [data_of(hit.job) | vars(hit) | {"job": hit.job.id, "note": CAUTION} for hit in hits]
     lines = [f"{_line(hit.job)}\n  {hit.excerpt}" for hit in hits]
     return Answer(data, "\n".join([CAUTION, *lines]) if hits else "Nothing matches.")
@@ -104,7 +96,7 @@ def delete_transcript(space: Space, arguments: Arguments) -> Answer:
 
 @commands.in_space(
     "job exclude",
-    arg("id", "a job to remove, with its transcript and run file", metavar="ID", nargs="?"),
+    arg("id", "a job to remove, with its transcript and run file", nargs="?"),
     arg("--project", "capture no more jobs in or below this folder", metavar="DIR"),
 )
 def exclude(space: Space, arguments: Arguments) -> Answer:
@@ -154,9 +146,7 @@ def ending_of(job: Job) -> list[str]:
 
 def data_of(job: Job) -> dict[str, Any]:
     data = {key: value for key, value in vars(job).items() if key not in _INTERNAL}
-    for key in ("written", "rejected"):
-        data[key] = [file._asdict() for file in data[key]]
-    return data | {"dropped": list(map(asdict, job.dropped)), "has_transcript": bool(job.size)}
+    return data | {"has_transcript": bool(job.size)}
 
 
 def dropped_line(item: Dropped) -> str:

@@ -6,23 +6,25 @@ from typing import TYPE_CHECKING, Any
 
 from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, text_of, written
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import arg, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed, written
 
 if TYPE_CHECKING:
     from spacekeeper.records.roster.profile import Profile
     from spacekeeper.space import Space
 
 commands = Commands()
-_NAME = arg("name", "the agent's name", metavar="NAME")
+_NAME = arg("name", "the agent's name")
 _PROGRAM = arg("--program", f"one of {', '.join(PROGRAMS)}", metavar="P")
 _COMMAND = arg("--command", "a command line to run", metavar="CMD", dest="command_line")
-_INSTRUCTIONS = arg("--instructions", "what it is told, or - for standard input", metavar="TEXT")
+_INSTRUCTIONS = text_arg("--instructions", "what it is told", metavar="TEXT")
 
 
 @commands.in_space("agent add", _NAME, _PROGRAM, _COMMAND, _INSTRUCTIONS)
 def add(space: Space, arguments: Arguments) -> Answer:
     """Add an agent that can be given jobs, and trust what it runs."""
-    details = (arguments.program, arguments.command_line, text_of(arguments.instructions or ""))
+    details = (arguments.program, arguments.command_line, arguments.instructions)
     return written(space.profiles.add(arguments.name, *(text or "" for text in details)), "Added")
 
 
@@ -30,7 +32,7 @@ def add(space: Space, arguments: Arguments) -> Answer:
 def list_all(space: Space, _arguments: Arguments) -> Answer:
     """List the space's agents."""
     found = [_data(space, profile) for profile in space.profiles.list()]
-    return Answer(found, "\n".join(map(_line, found)) or "No agents. `agent add` adds one.")
+    return listed(found, map(_line, found), "No agents. `agent add` adds one.")
 
 
 @commands.in_space("agent show", _NAME)
@@ -51,7 +53,7 @@ def edit(space: Space, arguments: Arguments) -> Answer:
         arguments.name,
         program=arguments.program,
         command=arguments.command_line,
-        instructions=arguments.instructions and text_of(arguments.instructions),
+        instructions=arguments.instructions,
         scope=arguments.scope,
     )
     return written(outcome, "Edited")
@@ -74,7 +76,7 @@ def trust(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space(
     "agent allow",
     _NAME,
-    arg("what", "`secrets`, or another space's name or folder", metavar="WHAT"),
+    arg("what", "`secrets`, or another space's name or folder"),
     arg("switch", "on, unless given", nargs="?", choices=("on", "off"), default="on"),
 )
 def allow(space: Space, arguments: Arguments) -> Answer:
@@ -92,9 +94,8 @@ def allow(space: Space, arguments: Arguments) -> Answer:
 
 
 def _data(space: Space, profile: Profile) -> dict[str, Any]:
-    keys = ("name", "path", "program", "command", "instructions", "scope")
     obstacle = space.profiles.obstacle(profile)
-    return {key: getattr(profile, key) for key in keys} | {
+    return fields(profile, "name", "path", "program", "command", "instructions", "scope") | {
         "id": profile.name,
         "trusted": space.profiles.is_trusted(profile),
         "secrets": space.profiles.gets_secrets(profile),

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import runs
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of, written
-from spacekeeper.cli.terminal import harmless
+from spacekeeper.cli.arguments import arg, count, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
+from spacekeeper.cli.terminal import agrees, can_ask
 
 if TYPE_CHECKING:
     from spacekeeper.services.runner.routines import RoutineStatus
     from spacekeeper.space import Space
 
 commands = Commands()
-_NAME = arg("name", "a routine's name", metavar="NAME")
+_NAME = arg("name", "a routine's name")
 _SETTINGS = (
     arg("--schedule", 'in cron, such as "30 6 * * 1"', metavar="CRON"),
     arg("--agent", "by default the space's only one", metavar="NAME"),
@@ -37,20 +39,18 @@ def show(space: Space, arguments: Arguments) -> Answer:
     return Answer(_data(space, standing), _in_full(standing))
 
 
-@commands.in_space(
-    "routine add", _NAME, arg("prompt", "or - for standard input", metavar="PROMPT"), *_SETTINGS
-)
+@commands.in_space("routine add", _NAME, text_arg("prompt", "what it asks"), *_SETTINGS)
 def add(space: Space, arguments: Arguments) -> Answer:
     """Add a routine that this machine runs."""
-    prompt = text_of(arguments.prompt)
-    return written(space.routines.add(arguments.name, prompt, **_given(arguments)), "Added")
+    outcome = space.routines.add(arguments.name, arguments.prompt, **_given(arguments))
+    return written(outcome, "Added")
 
 
-@commands.in_space("routine edit", _NAME, arg("--prompt", "or - for standard input"), *_SETTINGS)
+@commands.in_space("routine edit", _NAME, text_arg("--prompt", "what it asks"), *_SETTINGS)
 def edit(space: Space, arguments: Arguments) -> Answer:
     """Change a routine, or give the check-in a schedule."""
-    prompt = None if arguments.prompt is None else text_of(arguments.prompt)
-    return written(space.routines.edit(arguments.name, prompt, **_given(arguments)), "Edited")
+    outcome = space.routines.edit(arguments.name, arguments.prompt, **_given(arguments))
+    return written(outcome, "Edited")
 
 
 @commands.in_space("routine pause", _NAME)
@@ -88,11 +88,10 @@ def remove(space: Space, arguments: Arguments) -> Answer:
 def run(space: Space, arguments: Arguments) -> Answer:
     """Run a routine now, and wait for it."""
     standing = space.routines.get(arguments.name)
-    can_ask = sys.stdin.isatty() and not arguments.json and space.actor.is_person
-    if can_ask and not space.routines.is_trusted(standing.routine):
-        question = f"{harmless(_in_full(standing))}\n\nTrust it, and run it? [y/N] "
-        if input(question).strip().lower() in ("y", "yes"):
-            space.routines.trust(arguments.name, seen=standing.routine.fingerprint)
+    is_unsure = space.actor.is_person and not space.routines.is_trusted(standing.routine)
+    question = f"{_in_full(standing)}\n\nTrust it, and run it?"
+    if is_unsure and can_ask(arguments) and agrees(question):
+        space.routines.trust(arguments.name, seen=standing.routine.fingerprint)
     name = standing.routine.name
     return _run(space, arguments, name, lambda watch: space.runner.routines.run(name, watch=watch))
 
@@ -128,17 +127,16 @@ def due(space: Space, arguments: Arguments) -> Answer:
     failures = [answer.data["error"] for answer in answers if answer.exit_code]
     data |= {"error": failures[0]} if failures else {}
     text = "\n\n".join(answer.text for answer in answers)
-    return Answer(data, text, tuple(warnings), exit_code=int(bool(failures)))
+    return Answer(data, text, warnings, exit_code=int(bool(failures)))
 
 
 def _run(space: Space, arguments: Arguments, name: str, start: runs.Start) -> Answer:
     answer = runs.attend(space, arguments, start)
-    data = {"id": name} | answer.data | {"routine": name}
-    return Answer(data, answer.text, answer.warnings, answer.exit_code)
+    return replace(answer, data={"id": name} | answer.data | {"routine": name})
 
 
 def _given(arguments: Arguments) -> dict[str, str]:
-    values = {key: getattr(arguments, key) for key in ("schedule", "agent", "teamwork")}
+    values = fields(arguments, "schedule", "agent", "teamwork")
     return {key: value for key, value in values.items() if value is not None}
 
 
@@ -166,8 +164,8 @@ def _data(space: Space, standing: RoutineStatus) -> dict[str, Any]:
 def _lines(standing: RoutineStatus) -> str:
     routine, last, upcoming = standing.routine, standing.last_run, standing.next_run
     notes = (
-        "Paused." * (not routine.is_active),
-        "This machine does not own it." * (not standing.is_ours),
+        "" if routine.is_active else "Paused.",
+        "" if standing.is_ours else "This machine does not own it.",
         standing.obstacle.message if standing.obstacle else "",
         f"Next: {upcoming.astimezone():%Y-%m-%d %H:%M}" if upcoming else "",
         f"Last: {last.time[:16]}Z, {last.ending or 'done'}" if last else "",

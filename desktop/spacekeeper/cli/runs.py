@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import past_jobs
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, text_of, written
+from spacekeeper.cli.arguments import arg, count, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, written
 from spacekeeper.cli.past_jobs import JOB
-from spacekeeper.cli.terminal import harmless
+from spacekeeper.cli.terminal import agrees, tell
 
 if TYPE_CHECKING:
     from spacekeeper.records.jobs.jobs import Job
@@ -36,7 +37,7 @@ _FAILURES = {"failed": "job_failed", "cancelled": "cancelled"}
 
 @commands.in_space(
     "job run",
-    arg("prompt", "the request, or - for standard input", metavar="PROMPT"),
+    text_arg("prompt", "the request"),
     arg("--agent", "by default the thread's, or the space's only one", metavar="NAME"),
     arg("--thread", "follow up in this thread", metavar="NAME", default=""),
     arg("--project", "a folder for the thread's jobs to work in", metavar="DIR"),
@@ -44,7 +45,7 @@ _FAILURES = {"failed": "job_failed", "cancelled": "cancelled"}
 )
 def run(space: Space, arguments: Arguments) -> Answer:
     """Have an agent do a job, and wait for it."""
-    prompt, thread, project = text_of(arguments.prompt), arguments.thread, arguments.project
+    prompt, thread, project = arguments.prompt, arguments.thread, arguments.project
     agent = arguments.agent or space.runner.usual_agent(thread)
     return attend(
         space,
@@ -66,7 +67,7 @@ def cancel(space: Space, arguments: Arguments) -> Answer:
     return Answer(past_jobs.data_of(job) | {"status": "applied"}, f"The job is {job.state}.")
 
 
-@commands.in_space("job keep", JOB, arg("path", "as `job show` lists it", metavar="PATH"))
+@commands.in_space("job keep", JOB, arg("path", "as `job show` lists it"))
 def keep(space: Space, arguments: Arguments) -> Answer:
     """Keep a job's rejected file as an artifact."""
     return written(space.runner.keep(arguments.id, arguments.path), "Kept as")
@@ -93,7 +94,7 @@ def resumed(space: Space, arguments: Arguments, ids: Collection[str], so_far: An
         except SpaceError as error:
             warnings.append(f"The thread was not resumed. {error.message}")
     data = so_far.data | {"jobs": jobs, "warnings": warnings}
-    return Answer(data, "\n\n".join(filter(None, texts)) or "Nothing to resume.", (*warnings,))
+    return Answer(data, "\n\n".join(filter(None, texts)) or "Nothing to resume.", warnings)
 
 
 def attend(space: Space, arguments: Arguments, start: Start) -> Answer:
@@ -108,7 +109,7 @@ def attend(space: Space, arguments: Arguments, start: Start) -> Answer:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(job := start(watch), str):
         report = {"status": "applied", "state": "done", "answer": job, "warnings": warnings}
-        return Answer(report, job, (*warnings,))
+        return Answer(report, job, warnings)
     if job.is_waiting and job.state != "cancelled" and not space.learning.obstacles():
         try:
             job = space.learning.read(job.id).job
@@ -121,7 +122,7 @@ def attend(space: Space, arguments: Arguments, start: Start) -> Answer:
     lines = [reply.text if reply else "", "", *past_jobs.ending_of(job)]
     lines += (f"Proposed “{title}”" for title in job.proposed)
     lines.append(f"Job {job.id} is {job.state}, in the thread {job.thread}: {job.run}")
-    return Answer(data, "\n".join(lines).lstrip(), (*warnings,), exit_code=1 if code else 0)
+    return Answer(data, "\n".join(lines).lstrip(), warnings, exit_code=1 if code else 0)
 
 
 def _resume(space: Space, arguments: Arguments, held: HeldAction) -> Answer:
@@ -130,10 +131,10 @@ def _resume(space: Space, arguments: Arguments, held: HeldAction) -> Answer:
 
 def _tell_of(space: Space, held: HeldAction) -> None:
     details = space.inbox.get(held.id).text
-    print(harmless(f"{held.agent} asks to: {held.title}\n{details}"), file=sys.stderr)
+    tell(f"{held.agent} asks to: {held.title}\n{details}")
     if not sys.stdin.isatty():
-        print(f"`spacekeeper inbox apply {held.id}` approves it.", file=sys.stderr)
-    elif input("Approve and release? [y/N] ").strip().lower() in ("y", "yes"):
+        tell(f"`spacekeeper inbox apply {held.id}` approves it.")
+    elif agrees("Approve and release?"):
         space.inbox.apply(held.id)
     else:
         space.inbox.reject(held.id)

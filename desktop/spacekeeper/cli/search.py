@@ -6,10 +6,13 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.text.lines import counted
-from spacekeeper.cli.commands import Answer, Arguments, Commands, flag
+from spacekeeper.cli.arguments import flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands
+from spacekeeper.cli.terminal import progress_line
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
@@ -25,23 +28,16 @@ _MOST = 20
 )
 def index(space: Space, arguments: Arguments) -> Answer:
     """Rebuild the search index, wait for its vectors, and pack history if that is due."""
-
-    def show(doing: str, done: int, total: int) -> None:
-        if sys.stderr.isatty() and not arguments.json:
-            end = "\n" * (done >= total)
-            print(
-                f"\r{doing}: {100 * done // max(total, 1)}%", end=end, file=sys.stderr, flush=True
-            )
-
-    if arguments.download:
-        space.actor.require_person("download a model")
-        space.meaning.download(lambda done, total: show("Downloading", done, total))
-    if not arguments.background:
-        space.reindex()
-        space.repack()
-    elif hasattr(os, "nice"):
-        os.nice(10)
-    encoded = space.meaning.fill(lambda done, total: show("Indexing by meaning", done, total))
+    with progress_line(arguments) as show:
+        if arguments.download:
+            space.actor.require_person("download a model")
+            space.meaning.download(partial(show, "Downloading"))
+        if not arguments.background:
+            space.reindex()
+            space.repack()
+        elif hasattr(os, "nice"):
+            os.nice(10)
+        encoded = space.meaning.fill(partial(show, "Indexing by meaning"))
     memories, by_meaning = space.memory.count(), space.meaning.is_available()
     how = "by words and by meaning" if by_meaning else "by words only"
     data = {"memories": memories, "meaning": by_meaning, "encoded": encoded}

@@ -2,37 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.text.lines import counted
-from spacekeeper.cli.commands import (
-    Answer,
-    Arguments,
-    Commands,
-    arg,
-    done,
-    flag,
-    secret_of,
-    text_of,
-    written,
-)
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import TEXT, arg, flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed, written
+from spacekeeper.cli.terminal import secret_of
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
 
 commands = Commands()
-_NAME = arg("name", "such as DEPLOY_TOKEN", metavar="NAME")
-_ITEM = arg("id", "its id, or the path that it had", metavar="ID")
+_NAME = arg("name", "such as DEPLOY_TOKEN")
+_ITEM = arg("id", "its id, or the path that it had")
 
 
 @commands.in_space("secret add", _NAME)
 def add(space: Space, arguments: Arguments) -> Answer:
     """Name a secret, or enter its value again. The value is asked for, or piped in."""
     recheck = space.secrets.add(arguments.name, secret_of("Value: "))
-    answer = done(arguments.name, f"{arguments.name} is in the keyring.")
-    data = answer.data | asdict(recheck) | {"in_history": bool(recheck.revisions)}
-    return Answer(data, answer.text, recheck.warnings)
+    facts = fields(recheck) | {"in_history": bool(recheck.revisions)}
+    return done(arguments.name, f"{arguments.name} is in the keyring.", recheck.warnings, **facts)
 
 
 @commands.in_space("secret list")
@@ -41,7 +32,7 @@ def list_all(space: Space, _arguments: Arguments) -> Answer:
     names, missing = space.secrets.names(), dict(space.secrets.missing())
     data = [{"name": name, "missing": name in missing} for name in names]
     lines = (f"{name}  (missing) {missing[name]}" if name in missing else name for name in names)
-    return Answer(data, "\n".join(lines) or "No secrets.")
+    return listed(data, lines, "No secrets.")
 
 
 @commands.in_space("secret remove", _NAME)
@@ -51,10 +42,10 @@ def remove(space: Space, arguments: Arguments) -> Answer:
     return done(arguments.name, f"Removed {arguments.name}.")
 
 
-@commands.in_space("secret allow", arg("text", "the text, or - for standard input", metavar="TEXT"))
+@commands.in_space("secret allow", TEXT)
 def allow(space: Space, arguments: Arguments) -> Answer:
     """Mark what looks like a secret in a text as a false alarm."""
-    marked = space.secrets.allow(text_of(arguments.text))
+    marked = space.secrets.allow(arguments.text)
     return done("false-alarms", f"Marked {counted(marked, 'false alarm')}.")
 
 
@@ -66,7 +57,7 @@ def quarantined(space: Space, _arguments: Arguments) -> Answer:
         f"{item.id}  {item.path}: {item.found}{'' if item.encrypted else ' (not encrypted)'}"
         for item in items
     )
-    return Answer(list(map(asdict, items)), "\n".join(lines) or "The quarantine is empty.")
+    return listed(items, lines, "The quarantine is empty.")
 
 
 @commands.in_space("quarantine restore", _ITEM, flag("--false-alarm", "bring it back unmasked"))

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, flag, text_of, written
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import QUERY, arg, flag, limit, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 
 if TYPE_CHECKING:
     from spacekeeper.context.recall.passages import Passage
@@ -17,13 +19,13 @@ if TYPE_CHECKING:
     from spacekeeper.store.core.change import Outcome
 
 commands = Commands()
-_ID = arg("id", "a share's path, or its name in shared/", metavar="ID")
+_ID = arg("id", "a share's path, or its name in shared/")
 _MODES = ("pinned", "indexed", "distilled")
 
 
 @commands.in_space(
     "share add",
-    arg("file", "Markdown, text, PDF, DOCX, HTML or CSV; or a web address", metavar="FILE"),
+    arg("file", "Markdown, text, PDF, DOCX, HTML or CSV; or a web address"),
     arg("--mode", "indexed, unless it had another", choices=_MODES, type=str.lower),
     arg("--replaces", "the share that this is a new version of", metavar="ID", default=""),
     arg("--title", "for a link", metavar="T", default=""),
@@ -45,7 +47,7 @@ def add(space: Space, arguments: Arguments) -> Answer:
 def list_all(space: Space, arguments: Arguments) -> Answer:
     """List what is shared, and which agents have acknowledged it."""
     found = [_data(space, share) for share in space.shares.list(revoked=arguments.revoked)]
-    return Answer(found, "\n".join(map(_lines, found)) or "Nothing is shared.")
+    return listed(found, map(_lines, found), "Nothing is shared.")
 
 
 @commands.in_space("share show", _ID)
@@ -70,23 +72,19 @@ def revoke(space: Space, arguments: Arguments) -> Answer:
     return answer
 
 
-@commands.in_space(
-    "search",
-    arg("query", "words, or a question", metavar="QUERY"),
-    arg("--limit", "the most to list (8)", metavar="N", type=count, default=8),
-)
+@commands.in_space("search", QUERY, limit(8))
 def search(space: Space, arguments: Arguments) -> Answer:
     """Find passages in shared/, docs/, the charter, decisions and team memory."""
-    found = space.passages.search(text_of(arguments.query), arguments.limit)
+    found = space.passages.search(arguments.query, arguments.limit)
     shown = ("\n  ".join([passage.citation, *passage.text.splitlines()]) for passage in found)
     return Answer(list(map(_passage, found)), "\n\n".join(shown) or "Nothing matches.")
 
 
-@commands.in_space("ask", arg("question", "or - for standard input", metavar="QUESTION"))
+@commands.in_space("ask", text_arg("question", "what to answer"))
 def ask(space: Space, arguments: Arguments) -> Answer:
     """Answer from the space's files on the background model, with citations."""
     told = {"context": _job_file("CONTEXT"), "earlier": _job_file("RECAP")}
-    text, sources = space.asking.ask(text_of(arguments.question), **told)
+    text, sources = space.asking.ask(arguments.question, **told)
     return Answer({"text": text, "sources": list(map(_passage, sources))}, text)
 
 
@@ -110,22 +108,19 @@ def _published(space: Space, outcome: Outcome, *, is_asked: bool = False) -> Ans
             again = f"`share mode {share.path} distilled` tries again."
             proposals, dropped, warning = [], [], f"It is not distilled. {error.message} {again}"
         warnings += [warning] if warning else []
-        facts |= {"proposals": proposals, "dropped": [vars(item) for item in dropped]}
+        facts |= {"proposals": proposals, "dropped": dropped}
         text += f"\n{counted(len(proposals), 'learning')} proposed for team memory."
-    return Answer(answer.data | facts | {"warnings": warnings}, text, tuple(warnings))
+    return Answer(answer.data | facts | {"warnings": warnings}, text, warnings)
 
 
 def _data(space: Space, share: Share) -> dict[str, Any]:
     versions = [
-        {"version": edition.number, "time": edition.time, "actor": edition.actor}
-        | {"revision": edition.revision, "acknowledged": space.shares.acknowledged(share, edition)}
+        fields(edition, "time", "actor", "revision")
+        | {"version": edition.number, "acknowledged": space.shares.acknowledged(share, edition)}
         for edition in share.editions
     ]
-    return {
+    return fields(share, "path", "title", "mode") | {
         "id": share.path,
-        "path": share.path,
-        "title": share.title,
-        "mode": share.mode,
         "url": share.url or None,
         "version": share.current.number,
         "acknowledged": space.shares.acknowledged(share),
@@ -143,4 +138,4 @@ def _lines(data: dict[str, Any]) -> str:
 
 
 def _passage(passage: Passage) -> dict[str, Any]:
-    return passage._asdict() | {"version": passage.version or None, "citation": passage.citation}
+    return fields(passage) | {"version": passage.version or None, "citation": passage.citation}

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import shorten
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, written
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import arg, flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands, written
 from spacekeeper.cli.skills import NAME, WHY, why
+from spacekeeper.cli.terminal import ask, can_ask
 
 if TYPE_CHECKING:
     from spacekeeper.records.skills.installer import OnClash
@@ -29,7 +32,7 @@ _ANSWERS: dict[str, OnClash] = {"u": "update", "k": "keep_both", "s": "skip"}
 )
 def install(space: Space, arguments: Arguments) -> Answer:
     """Install skills. The source is only read, and nothing in it is run."""
-    may_ask = space.actor.is_person and not arguments.json and _at_terminal()
+    may_ask = space.actor.is_person and can_ask(arguments) and sys.stdout.isatty()
     with space.skills.survey(arguments.paths) as survey:
         chosen = _chosen(survey, arguments.only or (_ask_which(survey.found) if may_ask else []))
         on_clash = {
@@ -43,12 +46,11 @@ def install(space: Space, arguments: Arguments) -> Answer:
     data = vars(result) | {
         "status": "proposed" if waits else "applied",
         "id": next(iter(result.proposals if waits else result.installed), None),
-        "refused": [refusal._asdict() for refusal in result.refused],
         "warnings": warnings,
     }
     lines = [f"{'Updated' if n in result.updated else 'Installed'} {n}" for n in result.installed]
     lines += [f"Proposed as {proposal}. It waits in the Inbox." for proposal in result.proposals]
-    return Answer(data, "\n".join(lines) or "Nothing was installed.", tuple(warnings))
+    return Answer(data, "\n".join(lines) or "Nothing was installed.", warnings)
 
 
 @commands.in_space("skill update", NAME, *WHY)
@@ -60,7 +62,7 @@ def update(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space(
     "skill export",
     NAME,
-    arg("to", "a file or a folder; by default here", metavar="TO", nargs="?", default="."),
+    arg("to", "a file or a folder; by default here", nargs="?", default="."),
     flag("--force", "replace an earlier zip"),
 )
 def export(space: Space, arguments: Arguments) -> Answer:
@@ -77,10 +79,7 @@ def found(space: Space, arguments: Arguments) -> Answer:
     skills = space.skills
     survey = skills.survey(arguments.paths) if arguments.paths else skills.skills_in_agent_folders()
     survey.close()
-    data = [
-        {"name": f.name, "description": f.description, "path": f.place, "clash": f.clash}
-        for f in survey.found
-    ]
+    data = [fields(f, "name", "description", "clash") | {"path": f.place} for f in survey.found]
     lines = (f"{f.name}{' (name taken)' if f.clash else ''}  {f.place}" for f in survey.found)
     refusals = tuple(f"{refusal.source}: {refusal.message}" for refusal in survey.refused)
     return Answer(data, "\n".join(lines) or "No skills were found.", refusals)
@@ -93,26 +92,14 @@ def _chosen(survey: Survey, names: Sequence[str]) -> list[FoundSkill]:
     return [found for found in survey.found if not names or found.name in names]
 
 
-def _at_terminal() -> bool:
-    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
-
-
-def _ask(question: str) -> str:
-    try:
-        return input(question).strip()
-    except EOFError:
-        raise KeyboardInterrupt from None
-
-
 def _ask_which(skills: Sequence[FoundSkill]) -> list[str]:
     if len(skills) < 2:
         return []
-    for skill in skills:
-        print(f"  {skill.name}  {shorten(skill.description, 70)}")
-    return _ask("Install which? Names, or Enter for all: ").replace(",", " ").split()
+    listing = "".join(f"  {skill.name}  {shorten(skill.description, 70)}\n" for skill in skills)
+    return ask(f"{listing}Install which? Names, or Enter for all:").replace(",", " ").split()
 
 
 def _on_clash(skill: FoundSkill, given: str | None, *, may_ask: bool) -> OnClash:
     if not given and skill.clash and may_ask:
-        given = _ask(f"The name {skill.name} is taken. [u]pdate, [k]eep both or [S]kip? ")
+        given = ask(f"The name {skill.name} is taken. [u]pdate, [k]eep both or [S]kip?")
     return _ANSWERS.get((given or "")[:1].lower(), "skip")

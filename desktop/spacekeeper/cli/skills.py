@@ -6,7 +6,9 @@ import base64
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.base.text.codec import decode
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, text_of, written
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import arg, flag, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 from spacekeeper.cli.inbox import patch_of
 
 if TYPE_CHECKING:
@@ -15,12 +17,12 @@ if TYPE_CHECKING:
     from spacekeeper.space import Space
 
 commands = Commands()
-NAME = arg("name", "a skill's name", metavar="NAME")
+NAME = arg("name", "a skill's name")
 WHY = (
     arg("--reason", "why, for its history and for whoever reviews it", default=""),
     arg("--job", "the job that this comes from", default=""),
 )
-_FILE = arg("file", "a path in the skill", metavar="FILE")
+_FILE = arg("file", "a path in the skill")
 _SECTIONS = {
     "scripts": "Scripts",
     "addresses": "Addresses",
@@ -40,7 +42,7 @@ def why(arguments: Arguments) -> Why:
 
 @commands.in_space(
     "skill list",
-    arg("query", "words in a name or description", metavar="QUERY", nargs="?", default=""),
+    arg("query", "words in a name or description", nargs="?", default=""),
     arg("--only", "written, imported, not_reviewed, self_evolving, off, waiting or problems"),
     flag("--removed", "the removed ones instead"),
 )
@@ -49,9 +51,9 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
     if arguments.removed:
         removed = space.skills.removed()
         lines = (f"{r.name}  removed {r.time[:19]}Z by {r.actor}" for r in removed)
-        return Answer([r._asdict() for r in removed], "\n".join(lines) or "None was removed.")
+        return listed(removed, lines, "None was removed.")
     skills = space.skills.list(arguments.query, only=arguments.only or "")
-    return Answer(list(map(_data, skills)), "\n".join(map(_card, skills)) or "No skills.")
+    return listed(map(_data, skills), map(_card, skills), "No skills.")
 
 
 @commands.in_space("skill show", NAME)
@@ -59,10 +61,10 @@ def show(space: Space, arguments: Arguments) -> Answer:
     """Print a skill: its state, its files and its SKILL.md."""
     skill, files = space.skills.get(arguments.name), space.skills.files(arguments.name)
     text = decode(space.skills.read(arguments.name).data)
-    data = _data(skill) | {"files": [file._asdict() for file in files], "text": text}
-    listed = ", ".join(file.path for file in files)
+    data = _data(skill) | {"files": files, "text": text}
+    names = ", ".join(file.path for file in files)
     problems = tuple(f"Line {p.line}: {p.message} {p.fix}" for p in skill.problems)
-    return Answer(data, f"{_card(skill)}\n  Files: {listed}\n\n{text}".rstrip(), problems)
+    return Answer(data, f"{_card(skill)}\n  Files: {names}\n\n{text}".rstrip(), problems)
 
 
 @commands.in_space(
@@ -78,7 +80,7 @@ def new(space: Space, arguments: Arguments) -> Answer:
     "skill write",
     NAME,
     _FILE,
-    arg("text", "the whole file, or - for standard input", metavar="TEXT"),
+    text_arg("text", "the whole file"),
     arg("--base", "refuse unless the file still has this hash", metavar="HASH"),
     arg("--executable", "set or clear its run bit", choices=("on", "off")),
     *WHY,
@@ -88,7 +90,7 @@ def write(space: Space, arguments: Arguments) -> Answer:
     outcome = space.skills.write(
         arguments.name,
         arguments.file,
-        text_of(arguments.text),
+        arguments.text,
         base=arguments.base,
         executable=arguments.executable and arguments.executable == "on",
         why=why(arguments),
@@ -99,7 +101,7 @@ def write(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space(
     "skill read",
     NAME,
-    arg("file", "by default SKILL.md", metavar="FILE", nargs="?", default="SKILL.md"),
+    arg("file", "by default SKILL.md", nargs="?", default="SKILL.md"),
     arg("--revision", "as it was then"),
 )
 def read(space: Space, arguments: Arguments) -> Answer:
@@ -108,7 +110,7 @@ def read(space: Space, arguments: Arguments) -> Answer:
         file = space.skills.read_at(arguments.name, arguments.revision, arguments.file)
     else:
         file = space.skills.read(arguments.name, arguments.file)
-    data = {"path": file.path, "hash": file.hash, "executable": file.executable, "text": file.text}
+    data = fields(file, "path", "hash", "executable", "text")
     if file.text is None:
         data["base64"] = base64.b64encode(file.data).decode()
         return Answer(data, f"{file.path} is not text; it has {len(file.data):,} bytes.")
@@ -122,18 +124,14 @@ def delete_file(space: Space, arguments: Arguments) -> Answer:
     return written(outcome, "Deleted from")
 
 
-@commands.in_space(
-    "skill rename-file", NAME, _FILE, arg("new", "its new path", metavar="NEW"), *WHY
-)
+@commands.in_space("skill rename-file", NAME, _FILE, arg("new", "its new path"), *WHY)
 def rename_file(space: Space, arguments: Arguments) -> Answer:
     """Rename a file or a folder in a skill."""
-    name, file = arguments.name, arguments.file
-    return written(
-        space.skills.rename_file(name, file, arguments.new, why=why(arguments)), "Changed"
-    )
+    name, file, new = arguments.name, arguments.file, arguments.new
+    return written(space.skills.rename_file(name, file, new, why=why(arguments)), "Changed")
 
 
-@commands.in_space("skill rename", NAME, arg("new", "its new name", metavar="NEW"), *WHY)
+@commands.in_space("skill rename", NAME, arg("new", "its new name"), *WHY)
 def rename(space: Space, arguments: Arguments) -> Answer:
     """Rename a skill. Its history and its waiting proposals follow."""
     outcome = space.skills.rename(arguments.name, arguments.new, why=why(arguments))
@@ -141,10 +139,7 @@ def rename(space: Space, arguments: Arguments) -> Answer:
 
 
 @commands.in_space(
-    "skill duplicate",
-    NAME,
-    arg("new", "the copy's name", metavar="NEW", nargs="?", default=""),
-    *WHY,
+    "skill duplicate", NAME, arg("new", "the copy's name", nargs="?", default=""), *WHY
 )
 def duplicate(space: Space, arguments: Arguments) -> Answer:
     """Copy a skill."""
@@ -168,15 +163,13 @@ def disable(space: Space, arguments: Arguments) -> Answer:
 def inspect(space: Space, arguments: Arguments) -> Answer:
     """Show a skill's scripts, addresses, tools, hidden text and secrets."""
     found = space.skills.inspect(arguments.name)
-    data: dict[str, Any] = {"name": arguments.name, "state": found.state}
     lines = []
     for key, heading in _SECTIONS.items():
         notes = getattr(found, key)
-        data[key] = [note._asdict() for note in notes]
         lines.append(f"{heading}:{'' if notes else ' none'}")
         lines += [f"  {note.file}:{note.line}  {note.text}" for note in notes]
     lines.append(f"To mark it: spacekeeper skill review {arguments.name} --seen {found.state}")
-    return Answer(data, "\n".join(lines))
+    return Answer({"name": arguments.name, **fields(found, "state", *_SECTIONS)}, "\n".join(lines))
 
 
 @commands.in_space(
@@ -199,14 +192,14 @@ def history(space: Space, arguments: Arguments) -> Answer:
     """List a skill's revisions, newest first."""
     found = space.skills.history(arguments.name)
     lines = (f"{r.revision[:8]}  {r.time[:19]}Z  {r.actor}  {r.reason}" for r in found)
-    return Answer([revision._asdict() for revision in found], "\n".join(lines))
+    return Answer(found, "\n".join(lines))
 
 
 @commands.in_space(
     "skill diff",
     NAME,
-    arg("old", "by default the revision before NEW", metavar="OLD", nargs="?"),
-    arg("new", "by default the latest", metavar="NEW", nargs="?"),
+    arg("old", "by default the revision before NEW", nargs="?"),
+    arg("new", "by default the latest", nargs="?"),
 )
 def diff(space: Space, arguments: Arguments) -> Answer:
     """Compare two revisions of a skill."""
@@ -219,7 +212,7 @@ def diff(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space(
     "skill restore",
     NAME,
-    arg("revision", "not needed for a removed skill", metavar="REVISION", nargs="?"),
+    arg("revision", "not needed for a removed skill", nargs="?"),
     arg("--file", "only this file", default=""),
     *WHY,
 )
@@ -239,7 +232,7 @@ def remove(space: Space, arguments: Arguments) -> Answer:
 
 def _data(skill: Skill) -> dict[str, Any]:
     keys = ("code", "message", "line", "fix", "blocks")
-    problems = [{key: getattr(problem, key) for key in keys} for problem in skill.problems]
+    problems = [fields(problem, *keys) for problem in skill.problems]
     return vars(skill) | {"path": skill.path, "problems": problems}
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import os
 import shlex
-import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spacekeeper.base.text.lines import counted
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, text_of, written
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import arg, limit, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
@@ -26,11 +27,6 @@ def path_in(space: Space, given: str) -> str:
     if given and os.path.exists(file) and file.resolve().parent.is_relative_to(space.path):
         return file.resolve().relative_to(space.path).as_posix()
     return given
-
-
-def mention_problems(space: Space) -> None:
-    if problems := space.health.report().problems:
-        print(f"This space has {counted(len(problems), 'problem')}; see `check`.", file=sys.stderr)
 
 
 @commands.in_space(
@@ -48,11 +44,7 @@ def check(space: Space, arguments: Arguments) -> Answer:
     if arguments.confirm:
         space.health.confirm_loss(arguments.confirm)
     report = space.health.check()
-    data = {
-        "ok": report.ok,
-        "problems": [problem._asdict() for problem in report.problems],
-        "warnings": [warning._asdict() for warning in report.warnings],
-    }
+    data = fields(report, "ok", "problems", "warnings")
     lines = []
     for problem in (*report.problems, *report.warnings):
         lines.append(f"{problem.path}: {problem.message}")
@@ -68,25 +60,24 @@ def check(space: Space, arguments: Arguments) -> Answer:
     return Answer(data, "\n".join(lines) or "No problems.", exit_code=0 if report.ok else 1)
 
 
-@commands.in_space("file merge", arg("path", "as `check` names it", metavar="PATH"))
+@commands.in_space("file merge", arg("path", "as `check` names it"))
 def merge_copy(space: Space, arguments: Arguments) -> Answer:
     """Turn a conflict copy from Dropbox, iCloud or the like into a proposal."""
     return written(space.documents.merge_copy(path_in(space, arguments.path)), "Merged")
 
 
-@commands.in_space("brief", arg("--request", "the job's, to choose the index's lines", default=""))
+@commands.in_space("brief", text_arg("--request", "the job's, to choose the lines", default=""))
 def brief(space: Space, arguments: Arguments) -> Answer:
     """Print what a job starts with."""
-    built = space.brief(text_of(arguments.request))
-    left_out = [item._asdict() for item in built.left_out]
-    parts = [part._asdict() | {"share": part.characters / built.budget} for part in built.parts]
-    data = {"text": built.text, "left_out": left_out, "budget": built.budget, "parts": parts}
+    built = space.brief(arguments.request)
+    parts = [fields(part) | {"share": part.characters / built.budget} for part in built.parts]
+    data = fields(built, "text", "left_out", "budget") | {"parts": parts}
     return Answer(data, built.text.rstrip())
 
 
 @commands.in_space(
     "log",
-    arg("--limit", "the most to list", metavar="N", type=count),
+    limit(),
     arg("--actor", "such as person:Ana, Ana or agent", default=""),
     arg("--kind", "such as learning, or learning.revert", default=""),
     arg("--since", "from this day on", metavar="DATE", default=""),
@@ -101,7 +92,7 @@ def log(space: Space, arguments: Arguments) -> Answer:
     return revisions(space.activity.list(wanted, arguments.limit))
 
 
-@commands.in_space("history", arg("path", "a path in the space, or a memory's id", metavar="PATH"))
+@commands.in_space("history", arg("path", "a path in the space, or a memory's id"))
 def history(space: Space, arguments: Arguments) -> Answer:
     """List the changes to one file or folder, newest first."""
     root, given = space.workspace.locate(path_in(space, arguments.path))
@@ -109,7 +100,7 @@ def history(space: Space, arguments: Arguments) -> Answer:
     return revisions(holder.history(path) if path or holder is space else holder.log())
 
 
-@commands.in_space("undo", arg("revision", "by default your last", metavar="REVISION", nargs="?"))
+@commands.in_space("undo", arg("revision", "by default your last", nargs="?"))
 def undo(space: Space, arguments: Arguments) -> Answer:
     """Take a change back, keeping what came after it."""
     return _taken_back(space, space.undo(arguments.revision))
@@ -122,11 +113,10 @@ def redo(space: Space, _arguments: Arguments) -> Answer:
 
 
 def _taken_back(space: Space, outcome: Outcome) -> Answer:
-    reason = space.workspace.reason_of(outcome.revision)
-    return Answer(written(outcome, "").data, reason, outcome.warnings)
+    return replace(written(outcome), text=space.workspace.reason_of(outcome.revision))
 
 
-@commands.in_space("config get", arg("key", "by default all", metavar="KEY", nargs="?"))
+@commands.in_space("config get", arg("key", "by default all", nargs="?"))
 def config_get(space: Space, arguments: Arguments) -> Answer:
     """Print a setting, or all of them."""
     if arguments.key is None:
@@ -139,13 +129,11 @@ def config_get(space: Space, arguments: Arguments) -> Answer:
 
 
 @commands.in_space(
-    "config set",
-    arg("key", "as `config get` lists it", metavar="KEY"),
-    arg("value", "the new value", metavar="VALUE"),
+    "config set", arg("key", "as `config get` lists it"), text_arg("value", "the new value")
 )
 def config_set(space: Space, arguments: Arguments) -> Answer:
     """Change a setting."""
-    return written(space.config.set(arguments.key, text_of(arguments.value)), "Set")
+    return written(space.config.set(arguments.key, arguments.value), "Set")
 
 
 @commands.anywhere("add-to-menu")
@@ -159,6 +147,6 @@ def add_to_menu(_arguments: Arguments) -> Answer:
 
 def revisions(found: Sequence[Revision]) -> Answer:
     keys = ("revision", "time", "actor", "reason", "action", "change")
-    data = [{key: getattr(revision, key) for key in keys} for revision in found]
+    data = [fields(revision, *keys) for revision in found]
     lines = (f"{r.revision[:8]}  {r.time[:19]}Z  {r.actor}  {r.reason}" for r in found)
     return Answer(data, "\n".join(lines))

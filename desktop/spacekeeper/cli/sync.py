@@ -2,46 +2,34 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, count, done, flag
-from spacekeeper.cli.terminal import harmless
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import arg, count, flag
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done
+from spacekeeper.cli.terminal import can_ask, progress_line, require_consent
 
 if TYPE_CHECKING:
-    from spacekeeper.services.sync.progress import Progress, ProgressStep
+    from spacekeeper.services.sync.progress import Progress
     from spacekeeper.space import Space
 
 commands = Commands()
-_URL = arg("url", "any git address, or a bare repository's folder", metavar="URL")
+_URL = arg("url", "any git address, or a bare repository's folder")
 _FOLDER = arg("folder", "a new or empty folder", metavar="DIR", type=Path)
 _REFUSED: dict[str, Any] = {"metavar": "PATH", "action": "append", "default": []}
 
 
 @contextmanager
 def _progress(arguments: Arguments, patience: int | None = None) -> Iterator[Progress]:
-    """One line that is written over, and only on a terminal."""
     from spacekeeper.services.sync.progress import Progress
 
-    shown = [""]
-
-    def show(step: ProgressStep) -> None:
-        line = f"{step.doing}… " + (f"{step.done * 100 // step.total}%" if step.total else "")
-        if line != shown[0] and sys.stderr.isatty() and not arguments.json:
-            print(f"\r{line:<{len(shown[0])}}", end="", file=sys.stderr, flush=True)
-            shown[0] = line
-
-    try:
-        yield Progress(show, patience=patience)
-    finally:
-        if shown[0]:
-            print(f"\r{'':<{len(shown[0])}}\r", end="", file=sys.stderr)
+    with progress_line(arguments) as show:
+        yield Progress(lambda step: show(step.doing, step.done, step.total), patience=patience)
 
 
 @commands.in_space(
@@ -53,7 +41,7 @@ def remote_set(space: Space, arguments: Arguments) -> Answer:
     remote = space.sync.set_remote(arguments.url, transcripts=transcripts)
     goes = _preview(space)
     text = f"The remote is {remote.url}.\n{goes.text}\nRun `sync` to share the space."
-    return Answer(done(remote.url, "").data | goes.data, text)
+    return done(remote.url, text, **fields(goes.data))
 
 
 @commands.in_space("remote show")
@@ -69,9 +57,8 @@ def remote_show(space: Space, _arguments: Arguments) -> Answer:
         *([f"Last attempt: {status.error}"] if status.error else []),
         *(f"Refused: {problem.path}: {problem.message}" for problem in status.refused),
     ]
-    data = asdict(status) | {"refused": [problem._asdict() for problem in status.refused]}
     without = status.error or "This space has no remote."
-    return Answer(data, "\n".join(lines) if status.url else without)
+    return Answer(status, "\n".join(lines) if status.url else without)
 
 
 @commands.in_space("remote remove")
@@ -103,19 +90,12 @@ def sync(space: Space, arguments: Arguments) -> Answer:
         synced = space.sync.run(
             progress, choices, only_record=arguments.record, unattended=arguments.unattended
         )
-    data = asdict(synced) | {
-        "status": "applied",
-        "id": space.sync.status().url,
-        "refused": [problem._asdict() for problem in synced.refused],
-        "unrecorded": [problem._asdict() for problem in synced.unrecorded],
-        "warnings": synced.warnings,
-    }
-    return Answer(data, synced.summary, synced.warnings)
+    return done(space.sync.status().url, synced.summary, synced.warnings, **fields(synced))
 
 
 @commands.in_space(
     "job share",
-    arg("id", "a job's id", metavar="ID", nargs="?"),
+    arg("id", "a job's id", nargs="?"),
     arg("--project", "all jobs in or below this folder, later ones too", metavar="DIR"),
     flag("--off", "make it private again"),
 )
@@ -149,8 +129,7 @@ def backup(space: Space, arguments: Arguments) -> Answer:
     """Write the space's files and history to one archive."""
     with _progress(arguments) as progress:
         made = space.sync.back_up(arguments.archive, progress)
-    data = made._asdict() | {"status": "applied", "id": str(made.path), "path": str(made.path)}
-    return Answer(data | {"warnings": made.warnings}, made.summary, made.warnings)
+    return done(made.path, made.summary, made.warnings, **fields(made))
 
 
 @commands.anywhere("restore", arg("archive", "a backup", metavar="FILE", type=Path), _FOLDER)
@@ -175,27 +154,25 @@ def purge(space: Space, arguments: Arguments) -> Answer:
         with _progress(arguments) as progress:
             traces = space.sync.secrets_in_history(progress)
         if arguments.dry_run or not traces.revisions:
-            return Answer(asdict(traces), traces.summary)
+            return Answer(traces, traces.summary)
         question = f"{traces.summary}\n{WARNING}"
-        if arguments.json or not sys.stdin.isatty():
+        if not can_ask(arguments):
             raise SpaceError("unconfirmed", f"{question} Pass --yes to go on.")
-        if input(f"{harmless(question)}\nGo on? [y/N] ").strip().lower() not in ("y", "yes"):
-            raise SpaceError("cancelled", "Nothing was changed.")
+        require_consent(question)
     with _progress(arguments) as progress:
         traces = space.sync.purge(progress)
     warnings = (WARNING,) if traces.revisions else ()
-    data = asdict(traces) | {"status": "applied", "id": "history", "warnings": warnings}
-    return Answer(data, f"Purged {counted(len(traces.revisions), 'revision')}.", warnings)
+    text = f"Purged {counted(len(traces.revisions), 'revision')}."
+    return done("history", text, warnings, **fields(traces))
 
 
 def _preview(space: Space) -> Answer:
     found = space.sync.preview()
-    return Answer(asdict(found), "\n".join([*(f"  {line}" for line in found.lines), found.summary]))
+    return Answer(found, "\n".join([*(f"  {line}" for line in found.lines), found.summary]))
 
 
 def _arrived(space: Space, deed: str) -> Answer:
     found = (*space.health.report().problems, *space.health.waiting())
     warnings = tuple(f"{p.path}: {p.message}" for p in found)
-    data = {"status": "applied", "id": str(space.config.get("id")), "path": str(space.path)}
     text = f"{deed} the space {space.name} in {space.path}."
-    return Answer(data | {"warnings": warnings}, text, warnings)
+    return done(space.config.get("id"), text, warnings, path=space.path)

@@ -6,27 +6,28 @@ from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import runs as run_commands
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
+from spacekeeper.cli.arguments import arg, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 
 if TYPE_CHECKING:
     from spacekeeper.records.tasks.task import Task
     from spacekeeper.space import Space
 
 commands = Commands()
-_ID = arg("id", "a task's id", metavar="ID")
+_ID = arg("id", "a task's id")
 _STATES = "captured, open, running, done or cancelled"
 _WHO = "an agent, a person, or me"
 
 
 @commands.in_space(
     "task add",
-    arg("text", "what to do, or - for standard input", metavar="TEXT"),
+    text_arg("text", "what to do"),
     arg("--assignee", _WHO, metavar="NAME", default=""),
     arg("--thread", "the thread that it belongs to", metavar="NAME", default=""),
 )
 def add(space: Space, arguments: Arguments) -> Answer:
     """Put a task on the board. One for an agent waits for `task confirm`."""
-    outcome = space.board.add(text_of(arguments.text), arguments.assignee, arguments.thread)
+    outcome = space.board.add(arguments.text, arguments.assignee, arguments.thread)
     task = space.board.get(outcome.id)
     answer = written(outcome, "Added")
     hint = f"\n`spacekeeper task confirm {task.id}` starts {task.agent}." if task.agent else ""
@@ -41,7 +42,7 @@ def add(space: Space, arguments: Arguments) -> Answer:
 def list_all(space: Space, arguments: Arguments) -> Answer:
     """List the board's tasks."""
     tasks = space.board.list(arguments.state, arguments.assignee)
-    return Answer([task.facts() for task in tasks], "\n".join(map(line_of, tasks)) or "No tasks.")
+    return listed([task.facts() for task in tasks], map(line_of, tasks), "No tasks.")
 
 
 @commands.in_space("task show", _ID)
@@ -59,13 +60,13 @@ def show(space: Space, arguments: Arguments) -> Answer:
     _ID,
     arg("new_state", _STATES, metavar="STATE", nargs="?"),
     arg("--state", "the same as STATE"),
-    arg("--text", "its new text, or - for standard input"),
+    text_arg("--text", "its new text"),
     arg("--assignee", f"{_WHO}; empty for anyone", metavar="NAME"),
 )
 def change(space: Space, arguments: Arguments) -> Answer:
     """Change a task's state, text or assignee."""
-    state, assignee = arguments.new_state or arguments.state, arguments.assignee
-    text = None if arguments.text is None else text_of(arguments.text)
+    state = arguments.new_state or arguments.state
+    text, assignee = arguments.text, arguments.assignee
     if (state, text, assignee) == (None, None, None):
         raise SpaceError("invalid", "Give a state, --text or --assignee.")
     answer = written(space.board.set(arguments.id, state, text=text, assignee=assignee), "Changed")

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import os
-import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import inbox
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, flag, text_of, written
+from spacekeeper.cli.arguments import NOTE, TEXT, arg, flag, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
+from spacekeeper.cli.terminal import ask, can_ask
 
 if TYPE_CHECKING:
-    from spacekeeper.records.roster.roster import Member
     from spacekeeper.space import Space
 
 commands = Commands()
-_TEXT = arg("text", "the text, or - for standard input", metavar="TEXT")
-_NAME = arg("name", "a name; agent:NAME or person:NAME if both exist", metavar="NAME")
+_NAME = arg("name", "a name; agent:NAME or person:NAME if both exist")
 _THREAD = arg("--thread", "where its card goes", metavar="NAME", default="")
-_NOTE = arg("--note", "why, for the log", default="")
 _QUESTIONS = {
     "target": "What is the team for",
     "guardrails": "What must it never do without asking",
@@ -27,16 +26,17 @@ _QUESTIONS = {
 
 @commands.in_space(
     "team form",
-    *(arg(f"--{key}", question.lower(), default="") for key, question in _QUESTIONS.items()),
+    *(text_arg(f"--{key}", question.lower(), default="") for key, question in _QUESTIONS.items()),
     arg("--lead", "the lead agent", metavar="AGENT", default=""),
 )
 def form(space: Space, arguments: Arguments) -> Answer:
     """Write the first charter and the roster. What is not given comes from a template."""
-    answers = {key: text_of(getattr(arguments, key)) for key in _QUESTIONS}
+    answers = fields(arguments, *_QUESTIONS)
     is_new = not (space.team.exists() or (space.path / "charter.md").exists())
-    can_ask = sys.stdin.isatty() and not arguments.json and space.actor.is_person
-    if is_new and can_ask and not any(answers.values()):
-        answers = {key: _ask(question) for key, question in _QUESTIONS.items()}
+    if is_new and can_ask(arguments) and space.actor.is_person and not any(answers.values()):
+        answers = {
+            key: ask(f"{text}? (Enter for the template's)") for key, text in _QUESTIONS.items()
+        }
     outcome = space.team.form(lead=arguments.lead, **answers)
     return written(outcome, "Formed the team. See charter.md and")
 
@@ -47,7 +47,8 @@ def members(space: Space, _arguments: Arguments) -> Answer:
     team = space.team.members()
     lines = (f"{member.actor}  {member.role}".rstrip() for member in team)
     none = "This space has no team. Form one with `team form`."
-    return Answer(list(map(_member_data, team)), "\n".join(lines) or none)
+    data = [fields(m, "name", "kind", "role") | {"id": m.actor, "lead": m.is_lead} for m in team]
+    return listed(data, lines, none)
 
 
 @commands.in_space("team add", _NAME, arg("--role", "such as Editor", default=""))
@@ -62,27 +63,27 @@ def remove(space: Space, arguments: Arguments) -> Answer:
     return written(space.team.remove(arguments.name), "Removed")
 
 
-@commands.in_space("team lead", arg("agent", "without one, none", metavar="AGENT", nargs="?"))
+@commands.in_space("team lead", arg("agent", "without one, none", nargs="?"))
 def lead(space: Space, arguments: Arguments) -> Answer:
     """Mark the lead agent."""
     said = "The lead is" if arguments.agent else "The team has no lead."
     return written(space.team.set_lead(arguments.agent), said)
 
 
-@commands.in_space("team join", arg("--note", "a word to the team", default=""))
+@commands.in_space("team join", text_arg("--note", "a word to the team", default=""))
 def join(space: Space, arguments: Arguments) -> Answer:
     """Ask to join the team."""
-    return written(space.team.ask_to_join(text_of(arguments.note)), "")
+    return written(space.team.ask_to_join(arguments.note))
 
 
 @commands.in_space(
-    "learning propose", _TEXT, _THREAD, arg("--source", "what it rests on", default="")
+    "learning propose", TEXT, _THREAD, arg("--source", "what it rests on", default="")
 )
 def propose(space: Space, arguments: Arguments) -> Answer:
     """Propose a learning for team memory."""
-    text, source = text_of(arguments.text), arguments.source
+    text, source = arguments.text, arguments.source
     outcome = space.team_memory.propose(text, thread=thread_for(space, arguments), source=source)
-    return written(outcome, "")
+    return written(outcome)
 
 
 @commands.in_space("learning list", flag("--waiting", "those that wait for promotion instead"))
@@ -94,37 +95,34 @@ def learnings(space: Space, arguments: Arguments) -> Answer:
         return Answer(list(map(inbox.data_of, waiting)), said or "No learning waits.")
     found = space.team_memory.list()
     keys = ("id", "text", "state", "line", "promoted", "promoted_by", "proposed_by", "source")
-    data = [{k: getattr(item, k) for k in keys} | {"reverted": item.is_reverted} for item in found]
-    lines = (f"{item.id}  {'(reverted) ' * item.is_reverted}{item.text}" for item in found)
-    return Answer(data, "\n".join(lines) or "Team memory is empty.")
+    data = [fields(item, *keys) | {"reverted": item.is_reverted} for item in found]
+    lines = (f"{item.id}  {'(reverted) ' if item.is_reverted else ''}{item.text}" for item in found)
+    return listed(data, lines, "Team memory is empty.")
 
 
 @commands.in_space(
-    "learning promote",
-    arg("id", "a proposal's id", metavar="ID"),
-    arg("--text", "in your own words, or - for standard input"),
+    "learning promote", arg("id", "a proposal's id"), text_arg("--text", "in your own words")
 )
 def promote(space: Space, arguments: Arguments) -> Answer:
     """Promote a proposed learning. `inbox reject` keeps it out."""
-    text = None if arguments.text is None else text_of(arguments.text)
-    return written(space.team_memory.promote(arguments.id, text), "Promoted")
+    return written(space.team_memory.promote(arguments.id, arguments.text), "Promoted")
 
 
-@commands.in_space("learning revert", arg("id", "a learning's id", metavar="ID"), _NOTE)
+@commands.in_space("learning revert", arg("id", "a learning's id"), NOTE)
 def revert(space: Space, arguments: Arguments) -> Answer:
     """Strike a learning through, so that no agent gets it again."""
-    return written(space.team_memory.revert(arguments.id, text_of(arguments.note)), "Reverted")
+    return written(space.team_memory.revert(arguments.id, arguments.note), "Reverted")
 
 
 @commands.in_space(
     "decision record",
-    _TEXT,
+    TEXT,
     arg("--scope", "for the lead agent: the topic on its profile", metavar="TOPIC", default=""),
     _THREAD,
 )
 def record(space: Space, arguments: Arguments) -> Answer:
     """Add a decision to the log. An agent's waits for a person, unless the lead may decide it."""
-    text, thread = text_of(arguments.text), thread_for(space, arguments)
+    text, thread = arguments.text, thread_for(space, arguments)
     return written(space.decisions.record(text, scope=arguments.scope, thread=thread), "Recorded")
 
 
@@ -133,7 +131,7 @@ def decisions(space: Space, _arguments: Arguments) -> Answer:
     """List the decision log, oldest first."""
     found = space.decisions.list()
     lines = (f"{item.id}  {item.time[:10]}  {item.actor}  {item.text}" for item in found)
-    return Answer([item._asdict() for item in found], "\n".join(lines) or "Nothing is decided yet.")
+    return listed(found, lines, "Nothing is decided yet.")
 
 
 @commands.in_space("decision pending")
@@ -142,36 +140,18 @@ def pending(space: Space, _arguments: Arguments) -> Answer:
     items = space.pending.list()
     keys = ("id", "kind", "title", "actor", "time", "thread")
     data = [
-        {key: getattr(item, key) for key in keys}
-        | {"overdue": item.is_overdue, "raised": item.is_raised}
+        fields(item, *keys) | {"overdue": item.is_overdue, "raised": item.is_raised}
         for item in items
     ]
     lines = (
         f"{item.id}  {item.time[:16]}Z  {item.headline}: {item.title}  ({item.actor})"
-        + "  overdue" * item.is_overdue
+        + ("  overdue" if item.is_overdue else "")
         for item in items
     )
-    return Answer(data, "\n".join(lines) or "Nothing waits.")
+    return listed(data, lines, "Nothing waits.")
 
 
 def thread_for(space: Space, arguments: Arguments) -> str:
     """Inside a job, its own thread."""
     own = os.environ.get("SPACEKEEPER_THREAD", "")
     return str(arguments.thread) or (own if space.threads.find(own) else "")
-
-
-def _ask(question: str) -> str:
-    try:
-        return input(f"{question}? (Enter for the template's) ")
-    except EOFError:
-        return ""
-
-
-def _member_data(member: Member) -> dict[str, Any]:
-    return {
-        "id": member.actor,
-        "name": member.name,
-        "kind": member.kind,
-        "role": member.role,
-        "lead": member.is_lead,
-    }

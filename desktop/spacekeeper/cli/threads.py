@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, done, text_of, written
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.cli.arguments import TEXT, arg, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed, written
 
 if TYPE_CHECKING:
     from spacekeeper.records.threads.record import Thread
     from spacekeeper.space import Space
 
 commands = Commands()
-_THREAD = arg("thread", "a thread's name", metavar="THREAD")
-_TEXT = arg("text", "the text, or - for standard input", metavar="TEXT")
-_ITEM = arg("item", "its number or its text", metavar="ITEM")
+_THREAD = arg("thread", "a thread's name")
+_ITEM = arg("item", "its number or its text")
 
 
 @commands.in_space(
     "thread new",
     arg("title", "by default the name of what it starts from", nargs="?", default=""),
     arg("--agent", "a participant; give it again for more", action="append", default=[]),
-    arg("--goal", "what it is for, or - for standard input", metavar="TEXT", default=""),
+    text_arg("--goal", "what it is for", metavar="TEXT", default=""),
     arg("--from", "a reusable goal or a workflow", metavar="NAME", dest="starter", default=""),
 )
 def new(space: Space, arguments: Arguments) -> Answer:
     """Start a thread."""
-    goal, starter = text_of(arguments.goal), arguments.starter
+    goal, starter = arguments.goal, arguments.starter
     outcome = space.threads.new(arguments.title, arguments.agent, goal=goal, start_from=starter)
     return written(outcome, "Started")
 
@@ -36,7 +36,7 @@ def list_all(space: Space, _arguments: Arguments) -> Answer:
     """List threads, the latest first."""
     threads = space.threads.list()
     lines = (f"{thread.name}  {thread.updated[:10]}  {thread.title}" for thread in threads)
-    return Answer(list(map(_data, threads)), "\n".join(lines) or "No threads.")
+    return listed(map(_data, threads), lines, "No threads.")
 
 
 @commands.in_space("thread show", _THREAD)
@@ -46,9 +46,9 @@ def show(space: Space, arguments: Arguments) -> Answer:
     thread, items, messages = threads.get(name), threads.checklist(name), threads.messages(name)
     data = _data(thread) | {
         "goal": threads.goal(name),
-        "checklist": [item._asdict() for item in items],
+        "checklist": items,
         "notes": threads.notes(name),
-        "messages": [message._asdict() for message in messages],
+        "messages": messages,
         "folder": str(space.runner.folder(name)),
         "project": space.runner.project(name) or None,
     }
@@ -61,10 +61,10 @@ def show(space: Space, arguments: Arguments) -> Answer:
     return Answer(data, "\n".join(filter(None, lines)))
 
 
-@commands.in_space("thread post", _THREAD, _TEXT)
+@commands.in_space("thread post", _THREAD, TEXT)
 def post(space: Space, arguments: Arguments) -> Answer:
     """Say something in a thread, without starting a job."""
-    message = space.threads.post(arguments.thread, text_of(arguments.text))
+    message = space.threads.post(arguments.thread, arguments.text)
     return done(message.path, f"Posted {message.path}")
 
 
@@ -80,16 +80,16 @@ def agents(space: Space, arguments: Arguments) -> Answer:
     return written(space.threads.set_agents(arguments.thread, arguments.agents), "Changed")
 
 
-@commands.in_space("thread goal", _THREAD, _TEXT)
+@commands.in_space("thread goal", _THREAD, TEXT)
 def goal(space: Space, arguments: Arguments) -> Answer:
     """Set a thread's goal. An empty text removes it."""
-    return written(space.threads.set_goal(arguments.thread, text_of(arguments.text)), "Changed")
+    return written(space.threads.set_goal(arguments.thread, arguments.text), "Changed")
 
 
-@commands.in_space("thread add-item", _THREAD, _TEXT)
+@commands.in_space("thread add-item", _THREAD, TEXT)
 def add_item(space: Space, arguments: Arguments) -> Answer:
     """Add an item to a thread's checklist."""
-    return written(space.threads.add_item(arguments.thread, text_of(arguments.text)), "Changed")
+    return written(space.threads.add_item(arguments.thread, arguments.text), "Changed")
 
 
 @commands.in_space(
@@ -120,8 +120,8 @@ def starters(space: Space, _arguments: Arguments) -> Answer:
     found = space.threads.starters()
     lines = (f"{starter.name}  ({starter.path})" for starter in found)
     empty = "None. Write one at goals/NAME/GOAL.md or workflows/NAME.md."
-    return Answer([starter._asdict() for starter in found], "\n".join(lines) or empty)
+    return listed(found, lines, empty)
 
 
 def _data(thread: Thread) -> dict[str, Any]:
-    return asdict(thread) | {"path": thread.path}
+    return fields(thread) | {"path": thread.path}

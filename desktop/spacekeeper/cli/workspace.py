@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.cli.commands import Answer, Arguments, Commands, arg, text_of, written
+from spacekeeper.cli.arguments import arg, text_arg
+from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 from spacekeeper.cli.spaces import path_in
 
 if TYPE_CHECKING:
     from spacekeeper.space import Space
 
 commands = Commands()
-_PATH = arg("path", "in the space, or under Agent/, User/ or Spaces/NAME/", metavar="PATH")
+_PATH = arg("path", "in the space, or under Agent/, User/ or Spaces/NAME/")
 _REASON = arg("--reason", "why, for the log", default="")
 
 
-@commands.in_space("file list", arg("folder", "by default all", metavar="FOLDER", nargs="?"))
+@commands.in_space("file list", arg("folder", "by default all", nargs="?"))
 def list_files(space: Space, arguments: Arguments) -> Answer:
     """List the files that history holds."""
     given = path_in(space, arguments.folder or "")
     holder, folder = space.holder_of("" if given == "." else given)
     prefix = "" if holder is space else given.removesuffix(folder).rstrip("/") + "/"
     files = [file._replace(path=prefix + file.path) for file in holder.documents.list(folder)]
-    return Answer([f._asdict() for f in files], "\n".join(f.path for f in files) or "No files.")
+    return Answer(files, "\n".join(f.path for f in files) or "No files.")
 
 
 @commands.in_space(
@@ -46,18 +46,18 @@ def show_file(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space(
     "file write",
     _PATH,
-    arg("text", "the whole text, or - for standard input", metavar="TEXT"),
+    text_arg("text", "the whole text"),
     arg("--base", "refuse unless the file still has this hash", metavar="HASH"),
     _REASON,
 )
 def write_file(space: Space, arguments: Arguments) -> Answer:
     """Write a file. Where the rules ask for review, an agent's becomes a proposal."""
     holder, path = space.holder_of(path_in(space, arguments.path))
-    text, base, reason = text_of(arguments.text), arguments.base, arguments.reason
+    text, base, reason = arguments.text, arguments.base, arguments.reason
     return written(holder.documents.write(path, text, base=base, reason=reason), "Wrote")
 
 
-@commands.in_space("file move", _PATH, arg("to", "its new path", metavar="TO"), _REASON)
+@commands.in_space("file move", _PATH, arg("to", "its new path"), _REASON)
 def move_file(space: Space, arguments: Arguments) -> Answer:
     """Rename a file or a folder, keeping its history."""
     holder, path = space.holder_of(path_in(space, arguments.path))
@@ -87,13 +87,13 @@ def list_spaces(_arguments: Arguments) -> Answer:
         for name, space in known_spaces.by_short_name().items()
     ]
     lines = (f"{space['name']}  {space['path']}  {space['folder']}" for space in found)
-    return Answer(found, "\n".join(lines) or "No spaces. `init` makes one.")
+    return listed(found, lines, "No spaces. `init` makes one.")
 
 
 @commands.in_space(
     "fetch",
     arg("other", "the other space's name", metavar="SPACE"),
-    arg("path", "a file, or a folder to list; by default all", metavar="PATH", nargs="?"),
+    arg("path", "a file, or a folder to list; by default all", nargs="?"),
     arg("--line", "begin at this line", metavar="N", type=int, default=1),
 )
 def fetch(space: Space, arguments: Arguments) -> Answer:
@@ -101,4 +101,4 @@ def fetch(space: Space, arguments: Arguments) -> Answer:
     found = space.workspace.fetch(arguments.other, arguments.path or "", arguments.line)
     if isinstance(found, list):
         return Answer([{"path": path} for path in found], "\n".join(found) or "No files.")
-    return Answer(asdict(found), found.text.rstrip("\n"), (found.note,) if found.note else ())
+    return Answer(found, found.text.rstrip("\n"), (found.note,) if found.note else ())

@@ -6,10 +6,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from spacekeeper.mcp.door import Door, Written
+from spacekeeper.mcp.tools import Call, Tools, Written
 
+tools = Tools()
 Assignee = Annotated[str, Field(description="An agent's or a person's name, or `me`")]
 _MOST_TASKS = 100
+_LONGEST_TEXT = 2000
 _WAITS = "It is on the board. Nobody starts on it until a person confirms it."
 
 
@@ -20,53 +22,53 @@ class Tasks:
     tasks: list[dict[str, str | int]]
 
 
-def register(door: Door) -> None:
-    @door.reads
-    def list_tasks(
-        state: Literal["", "captured", "open", "running", "done", "cancelled"] = "",
-        assignee: Assignee = "",
-        containing: Annotated[str, Field(description="Only tasks with this text or id")] = "",
-    ) -> Tasks:
-        """The team's board, tasks.md: without `state`, all that is not finished. Look here
-        before you add a task, so that one matter keeps one id."""
-        from spacekeeper.records.knowledge.record import UNREVIEWED
+@tools.reads
+def list_tasks(
+    call: Call,
+    state: Literal["", "captured", "open", "running", "done", "cancelled"] = "",
+    assignee: Assignee = "",
+    containing: Annotated[str, Field(description="Only tasks with this text or id")] = "",
+) -> Tasks:
+    """The team's board, tasks.md: without `state`, all that is not finished. Look here
+    before you add a task, so that one matter keeps one id."""
+    from spacekeeper.records.knowledge.record import UNREVIEWED
 
-        with door.call() as call:
-            mask, wanted = call.space.secrets.mask, containing.casefold()
-            tasks = [
-                task
-                for task in call.space.board.list(state, assignee)
-                if (state or not task.is_finished)
-                and wanted in f"{task.id} {task.request}".casefold()
-            ]
-            rows: list[dict[str, str | int]] = [
-                {key: mask(value[:2000]) for key, value in task.facts().items() if value}
-                | {"line": task.line}
-                for task in tasks[-_MOST_TASKS:]
-            ]
-            note = f"{UNREVIEWED} Nobody starts on a captured task."
-            if len(tasks) > len(rows):
-                note += f" These are the last {len(rows)} of {len(tasks):,}; narrow the list."
-            return Tasks(call.receipt(["tasks.md"] if rows else []), note, rows)
+    wanted = containing.casefold()
+    tasks = [
+        task
+        for task in call.space.board.list(state, assignee)
+        if (state or not task.is_finished) and wanted in f"{task.id} {task.request}".casefold()
+    ]
+    mask = call.space.secrets.mask  # Before a text is cut, as half of a secret is not found.
+    rows: list[dict[str, str | int]] = [
+        {key: mask(value)[:_LONGEST_TEXT] for key, value in task.facts().items() if value}
+        | {"line": task.line}
+        for task in tasks[-_MOST_TASKS:]
+    ]
+    note = f"{UNREVIEWED} Nobody starts on a captured task."
+    if len(tasks) > len(rows):
+        note += f" These are the last {len(rows)} of {len(tasks):,}; narrow the list."
+    return Tasks(call.receipt(["tasks.md"] if rows else []), note, rows)
 
-    @door.writes
-    def add_task(text: str, assignee: Assignee = "") -> Written:
-        """Someone must act: put it on the board. With no assignee it is for any person. A task
-        for an agent, you included, waits until a person confirms it."""
-        with door.call() as call:
-            thread = call.space.threads.find(os.environ.get("SPACEKEEPER_THREAD", ""))
-            outcome = call.space.board.add(text, assignee, thread.name if thread else "")
-            written = call.written(outcome)
-            waits = call.space.board.get(outcome.id).agent
-            return replace(written, message=_WAITS) if waits else written
 
-    @door.writes
-    def update_task(
-        id: str,
-        state: Literal["open", "done", "cancelled"] | None = None,
-        text: str | None = None,
-        assignee: Assignee | None = None,
-    ) -> Written:
-        """Finish, cancel, reword or hand over a task on the board. It keeps its id."""
-        with door.call() as call:
-            return call.written(call.space.board.set(id, state, text=text, assignee=assignee))
+@tools.writes
+def add_task(call: Call, text: str, assignee: Assignee = "") -> Written:
+    """Someone must act: put it on the board. With no assignee it is for any person. A task
+    for an agent, you included, waits until a person confirms it."""
+    thread = call.space.threads.find(os.environ.get("SPACEKEEPER_THREAD", ""))
+    outcome = call.space.board.add(text, assignee, thread.name if thread else "")
+    written = call.written(outcome)
+    waits = call.space.board.get(outcome.id).agent
+    return replace(written, message=_WAITS) if waits else written
+
+
+@tools.writes
+def update_task(
+    call: Call,
+    id: str,
+    state: Literal["open", "done", "cancelled"] | None = None,
+    text: str | None = None,
+    assignee: Assignee | None = None,
+) -> Written:
+    """Finish, cancel, reword or hand over a task on the board. It keeps its id."""
+    return call.written(call.space.board.set(id, state, text=text, assignee=assignee))

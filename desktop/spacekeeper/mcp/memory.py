@@ -5,11 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from spacekeeper.mcp.door import Door, Written
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.mcp.tools import Call, Limit, Query, Tools, Written
 
-Query = Annotated[str, Field(description="Words, or a question")]
-Limit = Annotated[int, Field(ge=1, description="The most results to return; at most 50 come")]
-MOST_RESULTS = 50
+tools = Tools()
 _LONGEST_TEXT = 2000
 
 
@@ -32,44 +31,44 @@ class Memories:
     note: str
 
 
-def register(door: Door) -> None:
-    @door.reads
-    def search_memories(query: Query, limit: Limit = 8) -> Memories:
-        """Search the facts, preferences and decisions that people have approved for this space,
-        best match first. Use it before you ask or guess, and cite the path and lines."""
-        with door.call() as call:
-            space = call.space
-            found = space.workspace.search_memories(query, min(limit, MOST_RESULTS))
-            paths = [memory.path for memory in found]
-            titles = space.secrets.mask_each(memory.title for memory in found)
-            bodies = space.files.bodies(paths, _LONGEST_TEXT)
-            results = [
-                Memory(
-                    m.id, title, m.type, m.path, b.start_line, b.end_line, b.text.rstrip(), b.note
-                )
-                for m, title, b in zip(found, titles, bodies, strict=True)
-            ]
-            return Memories(call.receipt(paths), results, space.meaning.note)
+@tools.reads
+def search_memories(call: Call, query: Query, limit: Limit = 8) -> Memories:
+    """Search the facts, preferences and decisions that people have approved for this space,
+    best match first. Use it before you ask or guess, and cite the path and lines."""
+    space = call.space
+    found = space.workspace.search_memories(query, limit)
+    paths = [memory.path for memory in found]
+    bodies = space.files.bodies(paths, _LONGEST_TEXT)
+    results = [
+        Memory(
+            **fields(memory, "id", "title", "type", "path"),
+            **fields(body, "start_line", "end_line", "note"),
+            text=body.text.rstrip(),
+        )
+        for memory, body in zip(found, bodies, strict=True)
+    ]
+    return Memories(call.receipt(paths), results, space.meaning.note)
 
-    @door.writes
-    def propose_memory(
-        text: Annotated[str, Field(description="One lasting fact that is clear on its own")],
-        title: Annotated[str, Field(description="By default, the text's start")] = "",
-        type: Literal["fact", "preference", "decision", "reference", "lesson"] = "fact",
-        updates: Annotated[
-            str, Field(description="The id or path of the memory whose whole text this replaces")
-        ] = "",
-        personal: Annotated[
-            bool, Field(description="It is about the person, not the team: it goes to User/")
-        ] = False,
-    ) -> Written:
-        """Propose something that later jobs should know, or a correction to a memory. A person
-        reviews it first. Search before you propose. Leave out secrets and this task's progress."""
-        with door.call() as call:
-            root, updates = (
-                call.space.workspace.locate(updates) if updates else ("User" * personal, "")
-            )
-            memories = (call.space.root(root) if root else call.space).memory
-            if updates:
-                return call.written(memories.edit(updates, text, title or None))
-            return call.written(memories.add(text, title, type=type))
+
+@tools.writes
+def propose_memory(
+    call: Call,
+    text: Annotated[str, Field(description="One lasting fact that is clear on its own")],
+    title: Annotated[str, Field(description="By default, the text's start")] = "",
+    type: Literal["fact", "preference", "decision", "reference", "lesson"] = "fact",
+    updates: Annotated[
+        str, Field(description="The id or path of the memory whose whole text this replaces")
+    ] = "",
+    personal: Annotated[
+        bool, Field(description="It is about the person, not the team: it goes to User/")
+    ] = False,
+) -> Written:
+    """Propose something that later jobs should know, or a correction to a memory. A person
+    reviews it first. Search before you propose. Leave out secrets and this task's progress."""
+    space = call.space
+    if updates:
+        root, memory_id = space.workspace.locate(updates)
+        holder = space.root(root) if root else space
+        return call.written(holder.memory.edit(memory_id, text, title or None))
+    holder = space.root("User") if personal else space
+    return call.written(holder.memory.add(text, title, type=type))

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from spacekeeper.mcp.door import Door
-from spacekeeper.mcp.memory import MOST_RESULTS, Limit, Query
+from spacekeeper.base.text.plain_data import fields
+from spacekeeper.mcp.tools import Call, Limit, Query, Tools
+
+tools = Tools()
 
 
 @dataclass(frozen=True)
@@ -40,23 +42,21 @@ class Shares:
     shares: list[Share]
 
 
-def register(door: Door) -> None:
-    @door.reads
-    def search_files(query: Query, limit: Limit = 8) -> Passages:
-        """Search the team's files by passage, best first: shared documents, docs/, the charter,
-        decisions and team memory. Repeat a result's `citation` where you rely on it."""
-        with door.call() as call:
-            found = call.space.passages.search(query, min(limit, MOST_RESULTS))
-            results = [Passage(*passage, passage.citation) for passage in found]
-            return Passages(
-                call.receipt(passage.path for passage in found), results, call.space.meaning.note
-            )
+@tools.reads
+def search_files(call: Call, query: Query, limit: Limit = 8) -> Passages:
+    """Search the team's files by passage, best first: shared documents, docs/, the charter,
+    decisions and team memory. Repeat a result's `citation` where you rely on it."""
+    found = call.space.passages.search(query, limit)
+    results = [Passage(**fields(passage), citation=passage.citation) for passage in found]
+    return Passages(
+        call.receipt(passage.path for passage in found), results, call.space.meaning.note
+    )
 
-    @door.reads
-    def list_shares() -> Shares:
-        """The documents and links that are shared with the team, the latest first. read_file
-        gives a document's text, also of a PDF or DOCX."""
-        with door.call() as call:
-            found = call.space.shares.list()
-            shares = [Share(s.path, s.title, s.mode, s.current.number, s.url) for s in found]
-            return Shares(call.receipt(), shares)
+
+@tools.reads
+def list_shares(call: Call) -> Shares:
+    """The documents and links that are shared with the team, the latest first. read_file
+    gives a document's text, also of a PDF or DOCX."""
+    found = call.space.shares.list()
+    shares = [Share(s.path, s.title, s.mode, s.current.number, s.url) for s in found]
+    return Shares(call.receipt(), shares)

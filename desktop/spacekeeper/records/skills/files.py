@@ -53,6 +53,18 @@ class Files(Writer):
             entry = SkillEntry() if has_others else SkillEntry(origin=WRITTEN, reviewed=True)
             return self._submit(name, "add", f"Created the skill {name}", draft, why, {name: entry})
 
+    def replace_passage(
+        self, name: str, path: str, old: str, new: str, *, why: Why = UNSAID
+    ) -> Outcome:
+        """The passage must be in the file once."""
+        file = self.read(name, path)
+        whole = file.text or ""
+        if "\r\n" in whole:  # Agents are given files with line feeds alone.
+            old, new = (part.replace("\r\n", "\n").replace("\n", "\r\n") for part in (old, new))
+        if (times := whole.count(old)) != 1:
+            raise SpaceError("invalid", f"old_text must be in the file once, not {times:,} times.")
+        return self.write(name, path, whole.replace(old, new), base=file.hash, why=why)
+
     def add_files(
         self, name: str, contents: Mapping[str, str | bytes], *, why: Why = UNSAID
     ) -> Outcome:

@@ -1,8 +1,8 @@
 """What a person does about secrets: name the space's own, and settle the quarantine."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from spacekeeper.adapters.documents.formats import is_pdf, plain_text, text_in
@@ -46,8 +46,13 @@ class Secrets:
         """Hide the space's own secrets in something that is about to be shown."""
         return self._store.own_secrets.mask(text)
 
-    def mask_each(self, texts: Iterable[str]) -> list[str]:
-        return self._store.own_secrets.mask_each(texts)
+    @contextmanager
+    def masking_errors(self) -> Iterator[None]:
+        """An error may repeat what was typed, or what the space holds."""
+        try:
+            yield
+        except SpaceError as error:
+            raise SpaceError(error.code, self.mask(error.message)) from None
 
     def missing(self) -> list[MissingSecret]:
         """While there are any, nothing is saved or sent."""

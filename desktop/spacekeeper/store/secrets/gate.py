@@ -26,6 +26,11 @@ class SecretError(SpaceError):
         self.may_be_false_alarm = not any(finding.own for finding in findings)
 
 
+def shown_message(error: SpaceError) -> str:
+    """An error may repeat what was typed, and a key pasted in the wrong place is still a key."""
+    return mask(error.message, find_secrets(error.message) if error.code != "secret" else [])
+
+
 def describe(findings: Sequence[Finding]) -> str:
     named = [f"{finding.kind} on line {finding.line}" for finding in findings[:_MOST_NAMED]]
     more = len(findings) - len(named)
