@@ -1,10 +1,14 @@
-"""Driving the command line as people and agents do: in a real process."""
+"""Driving the command line as people and agents do: in a real process, or quickly in this one."""
 
+import io
 import json
 import os
+import signal
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from unittest.mock import patch
 
 
 @dataclass
@@ -46,3 +50,26 @@ class Cli:
         ran = self.run(*words, "--json", **options)
         assert ran.code == 1, ran.out + ran.err
         return ran.json["error"]
+
+
+class CliHere(Cli):
+    """The same in this process, for tests that run many commands."""
+
+    def run(self, *words, stdin=b"", agent=None, env=None):
+        from spacekeeper.cli.main import run
+
+        variables = ({"SPACEKEEPER_AGENT": agent} if agent else {}) | (env or {})
+        given = io.TextIOWrapper(io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin))
+        on_termination = signal.getsignal(signal.SIGTERM)
+        with (
+            chdir(self.folder),
+            patch.dict(os.environ, variables),
+            patch.object(sys, "stdin", given),
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as err,
+        ):
+            try:
+                code = run(list(map(str, words)))
+            finally:
+                signal.signal(signal.SIGTERM, on_termination)
+        return Ran(code, out.getvalue(), err.getvalue())
