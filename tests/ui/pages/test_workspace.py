@@ -55,7 +55,7 @@ def test_a_memory_and_a_proposal_move_out_of_the_teams_space(garden, launch, spa
     app.type("short answers")
     app.press("Return")
     wait_for(lambda: app.page.title == "Workspace" and app.page.files().open.current)
-    assert app.page.files().open.current.path.startswith("User/memory/")
+    assert app.page.files().open.current.key.startswith("User/memory/")
 
     app.press("Ctrl+Shift+O")
     app.type("gar")

@@ -12,6 +12,7 @@ from spacekeeper.records.memory.record import LONGEST_TITLE, Memory, headline
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets import detection
 
+NEW_MEMORY = "New memory"  # The title of one that has none yet.
 _MINE = " (my version)"
 
 

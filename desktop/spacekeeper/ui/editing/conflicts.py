@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.errors import SpaceError
@@ -43,15 +42,18 @@ class Refusal(Banner):
 class Collision(QWidget):
     """Both texts stay until the person chooses: theirs in the file, the person's in the editor."""
 
-    keep_mine = Signal()
-    keep_both = Signal()
-    take_theirs = Signal()
-
-    def __init__(self, session: Session, *, can_keep_both: bool = True, what: str = "file") -> None:
+    def __init__(
+        self,
+        session: Session,
+        what: str,
+        keep_mine: Callable[[], object],
+        take_theirs: Callable[[], object],
+        keep_both: Callable[[], object] | None = None,
+    ) -> None:
         super().__init__()
         self._what = what
         self._diffs = session.latest(self)
-        self._can_keep_both = can_keep_both
+        self._can_keep_both = keep_both is not None
         self.banner = Banner()
         self.diff = DiffView()
         self._scroller = ScrollColumn(width=1200, margins=(0, 0))
@@ -59,9 +61,10 @@ class Collision(QWidget):
         self._scroller.setMinimumHeight(px(96))
         self._scroller.setMaximumHeight(px(170))
         self._theirs, self._both, self._mine = map(Button, ("", "Keep both", ""))
-        self._theirs.clicked.connect(self.take_theirs)
-        self._both.clicked.connect(self.keep_both)
-        self._mine.clicked.connect(self.keep_mine)
+        self._theirs.clicked.connect(take_theirs)
+        self._mine.clicked.connect(keep_mine)
+        if keep_both:
+            self._both.clicked.connect(keep_both)
         choices = row(None, self._theirs, self._both, self._mine, gap=8)
         column(self.banner, self._scroller, choices, gap=8, margins=(0, 0, 0, 12), on=self)
         self.hide()

@@ -1,16 +1,12 @@
 """A field whose unsaved text outlasts a look at something else, closing and a kill."""
 
-from collections.abc import Callable, Sequence
-
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit
 
 from spacekeeper.context.files.unsaved import UnsavedText
 from spacekeeper.store.core.bases import base_of
-from spacekeeper.ui.editing.conflicts import Collision
 from spacekeeper.ui.session.drafts import HAS_DRAFT, Drafts
-from spacekeeper.ui.session.session import Session
-from spacekeeper.ui.widgets.lazy import Lazy
+from spacekeeper.ui.widgets.fields import ChoiceField
 from spacekeeper.ui.widgets.plain_text import GrowingText
 
 Field = QLineEdit | GrowingText
@@ -26,17 +22,18 @@ class FieldDraft(QObject):
 
     changed = Signal()
 
-    def __init__(self, drafts: Drafts, field: Field, name: str = "") -> None:
+    def __init__(self, drafts: Drafts, field: Field | ChoiceField, name: str = "") -> None:
         """`name` tells it from the other fields of the same place."""
-        assert takes_prose(field)
+        assert isinstance(field, ChoiceField) or takes_prose(field)
         super().__init__(field)
         self._drafts, self._field = drafts, field
         self.name = name or field.accessibleName()
-        self.saved = self._shown = field.text()
+        self.saved = self._shown = self._text()
         self._place = self._title = ""
         self._is_filling = False
         field.setProperty(HAS_DRAFT, True)
-        field.textChanged.connect(self._note_typing)
+        edited = field.currentIndexChanged if isinstance(field, ChoiceField) else field.textChanged
+        edited.connect(self._note_typing)
         drafts.changed.connect(self._fill)
         drafts.saved.connect(self._take_saved)
 
@@ -61,10 +58,13 @@ class FieldDraft(QObject):
     def discard(self) -> None:
         self._drafts.drop(self._place, self.name)
 
+    def _text(self) -> str:
+        return self._field.value() if isinstance(self._field, ChoiceField) else self._field.text()
+
     def _note_typing(self) -> None:
         if self._is_filling or not self._place:
             return
-        text = self._shown = self._field.text()
+        text = self._shown = self._text()
         if text == self.saved:
             self.discard()
         else:
@@ -79,55 +79,12 @@ class FieldDraft(QObject):
         text = self.draft.text if self.draft else self.saved
         if self._place and text != self._shown:
             self._shown, self._is_filling = text, True
-            if isinstance(self._field, QLineEdit):
+            if isinstance(self._field, ChoiceField):
+                self._field.set_value(text)
+            elif isinstance(self._field, QLineEdit):
                 self._field.setText(text)
             else:
                 self._field.setPlainText(text)
                 self._field.moveCursor(self._field.textCursor().MoveOperation.End)
             self._is_filling = False
         self.changed.emit()
-
-
-class DraftCollision(QWidget):
-    """Both texts, while the saved text of one of these fields has changed under its draft."""
-
-    def __init__(
-        self, session: Session, fields: Sequence[FieldDraft], save: Callable[[], object]
-    ) -> None:
-        super().__init__()
-        self._session, self._fields, self._save = session, fields, save
-        self._compared: tuple[str, str] | None = None
-        place = QVBoxLayout(self)
-        place.setContentsMargins(0, 0, 0, 0)
-        self._collision = Lazy(self._make_collision, place)
-        self.hide()
-        for field in fields:
-            field.changed.connect(self._compare)
-
-    def _overtaken(self) -> FieldDraft | None:
-        return next((field for field in self._fields if field.is_overtaken()), None)
-
-    def _compare(self) -> None:
-        field = self._overtaken()
-        texts = (field.saved, field.draft.text) if field and field.draft else None
-        if texts != self._compared:
-            self._compared = texts
-            if texts:
-                self._collision().show_texts(*(f"{text.rstrip()}\n" for text in texts))
-            self.setVisible(texts is not None)
-
-    def _make_collision(self) -> Collision:
-        collision = Collision(self._session, can_keep_both=False, what="text")
-        collision.keep_mine.connect(self._keep_mine)
-        collision.take_theirs.connect(self._take_theirs)
-        return collision
-
-    def _keep_mine(self) -> None:
-        if field := self._overtaken():
-            field.keep_mine()
-        if not self._overtaken():
-            self._save()
-
-    def _take_theirs(self) -> None:
-        if field := self._overtaken():
-            field.discard()

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import cast
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from spacekeeper.base.errors import SpaceError
@@ -40,7 +39,7 @@ class FormDialog(Dialog):
         for name, control in controls.items():
             control.setAccessibleName(name)
         self._restored = label("This is what you typed before. Cancel discards it.", "meta")
-        self._collisions = column()
+        self._collisions = column(collisions := QVBoxLayout())
         shown: list[QWidget | str] = [*parts, *([hint] if hint else [])]
         shown += [self._error, self._restored, self._collisions]
         super().__init__(parent, title, shown, [(action, self._save)], width=520)
@@ -53,7 +52,8 @@ class FormDialog(Dialog):
         self._overruled: str | None = None
         for part in (self._error, self._restored, self._collisions):
             part.hide()
-        self._collision = Lazy(self._make_collision, cast(QBoxLayout, self._collisions.layout()))
+        collision = partial(Collision, session, "text", self._keep_mine, self.buttons[0].click)
+        self._collision = Lazy(collision, collisions)
         self.buttons[0].clicked.connect(self._discard)
         QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.buttons[-1].click)
         next(iter(controls.values())).setFocus()
@@ -87,12 +87,6 @@ class FormDialog(Dialog):
     def _discard(self) -> None:
         for field in self._drafts:
             self.session.drafts.drop(self._place, field.name)
-
-    def _make_collision(self) -> Collision:
-        collision = Collision(self.session, can_keep_both=False, what="text")
-        collision.keep_mine.connect(self._keep_mine)
-        collision.take_theirs.connect(self.buttons[0].click)
-        return collision
 
     def _keep_mine(self) -> None:
         self._overruled = self._theirs

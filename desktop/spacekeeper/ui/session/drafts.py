@@ -37,6 +37,7 @@ class Drafts(QObject):
         self._errors: dict[str, SpaceError] = {}
         self._is_closed = False
         self.open_forms: set[str] = set()
+        self.strays: list[str] = []  # The keys of those that have no field to come back in.
         self._timer = QTimer(self, singleShot=True, interval=_AFTER)
         self._timer.timeout.connect(self._write)
         tasks.run("write", self, space.unsaved.all, self._take_loaded)

@@ -27,6 +27,9 @@ class View(QWidget):
     def reload(self) -> None:
         """Read and show what it is for."""
 
+    def bring_forward(self, part: QWidget) -> None:
+        """Show the tab or the place that holds this widget."""
+
     def invalidate(self) -> None:
         self._is_stale = not self.isVisible()
         if self.isVisible():
@@ -76,14 +79,6 @@ class Page(View):
 
     def show_drag(self, is_over: bool) -> None:
         """Something is being dragged over the window, or no longer is."""
-
-    def unsaved(self) -> list[str]:
-        """The titles of what is edited and not saved."""
-        return []
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        """Call `then` only if everything was saved."""
-        then()
 
     def stop(self) -> None:
         """The space is closing."""

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 
-from spacekeeper.context.files.unsaved import UnsavedText, title_beside
+from spacekeeper.context.files.unsaved import NEW_MEMORY, UnsavedText, title_beside
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.rules import skill_of
@@ -25,7 +25,6 @@ class Recovery(Banner):
         self._session, self._drafts = session, session.drafts
         self._reads = session.latest(self)
         self._checked: tuple[set[str], set[str]] = (set(), set())
-        self._strays: list[str] = []
         self.add_action("Show the text").clicked.connect(self._offer_all)
         self._drafts.loaded.connect(self._offer_editors)
         self._drafts.changed.connect(self._check_if_others)
@@ -48,7 +47,7 @@ class Recovery(Banner):
             self._show({})
 
     def _show(self, strays: dict[str, UnsavedText]) -> None:
-        has_news, self._strays = strays.keys() - set(self._strays), list(strays)
+        has_news, self._drafts.strays = strays.keys() - set(self._drafts.strays), list(strays)
         if not strays:
             self.hide()
         elif has_news or not self.isHidden():
@@ -57,7 +56,7 @@ class Recovery(Banner):
             self.show_message(f"What you typed for {first}{more} is not saved.", "warn")
 
     def _offer_all(self) -> None:
-        self._offer(self._strays)
+        self._offer(self._drafts.strays)
 
     def _offer_editors(self) -> None:
         self._offer([key for key, draft in self._drafts.all().items() if not draft.field])
@@ -132,7 +131,7 @@ def _save(space: Space, unsaved: UnsavedText) -> Outcome:
         old = space.memory.find(place)
         if old and old.hash == base:
             return space.memory.edit(place, text, None if title == old.title else title, base=base)
-        title = title if place or title != "New memory" else ""
+        title = title if place or title != NEW_MEMORY else ""
         return space.memory.add(text, title_beside(old, title, text))
     holder, path = space.holder_of(place)
     now = next(

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.ui.session.page import LIST_WIDTH, Page
+from spacekeeper.ui.editing.editor import save_all_in, unsaved_in
+from spacekeeper.ui.session.page import LIST_WIDTH, Page, View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.shell.everything import close_in_meaning, search
@@ -25,12 +26,11 @@ from spacekeeper.ui.widgets.shown_stack import ShownStack
 from spacekeeper.ui.widgets.toast import Toast
 
 
-class SpaceView(QWidget):
+class SpaceView(View):
     def __init__(
         self, session: Session, window_commands: Sequence[Command], left_open: LeftOpen
     ) -> None:
-        super().__init__()
-        self.session = session
+        super().__init__(session)
         self._window_commands = window_commands
         self._toast_revision: str | None = None
         self._told_of: set[str] = set()
@@ -133,15 +133,15 @@ class SpaceView(QWidget):
             paths = page.take_dropped(paths)
 
     def unsaved(self) -> list[str]:
-        return [title for page in self.pages.built.values() for title in page.unsaved()]
+        return unsaved_in(self)
 
     def save_all(self, then: Callable[[], object]) -> None:
-        for title, page in self.pages.built.items():
-            if page.unsaved():
-                self.go_to(title)
-                page.save_all(partial(self.save_all, then))
-                return
-        then()
+        save_all_in(self, then)
+
+    def bring_forward(self, part: QWidget) -> None:
+        self.go_to(
+            next(title for title, page in self.pages.built.items() if page.isAncestorOf(part))
+        )
 
     def left_open(self) -> LeftOpen:
         pages = sorted(self.pages.built.values(), key=lambda page: page is self.page)

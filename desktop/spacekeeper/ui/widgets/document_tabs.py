@@ -59,7 +59,9 @@ class DocumentTabs(QTabBar):
         """Show a dot in place of the cross."""
         close = self.tabButton(self.keys().index(key), _SIDE)
         assert isinstance(close, IconButton)
-        close.set_icon(*(("bullet", "Close (not saved)") if unsaved else ("x", "Close")))
+        icon, name = ("bullet", "Close (not saved)") if unsaved else ("x", "Close")
+        if name != close.accessibleName():  # Each change lays the whole strip out again.
+            close.set_icon(icon, name)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         position = self.tabAt(event.position().toPoint())

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.labels import label
-from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.layout import Part, column
 
 
-def titled(title: str, *parts: QWidget) -> QWidget:
+def titled(title: str, *parts: Part) -> QWidget:
     return column(label(title, "strong"), *parts, gap=6)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
-# A widget, a widget with its stretch, a gap in pixels, or None for all spare room.
-Part = QWidget | tuple[QWidget, int] | int | None
+# A widget or a layout, either with its stretch, a gap in pixels, or None for all spare room.
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
 Margins = tuple[int, int, int, int]
 _NONE = (0, 0, 0, 0)
 
@@ -41,7 +41,9 @@ def _fill(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, gap: int)
             layout.addStretch(1)
         elif isinstance(part, int):
             layout.addSpacing(part)
-        elif isinstance(part, tuple):
-            layout.addWidget(*part)
         else:
-            layout.addWidget(part)
+            item, stretch = part if isinstance(part, tuple) else (part, 0)
+            if isinstance(item, QLayout):
+                layout.addLayout(item, stretch)
+            else:
+                layout.addWidget(item, stretch)

@@ -60,7 +60,7 @@ class FileBrowser(View):
             Command("Add files…", self._choose_files),
             *self._on_row,
             Command("Save", self.open.save_current, "Ctrl+S"),
-            Command("Find and replace", self._find, "Ctrl+F"),
+            Command("Find and replace", self.open.find_in_current, "Ctrl+F"),
             Command("Close this file", self.open.close_current, "Ctrl+W"),
             Command("Next file", partial(self.open.step, 1), "Ctrl+PgDown"),
             Command("Previous file", partial(self.open.step, -1), "Ctrl+PgUp"),
@@ -92,18 +92,14 @@ class FileBrowser(View):
 
     def _follow_tab(self) -> None:
         if editor := self.open.current:
-            self.tree.reveal(editor.path)
-            self._wanted = "" if self.tree.current_key() else editor.path
+            self.tree.reveal(editor.key)
+            self._wanted = "" if self.tree.current_key() else editor.key
 
     def _activate(self, key: str) -> None:
         if key.endswith("/"):
             self.tree.toggle(key)
         else:
             self.open.open(key).setFocus(Qt.FocusReason.OtherFocusReason)
-
-    def _find(self) -> None:
-        if (editor := self.open.current) and editor.current_text() is not None:
-            editor.find_bar().open()
 
     def _place(self) -> str:
         """The folder that the selection is in, with its slash."""

@@ -1,11 +1,12 @@
 """Reading a file as text, as a picture, or as neither. Call it off the window's thread."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage, QImageReader
 
 from spacekeeper.store.review.choices import text_or_none
+from spacekeeper.ui.editing.document_editor import Stored
 from spacekeeper.ui.editing.files.folder import Folder
 from spacekeeper.ui.widgets.highlighter import lexer_for
 from spacekeeper.ui.widgets.text_editor import LARGEST_EDITED
@@ -16,16 +17,17 @@ _PICTURES = (b"png", b"jpeg", b"gif", b"webp", b"bmp", b"ico")
 _LONGEST_SIDE = 1600
 
 
-class LoadedFile(NamedTuple):
-    version: str  # "" where there is no such file.
-    text: str | None = None
+@dataclass(frozen=True)
+class LoadedFile(Stored):
+    """A file as its editor shows it."""
+
     picture: QImage | None = None
     description: str = ""  # Of what is not text.
 
 
 def load(folder: Folder, path: str) -> LoadedFile:
     if (file := folder.read(path)) is None:
-        return LoadedFile("")
+        return LoadedFile()
     text, size = text_or_none(file.data), file_size(len(file.data))
     if text is not None and len(file.data) > LARGEST_EDITED:
         return LoadedFile(file.version, description=f"A text of {size}, too large to edit here.")
@@ -41,7 +43,7 @@ def load(folder: Folder, path: str) -> LoadedFile:
         picture = picture.scaled(
             _LONGEST_SIDE, _LONGEST_SIDE, Qt.AspectRatioMode.KeepAspectRatio, smooth
         )
-    return LoadedFile(file.version, None, picture, description)
+    return LoadedFile(file.version, picture=picture, description=description)
 
 
 def _picture(data: bytes) -> QImage:

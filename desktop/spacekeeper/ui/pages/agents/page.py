@@ -1,6 +1,5 @@
 """The Agents page: the agents that are connected from outside, and those that run from here."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -55,12 +54,8 @@ class AgentsPage(Page):
         elif key.startswith("agent:"):
             self.profiles().reveal(key.removeprefix("agent:"))
 
-    def unsaved(self) -> list[str]:
-        return self.profiles.built.unsaved() if self.profiles.built else []
-
-    def save_all(self, then: Callable[[], object]) -> None:
+    def bring_forward(self, part: QWidget) -> None:
         self.header.set_current(1)
-        self.profiles().save_all(then)
 
     def _shown(self) -> ConnectionsView | ProfilesView:
         return self.profiles() if self.header.current() else self.connections

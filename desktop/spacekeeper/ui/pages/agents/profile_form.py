@@ -39,7 +39,8 @@ class ProfileForm(QWidget):
         column(*parts, titled("Instructions", self._instructions), scope, gap=14, on=self)
         scope.setVisible(with_scope)
         self.program.currentIndexChanged.connect(self._show_program)
-        self.fields: dict[str, Field] = {
+        self.fields: dict[str, Field | ChoiceField] = {
+            "program": self.program,
             "command": self._command,
             "instructions": self._instructions,
             "scope": self._scope,

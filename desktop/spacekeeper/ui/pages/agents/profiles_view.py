@@ -1,11 +1,11 @@
 """The Profiles tab: the space's agents, beside the one that is chosen."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.ui.editing.editor import save_all_in
 from spacekeeper.ui.pages.agents.profile_detail import ProfileDetail, ProfileStatus, standings
 from spacekeeper.ui.pages.agents.profile_dialog import AddDialog
 from spacekeeper.ui.session.page import Page, list_and_detail
@@ -42,7 +42,7 @@ class ProfilesView(Page):
     def commands(self) -> list[Command]:
         return [
             Command("New agent…", self.add, "Ctrl+N"),
-            Command("Save this profile", lambda: self.save_all(lambda: None), "Ctrl+S"),
+            Command("Save this profile", partial(save_all_in, self, lambda: None), "Ctrl+S"),
             Command("Remove this agent", lambda: self.detail().remove(), "Del", self.list),
         ]
 
@@ -52,12 +52,6 @@ class ProfilesView(Page):
     def reveal(self, key: str) -> None:
         self._wanted = key
         self.invalidate()
-
-    def unsaved(self) -> list[str]:
-        return self.detail.built.unsaved(self._standings) if self.detail.built else []
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        self.detail().save_all(self._standings, then)
 
     def add(self) -> None:
         AddDialog(self.window(), self.session, self.reveal).open()

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QWidget
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.store.core.change import Outcome
+from spacekeeper.ui.editing.editor_tabs import SaveState
 from spacekeeper.ui.parts.move_dialog import ask_to_move
 from spacekeeper.ui.session.session import Session
-from spacekeeper.ui.widgets.buttons import Button, IconButton
+from spacekeeper.ui.widgets.buttons import IconButton
 from spacekeeper.ui.widgets.dialogs import below, show_menu
-from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, label
+from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import row
 from spacekeeper.ui.widgets.navigation import SegmentedControl
 
@@ -24,24 +25,18 @@ class EditorBar(QWidget):
         self._session = session
         self._memory: Memory | None = None
         self.mode = SegmentedControl(["Edit", "Preview", "History"])
-        self._saved = row(Icon("check", size=14), label("Saved", "meta"), gap=4)
-        self.save_button = Button("Save", keys="Ctrl+S")
+        self.state = SaveState()
         self.pin = IconButton("pin", "Pin", checkable=True)
         self.archive = IconButton("archive", "Archive")
         self._more = IconButton("ellipsis", "More")
         self.pin.clicked.connect(self._toggle_pin)
         self.archive.clicked.connect(self._toggle_archive)
         self._more.clicked.connect(self._show_more)
-        actions = (self._saved, self.save_button, 10, self.pin, self.archive, self._more)
+        actions = (self.state, 10, self.pin, self.archive, self._more)
         row(self.mode, None, *actions, margins=(48, 11, 12, 8), gap=3, on=self)
 
-    def show_state(self, memory: Memory | None, is_unsaved: bool, is_saving: bool) -> None:
+    def show_memory(self, memory: Memory | None) -> None:
         self._memory = memory
-        is_saved = bool(memory) and not is_unsaved
-        # In this order: both at once, even for a moment, would widen a small window.
-        (self.save_button if is_saved else self._saved).hide()
-        (self._saved if is_saved else self.save_button).show()
-        self.save_button.setEnabled(is_unsaved and not is_saving)
         pinned, archived = bool(memory and memory.pinned), bool(memory and memory.archived)
         self.pin.setChecked(pinned)
         self.pin.set_icon("pin", "Unpin" if pinned else "Pin")

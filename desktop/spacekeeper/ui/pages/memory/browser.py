@@ -95,8 +95,8 @@ class MemoryBrowser(View):
         self._is_following = True
         self.list.set_rows(listing.rows, self._row, listing.lookup)
         self._is_following = False
-        has_left = editor and old and editor.document.id in old.lookup.positions
-        has_left = has_left and editor and editor.document.id not in listing.lookup.positions
+        has_left = editor and old and editor.key in old.lookup.positions
+        has_left = has_left and editor and editor.key not in listing.lookup.positions
         if not listing.rows:
             self.open.stop_browsing()
         elif is_new_search or editor is None or (has_left and not editor.is_unsaved()):
@@ -119,8 +119,8 @@ class MemoryBrowser(View):
 
     def _follow_editor(self) -> None:
         editor = self.open.current
-        if editor and editor.document.id != self.list.current_key():
-            self.list.set_current_key(editor.document.id)
+        if editor and editor.key != self.list.current_key():
+            self.list.set_current_key(editor.key)
         self._show_detail()
 
     def _edit(self) -> None:

@@ -1,216 +1,146 @@
 """The editor of one memory, with its Edit, Preview and History tabs."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import cast
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from spacekeeper.base.errors import SpaceError
-from spacekeeper.context.files.unsaved import UnsavedText, title_beside
+from spacekeeper.context.files.unsaved import NEW_MEMORY, UnsavedText, title_beside
 from spacekeeper.records.memory.record import Memory
-from spacekeeper.ui.editing.conflicts import Collision, Refusal
+from spacekeeper.store.core.change import Outcome, Revision
+from spacekeeper.ui.editing.document_editor import DocumentEditor, Stored
 from spacekeeper.ui.editing.history.view import HistoryView
 from spacekeeper.ui.pages.memory.bars import EDIT, HISTORY, PREVIEW, EditorBar, Foot
-from spacekeeper.ui.pages.memory.document import MemoryDocument, StoredMemory
 from spacekeeper.ui.pages.memory.heading import MemoryHeading
 from spacekeeper.ui.pages.memory.past import past_of
 from spacekeeper.ui.pages.memory.preview import MemoryPreview
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.find_bar import FindBar
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
-from spacekeeper.ui.widgets.text_editor import TextEditor
 
 
-class MemoryEditor(QWidget):
-    state_changed = Signal()  # Its title, its id, or whether it is saved.
-    finished = Signal()  # Its memory has left this list, and nothing is unsaved.
+@dataclass(frozen=True)
+class StoredMemory(Stored):
+    """A memory as the space has it, with its past."""
+
+    memory: Memory | None = None
+    revisions: Sequence[Revision] = ()
+
+
+class MemoryEditor(DocumentEditor[StoredMemory]):
+    """The editor of a memory in one list, archived or not. Its key is the memory's id."""
 
     def __init__(self, session: Session, *, archived: bool) -> None:
-        super().__init__()
-        self._session = session
+        super().__init__(session, "Text", StoredMemory(), self._keep_both)
         self._archived = archived
-        self.memory: Memory | None = None  # The version that the text on screen began from.
-        self._newest = StoredMemory(None, [])
-        self._sent = ("", "")
-        self.document = MemoryDocument(session, self)
-        self.document.arrived.connect(self._arrive)
-        self.document.saved.connect(self._take_saved)
-        self.document.refused.connect(self._refuse)
-
         self.bar, self.heading, self._foot = EditorBar(session), MemoryHeading(session), Foot()
-        self.text = TextEditor("Text")
         self.text.setPlaceholderText("What should agents know?")
-        self._texts, self._modes, notices = QStackedWidget(), QStackedWidget(), QVBoxLayout()
+        self._texts, self._modes, self._writing = QStackedWidget(), QStackedWidget(), QWidget()
         self.preview = Lazy(partial(MemoryPreview, session), self._texts)
-        self.history = Lazy(self._make_history, self._modes)
-        self.refusal = Lazy(partial(Refusal, session), notices)
-        self.collision = Lazy(self._make_collision, collisions := QVBoxLayout())
-        self.find_bar = Lazy(partial(FindBar, self.text), notices)
-        self._writing = QWidget()
+        self.history = Lazy(partial(HistoryView, session), self._modes)
+        # From the outside in, as moving a widget to another parent styles all of it again.
         self._modes.addWidget(self._writing)
         column(self.bar, (self._modes, 1), hairline(), self._foot, on=self)
-        # From the outside in, as moving a widget to another parent styles all of it again.
-        column(self.heading, 20, hairline(), 8, margins=(48, 24, 48, 0), on=self._writing)
-        body = cast(QVBoxLayout, self._writing.layout())
-        body.addLayout(notices)
-        body.addLayout(collisions, 2)
-        body.addSpacing(px(8))
-        body.addWidget(self._texts, 1)
+        above = (self.heading, 20, hairline(), 8, self.notices, (self.collisions, 2), px(8))
+        column(*above, (self._texts, 1), margins=(48, 24, 48, 0), on=self._writing)
         self._texts.addWidget(self.text)
 
         self.bar.mode.changed.connect(self._show_mode)
-        self.bar.save_button.clicked.connect(self.save)
-        self.text.modified_changed.connect(self._show_state)
-        self.heading.title.textEdited.connect(self._show_state)
+        self.bar.state.button.clicked.connect(self.save)
+        self.heading.title.textEdited.connect(self.state_changed)
         self.heading.title.returnPressed.connect(self.text.setFocus)
-        session.drafts.watch(self.text, self._unsaved_text, self.text.edited, self.state_changed)
+        self.state_changed.connect(self._show_state)
         self._show_state()
 
     @property
     def name(self) -> str:
-        return self.heading.title.text() or "New memory"
+        return self._typed_title() or NEW_MEMORY
 
-    def is_unsaved(self) -> bool:
-        return self.text.is_modified() or self._new_title() is not None
+    @property
+    def memory(self) -> Memory | None:
+        return self.base.memory
 
-    def open(self, memory_id: str) -> None:
-        # Until it arrives the old text is still showing, and typing must not land in that.
-        self.text.set_read_only(True)
+    def open(self, key: str) -> None:
         self.heading.title.setReadOnly(True)
-        self.document.open(memory_id)
+        super().open(key)
 
-    def save(self, _checked: bool = False, *, then: Callable[[], object] | None = None) -> None:
-        if self.collision.built and not self.collision.built.isHidden():
-            self.bar.mode.set_current(EDIT)
-        elif self.is_unsaved() and not self.document.is_saving:
-            self._send(self.memory, then)
-        elif then:
-            self._session.write(self, lambda: None, lambda _: self.is_unsaved() or then())
+    def _read(self, key: str) -> StoredMemory:
+        space = self.session.space
+        if (memory := space.memory.find(key)) is None:
+            return StoredMemory()
+        return StoredMemory(
+            version=memory.hash,
+            text=memory.text,
+            title=memory.title,
+            memory=memory,
+            revisions=space.history(memory.path),
+        )
 
-    def _send(self, base: Memory | None, then: Callable[[], object] | None = None) -> None:
-        self._sent = (self.text.text(), self.heading.title.text())
-        title = self._new_title()
-        if title is None and base is None and self.memory:
-            title = self.memory.name
-        if base is None:
-            title = title_beside(self._newest.memory, title or "", self._sent[0])
-        self.refusal.hide()
-        self.collision.hide()
-        self.document.save(base, self._sent[0], title, then)
-        self._show_state()
+    def _write(self, over: StoredMemory, text: str, title: str) -> tuple[Outcome, StoredMemory]:
+        memories, is_renamed = self.session.space.memory, title != self.base.title
+        if over.memory:
+            new_title = title if is_renamed else None
+            outcome = memories.edit(over.memory.id, text, new_title, base=over.version)
+        else:
+            name = self.memory.name if self.memory and not is_renamed else title
+            outcome = memories.add(text, title_beside(self._newest.memory, name, text))
+        saved = self._read(outcome.id)
+        return outcome, saved if saved.memory else self.base
 
-    def _unsaved_text(self) -> UnsavedText | None:
+    def _show_base(self, old: StoredMemory) -> None:
+        memory = self.memory
+        self.key = memory.id if memory else self.key
+        self.heading.show_memory(memory, self.base.revisions)
+        self._foot.show_memory(memory)
+        if memory != old.memory:
+            self._show_mode(self.bar.mode.current())
+
+    def _draft(self) -> UnsavedText | None:
         if not self.is_unsaved():
             return None
-        base = self.memory.hash if self.memory else ""
-        return UnsavedText(self.document.id, self.name, self.text.text(), base, is_memory=True)
+        text, base = self.text.text(), self.base.version
+        return UnsavedText(place=self.key, title=self.name, text=text, base=base, is_memory=True)
 
-    def _new_title(self) -> str | None:
-        typed = self.heading.title.text()
-        return None if typed == (self.memory.title if self.memory else "") else typed
+    def _has_left(self, document: StoredMemory) -> bool:
+        return document.memory is None or document.memory.archived != self._archived
 
-    def _arrive(self, found: StoredMemory) -> None:
-        old, new = self.memory, found.memory
-        self._newest = found
-        if not self.is_unsaved():
-            if new is None or new.archived != self._archived:
-                self.finished.emit()
-            else:
-                self._show(found)
-        elif old and new and (new.text, new.title) == (old.text, old.title):
-            self.collision.hide()
-            self._adopt(found)
-        else:
-            self.refusal.hide()
-            self.bar.mode.set_current(EDIT)
-            self._show_collision(new)
+    def _typed_title(self) -> str:
+        return self.heading.title.text()
 
-    def _show_collision(self, theirs: Memory | None) -> None:
-        sides = [f"{theirs.text if theirs else ''}\n", f"{self.text.text().rstrip()}\n"]
-        if theirs and theirs.name and theirs.title != self.name:
-            sides = [f"{theirs.title}\n\n{sides[0]}", f"{self.name}\n\n{sides[1]}"]
-        self.collision().show_texts(sides[0] if theirs else None, sides[1])
-
-    def _show(self, found: StoredMemory) -> None:
-        memory, old = found.memory, self.memory
-        assert memory
-        if old is None or (old.id, old.text) != (memory.id, memory.text) or self.is_unsaved():
-            self.refusal.hide()
-            self.text.set_text(memory.text)
-        self.collision.hide()
-        self.text.set_read_only(False)
+    def _set_title(self, title: str) -> None:
         self.heading.title.setReadOnly(False)
-        if self.heading.title.text() != memory.title:
-            self.heading.show_title(memory.title)
-        self._adopt(found)
+        if title != self._typed_title():
+            self.heading.show_title(title)
 
-    def _adopt(self, found: StoredMemory) -> None:
-        old, memory = self.memory, found.memory
-        self.memory = memory
-        self.heading.show_memory(memory, found.revisions)
-        self._foot.show_memory(memory)
-        if old != memory:
-            if memory and self.history.built:
-                self.history.built.show_past(past_of(self._session, memory))
-            self._show_mode(self.bar.mode.current())
-        self._show_state()
+    def _compared(self, theirs: StoredMemory) -> tuple[str, str]:
+        their_text, my_text = f"{theirs.text}\n", f"{self.text.text().rstrip()}\n"
+        if theirs.memory and theirs.memory.name and theirs.title != self.name:
+            return f"{theirs.title}\n\n{their_text}", f"{self.name}\n\n{my_text}"
+        return their_text, my_text
 
-    def _take_saved(self, found: StoredMemory) -> None:
-        text, title = self._sent
-        # Typing may have gone on during the save.
-        self.text.set_modified(self.text.text() != text)
-        if self.heading.title.text() == title:
-            saved = found.memory or self.memory
-            self.heading.show_title(saved.title if saved else "")
-        self._adopt(found if found.memory else StoredMemory(self.memory, []))
-
-    def _refuse(self, error: SpaceError) -> None:
+    def _point_out(self) -> None:
         self.bar.mode.set_current(EDIT)
-        self.refusal().show_error(error, "\n".join(self._sent), self.save)
-        self._show_state()
-
-    def _keep_mine(self) -> None:
-        self._send(self._newest.memory)
 
     def _keep_both(self) -> None:
-        self._send(None, self._say_both_are_kept)
+        def tell() -> None:
+            self.session.said.emit(f"Yours is now a second memory, “{self.name}”", None)
 
-    def _say_both_are_kept(self) -> None:
-        self._session.said.emit(f"Yours is now a second memory, “{self.name}”", None)
-
-    def _take_theirs(self) -> None:
-        if self._newest.memory:
-            self._show(self._newest)
-        else:
-            self.finished.emit()
+        self._send(tell, over=StoredMemory())
 
     def _show_mode(self, mode: int) -> None:
-        has_history = mode == HISTORY and self.memory is not None
-        self._modes.setCurrentWidget(self.history() if has_history else self._writing)
+        memory = self.memory
+        if mode == HISTORY and memory:
+            self.history().show_past(past_of(self.session, memory))
+        self._modes.setCurrentWidget(
+            self.history() if mode == HISTORY and memory else self._writing
+        )
         self._texts.setCurrentWidget(self.preview() if mode == PREVIEW else self.text)
         if mode == PREVIEW:
-            self.preview().show_text(
-                self.text.text(), self.memory.path if self.memory else "memory/"
-            )
-
-    def _make_history(self) -> HistoryView:
-        history = HistoryView(self._session)
-        if self.memory:
-            history.show_past(past_of(self._session, self.memory))
-        return history
-
-    def _make_collision(self) -> Collision:
-        collision = Collision(self._session)
-        collision.keep_mine.connect(self._keep_mine)
-        collision.keep_both.connect(self._keep_both)
-        collision.take_theirs.connect(self._take_theirs)
-        return collision
+            self.preview().show_text(self.text.text(), memory.path if memory else "memory/")
 
     def _show_state(self) -> None:
-        self.bar.show_state(self.memory, self.is_unsaved(), self.document.is_saving)
-        self.state_changed.emit()
+        self.bar.state.show_for(self)
+        self.bar.show_memory(self.memory)

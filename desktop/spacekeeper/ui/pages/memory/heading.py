@@ -1,5 +1,7 @@
 """What stands above a memory's text: its title, where it came from, and its badges."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.records.memory.record import LONGEST_TITLE, Memory
@@ -41,7 +43,7 @@ class MemoryHeading(QWidget):
         self.title.setText(title)
         self.title.setCursorPosition(0)
 
-    def show_memory(self, memory: Memory | None, revisions: list[Revision]) -> None:
+    def show_memory(self, memory: Memory | None, revisions: Sequence[Revision]) -> None:
         job = self._session.status.job_of(memory.source) if memory else None
         self._job_id = job.id if job else ""
         self._from.setVisible(bool(job))
@@ -53,7 +55,7 @@ class MemoryHeading(QWidget):
         self._archived.setVisible(bool(memory and memory.archived))
         self._type.setText(memory.type.capitalize() if memory else "Fact")
 
-    def _origin(self, memory: Memory, revisions: list[Revision]) -> str:
+    def _origin(self, memory: Memory, revisions: Sequence[Revision]) -> str:
         def said(verb: str, revision: Revision) -> str:
             author = wording.who(revision.actor, self._session.space.actor)
             return f"{verb} by {author} {wording.ago(revision.time)}"

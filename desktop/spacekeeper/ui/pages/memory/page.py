@@ -98,7 +98,7 @@ class MemoryPage(Page):
         ]
 
     def left_open(self) -> list[str]:
-        return [*self.memories.open.ids(), TABS[self.header.current()]]
+        return [*self.memories.open.left_open(), TABS[self.header.current()]]
 
     def reopen(self, keys: Sequence[str]) -> None:
         for position, memory_id in enumerate(keys[:-1], 2):
@@ -114,16 +114,8 @@ class MemoryPage(Page):
             self._import(ours)
         return [path for path in paths if path not in ours]
 
-    def unsaved(self) -> list[str]:
-        return [e.name for browser in self._browsers().values() for e in browser.open.unsaved()]
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        for position, browser in self._browsers().items():
-            if browser.open.unsaved():
-                self.header.set_current(position)
-                browser.open.save_all(partial(self.save_all, then))
-                return
-        then()
+    def bring_forward(self, part: QWidget) -> None:
+        self.header.set_current(0 if self.memories.isAncestorOf(part) else 1)
 
     def stop(self) -> None:
         if self._views[3].built:
@@ -138,9 +130,6 @@ class MemoryPage(Page):
         self._tabs.setCurrentWidget(self._views[position]())
         if had_focus:
             self.panes()[0].setFocus(Qt.FocusReason.OtherFocusReason)
-
-    def _browsers(self) -> dict[int, MemoryBrowser]:
-        return {position: view.built for position, view in enumerate(self._views[:2]) if view.built}
 
     def _own_commands(self) -> list[Command]:
         return [
@@ -205,7 +194,7 @@ class MemoryPage(Page):
             self.session.said.emit(f"{key} is not a memory", None)
             return
         self.header.set_current(int(memory.archived))
-        self._browsers()[memory.archived].reveal(memory.id)
+        self._views[memory.archived]().reveal(memory.id)
 
     def _show_counts(self) -> None:
         self.header.set_count(0, self.session.status.memories)

@@ -1,6 +1,5 @@
 """The list of threads beside the open one."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -80,12 +79,6 @@ class Chat(Page):
         self._wanted = key.removeprefix("threads/").partition("/")[0]
         self.search.clear()
         self.invalidate()
-
-    def unsaved(self) -> list[str]:
-        return self.pane.details.built.unsaved(self._threads) if self.pane.details.built else []
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        self.pane.details().save_all(self._threads, then)
 
     def begin_new(self) -> None:
         self._wanted = None

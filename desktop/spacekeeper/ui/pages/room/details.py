@@ -1,7 +1,6 @@
 """A thread's goal, checklist, notes, participants and folders."""
 
 import posixpath
-from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,18 +10,16 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from spacekeeper.base.text.names import slug
-from spacekeeper.context.files.unsaved import UnsavedText
 from spacekeeper.records.threads.checklist import ChecklistItem
 from spacekeeper.records.threads.record import NOTES, Thread
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
-from spacekeeper.ui.editing.field_draft import DraftCollision, FieldDraft
+from spacekeeper.ui.editing.field_editor import FieldEditor, Typed
 from spacekeeper.ui.editing.short_dialogs import ChangeDialog
 from spacekeeper.ui.pages.room.checklist import Checklist
 from spacekeeper.ui.pages.room.new_thread import choose_project
 from spacekeeper.ui.parts.links import open_file
 from spacekeeper.ui.session.drafts import THREAD
-from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button, LinkButton
 from spacekeeper.ui.widgets.commands import Command
@@ -46,16 +43,17 @@ class _Facts(NamedTuple):
     folder: Path | None
 
 
-class Details(View):
+class Details(FieldEditor):
+    """The side of a thread that is not its conversation."""
+
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
+        goal = GrowingText("Goal", "body", 2, 12)
+        super().__init__(session, THREAD, {"Goal": goal})
         self._id = ""
         self._facts: _Facts | None = None
         self._reads = session.latest(self)
-        self.goal, self._save = GrowingText("Goal", "body", 2, 12), Button("Save the goal")
+        self.goal, self._save = goal, Button("Save the goal")
         self.goal.setPlaceholderText("What the whole thread is for. Every job is told.")
-        self._typed = FieldDraft(session.drafts, self.goal)
-        collision = DraftCollision(session, [self._typed], self._save_shown)
         self.checklist = Checklist(session)
         self._notes, self._participants = QWidget(), QWidget()
         self._lists = [QVBoxLayout(holder) for holder in (self._notes, self._participants)]
@@ -70,7 +68,7 @@ class Details(View):
         )
         scroller = ScrollColumn(width=720, spacing=20, margins=(20, 20))
         for part in (
-            titled("Goal", collision, self.goal, self._save),
+            titled("Goal", self.notices, self.collisions, self.goal, self._save),
             titled("Checklist", self.checklist),
             titled("Notes", self._notes, note),
             titled("Participants", self._participants),
@@ -81,8 +79,8 @@ class Details(View):
             scroller.body.addWidget(part)
         column(scroller, on=self)
         self._save.hide()
-        self._save.clicked.connect(self._save_shown)
-        self._typed.changed.connect(self._show_button)
+        self._save.clicked.connect(self.save)
+        self.state_changed.connect(self._show_button)
         note.clicked.connect(self._new_note)
         choose.clicked.connect(self._choose_project)
         self._forget.clicked.connect(lambda: self._set_project(""))
@@ -103,15 +101,6 @@ class Details(View):
             self.setEnabled(False)
             self.invalidate()
 
-    def unsaved(self, threads: Collection[str]) -> list[str]:
-        return [draft.title for draft in self._edited_goals(threads)]
-
-    def save_all(self, threads: Collection[str], then: Callable[[], object]) -> None:
-        if drafts := self._edited_goals(threads):
-            self._save_goal(drafts[0], partial(self.save_all, threads, then))
-        else:
-            then()
-
     def reload(self) -> None:
         self._reads.run(partial(_facts, self.session.space, self._id), self._show)
 
@@ -121,7 +110,7 @@ class Details(View):
             return
         old, self._facts = self._facts, facts
         thread = facts.thread
-        self._typed.show_for(THREAD + thread.id, f"the goal of “{thread.title}”", facts.goal)
+        self._show_saved(thread.id, f"the goal of “{thread.title}”", {"Goal": facts.goal})
         self.checklist.show_items(thread, facts.items)
         if not old or old.notes != facts.notes:
             replace_contents(self._lists[0], [self._note(p) for p in facts.notes[:_MOST_NOTES]])
@@ -131,24 +120,11 @@ class Details(View):
         self._forget.setVisible(bool(facts.project))
         self._rendered.setVisible(facts.folder is not None)
 
-    def _edited_goals(self, threads: Collection[str]) -> list[UnsavedText]:
-        found = (self.session.drafts.get(THREAD + key, self._typed.name) for key in threads)
-        return list(filter(None, found))
-
-    def _save_shown(self) -> None:
-        if draft := self._typed.draft:
-            self._save_goal(draft, lambda: None)
-
-    def _save_goal(self, draft: UnsavedText, then: Callable[[], object]) -> None:
-        def go_on(_outcome: Outcome) -> None:
-            self.session.drafts.note_saved(draft)
-            then()
-
-        thread, threads = draft.place.removeprefix(THREAD), self.session.space.threads
-        self.session.change(partial(threads.set_goal, thread, draft.text, base=draft.base), go_on)
+    def _write(self, key: str, typed: Typed) -> Outcome:
+        return self.session.space.threads.set_goal(key, typed["Goal"].text, base=typed["Goal"].base)
 
     def _show_button(self) -> None:
-        self._save.setVisible(self._typed.draft is not None and not self._typed.is_overtaken())
+        self._save.setVisible(self._can_save_shown())
 
     def _note(self, path: str) -> QWidget:
         link = LinkButton(reveal(path.split("/", 3)[3]), "body")

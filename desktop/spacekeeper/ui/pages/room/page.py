@@ -120,16 +120,8 @@ class RoomPage(Page):
         if isinstance(self.shown, Page):
             self.shown.show_drag(is_over)
 
-    def unsaved(self) -> list[str]:
-        return [title for page in self._pages().values() for title in page.unsaved()]
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        for title, page in self._pages().items():
-            if page.unsaved():
-                self.open(title)
-                page.save_all(partial(self.save_all, then))
-                return
-        then()
+    def bring_forward(self, part: QWidget) -> None:
+        self.open(next(title for title, page in self._pages().items() if page.isAncestorOf(part)))
 
     def stop(self) -> None:
         for page in self._pages().values():

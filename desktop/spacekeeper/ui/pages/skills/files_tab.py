@@ -30,6 +30,7 @@ class FilesTab(FileBrowser):
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._check)
         self.open.current_changed.connect(self._pause.start)
+        self.open.text_changed.connect(self._pause.start)
         # In a turn of its own, so that the tree and the editor are two short waits.
         session.tasks.run("read", self, lambda: SKILL_FILE, self._open_first)
 
@@ -39,7 +40,7 @@ class FilesTab(FileBrowser):
 
     def _main_text(self) -> str | None:
         editor = self.open.current
-        return editor.current_text() if editor and editor.path == SKILL_FILE else None
+        return editor.current_text() if editor and editor.key == SKILL_FILE else None
 
     def _check(self) -> None:
         name, text = self._name, self._main_text()

@@ -1,6 +1,5 @@
 """An opened skill and its tabs."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -11,6 +10,7 @@ from spacekeeper.records.skills.shelf import Skill
 from spacekeeper.records.skills.skills import Skills
 from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.review.proposal import Proposal
+from spacekeeper.ui.editing.editor import save_all_in, unsaved_in
 from spacekeeper.ui.editing.history.view import HistoryView
 from spacekeeper.ui.pages.skills.actions import Actions
 from spacekeeper.ui.pages.skills.files_tab import FilesTab
@@ -76,16 +76,8 @@ class OpenedSkill(View):
         self._show_tab()
         self.panes()[0].setFocus(Qt.FocusReason.OtherFocusReason)
 
-    def unsaved(self) -> list[str]:
-        files = self.files.built.open.unsaved() if self.files.built else []
-        return [f"{self.name}/{path}" for path in files]
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        if self.files.built and self.files().open.unsaved():
-            self.show_tab("Files")
-            self.files().open.save_all(partial(self.save_all, then))
-        else:
-            then()
+    def bring_forward(self, part: QWidget) -> None:
+        self.show_tab("Files")
 
     def reload(self) -> None:
         self._reads.run(partial(_find, self._folder.skills, self.name), self._show)
@@ -113,7 +105,7 @@ class OpenedSkill(View):
     def _show(self, found: tuple[Skill | None, bool]) -> None:
         old, (self.skill, is_removed) = self.skill, found
         skill = self.skill
-        if not skill and (old or not is_removed) and not self.unsaved():
+        if not skill and (old or not is_removed) and not unsaved_in(self):
             self.left.emit()
             return
         self.heading.show_skill(skill)
@@ -148,7 +140,7 @@ class OpenedSkill(View):
             tab.show_skill(self.skill)
         elif isinstance(tab, SkillPreview):
             editor = self.files.built.open.current if self.files.built else None
-            tab.show_file(editor.path if editor and is_markdown(editor.path) else SKILL_FILE)
+            tab.show_file(editor.key if editor and is_markdown(editor.key) else SKILL_FILE)
 
     def _toggle_preview(self) -> None:
         self.show_tab("Files" if self.heading.tabs.current() else "Preview")
@@ -197,7 +189,7 @@ class OpenedSkill(View):
     def _whole_commands(self) -> list[Command]:
         """Each saves first, so that it acts on the text that is on screen."""
         commands = self._actions.commands(self.skill) if self.skill else []
-        return [Command(c.name, partial(self.save_all, c.run)) for c in commands]
+        return [Command(c.name, partial(save_all_in, self, c.run)) for c in commands]
 
 
 def _find(skills: Skills, name: str) -> tuple[Skill | None, bool]:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from spacekeeper.ui.editing.conflicts import ask_to_save
+from spacekeeper.ui.editing.editor import save_all_in, unsaved_in
 from spacekeeper.ui.pages.skills.actions import Actions
 from spacekeeper.ui.pages.skills.gallery import Gallery
 from spacekeeper.ui.pages.skills.installer import Installer
@@ -74,15 +75,6 @@ class SkillsPage(Page):
     def show_drag(self, is_over: bool) -> None:
         self.gallery.strip.set_active(is_over)
 
-    def unsaved(self) -> list[str]:
-        return self.opened.unsaved() if self.opened else []
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        if self.opened:
-            self.opened.save_all(then)
-        else:
-            then()
-
     def stop(self) -> None:
         if self.installer.built:
             self.installer().stop()
@@ -117,19 +109,19 @@ class SkillsPage(Page):
                 self.gallery.grid.setFocus(Qt.FocusReason.OtherFocusReason)
 
     def _leave_for(self, go: Callable[[], object]) -> None:
-        if titles := self.unsaved():
-            ask_to_save(self, titles, partial(self.save_all, go), go)
+        if titles := unsaved_in(self):
+            ask_to_save(self, titles, partial(save_all_in, self, go), go)
         else:
             go()
 
     def _show_card(self, name: str) -> None:
-        if not self.unsaved() and not (self.opened and self.opened.name == name):
+        if not unsaved_in(self) and not (self.opened and self.opened.name == name):
             self._close()
         self.gallery.reveal(name)
 
     def _follow_rename(self, name: str, new_name: str) -> None:
         self.gallery.reveal(new_name)
-        if self.opened and self.opened.name == name and not self.unsaved():
+        if self.opened and self.opened.name == name and not unsaved_in(self):
             self.open_skill(new_name)
 
     def _update(self, name: str) -> None:

@@ -62,14 +62,10 @@ class WorkspacePage(Page):
         return [self.files]
 
     def left_open(self) -> list[str]:
-        return self.files.built.open.paths() if self.files.built else []
+        return self.files.built.open.left_open() if self.files.built else []
 
-    def unsaved(self) -> list[str]:
-        return self.files.built.open.unsaved() if self.files.built else []
-
-    def save_all(self, then: Callable[[], object]) -> None:
+    def bring_forward(self, part: QWidget) -> None:
         self.header.set_current(0)
-        self.files().open.save_all(then)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -92,7 +88,7 @@ class WorkspacePage(Page):
     def _show_tab(self, position: int) -> None:
         editor = self.files().open.current
         if position and editor:
-            self.history().show_past(_past_of(self.session, editor.path))
+            self.history().show_past(_past_of(self.session, editor.key))
         view = self.files() if not position else self.history() if editor else self._no_file()
         self._views.setCurrentWidget(view)
 

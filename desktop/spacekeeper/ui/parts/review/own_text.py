@@ -35,14 +35,14 @@ class _Edit:
 
 
 class _Parts(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, collision: Collision) -> None:
         super().__init__()
         self.files, self.editor = ChoiceField(), TextEditor("Text to apply")
         self.files.setAccessibleName("File to edit")
         self.editor.setMinimumHeight(px(240))
         self.editor.setProperty("field", True)
         self.editor.setProperty(HAS_DRAFT, True)
-        self.collision = Collision(session, can_keep_both=False)
+        self.collision = collision
         top = row(label("Your text", "group"), None, self.files, gap=8)
         column(self.collision, top, self.editor, gap=8, on=self)
 
@@ -116,11 +116,9 @@ class OwnText(QWidget):
         return proposed | {path: draft.text for path in proposed if (draft := self._draft(path))}
 
     def _make_parts(self) -> _Parts:
-        parts = _Parts(self._session)
+        parts = _Parts(Collision(self._session, "file", self._keep_mine, self._take_theirs))
         parts.editor.edited.connect(self._keep)
         parts.files.activated.connect(self._choose_file)
-        parts.collision.keep_mine.connect(self._keep_mine)
-        parts.collision.take_theirs.connect(self._take_theirs)
         return parts
 
     def _edit(self) -> _Edit | None:

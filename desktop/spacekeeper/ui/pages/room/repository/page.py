@@ -1,7 +1,7 @@
 """The Repository: the tree of the space's files beside the open one."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -112,20 +112,14 @@ class RepositoryPage(Page):
         self._point_at(path, citation.root)
 
     def left_open(self) -> list[str]:
-        return self.editors.built.paths() if self.editors.built else []
+        return self.editors.built.left_open() if self.editors.built else []
 
     def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
         return self.shown.take_dropped(paths) if isinstance(self.shown, Page) else list(paths)
 
-    def unsaved(self) -> list[str]:
-        return [title for holder in self._holders() for title in holder.unsaved()]
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        if holder := next((holder for holder in self._holders() if holder.unsaved()), None):
-            self._stack.setCurrentWidget(holder)
-            holder.save_all(partial(self.save_all, then))
-        else:
-            then()
+    def bring_forward(self, part: QWidget) -> None:
+        views = (self.editors(), *self._own.values())
+        self._stack.setCurrentWidget(next(view for view in views if view.isAncestorOf(part)))
 
     def stop(self) -> None:
         for page in self._own.values():
@@ -137,10 +131,6 @@ class RepositoryPage(Page):
         for view in (self.editors.built, self.reader.built):
             if view:
                 view.reload()
-
-    def _holders(self) -> list[Page | OpenFiles]:
-        views = (self.editors.built, *self._own.values())
-        return [view for view in views if isinstance(view, Page | OpenFiles)]
 
     def _inside(self) -> list[QWidget]:
         shown = self.shown
@@ -182,7 +172,7 @@ class RepositoryPage(Page):
     def _editing_commands(self, editors: OpenFiles) -> list[Command]:
         return [
             Command("Save", editors.save_current, "Ctrl+S"),
-            Command("Find and replace", self._find, "Ctrl+F"),
+            Command("Find and replace", editors.find_in_current, "Ctrl+F"),
             Command("Close this file", editors.close_current, "Ctrl+W"),
         ]
 
@@ -193,11 +183,7 @@ class RepositoryPage(Page):
 
     def _follow_tab(self) -> None:
         if (editors := self.editors.built) is self.shown and editors:
-            self._point_at(editors.current.path if editors.current else "")
-
-    def _find(self) -> None:
-        if (editor := self.editors().current) and editor.current_text() is not None:
-            editor.find_bar().open()
+            self._point_at(editors.current.key if editors.current else "")
 
     def _activate(self, key: str) -> None:
         if key.endswith("/"):

@@ -1,6 +1,5 @@
 """The team's handbook, `charter.md`: reading it, editing it, and forming the team."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -8,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from spacekeeper.records.roster import roster
 from spacekeeper.records.team import charter
 from spacekeeper.ui import theme
+from spacekeeper.ui.editing.editor import unsaved_in
 from spacekeeper.ui.editing.files.editor import FileEditor
 from spacekeeper.ui.editing.form_dialog import FormDialog
 from spacekeeper.ui.pages.room.repository.space_folder import SpaceFolder
@@ -64,12 +64,6 @@ class HandbookPage(Page):
     def panes(self) -> list[QWidget]:
         return [self.editor().text if self._is_editing else self.text, *self._buttons()]
 
-    def unsaved(self) -> list[str]:
-        return [charter.PATH] if self.editor.built and self.editor.built.is_unsaved() else []
-
-    def save_all(self, then: Callable[[], object]) -> None:
-        self.editor().save(then)
-
     def edit(self) -> None:
         if self._has_charter:
             self._set_editing(True)
@@ -77,7 +71,7 @@ class HandbookPage(Page):
 
     def save(self) -> None:
         if self._is_editing:
-            self.editor().save(partial(self._set_editing, False))
+            self.editor().save(then=partial(self._set_editing, False))
 
     def form(self) -> None:
         team = self.session.space.team
@@ -119,7 +113,7 @@ class HandbookPage(Page):
         html, self._has_team = found
         self._has_charter = html is not None
         self.text.show_html(html or "")
-        self._set_editing(self._is_editing and (self._has_charter or bool(self.unsaved())))
+        self._set_editing(self._is_editing and (self._has_charter or bool(unsaved_in(self))))
 
     def _set_editing(self, is_editing: bool) -> None:
         self._is_editing = is_editing
