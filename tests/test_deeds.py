@@ -330,7 +330,9 @@ def test_a_search_finds_the_same_through_every_door(harbour, launch):  # noqa: F
     for agent in (None, "scribe"):
         assert [m["title"] for m in cli("memory", "search", query, agent=agent)] == ["Canteen"]
     with served_here(harbour.path) as server:
-        assert [m["title"] for m in server("search_memories", query=query)["results"]] == ["Canteen"]
+        assert [m["title"] for m in server("search_memories", query=query)["results"]] == [
+            "Canteen"
+        ]
     app = launch(harbour.path)
     memory(("press", "/"), ("type", query))(app)
     wait_for(lambda: app.rows("Memories") == ["Canteen"])

@@ -5,48 +5,37 @@ import sqlite3
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
+from spacekeeper import catalog
 from spacekeeper.adapters.agents.catalog import acting_agent, surrounding_agent
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.brief import brief
-from spacekeeper.context.files.inbox import JointInbox
 from spacekeeper.context.rendering.thread_folder import has_unended_jobs
-from spacekeeper.records.knowledge import routine as routine_record
-from spacekeeper.records.memory.index_file import IndexFile
 from spacekeeper.records.memory.memories import Memories
-from spacekeeper.records.memory.table import MemoryTable
-from spacekeeper.records.skills import setup as skill_wiring
-from spacekeeper.records.skills import table as skill_table
-from spacekeeper.records.tasks.table import TaskTable
-from spacekeeper.records.team import setup as team_wiring
 from spacekeeper.records.team.decisions import Decisions
 from spacekeeper.records.team.pending import Pending
-from spacekeeper.records.team.soundness import problems as team_problems
 from spacekeeper.records.team.team import Team
 from spacekeeper.records.team.team_memory import TeamMemory
-from spacekeeper.records.threads.table import ThreadTable
 from spacekeeper.services.connect.skill_state import copies_are_behind
-from spacekeeper.services.learning import stoppage
 from spacekeeper.services.sync.progress import Progress
 from spacekeeper.services.sync.sync import Sync
 from spacekeeper.store.care import known_spaces
+from spacekeeper.store.care.config import Config
 from spacekeeper.store.care.health import Health
 from spacekeeper.store.care.secret_keeper import Secrets
-from spacekeeper.store.core import foundation, recovery, roots
+from spacekeeper.store.core import foundation, roots
 from spacekeeper.store.core.activity import Activity
 from spacekeeper.store.core.actors import Actor, this_person
 from spacekeeper.store.core.change import Change, Edit, Outcome, Revision
 from spacekeeper.store.core.comparison import Difference, differences
-from spacekeeper.store.core.config import Config
 from spacekeeper.store.core.disclosure import as_seen
-from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.core.store import Store, Update
+from spacekeeper.store.core.wiring import Wiring
+from spacekeeper.store.review.inbox import Inbox
 from spacekeeper.store.review.proposal import Proposal
-from spacekeeper.store.review.table import ProposalTable
 
 if TYPE_CHECKING:
     from spacekeeper.context.files.documents import Documents
@@ -76,59 +65,56 @@ if TYPE_CHECKING:
     from spacekeeper.services.tidy.tidy import Tidy
 
 
-def _store_at(folder: str | os.PathLike[str], agent: str | None, in_job: bool = False) -> Store:
+Area = TypeVar("Area")
+
+
+def _place(folder: str | os.PathLike[str]) -> Path:
     root = Path(folder).expanduser().resolve()
     if not foundation.is_space(root):
         raise SpaceError("no_space", f"{root} is not a space: it has no space.toml.")
+    return root
+
+
+def _actor(agent: str | None, *, in_job: bool = False) -> Actor:
     routine = os.environ.get("SPACEKEEPER_ROUTINE", "")
     is_personal = in_job and not os.environ.get("SPACEKEEPER_THREAD")
-    actor = Actor.agent(agent, routine, is_personal=is_personal) if agent else this_person()
-    tables = (MemoryTable(), ProposalTable(), skill_table.SkillTable(), ThreadTable(), TaskTable())
-    return Store(root, actor, tables)
+    return Actor.agent(agent, routine, is_personal=is_personal) if agent else this_person()
+
+
+def _unopened(folder: str | os.PathLike[str], agent: str | None) -> Store:
+    return Store(_place(folder), _actor(agent), Wiring(catalog.RECORD_KINDS))
 
 
 class Space:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    """A space or a root, as one actor has it open. Get one from `open` or `create`."""
+
+    def __init__(self, folder: Path, actor: Actor, reached_from: "Space | None" = None) -> None:
+        wiring = Wiring(
+            catalog.RECORD_KINDS,
+            may_evolve=lambda name: self.skills.may_evolve(name),
+            rank=lambda *search: self.meaning.rank(*search),
+            judge_claimed=self._judge_claimed,
+            root_store=self._root_store,
+        )
+        store = Store(folder, actor, wiring, reached_from._store if reached_from else None)
+        self._store: Store = store
+        self._roots: dict[str, Space] = reached_from._roots if reached_from else {}
+        self._others: dict[Path, Space] = {}
+        self._opening = threading.Lock()
         self.repaired = ""
-        self._index_file = IndexFile(store)
         self.memory = Memories(store)
-        self.inbox = JointInbox(store, self._settle_skills, lambda name: self.root(name).inbox)
+        self.inbox = Inbox(store, catalog.PROPOSAL_KINDS)
         self.team = Team(store)
-        self.team_memory = TeamMemory(store, self.inbox, lambda: brief.team_memory_warnings(store))
+        self.team_memory = TeamMemory(store, self.inbox)
         self.decisions = Decisions(store)
         self.pending = Pending(store)
         self.activity = Activity(store)
         self.config = Config(store)
         self.secrets = Secrets(
-            store, self._forget_secret, lambda: self.connections.look_for_missed_jobs()
+            store, self._mask_again, lambda: self.connections.look_for_missed_jobs()
         )
         self.sync = Sync(store, self.tend)
-        self.health = Health(
-            store,
-            self.memory.problems,
-            self.sync.problems,
-            lambda: skill_table.problems(store),
-            lambda: stoppage.problems(store),
-            lambda: team_problems(store),
-        )
-        self.health.reminders += (
-            partial(skill_wiring.held_back, store),
-            lambda: stoppage.without_a_model(store, self.jobs),
-        )
-        store.may_evolve = lambda name: self.skills.may_evolve(name)
-        store.rank = lambda *search: self.meaning.rank(*search)
-        store.judge_claimed = self._judge_claimed
-        team_wiring.connect(store, self.inbox)
-        store.guards.append(partial(routine_record.admit, store))
-        store.guards.append(partial(skill_wiring.admit, store))
-        self.inbox.on_decision["action"] = lambda *decision: self.runner.held.decide(*decision)
-        self.inbox.on_decision["task"] = lambda *decision: self.board.decide(*decision)
-        self._roots: dict[str, Space] = {}
-        self._others: dict[Path, Space] = {}
-        self._opening = threading.Lock()
-        self._listeners: list[Callable[[Update], None]] = []
-        store.roots.on_open = self._adopt_root
+        self.health = Health(store)
 
     @classmethod
     def open(
@@ -138,8 +124,9 @@ class Space:
 
         What an agent proposes `in_job` is private, unless that job runs in a team's thread.
         """
-        store = _store_at(folder, agent or acting_agent(), in_job or bool(surrounding_agent()))
-        space = cls(store)
+        in_job = in_job or bool(surrounding_agent())
+        space = cls(_place(folder), _actor(agent or acting_agent(), in_job=in_job))
+        store = space._store
         try:
             store.open()
             store.listen(space.sync.notice)
@@ -196,24 +183,12 @@ class Space:
 
         A new history starts from today's files. `repaired` says what was done.
         """
-        if agent := acting_agent():
-            Actor.agent(agent).require_person("start a new history")
-        with closing(_store_at(folder, None)) as store:
-            done = [f"Set aside {file}." for file in Health(store).set_damaged_state_aside()]
-        try:
-            with cls.open(folder) as space:
-                codes = {problem.code for problem in space.health.check().problems}
-                done += [f"Set aside {file}." for file in space.health.set_damaged_state_aside()]
-        except SpaceError as error:
-            if not (codes := {error.code}) & recovery.UNREADABLE:
-                raise
-        if codes & recovery.UNREADABLE:
-            recovery.set_history_aside(store.root)
-            done.append("Started a new history. The damaged one is in .space/.")
-        if not done:
-            raise SpaceError("not_damaged", "This space's history is sound, so it is kept.")
+        from spacekeeper.store.care.repair import repair
+
+        _actor(acting_agent()).require_person("start a new history")
+        done = repair(_unopened(folder, None), lambda: cls.open(folder))
         space = cls.open(folder)
-        space.repaired = " ".join(done)
+        space.repaired = done
         return space
 
     @staticmethod
@@ -221,7 +196,7 @@ class Space:
         """Without opening the space, which could mean waiting for it."""
         from spacekeeper.services.connect import hook_brief
 
-        with closing(_store_at(folder, agent)) as store:
+        with closing(_unopened(folder, agent)) as store:
             return hook_brief.build(store, longest)
 
     @staticmethod
@@ -230,7 +205,7 @@ class Space:
     ) -> tuple[str, list[str]]:
         from spacekeeper.services.connect import hook_brief
 
-        with closing(_store_at(folder, agent)) as store:
+        with closing(_unopened(folder, agent)) as store:
             return hook_brief.matches(store, session, prompt, told)
 
     def close(self) -> None:
@@ -263,6 +238,10 @@ class Space:
     def actor(self) -> Actor:
         return self._store.actor
 
+    def area(self, make: Callable[[Store], Area]) -> Area:
+        """The area of a kind of record that has no name here, such as `space.area(Recipes)`."""
+        return make(self._store)
+
     @cached_property
     def skills(self) -> "Skills":
         from spacekeeper.records.skills.skills import Skills
@@ -294,7 +273,7 @@ class Space:
     def workspace(self) -> "Workspace":
         from spacekeeper.context.files.workspace import Workspace
 
-        return Workspace(self._store, lambda folder: self._other(folder)._store, self._guard_of)
+        return Workspace(self._store, lambda folder: self._other(folder)._store)
 
     @cached_property
     def documents(self) -> "Documents":
@@ -453,15 +432,9 @@ class Space:
 
     def history(self, path: str) -> list[Revision]:
         """The revisions of a file, a folder or a memory's id, newest first."""
-        timeline = self._store.timeline
-        if Path(path).is_absolute() and Path(path).resolve().is_relative_to(self.path):
-            path = Path(path).resolve().relative_to(self.path).as_posix()
-        path = Path(path).as_posix()
-        memory = self.memory.find(path)
-        versions = timeline.versions(memory.path if memory else path)
-        if found := [version.revision for version in versions] or timeline.of_folder(path):
-            return as_seen(self._store, found)
-        raise SpaceError("not_found", f"History has no file {path!r}.")
+        from spacekeeper.context.files.past import revisions_of
+
+        return revisions_of(self._store, path)
 
     def differences(self, older: Revision | None, newer: Revision) -> list[Difference]:
         return differences(self._store, older, newer)
@@ -476,19 +449,17 @@ class Space:
         """Catch up with other programs' edits: everywhere, or only at the hinted paths."""
         self._store.catch_up(hints)
         if hints is None or with_roots:
-            self._store.roots.fresh()
+            self._store.catch_up_roots()
         self.secrets.catch_up()
 
     def listen(self, listener: Callable[[Update], None]) -> None:
         """A root's paths come under its name, such as `User/USER.md`."""
         self._store.listen(listener)
-        self._listeners.append(listener)
 
     def tend(self) -> None:
         """Bring the generated files up to date. Opening and closing do it too."""
-        skill_wiring.tend(self._store)
-        team_wiring.tend(self._store)
-        self._index_file.refresh()
+        for kind in self._store.wiring.kinds:
+            kind.tend(self._store)
         for name in self._store.roots.existing():
             self._roots[name].tend()
         if copies_are_behind(self._store):
@@ -507,14 +478,10 @@ class Space:
             self.passages.forget_all()
             self._store.catch_up()
 
-    def _adopt_root(self, name: str, store: Store) -> None:
-        self._roots[name] = root = Space(store)
-        root._roots = self._roots
-        store.listen(partial(self._relay, name))
-
-    def _relay(self, root: str, update: Update) -> None:
-        for listener in self._listeners if update.paths else ():
-            listener(Update(frozenset(f"{root}/{path}" for path in update.paths)))
+    def _root_store(self, folder: Path) -> Store:
+        root = Space(folder, self.actor, reached_from=self)
+        self._roots[root.root_name] = root
+        return root._store
 
     def _other(self, folder: Path) -> "Space":
         """It closes with this one."""
@@ -524,32 +491,14 @@ class Space:
                 self._others[folder] = Space.open(folder, agent=agent)
         return self._others.get(folder, self)
 
-    def _guard_of(self, store: Store) -> Callable[[Draft], None]:
-        holder = self.root(store.root_name) if store.root_name else self._other(store.root)
-        return holder._guard_skills
-
     def _judge_claimed(self, agent: str, edits: Sequence[Edit]) -> Change | None:
         from spacekeeper.services.connect.write_back import file_if_it_waits
 
         return file_if_it_waits(self._store, agent, edits)
 
-    def _guard_skills(self, draft: Draft) -> None:
-        from spacekeeper.records.skills.soundness import require_sound
-
-        require_sound(self._store, draft)
-
-    def _settle_skills(self, proposal: Proposal, made: Sequence[FileChange], draft: Draft) -> None:
-        from spacekeeper.records.skills.settlement import settle
-
-        settle(self._store, proposal, made, draft)
-
-    def _forget_secret(self) -> None:
+    def _mask_again(self) -> None:
         from spacekeeper.records.jobs.intake import mask_again
 
         mask_again(self._store, self.jobs)
         self.passages.forget_all()
-        for job in self.jobs.list():
-            if (run := self.secrets.path_without_secrets(job.run)) != job.run:
-                self.jobs.update(job.id, run=run)
-        self._store.kept.mask_again(self._store.gate().mask_file)
         self.tend()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
@@ -106,22 +105,17 @@ def hunk_numbers(text: str) -> list[int]:
 )
 def apply(space: Space, arguments: Arguments) -> Answer:
     """Apply proposals: whole, in part, or edited."""
-    inbox, first, seen = space.inbox, arguments.ids[0], arguments.seen
-    ways = sum(way is not None for way in (arguments.hunks, arguments.text, arguments.take))
-    if ways > 1 or (arguments.file and arguments.text is None):
-        raise SpaceError("invalid", "Give one of --hunks, --take, or --text with its --file.")
-    if (ways or seen) and len(arguments.ids) > 1:
-        raise SpaceError("invalid", "--hunks, --text, --take and --seen take one proposal.")
+    inbox = space.inbox
     has_actions = any(inbox.get(name).kind == "action" for name in arguments.ids)
     confirmed = [p.summary.subject for p in map(inbox.get, arguments.ids) if p.kind == "task"]
-    if arguments.hunks:
-        outcome = inbox.apply_hunks(first, arguments.hunks, seen=seen)
-    elif arguments.take:
-        outcome = inbox.apply_taking(first, arguments.take, seen=seen)
-    elif arguments.text is not None:
-        outcome = inbox.apply_with_text(first, arguments.text, file=arguments.file, seen=seen)
-    else:
-        outcome = inbox.apply(*arguments.ids, seen=seen)
+    outcome = inbox.apply(
+        *arguments.ids,
+        seen=arguments.seen,
+        hunks=arguments.hunks,
+        take=arguments.take or (),
+        text=arguments.text,
+        file=arguments.file,
+    )
     answer = written(outcome, "Applied to")
     for task_id in confirmed:
         answer = tasks.started(space, arguments, task_id, answer)
@@ -178,7 +172,7 @@ def text_for(proposal: Proposal) -> str:
     else:
         lines.append(f"  From {proposal.actor}: {proposal.reason}")
         lines += [f"  In the job {evidence.job}"] if evidence.job else []
-        lines += ["", proposal.text, ""] if proposal.kind == "powers" else []
+        lines += ["", proposal.text, ""] if proposal.text and not proposal.planned else []
     return "\n".join(lines)
 
 

@@ -82,7 +82,7 @@ def test_a_moved_proposal_waits_on_with_its_author(space, agent, cli):
     cli("inbox", "move", proposal, "User")
     space.refresh()
     (moved,) = space.inbox.list()
-    assert (moved.root, moved.actor, space.inbox.waiting()) == ("User", "agent:scribe", [])
+    assert (moved.root, moved.actor, space.pending.list()) == ("User", "agent:scribe", [])
     assert [p.text for p in rejected_in(space._store)] == ["Ana prefers tables."]
     assert space.root("User").inbox.rejected() == []
     space.inbox.apply(proposal)

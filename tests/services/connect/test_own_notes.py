@@ -121,7 +121,7 @@ def test_only_the_supervisor_withdraws_and_only_a_proposal(claude, space):
 
 def test_an_update_keeps_what_the_person_added(claude, space):
     (proposal,) = claude.save(RULE).stop()
-    space.inbox.apply_with_text(proposal.id, f"{RULE} Mara signs them.")
+    space.inbox.apply(proposal.id, text=f"{RULE} Mara signs them.")
     (update,) = claude.save(RULE.replace("3rd", "5th")).stop()
     assert "5th" in update.text and "3rd" not in update.text and "Mara signs" in update.text
 

@@ -53,7 +53,7 @@ def learn(space, server, talk):
 def test_rejections_and_edits_are_shown_to_the_next_reading(space, cli, server, learn):
     space.inbox.reject(learn("The stapler is red.").proposals[0].id)
     (proposal,) = learn(FACT).proposals
-    space.inbox.apply_with_text(proposal.id, "Mara Lind approves invoices above 100 euros.")
+    space.inbox.apply(proposal.id, text="Mara Lind approves invoices above 100 euros.")
     learn("Hello there.", NOTHING)
     prompt = server.requests[-1].body["messages"][-1]["content"]
     reviews = prompt.partition("<reviews>")[2].partition("</reviews>")[0].split("\n")[1:-1]

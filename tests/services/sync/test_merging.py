@@ -182,7 +182,7 @@ def test_of_two_decisions_the_first_to_arrive_stands(team, ana, ben, first, seco
     level(ana, ben)
     getattr(ana.inbox, first)(proposal)
     if second == "edit":
-        ben.inbox.apply_with_text(proposal, "Ferries leave at ten.")
+        ben.inbox.apply(proposal, text="Ferries leave at ten.")
     else:
         getattr(ben.inbox, second)(proposal)
     ana.sync.run()

@@ -92,7 +92,7 @@ def test_plain_git_is_no_review_of_team_memory(team, ana, ben):
     assert not (ana.path / "runs/a.md").exists() and ("sync", "runs/a.md") in problems(ana)
     (proposal,) = ben.inbox.list()
     assert proposal.actor == "outside:Pat Plain"
-    ben.inbox.apply_taking(proposal.id, ["smriti.md"])
+    ben.inbox.apply(proposal.id, take=["smriti.md"])
     level(ben, ana)
     assert "Slipped in" in text(ana, "smriti.md")
 

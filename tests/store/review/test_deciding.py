@@ -36,7 +36,7 @@ def test_a_conflict_waits_for_the_persons_text(space, agent):
     space.memory.edit(memory_id, "Ten.")
     with refused("conflict"):
         space.inbox.apply(proposal)
-    space.inbox.apply_with_text(proposal, "Half past nine.")
+    space.inbox.apply(proposal, text="Half past nine.")
     assert texts(space) == ["Half past nine."]
     with refused("not_found"):
         space.inbox.apply(proposal)

@@ -76,7 +76,7 @@ def test_a_removed_skill_is_never_half_revived(space, agent):
     edit, addition = swap(agent, "Step 9.", "Nine."), agent.skills.write("trip", "b.md", "B")
     space.skills.remove("trip")
     assert code_of(space.inbox.apply, addition.id) == "conflict"
-    assert code_of(space.inbox.apply_with_text, edit.id, skill_text("trip")) == "conflict"
+    assert code_of(space.inbox.apply, edit.id, text=skill_text("trip")) == "conflict"
     assert not (space.path / "skills/trip").exists()
 
 
@@ -85,16 +85,16 @@ def test_a_conflict_is_refused_until_settled_against_todays_text(space, agent):
     seen = space.inbox.review(proposal).state
     swap(space, "Step 9.", "Mine.")
     assert code_of(space.inbox.apply, proposal) == "conflict"
-    assert code_of(space.inbox.apply_hunks, proposal, [1]) == "conflict"
-    assert code_of(space.inbox.apply_with_text, proposal, "Both.", seen=seen) == "conflict"
-    space.inbox.apply_taking(proposal, ["SKILL.md"], seen=space.inbox.review(proposal).state)
+    assert code_of(space.inbox.apply, proposal, hunks=[1]) == "conflict"
+    assert code_of(space.inbox.apply, proposal, text="Both.", seen=seen) == "conflict"
+    space.inbox.apply(proposal, take=["SKILL.md"], seen=space.inbox.review(proposal).state)
     assert "Theirs." in text_of(space)
 
 
 def test_a_run_bit_is_a_choice_of_its_own(space, agent):
     proposal = agent.skills.write("trip", "a.md", "B\n", executable=True).id
     assert [choice.kind for choice in space.inbox.review(proposal).choices] == ["hunk", "run_bit"]
-    space.inbox.apply_hunks(proposal, [1])
+    space.inbox.apply(proposal, hunks=[1])
     assert space.skills.read("trip", "a.md")[2:] == (False, b"B\n")
 
 

@@ -33,7 +33,7 @@ DOORS = {
     "new title": lambda s, value: s.memory.edit("memory/plain.md", "Text.", value),
     "setting": lambda s, value: s.config.set("name", value),
     "note": lambda s, value: s.inbox.reject(s.inbox.list()[0].id, note=value),
-    "proposal edit": lambda s, value: s.inbox.apply_with_text(s.inbox.list()[0].id, value),
+    "proposal edit": lambda s, value: s.inbox.apply(s.inbox.list()[0].id, text=value),
     "reason": lambda s, value: change(s, {"SPACE.md": b"x"}, value),
     "file name": lambda s, value: change(s, {f"docs/{value}.md": b"x"}),
 }

@@ -10,6 +10,8 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import BYTE_ORDER_MARK, decode_exactly, text_or_none
+from spacekeeper.base.text.lines import is_utf8
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
@@ -42,12 +44,18 @@ def suffix_of(path: str) -> str:
 
 def plain_text(path: str, data: bytes) -> str | None:
     """None unless the file is its own text, in UTF-8."""
-    if suffix_of(path) in CONVERTED or b"\0" in data or is_pdf(data):
+    if suffix_of(path) in CONVERTED or is_pdf(data) or (text := text_or_none(data)) is None:
         return None
-    try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        return None
+    return text.removeprefix(BYTE_ORDER_MARK).replace("\r\n", "\n")
+
+
+def foreign_text(data: bytes) -> str | None:
+    """Text in whatever encoding another program saved it, with line feeds. None if it is none."""
+    if encoding := other_encoding(data):
+        text: str | None = data.decode(encoding, errors="replace")
+    else:
+        text = text_or_none(data)
+    return text and _with_line_feeds(text.removeprefix(BYTE_ORDER_MARK))
 
 
 def text_in(path: str, data: bytes) -> Text:
@@ -129,7 +137,7 @@ def check_unpacked_size(data: bytes) -> None:
 def wide_encoding(data: bytes) -> str | None:
     """UTF-16 or UTF-32, known by its mark or by the zero bytes beside plain letters."""
     for encoding in _WIDE:
-        if data.startswith("\ufeff".encode(encoding)):
+        if data.startswith(BYTE_ORDER_MARK.encode(encoding)):
             return encoding
     if b"\0" not in data:
         return None
@@ -146,10 +154,7 @@ def other_encoding(data: bytes) -> str | None:
     """Of text as Excel and Notepad save it. None for UTF-8, and for what is no text."""
     if wide := wide_encoding(data):
         return wide
-    if b"\0" in data[:8192]:
-        return None
-    with suppress(UnicodeDecodeError):
-        data.decode()
+    if b"\0" in data[:8192] or is_utf8(decode_exactly(data)):
         return None
     if _looks_western(data):
         return "cp1252"
@@ -233,11 +238,8 @@ def _html(data: bytes) -> Text:
     from markdownify import MarkdownConverter
 
     warnings.filterwarnings("ignore", category=UnusualUsageWarning)
-    try:
-        markup: str | bytes = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        markup = data if b"charset" in data[:2048].lower() else _other(data).text
-    page = BeautifulSoup(markup, "html.parser")
+    names_its_encoding = other_encoding(data) and b"charset" in data[:2048].lower()
+    page = BeautifulSoup(data if names_its_encoding else _other(data).text, "html.parser")
     for unseen in page(["script", "style", "template", "svg", "img"]):
         unseen.decompose()
     for title in page("title"):
@@ -253,9 +255,9 @@ def _html(data: bytes) -> Text:
 
 
 def _other(data: bytes) -> Text:
-    if (encoding := other_encoding(data)) is None:
+    if (text := foreign_text(data)) is None:
         raise SpaceError("no_text", _READ)
-    return Text(_with_line_feeds(data.decode(encoding, errors="replace").removeprefix("\ufeff")))
+    return Text(text)
 
 
 def _looks_western(data: bytes) -> bool:

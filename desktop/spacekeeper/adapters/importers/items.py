@@ -6,6 +6,7 @@ import uuid
 from dataclasses import dataclass, field
 
 _FINGERPRINTS = uuid.UUID("3b0d9c1e-7a44-4f6b-b1d2-58e6c0a97f13")
+# Fingerprints are stored in memories, so this must stay as it is.
 _BULLET = re.compile(r"^\s*[-*+]\s+", re.MULTILINE)
 
 

@@ -9,12 +9,16 @@ from urllib.parse import unquote
 from spacekeeper.adapters.importers.items import Contents, ImportItem
 from spacekeeper.adapters.importers.passages import MarkdownPassage, passages
 from spacekeeper.base.text.front_matter import Document
-from spacekeeper.records.memory import record
+from spacekeeper.base.text.lines import shorten
+from spacekeeper.base.text.lists import Outline, item_on
 
 INSTRUCTION_FILES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md")
 LISTS = (*INSTRUCTION_FILES, "memory.md", "user.md", "memory_summary.md")
 
+# The words of other tools that name one of our types, and those that mean one.
+_TYPES = ("fact", "preference", "decision", "reference", "lesson")
 _TYPE_BY_WORD = {"feedback": "preference", "link": "reference", "resource": "reference"}
+_LONGEST_TITLE = 200
 _SHORT_NOTE = 1_500
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _GENERATED = re.compile(r"<!-- RENDERED:(?:WORKSPACE_ROUTING|ACTIVE_SPACE) -->")
@@ -33,7 +37,7 @@ _CODEX_TASKS = re.compile(r" ?\[Tasks? \d[\d, Task]*\]")
 _OBSERVATION = re.compile(r"\[([^\[\]()\n]{2,40})\][ \t]+(.+)", re.S)
 _RELATION = re.compile(r"([\w -]{0,60})\[\[([^\]\n]+)\]\](.*)")
 _CHECK_BOX = re.compile(r"\[[ xX-]\] ")
-_HAS_OBSERVATION = re.compile(r"^[-*] \[[^\[\]()\n]{2,40}\] |^[-*] \w+ \[\[", re.M)
+_OPENS_OBSERVATION = re.compile(r"\[[^\[\]()\n]{2,40}\] |\w+ \[\[")
 
 
 def read_markdown(path: PurePath, source: str, *, is_linked: bool) -> Contents:
@@ -56,7 +60,7 @@ def read_markdown(path: PurePath, source: str, *, is_linked: bool) -> Contents:
         return _listed(found, day[0] if day else "")
     title = document.get("name") or document.get("title") or document.title_on_top
     is_topic = is_linked or bool(document.get("name") or document.get("description"))
-    if not is_topic and _HAS_OBSERVATION.search(body):
+    if not is_topic and any(p.is_bullet and _OPENS_OBSERVATION.match(p.text) for p in found):
         return Contents([_observed(passage, title or _title(path, body)) for passage in found])
     is_short = len(body) <= _SHORT_NOTE and (document.has_front_matter or len(found) == 1)
     if is_topic or is_short:
@@ -65,7 +69,8 @@ def read_markdown(path: PurePath, source: str, *, is_linked: bool) -> Contents:
 
 
 def _heading_on_top(body: str) -> str:
-    return record.headline("", body)[0] if body.lstrip().startswith("# ") else ""
+    first = body.lstrip().partition("\n")[0]
+    return shorten(first[2:].rstrip("# "), _LONGEST_TITLE) if first.startswith("# ") else ""
 
 
 def _title(path: PurePath, body: str) -> str:
@@ -99,7 +104,9 @@ def _listed(found: list[MarkdownPassage], subject: str) -> Contents:
 
 def _is_one_entry(path: PurePath, body: str) -> bool:
     """Hermes writes no separator while it has only one entry, which may span paragraphs."""
-    return path.parent.name == "memories" and not re.search(r"^(?:#|[-*] |v1$)", body, re.M)
+    if path.parent.name != "memories" or re.search(r"^(?:#|v1$)", body, re.M):
+        return False
+    return all(item.is_numbered or item.indent for _, item in Outline(body).items())
 
 
 def _hermes(body: str, line: int, kind: str) -> Iterator[ImportItem]:
@@ -139,7 +146,7 @@ def _item(passage: MarkdownPassage, text: str, headings: tuple[str, ...]) -> Imp
     """The headings go before the text: "Push to main" means little without its "Never"."""
     names = (heading.replace("**", "").strip(" :：") for heading in headings)
     context = " › ".join(dict.fromkeys(n for n in names if n and not _SAYS_NOTHING.fullmatch(n)))
-    starts_a_block = bool(re.match(r"[`~]{3}|[|>]|\d+[.)] ", text))
+    starts_a_block = text.startswith(("```", "~~~", "|", ">")) or bool(item_on(text))
     gap = "\n\n" if starts_a_block else " "
     return ImportItem(
         f"{context}:{gap}{text}" if context else text,
@@ -153,8 +160,8 @@ def _item(passage: MarkdownPassage, text: str, headings: tuple[str, ...]) -> Imp
 
 def _type(word: str) -> str:
     word = word.strip().lower()
-    return word if word in record.TYPES else _TYPE_BY_WORD.get(word, "fact")
+    return word if word in _TYPES else _TYPE_BY_WORD.get(word, "fact")
 
 
 def _type_under(heading: str) -> str:
-    return next((kind for kind in record.TYPES if kind in heading.lower()), "fact")
+    return next((kind for kind in _TYPES if kind in heading.lower()), "fact")

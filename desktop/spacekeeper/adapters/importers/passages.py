@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from spacekeeper.base.text.lines import shorten
+from spacekeeper.base.text.lists import fence_after, item_on, without_bullet
 
 Kind = Literal["heading", "bullet", "step", "paragraph", "block"]
 
@@ -14,9 +15,6 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _BOLD_LINE = re.compile(r"\*\*([^*.!]{1,80})\*\*:?")
 _UNDERLINE = re.compile(r"(=|-)\1{2,}")
 _RULE = re.compile(r"(?:[-*_] ?){3,}|§")
-_BULLET = re.compile(r"( {0,3})[-*+•](?:[ \t]+|$)")
-_STEP = re.compile(r"( {0,3})\d{1,3}[.)][ \t]+")
-_FENCE = re.compile(r"\s*(?:(?:[-*+]|\d+[.)]) )?(`{3,}|~{3,})([^`]*)")
 _BOLD_LEVEL = 7
 # A list that a line introduces stays with it up to this length; in a longer one, each item does.
 _SHORT_LIST = 600
@@ -97,9 +95,9 @@ def _passages_of(group: list[_Block], headings: tuple[str, ...]) -> Iterator[Mar
 def _passage(group: list[_Block], headings: tuple[str, ...]) -> MarkdownPassage:
     first, last = group[0], group[-1]
     parts = [first.text]
-    if bullet := first.kind == "bullet" and _BULLET.match(first.text):
-        line, _, below = first.text[bullet.end() :].partition("\n")
-        parts = [f"{line}\n{textwrap.dedent(below)}".strip()]
+    if first.kind == "bullet":
+        line, _, below = first.text.partition("\n")
+        parts = [f"{without_bullet(f'{line} ').rstrip()}\n{textwrap.dedent(below)}".strip()]
     for block in group[1:]:
         parts += ["\n" if block.kind in ("bullet", "step") else "\n\n", block.text]
     lines = range(first.first, last.first + last.text.count("\n") + 1)
@@ -114,11 +112,10 @@ def _blocks(text: str, first_line: int) -> Iterator[_Block]:
         if not fence and (in_comment or line.lstrip().startswith("<!--")):
             _, end, line = line.partition("-->")
             in_comment, line = not end, line.strip()
-        line, mark = line.rstrip(), _FENCE.fullmatch(line)
+        line = line.rstrip()
         if block and fence:
             block.lines.append(line)
-            if mark and mark[1].startswith(fence) and not mark[2].strip():
-                fence, is_closed = "", True
+            fence, is_closed = fence_after(line, fence), True
         elif not line:
             is_closed = True
             if block:
@@ -126,13 +123,15 @@ def _blocks(text: str, first_line: int) -> Iterator[_Block]:
         elif block and _is_underlined(block, line):
             block.kind, block.level = "heading", 1 if line[0] == "=" else 2
         else:
-            new = _begun(line, number, "block" if mark or line[0] in "|\t " else "paragraph")
-            if block and _goes_on(block, new, line, is_closed, bool(mark)):
+            # A sample may begin on an item's own line.
+            fence = fence_after(without_bullet(line).rjust(len(line)), "")
+            new = _begun(line, number, "block" if fence or line[0] in "|\t " else "paragraph")
+            if block and _goes_on(block, new, line, is_closed, bool(fence)):
                 block.lines.append(line)
             else:
                 yield from [block] if block else []
                 block = new
-            fence, is_closed = mark[1] if mark else "", False
+            is_closed = False
     yield from [block] if block else []
 
 
@@ -148,8 +147,8 @@ def _begun(line: str, number: int, otherwise: Kind) -> _Block | None:
         return _Block("heading", number, [heading[2].removesuffix(" #").rstrip()], len(heading[1]))
     if bold := _BOLD_LINE.fullmatch(line):
         return _Block("heading", number, [bold[1]], _BOLD_LEVEL)
-    if item := _BULLET.match(line) or _STEP.match(line):
-        return _Block("bullet" if item.re is _BULLET else "step", number, [line], len(item[1]))
+    if (item := item_on(f"{line} ")) and len(item.indent.expandtabs(4)) <= 3:
+        return _Block("step" if item.is_numbered else "bullet", number, [line], len(item.indent))
     return _Block(otherwise, number, [line])
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from spacekeeper.adapters.documents.formats import foreign_text
 from spacekeeper.adapters.importers.items import Contents
 from spacekeeper.adapters.importers.json_files import read_json
 from spacekeeper.adapters.importers.markdown_files import INSTRUCTION_FILES, LISTS, read_markdown
@@ -131,13 +132,6 @@ def _read(path: Path, is_linked: bool) -> SourceFile:
 def _text(path: Path) -> str:
     if not path.is_file() or _size(path) > MOST_BYTES:
         raise SpaceError("unreadable", "It is not an ordinary file that can be read.")
-    content = path.read_bytes()
-    # Windows PowerShell saves a redirected export this way.
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise SpaceError("not_utf8", "It is not UTF-8 text. Save it again as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if (text := foreign_text(path.read_bytes())) is None:
+        raise SpaceError("not_utf8", "It is not text. Save it again as text, in UTF-8.")
+    return text

@@ -15,9 +15,10 @@ from pathlib import Path
 from spacekeeper.adapters.transcripts.conversation import EarlierJob, Speaker, Transcript, Turn
 from spacekeeper.adapters.transcripts.failures import has_failed
 from spacekeeper.adapters.transcripts.files import text_lines
-from spacekeeper.adapters.transcripts.markdown_turns import Line, fence_after, gather
+from spacekeeper.adapters.transcripts.markdown_turns import Line, gather
 from spacekeeper.adapters.transcripts.shell import runs_our_program
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.lists import fence_after
 
 FILE_NAME = ".aider.chat.history.md"
 

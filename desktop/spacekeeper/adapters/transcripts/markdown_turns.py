@@ -1,6 +1,5 @@
 """Gathers the lines of a Markdown history into turns."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from spacekeeper.adapters.transcripts.conversation import Speaker, Turn
@@ -9,7 +8,6 @@ from spacekeeper.adapters.transcripts.conversation import Speaker, Turn
 Line = tuple[Speaker, str] | None
 
 _LONGEST_TURN = 2_000_000
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})([^`]*)")
 
 
 def gather(lines: Iterable[Line]) -> Iterator[Turn]:
@@ -27,13 +25,3 @@ def gather(lines: Iterable[Line]) -> Iterator[Turn]:
             size += len(line[1]) + 8
     if text := "\n".join(held).strip():
         yield Turn(speaker, text)
-
-
-def fence_after(line: str, fence: str) -> str:
-    """The mark of the code block that is open after this line, given the one before it."""
-    found = _FENCE.fullmatch(line)
-    if not found:
-        return fence
-    if not fence:
-        return found[1]
-    return "" if found[1].startswith(fence) and not found[2].strip() else fence

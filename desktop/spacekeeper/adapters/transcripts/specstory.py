@@ -10,11 +10,12 @@ from spacekeeper.adapters.transcripts import prompts
 from spacekeeper.adapters.transcripts.conversation import EarlierJob, Speaker, Transcript, Turn
 from spacekeeper.adapters.transcripts.files import beginning, text_lines
 from spacekeeper.adapters.transcripts.injected import awaited_closing, separate
-from spacekeeper.adapters.transcripts.markdown_turns import Line, fence_after, gather
+from spacekeeper.adapters.transcripts.markdown_turns import Line, gather
 from spacekeeper.adapters.transcripts.saved import job_at
 from spacekeeper.adapters.transcripts.specstory_tools import turns_of
 from spacekeeper.adapters.transcripts.tool_effects import with_inserted_skill
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.lists import fence_after
 
 _SPEAKER = re.compile(r"^_\*\*(User|Assistant|Agent)\b([^*\n]*)\*\*_[ \t\r]*$", re.M | re.I)
 _SESSION = re.compile(r"<!-- [^<>\n]*?Session (\S+)")

@@ -27,3 +27,11 @@ def decode_exactly(content: bytes | None) -> str:
 
 def encode_exactly(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
+
+
+def text_or_none(content: bytes | None) -> str | None:
+    """Exactly, and None for what is not UTF-8 text."""
+    try:
+        return None if content and b"\0" in content else (content or b"").decode()
+    except UnicodeDecodeError:
+        return None

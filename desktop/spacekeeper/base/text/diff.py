@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 
 from spacekeeper.base.text.line_edits import LineEdit, line_edits
 from spacekeeper.base.text.lines import split_lines
+from spacekeeper.base.text.lists import fenced
 
 Span = tuple[int, int]
 
 _WORD = re.compile(r"\w+|\s+|.")
 _HEADING = re.compile(r"\ufeff? {0,3}#{1,6}[ \t]+(\S.*)")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 # Matching words is quadratic, so only this many pairs of lines, of this length, get it.
 _MATCHED_PAIRS = 300
 _MATCHED_WORDS = 200
@@ -87,14 +87,8 @@ def _groups(old: list[str], new: list[str], context: int) -> list[list[LineEdit]
 
 
 def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
-    fence = ""
-    for position, line in enumerate(lines):
-        if mark := _FENCE.match(line):
-            if not fence:
-                fence = mark[1]
-            elif mark[1].startswith(fence):
-                fence = ""
-        elif not fence and (heading := _HEADING.match(line)):
+    for position, (line, is_sample) in enumerate(fenced(lines)):
+        if not is_sample and (heading := _HEADING.match(line)):
             yield position, heading[1].strip()
 
 

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import BYTE_ORDER_MARK
 from spacekeeper.base.text.lists import HEADING, ITEM, Outline
 from spacekeeper.base.text.merge import Merged
-
-_BOM = "\ufeff"
 
 
 class ListBlock(NamedTuple):
@@ -44,7 +43,8 @@ def merge_entries(kind: Kind, base: str, current: str, wanted: str) -> Merged:
     order = _placed(staying, {key: new[key] for key in new if key in merged}, merged)
     end = "\r\n" if "\r\n" in (current or wanted) else "\n"
     text = "".join(f"{merged[key].text}\n" for key in order).replace("\n", end)
-    return Merged((_BOM if current.startswith(_BOM) else "") + text, conflict)
+    mark = BYTE_ORDER_MARK if current.startswith(BYTE_ORDER_MARK) else ""
+    return Merged(mark + text, conflict)
 
 
 def entries_of(text: str, kind: Kind) -> dict[Hashable, ListBlock]:

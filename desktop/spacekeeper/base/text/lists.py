@@ -4,22 +4,25 @@ What a box or a field means is left to each kind of record.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import BYTE_ORDER_MARK
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import split_lines
 
 HEADING, ITEM, PROSE, SAMPLE, COMMENT = "heading", "item", "prose", "sample", "comment"
-_BOM, _OPENS, _CLOSES = "\ufeff", "<!--", "-->"
+# What an item begins with, for the patterns of those who read more than a list.
+MARK = r"(?:[-*+•]|\d{1,9}[.)])"
+_OPENS, _CLOSES = "<!--", "-->"
 _SPACE = " \t\xa0"
-_BULLET = re.compile(r"([ \t\xa0]*)([-*+•]|\d{1,9}[.)])[ \t\xa0]+")
+_BULLET = re.compile(rf"([ \t\xa0]*)({MARK})[ \t\xa0]+")
 _RULE = re.compile(r"\s*(?:(?:-\s*){3,}|(?:\*\s*){3,})")
 _UNDERLINE = re.compile(r"=+|-{2,}")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _BOX = re.compile(r"\[(.?)\](?:\s+|$)")
 _COMMENT = re.compile(r"(?<!\\)<!--(?:(?!<!--).)*?-->")
-_NESTING = 2  # Columns.
+_NESTING, _CODE_INDENT = 2, 4  # Columns.
 
 
 class ListItem(NamedTuple):
@@ -35,6 +38,10 @@ class ListItem(NamedTuple):
         """What is in its box and what follows, if it begins with one."""
         found = _BOX.match(self.text)
         return (found[1], self.text[found.end() :]) if found else None
+
+    @property
+    def is_numbered(self) -> bool:
+        return self.bullet[0].isdigit()
 
     def __str__(self) -> str:
         return f"{self.indent}{self.bullet} {self.text}{self.remark}"
@@ -54,9 +61,9 @@ class Outline:
     """A file's lines, and the blocks that they make."""
 
     def __init__(self, source: str) -> None:
-        self._mark = _BOM * source.startswith(_BOM)
+        self._mark = BYTE_ORDER_MARK if source.startswith(BYTE_ORDER_MARK) else ""
         self.end = "\r\n" if "\r\n" in source else "\n"
-        self._written = split_lines(source.removeprefix(_BOM))
+        self._written = split_lines(source.removeprefix(BYTE_ORDER_MARK))
         self.lines = [line.rstrip("\r\n") for line in self._written]
         self.hidden: dict[int, Block] = {}  # Each line of a sample or a comment, by index.
         self.unclosed: Block | None = None
@@ -107,7 +114,7 @@ class Outline:
     def _ending(self) -> str:
         """What the file lacks before another line can follow and be seen."""
         is_ended = not self._written or self._written[-1].endswith("\n")
-        return self.end * (not is_ended) + (self._closer and self._closer + self.end)
+        return ("" if is_ended else self.end) + (self._closer and self._closer + self.end)
 
     def _is_comment(self, index: int) -> bool:
         return index in self.hidden and self.hidden[index].kind == COMMENT
@@ -123,10 +130,8 @@ class Outline:
             line = self.lines[index]
             if not closer:
                 start = index
-                if fence := _FENCE.match(line):
-                    closer = fence[1]
-                    continue
-                if not line.lstrip(_SPACE).startswith(_OPENS):
+                closer = fence_after(line, "")
+                if closer or not line.lstrip(_SPACE).startswith(_OPENS):
                     continue
                 closer = _CLOSES
             if _closes(line, closer):
@@ -187,6 +192,30 @@ def item_on(line: str) -> ListItem | None:
     return ListItem(found[1], found[2], *_split_remark(line[found.end() :].rstrip()))
 
 
+def without_bullet(line: str) -> str:
+    found = _BULLET.match(line)
+    return line[found.end() :] if found else line
+
+
+def fence_after(line: str, fence: str) -> str:
+    """The fence that is open after this line, given the one before it; empty for none."""
+    found = _FENCE.match(line)
+    if not found:
+        return fence
+    if not fence:
+        return found[0]
+    is_bare = line.strip() == found[1] and _depth(line) < _depth(fence) + _CODE_INDENT
+    return "" if is_bare and found[1].startswith(fence.lstrip()) else fence
+
+
+def fenced(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is part of a sample."""
+    fence = ""
+    for line in lines:
+        before, fence = fence, fence_after(line, fence)
+        yield line, bool(before or fence)
+
+
 def without_comments(text: str) -> tuple[str, str]:
     """A line's text without the comments anywhere in it, and those as a remark."""
     return _COMMENT.sub("", text), "".join(f" {found}" for found in _COMMENT.findall(text))
@@ -214,7 +243,7 @@ def _split_remark(text: str) -> tuple[str, str]:
 def _closes(line: str, closer: str) -> bool:
     if closer == _CLOSES:
         return line.rfind(_CLOSES) > line.rfind(_OPENS)
-    return bool((fence := _FENCE.match(line)) and fence[1].startswith(closer))
+    return not fence_after(line, closer)
 
 
 def _depth(line: str) -> int:
@@ -222,7 +251,7 @@ def _depth(line: str) -> int:
 
 
 def _front_matter_lines(source: str) -> int:
-    if not source.removeprefix(_BOM).startswith("---"):
+    if not source.removeprefix(BYTE_ORDER_MARK).startswith("---"):
         return 0
     document = Document.parse(source)
     has_keys = bool(document.entries and document.entries[0].key)

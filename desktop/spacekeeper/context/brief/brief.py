@@ -4,7 +4,7 @@ import re
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -13,10 +13,11 @@ from typing import NamedTuple
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.context.brief import selection
-from spacekeeper.context.brief.parts import PARTS, Piece, memory_holders
-from spacekeeper.records.memory.table import index_line
-from spacekeeper.records.team import smriti
+from spacekeeper.context.brief.parts import PARTS, Piece, may_be_whole, memory_holders
+from spacekeeper.records.memory.table import index_line, pinned_paths
+from spacekeeper.records.shares.shelf import record_for
 from spacekeeper.store.core import roots
+from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.paths import MEMORY_INDEX
 from spacekeeper.store.core.store import Store
 
@@ -98,25 +99,26 @@ def as_ours(text: str) -> str:
     return f"{_OPENING}{_as_text(text)}\n{_CLOSING}"
 
 
-def pin_warnings(
-    store: Store, paths: Collection[str], *, only_these: bool = False
-) -> tuple[str, ...]:
+def pin_warnings(store: Store, change: Change) -> tuple[str, ...]:
     """A pin's promise is to be in every brief, so say at once when it cannot be kept."""
+    paths = {edit.path for edit in change.edits if edit.content is not None}
+    has_memories = any(path.startswith("memory/") for path in paths)
+    pins_a_memory = has_memories and not paths.isdisjoint(pinned_paths(store.cache.db))
+    if not pins_a_memory and not any(map(may_be_whole, paths)):
+        return ()
     if space := store.roots.reached_from:
-        store, paths = space, [f"{store.root_name}/{path}" for path in paths]
+        store, paths = space, {f"{store.root_name}/{path}" for path in paths}
     budget = store.settings.number("brief.budget")
     omitted = [piece for _, piece in _whole_pieces(store, budget, None)[1]]
-    ours = [piece for piece in omitted if piece.path in paths] or ([] if only_these else omitted)
+    ours = [piece for piece in omitted if paths & {piece.path, record_for(piece.path)}]
+    if pins_a_memory and not ours:
+        ours = omitted  # It may have taken their room.
     if not ours:
         return ()
     what = f"“{ours[0].title}” does" if len(ours) == 1 else f"{len(ours):,} pinned memories do"
     return (
         f"{what} not fit the brief's {budget:,} characters, so jobs are only told where to look.",
     )
-
-
-def team_memory_warnings(store: Store) -> tuple[str, ...]:
-    return pin_warnings(store, [smriti.PATH], only_these=True)
 
 
 def _whole_pieces(store: Store, budget: int, folder: Path | None) -> tuple[_Placed, _Placed, int]:

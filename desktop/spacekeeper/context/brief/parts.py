@@ -12,6 +12,7 @@ from spacekeeper.records.shares import brief_lines
 from spacekeeper.records.shares.acknowledgements import LISTING
 from spacekeeper.records.team import charter, smriti
 from spacekeeper.store.core import roots
+from spacekeeper.store.core.rules import rule_for
 from spacekeeper.store.core.store import Store
 
 
@@ -75,6 +76,12 @@ def _pinned_memories(store: Store) -> Iterator[Piece]:
         for memory in table.select(holder.cache.db, clause):
             whole = piece(prefix + memory.path, memory.text, memory.name)
             yield whole._replace(title=memory.title)
+
+
+def may_be_whole(path: str) -> bool:
+    """Whether a change of this file, which is no memory, can make a piece larger."""
+    is_share = path.startswith(LISTING) and not path.endswith(".seen")
+    return is_share or rule_for(path).is_text or path == smriti.PATH
 
 
 def memory_holders(store: Store) -> dict[str, Store]:

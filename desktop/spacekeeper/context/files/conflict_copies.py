@@ -29,8 +29,8 @@ def merge_copy(store: Store, path: str) -> Outcome:
         check_size(original, file.stat().st_size)
         content = store.gate().mask_file(file.read_bytes())
         outcome = Outcome("applied", original)
-        if take_lines := store.on_put_back.get(original):
-            take_lines(content)
+        if take_lines := store.wiring.on_put_back(original):
+            take_lines(store, content)
         elif rule_for(original).outside is Outside.RECORD:  # The rest only the app writes.
             merged = _merged(store, original, content)
             if merged != store.read(original):

@@ -2,12 +2,13 @@
 
 import builtins
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import read_if_there
-from spacekeeper.base.text.codec import decode_exactly
-from spacekeeper.context.brief.brief import pin_warnings
+from spacekeeper.base.text.codec import decode_exactly, text_or_none
 from spacekeeper.context.files.conflict_copies import merge_copy
 from spacekeeper.context.files.past import hash_at
 from spacekeeper.context.recall.readable import may_read
@@ -17,15 +18,14 @@ from spacekeeper.records.skills.names import Spellings, is_portable
 from spacekeeper.records.skills.skills import Skills
 from spacekeeper.records.skills.writer import Why
 from spacekeeper.records.team.given import as_given
+from spacekeeper.records.threads.record import GOAL
 from spacekeeper.store.core.cache import Tracked
-from spacekeeper.store.core.change import Change, Outcome, content_hash
-from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.change import Outcome, content_hash
 from spacekeeper.store.core.paths import EVENT_LOG, MEMORY_INDEX, SETTINGS_FILE, require_safe
 from spacekeeper.store.core.rules import rule_for, skill_of
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.review.choices import text_or_none
 from spacekeeper.store.review.proposal import Summary
-from spacekeeper.store.review.submit import submit
+from spacekeeper.store.review.submission import Submission, changing
 
 GENERATED = (MEMORY_INDEX, "decisions/pending.md", "access.md", EVENT_LOG)
 # The rules let these be written, but only their own areas keep them truthful.
@@ -82,8 +82,7 @@ class Documents:
         data = content.encode() if isinstance(content, str) else content
         if name := skill_of(path):
             return self._skills().write(name, _inside(path), data, base=base, why=Why(reason))
-        with self._store.writing():
-            self._begin(path)
+        with self._changing(path) as draft:
             old = self._store.cache.file(path)
             if base not in (None, old.hash if old else ""):
                 raise SpaceError("conflict", f"{path} has changed in the meantime.")
@@ -91,7 +90,6 @@ class Documents:
                 self._require_free([path])
             if rule_for(path).is_memory:
                 checked(self._store, decode_exactly(data), "")
-            draft = Draft(self._store)
             draft.write(path, data)
             action, verb = ("edit", "Edited") if old else ("add", "Added")
             return self._submit(draft, path, action, reason or f"{verb} {path}")
@@ -104,11 +102,9 @@ class Documents:
         if name and name == new_name:
             inside = (_inside(path), _inside(new_path))
             return self._skills().rename_file(name, *inside, why=Why(reason))
-        with self._store.writing():
-            self._begin(path, new_path)
+        with self._changing(path, new_path) as draft:
             moves = {old: new_path + old.removeprefix(path) for old in self._files_under(path)}
             self._require_free([*moves.values()], vacated=path)
-            draft = Draft(self._store)
             for source, target in moves.items():
                 draft.move(source, target)
             return self._submit(draft, new_path, "move", reason or f"Moved {path} to {new_path}")
@@ -119,9 +115,7 @@ class Documents:
             if not _inside(path):
                 return self._skills().remove(name, why=Why(reason))
             return self._skills().delete_file(name, _inside(path), why=Why(reason))
-        with self._store.writing():
-            self._begin(path)
-            draft = Draft(self._store)
+        with self._changing(path) as draft:
             for file in self._files_under(path):
                 draft.delete(file)
             return self._submit(draft, path, "delete", reason or f"Deleted {path}")
@@ -132,7 +126,7 @@ class Documents:
     def _may_read(self, path: str) -> bool:
         return self._store.actor.is_person or may_read(self._store, path)
 
-    def _begin(self, *paths: str) -> None:
+    def _changing(self, *paths: str) -> AbstractContextManager[Submission]:
         store = self._store
         for path in paths:
             require_safe(path)
@@ -141,11 +135,11 @@ class Documents:
                 raise SpaceError("refused", refusal)
             if top == "skills":
                 raise SpaceError("refused", "A skill's files are changed inside that one skill.")
-            if top == "threads" and path.split("/")[2:3] != ["notes"]:
+            if top == "threads" and path.split("/")[2:3] not in (["notes"], [GOAL]):
                 store.actor.require_person("change a thread's own files")
             if top == "memory" and (record.is_archived(path) or not store.gives_memory):
                 store.actor.require_person("change memories that jobs are not given")
-        store.catch_up(paths)
+        return changing(store, *paths)
 
     def _files_under(self, path: str) -> builtins.list[str]:
         if path == SETTINGS_FILE:
@@ -168,19 +162,15 @@ class Documents:
             if other := (path if self._store.cache.file(path) else spellings.add(path)):
                 raise SpaceError("exists", f"{other} is already there.")
 
-    def _submit(self, draft: Draft, path: str, action: str, reason: str) -> Outcome:
+    def _submit(self, draft: Submission, path: str, action: str, reason: str) -> Outcome:
         store, summary = self._store, Summary("file", path, path)
         is_memory = all(rule_for(edit.path).is_memory for edit in draft.edits)
         if is_memory and (content := draft.read(path) or store.read(path)):
             memory = record.parse(path, content, "", "")
             text = memory.text if action in ("add", "edit") else ""
             summary = Summary("memory", memory.title, memory.id, text)
-        change = Change(store.actor, f"{summary.kind}.{action}", reason, draft.edits)
-        outcome = submit(store, change, summary)
-        if outcome.status == "proposed":
-            return outcome
-        warnings = pin_warnings(store, [path], only_these=True)
-        return Outcome("applied", path, outcome.revision, warnings)
+        outcome = draft.submit(f"{summary.kind}.{action}", reason, summary)
+        return replace(outcome, id=path) if outcome.status == "applied" else outcome
 
 
 def _inside(path: str) -> str:

@@ -3,8 +3,8 @@
 A move is a Change in each of the two places. They share one id, so undo finds both.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import date
 from pathlib import PurePosixPath
@@ -13,22 +13,17 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted
-from spacekeeper.context.brief.brief import pin_warnings
 from spacekeeper.context.files.places import title_of
 from spacekeeper.records.memory import record, table
 from spacekeeper.records.memory.drafts import document_of
 from spacekeeper.records.memory.shelf import MemoryShelf
-from spacekeeper.services.sync import delivery
-from spacekeeper.services.sync.delivery import MEMORY_MOVE
-from spacekeeper.store.core.change import Change, Edit, Outcome, new_id
+from spacekeeper.store.core.change import MEMORY_MOVE, PROPOSAL_MOVE, Change, Edit, Outcome, new_id
 from spacekeeper.store.core.draft import Draft, folder_with_room
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
-from spacekeeper.store.review.inbox import MOVE as PROPOSAL_MOVE
 from spacekeeper.store.review.proposal import Proposal
-from spacekeeper.store.review.submit import filing
-
-MOVES = (MEMORY_MOVE, PROPOSAL_MOVE)
+from spacekeeper.store.review.submission import locking
+from spacekeeper.store.review.submit import filing, submit
 
 
 def move_memories(source: Store, target: Store, memory_ids: Sequence[str]) -> Outcome:
@@ -43,12 +38,9 @@ def move_memories(source: Store, target: Store, memory_ids: Sequence[str]) -> Ou
             arriving.write(path, content)
             leaving.delete(memory.path)
         what = _named([memory.title for memory in memories], "memory", "memories")
-        revision = _land(source, target, MEMORY_MOVE, what, leaving.edits, arriving.edits)
+        outcome = _land(source, target, MEMORY_MOVE, what, leaving.edits, arriving.edits)
     first = arriving.edits[0]
-    warnings = pin_warnings(target, [edit.path for edit in arriving.edits], only_these=True)
-    warnings = (*warnings, *delivery.warnings_for_files(source, [m.path for m in memories]))
-    moved = record.parse(first.path, first.content or b"", "", "")
-    return Outcome("applied", moved.id, revision, warnings)
+    return replace(outcome, id=record.parse(first.path, first.content or b"", "", "").id)
 
 
 def move_proposal(source: Store, target: Store, proposal: Proposal) -> Outcome:
@@ -59,7 +51,7 @@ def move_proposal(source: Store, target: Store, proposal: Proposal) -> Outcome:
             f"“{proposal.title}” belongs to this place. Only a proposal for a new memory can move.",
         )
     with _both(source, target):
-        if not proposals.select(source.cache.db, "WHERE id = ?", proposal.id):
+        if not proposals.find(source.cache.db, proposal.id):
             raise SpaceError("not_found", f"No proposal {proposal.id!r} is waiting.")
         arriving, leaving = Draft(target), Draft(source)
         for planned in proposal.planned:
@@ -70,28 +62,20 @@ def move_proposal(source: Store, target: Store, proposal: Proposal) -> Outcome:
         filed, (description, *files) = filing(target, change, summary)
         filed = replace(filed, id=proposal.id, actor=proposal.actor, time=proposal.time)
         edits = (replace(description, content=filed.render()), *files)
-        for file in source.cache.files(proposal.folder):
-            leaving.delete(file.path)
+        leaving.delete_folder(proposal.folder)
         what = f"the proposal “{proposal.title}”"
-        revision = _land(source, target, PROPOSAL_MOVE, what, leaving.edits, edits)
-    warnings = delivery.warnings_for_files(source, [proposal.path])
-    return Outcome("applied", proposal.id, revision, warnings)
+        outcome = _land(source, target, PROPOSAL_MOVE, what, leaving.edits, edits)
+    return replace(outcome, id=proposal.id)
 
 
 def is_movable(proposal: Proposal) -> bool:
     return proposal.kind == "memory" and proposal.updates is None
 
 
-@contextmanager
-def _both(source: Store, target: Store) -> Iterator[None]:
-    source.actor.require_person("move a memory or a proposal")
+def _both(source: Store, target: Store) -> AbstractContextManager[None]:
     if source is target:
         raise SpaceError("invalid", f"It is in {title_of(target)} already.")
-    with ExitStack() as locks:
-        # In one order, so that two moves in opposite directions cannot wait for each other.
-        for store in sorted((source, target), key=lambda store: store.root):
-            locks.enter_context(store.writing())
-        yield
+    return locking(source, target)
 
 
 def _arrival(target: Store, draft: Draft, path: str, document: Document) -> tuple[str, bytes]:
@@ -111,15 +95,15 @@ def _land(
     what: str,
     leaving: tuple[Edit, ...],
     arriving: tuple[Edit, ...],
-) -> str | None:
+) -> Outcome:
     """It arrives before it leaves, so that a crash in between loses nothing."""
     away = Change(source.actor, action, f"Moved {what} to {title_of(target)}", leaving)
     source.must_wait(away)
     source.check_contents(away)
     reason = f"Moved {what} here from {title_of(source)}"
-    target.apply(Change(target.actor, action, reason, arriving, id=away.id))
-    landed = source.apply(away)
-    return landed.revision if landed else None
+    arrived = submit(target, Change(target.actor, action, reason, arriving, id=away.id), "")
+    left = submit(source, away, "")
+    return replace(left, warnings=(*arrived.warnings, *left.warnings))
 
 
 def _named(titles: Sequence[str], singular: str, plural: str) -> str:

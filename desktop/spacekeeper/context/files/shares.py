@@ -4,7 +4,6 @@ import builtins
 import os
 import re
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -13,16 +12,15 @@ from spacekeeper.adapters.documents.formats import Text, suffix_of, text_in
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import is_utf8, one_line, shorten
 from spacekeeper.base.text.names import slug
-from spacekeeper.context.brief.brief import pin_warnings
 from spacekeeper.records.shares import shelf, texts
 from spacekeeper.records.shares.acknowledgements import acknowledge, acknowledged
 from spacekeeper.records.shares.shelf import FOLDER, INDEXED, LINK, PINNED, Edition, Share
 from spacekeeper.store.core import rules
-from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Summary
-from spacekeeper.store.review.submit import submit
+from spacekeeper.store.review.submission import Submission, changing
 
 _PINS_SHARE_OF_THE_BRIEF = 0.5
 _ADDRESS = re.compile(r"https?://[^\s<>\x00-\x1f/][^\s<>\x00-\x1f]{0,2000}", re.IGNORECASE)
@@ -97,11 +95,10 @@ class Shares:
     def publish(self, offered: CheckedFile, mode: str = "", *, replaces: str = "") -> Outcome:
         """A file of the same name, or the one that it `replaces`, gets a new version."""
         store = self._store
-        with store.writing():
-            store.catch_up([FOLDER])
+        with changing(store, FOLDER) as draft:
             old = self._live(replaces) if replaces else shelf.share_at(store, offered.path)
             old = None if old and old.revoked else old
-            path, draft = offered.path, Draft(store)
+            path = offered.path
             if old and old.mode == LINK:
                 raise SpaceError("invalid", f"{old.title} is a link, which has no file.")
             if old:
@@ -116,9 +113,9 @@ class Shares:
             mode = mode or (old.mode if old else INDEXED)
             self._draft_mode(draft, path, mode, offered.characters, old)
             if old and store.read(old.path) == offered.data:
-                return self._submit("mode", f"Made {path} {mode}", path, draft)
+                return _submit("mode", f"Made {path} {mode}", path, draft)
             deed = ("edit", "Published a new version of") if old else ("add", "Shared")
-            return self._submit(deed[0], f"{deed[1]} {path}, {mode}", path, draft)
+            return _submit(deed[0], f"{deed[1]} {path}, {mode}", path, draft)
 
     def add_link(self, url: str, title: str = "") -> Outcome:
         """It is stored, and never fetched."""
@@ -134,35 +131,30 @@ class Shares:
         store.gate().check(f"{url}\n{title}", "The link")
         url = parts.scheme + url[len(parts.scheme) :]
         title = shorten(title, 200) or shorten(parts.netloc + parts.path.rstrip("/"), 200)
-        with store.writing():
-            draft = Draft(store)
+        with changing(store) as draft:
             same = next((share.path for share in self.list() if share.url == url), None)
             name, number = slug(title, LINK), 1
             path = same or f"{FOLDER}/{name}{shelf.LINK_SUFFIX}"
             while not same and draft.free_path(path) != path:
                 path = f"{FOLDER}/{name}-{(number := number + 1)}{shelf.LINK_SUFFIX}"
             draft.write(path, f"# {title}\n\n<{url}>\n".encode())
-            return self._submit("add", f"Shared the link “{title}”", path, draft)
+            return _submit("add", f"Shared the link “{title}”", path, draft)
 
     def set_mode(self, name: str, mode: str) -> Outcome:
         if (share := self._live(name)).mode == LINK:
             raise SpaceError("invalid", "A link is only stored. Share the document itself.")
         characters = len(self.text(share).text) if mode != INDEXED else 0
-        with self._store.writing():
-            draft = Draft(self._store)
+        with changing(self._store) as draft:
             self._draft_mode(draft, share.path, mode, characters, share)
-            return self._submit("mode", f"Made {share.path} {mode}", share.path, draft)
+            return _submit("mode", f"Made {share.path} {mode}", share.path, draft)
 
     def revoke(self, name: str) -> Outcome:
-        store = self._store
-        with store.writing():
-            store.catch_up([FOLDER])
+        with changing(self._store, FOLDER) as draft:
             if (share := self.get(name)).revoked:
                 return Outcome("applied", share.path)
-            draft = Draft(store)
             draft.delete(share.path)
             draft.delete(shelf.record_for(share.path))
-            return self._submit("revoke", f"Revoked {share.path}", share.path, draft)
+            return _submit("revoke", f"Revoked {share.path}", share.path, draft)
 
     def _live(self, name: str) -> Share:
         if (share := self.get(name)).revoked:
@@ -196,12 +188,7 @@ class Shares:
         except SpaceError:
             return 0
 
-    def _submit(self, action: str, reason: str, path: str, draft: Draft) -> Outcome:
-        store = self._store
-        change = Change(
-            store.actor, f"share.{action}", reason, tuple(filter(store.alters, draft.edits))
-        )
-        outcome = submit(store, change, Summary("share", path, path))
-        if outcome.status != "applied":
-            return outcome
-        return replace(outcome, warnings=pin_warnings(store, [path], only_these=True))
+
+def _submit(action: str, reason: str, path: str, draft: Submission) -> Outcome:
+    draft.drop_idle_edits()  # Or a proposal for a new mode would carry the whole document.
+    return draft.submit(f"share.{action}", reason, Summary("share", path, path))

@@ -17,7 +17,7 @@ from spacekeeper.records.roster.profile import find_profile
 from spacekeeper.records.threads.record import Thread
 from spacekeeper.store.care import known_spaces
 from spacekeeper.store.care.known_spaces import KnownSpace
-from spacekeeper.store.core import roots, undo
+from spacekeeper.store.core import roots
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal
@@ -29,15 +29,10 @@ _RANKED_CHARACTERS = 5000
 
 
 class Workspace:
-    def __init__(
-        self,
-        store: Store,
-        open_other: Callable[[Path], Store],
-        guard_of: Callable[[Store], undo.Guard],
-    ) -> None:
+    def __init__(self, store: Store, open_other: Callable[[Path], Store]) -> None:
         self._store = store
         self.places = Places(store, open_other)
-        self.undoing = JointUndo(self.places, guard_of)
+        self.undoing = JointUndo(self.places)
 
     def spaces(self) -> dict[str, KnownSpace]:
         """A person's every space. An agent gets this one, and those that a person allowed it."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.citations import mentions
+from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.base.text.names import slug
 from spacekeeper.context.recall.readable import space_folder
 from spacekeeper.records.shares import texts
@@ -19,7 +20,6 @@ from spacekeeper.store.core import roots
 from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.timeline import Version
-from spacekeeper.store.review.choices import text_or_none
 
 _RENDERED = re.compile(r".*/rendered/[^/]+/[0-9a-f]{16}/work/")
 _NATIVE_SKILLS = re.compile(r"\.\w+/(?=skills/)")

@@ -73,7 +73,7 @@ class Passages:
                 numbers = _TEXT.search_as_typed(db, query, limit)
             else:
                 by_words = _TEXT.scored(db, query, max(limit, LEAST_SCORED))
-                numbers = store.rank(_corpus(db), query, by_words, limit)
+                numbers = store.wiring.rank(_corpus(db), query, by_words, limit)
             rows = [row for number in numbers for row in db.execute(_FOUND, (number,))]
         version_of, mask = cache(partial(shelf.version_of, store)), store.gate().mask
         return [

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import split_lines
 from spacekeeper.base.text.names import slug
@@ -27,7 +28,6 @@ from spacekeeper.store.core import roots
 from spacekeeper.store.core.paths import MEMORY_INDEX, is_safe
 from spacekeeper.store.core.rules import SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.review.choices import text_or_none
 from spacekeeper.store.secrets.gate import Gate
 
 _MOST_CHARACTERS = 20_000

@@ -57,7 +57,7 @@ class Index:
                 numbers = _TEXT.search_as_typed(db, query, _MOST_PASSAGES)
             else:
                 by_words = _TEXT.scored(db, query, _MOST_PASSAGES)
-                numbers = self._store.rank(_corpus(db), query, by_words, _MOST_PASSAGES)
+                numbers = self._store.wiring.rank(_corpus(db), query, by_words, _MOST_PASSAGES)
             best: dict[str, JobPassage] = {}
             select = "SELECT job, turn, offset, start, end FROM passages WHERE number = ?"
             for number in numbers:

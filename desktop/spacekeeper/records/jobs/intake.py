@@ -24,6 +24,7 @@ from spacekeeper.records.jobs.job_id import id_of
 from spacekeeper.records.jobs.jobs import Job, Jobs, JobState, line_of, turn_from
 from spacekeeper.records.jobs.places import numbered, overlap
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.secrets.file_names import without_secrets
 
 # Our tools put this in each result, so a transcript shows which of their calls were its own.
 _RECEIPT_MARK = re.compile(r"spacekeeper-receipt-([0-9a-f]{12}-[0-9]{1,9})")
@@ -143,6 +144,9 @@ def mask_again(store: Store, jobs: Jobs) -> None:
         )
         if masked != job:
             jobs.save(masked)
+        # The recheck has renamed its run file in the same way.
+        if (run := without_secrets(job.run, store.own_secrets.values())) != job.run:
+            jobs.update(job.id, run=run)
     for receipts in jobs.folder.glob("receipts/*.jsonl"):
         if (clean := store.gate().mask_file(found := receipts.read_bytes())) != found:
             jobs.write(receipts, clean)

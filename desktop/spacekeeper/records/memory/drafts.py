@@ -2,6 +2,7 @@
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document, tidy
 from spacekeeper.base.text.lines import is_utf8, one_line
 from spacekeeper.base.text.names import slug
@@ -43,7 +44,7 @@ def draft_new(store: Store, draft: Draft, text: str, **keys: str | bool) -> Memo
 
 def document_of(store: Store, draft: Draft, memory: Memory) -> Document:
     """The memory's file, given an id of its own if it has gone by its path so far."""
-    document = Document.parse((draft.read(memory.path) or b"").decode())
+    document = Document.parse(decode_exactly(draft.read(memory.path)))
     if memory.id != memory.path:
         return document
     own_id = record.id_for_path(memory.path)

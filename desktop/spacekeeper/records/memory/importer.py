@@ -11,6 +11,7 @@ from spacekeeper.adapters.importers.places import Place, places
 from spacekeeper.adapters.importers.sources import read_source, shown
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
+from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.names import slug
@@ -116,7 +117,7 @@ class Importer:
     def _update(self, candidate: ImportCandidate, draft: Draft) -> None:
         """Its pin, its title and its place stay as the person left them."""
         (memory,) = table.select(self._store.cache.db, "WHERE id = ?", candidate.updates)
-        document = Document.parse((draft.read(memory.path) or b"").decode())
+        document = Document.parse(decode_exactly(draft.read(memory.path)))
         if description := Document.parse(candidate.content).get("description"):
             document = document.with_value("description", description)
         document = document.with_value(IMPORTED, candidate.id).with_text(candidate.text)

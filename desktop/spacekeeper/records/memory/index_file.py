@@ -6,7 +6,9 @@ from urllib.parse import unquote
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
+from spacekeeper.base.text.codec import decode, text_or_none
 from spacekeeper.base.text.lines import one_line
+from spacekeeper.base.text.lists import without_bullet
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.drafts import checked, draft_new
 from spacekeeper.records.memory.table import MEMORY_CHANGED
@@ -22,7 +24,6 @@ _HEADER = (
     "# Memory\n\n"
     "Spacekeeper rebuilds this index. A line that you add to it becomes a proposal for a memory.\n"
 )
-_BULLET = re.compile(r"(?:[-*+]|\d+[.)])\s+")
 _INDEX_LINE = re.compile(r"\[(?:\\.|[^\]\\])*\]\(<?(?P<target>[^)>]+)>?\)[\s:—–-]*(?P<rest>.*)")
 
 
@@ -76,16 +77,15 @@ class IndexFile:
     def _take_edits(self, found: bytes, last: bytes | None, wanted: bytes) -> None:
         store = self._store
         copy = store.kept.copy(MEMORY_INDEX, store.gate().mask_file(found))
-        try:
-            edited = found.decode("utf-8-sig")
-        except UnicodeDecodeError:
+        if text_or_none(found) is None:
             message = f"It was not UTF-8 text, so it was rebuilt. The edit is in {copy}."
             store.kept.report("not_utf8", MEMORY_INDEX, message)
             return
+        edited = decode(found)
         if (masked := store.gate().mask(edited)) != edited:
             message = f"Lines with a secret were not proposed. They are in {copy}, masked."
             store.kept.report("secret", MEMORY_INDEX, message)
-        ours = {line.strip() for line in ((last or b"") + wanted).decode().split("\n")}
+        ours = {line.strip() for line in (decode(last) + decode(wanted)).split("\n")}
         lines = (line.strip() for line in masked.splitlines() if "[masked: " not in line)
         texts = (self._statement(line, is_first=last is None) for line in lines if line not in ours)
         offers = [
@@ -97,7 +97,7 @@ class IndexFile:
         """What the line says, without its bullet; nothing for a heading or a plain index line."""
         if line.startswith(("#", "<!--")) or not any(map(str.isalnum, line)):
             return ""
-        text = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+        text = without_bullet(line)
         link = _INDEX_LINE.fullmatch(text)
         if link and link["target"].lower().endswith(".md") and "://" not in link["target"]:
             path = f"memory/{unquote(link['target'])}"

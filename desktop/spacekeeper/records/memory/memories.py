@@ -6,15 +6,14 @@ from dataclasses import replace
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted
-from spacekeeper.context.brief.brief import pin_warnings
 from spacekeeper.records.memory import record
 from spacekeeper.records.memory.drafts import checked, document_of, draft_new, renamed
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.shelf import MemoryShelf
-from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.review.proposal import Summary
-from spacekeeper.store.review.submit import submit
+from spacekeeper.store.review.submission import Submission, changing
 
 
 class Memories(MemoryShelf):
@@ -23,34 +22,29 @@ class Memories(MemoryShelf):
         if type not in record.TYPES:
             raise SpaceError("invalid", f"A memory's type is one of {', '.join(record.TYPES)}.")
         text, title = checked(self._store, text, title)
-        with self._store.writing():
-            draft = Draft(self._store)
+        with changing(self._store) as draft:
             memory = draft_new(self._store, draft, text, name=title, type=type, pinned=pin)
-            outcome = self._submit("add", "Added", [memory], draft)
-        return self._with_pin_warnings(outcome, [memory.id] if pin else [])
+            return self._submit("add", "Added", [memory], draft)
 
     def edit(
         self, memory_id: str, text: str, title: str | None = None, *, base: str | None = None
     ) -> Outcome:
         """With `base`, the hash that the edit began from, a newer text is never overwritten."""
         text, checked_title = checked(self._store, text, title or "")
-        with self._store.writing():
+        with changing(self._store) as draft:
             (memory,) = self._fresh([memory_id])
             if base not in (None, memory.hash):
                 raise SpaceError("conflict", f"“{memory.title}” has changed in the meantime.")
-            draft = Draft(self._store)
             before = document_of(self._store, draft, memory)
             after = before.with_text(text)
             after = after if title is None else renamed(after, memory, checked_title)
             if after != before:
                 draft.write(memory.path, content := str(after).encode())
                 memory = replace(record.parse(memory.path, content, "", ""), id=memory.id)
-            outcome = self._submit("edit", "Edited", [memory], draft)
-        return self._with_pin_warnings(outcome, [memory.id] if memory.pinned else [])
+            return self._submit("edit", "Edited", [memory], draft)
 
     def pin(self, *memory_ids: str) -> Outcome:
-        outcome = self._each(memory_ids, "pin", "Pinned", lambda m, d: self._pin(m, d, True))
-        return self._with_pin_warnings(outcome, memory_ids)
+        return self._each(memory_ids, "pin", "Pinned", lambda m, d: self._pin(m, d, True))
 
     def unpin(self, *memory_ids: str) -> Outcome:
         return self._each(memory_ids, "unpin", "Unpinned", lambda m, d: self._pin(m, d, False))
@@ -95,9 +89,8 @@ class Memories(MemoryShelf):
     def _each(
         self, memory_ids: Sequence[str], action: str, verb: str, do: Callable[[Memory, Draft], None]
     ) -> Outcome:
-        with self._store.writing():
+        with changing(self._store) as draft:
             memories = self._fresh(memory_ids)
-            draft = Draft(self._store)
             for memory in memories:
                 do(memory, draft)
             return self._submit(action, verb, memories, draft)
@@ -111,16 +104,11 @@ class Memories(MemoryShelf):
         self._store.catch_up(["memory"] if is_gone else paths)
         return list({memory.path: memory for memory in map(self.get, memory_ids)}.values())
 
-    def _submit(self, action: str, verb: str, memories: Sequence[Memory], draft: Draft) -> Outcome:
+    def _submit(
+        self, action: str, verb: str, memories: Sequence[Memory], draft: Submission
+    ) -> Outcome:
         first, is_one = memories[0], len(memories) == 1
         title = first.title if is_one else counted(len(memories), "memory", "memories")
         reason = f"{verb} “{title}”" if is_one else f"{verb} {title}"
-        change = Change(self._store.actor, f"memory.{action}", reason, draft.edits)
         text = first.text if action in ("add", "edit") else ""
-        return submit(self._store, change, Summary("memory", title, first.id, text))
-
-    def _with_pin_warnings(self, outcome: Outcome, memory_ids: Sequence[str]) -> Outcome:
-        if outcome.status != "applied" or not memory_ids:
-            return outcome
-        paths = {memory.path for memory in map(self.find, memory_ids) if memory}
-        return replace(outcome, warnings=pin_warnings(self._store, paths))
+        return draft.submit(f"memory.{action}", reason, Summary("memory", title, first.id, text))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line, shorten
+from spacekeeper.base.text.lists import MARK
 
 TYPES = ("fact", "preference", "decision", "reference", "lesson")
 ARCHIVE = "memory/archive/"
@@ -18,7 +19,7 @@ _SUMMARY = 160
 _PATH_IDS = uuid.UUID("6f1c7a52-3d0e-4b8a-9c41-5e2b7d90a3f6")
 _HEADING = re.compile(r"#{1,6}[ \t]+([^\n]*)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2})[.!?](?= [^a-z]|$)|[。！？]|$")
-_MARKS = re.compile(r"^[ \t]*(?:#{1,6} |[-*+] |> |```.*|---+$)|\*\*|`", re.MULTILINE)
+_MARKS = re.compile(rf"^[ \t]*(?:#{{1,6}} |{MARK} |> |```.*|---+$)|\*\*|`", re.MULTILINE)
 _LOOKS_LIKE_FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n]+(?:\{|(?i:id|name|type|pinned)\s*[:=])")
 
 

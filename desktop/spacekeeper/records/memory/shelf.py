@@ -8,7 +8,7 @@ from spacekeeper.base.text.lines import is_utf8
 from spacekeeper.records.memory import record, table
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.table import MemoryRow
-from spacekeeper.store.core.change import Problem, Revision
+from spacekeeper.store.core.change import Revision
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.search.full_text import LEAST_SCORED
 
@@ -60,7 +60,7 @@ class MemoryShelf:
             found = table.TEXT[True].search(db, query, limit)
         else:
             by_words = table.TEXT[False].scored(db, query, max(limit, LEAST_SCORED))
-            found = self._store.rank(table.corpus(self._store.cache), query, by_words, limit)
+            found = self._store.wiring.rank(table.corpus(self._store.cache), query, by_words, limit)
         return table.select(db, *table.in_order(found))
 
     def rows(
@@ -93,10 +93,6 @@ class MemoryShelf:
         while found and found[-1].memory is None:
             found.pop()
         return found
-
-    def problems(self) -> builtins.list[Problem]:
-        rows = table.select_rows(self._store.cache.db, "WHERE problem != '' ORDER BY path")
-        return [Problem("front_matter", row.path, row.problem) for row in rows]
 
     def _require_access(self, *, archived: bool = False) -> None:
         if archived:

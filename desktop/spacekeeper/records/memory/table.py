@@ -13,6 +13,7 @@ from spacekeeper.base.text.corpus import Corpus
 from spacekeeper.records.memory import record
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.store.core.cache import Cache, Tracked
+from spacekeeper.store.core.change import Problem
 from spacekeeper.store.search.full_text import FullText
 
 _FIELDS = [field.name for field in fields(Memory)]
@@ -103,6 +104,16 @@ def select(db: sqlite3.Connection, clause: str, *values: object) -> list[Memory]
 def select_rows(db: sqlite3.Connection, clause: str, *values: object) -> list[MemoryRow]:
     query = f"SELECT {','.join(MemoryRow._fields)} FROM memories {clause}"
     return list(map(MemoryRow._make, db.execute(query, values)))
+
+
+def problems(db: sqlite3.Connection) -> list[Problem]:
+    rows = select_rows(db, "WHERE problem != '' ORDER BY path")
+    return [Problem("front_matter", row.path, row.problem) for row in rows]
+
+
+def pinned_paths(db: sqlite3.Connection) -> list[str]:
+    query = "SELECT path FROM memories WHERE archived = 0 AND pinned = 1"
+    return [path for (path,) in db.execute(query)]
 
 
 def in_order(numbers: Sequence[int]) -> tuple[str, str]:

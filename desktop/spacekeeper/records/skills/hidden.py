@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spacekeeper.base.text.codec import decode
+from spacekeeper.base.text.invisible import UNSEEN
 from spacekeeper.base.text.lines import shorten
 
-_RUN = re.compile(
-    "[\u034f\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u3164\ufe00-\ufe0f\ufeff"
-    "\uffa0\ufff9-\ufffb\U000e0000-\U000e007f\U000e0100-\U000e01ef]+"
+_RUN = re.compile(f"[{UNSEEN}]+")
+_JOINING = re.compile(
+    "[\ufe0e\ufe0f]?[\u200c\u200d]|[\u034f\u180b-\u180d\ufe00-\ufe0d\U000e0100-\U000e01ef]"
 )
-_JOINING = re.compile("[\ufe0e\ufe0f]?[\u200c\u200d]|[\ufe00-\ufe0d\U000e0100-\U000e01ef\u034f]")
-_DIRECTIONS = re.compile("[\u200e\u200f\u202a-\u202c\u2066-\u2069]{1,3}")
+_DIRECTIONS = re.compile("[\u061c\u200e\u200f\u202a-\u202c\u2066-\u2069]{1,3}")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 # Thai, Lao, Burmese and Khmer mark the gaps between words with a space of no width.
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
@@ -39,14 +39,13 @@ class Hidden(NamedTuple):
 
 def invisible(text: str) -> list[Hidden]:
     """Tag characters are decoded, and the others given as code points."""
-    if text.isascii():
-        return []
+    text = text.replace("\r\n", "\n")
     runs = (run for run in _RUN.finditer(text) if not _is_ordinary(text, run))
     return _numbered(text, ((run.start(), _spelt(run[0])) for run in runs))
 
 
 def has_invisible(content: bytes) -> bool:
-    return not content.isascii() and bool(invisible(readable(content)))
+    return bool(invisible(readable(content)))
 
 
 def comments(path: str, text: str) -> list[Hidden]:
@@ -67,7 +66,8 @@ def readable(content: bytes) -> str:
 def _is_ordinary(text: str, run: re.Match[str]) -> bool:
     start, marks = run.start(), run[0]
     before = text[start - 1] if start else ""
-    if marks in ("\ufe0e", "\ufe0f", "\u200e", "\u200f"):
+    is_gap = marks.isspace() and len(set(marks)) == 1  # It shows as one, and spells nothing.
+    if is_gap or marks in ("\ufe0e", "\ufe0f", "\u200e", "\u200f"):
         return True
     if _DIRECTIONS.fullmatch(marks):
         return bool(_RIGHT_TO_LEFT.search(text, max(0, start - _NEARBY), start + _NEARBY))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.format import fields_of
 from spacekeeper.store.core.rules import SKILL_FILE
 
@@ -136,4 +137,4 @@ def _used_files(own: list[Power], files: Mapping[str, bytes], is_plugin: bool) -
 
 
 def _text(content: bytes) -> str:
-    return content.decode(errors="replace").replace("\r\n", "\n")
+    return decode(content).replace("\r\n", "\n")

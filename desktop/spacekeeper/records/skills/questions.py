@@ -2,6 +2,7 @@
 
 import hashlib
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills import trust
 from spacekeeper.records.skills.entries import Entries
 from spacekeeper.records.skills.names import folder_of
@@ -11,6 +12,7 @@ from spacekeeper.store.core.change import Outcome, Problem
 from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal, Summary
+from spacekeeper.store.review.submission import changing
 
 KIND = "powers"
 _LONGEST_FILE = 20_000
@@ -38,13 +40,15 @@ def notices(store: Store) -> list[Problem]:
     ]
 
 
-def answer(store: Store, question: Proposal, *, allows: bool) -> Outcome:
-    """Use it under the lock that the question was read under."""
-    name = question.summary.subject
-    if allows:
-        trust.allow(store, name)
-        return Outcome("applied", name, note=f"Allowed {name} on this machine")
-    store.local.add("offered", *trust.withheld(store, name).values())
+def answer(store: Store, question_id: str, allows: bool) -> Outcome:
+    with changing(store, "skills"):
+        name = next((asked.title for asked in waiting(store) if asked.id == question_id), None)
+        if name is None:
+            raise SpaceError("not_found", f"No proposal {question_id!r} is waiting.")
+        if allows:
+            trust.allow(store, name)
+            return Outcome("applied", name, note=f"Allowed {name} on this machine")
+        store.local.add("offered", *trust.withheld(store, name).values())
     return Outcome("applied", name, note=f"Declined {name}. To allow it later, review the skill")
 
 

@@ -8,7 +8,6 @@ from spacekeeper.records.skills.entries import IMPORTED, WRITTEN, Entries, Skill
 from spacekeeper.records.skills.hidden import has_invisible
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.shelf import subject_today
-from spacekeeper.records.skills.soundness import require_sound
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.core.rules import SKILL_FILE, skill_of
@@ -42,7 +41,6 @@ def settle(store: Store, proposal: Proposal, made: Sequence[FileChange], draft: 
         if summary.source:
             entry = replace(entry, origin=IMPORTED, source=summary.source, inside=summary.inside)
         write_entries(draft, {name: entry})
-    require_sound(store, draft)
 
 
 def _finish_rename(store: Store, draft: Draft, name: str, new_name: str, entry: SkillEntry) -> None:

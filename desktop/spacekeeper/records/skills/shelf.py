@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.records.skills import review_mark, trust
 from spacekeeper.records.skills.entries import Entries
 from spacekeeper.records.skills.format import FormatProblem
@@ -15,7 +16,6 @@ from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.rules import SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
-from spacekeeper.store.review.choices import text_or_none
 from spacekeeper.store.review.proposal import Proposal
 
 _LISTING = """

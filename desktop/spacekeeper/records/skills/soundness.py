@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills.names import Spellings, folder_of
-from spacekeeper.store.core.change import Edit
+from spacekeeper.store.core.change import Change, Edit
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.rules import MEGABYTE, SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
@@ -27,10 +27,10 @@ def sizes_in(store: Store, name: str) -> dict[str, int]:
     return dict(store.cache.db.execute(query, (name,)))
 
 
-def require_sound(store: Store, draft: Draft) -> None:
+def require_sound(store: Store, change: Change | Draft) -> None:
     """A skill that another program left unsound may still be changed, if not for the worse."""
     by_skill: dict[str, list[Edit]] = {}
-    for edit in draft.edits:
+    for edit in change.edits:
         if name := skill_of(edit.path):
             by_skill.setdefault(name, []).append(edit)
     for name, edits in by_skill.items():

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.text.codec import decode
+from spacekeeper.base.text.codec import decode, text_or_none
 from spacekeeper.records.skills.format import fields_of
 from spacekeeper.records.skills.names import name_from
 from spacekeeper.records.skills.soundness import MOST_BYTES
@@ -18,7 +18,6 @@ from spacekeeper.records.skills.sources.archive import open_archive
 from spacekeeper.records.skills.sources.tree import Cancel, SourceFile, Tree
 from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.core.survey import printable
-from spacekeeper.store.review.choices import text_or_none
 
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]+:(?://|:)|[\w.-]+@[\w.-]+:")
 

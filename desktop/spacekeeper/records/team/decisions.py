@@ -13,6 +13,7 @@ from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence, Proposal, Summary
+from spacekeeper.store.review.submission import changing
 
 LONGEST_DECISION = 4000
 
@@ -44,16 +45,12 @@ class Decisions:
         """A person's counts at once, as does the lead agent's under a `scope` on its profile."""
         store, actor = self._store, self._store.actor
         text = list_lines.checked_line(store, text, "A decision", LONGEST_DECISION)
-        with store.writing():
-            store.catch_up([decision_log.PATH, roster.PATH, FOLDER])
+        with changing(store, decision_log.PATH, roster.PATH, FOLDER) as draft:
             own = self.own_scopes()
             within = next((s for s in own if s.casefold() == one_line(scope).casefold()), "")
             if actor.is_person or within:
-                draft = Draft(store)
                 decided = decision_log.append(draft, actor, text, scope=within)
-                change = Change(actor, "decision.record", f"Decided: {text}", draft.edits)
-                landed = store.apply(change)
-                return Outcome("applied", decided, landed and landed.revision)
+                return draft.submit("decision.record", f"Decided: {text}", decided)
             hint = f"It names no scope in which {actor.name} decides alone: {'; '.join(own)}."
             return replace(self._propose(text, thread, job), warnings=(hint,) if own else ())
 
@@ -64,10 +61,7 @@ class Decisions:
                 return Outcome("proposed", twin.id)
         change = Change(store.actor, "decision.propose", "Proposed a decision", ())
         summary = Summary(offers.DECISION, shorten(text, 80), "", text, Evidence(job=job))
-        proposal, edits = offers.draft_offer(store, change, summary, thread)
-        reason = f"Proposed a decision: {text}"
-        landed = store.apply(replace(change, reason=reason, edits=tuple(edits)))
-        return Outcome("proposed", proposal.id, landed and landed.revision)
+        return offers.offer(store, change, summary, f"{change.reason}: {text}", thread)
 
 
 def scopes_of(store: Store, agent: str) -> list[str]:

@@ -7,11 +7,11 @@ from spacekeeper.records.threads import table as thread_table
 from spacekeeper.records.threads.record import Thread
 from spacekeeper.records.threads.threads import Threads, draft_message
 from spacekeeper.store.core.actors import SUPERVISOR
-from spacekeeper.store.core.change import Change, Edit
-from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table
 from spacekeeper.store.review.proposal import Proposal, Summary
+from spacekeeper.store.review.submission import changing
 from spacekeeper.store.review.submit import filing
 
 LEARNING, DECISION, MEMBER = "learning", "decision", "member"
@@ -37,17 +37,16 @@ def team_thread(store: Store) -> Thread | None:
     )
 
 
-def draft_offer(
-    store: Store, change: Change, summary: Summary, thread: str = ""
-) -> tuple[Proposal, list[Edit]]:
-    """The proposal, and the edits that put it in the Inbox and its card in a thread."""
+def offer(store: Store, change: Change, summary: Summary, reason: str, thread: str = "") -> Outcome:
+    """Put it in the Inbox, and its card in a thread. `reason` is for the log."""
     proposal, _ = filing(store, change, summary)
     # The record gets the proposal's id, so one id names it from first to last.
     proposal = replace(proposal, summary=replace(summary, subject=summary.subject or proposal.id))
-    draft = Draft(store)
-    draft.write(proposal.path, proposal.render())
-    place = Threads(store).get(thread) if thread else team_thread(store)
-    if place:
-        sender = change.actor if roster.is_member(store, change.actor) else SUPERVISOR
-        draft_message(draft, place, sender, HEADLINES[summary.kind], about=proposal.id)
-    return proposal, list(draft.edits)
+    with changing(store) as draft:
+        draft.write(proposal.path, proposal.render())
+        place = Threads(store).get(thread) if thread else team_thread(store)
+        if place:
+            sender = change.actor if roster.is_member(store, change.actor) else SUPERVISOR
+            draft_message(draft, place, sender, HEADLINES[summary.kind], about=proposal.id)
+        filed = draft.submit(change.action, reason, by=change.actor)
+    return Outcome("proposed", proposal.id, filed.revision)

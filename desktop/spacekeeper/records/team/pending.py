@@ -15,10 +15,9 @@ from spacekeeper.records.threads import table as thread_table
 from spacekeeper.records.threads.threads import Threads, draft_message
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.ages import Cutoff
-from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
+from spacekeeper.store.review.submission import changing
 
 PATH = "decisions/pending.md"
 PATIENCE = timedelta(hours=48)
@@ -93,8 +92,8 @@ class Pending:
         store = self._store
         if store.read_only or not roster.has_team(store) or not self._due():
             return
-        with store.writing():
-            due, draft, threads = self._due(), Draft(store), Threads(store)
+        with changing(store) as draft:
+            due, threads = self._due(), Threads(store)
             cardless = defaultdict(builtins.list)
             for item in due:
                 if thread := item.thread and threads.find(item.thread):
@@ -107,7 +106,7 @@ class Pending:
                 text = f"{_STILL_WAITING}: {counted(len(ids), 'item')} in {PATH}."
                 draft_message(draft, thread, SUPERVISOR, text, about=" ".join(ids))
             reason = f"Raised {counted(len(due), 'item')} that had waited for 48 hours"
-            store.apply(Change(SUPERVISOR, "pending.raise", reason, draft.edits))
+            draft.submit("pending.raise", reason, by=SUPERVISOR)
 
     def take_announcements(self) -> builtins.list[PendingItem]:
         """The overdue items that this machine has not yet made a notification of."""

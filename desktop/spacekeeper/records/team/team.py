@@ -1,6 +1,7 @@
 """`space.team`: forming the team, and its members."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
@@ -16,6 +17,7 @@ from spacekeeper.store.core.change import Change, Outcome, new_id
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal, Summary
+from spacekeeper.store.review.submission import Submission, changing
 
 _LONGEST_ROLE, _LONGEST_NOTE = 80, 500
 _OWNER, _MEMBER = "Owner", "Member"
@@ -47,14 +49,12 @@ class Team:
     ) -> Outcome:
         """Write the first charter, and a roster of this person and every agent."""
         store = self._store
-        store.actor.require_person("form a team")
         for answer in (target, guardrails, rhythm):
             store.gate().check(answer, "The charter")
-        with store.writing():
-            store.catch_up([roster.PATH, charter.PATH, FOLDER, thread_record.FOLDER])
+        with changing(store, roster.PATH, charter.PATH, FOLDER, thread_record.FOLDER) as draft:
             if self.exists():
                 raise SpaceError("exists", "This space has a team already.")
-            draft, name = Draft(store), store.settings.text("name") or store.root.name
+            name = store.settings.text("name") or store.root.name
             has_charter = bool((store.read(charter.PATH) or b"").strip())
             if has_charter and (target or guardrails or rhythm):
                 raise SpaceError("exists", f"{charter.PATH} is there already. Edit it instead.")
@@ -66,74 +66,67 @@ class Team:
                 roster.put(draft, Member(AGENT, agent, LEAD if agent == lead else ""))
             roster.put(draft, roster.member_for(store.actor, _OWNER))
             self._draft_thread(draft)
-            return self._land("team.form", "Formed the team", draft, roster.PATH)
+            return draft.submit("team.form", "Formed the team", roster.PATH)
 
     def add(self, name: str, role: str = "", *, kind: str = "") -> Outcome:
         """A person, or an agent that has a profile. For a member, it sets the role."""
         store = self._store
         name = list_lines.checked_line(store, name, "A name", _LONGEST_ROLE)
         role = role.strip() and list_lines.checked_line(store, role, "A role", _LONGEST_ROLE)
-        with store.writing():
-            self._begin()
+        with self._changing() as draft:
             kind, name = _split(name, kind)
             kind = kind or (AGENT if find_profile(store, name) else PERSON)
             name = self._profile_name(name) if kind == AGENT else _person_name(name)
             old = next((m for m in self.members() if m.is_named(kind, name)), None)
             new = Member(kind, name, role or (_MEMBER if kind == PERSON else ""))
             new = old._replace(role=role or old.role) if old else new
-            draft = Draft(store)
             if new.is_lead:
                 self._unmark_lead(draft)
             roster.put(draft, new)
             if old:
-                return self._land("member.role", f"Made {name} {new.role}", draft, new.actor)
-            return self._land("member.add", f"Added {name} to the team", draft, new.actor)
+                return draft.submit("member.role", f"Made {name} {new.role}", new.actor)
+            return draft.submit("member.add", f"Added {name} to the team", new.actor)
 
     def remove(self, name: str) -> Outcome:
         """An agent's profile stays, and it gets no jobs until it is added again."""
-        with self._store.writing():
-            self._begin()
-            member, draft = self._find(name), Draft(self._store)
+        with self._changing() as draft:
+            member = self._find(name)
             if member.kind == PERSON and sum(m.kind == PERSON for m in self.members()) == 1:
                 raise SpaceError("refused", "A team needs at least one person on its roster.")
             roster.drop(draft, member.kind, member.name)
             reason = f"Removed {member.name} from the team"
-            return self._land("member.remove", reason, draft, member.actor)
+            return draft.submit("member.remove", reason, member.actor)
 
     def set_lead(self, agent: str | None) -> Outcome:
-        with self._store.writing():
-            self._begin()
-            draft = Draft(self._store)
+        with self._changing() as draft:
             self._unmark_lead(draft)
             if agent is None:
-                return self._land("member.lead", "Left the team without a lead", draft, "")
+                return draft.submit("member.lead", "Left the team without a lead", "")
             member = self._find(f"{AGENT}:{_split(agent, AGENT)[1]}")
             roster.put(draft, member._replace(role=LEAD))
-            return self._land("member.lead", f"Made {member.name} the lead", draft, member.actor)
+            return draft.submit("member.lead", f"Made {member.name} the lead", member.actor)
 
     def ask_to_join(self, note: str = "") -> Outcome:
         """The one write of someone who is not on the team."""
         store, actor = self._store, self._store.actor
         actor.require_person("ask to join")
         note = note.strip() and list_lines.checked_line(store, note, "A note", _LONGEST_NOTE)
-        with store.writing():
-            self._begin()
+        with self._changing():
             if self.is_member():
                 raise SpaceError("exists", f"{actor.name} is on this team already.")
             if asked := [request for request in self.requests() if request.actor == str(actor)]:
                 return Outcome("proposed", asked[0].id)
             change = Change(actor, access.ASK_TO_JOIN, f"{actor.name} asked to join the team", ())
             summary = Summary(offers.MEMBER, actor.name, roster.member_for(actor).id, note)
-            proposal, edits = offers.draft_offer(store, change, summary)
-            landed = store.apply(replace(change, edits=tuple(edits)))
-        return Outcome("proposed", proposal.id, landed and landed.revision)
+            return offers.offer(store, change, summary, change.reason)
 
-    def _begin(self) -> None:
-        self._store.actor.require_person("change the team")
-        self._store.catch_up([roster.PATH, FOLDER])
-        if not self.exists():
-            raise SpaceError("no_team", "This space has no team yet. Form one first.")
-        roster.require_sound(self._store)
+    @contextmanager
+    def _changing(self) -> Iterator[Submission]:
+        with changing(self._store, roster.PATH, FOLDER) as draft:
+            if not self.exists():
+                raise SpaceError("no_team", "This space has no team yet. Form one first.")
+            roster.require_sound(self._store)
+            yield draft
 
     def _find(self, name: str) -> Member:
         kind, bare = _split(name, "")
@@ -159,10 +152,6 @@ class Team:
         if not self._store.cache.has_in_any_case(path):
             document = Document.parse("").with_value("id", new_id()).with_value("title", "Team")
             draft.write(path, str(document.with_value("created", timestamp(clock.now()))).encode())
-
-    def _land(self, action: str, reason: str, draft: Draft, subject: str) -> Outcome:
-        landed = self._store.apply(Change(self._store.actor, action, reason, draft.edits))
-        return Outcome("applied", subject, landed and landed.revision)
 
 
 def settle(store: Store, request: Proposal, is_welcome: bool, draft: Draft) -> None:

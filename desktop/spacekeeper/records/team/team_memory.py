@@ -1,8 +1,7 @@
 """`space.team_memory`: proposing, promoting and reverting the team's learnings."""
 
 import builtins
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
@@ -18,6 +17,7 @@ from spacekeeper.store.core.records import check_record
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.inbox import Inbox, rejected_in
 from spacekeeper.store.review.proposal import Evidence, Proposal, Summary
+from spacekeeper.store.review.submission import changing
 
 LONGEST_LEARNING = 2000
 _MOST_FROM_ONE_EDIT = 100
@@ -25,12 +25,11 @@ _TITLE = 80
 
 
 class TeamMemory:
-    def __init__(
-        self, store: Store, inbox: Inbox, fit_warnings: Callable[[], tuple[str, ...]]
-    ) -> None:
+    """The team's learnings, and those that wait to be promoted."""
+
+    def __init__(self, store: Store, inbox: Inbox) -> None:
         self._store = store
         self._inbox = inbox
-        self._fit_warnings = fit_warnings
 
     def list(self) -> list[TeamLearning]:
         """Oldest first. Only a person sees the reverted ones."""
@@ -48,20 +47,8 @@ class TeamMemory:
 
     def promote(self, proposal_id: str, text: str | None = None) -> Outcome:
         """With `text`, in the person's own words."""
-        store = self._store
-        store.actor.require_person("promote a learning")
-        with store.writing():
-            proposal = self._proposal(proposal_id)
-            if text is not None:
-                text = list_lines.checked_line(store, text, "A learning", LONGEST_LEARNING)
-                proposal = replace(proposal, summary=replace(proposal.summary, text=text))
-            draft = Draft(store)
-            settle(store, proposal, True, draft)
-            for file in store.cache.files(proposal.folder):
-                draft.delete(file.path)
-            reason = f"Promoted to team memory: {proposal.text}"
-            landed = store.apply(Change(store.actor, "learning.promote", reason, draft.edits))
-        return Outcome("applied", proposal.id, landed and landed.revision, self._fit_warnings())
+        self._store.actor.require_person("promote a learning")
+        return self._inbox.apply(self._proposal(proposal_id).id, text=text)
 
     def keep_out(self, proposal_id: str, note: str = "") -> Outcome:
         return self._inbox.reject(self._proposal(proposal_id).id, note=note)
@@ -70,9 +57,7 @@ class TeamMemory:
         store = self._store
         store.actor.require_person("revert a learning")
         store.gate().check(note, "The note")
-        with store.writing():
-            store.catch_up([smriti.PATH, decision_log.PATH])
-            draft = Draft(store)
+        with changing(store, smriti.PATH, decision_log.PATH) as draft:
             found = [item for item in self.list() if item.id == learning_id]
             if not found:
                 raise SpaceError("not_found", f"Team memory has no learning {learning_id!r}.")
@@ -89,8 +74,7 @@ class TeamMemory:
             decision_log.append(
                 draft, store.actor, reason, decision_log.REVERT, learning=learning_id
             )
-            landed = store.apply(Change(store.actor, "learning.revert", reason, draft.edits))
-        return Outcome("applied", learning_id, landed and landed.revision)
+            return draft.submit("learning.revert", reason, learning_id)
 
     def _proposal(self, proposal_id: str) -> Proposal:
         if (proposal := self._inbox.get(proposal_id)).kind != LEARNING:
@@ -112,18 +96,19 @@ def propose(
 
     It raises `kept_out` if a person has kept them out or reverted them, unless a person asks.
     """
-    text = list_lines.checked_line(store, text, "A learning", LONGEST_LEARNING)
+    text = checked(store, text)
     source = source and list_lines.checked_line(store, source, "Its source", 500)
     with store.writing():
         if known := _known(store, actor, text):
             return known
-        reason = f"Proposed for team memory: {text}"
         title, evidence = shorten(text, _TITLE), evidence or Evidence(job=job)
-        change = Change(actor, "learning.propose", "Proposed for team memory", ())
         summary = Summary(LEARNING, title, "", text, evidence, source)
-        proposal, edits = offers.draft_offer(store, change, summary, thread)
-        landed = store.apply(replace(change, reason=reason, edits=tuple(edits)))
-    return Outcome("proposed", proposal.id, landed and landed.revision)
+        change = Change(actor, "learning.propose", "Proposed for team memory", ())
+        return offers.offer(store, change, summary, f"{change.reason}: {text}", thread)
+
+
+def checked(store: Store, text: str) -> str:
+    return list_lines.checked_line(store, text, "A learning", LONGEST_LEARNING)
 
 
 def settle(store: Store, proposal: Proposal, is_promoted: bool, draft: Draft) -> None:

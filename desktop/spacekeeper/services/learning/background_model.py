@@ -19,9 +19,9 @@ from spacekeeper.services.learning.asker import Asker
 from spacekeeper.services.learning.parts import Part
 from spacekeeper.services.learning.reader import Reader, Reviews
 from spacekeeper.services.learning.reviews import ReviewTally, records, reviews_in
+from spacekeeper.store.care.config import MODEL_KEYS, Config
 from spacekeeper.store.core.actors import SUPERVISOR, Actor
 from spacekeeper.store.core.change import Outcome
-from spacekeeper.store.core.config import MODEL_KEYS, Config
 from spacekeeper.store.core.store import Store
 
 if TYPE_CHECKING:

@@ -1,5 +1,6 @@
 """Having the background model propose learnings for team memory from a shared document."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -7,11 +8,13 @@ from typing import NamedTuple
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import one_line
+from spacekeeper.base.text.lists import MARK
 from spacekeeper.records.shares import shelf, texts
 from spacekeeper.records.shares.shelf import Share
 from spacekeeper.records.team import team_memory
 from spacekeeper.services.learning.background_model import BackgroundModel
 from spacekeeper.services.learning.parts import Part
+from spacekeeper.services.learning.quotes import stands_in
 from spacekeeper.services.learning.reader import Candidate, Dropped, Reader
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.store import Store
@@ -21,7 +24,7 @@ from spacekeeper.store.search.passages import Cut
 
 MOST_LEARNINGS = 20
 _MOST_CHARACTERS = 400_000
-_SHORTEST_QUOTE = 12
+_PARAGRAPH_START = re.compile(rf"\n\n|^{MARK} ", re.MULTILINE)
 
 
 class Distilled(NamedTuple):
@@ -71,16 +74,16 @@ def _read(reader: Reader, part: list[Cut], made: Distilled) -> list[Candidate]:
 
 
 def _paragraphs(text: str) -> list[str]:
-    return text.replace("\n- ", "\n\n").replace("\n* ", "\n\n").removeprefix("- ").split("\n\n")
+    return [paragraph for paragraph in _PARAGRAPH_START.split(text) if paragraph.strip()]
 
 
 def _propose(
     store: Store, actor: Actor, share: Share, candidate: Candidate, part: list[Cut], made: Distilled
 ) -> None:
     quote = one_line(candidate.quote).strip('"“”')
-    source = next((cut for cut in part if quote.casefold() in one_line(cut.text).casefold()), None)
+    source = next((cut for cut in part if stands_in(quote, cut.text)), None)
     try:
-        if source is None or len(quote) < _SHORTEST_QUOTE:
+        if source is None:
             raise SpaceError("no_quote", "Its quote is not in the document.")
         if (now := shelf.share_at(store, share.path)) is None or now.revoked:
             raise SpaceError("not_found", "The document has been revoked.")

@@ -11,7 +11,7 @@ from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.services.learning.digest import GAP
-from spacekeeper.services.learning.quotes import is_quote, squeezed
+from spacekeeper.services.learning.quotes import stands_in
 from spacekeeper.services.learning.traps import (
     Trap,
     is_operand,
@@ -102,7 +102,7 @@ def lesson_from(sightings: Sequence[Sighting]) -> Lesson | None:
 
 
 def _shows(quote: str, failure: Turn) -> bool:
-    is_output = is_quote(quote) and squeezed(quote) in squeezed(failure.text)
+    is_output = stands_in(quote, failure.text)
     first_line = quote.strip().partition("\n")[0]  # A model may quote the output under it too.
     return is_output or _is_part(quote, failure.command) or first_line == failure.command
 

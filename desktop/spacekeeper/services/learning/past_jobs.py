@@ -22,10 +22,9 @@ from spacekeeper.services.learning.earlier import Earlier
 from spacekeeper.services.learning.learning import Learning
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.ages import Cutoff
-from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal
+from spacekeeper.store.review.submission import changing
 
 Folder = str | os.PathLike[str]
 
@@ -146,24 +145,21 @@ class PastJobs:
 
         Answers with a warning if the remote has it already.
         """
-        from spacekeeper.services.sync import delivery
-
         store = self._store
         store.actor.require_person("exclude a job")
-        with store.writing():
+        with changing(store) as draft:
             job, old = self._jobs.get(job_id), self.exclusions()
             if job.state == "running":
                 raise SpaceError("running", "This job is still running. Stop it first.")
             replace(old, jobs=tuple(dict.fromkeys([*old.jobs, job.id]))).save(store)
-            if store.cache.file(job.run):
-                draft = Draft(store)
+            if job.run:
                 draft.delete(job.run)
-                reason = f"Removed the job {job.id}, which {store.actor} excluded"
-                store.apply(Change(SUPERVISOR, "job.exclude", reason, draft.edits))
+            reason = f"Removed the job {job.id}, which {store.actor} excluded"
+            outcome = draft.submit("job.exclude", reason, by=SUPERVISOR)
             (receipts.folder_of(store) / f"{job.id}.jsonl").unlink(missing_ok=True)
             self._jobs.remove(job.id)
         self._index.purge()
-        return delivery.warnings_for_files(store, [job.run])
+        return outcome.warnings
 
     def exclude_project(self, project: Folder) -> str:
         """Capture no more jobs in or below this folder. Those that are here stay."""

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from spacekeeper.base.text.lists import item_on
 from spacekeeper.services.learning.sentences import Span
 
 _LOOKED_AT = 400  # Characters of a line; this keeps a huge line cheap.
@@ -17,7 +18,6 @@ _QUOTED = re.compile(
 _QUOTED_WORDS = 6
 _MACHINE_LINE = re.compile(
     r"""^\s*(?:>|\$\s|//|/\*|<!--|@@|\+\+\+|diff\ --git|[{}|]|Traceback|File\ "|npm\ (?:ERR|WARN))
-    | ^(?:\ {4}|\t)(?!\s*(?:[-*+]|\d+[.)])\s)
     | ^\s*\[?(?:\d{4}[-/]\d\d[-/]\d\d[T\ ]\d\d:|\d\d:\d\d:\d\d|[A-Z][a-z]{2}\ +\d+\ \d\d:\d\d:)
     | ^\s*\[(?:\d\d?:\d\d|[\w.-]+\])
     | ^\W{0,3}(?:ERROR|WARN(?:ING)?|INFO|DEBUG|TRACE|FATAL|FAILED|FAIL|PASSED|CRITICAL)\b
@@ -115,7 +115,8 @@ def _block_from(text: str, start: int, line_end: int) -> Span | None:
     head = line[:_LOOKED_AT]
     if tag := _OPENING_TAG.match(head):
         return Span(start, _after(text, f"</{tag[1]}>", start))
-    if _MACHINE_LINE.search(head):
+    is_indented_code = head.startswith(("    ", "\t")) and not item_on(head)
+    if is_indented_code or _MACHINE_LINE.search(head):
         return Span(start, line_end)
     if _MAIL_START.match(head):
         return Span(start, len(text))

@@ -15,9 +15,9 @@ from spacekeeper.services.learning.lessons import Lesson, Sighting, lesson_from
 from spacekeeper.services.learning.reader import Candidate, Dropped, Reading
 from spacekeeper.services.learning.titles import title_for
 from spacekeeper.services.learning.traps import Trap
+from spacekeeper.store.care.config import Config
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.config import Config
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import evidence

@@ -40,9 +40,13 @@ def is_quote(quote: str) -> bool:
     return len(core) >= _FEWEST_CHARACTERS and len(_WORD.findall(core)) >= _FEWEST_WORDS
 
 
+def stands_in(quote: str, text: str) -> bool:
+    return is_quote(quote) and _squeezed(quote.strip(_OUTER)) in _squeezed(text)
+
+
 def find_source(quote: str, turns: Sequence[Turn]) -> Source | None:
     """The most trusted place where these words stand: best of all, the person's own words."""
-    wanted = squeezed(quote.strip(_OUTER))
+    wanted = _squeezed(quote.strip(_OUTER))
     for speaker in _TRUST if wanted else ():
         sources = (
             source
@@ -75,7 +79,7 @@ def _question(before: Turn, turn: Turn) -> str:
 
 
 def _sources(wanted: str, turn: Turn, question: str) -> Iterator[Source]:
-    found = list(islice(re.finditer(re.escape(wanted), squeezed(turn.text)), _OCCURRENCES))
+    found = list(islice(re.finditer(re.escape(wanted), _squeezed(turn.text)), _OCCURRENCES))
     pasted = pasted_spans(turn.text) if found and turn.speaker in ("person", "assistant") else []
     for match in found:
         span = _original_span(turn.text, *match.span())
@@ -94,7 +98,7 @@ def _around(span: Span, text: str) -> str:
     return text[touched[0].start : touched[-1].end] if touched else span.of(text)
 
 
-def squeezed(text: str) -> str:
+def _squeezed(text: str) -> str:
     return "".join(_COMPARED.findall(text)).translate(_PLAIN).lower().translate(_PLAIN)
 
 

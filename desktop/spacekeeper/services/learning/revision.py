@@ -1,13 +1,16 @@
 """Changes the outdated statements of a memory and keeps the rest as it was written."""
 
+import re
+
+from spacekeeper.base.text.lists import fenced, item_on
 from spacekeeper.services.learning.sentences import Span, statements
 from spacekeeper.services.learning.similarity import overlap, share_found
 from spacekeeper.services.learning.words import wording
 
 _SAME_SUBJECT = 0.4
 _CARRIED_OVER = 0.6
+_HEADING = re.compile(r"\s*#{1,6}\s")
 _ENDINGS = ".;!。；"
-_BULLETS = ("- ", "* ", "+ ")
 
 
 def new_statements(old: str, new: str) -> list[str]:
@@ -18,17 +21,11 @@ def new_statements(old: str, new: str) -> list[str]:
 
 def replaceable(text: str) -> list[Span]:
     """The statements that a sentence can stand in for: neither headings nor code."""
-    spans = []
-    in_code = False
-    position = 0
-    for span in statements(text):
-        is_fence = span.of(text).startswith(("```", "~~~"))
-        in_code ^= is_fence
-        is_heading = text[position : span.start].rstrip().endswith("#")
-        if not (in_code or is_fence or is_heading):
-            spans.append(span)
-        position = span.end
-    return spans
+    lines = fenced(text.split("\n"))
+    prose = (
+        " " * len(line) if is_code or _HEADING.match(line) else line for line, is_code in lines
+    )
+    return statements("\n".join(prose))
 
 
 def replace_statement(text: str, span: Span, statement: str) -> str:
@@ -77,9 +74,9 @@ def _worked_in(old: str, added: list[str]) -> str:
 
 
 def _append(text: str, addition: str) -> str:
-    last_line = text.rpartition("\n")[2]
-    if last_line.startswith(_BULLETS):
-        return f"{text}\n{last_line[:2]}{addition}"
+    last = item_on(text.rpartition("\n")[2])
+    if last and not (last.indent or last.is_numbered):
+        return f"{text}\n{last.bullet} {addition}"
     return f"{text}\n\n{addition}"
 
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spacekeeper.base.text.lists import MARK, fence_after
+
 _LINE = re.compile(r"[^\r\n]+")
-_MARKER = re.compile(r"\s*(?:(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+)?")
+_MARKER = re.compile(rf"\s*(?:(?:{MARK}|#{{1,6}})\s+)?")
 _ABBREVIATIONS = "".join(
     rf"(?<!\b{re.escape(short)})"
     for short in ("e.g", "i.e", "vs", "cf", "approx", "incl", "Dr", "Mr", "Mrs", "Ms", "St", "Prof")
@@ -48,13 +50,13 @@ def _split(text: str, ends: re.Pattern[str]) -> Iterator[Span]:
 
 def _unwrapped_lines(text: str) -> list[Span]:
     lines: list[Span] = []
-    runs_on = in_code = False
+    runs_on, fence = False, ""
     for found in _LINE.finditer(text):
         line = found[0].strip()
-        in_code ^= line.startswith(("```", "~~~"))
+        fence = fence_after(found[0], fence)
         if runs_on and line[:1].islower() and text[lines[-1].end : found.start()] in ("\n", "\r\n"):
             lines[-1] = Span(lines[-1].start, found.end())
         else:
             lines.append(Span(*found.span()))
-        runs_on = not in_code and len(line) >= _WRAPPED_WIDTH and not line.startswith("#")
+        runs_on = not fence and len(line) >= _WRAPPED_WIDTH and not line.startswith("#")
     return lines

@@ -7,7 +7,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from spacekeeper.records.jobs.jobs import Job, Jobs
+    from spacekeeper.records.jobs.jobs import Job
     from spacekeeper.store.core.change import Problem
     from spacekeeper.store.core.store import Store
 
@@ -75,14 +75,15 @@ def problems(store: "Store") -> "list[Problem]":
     return [Problem(STOPPED, "Background model", f"Reading has stopped. {cause}")]
 
 
-def without_a_model(store: "Store", jobs: "Jobs") -> "list[Problem]":
+def without_a_model(store: "Store") -> "list[Problem]":
     from spacekeeper.base.text.lines import counted
+    from spacekeeper.records.jobs.jobs import Jobs
     from spacekeeper.store.core.change import Problem
 
     settings = store.settings
     if settings.text("model.kind") or not settings.switch("memory.save_after_job"):
         return []
-    waiting = len(jobs.waiting())
+    waiting = len(Jobs(store).waiting())
     message = f"{counted(waiting, 'job')} cannot be read yet. {_REMEDIES['no_model']}"
     return [Problem("no_model", "Background model", message)] if waiting else []
 

@@ -18,10 +18,10 @@ from spacekeeper.records.threads.record import Thread
 from spacekeeper.records.threads.threads import draft_message
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.proposal import Evidence, Proposal, Summary
+from spacekeeper.store.review.submission import changing
 from spacekeeper.store.review.submit import filing
 
 KIND = "action"
@@ -58,7 +58,7 @@ class HeldActions:
     def hold(self, thread: Thread, job: Job, request: Request) -> HeldAction:
         """Put it in the Inbox and in the thread, unless the same request waits there already."""
         store, wanted = self._store, (thread.id, job.agent, fingerprint(request))
-        with store.writing():
+        with changing(store) as draft:
             for held in self.all():
                 if (held.thread, held.agent, held.fingerprint) == wanted and self._waits(held):
                     return held
@@ -69,14 +69,13 @@ class HeldActions:
             )
             asked = Change(agent, "action.ask", f"Asked in “{thread.title}”", ())
             proposal, edits = filing(store, asked, summary)
-            draft = Draft(store)
+            draft.add(edits)
             draft_message(draft, thread, agent, f"Asks to: {title}", about=proposal.id)
             self._save(held := HeldAction(proposal.id, *wanted[:2], title, wanted[2]))
-            reason = f"Asked for leave: {title}"
-            store.apply(Change(agent, "action.ask", reason, (*edits, *draft.edits)))
+            draft.submit("action.ask", f"Asked for leave: {title}", by=agent)
         return held
 
-    def decide(self, proposal: Proposal, is_approved: bool, _draft: Draft) -> None:
+    def decide(self, proposal: Proposal, is_approved: bool) -> None:
         """The Inbox calls this just before the decision lands."""
         if held := self.find(proposal.id):
             self._save(replace(held, is_approved=is_approved))
@@ -102,7 +101,7 @@ class HeldActions:
         return bool((held := self.find(held_id)) and held.is_approved)
 
     def _waits(self, held: HeldAction) -> bool:
-        return bool(proposals.select(self._store.cache.db, "WHERE id = ?", held.id))
+        return bool(proposals.find(self._store.cache.db, held.id))
 
     def _save(self, held: HeldAction) -> None:
         write_atomically(self._file(held.id), json.dumps(asdict(held)).encode())

@@ -215,7 +215,7 @@ class Runner:
         self._store.actor.require_person("start a job")
         # The two large folders were looked at on opening, and the window watches them.
         self._store.catch_up(set(TRACKED_TOP_NAMES) - {"memory", "skills"})
-        self._store.roots.fresh()
+        self._store.catch_up_roots()
         if obstacle := self._profiles.obstacle(profile := self._profiles.get(agent)):
             raise obstacle
         return profile

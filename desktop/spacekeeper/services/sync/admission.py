@@ -52,7 +52,7 @@ class Admission:
         # With no roster here, refusing it would open the team. Its history has the last good one.
         if path != ROSTER or self._store.cache.file(path):
             rules.check_content(path, content)
-            self._store.check_arrival(path, content)
+            self._store.wiring.check_arrival(self._store, path, content)
         admitted = TreeFile(file.hash, PROGRAM if file.mode == PROGRAM else FILE)
         if driver_for(path).is_list:
             if is_past and self._adds_only_clean_lines(content):

@@ -19,6 +19,7 @@ from spacekeeper.store.core.cache import folder_for
 from spacekeeper.store.core.history import BRANCHES
 from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.core.wiring import Wiring
 
 
 def clone(address: str, folder: Path, actor: Actor, progress: Progress, transcripts: bool) -> None:
@@ -60,7 +61,7 @@ def _write_settings(site: Path, mirror: Mirror, name: str) -> None:
 
 
 def _fill(site: Path, remote: Remote, actor: Actor, progress: Progress, has_space: bool) -> None:
-    with closing(Store(site, actor, ())) as store:
+    with closing(Store(site, actor, Wiring())) as store:
         if store.read_only:
             raise SpaceError("read_only", store.read_only)
         if has_space:

@@ -6,11 +6,20 @@ from contextlib import closing, suppress
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.sync.remote import mirror_folder, remote_of
 from spacekeeper.services.sync.state import State
+from spacekeeper.store.core.change import MEMORY_MOVE, PROPOSAL_MOVE, Change
 from spacekeeper.store.core.history import History, branch_of, name_of
 from spacekeeper.store.core.store import Store
 
-MEMORY_MOVE = "memory.transfer"  # The action that takes a memory out of the space.
+# The actions that take files out of the space for good.
+_WITHDRAWALS = (MEMORY_MOVE, PROPOSAL_MOVE, "job.exclude")
 _CONSEQUENCE = "The remote's history keeps it, and so may your teammates' machines."
+
+
+def warnings_after(store: Store, change: Change) -> tuple[str, ...]:
+    if change.action == "undo":
+        return _warnings_for_change(store, change.undoes)
+    gone = [edit.path for edit in change.edits if edit.content is None]
+    return warnings_for_files(store, gone) if gone and change.action in _WITHDRAWALS else ()
 
 
 def warnings_for_files(store: Store, paths: Iterable[str]) -> tuple[str, ...]:
@@ -24,7 +33,7 @@ def sent_among(store: Store, paths: Iterable[str]) -> set[str]:
     return set()
 
 
-def warnings_for_change(store: Store, change: str) -> tuple[str, ...]:
+def _warnings_for_change(store: Store, change: str) -> tuple[str, ...]:
     def has_it(mirror: History) -> bool:
         for head in mirror.heads().values():
             commit: str | None = head

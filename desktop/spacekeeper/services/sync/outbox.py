@@ -6,13 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spacekeeper.base.text.lines import counted
-from spacekeeper.services.sync.delivery import MEMORY_MOVE
 from spacekeeper.services.sync.divergence import Divergence, Pair, SyncCommit
 from spacekeeper.services.sync.privacy import Privacy
-from spacekeeper.store.review.inbox import MOVE as PROPOSAL_MOVE
+from spacekeeper.store.core.change import MOVES
 
 _UNDOS = ("undo", "redo")
-_WITHDRAWALS = (*_UNDOS, MEMORY_MOVE, PROPOSAL_MOVE)
+_WITHDRAWALS = (*_UNDOS, *MOVES)
 _GIVING_WAY = ("sync.yield", "sync.settle")
 # The file gets no version in this commit, unless it is the last to touch it.
 _NO_STEP: Pair = (None, None)

@@ -1,6 +1,6 @@
 """Everything that is wrong with a space, in one report."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -37,12 +37,10 @@ class Report:
 
 
 class Health:
-    def __init__(self, store: Store, *finders: Callable[[], Iterable[Problem]]) -> None:
-        """Each of `finders` names the problems of one kind of record."""
+    """`space.health`: a store's problems, and what a person does about them."""
+
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._finders = finders
-        # Each names what is no fault, but waits for a person. The window has the Inbox for that.
-        self.reminders: list[Callable[[], Iterable[Problem]]] = []
 
     def report(self) -> Report:
         """What is known already; quick enough to ask after every change."""
@@ -56,9 +54,9 @@ class Health:
         for held in self._quarantined():
             # A skill's file is still there, masked, so nothing is missing from the space.
             (warnings if skill_of(held.path) else problems).append(held)
-        for finder in self._finders:
+        for kind in store.wiring.kinds:
             with _despite_damaged_state():
-                problems += finder()
+                problems += kind.problems(store)
         for damage in damage_for(store.root, store.id):
             dismissed_by = damage.id if damage.is_set_aside else ""
             problems.append(Problem(DAMAGED_STATE, damage.file, damage.message, dismissed_by))
@@ -83,9 +81,9 @@ class Health:
 
     def waiting(self) -> list[Problem]:
         found: list[Problem] = []
-        for reminder in self.reminders:
+        for kind in self._store.wiring.kinds:
             with suppress(SpaceError):  # What is damaged is among the problems.
-                found += reminder()
+                found += kind.reminders(self._store)
         return found
 
     def dismiss(self, problem_id: str) -> None:
@@ -105,7 +103,8 @@ class Health:
         with store.writing():
             paths = self._lost(problem_id)
             found = suspects(store.root, store.cache, paths)
-            CatchUp(store, is_confirmed=True).run({p: found[p] for p in found.keys() & paths})
+            lost = {path: found[path] for path in found.keys() & paths}
+            CatchUp(store, store.wiring, is_confirmed=True).run(lost)
             return Outcome("applied", problem_id, store.timeline.newest_first(1)[0].revision)
 
     def put_back_loss(self, problem_id: str) -> None:

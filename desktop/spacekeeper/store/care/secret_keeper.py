@@ -10,14 +10,14 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import read_if_there
 from spacekeeper.base.text.codec import decode, encode_exactly
 from spacekeeper.store.care.secret_recheck import Recheck, any_holds, take_out
-from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.paths import PRIVATE_FOLDER, require_safe
 from spacekeeper.store.core.replay import merge_contents
 from spacekeeper.store.core.rules import skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.survey import list_files
-from spacekeeper.store.secrets.file_names import without_secrets
+from spacekeeper.store.review.submission import changing
 from spacekeeper.store.secrets.own import MissingSecret, in_environment
 from spacekeeper.store.secrets.quarantine import QuarantinedFile
 
@@ -98,8 +98,12 @@ class Secrets:
 
     def _recheck(self, own: Mapping[str, str]) -> Recheck:
         recheck = take_out(self._store, own)
-        self._after_recheck()
+        self._mask_the_rest()
         return recheck
+
+    def _mask_the_rest(self) -> None:
+        self._store.kept.mask_again(self._store.gate().mask_file)
+        self._after_recheck()
 
     def _recheck_environment(self) -> None:
         """A secret in a variable was never added, and a process without it may have saved it."""
@@ -125,13 +129,9 @@ class Secrets:
                 if is_held:
                     said = f"The space held a secret from the environment: {', '.join(own)}."
                     store.kept.report("secret", PRIVATE_FOLDER, f"{said} {warnings}")
-                self._after_recheck()
+                self._mask_the_rest()
                 last = store.timeline.last_number()
         store.cache.set_note(note, str(last))
-
-    def path_without_secrets(self, path: str) -> str:
-        """What a recheck has renamed `path` to."""
-        return without_secrets(path, self._store.own_secrets.values())
 
     def remove(self, name: str) -> None:
         self._store.actor.require_person("remove a secret")
@@ -174,12 +174,11 @@ class Secrets:
         """Return a file to the space: with its secrets masked, or whole after a false alarm."""
         store = self._store
         store.actor.require_person("bring a file back from the quarantine")
-        with store.writing():
+        with changing(store) as draft:
             item = store.quarantine.get(item_id)
             content = store.quarantine.content(item)
             cleaned = store.gate().mask_file(content)
             wanted = content if false_alarm else cleaned
-            draft = Draft(store)
             if is_pdf(content) and not is_pdf(wanted):
                 draft.write(path := draft.free_path(f"{item.path}.txt"), wanted)
             elif skill_of(item.path):
@@ -191,9 +190,9 @@ class Secrets:
             if false_alarm:
                 store.gate().allow_file(content)
             reason = f"Brought back {path} {'as a false alarm' if false_alarm else 'cleaned'}"
-            landed = store.apply(Change(store.actor, "quarantine.restore", reason, draft.edits))
+            outcome = draft.submit("quarantine.restore", reason, path)
             store.quarantine.discard(item)
-        return Outcome("applied", path, landed.revision if landed else None)
+        return outcome
 
     def discard(self, item_id: str) -> None:
         self._store.actor.require_person("empty the quarantine")

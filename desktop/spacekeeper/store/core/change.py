@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 
 from spacekeeper.store.core.actors import Actor
 
+# The actions whose other half is in another place.
+MEMORY_MOVE, PROPOSAL_MOVE = MOVES = ("memory.transfer", "proposal.move")
+
 
 def content_hash(content: bytes) -> str:
     """Git's id for these bytes, so that a hash is also the way to an old version."""

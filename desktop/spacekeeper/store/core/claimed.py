@@ -1,17 +1,15 @@
 """Edits on disk that a claim shows to be an agent's: they meet its rules, not an outsider's."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.store.core.change import Edit
 from spacekeeper.store.core.rules import skill_of
+from spacekeeper.store.core.storage import Storage
+from spacekeeper.store.core.wiring import Judge
 
-if TYPE_CHECKING:
-    from spacekeeper.store.core.store import Store
 
-
-def settle_claimed(store: "Store", agent: str, edits: Sequence[Edit]) -> None:
+def settle_claimed(store: Storage, judge: Judge, agent: str, edits: Sequence[Edit]) -> None:
     """Each skill, and each other file, is one Change. What does not land is put back."""
     moved_to = {edit.moved_from: edit.path for edit in edits if edit.moved_from}
     groups: dict[str, list[Edit]] = {}
@@ -19,13 +17,12 @@ def settle_claimed(store: "Store", agent: str, edits: Sequence[Edit]) -> None:
         key = f"skills/{name}" if (name := skill_of(edit.path)) else moved_to.get(edit.path)
         groups.setdefault(key or edit.path, []).append(edit)
     for group in groups.values():
-        _settle(store, agent, group)
+        _settle(store, judge, agent, group)
 
 
-def _settle(store: "Store", agent: str, edits: Sequence[Edit]) -> None:
-    assert store.judge_claimed
+def _settle(store: Storage, judge: Judge, agent: str, edits: Sequence[Edit]) -> None:
     try:
-        if change := store.judge_claimed(agent, edits):
+        if change := judge(agent, edits):
             store.lander.land(change, already_on_disk=True)
             return
     except SpaceError as error:
@@ -34,7 +31,7 @@ def _settle(store: "Store", agent: str, edits: Sequence[Edit]) -> None:
     store.lander.write_files([as_recorded(store, edit.path) for edit in edits])
 
 
-def as_recorded(store: "Store", path: str) -> Edit:
+def as_recorded(store: Storage, path: str) -> Edit:
     if file := store.cache.file(path):
         return Edit(path, store.history.content(file.hash), executable=file.executable)
     return Edit(path, None)

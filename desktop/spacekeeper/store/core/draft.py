@@ -1,22 +1,23 @@
 """Building the edits of one Change, each step seeing the steps before it."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from spacekeeper.base.text.names import first_free
 from spacekeeper.store.core.change import Edit
 from spacekeeper.store.core.paths import MEMORY_INDEX
-from spacekeeper.store.core.store import Store
+from spacekeeper.store.core.storage import Storage
 
 # Git rewrites a folder's whole listing at each commit, so large folders make every write slow.
 FULL_FOLDER = 1000
 
 
 class Draft:
-    """Use it inside `Store.writing`, so that its bases are still good when it is applied."""
+    """The edits of one Change. Make it under the lock, so that its bases stay good."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Storage) -> None:
         self._store = store
         self._edits: dict[str, Edit] = {}
 
@@ -45,12 +46,22 @@ class Draft:
     def delete(self, path: str) -> None:
         self.write(path, None)
 
+    def delete_folder(self, folder: str) -> None:
+        for file in self._store.cache.files(folder):
+            self.delete(file.path)
+
     def move(self, source: str, target: str, content: bytes | None = None) -> None:
         content = self.read(source) if content is None else content
         self.write(target, content, executable=self.is_executable(source))
         if source != target:
             self.delete(source)
             self._edits[target] = replace(self._edits[target], moved_from=source)
+
+    def add(self, edits: Iterable[Edit]) -> None:
+        self._edits |= {edit.path: edit for edit in edits}
+
+    def drop_idle_edits(self) -> None:
+        self._edits = {path: edit for path, edit in self._edits.items() if self._store.alters(edit)}
 
     def free_path(self, wanted: str) -> str:
         suffix = PurePosixPath(wanted).suffix
@@ -66,7 +77,7 @@ class Draft:
         )
 
 
-def folder_with_room(store: Store, top: str, month: str) -> str:
+def folder_with_room(store: Storage, top: str, month: str) -> str:
     """`top` until it is full, then a subfolder named after the month."""
 
     def is_full(folder: str) -> bool:

@@ -6,16 +6,14 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import counted
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.change import Change, Edit, Problem
 from spacekeeper.store.core.rules import SKILL_FILE, Outside, rule_for, skill_of
-
-if TYPE_CHECKING:
-    from spacekeeper.store.core.store import Store
+from spacekeeper.store.core.storage import Storage
 
 VANISHED = "vanished"
 WAITS = "Another program deleted or emptied it. That waits for a person, who can put it back."
@@ -40,7 +38,7 @@ class _Recorded(NamedTuple):
     after: str | None
 
 
-def is_loss(store: "Store", edit: Edit) -> bool:
+def is_loss(store: Storage, edit: Edit) -> bool:
     """Whether it deletes a record, or leaves it with nothing in it."""
     if edit.base is None or rule_for(edit.path).outside is not Outside.RECORD:
         return False
@@ -53,7 +51,7 @@ def is_loss(store: "Store", edit: Edit) -> bool:
     return False
 
 
-def held_back(store: "Store", losses: Sequence[Edit], examined: Collection[str]) -> list[str]:
+def held_back(store: Storage, losses: Sequence[Edit], examined: Collection[str]) -> list[str]:
     """The paths that are to wait; none if these losses are an ordinary edit.
 
     The first steps of the same loss, which were recorded, are taken back so as to wait too.
@@ -77,7 +75,7 @@ def held_back(store: "Store", losses: Sequence[Edit], examined: Collection[str])
     return [*paths, *(step.path for step in recent)]
 
 
-def held_paths(store: "Store") -> list[str]:
+def held_paths(store: Storage) -> list[str]:
     query = "SELECT path FROM problems WHERE code = ? ORDER BY path"
     return [path for (path,) in store.cache.db.execute(query, (VANISHED,))]
 
@@ -100,7 +98,7 @@ def as_one(problems: Sequence[Problem]) -> list[Problem]:
     return [Problem(VANISHED, ", ".join(tops), message, digest), *others]
 
 
-def _is_much(store: "Store", paths: Sequence[str], recorded: Sequence[str]) -> bool:
+def _is_much(store: Storage, paths: Sequence[str], recorded: Sequence[str]) -> bool:
     """The `recorded` ones are no longer among the space's files, and count all the same."""
     root, cache, lost = store.root, store.cache, [*paths, *recorded]
     things = {_THING.findall(path)[0] for path in lost}
@@ -134,13 +132,13 @@ def _entries(content: bytes) -> int:
     return len(_ENTRY.findall(content.replace(b"\0", b"")))  # UTF-16 has the same signs.
 
 
-def _step(store: "Store", edit: Edit) -> _Recorded:
+def _step(store: Storage, edit: Edit) -> _Recorded:
     file = store.cache.file(edit.path)
     assert file
     return _Recorded(clock.now().timestamp(), edit.path, file.hash, file.executable, edit.hash)
 
 
-def _recent(store: "Store") -> list[_Recorded]:
+def _recent(store: Storage) -> list[_Recorded]:
     """Those of a run of steps that may still be going on, unless they have been undone."""
     steps = [_Recorded(*row) for row in json.loads(store.cache.note(_RECENT) or "[]")]
     if not steps or abs(clock.now().timestamp() - steps[-1].time) > _SECONDS_BETWEEN_STEPS:
@@ -149,5 +147,5 @@ def _recent(store: "Store") -> list[_Recorded]:
     return [step for step, file in files if (file and file.hash) == step.after]
 
 
-def _note(store: "Store", steps: Sequence[_Recorded]) -> None:
+def _note(store: Storage, steps: Sequence[_Recorded]) -> None:
     store.cache.set_note(_RECENT, json.dumps(steps))

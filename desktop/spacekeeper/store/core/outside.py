@@ -2,12 +2,12 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Generic
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
@@ -25,11 +25,10 @@ from spacekeeper.store.core.copies import CONFLICT_COPY, original_of
 from spacekeeper.store.core.paths import SETTINGS_FILE, is_safe, link_on_the_way, way_to
 from spacekeeper.store.core.rules import Outside, rule_for
 from spacekeeper.store.core.settings import Settings
+from spacekeeper.store.core.storage import Storage
 from spacekeeper.store.core.survey import printable
+from spacekeeper.store.core.wiring import S, Wiring
 from spacekeeper.store.secrets.gate import Gate, SecretError, describe
-
-if TYPE_CHECKING:
-    from spacekeeper.store.core.store import Store
 
 # More than this is recorded as several Changes, so that it is never all in memory.
 _LARGEST_CHANGE = 256 * rules.MEGABYTE
@@ -41,12 +40,13 @@ _IN_THE_CLOUD = (
 _PASSING = ("too_many", "no_keyring", "unreadable", DAMAGED_STATE, CONFLICT_COPY, _PLACEHOLDER)
 
 
-class CatchUp:
+class CatchUp(Generic[S]):
     """One pass over the suspect paths, under the lock."""
 
-    def __init__(self, store: "Store", *, is_confirmed: bool = False) -> None:
+    def __init__(self, store: S, wiring: Wiring[S], *, is_confirmed: bool = False) -> None:
         """`is_confirmed` is a person's word that what these paths have lost is meant to go."""
         self._store = store
+        self._wiring = wiring
         self._is_confirmed = is_confirmed
         self._losses: list[Edit] = []
         self._cache = store.cache
@@ -57,9 +57,9 @@ class CatchUp:
         self._signatures: dict[str, str] = {}
         self._problems: list[tuple[str, str, str, str]] = []
         self._room: int | None = None
-        self._claims = Claims(store.root) if self._puts_back and store.judge_claimed else None
+        self._claims = Claims(store.root) if self._puts_back and wiring.judge_claimed else None
         self._claimed: dict[str, list[Edit]] = {}
-        self._handed_over: list[Edit] = []
+        self._handovers: list[Callable[[], None]] = []
 
     def run(self, suspects: Mapping[str, os.stat_result | None]) -> None:
         # Deletions first, as they make room; the settings next, as a new space begins with them.
@@ -77,8 +77,9 @@ class CatchUp:
                 self._record()
         self._weigh_losses(suspects)
         self._record()
-        for agent, edits in self._claimed.items():
-            settle_claimed(self._store, agent, self._with_moves(edits))
+        if judge := self._wiring.judge_claimed:
+            for agent, edits in self._claimed.items():
+                settle_claimed(self._store, judge, agent, self._with_moves(edits))
         with self._cache.transaction() as db:
             db.executemany(
                 "DELETE FROM problems WHERE path = ?", [(printable(p),) for p in suspects]
@@ -86,8 +87,8 @@ class CatchUp:
             db.executemany("REPLACE INTO problems VALUES (?, ?, ?, ?)", self._problems)
             rows = ((signature, path) for path, signature in self._signatures.items())
             db.executemany("UPDATE files SET signature = ? WHERE path = ?", rows)
-        for edit in self._handed_over:
-            self._store.on_put_back[edit.path](edit.content)
+        for hand_over in self._handovers:
+            hand_over()
 
     @cached_property
     def _gate(self) -> Gate:
@@ -158,7 +159,7 @@ class CatchUp:
             return False
         if edit.path == SETTINGS_FILE:
             Settings.parse(content)
-        self._store.check_arrival(edit.path, content)
+        self._wiring.check_arrival(self._store, edit.path, content)
         return True
 
     def _count_memory(self, step: int) -> None:
@@ -169,11 +170,11 @@ class CatchUp:
         self._room -= step
 
     def _put_back(self, edit: Edit, known: Tracked | None) -> None:
-        is_handed_over = edit.path in self._store.on_put_back
-        if not (known or is_handed_over) or not self._puts_back:
+        take_edit = self._wiring.on_put_back(edit.path)
+        if not (known or take_edit) or not self._puts_back:
             raise SpaceError("not_ours", "Only Spacekeeper writes here, so this edit is ignored.")
-        if is_handed_over:
-            self._handed_over.append(edit)
+        if take_edit:
+            self._handovers.append(partial(take_edit, self._store, edit.content))
         elif known and edit.hash != known.hash:
             copy = None if edit.content is None else self._gate.mask_file(edit.content)
             self._store.kept.put_back(edit.path, copy)
@@ -225,7 +226,7 @@ class CatchUp:
         return tuple(paired)
 
 
-def record_own_writes(store: "Store", former: Iterable[Tracked]) -> None:
+def record_own_writes(store: Storage, former: Iterable[Tracked]) -> None:
     """History has been replaced by an older copy, and `former` is what the newer one held.
 
     Where only Spacekeeper writes, a file that is still as it was then is no other program's edit.
@@ -244,7 +245,7 @@ def record_own_writes(store: "Store", former: Iterable[Tracked]) -> None:
         store.lander.land(change, already_on_disk=True)
 
 
-def quarantine_memory(store: "Store", path: str, content: bytes, found: str) -> None:
+def quarantine_memory(store: Storage, path: str, content: bytes, found: str) -> None:
     held = store.quarantine.put(path, content, found)
     try:
         (store.root / path).unlink(missing_ok=True)

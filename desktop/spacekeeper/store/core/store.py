@@ -4,39 +4,30 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
-from spacekeeper.base.text.corpus import Ranker
-from spacekeeper.store.core import rules
+from spacekeeper.store.core import foundation, rules
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.branches import lost_heads
-from spacekeeper.store.core.cache import Cache, Projection, Tracked
-from spacekeeper.store.core.change import Change, Edit, Problem, Revision, Touch, content_hash
+from spacekeeper.store.core.cache import Tracked
+from spacekeeper.store.core.change import Change, Edit, Revision
 from spacekeeper.store.core.disk_errors import is_disk_failure, unwritten
-from spacekeeper.store.core.event_log import EventLog
-from spacekeeper.store.core.history import History, damaged
-from spacekeeper.store.core.kept import KeptCopies
-from spacekeeper.store.core.landing import Lander
-from spacekeeper.store.core.machines import Machines
+from spacekeeper.store.core.history import damaged
 from spacekeeper.store.core.outside import CatchUp, record_own_writes
-from spacekeeper.store.core.paths import PRIVATE_FOLDER, SETTINGS_FILE, way_to
+from spacekeeper.store.core.paths import SETTINGS_FILE, way_to
 from spacekeeper.store.core.recovery import ARRIVING, DAMAGED
-from spacekeeper.store.core.roots import Roots, name_of, top_names
-from spacekeeper.store.core.settings import FORMAT, Settings, as_uuid, first_id
+from spacekeeper.store.core.root_stores import RootStores
+from spacekeeper.store.core.roots import folder_of, top_names
+from spacekeeper.store.core.settings import FORMAT, Settings
+from spacekeeper.store.core.storage import Storage
 from spacekeeper.store.core.survey import suspects
-from spacekeeper.store.core.timeline import Timeline
-from spacekeeper.store.machine.local import LocalState
-from spacekeeper.store.secrets.gate import Gate, SecretError
-from spacekeeper.store.secrets.own import OwnSecrets
-from spacekeeper.store.secrets.quarantine import Quarantine
-
-if TYPE_CHECKING:
-    from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.wiring import Wiring
+from spacekeeper.store.secrets.gate import SecretError
 
 _OWNERS_FOLDERS = ("jobs", "transcripts")
 _LONGEST_WAIT_FOR_LOCK = 120
@@ -54,47 +45,25 @@ class Update:
     paths: frozenset[str]
 
 
-class Store:
-    def __init__(self, root: Path, actor: Actor, projections: Sequence[Projection]) -> None:
-        self.root = root
-        self.root_name = name_of(root)  # "Agent" or "User"; empty for a space.
-        self.actor = actor
-        self.private = root / PRIVATE_FOLDER
-        self.history = History(self.private / "history")
-        self.cache = Cache(root, projections, self._mask_own_secrets)
-        self.timeline = Timeline(self.cache)
-        self.kept = KeptCopies(root)
-        self.log = EventLog(root, self.cache, self.gate)
-        self.lander = Lander(root, self.history, self.cache, self.log)
-        self.roots = Roots(self, lambda folder: Store(folder, actor, projections))
+class Store(Storage):
+    """A storage that changes: it holds the lock, takes in outside edits and lands Changes."""
+
+    def __init__(
+        self, root: Path, actor: Actor, wiring: "Wiring[Store]", space: "Store | None" = None
+    ) -> None:
+        """`space` is given for a root: the one that it is reached from."""
+        super().__init__(root, actor, wiring.tables)
+        self.wiring = wiring
+        self.roots: RootStores[Store] = RootStores(
+            self, self._open_root, space.roots if space else None
+        )
         self.is_open = False
         self.history_delay = ""  # Why the latest changes cannot be read yet.
-        self.may_evolve: Callable[[str], bool] = lambda _skill: False
-        self.rank: Ranker = lambda _corpus, _query, found, limit: [n for n, _ in found[:limit]]
-        # Given an agent's own writes: their Change if it may land, None once it is a proposal.
-        self.judge_claimed: Callable[[str, Sequence[Edit]], Change | None] | None = None
-        # Each raises for a Change that the space's own records forbid, such as its roster.
-        self.guards: list[Callable[[Change], None]] = []
-        # Raises for another program's version of a record that would be misread.
-        self.check_arrival: Callable[[str, bytes], None] = lambda _path, _content: None
-        # True if it has drafted the inverse itself, for a file that is undone entry by entry.
-        self.take_back: Callable[[Touch, Draft], bool] = lambda _touch, _draft: False
-        # By path: given an outside edit once it is put back, in place of reporting it.
-        self.on_put_back: dict[str, Callable[[bytes | None], None]] = {}
+        self.read_only = _why_read_only(root, self.first_settings)
         self._listeners: list[Callable[[Update], None]] = []
         self._announced = 0
         self._mutex = threading.RLock()
         self._is_locked = False
-        self._settings: tuple[str, Settings] | None = None
-
-        first_settings = self.history.last_good_settings(root)
-        # Secrets and the quarantine are filed under the id, so no edit of the settings moves it.
-        self.id = first_id(root) or first_settings.id or as_uuid(root.as_uri())
-        self.read_only = _why_read_only(root, first_settings)
-        self.local = LocalState(self.id)
-        self.machines = Machines(root, self.local)
-        self.own_secrets = OwnSecrets(self.id, self.local)
-        self.quarantine = Quarantine(self.id)
 
     def open(self) -> None:
         for name in _OWNERS_FOLDERS:
@@ -123,51 +92,17 @@ class Store:
     def close(self) -> None:
         self.roots.close()
         with self._mutex:
-            self.cache.close()
-            self.history.close()
+            super().close()
 
     def listen(self, listener: Callable[[Update], None]) -> None:
-        """It is called on the thread that wrote or caught up."""
+        """Called on the thread that wrote or caught up. A root's paths come under its name."""
         self._listeners.append(listener)
-
-    @property
-    def settings(self) -> Settings:
-        """As history has them, so a broken `space.toml` leaves the last good ones in force."""
-        file = self.cache.file(SETTINGS_FILE)
-        if file is None:
-            return self.history.last_good_settings(self.root)
-        if self._settings is None or self._settings[0] != file.hash:
-            self._settings = (file.hash, Settings.parse(self.content(file)))
-        return self._settings[1]
 
     @property
     def gives_memory(self) -> bool:
         """A root gives none to the jobs of a space that gives none."""
         space = self.roots.reached_from
         return self.settings.switch("memory.give_to_jobs") and (not space or space.gives_memory)
-
-    def gate(self) -> Gate:
-        return Gate(self.id, self.own_secrets, self.local)
-
-    def shown(self, text: str) -> str:
-        """Masked as far as can be, for what is shown even while a secret's value is missing."""
-        return self.own_secrets.mask(text) if self.own_secrets.missing() else self.gate().mask(text)
-
-    def content(self, file: Tracked) -> bytes:
-        """The recorded bytes, never an outside edit that has yet to pass the gate."""
-        with suppress(OSError):
-            found = disk.read_if_there(self.root / file.path)
-            if found is not None and content_hash(found) == file.hash:
-                return found
-        return self.history.content(file.hash)
-
-    def read(self, path: str) -> bytes | None:
-        file = self.cache.file(path)
-        return self.content(file) if file else None
-
-    def file_problems(self) -> list[Problem]:
-        rows = self.cache.db.execute("SELECT code, path, message FROM problems ORDER BY path")
-        return [Problem(*row) for row in rows]
 
     def catch_up(self, hints: Collection[str] | None = None) -> None:
         """Take in what other processes and programs did, everywhere or at the hinted paths."""
@@ -177,6 +112,10 @@ class Store:
             # Until the rest is here, the space is read as it last was.
             if error.code != ARRIVING or not self.cache.heads():
                 raise
+
+    def catch_up_roots(self) -> None:
+        for root in self.roots.existing().values() if self.is_open else ():
+            root.catch_up()
 
     def _catch_up(self, hints: Collection[str] | None) -> None:
         with self._mutex:
@@ -236,7 +175,7 @@ class Store:
                 self._announce()
 
     def must_wait(self, change: Change) -> bool:
-        waits = rules.must_wait(change, self.may_evolve)
+        waits = rules.must_wait(change, self.wiring.may_evolve)
         tracked = top_names(self.root)
         for edit in change.edits:
             if edit.path.partition("/")[0] not in tracked:
@@ -249,8 +188,8 @@ class Store:
             if self.must_wait(change):
                 raise SpaceError("refused", f"A person must review this change by {change.actor}.")
             self._check_bases(change.edits)
-            for admit in self.guards:
-                admit(change)
+            for kind in self.wiring.kinds:
+                kind.admit(self, change)
             if newer := _why_too_new(self.settings):
                 raise SpaceError("read_only", newer)
             change = replace(change, edits=tuple(filter(self.alters, change.edits)))
@@ -271,10 +210,6 @@ class Store:
                 if edit.path == SETTINGS_FILE:
                     Settings.parse(edit.content)
         gate.check(f"{change.reason}\n{change.actor}", "The reason")
-
-    def alters(self, edit: Edit) -> bool:
-        after = Tracked(edit.path, edit.hash, edit.executable) if edit.hash else None
-        return self.cache.file(edit.path) != after
 
     def _check_bases(self, edits: Sequence[Edit]) -> None:
         paths = {edit.path for edit in edits}
@@ -298,7 +233,7 @@ class Store:
 
     def _take_in(self, hints: Collection[str] | None) -> None:
         if found := suspects(self.root, self.cache, hints):
-            CatchUp(self).run(found)
+            CatchUp(self, self.wiring).run(found)
 
     def _settle(self) -> None:
         self.cache.notice_loss()
@@ -335,8 +270,26 @@ class Store:
             return SpaceError("unfinished", message)
         return unwritten(error)
 
-    def _mask_own_secrets(self, text: str) -> str:
-        return self.own_secrets.mask(text)
+    def _open_root(self, name: str) -> "Store":
+        folder = folder_of(name)
+        if not foundation.is_space(folder):
+            foundation.found(folder, name)
+        make = self.wiring.root_store
+        store = make(folder) if make else Store(folder, self.actor, self.wiring, self)
+        store.own_secrets.inherited = self.own_secrets
+        # A hook reads its space without opening it, and must not wait here either.
+        if self.is_open:
+            try:
+                store.open()
+            except BaseException:
+                store.close()
+                raise
+        store.listen(partial(self._relay, name))
+        return store
+
+    def _relay(self, root: str, update: Update) -> None:
+        for listener in self._listeners if update.paths else ():
+            listener(Update(frozenset(f"{root}/{path}" for path in update.paths)))
 
     @contextmanager
     def _file_lock(self) -> Iterator[None]:

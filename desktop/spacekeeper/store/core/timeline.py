@@ -113,6 +113,15 @@ class Timeline:
         query = "SELECT number FROM revisions WHERE change = ?"
         return next((int(number) for (number,) in self._cache.db.execute(query, (change,))), 0)
 
+    def number_at(self, time: str) -> int:
+        query = "SELECT max(number) FROM revisions WHERE time <= ?"
+        return int(self._cache.db.execute(query, (time,)).fetchone()[0] or 0)
+
+    def hash_at(self, path: str, number: int) -> str | None:
+        query = "SELECT after FROM touches WHERE path = ? AND number <= ? ORDER BY number DESC"
+        row = self._cache.db.execute(f"{query} LIMIT 1", (path, number)).fetchone()
+        return row[0] if row else None
+
     def of_folder(self, folder: str) -> list[Revision]:
         clause = "WHERE number IN (SELECT number FROM touches WHERE path > ? AND path < ?)"
         return self._revisions(f"{clause} ORDER BY number DESC", *below(folder))

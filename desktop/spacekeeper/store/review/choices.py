@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.base.text.diff import Hunk, apply_hunks, hunks
+from spacekeeper.base.text.front_matter import Document
 from spacekeeper.store.core.change import content_hash
 from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.core.rules import skill_of
@@ -66,9 +68,37 @@ class ChoiceList:
         return [replace(c, conflict=c.conflict and c.path != c.source) for c in by_source.values()]
 
 
-def edited(changes: Sequence[FileChange], contents: Mapping[str, bytes | None]) -> list[FileChange]:
-    own = {file_named(changes, path).path: content for path, content in contents.items()}
-    return [replace(c, after=own[c.path], conflict=False) if c.path in own else c for c in changes]
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """What a person takes of a proposal; by default, all of it. `Inbox.apply` has the parts."""
+
+    hunks: Collection[int] | None = None
+    take: Collection[str] = ()
+    text: str | None = None
+    file: str = ""
+    contents: Mapping[str, bytes] | None = None
+
+    def __post_init__(self) -> None:
+        ways = (self.hunks is not None, bool(self.take), self.text is not None)
+        if sum(ways) > 1 or (self.file and self.text is None):
+            raise SpaceError("invalid", "Give one of: hunks, files to take, a text with its file.")
+
+    def of(self, changes: Sequence[FileChange]) -> list[FileChange]:
+        if self.text is not None:
+            return _with_text(changes, self.text, self.file)
+        if self.contents is not None:
+            return ChoiceList.of(changes).chosen(self.hunks or (), self.contents)
+        if self.hunks is not None:
+            return ChoiceList.of(changes).only(self.hunks)
+        taken = {file_named(changes, path).path for path in self.take}
+        return [replace(c, conflict=c.conflict and c.path not in taken) for c in changes]
+
+    def verb(self, changes: Sequence[FileChange]) -> str:
+        if self.contents or self.text is not None:
+            return "Edited and applied"
+        if self.hunks is not None and len(self.hunks) < len(ChoiceList.of(changes).choices):
+            return "Applied part of"
+        return "Applied"
 
 
 def state_of(changes: Sequence[FileChange]) -> str:
@@ -88,12 +118,16 @@ def file_named(changes: Sequence[FileChange], path: str) -> FileChange:
     raise SpaceError("not_found", f"This proposal does not change {path!r}.")
 
 
-def text_or_none(content: bytes | None) -> str | None:
-    """None for a binary file. A missing file is an empty text."""
-    try:
-        return None if content and b"\0" in content else (content or b"").decode()
-    except UnicodeDecodeError:
-        return None
+def _with_text(changes: Sequence[FileChange], text: str, file: str) -> list[FileChange]:
+    if not text.strip() or not (file or len(changes) == 1):
+        raise SpaceError("invalid", "This needs a text, and the one file that it is for.")
+    edited = file_named(changes, file) if file else changes[0]
+    if not skill_of(edited.path):
+        if edited.after is None:
+            raise SpaceError("invalid", f"This proposal writes no text to {edited.path}.")
+        text = str(Document.parse(edited.after.decode()).with_text(text))
+    own = replace(edited, after=text.encode(), conflict=False)
+    return [own if change is edited else change for change in changes]
 
 
 def _hash(content: bytes | None) -> str:

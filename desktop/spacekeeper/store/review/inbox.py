@@ -1,13 +1,14 @@
-"""Deciding proposals."""
+"""`space.inbox`: deciding proposals."""
 
 import builtins
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted
-from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.change import PROPOSAL_MOVE, Change, Outcome, new_id
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.paths import require_safe
 from spacekeeper.store.core.replay import (
@@ -20,49 +21,54 @@ from spacekeeper.store.core.replay import (
 from spacekeeper.store.core.rules import skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table
-from spacekeeper.store.review.choices import ChoiceList, edited, file_named, state_of
+from spacekeeper.store.review.choices import ChoiceList, Selection, state_of
 from spacekeeper.store.review.evidence import later_evidence
+from spacekeeper.store.review.kind import ProposalKind
 from spacekeeper.store.review.order import ranked
 from spacekeeper.store.review.proposal import Evidence, Proposal
+from spacekeeper.store.review.submission import locking
+from spacekeeper.store.review.submit import submit
 
-REJECT, MOVE = "proposal.reject", "proposal.move"
-# By kind, where applying is a deed with a name of its own: its action, and its reason.
-_OWN_DEEDS = {
-    "learning": ("learning.promote", "Promoted to team memory: {0.text}"),
-    "decision": ("decision.record", "Decided: {0.text}"),
-    "member": ("member.add", "Added {0.title} to the team"),
-}
+REJECT = "proposal.reject"
+_OVERTAKEN = ", overtaken by later changes"
 
 
 class Inbox:
-    def __init__(
-        self, store: Store, settle_skills: Callable[[Proposal, Sequence[FileChange], Draft], None]
-    ) -> None:
-        """`settle_skills` adds what a proposal may not hold itself, or refuses the result."""
+    """The proposals of a space and of its roots, as one queue."""
+
+    def __init__(self, store: Store, kinds: Sequence[ProposalKind]) -> None:
         self._store = store
-        self._settle_skills = settle_skills
-        # By kind: told of a decision just before it lands, and may add to its Change or refuse it.
-        self.on_decision: dict[str, Callable[[Proposal, bool, Draft], None]] = {}
+        self._kinds = {kind.name: kind for kind in kinds}
 
     def list(self) -> list[Proposal]:
         """Best first. An agent sees only its own, as nobody has allowed the others yet."""
-        return ranked(proposal for proposal in self.waiting() if self._may_see(proposal))
-
-    def waiting(self) -> builtins.list[Proposal]:
-        return table.select(self._store.cache.db)
+        return ranked(
+            self._seen(lambda store: [*table.select(store.cache.db), *self._questions(store)])
+        )
 
     def get(self, proposal_id: str) -> Proposal:
-        for proposal in table.select(self._store.cache.db, "WHERE id = ?", proposal_id):
-            if self._may_see(proposal):
+        filed = self._seen(lambda store: filter(None, [table.find(store.cache.db, proposal_id)]))
+        for proposal in chain(filed, self._seen(self._questions)):
+            if proposal.id == proposal_id:
                 return proposal
         raise SpaceError("not_found", f"No proposal {proposal_id!r} is waiting.")
 
+    def rejected(self) -> builtins.list[Proposal]:
+        """The space's own, and not its roots'."""
+        return rejected_in(self._store)
+
+    def kind_of(self, proposal: Proposal) -> ProposalKind:
+        return self._kinds.get(proposal.kind) or ProposalKind(proposal.kind)
+
     def changes(self, proposal_id: str) -> builtins.list[FileChange]:
         """What applying it would do to today's files."""
-        return self._replay(self.get(proposal_id), Draft(self._store))
+        proposal = self.get(proposal_id)
+        store = self._store_of(proposal)
+        return _replay(store, proposal, Draft(store))
 
     def is_stale(self, proposal: Proposal) -> bool:
-        files = ((p.base, self._store.cache.file(p.source)) for p in proposal.planned if p.base)
+        cache = self._store_of(proposal).cache
+        files = ((p.base, cache.file(p.source)) for p in proposal.planned if p.base)
         return any(file is None or file.hash != base for base, file in files)
 
     def review(self, proposal_id: str) -> ChoiceList:
@@ -71,7 +77,8 @@ class Inbox:
 
     def disputed(self, proposal_id: str, review: ChoiceList) -> set[int]:
         """Of the choices in files with a conflict, those that would replace a newer edit."""
-        proposal, store, clean = self.get(proposal_id), self._store, []
+        proposal = self.get(proposal_id)
+        store, clean = self._store_of(proposal), []
         for planned, change in zip(proposal.planned, review.changes, strict=True):
             if change.conflict and planned.base and not planned.deletes and change.before:
                 # With the sides swapped, today's text wins wherever they meet.
@@ -84,179 +91,154 @@ class Inbox:
         agreed = {choice.identity for choice in ChoiceList.of(clean).choices}
         return {c.number for c in review.choices if c.conflict and c.identity not in agreed}
 
-    def apply(self, *proposal_ids: str, seen: str | None = None) -> Outcome:
-        return self._apply(proposal_ids, "Applied", lambda changes: changes, seen)
+    def later_evidence(self, proposal: Proposal) -> builtins.list[Evidence]:
+        return later_evidence(self._store_of(proposal), proposal)
 
-    def apply_hunks(
-        self, proposal_id: str, numbers: Collection[int], *, seen: str | None = None
-    ) -> Outcome:
-        """Apply the choices of these numbers, and drop the rest of the proposal."""
-        return self._apply(
-            [proposal_id],
-            "Applied part of",
-            lambda changes: ChoiceList.of(changes).only(numbers),
-            seen,
-        )
-
-    def apply_edited(
-        self, proposal_id: str, contents: Mapping[str, bytes | None], *, seen: str | None = None
-    ) -> Outcome:
-        """Apply with the person's own version of some files, which also settles their conflicts."""
-
-        verb = "Edited and applied" if contents else "Applied"
-        return self._apply([proposal_id], verb, lambda changes: edited(changes, contents), seen)
-
-    def apply_chosen(
+    def apply(
         self,
-        proposal_id: str,
-        numbers: Collection[int],
-        contents: Mapping[str, bytes],
-        *,
-        seen: str,
+        *proposal_ids: str,
+        seen: str | None = None,
+        hunks: Collection[int] | None = None,
+        take: Collection[str] = (),
+        text: str | None = None,
+        file: str = "",
+        contents: Mapping[str, bytes] | None = None,
     ) -> Outcome:
-        """Apply these choices, and the person's own version of some files.
+        """Apply proposals whole. Or one of them, dropping the rest of it:
 
-        Having seen a conflict, choosing among its hunks settles it.
+        - `hunks`: only the choices of these numbers.
+        - `take`: with the proposal's side of the conflicts in these files.
+        - `text`: as the whole of a skill's `file`, and otherwise as what is below the front matter.
+        - `contents`: with the person's own version of these files, if any. It comes of a review
+          that showed the conflicts, so here choosing among the `hunks` settles them.
         """
-        is_part = len(numbers) < len(self.review(proposal_id).choices)
-        verb = "Edited and applied" if contents else "Applied part of" if is_part else "Applied"
-        return self._apply(
-            [proposal_id],
-            verb,
-            lambda changes: ChoiceList.of(changes).chosen(numbers, contents),
-            seen,
-        )
-
-    def apply_taking(
-        self, proposal_id: str, paths: Collection[str], *, seen: str | None = None
-    ) -> Outcome:
-        """Apply, settling the conflicts in these files with the proposal's side."""
-
-        def take(changes: Sequence[FileChange]) -> Sequence[FileChange]:
-            taken = {file_named(changes, path).path for path in paths}
-            return [replace(c, conflict=c.conflict and c.path not in taken) for c in changes]
-
-        return self._apply([proposal_id], "Applied", take, seen)
-
-    def apply_with_text(
-        self, proposal_id: str, text: str, *, file: str = "", seen: str | None = None
-    ) -> Outcome:
-        """`text` is the whole of a skill's file, and otherwise what is below the front matter."""
         self._store.actor.require_person("apply a proposal")
-        self._store.gate().check(text, "The text")
-        with self._store.writing():
-            changes = self._fresh_changes(self.get(proposal_id))
-            if not text.strip() or not (file or len(changes) == 1):
-                raise SpaceError("invalid", "This needs a text, and the one file that it is for.")
-            change = file_named(changes, file) if file else changes[0]
-            if not skill_of(change.path):
-                if change.after is None:
-                    raise SpaceError("invalid", f"This proposal writes no text to {change.path}.")
-                text = str(Document.parse(change.after.decode()).with_text(text))
-            return self.apply_edited(proposal_id, {change.path: text.encode()}, seen=seen)
+        selection = Selection(hunks=hunks, take=take, text=text, file=file, contents=contents)
+        if len(proposal_ids) > 1 and (seen or selection != Selection()):
+            raise SpaceError("invalid", "Several proposals can only be applied whole.")
+        filed, asked = self._filed_and_asked(proposal_ids)
+        if len(asked) == 1 and not filed:
+            return self._answer(asked[0], allows=True)
+        left = tuple(f"{p.title} still waits: open it to allow it by itself." for p in asked)
+        if not filed:
+            raise SpaceError("invalid", " ".join(left))
+        outcome = self._decide(filed, partial(self._applying, selection, seen))
+        return replace(outcome, id=filed[0].summary.subject, warnings=(*outcome.warnings, *left))
 
     def reject(self, *proposal_ids: str, note: str = "") -> Outcome:
-        store = self._store
-        store.actor.require_person("reject a proposal")
-        with store.writing():
-            proposals = self._get_all(proposal_ids)
-            self._catch_up([proposal for proposal in proposals if not proposal.planned])
-            draft = Draft(store)
-            for proposal in proposals:
-                self._decide(proposal, False, draft)
-            reason = f"Rejected {_named(proposals)}" + (f": {note}" if note else "")
-            landed = store.apply(Change(store.actor, REJECT, reason, draft.edits))
-        return Outcome("applied", proposals[0].id, landed.revision if landed else None)
+        self._store.actor.require_person("reject a proposal")
+        filed, asked = self._filed_and_asked(proposal_ids)
+        answers = [self._answer(question, allows=False) for question in asked]
+        if not filed:
+            return answers[-1]
+        why = f": {note}" if note else ""
+        return self._decide(filed, partial(self._dropping, REJECT, "Rejected", why))
 
     def clear(self, *proposal_ids: str) -> Outcome:
         """Take proposals away without rejecting them, so that no reader learns from it."""
-        store = self._store
-        store.actor.require_person("clear a proposal")
-        with store.writing():
-            proposals, draft = self._get_all(proposal_ids), Draft(store)
-            for proposal in proposals:
-                self._decide(proposal, False, draft)
-            reason = f"Cleared {_named(proposals)}, overtaken by later changes"
-            landed = store.apply(Change(store.actor, "proposal.clear", reason, draft.edits))
-        return Outcome("applied", proposals[0].id, landed.revision if landed else None)
+        self._store.actor.require_person("clear a proposal")
+        dropping = partial(self._dropping, "proposal.clear", "Cleared", _OVERTAKEN)
+        return self._decide(self._get_all(proposal_ids), dropping)
 
-    def later_evidence(self, proposal: Proposal) -> builtins.list[Evidence]:
-        return later_evidence(self._store, proposal)
-
-    def rejected(self) -> builtins.list[Proposal]:
-        return rejected_in(self._store)
-
-    def _apply(
-        self,
-        proposal_ids: Sequence[str],
-        verb: str,
-        choose: Callable[[Sequence[FileChange]], Sequence[FileChange]],
-        seen: str | None,
+    def _decide(
+        self, proposals: Sequence[Proposal], draft: Callable[[Store, Sequence[Proposal]], Change]
     ) -> Outcome:
-        store = self._store
-        store.actor.require_person("apply a proposal")
-        with store.writing():
-            proposals = self._get_all(proposal_ids)
-            self._catch_up(proposals)
-            draft = Draft(store)
-            for proposal in proposals:
-                changes = self._replay(proposal, draft)
-                if seen not in (None, state_of(changes)):
-                    message = f"“{proposal.title}” has changed since it was shown. Look again."
-                    raise SpaceError("conflict", message)
-                chosen = choose(changes)
-                for change in chosen:
-                    if change.conflict:
-                        raise _conflict(proposal, change)
-                    change.make(draft)
-                if any(skill_of(change.path) for change in chosen):
-                    self._settle_skills(proposal, chosen, draft)
-                self._decide(proposal, True, draft)
-            action, reason = "proposal.apply", f"{verb} {_named(proposals)}{_why(proposals)}"
-            if len(proposals) == 1 and (deed := _OWN_DEEDS.get(proposals[0].kind)):
-                action, reason = deed[0], deed[1].format(proposals[0])
-            landed = store.apply(Change(store.actor, action, reason, draft.edits))
-        return Outcome("applied", proposals[0].summary.subject, landed.revision if landed else None)
+        """One Change in each place that holds any of them. They share an id, so undo finds all."""
+        places: dict[Store, builtins.list[str]] = {}
+        for proposal in proposals:
+            places.setdefault(self._store_of(proposal), []).append(proposal.id)
+        with locking(*places):
+            changes = {store: draft(store, self._get_all(ids)) for store, ids in places.items()}
+            shared_id = new_id()
+            outcomes = [
+                submit(store, replace(change, id=shared_id), proposals[0].id)
+                for store, change in changes.items()
+            ]
+        warnings = dict.fromkeys(said for outcome in outcomes for said in outcome.warnings)
+        return replace(outcomes[-1], warnings=tuple(warnings))
 
-    def _fresh_changes(self, proposal: Proposal) -> builtins.list[FileChange]:
-        self._catch_up([proposal])
-        return self._replay(proposal, Draft(self._store))
+    def _applying(
+        self, selection: Selection, seen: str | None, store: Store, proposals: Sequence[Proposal]
+    ) -> Change:
+        _catch_up(store, proposals)
+        kind, draft = self.kind_of(proposals[0]), Draft(store)
+        if selection.text is not None:
+            store.gate().check(selection.text, "The text")
+            if kind.reword:
+                summary = replace(proposals[0].summary, text=kind.reword(store, selection.text))
+                proposals, selection = [replace(proposals[0], summary=summary)], Selection()
+        for proposal in proposals:
+            changes = _replay(store, proposal, draft)
+            if seen not in (None, state_of(changes)):
+                message = f"“{proposal.title}” has changed since it was shown. Look again."
+                raise SpaceError("conflict", message)
+            self._make(store, proposal, selection.of(changes), draft)
+            self._settle(store, proposal, True, draft)
+        reason = f"{selection.verb(changes)} {_named(proposals)}"
+        if len(proposals) > 1:
+            return Change(store.actor, "proposal.apply", reason, draft.edits)
+        if kind.keeps_reason:
+            job = proposal.summary.evidence.job
+            reason += f": {proposal.reason}" + (f" (job {job})" if job else "")
+        reason = kind.reason.format(proposal=proposal) or reason
+        return Change(store.actor, kind.action, reason, draft.edits)
 
-    def _catch_up(self, proposals: Sequence[Proposal]) -> None:
-        paths = [file.source for proposal in proposals for file in proposal.planned]
-        paths += [proposal.path for proposal in proposals if not proposal.planned]
-        # A skill is judged whole, and may have another name by now.
-        self._store.catch_up({"skills" if skill_of(path) else path for path in paths})
+    def _dropping(
+        self, action: str, verb: str, why: str, store: Store, proposals: Sequence[Proposal]
+    ) -> Change:
+        _catch_up(store, [proposal for proposal in proposals if not proposal.planned])
+        draft = Draft(store)
+        for proposal in proposals:
+            self._settle(store, proposal, False, draft)
+        return Change(store.actor, action, f"{verb} {_named(proposals)}{why}", draft.edits)
 
-    def _replay(self, proposal: Proposal, draft: Draft) -> builtins.list[FileChange]:
-        if not proposal.planned:
-            return []
-        *_, filed = self._store.timeline.versions(proposal.path)
-        steps = []
-        for planned in proposal.planned:
-            require_safe(planned.path)
-            content = None if planned.deletes else self._store.read(proposal.file_for(planned))
-            copy = self._store.cache.file(proposal.base_for(planned))
-            base = copy.hash if copy else planned.base
-            steps.append(
-                ReplayedFile(planned.source, base, planned.path, content, planned.executable)
-            )
-        steps = following_renames(self._store, steps, filed.revision)
-        return [replay(self._store, draft, step, filed.revision) for step in steps]
+    def _make(
+        self, store: Store, proposal: Proposal, changes: Sequence[FileChange], draft: Draft
+    ) -> None:
+        for change in changes:
+            if change.conflict:
+                raise _conflict(proposal, change)
+            change.make(draft)
+        for kind in self._kinds.values():
+            if kind.finish:
+                kind.finish(store, proposal, changes, draft)
+
+    def _settle(self, store: Store, proposal: Proposal, is_applied: bool, draft: Draft) -> None:
+        if settle := self.kind_of(proposal).settle:
+            settle(store, proposal, is_applied, draft)
+        draft.delete_folder(proposal.folder)
+
+    def _answer(self, question: Proposal, *, allows: bool) -> Outcome:
+        questions = self.kind_of(question).questions
+        assert questions
+        return questions.answer(self._store_of(question), question.id, allows)
+
+    def _questions(self, store: Store) -> builtins.list[Proposal]:
+        sources = (kind.questions for kind in self._kinds.values() if kind.questions)
+        return [question for source in sources for question in source.waiting(store)]
+
+    def _seen(self, look: Callable[[Store], Iterable[Proposal]]) -> Iterator[Proposal]:
+        """What `look` finds in each place, as this actor sees it from here."""
+        actor = self._store.actor
+        for root, store in {"": self._store, **self._store.roots.existing()}.items():
+            for proposal in look(store):
+                if actor.is_person or proposal.actor == str(actor):
+                    yield replace(proposal, root=root, own_headline=self.kind_of(proposal).headline)
+
+    def _store_of(self, proposal: Proposal) -> Store:
+        return self._store.roots.get(proposal.root) if proposal.root else self._store
 
     def _get_all(self, proposal_ids: Sequence[str]) -> builtins.list[Proposal]:
         if not proposal_ids:
             raise SpaceError("invalid", "Name at least one proposal.")
         return [self.get(proposal_id) for proposal_id in dict.fromkeys(proposal_ids)]
 
-    def _decide(self, proposal: Proposal, is_applied: bool, draft: Draft) -> None:
-        if settle := self.on_decision.get(proposal.kind):
-            settle(proposal, is_applied, draft)
-        for file in self._store.cache.files(proposal.folder):
-            draft.delete(file.path)
-
-    def _may_see(self, proposal: Proposal) -> bool:
-        return self._store.actor.is_person or proposal.actor == str(self._store.actor)
+    def _filed_and_asked(
+        self, proposal_ids: Sequence[str]
+    ) -> tuple[builtins.list[Proposal], builtins.list[Proposal]]:
+        proposals = self._get_all(proposal_ids)
+        asked = [proposal for proposal in proposals if self.kind_of(proposal).questions]
+        return [proposal for proposal in proposals if proposal not in asked], asked
 
 
 def rejected_in(store: Store) -> list[Proposal]:
@@ -266,25 +248,39 @@ def rejected_in(store: Store) -> list[Proposal]:
     """
     found = (
         Proposal.parse(touch.path, store.history.content(touch.before))
-        for revision in (*store.timeline.standing(REJECT), *store.timeline.standing(MOVE))
+        for revision in (*store.timeline.standing(REJECT), *store.timeline.standing(PROPOSAL_MOVE))
         for touch in store.timeline.touches(revision)
         if touch.before and table.is_description(touch.path)
     )
     return [proposal for proposal in found if proposal]
 
 
+def _catch_up(store: Store, proposals: Sequence[Proposal]) -> None:
+    paths = [file.source for proposal in proposals for file in proposal.planned]
+    paths += [proposal.path for proposal in proposals if not proposal.planned]
+    # A skill is judged whole, and may have another name by now.
+    store.catch_up({"skills" if skill_of(path) else path for path in paths})
+
+
+def _replay(store: Store, proposal: Proposal, draft: Draft) -> list[FileChange]:
+    if not proposal.planned:
+        return []
+    *_, filed = store.timeline.versions(proposal.path)
+    steps = []
+    for planned in proposal.planned:
+        require_safe(planned.path)
+        content = None if planned.deletes else store.read(proposal.file_for(planned))
+        copy = store.cache.file(proposal.base_for(planned))
+        base = copy.hash if copy else planned.base
+        steps.append(ReplayedFile(planned.source, base, planned.path, content, planned.executable))
+    steps = following_renames(store, steps, filed.revision)
+    return [replay(store, draft, step, filed.revision) for step in steps]
+
+
 def _named(proposals: Sequence[Proposal]) -> str:
     if len(proposals) > 1:
         return counted(len(proposals), "proposal")
     return f"“{proposals[0].title}” from {proposals[0].actor}"
-
-
-def _why(proposals: Sequence[Proposal]) -> str:
-    """A skill's history is read for its reasons, so the proposer's own goes along."""
-    if len(proposals) > 1 or proposals[0].kind != "skill":
-        return ""
-    job = proposals[0].summary.evidence.job
-    return f": {proposals[0].reason}" + (f" (job {job})" if job else "")
 
 
 def _conflict(proposal: Proposal, change: FileChange) -> SpaceError:

@@ -71,6 +71,7 @@ class Proposal:
     thread: str = ""  # Where its agent was at work, if that was in a team's thread.
     is_personal: bool = False  # Its agent was at work in a person's own terminal or editor.
     later_jobs: int = 0  # Its files under `evidence/`.
+    own_headline: str = ""  # Its kind's, which the Inbox gives it.
 
     @property
     def kind(self) -> str:
@@ -114,10 +115,8 @@ class Proposal:
     @property
     def headline(self) -> str:
         """What it asks for, such as "New memory" or "Archive memory"."""
-        if self.kind == "member":
-            return "Request to join"
-        if self.kind == "powers":
-            return "Skill held back"
+        if self.own_headline:
+            return self.own_headline
         deed = self.action.rpartition(".")[2]
         is_lesson = self.type == "lesson" or self.summary.evidence.worked
         return f"{_DEEDS.get(deed, deed.capitalize())} {'lesson' if is_lesson else self.kind}"

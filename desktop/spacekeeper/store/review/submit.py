@@ -17,13 +17,20 @@ from spacekeeper.store.review.proposal import Proposal, Summary, plan
 _NAME_LENGTH = 32
 
 
-def submit(store: Store, change: Change, summary: Summary, *, wait: bool = False) -> Outcome:
+def submit(store: Store, change: Change, about: Summary | str, *, wait: bool = False) -> Outcome:
     """With `wait`, it becomes a proposal even where the rules would let it land."""
+    subject = about if isinstance(about, str) else about.subject
     with store.writing():
-        waits = store.must_wait(change) or wait
-        if not waits or not any(map(store.alters, change.edits)):
-            landed = None if waits else store.apply(change)
-            return Outcome("applied", summary.subject, landed.revision if landed else None)
+        if not (store.must_wait(change) or wait):
+            landed = store.apply(change)
+            warnings = (
+                said for kind in store.wiring.kinds for said in kind.warnings(store, change)
+            )
+            return Outcome("applied", subject, landed.revision if landed else None, tuple(warnings))
+        altered = [edit.path for edit in change.edits if store.alters(edit)]
+        if not altered:
+            return Outcome("applied", subject)
+        summary = Summary("file", altered[0], altered[0]) if isinstance(about, str) else about
         (proposal,) = propose(store, [(change, summary)])
         return Outcome("proposed", proposal.id, store.timeline.newest_first(1)[0].revision)
 

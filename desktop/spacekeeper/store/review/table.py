@@ -48,6 +48,10 @@ def select(db: sqlite3.Connection, where: str = "", *values: str) -> list[Propos
     return [proposal for row in db.execute(query, values) if (proposal := _parsed(*row))]
 
 
+def find(db: sqlite3.Connection, proposal_id: str) -> Proposal | None:
+    return next(iter(select(db, "WHERE id = ?", proposal_id)), None)
+
+
 @lru_cache(maxsize=4096)  # The window lists them after every change.
 def _parsed(path: str, content: bytes, later_jobs: int) -> Proposal | None:
     proposal = Proposal.parse(path, content)

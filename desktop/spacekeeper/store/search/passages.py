@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from spacekeeper.base.text.lists import fenced, item_on
+
 _FULL, _LONGEST = 500, 1000
 _HEADING = re.compile(r"#{1,6}[ \t]+(\S.*)")
-_ITEM = re.compile(r"(?:[-*+]|\d+[.)])[ \t]")
-_FENCES = ("```", "~~~")
 _LONGEST_HEADING = 300
 
 
@@ -20,15 +20,15 @@ class Cut(NamedTuple):
 
 def prose(text: str, pages: Collection[int] = (), *, by_item: bool = False) -> Iterator[Cut]:
     """Whole paragraphs, never across a heading or a page. `pages` are the lines that mark one."""
-    heading, is_fenced, marks, held = "", False, set(pages), _Held()
-    for number, line in enumerate(text.split("\n"), 1):
-        is_fenced ^= line.lstrip().startswith(_FENCES)
-        title = None if is_fenced else _HEADING.match(line)
+    heading, marks, held = "", set(pages), _Held()
+    for number, (line, is_sample) in enumerate(fenced(text.split("\n")), 1):
+        title = None if is_sample else _HEADING.match(line)
         if title or number in marks:
             yield from held.cuts(heading)
             heading = title[1].rstrip("# ")[:_LONGEST_HEADING] if title else heading
             continue
-        is_item = _ITEM.match(line) is not None
+        item = None if is_sample else item_on(line)
+        is_item = item is not None and not item.indent
         is_break = (is_item and by_item) or (held.size > _FULL and (is_item or not line.strip()))
         if is_break or held.size + len(line) > _LONGEST:
             yield from held.cuts(heading)

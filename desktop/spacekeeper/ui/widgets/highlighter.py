@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QFont, QSyntaxHighlighter, QTextCharFormat
 
+from spacekeeper.base.text.lists import MARK, fence_after
 from spacekeeper.ui.theme import Tokens, color, current, font
 from spacekeeper.ui.theme.syntax import syntax_token
 from spacekeeper.ui.widgets.text_form import qt_offset
@@ -15,9 +16,9 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 _LONGEST_LINE = 2000
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _HEADING = re.compile(r"( {0,3}#{1,6} )(.*)")
-_LINE_MARK = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+]|\d+[.)]) (?:\[[ xX]\] )?|[-*_]{3,}$)?")
+_LINE_MARK = re.compile(rf"\s*(?:>\s*)*(?:{MARK} (?:\[[ xX]\] )?|[-*_]{{3,}}$)?")
+_FENCES = [""]  # Each one that has been seen. Qt keeps a number for a block: its place here.
 _INLINE = re.compile(
     r"`(?P<code>[^`]+)`"
     r"|\*\*(?P<bold>[^*]+)\*\*"
@@ -50,14 +51,13 @@ class MarkdownHighlighter(_Highlighter):
     """Dims the marks and styles what they enclose. A block's state is its open fence."""
 
     def highlightBlock(self, text: str) -> None:
-        inside = max(0, self.previousBlockState())
-        self.setCurrentBlockState(inside)
-        if fence := _FENCE.match(text):
-            state = len(fence[1]) * 2 + fence[1].startswith("~")
-            if not inside or (state >= inside and state % 2 == inside % 2):
-                self.setCurrentBlockState(0 if inside else state)
+        before = _FENCES[max(0, self.previousBlockState())]
+        if (after := fence_after(text, before)) not in _FENCES:
+            _FENCES.append(after)
+        self.setCurrentBlockState(_FENCES.index(after))
+        if after != before:
             self.mark(text, (0, len(text)), "text3", "fenced")
-        elif inside:
+        elif after:
             self.mark(text, (0, len(text)), "text2", "fenced")
         elif heading := _HEADING.match(text):
             self.mark(text, heading.span(1), "text3", "bold")

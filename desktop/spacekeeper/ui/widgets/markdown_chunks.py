@@ -1,12 +1,12 @@
 """Cutting a long Markdown text into parts that each render alone, and quickly."""
 
-import re
 from collections.abc import Iterator
+
+from spacekeeper.base.text.lists import fence_after
 
 _ENOUGH = 2000
 _MOST = 6000
 _COST_OF_A_LINE = 40
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 
 
 def chunks(text: str) -> Iterator[str]:
@@ -15,14 +15,14 @@ def chunks(text: str) -> Iterator[str]:
     size, opening, closing = 0, "", ""
     for line in _lines(text):
         is_break = not closing and lines and not lines[-1].strip() and not line[:1].isspace()
-        is_closing = bool(closing and re.fullmatch(rf"\s*{closing.strip()}+\s*", line))
+        is_closing = bool(closing) and not fence_after(line, closing)
         if (size > _MOST and not is_closing) or (size > _ENOUGH and is_break):
             yield "\n".join([*lines, closing])
             lines, size = [opening] if closing else [], 0
         if is_closing:
             line, closing = closing, ""
-        elif not closing and (fence := _FENCE.match(line)):
-            opening, closing = line, fence[0]
+        elif not closing and (closing := fence_after(line, "")):
+            opening = line
         lines.append(line)
         size += len(line) + _COST_OF_A_LINE
     if any(map(str.strip, lines)):

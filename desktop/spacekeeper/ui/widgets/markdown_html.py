@@ -9,6 +9,7 @@ from markdown.inlinepatterns import SimpleTagInlineProcessor
 from markdown.preprocessors import Preprocessor
 from pygments.token import STANDARD_TYPES
 
+from spacekeeper.base.text.lists import ListItem, item_on, without_bullet
 from spacekeeper.ui.theme import Tokens, px
 from spacekeeper.ui.theme.fonts import MONO
 from spacekeeper.ui.theme.syntax import syntax_token
@@ -16,9 +17,7 @@ from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.markdown_links import FindLinks, with_links
 
 PREVIEW_LIMIT = 20_000
-_BULLET = re.compile(r"(?:[-*+]|(\d{1,9})[.)]) +(?=\S)")
 _BOX = re.compile(r"<li>(\s*<p>)?\[([ xX])\] +")
-_RULE = re.compile(r"([-*_])(?: *\1){2,} *")
 
 
 class _ListIndenter(Preprocessor):
@@ -31,28 +30,28 @@ class _ListIndenter(Preprocessor):
             content = line.lstrip()
             indent = len(line) - len(content)
             continues = bool(result and result[-1].strip())
-            bullet = None if _RULE.fullmatch(content) else _BULLET.match(content)
-            if (
-                bullet
-                and not open_indents
-                and (indent > 3 or (continues and bullet[1] not in (None, "1")))
-            ):
-                bullet = None
-            if not bullet and (
-                not open_indents or not content or (continues and content[0] != "#")
-            ):
+            item = item_on(content)
+            if item and not open_indents and not _opens_a_list(item, indent, continues):
+                item = None
+            if not item and (not open_indents or not content or (continues and content[0] != "#")):
                 result.append(line)
                 continue
             if continues and not open_indents:
                 result.append("")
             while open_indents and indent < open_indents[-1] + 2:
                 open_indents.pop()
-            if bullet and bullet[1]:
-                content = f"{bullet[1]}. {content[bullet.end() :]}"
+            if item:
+                bullet = f"{item.bullet[:-1]}." if item.is_numbered else "-"
+                content = f"{bullet} {without_bullet(content)}"
             result.append("    " * len(open_indents) + content)
-            if bullet:
+            if item:
                 open_indents.append(indent)
         return result
+
+
+def _opens_a_list(item: ListItem, indent: int, is_in_paragraph: bool) -> bool:
+    is_stray_number = is_in_paragraph and item.is_numbered and item.bullet[:-1] != "1"
+    return indent <= 3 and not is_stray_number
 
 
 def render_markdown(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage, QImageReader
 
-from spacekeeper.store.review.choices import text_or_none
+from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.ui.editing.document_editor import Stored
 from spacekeeper.ui.editing.files.folder import Folder
 from spacekeeper.ui.widgets.highlighter import lexer_for

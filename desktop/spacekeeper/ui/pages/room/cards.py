@@ -7,12 +7,12 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.records.team.offers import HEADLINES
+from spacekeeper.records.team.setup import OFFERS
 from spacekeeper.records.threads.record import Message
 from spacekeeper.space import Space
 from spacekeeper.ui.pages.room.board.task_card import TaskCard
 from spacekeeper.ui.pages.room.card import Make, proposal_card
 from spacekeeper.ui.pages.room.team.outsider import Outsider, is_outsider
-from spacekeeper.ui.parts.review.offer_review import ANSWERS
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.session.status import Status
 
@@ -29,10 +29,7 @@ def _task_card(session: Session, message: Message) -> QWidget:
 CARDS: Mapping[str, Make] = {
     "action": proposal_card("hand", "Held action", "Approve and release", "Refuse", as_code=True),
     "task": _task_card,
-    **{
-        kind: proposal_card("users", HEADLINES[kind], yes, no)
-        for kind, (_, yes, no) in ANSWERS.items()
-    },
+    **{k.name: proposal_card("users", HEADLINES[k.name], k.yes, k.no) for k in OFFERS},
 }
 _ANY_PROPOSAL = proposal_card("inbox", "Waits for your review")
 

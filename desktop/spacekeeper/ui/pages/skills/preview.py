@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.records.skills.format import fields_of
 from spacekeeper.store.core.rules import SKILL_FILE
-from spacekeeper.store.review.choices import text_or_none
 from spacekeeper.ui import theme
 from spacekeeper.ui.editing.files.folder import Folder
 from spacekeeper.ui.parts.links import follow

@@ -57,7 +57,7 @@ class MemoryReview(Review):
         inbox, key = self.session.space.inbox, effect.proposal.id
         if self.own.is_editing():
             (text,) = self.own.texts().values()
-            self.apply_own(key, text, partial(inbox.apply_with_text, key, text, seen=effect.state))
+            self.apply_own(key, text, partial(inbox.apply, key, text=text, seen=effect.state))
         elif effect.conflict:
             self.edit()
         else:

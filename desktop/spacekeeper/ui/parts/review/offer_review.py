@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from spacekeeper.records.team.offers import DECISION, LEARNING, MEMBER
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.editing.form_dialog import ask_for_text
 from spacekeeper.ui.parts.review.review import Review
@@ -11,15 +11,10 @@ from spacekeeper.ui.widgets.diff_view import DiffView
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import label
 
-# By kind: the file that it goes into, and the words for yes and no.
-ANSWERS = {
-    LEARNING: ("smriti.md", "Promote", "Keep it out"),
-    DECISION: ("decisions/log.md", "Record it", "Reject"),
-    MEMBER: ("roster.md", "Let them in", "Decline"),
-}
-
 
 class OfferReview(Review):
+    """The review of any proposal that holds no files, in its kind's own words."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "users", DiffView())
         self._words = label("", "prose", wrap=True)
@@ -30,7 +25,8 @@ class OfferReview(Review):
     def show_proposal(self, proposal: Proposal) -> None:
         if proposal != self.proposal:
             self.proposal = proposal
-            self.show_subject(proposal, ANSWERS[proposal.kind][0], {}, is_new=True)
+            kind = self.session.space.inbox.kind_of(proposal)
+            self.show_subject(proposal, kind.goes_into, {}, is_new=True)
             self.changes.setText("Text" if proposal.text else "")
             self._words.setText(reveal(proposal.text))
             self.show_buttons()
@@ -41,15 +37,18 @@ class OfferReview(Review):
 
     def begin_editing(self) -> None:
         if proposal := self.proposal:
-            promote = partial(self.session.space.team_memory.promote, proposal.id)
-            ask_for_text(
-                self, self.session, "Edit, then promote", "Promote", promote, proposal.text
-            )
+            inbox = self.session.space.inbox
+            yes = inbox.kind_of(proposal).yes
+
+            def apply(text: str) -> Outcome:
+                return inbox.apply(proposal.id, text=text)
+
+            ask_for_text(self, self.session, f"Edit, then {yes.lower()}", yes, apply, proposal.text)
 
     def show_buttons(self) -> None:
         if proposal := self.proposal:
-            _, yes, no = ANSWERS[proposal.kind]
-            self.apply_button.set_content(yes, "A")
-            self.reject_button.set_content(no, "R")
-            self.edit_button.setEnabled(proposal.kind == LEARNING)
-            self.edit_button.setVisible(proposal.kind == LEARNING)
+            kind = self.session.space.inbox.kind_of(proposal)
+            self.apply_button.set_content(kind.yes, "A")
+            self.reject_button.set_content(kind.no, "R")
+            self.edit_button.setEnabled(kind.reword is not None)
+            self.edit_button.setVisible(kind.reword is not None)

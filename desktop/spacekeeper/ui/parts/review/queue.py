@@ -1,6 +1,7 @@
 """A list of proposals beside the review of the current one, all worked from the keyboard."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -13,7 +14,7 @@ from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.parts.review.action_review import ActionReview
 from spacekeeper.ui.parts.review.groups import grouped
 from spacekeeper.ui.parts.review.memory_review import MemoryReview
-from spacekeeper.ui.parts.review.offer_review import ANSWERS, OfferReview
+from spacekeeper.ui.parts.review.offer_review import OfferReview
 from spacekeeper.ui.parts.review.powers_review import PowersReview
 from spacekeeper.ui.parts.review.review import Review
 from spacekeeper.ui.parts.review.skill_review import SkillReview
@@ -34,19 +35,20 @@ from spacekeeper.ui.widgets.rows import Row, RowIndex
 from spacekeeper.ui.widgets.selection import SelectionPanel
 
 _MORE = "more"  # The key of the row that stands for the backlog.
-_ICONS = {
-    "task": "square-kanban",
-    "memory": "brain",
-    "skill": "sparkles",
-    "action": "hand",
-    "powers": "shield-alert",
-}
-_REVIEWS: dict[str, Callable[[Session], Review]] = {
-    "skill": SkillReview,
-    "action": ActionReview,
-    "powers": PowersReview,
-    "task": TaskReview,
-    **dict.fromkeys(ANSWERS, OfferReview),
+
+
+class _Look(NamedTuple):
+    icon: str
+    review: Callable[[Session], Review]
+
+
+# A kind without a row has the review of files, or that of words if it holds none.
+_LOOKS = {
+    "memory": _Look("brain", MemoryReview),
+    "skill": _Look("sparkles", SkillReview),
+    "action": _Look("hand", ActionReview),
+    "powers": _Look("shield-alert", PowersReview),
+    "task": _Look("square-kanban", TaskReview),
 }
 
 
@@ -203,7 +205,7 @@ class Queue(View):
             proposal.id,
             proposal.title,
             f"{proposal.headline} · {proposal.recurrence or (job.title if job else author)}",
-            _ICONS.get(proposal.kind, "file-text"),
+            _look_of(proposal).icon,
             wording.seconds(proposal.time),
             warn=warn,
         )
@@ -220,12 +222,12 @@ class Queue(View):
             sentence = "The best ten are in view. These move up as you decide those."
             self._more.set_content("ellipsis", hidden, sentence, "Show all")
             self._detail.setCurrentWidget(self._more)
-        elif proposal and _kind_of(proposal) not in self.reviews:
+        elif proposal and _look_of(proposal).review not in self.reviews:
             # In a turn of its own, so that the list and the review are two short waits.
             self.session.tasks.run("read", self, lambda: proposal, self._build_review)
             self._detail.setCurrentWidget(self._blank)
         elif proposal:
-            review = self.reviews[_kind_of(proposal)]
+            review = self.reviews[_look_of(proposal).review]
             review.show_proposal(proposal)
             self._detail.setCurrentWidget(review)
         else:
@@ -237,7 +239,7 @@ class Queue(View):
         return shown if isinstance(shown, Review) else None
 
     def _build_review(self, proposal: Proposal) -> None:
-        if (kind := _kind_of(proposal)) not in self.reviews:
+        if (kind := _look_of(proposal).review) not in self.reviews:
             review = self.reviews[kind] = kind(self.session)
             review.decided.connect(self._decide_one)
             review.editing_ended.connect(self._focus_list)
@@ -298,5 +300,6 @@ class Queue(View):
         show_menu(self, place, [command.menu_entry for command in reversed(self._decisions)])
 
 
-def _kind_of(proposal: Proposal) -> Callable[[Session], Review]:
-    return _REVIEWS.get(proposal.kind, MemoryReview)
+def _look_of(proposal: Proposal) -> _Look:
+    plain = _Look("file-text", MemoryReview if proposal.planned else OfferReview)
+    return _LOOKS.get(proposal.kind, plain)

@@ -48,10 +48,10 @@ class SkillReview(Review):
         if self.own.is_editing():
             texts = self.own.texts()
             own = {path: text.encode() for path, text in texts.items()}
-            apply = partial(inbox.apply_chosen, key, numbers, own, seen=seen)
+            apply = partial(inbox.apply, key, hunks=numbers, contents=own, seen=seen)
             self.apply_own(key, "\n".join(texts.values()), apply)
         else:
-            self.decided.emit(key, partial(inbox.apply_chosen, key, numbers, {}, seen=seen))
+            self.decided.emit(key, partial(inbox.apply, key, hunks=numbers, contents={}, seen=seen))
 
     def begin_editing(self) -> None:
         if effect := self._effect:

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from spacekeeper.base.text.codec import decode
 from spacekeeper.records.roster import roster
 from spacekeeper.records.team import charter
 from spacekeeper.ui import theme
@@ -95,7 +96,7 @@ class HandbookPage(Page):
 
         def read() -> tuple[str | None, bool]:
             file = folder.read(charter.PATH)
-            html = file and render_markdown(file.data.decode("utf-8-sig"), tokens)
+            html = file and render_markdown(decode(file.data), tokens)
             return html, folder.space.team.exists()
 
         self._reads.run(read, self._show)

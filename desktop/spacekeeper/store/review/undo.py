@@ -1,6 +1,6 @@
 """Undo and redo: a new Change that takes an earlier one back and keeps what came after."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 
 from spacekeeper.base.errors import SpaceError
@@ -8,18 +8,15 @@ from spacekeeper.store.core.change import Change, Outcome, Revision, Touch
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.replay import ReplayedFile, following_renames, replay
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submit import submit
 
 _CREATION = "space.create"
 # These finish the same person's Change before them, and are taken back with it.
 _SEQUELS = ("skill.mend", "skill.merge", "skill.install-more")
 
-# Raises if the edits would leave a record in a state that it must never be in.
-Guard = Callable[[Draft], None]
 
-
-def undo(store: Store, name: str | None = None, guard: Guard | None = None) -> Outcome:
+def undo(store: Store, name: str | None = None) -> Outcome:
     """Take back the named revision, or else this person's last that still stands."""
-    store.actor.require_person("undo")
     with store.writing():
         revision = store.timeline.find(name) if name else last_standing(store)
         if revision is None:
@@ -32,20 +29,18 @@ def undo(store: Store, name: str | None = None, guard: Guard | None = None) -> O
         deed = revision.reason.partition(": ")[2] if revision.undoes else revision.reason
         action, reason = ("redo", f"Redid: {deed}") if is_redo else ("undo", f"Undid: {deed}")
         draft = _inverse(store, [revision, *_sequels(store, revision)])
-        if guard:
-            guard(draft)
-        landed = store.apply(Change(store.actor, action, reason, draft.edits, revision.change))
-        if landed is None:
+        change = Change(store.actor, action, reason, draft.edits, undoes=revision.change)
+        outcome = submit(store, change, change.id)
+        if outcome.revision is None:
             raise SpaceError("nothing_to_undo", f"Nothing is left of: {revision.reason}")
-        return Outcome("applied", landed.change, landed.revision)
+        return outcome
 
 
-def redo(store: Store, guard: Guard | None = None) -> Outcome:
+def redo(store: Store) -> Outcome:
     """Take back this person's last undo, unless they have done something else since."""
-    store.actor.require_person("redo")
     with store.writing():
         if revision := last_redoable(store):
-            return undo(store, revision.revision, guard)
+            return undo(store, revision.revision)
     raise SpaceError("nothing_to_undo", "There is nothing to redo.")
 
 
@@ -88,7 +83,8 @@ def _inverse(store: Store, revisions: Sequence[Revision]) -> Draft:
     touches, revision = _net_touches(store, revisions), revisions[-1]
     store.catch_up([touch.path for touch in touches])
     draft = Draft(store)
-    touches = [touch for touch in touches if not store.take_back(touch, draft)]
+    for kind in store.wiring.kinds:
+        touches = [touch for touch in touches if not kind.take_back(store, touch, draft)]
     for step in following_renames(store, _steps_back(store, touches), revision):
         change = replay(store, draft, step, revision)
         if change.conflict:
