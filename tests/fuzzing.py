@@ -61,7 +61,7 @@ def team_files(data):
 
 def list_line(data):
     from spacekeeper.base.text.lines import one_line
-    from spacekeeper.records.roster.list_lines import escaped, split_fields, unescaped, with_fields
+    from spacekeeper.base.text.list_fields import escaped, split_fields, unescaped, with_fields
 
     if text := one_line(text_of(data)):
         marked, fields = split_fields(with_fields(escaped(text), {"by": "Ana"}))

@@ -11,7 +11,7 @@ from spacekeeper.records.roster.roster_file import Member
 from spacekeeper.records.tasks.task_file import tasks_in, with_task
 from spacekeeper.records.team import decision_log, smriti
 from spacekeeper.records.threads import checklist
-from spacekeeper.services.sync import drivers
+from spacekeeper.store.core.merges import merge_contents
 
 ASIDES = [
     "",
@@ -81,7 +81,7 @@ def test_merging_a_roster_keeps_asides_and_both_sides_changes(seed):
     base = saved(seed, "## People", "{}")
     ours = roster_file.with_member(base, Member("person", "Omar"))
     theirs = roster_file.with_member(base, Member("person", NAMES[seed % 4], "Editor"))
-    merged, conflict = drivers.merge("roster.md", base, ours, theirs)
+    merged, conflict = merge_contents("roster.md", base, ours, theirs)
     roles = {member.name: member.role for member in roster_file.parse(merged)}
     assert roles == dict.fromkeys([*NAMES, "Omar"], "") | {NAMES[seed % 4]: "Editor"}
     assert (asides(merged), conflict) == (asides(base), False)
@@ -91,7 +91,7 @@ def test_a_member_added_beside_one_who_was_commented_out_is_not_lost_in_the_comm
     base = b"## People\n- Ana\n- Eve\n"
     ours, theirs = base + b"- Omar\n", b"## People\n- Ana\n<!--\n- Eve\n-->\n"
     for sides in ((ours, theirs), (theirs, ours)):
-        merged, _ = drivers.merge("roster.md", base, *sides)
+        merged, _ = merge_contents("roster.md", base, *sides)
         assert [member.name for member in roster_file.parse(merged)] == ["Ana", "Omar"]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from spacekeeper.records.roster import roster
-from spacekeeper.services.sync import drivers
+from spacekeeper.store.core.merges import merge_contents
 from tests.support.jobs import write
 from tests.support.team import as_agent, as_person, refusal, text
 
@@ -125,6 +125,6 @@ def test_two_machines_add_members_without_a_conflict_and_undo_goes_by_member(spa
     ours = text(space, "roster.md").encode()
     space.team.add("Cy")
     space.undo(added.revision)
-    merged, conflict = drivers.merge("roster.md", base, ours, text(space, "roster.md").encode())
+    merged, conflict = merge_contents("roster.md", base, ours, text(space, "roster.md").encode())
     assert ([m.name for m in roster.parse(merged)], conflict) == (["Ana", "Ben", "Cy"], False)
     assert [member.name for member in space.team.members()] == ["Ana", "Cy"]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.records.team import decision_log, smriti
-from spacekeeper.services.sync import drivers
+from spacekeeper.store.core.merges import merge_contents
 from tests.support.jobs import run_script, write
 from tests.support.team import as_agent, promoted, refusal, text
 
@@ -133,7 +133,7 @@ def test_no_text_forges_a_line_a_field_or_a_strike(words, source):
     assert decision_log.parse(base)[0].actor == "person:Ana"
 
     struck = smriti.with_struck(base, item, "2026-03-02", "person:Ben")
-    merged, conflict = drivers.merge("smriti.md", base, struck, base + b"- Other.\n")
+    merged, conflict = merge_contents("smriti.md", base, struck, base + b"- Other.\n")
     found = [(item.text, item.reverted_by) for item in smriti.parse(merged)]
     assert (found, conflict) == ([(one_line(words), "person:Ben"), ("Other.", "")], False)
     assert smriti.with_unstruck(struck, smriti.parse(struck)[0]) == base

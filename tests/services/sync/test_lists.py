@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacekeeper.services.sync.drivers import merge
+from spacekeeper.store.core.merges import merge_contents as merge
 
 EVENTS = "knowledge/events.md"
 HEAD = "# Events\n\n```\n- YYYY-MM-DD <routine>: <text>\n```\n\n"

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacekeeper import Space, SpaceError
-from spacekeeper.store.core import draft, rules, upkeep
+from spacekeeper.store.core import cache, draft, upkeep
+from spacekeeper.store.core.kinds import MEGABYTE
 from tests.support.inspecting import assert_sound, change, drop, git, log_lines, refused, texts
 
 
@@ -77,16 +78,16 @@ def test_a_full_folder_starts_subfolders(space):
 
 def test_the_size_limit(space):
     with refused("too_large") as caught:
-        space.memory.add("word " * (rules.MEGABYTE // 5 + 1))
+        space.memory.add("word " * (MEGABYTE // 5 + 1))
     assert "1 MB" in caught.value.message
-    drop(space, "memory/fits.md", b"a\n" * (rules.MEGABYTE // 2))
-    drop(space, "memory/over.md", b"a\n" * (rules.MEGABYTE // 2) + b"a")
+    drop(space, "memory/fits.md", b"a\n" * (MEGABYTE // 2))
+    drop(space, "memory/over.md", b"a\n" * (MEGABYTE // 2) + b"a")
     assert [memory.path for memory in space.memory.list()] == ["memory/fits.md"]
     assert [problem.code for problem in space.health.report().problems] == ["too_large"]
 
 
 def test_the_count_limit_holds_at_both_doors_and_lifts(space, monkeypatch):
-    monkeypatch.setattr(rules, "MOST_MEMORIES", 2)
+    monkeypatch.setattr(cache, "MOST_MEMORIES", 2)
     first, second = space.memory.add("One.").id, space.memory.add("Two.").id
     with refused("too_many"):
         space.memory.add("Three.")

@@ -12,7 +12,7 @@ from spacekeeper.records.shares import brief_lines
 from spacekeeper.records.shares.acknowledgements import LISTING
 from spacekeeper.records.team import charter, smriti
 from spacekeeper.store.core import roots
-from spacekeeper.store.core.rules import rule_for
+from spacekeeper.store.core.kinds import kind_of
 from spacekeeper.store.core.store import Store
 
 
@@ -81,7 +81,7 @@ def _pinned_memories(store: Store) -> Iterator[Piece]:
 def may_be_whole(path: str) -> bool:
     """Whether a change of this file, which is no memory, can make a piece larger."""
     is_share = path.startswith(LISTING) and not path.endswith(".seen")
-    return is_share or rule_for(path).is_text or path == smriti.PATH
+    return is_share or kind_of(path).is_in_brief
 
 
 def memory_holders(store: Store) -> dict[str, Store]:

@@ -5,10 +5,11 @@ from itertools import islice
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.memory import record
 from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.content import check_size
 from spacekeeper.store.core.copies import CONFLICT_COPY, original_of
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.replay import merge_contents
-from spacekeeper.store.core.rules import Outside, check_size, rule_for
+from spacekeeper.store.core.kinds import Outside, kind_of
+from spacekeeper.store.core.merges import merge_contents
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Summary
 from spacekeeper.store.review.submit import submit
@@ -31,7 +32,7 @@ def merge_copy(store: Store, path: str) -> Outcome:
         outcome = Outcome("applied", original)
         if take_lines := store.wiring.on_put_back(original):
             take_lines(store, content)
-        elif rule_for(original).outside is Outside.RECORD:  # The rest only the app writes.
+        elif kind_of(original).outside is Outside.RECORD:  # The rest only the app writes.
             merged = _merged(store, original, content)
             if merged != store.read(original):
                 outcome = _propose(store, original, merged, f"From the conflict copy {path}")
@@ -56,7 +57,7 @@ def _merged(store: Store, path: str, copy: bytes) -> bytes:
 def _propose(store: Store, path: str, content: bytes, reason: str) -> Outcome:
     draft, summary = Draft(store), Summary("file", path, path)
     draft.write(path, content)
-    if rule_for(path).is_memory:
+    if kind_of(path).is_memory:
         memory = record.parse(path, content, "", "")
         summary = Summary("memory", memory.title, memory.id, memory.text)
     change = Change(store.actor, f"{summary.kind}.edit", reason, draft.edits)

@@ -21,18 +21,11 @@ from spacekeeper.records.team.given import as_given
 from spacekeeper.records.threads.record import GOAL
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import Outcome, content_hash
-from spacekeeper.store.core.paths import EVENT_LOG, MEMORY_INDEX, SETTINGS_FILE, require_safe
-from spacekeeper.store.core.rules import rule_for, skill_of
+from spacekeeper.store.core.kinds import GENERATED, KINDS, kind_of, skill_of
+from spacekeeper.store.core.paths import EVENT_LOG, SETTINGS_FILE, require_safe
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Summary
 from spacekeeper.store.review.submission import Submission, changing
-
-GENERATED = (MEMORY_INDEX, "decisions/pending.md", "access.md", EVENT_LOG)
-# The rules let these be written, but only their own areas keep them truthful.
-_KEPT_ELSEWHERE = {
-    "proposals": "Proposals are decided in the Inbox.",
-    "smriti.md": "Team memory changes only by promotion.",
-}
 
 
 class Document(NamedTuple):
@@ -65,7 +58,7 @@ class Documents:
             store.actor.require_person("read earlier versions")
             then = hash_at(store, path, revision, at)
             return Document(path, then, store.history.content(then))
-        if path in GENERATED and store.actor.is_person:
+        if path in (*GENERATED, EVENT_LOG) and store.actor.is_person:
             if (data := read_if_there(store.root / path)) is not None:
                 return Document(path, content_hash(data), data)
         elif (file := store.cache.file(path)) and self._may_read(path):
@@ -88,7 +81,7 @@ class Documents:
                 raise SpaceError("conflict", f"{path} has changed in the meantime.")
             if not old:
                 self._require_free([path])
-            if rule_for(path).is_memory:
+            if kind_of(path).is_memory:
                 checked(self._store, decode_exactly(data), "")
             draft.write(path, data)
             action, verb = ("edit", "Edited") if old else ("add", "Added")
@@ -131,7 +124,7 @@ class Documents:
         for path in paths:
             require_safe(path)
             top = path.partition("/")[0]
-            if refusal := _KEPT_ELSEWHERE.get(top):
+            if refusal := next((k.not_as_file for k in KINDS if k.top == top), ""):
                 raise SpaceError("refused", refusal)
             if top == "skills":
                 raise SpaceError("refused", "A skill's files are changed inside that one skill.")
@@ -144,8 +137,7 @@ class Documents:
     def _files_under(self, path: str) -> builtins.list[str]:
         if path == SETTINGS_FILE:
             raise SpaceError("refused", f"A space needs its {SETTINGS_FILE}.")
-        cache = self._store.cache
-        found = [path] if cache.file(path) else [file.path for file in cache.files(path)]
+        found = [file.path for file in self._store.cache.at_or_below(path)]
         if readable := [file for file in found if self._may_read(file)]:
             return readable
         raise _no_file(path)
@@ -164,7 +156,7 @@ class Documents:
 
     def _submit(self, draft: Submission, path: str, action: str, reason: str) -> Outcome:
         store, summary = self._store, Summary("file", path, path)
-        is_memory = all(rule_for(edit.path).is_memory for edit in draft.edits)
+        is_memory = all(kind_of(edit.path).is_memory for edit in draft.edits)
         if is_memory and (content := draft.read(path) or store.read(path)):
             memory = record.parse(path, content, "", "")
             text = memory.text if action in ("add", "edit") else ""

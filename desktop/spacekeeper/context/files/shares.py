@@ -15,8 +15,8 @@ from spacekeeper.base.text.names import slug
 from spacekeeper.records.shares import shelf, texts
 from spacekeeper.records.shares.acknowledgements import acknowledge, acknowledged
 from spacekeeper.records.shares.shelf import FOLDER, INDEXED, LINK, PINNED, Edition, Share
-from spacekeeper.store.core import rules
 from spacekeeper.store.core.change import Outcome
+from spacekeeper.store.core.content import check_size
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Summary
@@ -86,7 +86,7 @@ class Shares:
         path = f"{FOLDER}/{slug(source.stem, 'document')}{suffix}"
         if source.resolve().is_relative_to(store.root / FOLDER):
             path = source.resolve().relative_to(store.root).as_posix()
-        rules.check_size(path, source.stat().st_size)
+        check_size(path, source.stat().st_size)
         data = source.read_bytes()
         text = text_in(one_line(source.name), data).text
         store.gate().check(text, one_line(source.name))

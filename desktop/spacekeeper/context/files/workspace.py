@@ -19,12 +19,11 @@ from spacekeeper.store.care import known_spaces
 from spacekeeper.store.care.known_spaces import KnownSpace
 from spacekeeper.store.core import roots
 from spacekeeper.store.core.change import Outcome
+from spacekeeper.store.core.kinds import kind_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.store.search.fusion import merged
 
-# Another space's conversations are its own.
-_NEVER_FETCHED = ("runs/", "threads/")
 _RANKED_CHARACTERS = 5000
 
 
@@ -116,11 +115,11 @@ class Workspace:
         store, mask = self.places.store_of(wanted), self._store.own_secrets.mask
         path = path.removeprefix(f"{SPACES}/{allowed[wanted]}").strip("/").removeprefix("./")
         path = "" if path == "." else path
-        files = (f.path for f in store.cache.files(path) if not f.path.startswith(_NEVER_FETCHED))
+        files = (f.path for f in store.cache.files(path) if not kind_of(f.path).is_conversation)
         if (listed := [mask(file) for file in files if may_read(store, file)]) or not path:
             return listed
         found = Readable(store).read(path, start_line)
-        if found.path.startswith(_NEVER_FETCHED):
+        if kind_of(found.path).is_conversation:  # Those are each space's own.
             raise SpaceError("not_found", "The space has no such file that a job may read.")
         return replace(found, text=mask(found.text))
 

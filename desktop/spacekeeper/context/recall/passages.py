@@ -19,12 +19,11 @@ from spacekeeper.records.shares import shelf, texts
 from spacekeeper.records.team import given
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import content_hash
+from spacekeeper.store.core.kinds import INDEXED_TOP_NAMES, kind_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.search import passages
 from spacekeeper.store.search.full_text import LEAST_SCORED, FullText
 
-_FOLDERS = ("shared", "docs", "workflows")
-_FILES = ("charter.md", "smriti.md", "decisions/log.md", "SPACE.md", "CONTEXT.md")
 _TEXT = FullText("passage")
 _SCHEMA = f"""
     PRAGMA secure_delete = ON;
@@ -121,9 +120,8 @@ class Passages:
         return db
 
     def _files(self) -> dict[str, Tracked]:
-        recorded = self._store.cache
-        files = [*map(recorded.file, _FILES), *(f for top in _FOLDERS for f in recorded.files(top))]
-        return {file.path: file for file in files if file and "/." not in file.path}
+        files = (file for top in INDEXED_TOP_NAMES for file in self._store.cache.at_or_below(top))
+        return {f.path: f for f in files if kind_of(f.path).is_indexed and "/." not in f.path}
 
     def _add(self, db: sqlite3.Connection, file: Tracked) -> None:
         cuts: list[passages.Cut] = []

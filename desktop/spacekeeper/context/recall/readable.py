@@ -5,7 +5,6 @@ or letter case leads anywhere, and nothing is served that has not passed the sec
 """
 
 import posixpath
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -25,8 +24,8 @@ from spacekeeper.records.shares import texts
 from spacekeeper.records.skills.shelf import is_given
 from spacekeeper.records.team.given import as_given
 from spacekeeper.store.core import roots
+from spacekeeper.store.core.kinds import SKILL_FILE, Given, kind_of, skill_of
 from spacekeeper.store.core.paths import MEMORY_INDEX, is_safe
-from spacekeeper.store.core.rules import SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.gate import Gate
 
@@ -46,29 +45,21 @@ def _is_in_room(store: Store, _path: str) -> bool:
     return store.settings.switch("memory.search_past_jobs") and roster.is_member(store)
 
 
-# The first match decides, and what matches none is closed. An area opens its files with a row.
-OPEN_TO_JOBS: tuple[tuple[str, Callable[[Store, str], bool]], ...] = (
-    (r"memory/.+", _is_given_memory),
-    (r"tasks\.md|knowledge/(?:events|context)\.md", lambda *_: True),
-    (r"knowledge/ledgers/.+", lambda store, path: path == ledger_of(store.actor.routine or "/")),
-    (r"skills/[^/]+/.+", _is_given_skill),
-    (r"threads/.+", _is_in_room),
-    (r"smriti\.md|roster\.md|decisions/log\.md", lambda *_: True),  # Served by `as_given`.
-    (r"runs/.+", lambda store, _: store.settings.switch("memory.search_past_jobs")),
-    (r"shared/\..*", lambda *_: False),
-    (r"SPACE\.md|CONTEXT\.md|charter\.md|(?:docs|shared)/.+", lambda *_: True),
-    (
-        r"(?:artifacts|plans|workflows|goals)/.+|(?:AGENTS|GUARDRAILS|TOOLS|USER)\.md",
-        lambda *_: True,
-    ),
-)
+_IS_GIVEN: dict[Given, Callable[[Store, str], bool]] = {
+    Given.ALWAYS: lambda _store, _path: True,
+    Given.NEVER: lambda _store, _path: False,
+    Given.WITH_MEMORY: _is_given_memory,
+    Given.WITH_ITS_SKILL: _is_given_skill,
+    Given.WITH_PAST_JOBS: lambda store, _path: store.settings.switch("memory.search_past_jobs"),
+    Given.TO_MEMBERS: _is_in_room,
+    Given.TO_ITS_ROUTINE: lambda store, path: path == ledger_of(store.actor.routine or "/"),
+}
 
 
 def may_read(store: Store, path: str) -> bool:
     if not is_safe(path) or not (path == MEMORY_INDEX or store.cache.file(path)):
         return False
-    rules = (allows for pattern, allows in OPEN_TO_JOBS if re.fullmatch(pattern, path))
-    return next((allows(store, path) for allows in rules), False)
+    return _IS_GIVEN[kind_of(path).given](store, path)
 
 
 @dataclass(frozen=True)
@@ -83,9 +74,10 @@ class Excerpt:
     @property
     def note(self) -> str:
         """What its reader must be told."""
+        kind = kind_of(self.path)
         notes = {
-            CAUTION: self.path.startswith(("runs/", "threads/")),
-            UNREVIEWED: self.path.startswith(("knowledge/", "tasks.md")),
+            CAUTION: kind.is_conversation,
+            UNREVIEWED: kind.branch == "knowledge",
             f"Line {self.end_line} is too long, and is cut.": self.is_cut,
             f"It goes on at line {self.end_line + 1}.": self.end_line < self.total_lines,
         }

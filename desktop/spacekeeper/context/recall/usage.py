@@ -10,7 +10,7 @@ from spacekeeper.records.jobs.index import Index
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.jobs.receipt_file import ReceiptLine
 from spacekeeper.records.memory.shelf import MemoryShelf
-from spacekeeper.store.core.rules import skill_of
+from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.store.core.store import Store
 
 

@@ -8,11 +8,10 @@ from spacekeeper.context.rendering import layout
 from spacekeeper.context.rendering.manifest import Manifest
 from spacekeeper.records.memory.record import is_archived
 from spacekeeper.records.threads.record import Thread
+from spacekeeper.store.core.kinds import RENDERED_TOP_NAMES, May, kind_of
 from spacekeeper.store.core.paths import is_safe
-from spacekeeper.store.core.rules import TRACKED_TOP_NAMES, May, rule_for
 
 _SKILLS_FOLDERS = {"skills", *SKILLS_FOLDERS}
-_SPACE_TOP_NAMES = set(TRACKED_TOP_NAMES) - set(layout.NOT_UNDER_THE_SPACE)
 
 
 class Lane(NamedTuple):
@@ -31,7 +30,7 @@ def lane_of(manifest: Manifest, thread: Thread, path: str) -> Lane:
     lane = _lane_of_new(manifest, thread, path)
     if lane is None or is_archived(lane.source):
         raise SpaceError("no_lane", "No lane: nothing owns a file in this place.")
-    if rule_for(lane.source).agent is May.NOT:
+    if kind_of(lane.source).agent is May.NOT:
         raise SpaceError("no_lane", "No lane: a job cannot write this file.")
     return lane
 
@@ -55,5 +54,5 @@ def _lane_of_new(manifest: Manifest, thread: Thread, path: str) -> Lane | None:
     if path.startswith("User/memory/"):
         return Lane(layout.USER, path.removeprefix("User/"))
     source = path.removeprefix(f"{manifest.note('space_folder')}/")
-    is_in_space = source != path and source.partition("/")[0] in _SPACE_TOP_NAMES
+    is_in_space = source != path and source.partition("/")[0] in RENDERED_TOP_NAMES
     return Lane(layout.SPACE, source) if is_in_space else None

@@ -22,16 +22,20 @@ from spacekeeper.records.team.given import FILTERED, as_given
 from spacekeeper.records.threads.record import NOTES
 from spacekeeper.store.core import roots
 from spacekeeper.store.core.cache import Tracked
+from spacekeeper.store.core.kinds import (
+    RENDERED_TOP_NAMES,
+    SKILL_FILE,
+    May,
+    kind_of,
+    skill_of,
+)
 from spacekeeper.store.core.paths import MEMORY_INDEX
-from spacekeeper.store.core.rules import SKILL_FILE, TRACKED_TOP_NAMES, May, rule_for, skill_of
 from spacekeeper.store.core.store import Store
 
 # Owners, as the manifest names them.
 AGENT, SPACE, USER, THREAD_NOTES, SYSTEM = "agent", "space", "user", "thread_notes", "system"
 ROOT_OF = {AGENT: roots.AGENT, USER: roots.USER}
 NOTES_FOLDER = f"Thread/{NOTES}"
-# These have a place of their own in the folder, or none.
-NOT_UNDER_THE_SPACE = ("skills", "threads", "agents", "runs", "proposals", "space.toml")
 
 
 class LayoutFile(NamedTuple):
@@ -109,11 +113,10 @@ class Layout:
     def _files(self) -> Iterator[LayoutFile]:
         space, view = self.stores[SPACE], self.view
         yield from self._standing_files()
-        for top in TRACKED_TOP_NAMES:
-            if top not in (*NOT_UNDER_THE_SPACE, "memory"):
-                for file in filter(None, (space.cache.file(top), *space.cache.files(top))):
-                    if may_read(space, file.path):
-                        yield from _as_given(space, self.prefixes[SPACE] + file.path, file)
+        for top in RENDERED_TOP_NAMES:
+            for file in space.cache.at_or_below(top) if top != "memory" else ():
+                if may_read(space, file.path):
+                    yield from _as_given(space, self.prefixes[SPACE] + file.path, file)
         if view.routine and (ledger := space.cache.file(ledger_of(view.routine))):
             yield _copy(self.prefixes[SPACE] + ledger.path, SPACE, ledger)
         for profile in all_profiles(space):
@@ -154,7 +157,7 @@ def _as_given(space: Store, path: str, file: Tracked) -> Iterator[LayoutFile]:
 
 
 def _copy(path: str, owner: str, file: Tracked) -> LayoutFile:
-    read_only = rule_for(file.path).agent is May.NOT
+    read_only = kind_of(file.path).agent is May.NOT
     return LayoutFile(path, owner, file.path, file.hash, file.executable, read_only)
 
 

@@ -12,7 +12,7 @@ from spacekeeper.records.skills.trust import adds_powers
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change, Edit
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.rules import SKILL_FILE, rule_for, skill_of
+from spacekeeper.store.core.kinds import SKILL_FILE, kind_of, skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence, Summary
 
@@ -58,7 +58,7 @@ def _of_skill(store: Store, name: str, edits: Sequence[Edit]) -> tuple[str, str]
 
 def _of_files(store: Store, edits: Sequence[Edit], evidence: Evidence) -> Summary:
     path = edits[0].path
-    if len(edits) > 1 or not rule_for(path).is_memory:
+    if len(edits) > 1 or not kind_of(path).is_memory:
         title = counted(len(edits), "file") if len(edits) > 1 else path
         return Summary("file", title, path, evidence=evidence)
     known = table.select(store.cache.db, "WHERE path = ?", edits[0].moved_from or path)

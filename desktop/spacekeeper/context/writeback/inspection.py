@@ -17,13 +17,14 @@ from spacekeeper.context.rendering.lanes import Lane, generated_error, lane_of
 from spacekeeper.context.rendering.manifest import Differences, Manifest, RenderedFile
 from spacekeeper.records.jobs.jobs import RejectedFile
 from spacekeeper.records.threads.record import Thread
-from spacekeeper.store.core import rules
 from spacekeeper.store.core.change import content_hash
+from spacekeeper.store.core.content import check_content
+from spacekeeper.store.core.kinds import MEGABYTE, SKILL_FILE, kind_of, skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.survey import printable
 from spacekeeper.store.secrets.gate import describe
 
-LARGEST_FILE = 50 * rules.MEGABYTE
+LARGEST_FILE = 50 * MEGABYTE
 # A folder without a lane that holds more, such as node_modules, is one rejection.
 _MOST_NAMED_IN_A_FOLDER = 100
 _AGENTS_TOP_NAMES = [folder.partition("/")[0] for folder in SKILLS_FOLDERS]
@@ -119,12 +120,12 @@ class Inspection:
 
     def _add(self, path: str, file: Path | None, executable: bool) -> None:
         lane, rendered = lane_of(self.manifest, self.thread, path), self.manifest.get(path)
-        if rules.rule_for(lane.source).is_memory and not self._gives_memory():
+        if kind_of(lane.source).is_memory and not self._gives_memory():
             raise SpaceError("no_lane", "No lane: “Give memory to jobs” is switched off.")
         if self._is_withheld(lane) and not rendered:
             raise SpaceError("no_lane", "No lane: this place is closed to jobs.")
         if file:
-            rules.check_content(lane.source, file.read_bytes())
+            check_content(lane.source, file.read_bytes())
         self.changed.append(ChangedFile(path, lane, rendered, file, executable))
 
     def _judge_instructions(self, edited: bytes, given: bytes) -> None:
@@ -139,6 +140,6 @@ class Inspection:
     def _is_withheld(self, lane: Lane) -> bool:
         if lane.owner != layout.SPACE:
             return False
-        name = rules.skill_of(lane.source)
-        path = f"skills/{name}/{rules.SKILL_FILE}" if name else lane.source
+        name = skill_of(lane.source)
+        path = f"skills/{name}/{SKILL_FILE}" if name else lane.source
         return bool(self.space.cache.file(path)) and not may_read(self.space, path)

@@ -9,8 +9,8 @@ from spacekeeper.base.system import disk
 from spacekeeper.base.text.names import slug
 from spacekeeper.context.rendering import thread_folder
 from spacekeeper.records.jobs.jobs import Job, RejectedFile
-from spacekeeper.store.core import rules
 from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.content import check_size
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.store import Store
@@ -59,6 +59,6 @@ def keep(store: Store, job: Job, path: str) -> Outcome:
 
 def _require_room(path: str, size: int, source: Path) -> None:
     try:
-        rules.check_size(path, size)
+        check_size(path, size)
     except SpaceError as error:
         raise SpaceError(error.code, f"{error.message} It lies at {source}.") from error

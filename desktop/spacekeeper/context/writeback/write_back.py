@@ -11,11 +11,12 @@ from spacekeeper.context.writeback.agent_edits import describe
 from spacekeeper.context.writeback.inspection import ChangedFile, Inspection
 from spacekeeper.records.jobs.jobs import Job, WrittenFile
 from spacekeeper.records.team import smriti, team_memory
-from spacekeeper.store.core import rules
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change, Edit, Outcome
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.replay import ReplayedFile, following_renames, merge_contents, replay
+from spacekeeper.store.core.kinds import APPLY, MEGABYTE, kind_of, skill_of
+from spacekeeper.store.core.merges import merge_contents
+from spacekeeper.store.core.replay import ReplayedFile, following_renames, replay
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.submit import submit
@@ -23,7 +24,7 @@ from spacekeeper.store.review.submit import submit
 # More proposals of one kind than a person would read one by one become a single one.
 _MOST_SINGLE_PROPOSALS = 20
 # Contents are held in memory until their Change lands.
-_LARGEST_BATCH = 200 * rules.MEGABYTE
+_LARGEST_BATCH = 200 * MEGABYTE
 # These are no fault of the file, so handing back is tried again.
 _PASSING = ("busy", "disk", "gone", "unfinished", "no_keyring", "damaged", "history_arriving")
 
@@ -94,7 +95,7 @@ class _Owner:
                     yield WrittenFile(changed.path, self.name, outcome.status, outcome.id)
 
     def _take_batch(self, batch: Sequence[ChangedFile]) -> list[WrittenFile]:
-        store, skill = self.store, rules.skill_of(batch[0].lane.source)
+        store, skill = self.store, skill_of(batch[0].lane.source)
         steps = {changed.path: step for changed in batch if (step := self._step(changed))}
         if not steps:
             return []
@@ -133,7 +134,7 @@ class _Owner:
             if content == given:
                 return None
             content, _ = merge_contents(source, given, original, content)
-        elif not item and content is not None and rules.rule_for(source).is_memory:
+        elif not item and content is not None and kind_of(source).is_memory:
             content = self._with_origin(content)
         if content is None and base is None:
             return None
@@ -169,8 +170,8 @@ def _batches(changes: Sequence[ChangedFile]) -> Iterator[list[ChangedFile]]:
     """Each becomes one Change: a skill, a proposal, or files that are saved as they are."""
     groups: dict[str, list[ChangedFile]] = defaultdict(list)
     for changed in changes:
-        rule, skill = rules.rule_for(changed.lane.source), rules.skill_of(changed.lane.source)
-        kind = "saved" if rule.agent is rules.APPLY else "memory" if rule.is_memory else "file"
+        rule, skill = kind_of(changed.lane.source), skill_of(changed.lane.source)
+        kind = "saved" if rule.agent is APPLY else "memory" if rule.is_memory else "file"
         groups[f"skills/{skill}" if skill else kind].append(changed)
     for kind, group in groups.items():
         if kind.startswith("skills/"):

@@ -12,8 +12,8 @@ from spacekeeper.records.jobs.receipt_file import ReceiptLine
 from spacekeeper.records.jobs.receipt_file import folder_of as folder_of
 from spacekeeper.records.jobs.receipt_file import lines_in as lines_in
 from spacekeeper.records.memory.use import note_use
+from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.paths import below, is_safe
-from spacekeeper.store.core.rules import SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
 
 # In the brief or the agent's skills folder; read through a tool; loaded by the agent itself.

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from spacekeeper.base.text.codec import decode, decode_exactly, encode_exactly
 from spacekeeper.base.text.lines import one_line
+from spacekeeper.base.text.list_fields import addition
 from spacekeeper.base.text.lists import Outline, as_typed, hiding_nothing
-from spacekeeper.records.roster.list_lines import addition
 from spacekeeper.records.tasks.task import day_in
 
 EVENT, CONTEXT = "event", "context"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from spacekeeper.base.text.lines import counted
+from spacekeeper.base.text.list_fields import escaped
 from spacekeeper.records.knowledge import lines
 from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, PATHS, KnowledgeLine
-from spacekeeper.records.roster.list_lines import escaped
 from spacekeeper.records.tasks import task as tasks
 from spacekeeper.records.tasks.task import Task
 from spacekeeper.records.tasks.task_file import tasks_in

@@ -12,7 +12,7 @@ from spacekeeper.base.text.lines import counted, is_utf8, shorten
 from spacekeeper.records.knowledge import lines, news, retention
 from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, LEDGERS, PATHS, KnowledgeLine
 from spacekeeper.records.knowledge.routine import NAME
-from spacekeeper.records.roster.list_lines import checked_line
+from spacekeeper.records.roster.checked_line import checked_line
 from spacekeeper.records.tasks.task import PATH as TASKS
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.bases import require_unchanged

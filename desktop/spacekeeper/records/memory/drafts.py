@@ -8,8 +8,8 @@ from spacekeeper.base.text.lines import is_utf8, one_line
 from spacekeeper.base.text.names import slug
 from spacekeeper.records.memory import record, table
 from spacekeeper.records.memory.record import Memory
-from spacekeeper.store.core import rules
 from spacekeeper.store.core.change import new_id
+from spacekeeper.store.core.content import check_size
 from spacekeeper.store.core.draft import Draft, folder_with_room
 from spacekeeper.store.core.store import Store
 
@@ -18,7 +18,7 @@ def checked(store: Store, text: str, title: str) -> tuple[str, str]:
     """The text and title as they will be saved. Lines are counted in what the person gave."""
     if "\0" in text or not is_utf8(text + title):
         raise SpaceError("not_utf8", "The text is not UTF-8 text.")
-    rules.check_size("memory/new.md", len(text.encode()))
+    check_size("memory/new.md", len(text.encode()))
     if not text.removeprefix("\ufeff").strip():
         raise SpaceError("invalid", "A memory needs some text.")
     if len(title) > record.LONGEST_TITLE:

@@ -11,7 +11,7 @@ from spacekeeper.base.text.front_matter import Document, tidy
 from spacekeeper.base.text.lines import is_utf8, one_line, shorten
 from spacekeeper.records.memory import record, table
 from spacekeeper.records.memory.record import Memory
-from spacekeeper.store.core import rules
+from spacekeeper.store.core.content import check_size
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
 from spacekeeper.store.secrets.gate import Gate
@@ -136,7 +136,7 @@ def _checked(
     content = str(document.with_text(text))
     if "\0" in content or not is_utf8(content):
         raise SpaceError("not_utf8", "It is not UTF-8 text.")
-    rules.check_size("memory/new.md", len(content.encode()))
+    check_size("memory/new.md", len(content.encode()))
     if secrets := secrets or [found.kind for found in gate.findings(content)]:
         raise SpaceError("secret", f"It holds what looks like a secret: {secrets[0]}.")
     title, _ = record.headline(name, text)

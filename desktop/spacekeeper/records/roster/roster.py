@@ -6,8 +6,9 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.roster import roster_file
 from spacekeeper.records.roster.roster_file import AGENT, LEAD, PERSON, Member, member_for, parse
 from spacekeeper.store.core.actors import Actor
+from spacekeeper.store.core.content import FAULTS, check_record
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.records import FAULTS, ROSTER, check_record
+from spacekeeper.store.core.kinds import ROSTER
 from spacekeeper.store.core.store import Store
 
 __all__ = ["AGENT", "LEAD", "PERSON", "Member", "member_for", "parse"]

@@ -1,14 +1,14 @@
 """Reading `roster.md`, and changing one member in it while every other byte stays."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text import member_line
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
-from spacekeeper.base.text.lines import one_line, shorten
+from spacekeeper.base.text.lines import shorten
 from spacekeeper.base.text.lists import (
     HEADING,
     ITEM,
@@ -19,9 +19,10 @@ from spacekeeper.base.text.lists import (
     item_on,
     without_comments,
 )
-from spacekeeper.records.roster import list_lines
+from spacekeeper.base.text.member_line import MemberLine, folded, stated_kind
 from spacekeeper.store.core.actors import Actor
-from spacekeeper.store.core.records import BAD_RECORD, ROSTER
+from spacekeeper.store.core.content import BAD_RECORD
+from spacekeeper.store.core.kinds import ROSTER
 
 AGENT, PERSON, LEAD = "agent", "person", "lead"
 _HEADINGS = {AGENT: "## Agents", PERSON: "## People"}
@@ -39,10 +40,6 @@ _NO_MEMBERS = re.compile(
     r"(?i)\b(?:notes?|former|past|previous|ex|alumni|left|removed|inactive|retired|archived?)\b"
 )
 _LABEL = re.compile(r"[*_]*(?:people|agents|notes)[*_:]*", re.IGNORECASE)
-_ROLE_SIGN = re.compile(r" [—–-] | -- | \(|(?<!\\): ")
-_LOOSE_ROLE_SIGN = re.compile(r"(?<!\\), | (?=<\S+@)")
-_NAME_SIGNS = re.compile(r"[(:*`@]|(?<= )-(?=-? )")
-_LINK = re.compile(r"^\[([^\[\]]+)\]\([^()]*\)")
 _SHORT_ID = 8
 
 
@@ -63,10 +60,10 @@ class Member(NamedTuple):
 
     @property
     def key(self) -> tuple[str, str]:
-        return self.kind, _folded(self.name)
+        return self.kind, folded(self.name)
 
     def is_named(self, kind: str, name: str) -> bool:
-        return self.key == (kind, _folded(name))
+        return self.key == (kind, folded(name))
 
     def is_actor(self, actor: Actor) -> bool:
         has_id = actor.is_person and len(self.id) >= _SHORT_ID and actor.id.startswith(self.id)
@@ -99,13 +96,6 @@ def parse(content: bytes | None) -> tuple[Member, ...]:
     return tuple(found.values())
 
 
-def name_in(entry: str) -> str:
-    """Whose entry it is, for merging."""
-    item = item_on(entry.partition("\n")[0])
-    member = item and _member(PERSON, item.text, 0)
-    return _folded(member.name) if member else entry.strip()
-
-
 def require_clear(content: bytes, team: Sequence[Member]) -> None:
     """Raise if it is in doubt who is meant to be on the team. `team` is today's."""
     rows, known = list(_rows(Outline(decode_exactly(content)))), {member.key for member in team}
@@ -120,7 +110,7 @@ def require_clear(content: bytes, team: Sequence[Member]) -> None:
     for member, _, item, section in rows:
         if re.search(r"(?<!\\)<!--", without_comments(item.text)[0]):
             cause = "opens a comment after a name. Begin a longer comment on a line of its own"
-        elif not (section in settled or is_first_list or _stated_kind(item.text)):
+        elif not (section in settled or is_first_list or stated_kind(item.text)):
             cause = (
                 f"may or may not make “{shorten(member.name, 40)}” a member. Move it under "
                 f"“{_HEADINGS[PERSON]}”, “{_HEADINGS[AGENT]}” or “## Notes”"
@@ -165,7 +155,9 @@ def _rows(outline: Outline) -> Iterator[_Row]:
             above.append(_section(block.text, level, above[-1]))
         elif block.kind == ITEM and (section := above[-1]).kind:
             item = item_on(outline.lines[block.start])
-            if item and (member := _member(section.kind, item.text, block.start + 1)):
+            if item and (line := member_line.parse(item.text)):
+                kind = line.kind or section.kind
+                member = Member(kind, line.name, line.role, line.id, block.start + 1)
                 yield _Row(member, block, item, section)
 
 
@@ -183,41 +175,5 @@ def _section(title: str, level: int, parent: _Section) -> _Section:
     return _Section(title, level)
 
 
-def _member(kind: str, written: str, number: int) -> Member | None:
-    marked, fields = list_lines.split_fields(one_line(without_comments(written)[0]))
-    if marked.startswith("~~"):
-        return None
-    marked = _LINK.sub(r"\1", marked)
-    # Before a role or an id, a comma is part of the name.
-    sign = _ROLE_SIGN if fields or _ROLE_SIGN.search(marked) else _LOOSE_ROLE_SIGN
-    name, *role = sign.split(marked, maxsplit=1)
-    if role and marked[len(name) :].startswith(" ("):
-        role = [role[0].replace(")", "", 1)]
-    name = list_lines.unescaped(re.sub(r"(?<!\\)(?:[*`]|^@)", "", _without_kind(name))).strip()
-    role_text = list_lines.unescaped("".join(role)).strip()
-    kind = _stated_kind(marked) or kind
-    return Member(kind, name, role_text, fields.get("id", ""), number) if name else None
-
-
-def _stated_kind(marked: str) -> str:
-    return marked.lstrip("*`").partition(":")[0].lower() if _without_kind(marked) != marked else ""
-
-
-def _without_kind(name: str) -> str:
-    return re.sub(r"(?ai)^[*`]*(?:agent|person):(?=\S)", "", name)
-
-
 def _text(member: Member, *, with_kind: bool = False) -> str:
-    name = _NAME_SIGNS.sub(r"\\\g<0>", list_lines.escaped(_plain_dashes(member.name)))
-    role = f" — {list_lines.escaped(member.role)}" if member.role else ""
-    prefix = f"{member.kind}:" if with_kind else ""
-    name = name if role else name.replace(",", r"\,")
-    return list_lines.with_fields(prefix + name + role, {"id": member.id})
-
-
-def _plain_dashes(name: str) -> str:
-    return name.replace("—", "-").replace("–", "-")
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", _plain_dashes(name)).casefold()
+    return str(MemberLine(member.kind if with_kind else "", member.name, member.role, member.id))

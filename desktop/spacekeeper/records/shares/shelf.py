@@ -11,8 +11,8 @@ from typing import NamedTuple
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.toml import parse_toml
+from spacekeeper.store.core.content import BAD_RECORD
 from spacekeeper.store.core.paths import below
-from spacekeeper.store.core.records import BAD_RECORD
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.timeline import Version
 

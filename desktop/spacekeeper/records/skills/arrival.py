@@ -10,7 +10,7 @@ from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.soundness import MOST_BYTES, require_within_limits
 from spacekeeper.records.skills.sources.tree import Cancel, stop_if
 from spacekeeper.records.skills.survey import FoundSkill, text_of_skill_file
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.gate import Gate, describe
 

@@ -9,7 +9,7 @@ from typing import Any
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.store.core import skill_switches
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
 
 WRITTEN, IMPORTED = "written", "imported"

@@ -9,7 +9,7 @@ from spacekeeper.records.skills.names import folder_of, require_name, require_pa
 from spacekeeper.records.skills.shelf import no_skill
 from spacekeeper.records.skills.writer import UNSAID, Why, Writer
 from spacekeeper.store.core.change import Outcome
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 
 
 class Files(Writer):

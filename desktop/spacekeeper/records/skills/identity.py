@@ -13,7 +13,7 @@ from spacekeeper.records.skills.past import SkillPast
 from spacekeeper.records.skills.sources.tree import Cancel
 from spacekeeper.records.skills.survey import FoundSkill, Survey
 from spacekeeper.store.core.change import content_hash
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
 
 

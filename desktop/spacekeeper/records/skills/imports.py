@@ -17,7 +17,7 @@ from spacekeeper.records.skills.survey import FoundSkill, Survey, refusal
 from spacekeeper.records.skills.updates import SkillUpdate
 from spacekeeper.records.skills.writer import UNSAID, Why, Writer
 from spacekeeper.store.core.change import Outcome
-from spacekeeper.store.core.rules import MEGABYTE
+from spacekeeper.store.core.kinds import MEGABYTE
 
 Source = str | os.PathLike[str]
 Progress = Callable[[int, int, str], None]  # How many are read, of how many, and which is next.

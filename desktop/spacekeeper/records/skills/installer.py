@@ -13,7 +13,7 @@ from spacekeeper.records.skills.survey import Refusal
 from spacekeeper.records.skills.writer import Why
 from spacekeeper.store.core.change import Change, Edit, new_id
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence, Summary
 from spacekeeper.store.review.submit import propose

@@ -7,8 +7,8 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills.entries import Entries, SkillEntry
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.store.core.cache import Tracked
+from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.paths import below
-from spacekeeper.store.core.rules import SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
 
 _MOVED_ON = "SELECT 1 FROM touches m WHERE m.number = t.number AND m.moved_from = t.path"

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.format import fields_of
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 
 Kind = Literal["Hooks", "Tools", "Command", "Front matter", "Agent settings", "File that they use"]
 

@@ -9,7 +9,7 @@ from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.past import SkillPast
 from spacekeeper.records.skills.powers import Power
 from spacekeeper.store.core.change import Outcome, Problem
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal, Summary
 from spacekeeper.store.review.submission import changing

@@ -15,9 +15,9 @@ from spacekeeper.records.skills.shelf import Content, no_skill
 from spacekeeper.records.skills.writer import UNSAID, Why, Writer
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import Outcome
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.replay import FileChange
-from spacekeeper.store.core.rules import SKILL_FILE
 
 
 class Revisions(Writer):

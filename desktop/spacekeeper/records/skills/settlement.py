@@ -9,8 +9,8 @@ from spacekeeper.records.skills.hidden import has_invisible
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.shelf import subject_today
 from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.replay import FileChange
-from spacekeeper.store.core.rules import SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal
 

@@ -7,8 +7,8 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills.table import SkillTable, any_has_powers, problems
 from spacekeeper.store.core.change import Change, Outcome, Problem
 from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.store.core.replay import FileChange
-from spacekeeper.store.core.rules import skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.wiring import RecordKind
 from spacekeeper.store.review.kind import ProposalKind, Questions

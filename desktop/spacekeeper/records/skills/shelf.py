@@ -12,8 +12,8 @@ from spacekeeper.records.skills.entries import Entries
 from spacekeeper.records.skills.format import FormatProblem
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.soundness import sizes_in
+from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.paths import is_safe
-from spacekeeper.store.core.rules import SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.proposal import Proposal

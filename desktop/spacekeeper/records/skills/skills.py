@@ -25,7 +25,7 @@ from spacekeeper.records.skills.revisions import Revisions
 from spacekeeper.records.skills.shelf import Content, state_of
 from spacekeeper.records.skills.writer import UNSAID, Why
 from spacekeeper.store.core.change import Outcome
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 
 
 class Skills(Files, Revisions, SkillImports):

@@ -6,7 +6,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills.names import Spellings, folder_of
 from spacekeeper.store.core.change import Change, Edit
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.rules import MEGABYTE, SKILL_FILE, skill_of
+from spacekeeper.store.core.kinds import MEGABYTE, SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
 
 MOST_BYTES = 50 * MEGABYTE

@@ -16,7 +16,7 @@ from spacekeeper.records.skills.soundness import MOST_BYTES
 from spacekeeper.records.skills.sources import folder, tree
 from spacekeeper.records.skills.sources.archive import open_archive
 from spacekeeper.records.skills.sources.tree import Cancel, SourceFile, Tree
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.survey import printable
 
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]+:(?://|:)|[\w.-]+@[\w.-]+:")

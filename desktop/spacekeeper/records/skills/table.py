@@ -8,7 +8,7 @@ from spacekeeper.base.text.codec import decode
 from spacekeeper.store.core import skill_switches
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import Problem
-from spacekeeper.store.core.rules import SKILL_FILE, skill_of
+from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
 
 _WITHOUT_SKILL_FILE = """

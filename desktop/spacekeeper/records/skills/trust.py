@@ -11,7 +11,7 @@ from spacekeeper.store.core.actors import is_of_this_account
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import Change, Edit, content_hash
 from spacekeeper.store.core.history import History
-from spacekeeper.store.core.rules import skill_of
+from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.table import is_description
 

@@ -14,8 +14,8 @@ from spacekeeper.records.skills.trust import withheld
 from spacekeeper.records.skills.writer import Why
 from spacekeeper.store.core.change import Change, Edit, Outcome, new_id
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.replay import merge_contents
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
+from spacekeeper.store.core.merges import merge_contents
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence, Summary
 from spacekeeper.store.review.submit import filing, submit

@@ -18,8 +18,8 @@ from spacekeeper.records.skills.trust import adds_powers
 from spacekeeper.store.core import skill_switches
 from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.paths import is_safe
-from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.review.proposal import Evidence, Summary
 from spacekeeper.store.review.submit import submit
 

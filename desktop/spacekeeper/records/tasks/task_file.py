@@ -12,7 +12,7 @@ from spacekeeper.base.text.lines import one_line
 from spacekeeper.base.text.lists import HEADING, ITEM, Outline
 from spacekeeper.base.text.task_line import TaskLine
 from spacekeeper.records.tasks.task import CAPTURED, OPEN, PATH, Task, state_of
-from spacekeeper.store.core.records import check_record
+from spacekeeper.store.core.content import check_record
 
 _HEADINGS = {True: "## Agent-owned", False: "## Human-owned"}
 _SECTION = re.compile(r"(?:(agent)|human|person|people)s?[- ]owned", re.IGNORECASE)

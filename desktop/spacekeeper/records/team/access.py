@@ -1,8 +1,8 @@
 """What being on the team means: the rule for every Change, and `access.md`, which states it."""
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.list_fields import escaped
 from spacekeeper.records.roster import roster
-from spacekeeper.records.roster.list_lines import escaped
 from spacekeeper.records.roster.profile import find_profile
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.store import Store

@@ -1,6 +1,7 @@
 """Undo in the team's lists, which go by entry: the log gains a line, and loses none."""
 
-from spacekeeper.records.roster import list_lines, roster
+from spacekeeper.base.text import list_fields
+from spacekeeper.records.roster import roster
 from spacekeeper.records.team import decision_log, smriti
 from spacekeeper.records.team.decision_log import CORRECTION
 from spacekeeper.store.core.change import Touch
@@ -43,7 +44,7 @@ def _restore_learnings(_store: Store, before: bytes, after: bytes, draft: Draft)
         if was is None:
             content = smriti.without(content, now) if now else content
         elif now is None:
-            content += list_lines.addition(content, smriti.HEADER, smriti.source_of(before, was))
+            content += list_fields.addition(content, smriti.HEADER, smriti.source_of(before, was))
         elif was.is_reverted and not now.is_reverted:
             content = smriti.with_struck(content, now, was.reverted, was.reverted_by)
         elif not was.is_reverted:

@@ -5,10 +5,10 @@ import os
 from typing import NamedTuple
 
 from spacekeeper.base.system import clock
+from spacekeeper.base.text import list_fields
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.lines import one_line, split_lines
 from spacekeeper.base.text.lists import Outline
-from spacekeeper.records.roster import list_lines
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.draft import Draft
 
@@ -37,8 +37,8 @@ class Decision(NamedTuple):
 def parse(content: bytes | None) -> list[Decision]:
     decisions = []
     for block, item in Outline(decode_exactly(content)).items():
-        marked, fields = list_lines.split_fields(item.text)
-        text, get = one_line(list_lines.unescaped(marked)), fields.get
+        marked, fields = list_fields.split_fields(item.text)
+        text, get = one_line(list_fields.unescaped(marked)), fields.get
         own_id = get("id") or hashlib.sha256(text.encode()).hexdigest()[:12]
         who = (get("at", ""), get("by", ""), get("kind", DECISION))
         more = (get(key, "") for key in ("from", "scope", "learning", "corrects"))
@@ -50,7 +50,7 @@ def append(draft: Draft, actor: Actor, text: str, kind: str = DECISION, **more: 
     """Add a line, and answer with its id. `more` are fields of `Decision`."""
     when = f"{clock.now():%Y-%m-%dT%H:%M:%S}Z"
     decision = Decision(os.urandom(6).hex(), text, 0, when, str(actor), kind)._replace(**more)  # type: ignore[arg-type]
-    draft.append(PATH, list_lines.addition(draft.read(PATH), _HEADER, _line(decision)))
+    draft.append(PATH, list_fields.addition(draft.read(PATH), _HEADER, _line(decision)))
     return decision.id
 
 
@@ -80,4 +80,4 @@ def _line(decision: Decision) -> str:
         "corrects": decision.corrects,
         "id": decision.id,
     }
-    return "- " + list_lines.with_fields(list_lines.escaped(decision.text), fields)
+    return "- " + list_fields.with_fields(list_fields.escaped(decision.text), fields)

@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 
 from spacekeeper.base.text.lines import one_line, shorten
-from spacekeeper.records.roster import list_lines, roster
+from spacekeeper.records.roster import roster
+from spacekeeper.records.roster.checked_line import checked_line
 from spacekeeper.records.roster.profile import FOLDER, find_profile
 from spacekeeper.records.team import decision_log, offers
 from spacekeeper.records.team.decision_log import Decision
@@ -44,7 +45,7 @@ class Decisions:
     def record(self, text: str, *, scope: str = "", thread: str = "", job: str = "") -> Outcome:
         """A person's counts at once, as does the lead agent's under a `scope` on its profile."""
         store, actor = self._store, self._store.actor
-        text = list_lines.checked_line(store, text, "A decision", LONGEST_DECISION)
+        text = checked_line(store, text, "A decision", LONGEST_DECISION)
         with changing(store, decision_log.PATH, roster.PATH, FOLDER) as draft:
             own = self.own_scopes()
             within = next((s for s in own if s.casefold() == one_line(scope).casefold()), "")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import counted
+from spacekeeper.base.text.list_fields import escaped, with_fields
 from spacekeeper.records.roster import roster
-from spacekeeper.records.roster.list_lines import escaped, with_fields
 from spacekeeper.records.team import offers
 from spacekeeper.records.threads import table as thread_table
 from spacekeeper.records.threads.threads import Threads, draft_message

@@ -4,6 +4,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
+from spacekeeper.base.text import list_fields
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.lines import one_line, split_lines
 from spacekeeper.base.text.lists import (
@@ -15,7 +16,6 @@ from spacekeeper.base.text.lists import (
     item_on,
     without_comments,
 )
-from spacekeeper.records.roster import list_lines
 
 PATH = "smriti.md"
 _INTRO = "What the team has learned. Every job is given it, and only promotion changes it."
@@ -63,11 +63,11 @@ def standing(content: bytes | None) -> list[TeamLearning]:
 
 
 def line_for(text: str, fields: dict[str, str]) -> str:
-    return "- " + list_lines.with_fields(list_lines.escaped(text), fields)
+    return "- " + list_fields.with_fields(list_fields.escaped(text), fields)
 
 
 def with_struck(content: bytes, learning: TeamLearning, date: str, actor: str) -> bytes:
-    note = list_lines.with_fields("", {"reverted": date, "by": actor})
+    note = list_fields.with_fields("", {"reverted": date, "by": actor})
     return _rewritten(content, learning, f"~~{_inside(content, learning)}~~{note}")
 
 
@@ -109,9 +109,9 @@ def _marked(outline: Outline, block: Block) -> str:
 
 def _learning(block: Block, marked: str) -> TeamLearning:
     struck = _STRUCK.match(marked)
-    text, fields = list_lines.split_fields(struck[1] if struck else marked)
-    text = one_line(list_lines.unescaped(text))
-    note = list_lines.split_fields(struck[2])[1] if struck else {}
+    text, fields = list_fields.split_fields(struck[1] if struck else marked)
+    text = one_line(list_fields.unescaped(text))
+    note = list_fields.split_fields(struck[2])[1] if struck else {}
     return TeamLearning(
         fields.get("id") or hashlib.sha256(text.encode()).hexdigest()[:12],
         text,

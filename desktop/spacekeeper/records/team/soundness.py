@@ -7,16 +7,12 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.roster import roster
 from spacekeeper.records.shares import shelf
 from spacekeeper.store.core.change import Problem
-from spacekeeper.store.core.records import check_record
+from spacekeeper.store.core.content import check_record
+from spacekeeper.store.core.kinds import Form, kind_of
 from spacekeeper.store.core.store import Store
 
-_FILES = (
-    "tasks.md",
-    "smriti.md",
-    "decisions/log.md",
-    "knowledge/events.md",
-    "knowledge/context.md",
-)
+# The roster has a check of its own.
+_TOP_NAMES = ("tasks.md", "smriti.md", "decisions", "knowledge", "agents")
 
 
 def check(store: Store, path: str, content: bytes) -> None:
@@ -33,8 +29,8 @@ def problems(store: Store) -> Iterator[Problem]:
     except SpaceError as error:
         yield Problem(error.code, roster.PATH, error.message)
     unrecorded = {problem.path for problem in store.file_problems()}
-    for file in (*filter(None, map(store.cache.file, _FILES)), *store.cache.files("agents")):
-        if file.path not in unrecorded:
+    for file in (file for top in _TOP_NAMES for file in store.cache.at_or_below(top)):
+        if kind_of(file.path).form in (Form.LIST, Form.KEYS) and file.path not in unrecorded:
             yield from _faults(file.path, store.content(file))
 
 

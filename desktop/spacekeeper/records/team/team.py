@@ -7,7 +7,8 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
 from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.text.front_matter import Document
-from spacekeeper.records.roster import list_lines, roster
+from spacekeeper.records.roster import roster
+from spacekeeper.records.roster.checked_line import checked_line
 from spacekeeper.records.roster.profile import FOLDER, all_profiles, find_profile
 from spacekeeper.records.roster.roster import AGENT, LEAD, PERSON, Member
 from spacekeeper.records.team import access, charter, offers
@@ -71,8 +72,8 @@ class Team:
     def add(self, name: str, role: str = "", *, kind: str = "") -> Outcome:
         """A person, or an agent that has a profile. For a member, it sets the role."""
         store = self._store
-        name = list_lines.checked_line(store, name, "A name", _LONGEST_ROLE)
-        role = role.strip() and list_lines.checked_line(store, role, "A role", _LONGEST_ROLE)
+        name = checked_line(store, name, "A name", _LONGEST_ROLE)
+        role = role.strip() and checked_line(store, role, "A role", _LONGEST_ROLE)
         with self._changing() as draft:
             kind, name = _split(name, kind)
             kind = kind or (AGENT if find_profile(store, name) else PERSON)
@@ -110,7 +111,7 @@ class Team:
         """The one write of someone who is not on the team."""
         store, actor = self._store, self._store.actor
         actor.require_person("ask to join")
-        note = note.strip() and list_lines.checked_line(store, note, "A note", _LONGEST_NOTE)
+        note = note.strip() and checked_line(store, note, "A note", _LONGEST_NOTE)
         with self._changing():
             if self.is_member():
                 raise SpaceError("exists", f"{actor.name} is on this team already.")

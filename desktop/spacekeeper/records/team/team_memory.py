@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
+from spacekeeper.base.text import list_fields
 from spacekeeper.base.text.lines import counted, shorten
-from spacekeeper.records.roster import list_lines
+from spacekeeper.records.roster.checked_line import checked_line
 from spacekeeper.records.team import decision_log, offers, smriti
 from spacekeeper.records.team.offers import LEARNING
 from spacekeeper.records.team.smriti import TeamLearning, gist
 from spacekeeper.store.core.actors import OUTSIDE, Actor
 from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.content import check_record
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.records import check_record
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.inbox import Inbox, rejected_in
 from spacekeeper.store.review.proposal import Evidence, Proposal, Summary
@@ -97,7 +98,7 @@ def propose(
     It raises `kept_out` if a person has kept them out or reverted them, unless a person asks.
     """
     text = checked(store, text)
-    source = source and list_lines.checked_line(store, source, "Its source", 500)
+    source = source and checked_line(store, source, "Its source", 500)
     with store.writing():
         if known := _known(store, actor, text):
             return known
@@ -108,7 +109,7 @@ def propose(
 
 
 def checked(store: Store, text: str) -> str:
-    return list_lines.checked_line(store, text, "A learning", LONGEST_LEARNING)
+    return checked_line(store, text, "A learning", LONGEST_LEARNING)
 
 
 def settle(store: Store, proposal: Proposal, is_promoted: bool, draft: Draft) -> None:
@@ -127,7 +128,7 @@ def settle(store: Store, proposal: Proposal, is_promoted: bool, draft: Draft) ->
         "source": proposal.summary.source or proposal.summary.evidence.job,
     }
     line = smriti.line_for(proposal.text, fields)
-    draft.write(smriti.PATH, (content or b"") + list_lines.addition(content, smriti.HEADER, line))
+    draft.write(smriti.PATH, (content or b"") + list_fields.addition(content, smriti.HEADER, line))
     said = f"Promoted to team memory: {proposal.text}"
     about = {"learning": proposal.id, "proposed_by": proposal.actor}
     decision_log.append(draft, store.actor, said, decision_log.PROMOTION, **about)

@@ -24,7 +24,7 @@ from spacekeeper.services.connect.rounds import Rounds
 from spacekeeper.services.connect.skill_copies import SkillCopies
 from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.store.core.foundation import is_space
-from spacekeeper.store.core.rules import TRACKED_TOP_NAMES
+from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES
 from spacekeeper.store.core.store import Store
 
 Folder = str | os.PathLike[str]

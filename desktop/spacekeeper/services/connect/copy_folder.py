@@ -16,8 +16,8 @@ from spacekeeper.records.skills.shelf import Content
 from spacekeeper.records.skills.soundness import require_within_limits
 from spacekeeper.services.connect import git_exclude, registry
 from spacekeeper.store.core.change import content_hash
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.paths import link_on_the_way
-from spacekeeper.store.core.rules import SKILL_FILE
 
 _PATH = re.compile(r"[\w./-]{1,200}")
 

@@ -97,7 +97,7 @@ def _paths(connection: Connection, payload: "Payload") -> tuple[list[str], bool]
     written = tool_paths.written(root, folder, _text(payload, "tool_name"), fields)
     paths = written or tool_paths.mentioned(root, folder, fields)
     if paths:
-        from spacekeeper.store.core.rules import TRACKED_TOP_NAMES
+        from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES
 
         paths = [path for path in paths if path.partition("/")[0] in TRACKED_TOP_NAMES]
     return paths, bool(written)

@@ -10,8 +10,8 @@ from spacekeeper.records.skills.skills import Skills
 from spacekeeper.services.connect.copy_folder import CopiedFile, CopyFolder, EditedFile
 from spacekeeper.services.connect.write_back import file_if_it_waits
 from spacekeeper.store.core.change import Edit
-from spacekeeper.store.core.replay import merge_contents
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
+from spacekeeper.store.core.merges import merge_contents
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.gate import describe
 

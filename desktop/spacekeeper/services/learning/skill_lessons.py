@@ -25,7 +25,7 @@ from spacekeeper.services.learning.words import wording
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.inbox import rejected_in

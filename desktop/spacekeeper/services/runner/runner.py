@@ -30,7 +30,7 @@ from spacekeeper.services.runner.progress import ABOUT_ROUTINE, JobProgress, Job
 from spacekeeper.services.runner.routine_runs import RoutineRuns
 from spacekeeper.services.runner.task_runs import TaskRuns
 from spacekeeper.store.core.change import Outcome, new_id
-from spacekeeper.store.core.rules import TRACKED_TOP_NAMES
+from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES
 from spacekeeper.store.core.store import Store
 
 _RENDERED_FOLDERS_KEPT = 20

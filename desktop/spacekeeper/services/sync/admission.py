@@ -8,11 +8,15 @@ from functools import cached_property
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.services.sync.contents import ContentsByHash
-from spacekeeper.services.sync.drivers import driver_for
-from spacekeeper.store.core import rules
+from spacekeeper.store.core.content import (
+    check_content,
+    check_size,
+    too_many_memories,
+)
 from spacekeeper.store.core.git_tree import FILE, PROGRAM, TreeFile
+from spacekeeper.store.core.kinds import ROSTER, Outside, kind_of
+from spacekeeper.store.core.merges import is_list
 from spacekeeper.store.core.paths import SETTINGS_FILE, is_safe, link_on_the_way, way_to
-from spacekeeper.store.core.records import ROSTER
 from spacekeeper.store.core.roots import top_names
 from spacekeeper.store.core.settings import Settings
 from spacekeeper.store.core.store import Store
@@ -47,14 +51,15 @@ class Admission:
         if file.mode not in (FILE, PROGRAM, _OLD_FILE):
             raise SpaceError("not_a_file", "It is a link or a submodule.")
         self._check_path(path)
-        rules.check_size(path, self._contents.size(file))
+        check_size(path, self._contents.size(file))
         content = self._contents.read(file) or b""
         # With no roster here, refusing it would open the team. Its history has the last good one.
         if path != ROSTER or self._store.cache.file(path):
-            rules.check_content(path, content)
+            check_content(path, content)
             self._store.wiring.check_arrival(self._store, path, content)
         admitted = TreeFile(file.hash, PROGRAM if file.mode == PROGRAM else FILE)
-        if driver_for(path).is_list:
+        # Refusing a list for one secret would hold up everyone who writes in it.
+        if is_list(path):
             if is_past and self._adds_only_clean_lines(content):
                 return admitted
             admitted = self._contents.add(self.gate.mask_file(content), admitted.mode) or admitted
@@ -81,24 +86,24 @@ class Admission:
         tops = {path.partition("/")[0] for path in new}
         kept = (f.path for top in tops for f in store.cache.files(top) if f.path not in gone)
         names, leaving = _Names(kept), set(map(_folded, gone))
-        room = rules.MOST_MEMORIES - store.cache.count("memory") if "memory" in tops else 0
-        room += sum(rules.rule_for(path).is_memory for path in gone)
+        room = store.cache.room_for_memories() if "memory" in tops else 0
+        room += sum(kind_of(path).is_memory for path in gone)
         for path in sorted(set(new) - unrecorded):
-            room -= (is_memory := rules.rule_for(path).is_memory)
+            room -= (is_memory := kind_of(path).is_memory)
             if other := names.clash(path):
                 message = f"Its name clashes with {other}, at least where letter case is ignored."
                 yield path, SpaceError("name_clash", message)
             elif self._is_in_the_way(path, leaving):
                 yield path, SpaceError("in_the_way", "Something else is in its place here.")
             elif is_memory and room < 0:
-                yield path, rules.too_many_memories()
+                yield path, too_many_memories()
             else:
                 names.add(path)
 
     def _check_path(self, path: str) -> None:
         if not is_safe(path) or len(path.encode()) > _LONGEST_PATH or not _suits_this_system(path):
             raise SpaceError("invalid_path", "Its name is not one that a space can hold.")
-        is_ignored = rules.rule_for(path).outside is rules.Outside.IGNORE
+        is_ignored = kind_of(path).outside is Outside.IGNORE
         if is_ignored or path.partition("/")[0] not in self._tops:
             raise SpaceError(UNTRACKED, "A space has no place for it.")
         self.gate.check(path, "Its name")

@@ -22,8 +22,8 @@ from spacekeeper.services.sync.pack import write_pack
 from spacekeeper.services.sync.progress import Progress
 from spacekeeper.store.core.change import content_hash
 from spacekeeper.store.core.history import History
+from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES
 from spacekeeper.store.core.paths import PRIVATE_FOLDER, SETTINGS_FILE, is_safe
-from spacekeeper.store.core.rules import TRACKED_TOP_NAMES
 from spacekeeper.store.core.store import Store
 
 _MANIFEST = f"{PRIVATE_FOLDER}/backup.json"

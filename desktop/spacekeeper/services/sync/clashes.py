@@ -6,7 +6,6 @@ from pathlib import PurePosixPath
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.names import first_free
 from spacekeeper.records.jobs.jobs import Jobs
-from spacekeeper.services.sync import drivers
 from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import Divergence, SyncCommit
 from spacekeeper.services.sync.moves import memory_id
@@ -15,6 +14,8 @@ from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.change import Change, Revision, Touch
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.git_tree import FILE, PROGRAM, TreeFile
+from spacekeeper.store.core.kinds import Merge, kind_of
+from spacekeeper.store.core.merges import is_list, merge_contents
 from spacekeeper.store.core.skill_switches import PATH as SKILL_SWITCHES
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.inbox import REJECT
@@ -34,7 +35,7 @@ def make_room(store: Store, standing: Divergence, contents: ContentsByHash) -> N
     unrecorded = {problem.path for problem in store.file_problems()}
     for path in sorted(set(new) - unrecorded):
         ours, theirs = standing.differing.get(path, (None, None))
-        if ours and theirs and drivers.driver_for(path).twins is drivers.Twins.KEEP_BOTH:
+        if ours and theirs and kind_of(path).merge is Merge.DOCUMENTS:
             our_id = memory_id(contents, path, ours)
             if not (our_id and theirs.mode == FILE and our_id == memory_id(contents, path, theirs)):
                 suffix = PurePosixPath(path).suffix
@@ -178,7 +179,7 @@ class SecondDecisions:
             old, new = (
                 store.history.content(h) if h else None for h in (touch.before, touch.after)
             )
-            content, conflict = drivers.merge(touch.path, new, draft.read(touch.path), old)
+            content, conflict = merge_contents(touch.path, new, draft.read(touch.path), old)
             if conflict or touch.path in unrecorded:
                 return None
             if content != draft.read(touch.path) or touch.was_executable != touch.executable:
@@ -191,7 +192,7 @@ def _decided(told: SyncCommit) -> list[str]:
 
 
 def _only_notes_it(touch: Touch) -> bool:
-    return touch.path == SKILL_SWITCHES or drivers.driver_for(touch.path).is_list
+    return touch.path == SKILL_SWITCHES or is_list(touch.path)
 
 
 def _name(revision: Revision) -> str:

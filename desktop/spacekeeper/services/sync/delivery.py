@@ -7,7 +7,8 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.sync.remote import mirror_folder, remote_of
 from spacekeeper.services.sync.state import State
 from spacekeeper.store.core.change import MEMORY_MOVE, PROPOSAL_MOVE, Change
-from spacekeeper.store.core.history import History, branch_of, name_of
+from spacekeeper.store.core.history import History, name_of
+from spacekeeper.store.core.kinds import branch_of
 from spacekeeper.store.core.store import Store
 
 # The actions that take files out of the space for good.

@@ -10,7 +10,7 @@ from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import Divergence, SyncCommit
 from spacekeeper.services.sync.merge import Merge
 from spacekeeper.store.core.git_tree import PROGRAM, TreeFile
-from spacekeeper.store.core.rules import May, rule_for, skill_of
+from spacekeeper.store.core.kinds import May, kind_of, skill_of
 from spacekeeper.store.core.trees import Files
 from spacekeeper.store.review.proposal import PlannedFile, Proposal, Summary
 
@@ -60,7 +60,7 @@ class Disputes:
 
     def _propose(self, wanted: Files, actor: str, action: str, reason: str) -> str:
         """The proposal's id; empty where no person could apply it."""
-        if any(rule_for(path).person is not May.APPLY for path in wanted):
+        if any(kind_of(path).person is not May.APPLY for path in wanted):
             return ""
         planned = []
         for path, file in wanted.items():
@@ -85,7 +85,7 @@ class Disputes:
     def _summary(self, path: str, file: TreeFile | None) -> Summary:
         if name := skill_of(path):
             return Summary("skill", name, name)
-        if rule_for(path).is_memory:
+        if kind_of(path).is_memory:
             memory = record.parse(path, self._contents.read(file or self._now(path)) or b"", "", "")
             return Summary("memory", memory.title, memory.id, memory.text if file else "")
         return Summary("file", PurePosixPath(path).name, path)

@@ -10,7 +10,8 @@ from spacekeeper.services.sync.mirror import Mirror
 from spacekeeper.services.sync.state import Level
 from spacekeeper.store.core import commit_message
 from spacekeeper.store.core.git_tree import TreeFile
-from spacekeeper.store.core.history import History, branch_of, name_of, path_of
+from spacekeeper.store.core.history import History, name_of, path_of
+from spacekeeper.store.core.kinds import branch_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.trees import Trees
 

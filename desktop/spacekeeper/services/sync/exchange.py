@@ -20,7 +20,8 @@ from spacekeeper.services.sync.push import Push, note_in_history
 from spacekeeper.services.sync.remote import Choices, Remote, folder_of, mirror_folder
 from spacekeeper.services.sync.state import OUR_SECRET, HeldDifference, Level, State
 from spacekeeper.services.sync.transcripts import Transcripts
-from spacekeeper.store.core.history import BRANCHES, branch_of, name_of
+from spacekeeper.store.core.history import BRANCHES, name_of
+from spacekeeper.store.core.kinds import branch_of
 from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.settings import FORMAT, Settings
 from spacekeeper.store.core.store import Store

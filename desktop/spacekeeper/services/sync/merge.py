@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.services.sync import drivers
 from spacekeeper.services.sync.admission import Admission
 from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import Divergence
@@ -12,7 +11,8 @@ from spacekeeper.services.sync.moves import Moves, Sides
 from spacekeeper.services.sync.progress import Progress
 from spacekeeper.services.sync.state import HeldDifference
 from spacekeeper.store.core.git_tree import FILE, PROGRAM, TreeFile
-from spacekeeper.store.core.rules import Outside, rule_for
+from spacekeeper.store.core.kinds import Outside, kind_of
+from spacekeeper.store.core.merges import is_list, merge_contents
 
 _MASK = b"[masked: "
 
@@ -71,7 +71,7 @@ class BranchMerge:
             results[path] = three.theirs if is_lost or path in whole else self._merged(path, three)
             if path in whole and three.ours != three.theirs:
                 merge.conflicts[path] = three.ours
-            elif rule_for(path).outside is Outside.PUT_BACK:
+            elif kind_of(path).outside is Outside.PUT_BACK:
                 self._put_back(path, three, results[path])
         merge.files = {path: file for path, file in results.items() if file != standing.ours(path)}
         for path, obstacle in list(self._admission.obstacles(merge.files)):
@@ -112,7 +112,7 @@ class BranchMerge:
         theirs = self._admission.admit(path, sent)
         if base and (base.mode not in (FILE, PROGRAM) or not self._contents.has(base)):
             base = None
-        if drivers.driver_for(path).is_list:
+        if is_list(path):
             base = base if base == ours else self._admission.admit(path, base)
             masks = [(self._contents.read(file) or b"").count(_MASK) for file in (base, theirs)]
             if theirs != sent and masks[1] > masks[0]:
@@ -148,7 +148,7 @@ class BranchMerge:
         self, path: str, base: TreeFile | None, current: TreeFile | None, wanted: TreeFile | None
     ) -> tuple[TreeFile | None, bool]:
         contents = self._contents
-        content, conflict = drivers.merge(path, *map(contents.read, (base, current, wanted)))
+        content, conflict = merge_contents(path, *map(contents.read, (base, current, wanted)))
         keeps_mode = wanted is None or (base is not None and base.mode == wanted.mode)
         like = (current if keeps_mode else wanted) or wanted
         try:

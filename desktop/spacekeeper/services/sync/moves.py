@@ -11,7 +11,7 @@ from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import Divergence, SyncCommit
 from spacekeeper.store.core import skill_switches
 from spacekeeper.store.core.git_tree import TreeFile
-from spacekeeper.store.core.rules import SKILL_FILE, rule_for, skill_of
+from spacekeeper.store.core.kinds import SKILL_FILE, kind_of, skill_of
 
 Side = Literal["ours", "theirs"]
 _OTHER: dict[Side, Side] = {"ours": "theirs", "theirs": "ours"}
@@ -27,7 +27,7 @@ class Sides(NamedTuple):
 
 
 def memory_id(contents: ContentsByHash, path: str, file: TreeFile | None) -> str:
-    is_memory = rule_for(path).is_memory
+    is_memory = kind_of(path).is_memory
     return Document.parse(decode_exactly(contents.read(file))).get("id") if is_memory else ""
 
 

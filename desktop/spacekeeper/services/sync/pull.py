@@ -25,7 +25,7 @@ from spacekeeper.store.core.actors import SUPERVISOR, Actor
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.commit_message import CommitMessage, message_at
 from spacekeeper.store.core.git_tree import TreeFile
-from spacekeeper.store.core.history import branch_of
+from spacekeeper.store.core.kinds import branch_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.survey import printable
 from spacekeeper.store.core.trees import Files

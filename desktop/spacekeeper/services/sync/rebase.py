@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.services.sync import drivers
 from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import SyncCommit, travels
 from spacekeeper.store.core.commit_message import CommitMessage
 from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.history import History, name_of
+from spacekeeper.store.core.merges import merge_contents
 from spacekeeper.store.core.trees import Files
 
 # A version on the way to the last one, as it may be written. It raises to leave it out.
@@ -97,7 +97,7 @@ class Rebase:
             if current in (before, after):
                 return after
             before = self._screen(path, before)
-            content, conflict = drivers.merge(path, *map(contents.read, (before, current, after)))
+            content, conflict = merge_contents(path, *map(contents.read, (before, current, after)))
             file = after or current
             merged = contents.add(content, file.mode) if file else None
             return current if conflict else self._screen(path, merged)

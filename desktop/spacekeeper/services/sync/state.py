@@ -9,7 +9,7 @@ from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_derived
 from spacekeeper.services.sync.remote import folder_of
 from spacekeeper.store.core.git_tree import TreeFile
-from spacekeeper.store.core.history import branch_of
+from spacekeeper.store.core.kinds import branch_of
 from spacekeeper.store.core.store import Store
 
 OUR_SECRET = "our_secret"  # The code of a file that is held for what this machine's version holds.

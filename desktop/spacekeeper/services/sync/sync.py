@@ -19,7 +19,8 @@ from spacekeeper.services.sync.remote import (
     remote_of,
 )
 from spacekeeper.store.core.change import Problem
-from spacekeeper.store.core.history import BRANCHES, branch_of
+from spacekeeper.store.core.history import BRANCHES
+from spacekeeper.store.core.kinds import branch_of
 from spacekeeper.store.core.losses import as_one
 from spacekeeper.store.core.store import Store, Update
 from spacekeeper.store.core.survey import printable

@@ -17,14 +17,14 @@ from spacekeeper.records.jobs.jobs import Job, Jobs, line_of, turn_from
 from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import TRANSCRIPTS
 from spacekeeper.services.sync.state import State
-from spacekeeper.store.core import rules
 from spacekeeper.store.core.git_tree import FILE, TreeFile
+from spacekeeper.store.core.kinds import MEGABYTE
 from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.store import Store
 
 _NAME = re.compile(r"(\w{1,64})\.jsonl", re.ASCII)
 _ABOUT = ("title", "agent", "run", "added", "started", "state", "request", "outcome")
-_LARGEST = 50 * rules.MEGABYTE
+_LARGEST = 50 * MEGABYTE
 
 
 class Transcripts:

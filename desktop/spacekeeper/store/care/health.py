@@ -10,11 +10,11 @@ from spacekeeper.base.system.state_files import DAMAGED_STATE, damage_for
 from spacekeeper.store.core import losses
 from spacekeeper.store.core.change import Outcome, Problem
 from spacekeeper.store.core.claimed import as_recorded
+from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.store.core.machines import SHARED_WARNING
 from spacekeeper.store.core.outside import CatchUp
 from spacekeeper.store.core.paths import PRIVATE_FOLDER, SETTINGS_FILE
 from spacekeeper.store.core.recovery import ARRIVING
-from spacekeeper.store.core.rules import skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.survey import suspects
 from spacekeeper.store.secrets.gate import describe, own_secrets_in

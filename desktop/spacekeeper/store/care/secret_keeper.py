@@ -12,9 +12,9 @@ from spacekeeper.base.text.codec import decode, encode_exactly
 from spacekeeper.store.care.secret_recheck import Recheck, any_holds, take_out
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.kinds import skill_of
+from spacekeeper.store.core.merges import merge_contents
 from spacekeeper.store.core.paths import PRIVATE_FOLDER, require_safe
-from spacekeeper.store.core.replay import merge_contents
-from spacekeeper.store.core.rules import skill_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.survey import list_files
 from spacekeeper.store.review.submission import changing

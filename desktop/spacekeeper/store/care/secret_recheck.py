@@ -9,8 +9,8 @@ from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.kinds import kind_of
 from spacekeeper.store.core.outside import quarantine_memory
-from spacekeeper.store.core.rules import rule_for
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.detection import find_own_secrets
 from spacekeeper.store.secrets.file_names import without_secrets
@@ -58,7 +58,7 @@ def take_out(store: Store, own: Mapping[str, str]) -> Recheck:
         path = draft.free_path(moves[file.path]) if file.path in moves else file.path
         findings = own_secrets_in(content, own).findings
         # A PDF cannot be masked in place.
-        if findings and (rule_for(path).is_memory or is_pdf(content)):
+        if findings and (kind_of(path).is_memory or is_pdf(content)):
             held.append((path, content, describe(findings)))
         else:
             content = _relinked(gate.mask_file(content) if findings else content, moves)

@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 from spacekeeper.base.system import home
 from spacekeeper.base.text.codec import encode_exactly
 from spacekeeper.base.text.lines import is_utf8
+from spacekeeper.store.core.content import MOST_MEMORIES
 from spacekeeper.store.core.history import Commit, History
 from spacekeeper.store.core.paths import below
 
@@ -147,6 +148,12 @@ class Cache:
         query = "SELECT path, hash, executable FROM files WHERE path > ? AND path < ?"
         rows = self.db.execute(query, below(folder) if folder else ("", "\U0010ffff"))
         return [Tracked(path, content_hash, bool(bit)) for path, content_hash, bit in rows]
+
+    def at_or_below(self, path: str) -> list[Tracked]:
+        return [file] if (file := self.file(path)) else self.files(path)
+
+    def room_for_memories(self) -> int:
+        return MOST_MEMORIES - self.count("memory")
 
     def count(self, folder: str, most: int = -1) -> int:
         if most < 0 and "/" not in folder:  # Asked at every write, of up to 100,000 memories.

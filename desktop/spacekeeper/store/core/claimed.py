@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.store.core.change import Edit
-from spacekeeper.store.core.rules import skill_of
+from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.store.core.storage import Storage
 from spacekeeper.store.core.wiring import Judge
 

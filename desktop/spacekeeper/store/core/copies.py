@@ -8,8 +8,8 @@ from pathlib import Path
 
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
+from spacekeeper.store.core.kinds import MEGABYTE
 from spacekeeper.store.core.paths import EVENT_LOG
-from spacekeeper.store.core.rules import MEGABYTE
 
 CONFLICT_COPY = "conflict_copy"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from spacekeeper.store.core.change import Revision
+from spacekeeper.store.core.kinds import Given, kind_of
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.detection import find_own_secrets
 from spacekeeper.store.secrets.own import in_environment
@@ -31,10 +32,11 @@ def _may_read(store: Store, revision: Revision) -> bool:
 
 
 def _is_given(store: Store, path: str) -> bool:
-    top = path.partition("/")[0]
-    if top == "memory":
+    kind = kind_of(path)
+    if kind.given is Given.WITH_MEMORY:
         is_current = store.cache.file(path) and not path.lower().startswith("memory/archive/")
         return bool(is_current) and store.gives_memory
-    if top == "runs":
+    if kind.given is Given.WITH_PAST_JOBS:
         return store.settings.switch("memory.search_past_jobs")
-    return top not in ("proposals", "skills", "smriti.md")
+    # A skill may be switched off, and the rest have not been allowed, or no longer are.
+    return kind.top != "skills" and not kind.not_as_file

@@ -8,8 +8,8 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.text.lines import counted, one_line
 from spacekeeper.store.core import settings
+from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES, Outside, kind_of
 from spacekeeper.store.core.paths import EVENT_LOG, PRIVATE_FOLDER, SETTINGS_FILE, is_litter
-from spacekeeper.store.core.rules import TRACKED_TOP_NAMES, Outside, rule_for
 from spacekeeper.store.core.survey import list_files, printable
 from spacekeeper.store.secrets.detection import find_secrets, mask
 from spacekeeper.store.secrets.gate import SecretError
@@ -29,7 +29,7 @@ class Adoption:
         return not (self.adopted or self.left_alone or self.is_code_repository)
 
     def describe(self) -> str:
-        memories = sum(rule_for(path).is_memory for path in self.adopted)
+        memories = sum(kind_of(path).is_memory for path in self.adopted)
         lines = [
             f"The space would adopt {counted(memories, 'memory', 'memories')} and "
             f"{counted(len(self.adopted) - memories, 'other file')}, and leave the rest alone.",
@@ -67,7 +67,7 @@ def adoption(folder: Path) -> Adoption:
     found = list_files(folder).entries
     return Adoption(
         folder,
-        tuple(sorted(_shown(p) for p in found if rule_for(p).outside is not Outside.IGNORE)),
+        tuple(sorted(_shown(p) for p in found if kind_of(p).outside is not Outside.IGNORE)),
         tuple(sorted(n for n in names - set(TRACKED_TOP_NAMES) if not is_litter(n))),
         is_code_repository=".git" in names,
     )

@@ -14,6 +14,7 @@ from spacekeeper.store.core.change import Change, Revision, Touch
 from spacekeeper.store.core.commit_message import CommitMessage
 from spacekeeper.store.core.disk_errors import unwritten
 from spacekeeper.store.core.git_tree import FILE, PROGRAM, TreeFile
+from spacekeeper.store.core.kinds import branch_of
 from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.recovery import DAMAGED
 from spacekeeper.store.core.settings import Settings
@@ -34,13 +35,6 @@ class Commit(NamedTuple):
     def order(self) -> str:
         """Its place among the commits of both branches."""
         return self.arrived or self.revision.time
-
-
-def branch_of(path: str) -> str:
-    """The work record has its own branch, so that restoring the rest never rolls it back."""
-    if f"{path}/".startswith("knowledge/tasks.md/"):
-        return "space"  # On the other branch, the task list has this name.
-    return "knowledge" if path == "tasks.md" or path.startswith("knowledge/") else "space"
 
 
 def name_of(path: str) -> str:

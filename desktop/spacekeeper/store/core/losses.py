@@ -12,7 +12,7 @@ from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import counted
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.change import Change, Edit, Problem
-from spacekeeper.store.core.rules import SKILL_FILE, Outside, rule_for, skill_of
+from spacekeeper.store.core.kinds import SKILL_FILE, Outside, kind_of, skill_of
 from spacekeeper.store.core.storage import Storage
 
 VANISHED = "vanished"
@@ -40,7 +40,7 @@ class _Recorded(NamedTuple):
 
 def is_loss(store: Storage, edit: Edit) -> bool:
     """Whether it deletes a record, or leaves it with nothing in it."""
-    if edit.base is None or rule_for(edit.path).outside is not Outside.RECORD:
+    if edit.base is None or kind_of(edit.path).outside is not Outside.RECORD:
         return False
     if edit.content is None:
         return True

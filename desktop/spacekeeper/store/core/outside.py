@@ -15,15 +15,20 @@ from spacekeeper.base.system.state_files import DAMAGED_STATE
 from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted
-from spacekeeper.store.core import losses, rules
+from spacekeeper.store.core import losses
 from spacekeeper.store.core.actors import OUTSIDE, SUPERVISOR
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import Change, Edit
 from spacekeeper.store.core.claimed import settle_claimed
 from spacekeeper.store.core.claims import Claims
+from spacekeeper.store.core.content import (
+    check_content,
+    check_size,
+    too_many_memories,
+)
 from spacekeeper.store.core.copies import CONFLICT_COPY, original_of
+from spacekeeper.store.core.kinds import MEGABYTE, Outside, kind_of
 from spacekeeper.store.core.paths import SETTINGS_FILE, is_safe, link_on_the_way, way_to
-from spacekeeper.store.core.rules import Outside, rule_for
 from spacekeeper.store.core.settings import Settings
 from spacekeeper.store.core.storage import Storage
 from spacekeeper.store.core.survey import printable
@@ -31,7 +36,7 @@ from spacekeeper.store.core.wiring import S, Wiring
 from spacekeeper.store.secrets.gate import Gate, SecretError, describe
 
 # More than this is recorded as several Changes, so that it is never all in memory.
-_LARGEST_CHANGE = 256 * rules.MEGABYTE
+_LARGEST_CHANGE = 256 * MEGABYTE
 _PLACEHOLDER = "placeholder"
 _IN_THE_CLOUD = (
     "A cloud service has taken it off this disk. Jobs get its last good version, if it has one. "
@@ -99,7 +104,7 @@ class CatchUp(Generic[S]):
         known = self._cache.file(printable(path))
         if status and not known:
             self._refuse_a_copy(path)
-            if stat.S_ISREG(status.st_mode) and rule_for(path).outside is Outside.IGNORE:
+            if stat.S_ISREG(status.st_mode) and kind_of(path).outside is Outside.IGNORE:
                 return
         content = _read(file, path, status) if status else None
         if content is None or status is None:
@@ -120,9 +125,9 @@ class CatchUp(Generic[S]):
     def _take(self, edit: Edit, known: Tracked | None) -> bool:
         """Act on one outside edit; True if it is to be recorded."""
         _ = self._gate  # Getting it raises while a secret's value is missing, so the edit waits.
-        rule = rule_for(edit.path)
+        kind = kind_of(edit.path)
         loses_settings = edit.path == SETTINGS_FILE and edit.content is None
-        if loses_settings or (rule.outside is Outside.PUT_BACK and not self._is_adopting):
+        if loses_settings or (kind.outside is Outside.PUT_BACK and not self._is_adopting):
             self._put_back(edit, known)
             return False
         if self._claims and (agent := self._claims.agent_for(edit.path)):
@@ -130,7 +135,7 @@ class CatchUp(Generic[S]):
             return False
         if edit.content is not None and not self._passes_gate(edit, edit.content):
             return False
-        if rule.is_memory and (edit.content is None or known is None):
+        if kind.is_memory and (edit.content is None or known is None):
             self._count_memory(-1 if edit.content is None else 1)
         if not self._is_confirmed and losses.is_loss(self._store, edit):
             self._losses.append(edit)
@@ -150,10 +155,10 @@ class CatchUp(Generic[S]):
         self._edits[:0] = (edit for edit in self._losses if edit.path not in held)
 
     def _passes_gate(self, edit: Edit, content: bytes) -> bool:
-        rules.check_content(edit.path, content)
+        check_content(edit.path, content)
         self._gate.check(edit.path, "Its name")
         if findings := self._gate.findings_in_file(content):
-            if not rule_for(edit.path).is_memory:
+            if not kind_of(edit.path).is_memory:
                 raise SecretError(findings, "It is not recorded or given to jobs, as it")
             quarantine_memory(self._store, edit.path, content, describe(findings))
             return False
@@ -164,9 +169,9 @@ class CatchUp(Generic[S]):
 
     def _count_memory(self, step: int) -> None:
         if self._room is None:
-            self._room = rules.MOST_MEMORIES - self._cache.count("memory")
+            self._room = self._cache.room_for_memories()
         if self._room < step:
-            raise rules.too_many_memories()
+            raise too_many_memories()
         self._room -= step
 
     def _put_back(self, edit: Edit, known: Tracked | None) -> None:
@@ -234,7 +239,7 @@ def record_own_writes(store: Storage, former: Iterable[Tracked]) -> None:
     had, edits = {file.path: file for file in former}, []
     for path in sorted(had.keys() | {file.path for file in store.cache.files()}):
         then, known = had.get(path), store.cache.file(path)
-        is_protected = rule_for(path).outside is Outside.PUT_BACK
+        is_protected = kind_of(path).outside is Outside.PUT_BACK
         if then != known and is_protected and not link_on_the_way(store.root, path):
             content, runs = disk.read_if_there(store.root / path), bool(then and then.executable)
             edit = Edit(path, content, known.hash if known else None, runs)
@@ -267,7 +272,7 @@ def _read(file: Path, path: str, status: os.stat_result) -> bytes | None:
         raise SpaceError("not_a_file", "It is a link or a special file, and is not followed.")
     if not is_safe(path):
         raise SpaceError("invalid_path", "Its name is not one that a space can hold. Rename it.")
-    rules.check_size(path, status.st_size)
+    check_size(path, status.st_size)
     if disk.is_placeholder(status):
         raise SpaceError(_PLACEHOLDER, _IN_THE_CLOUD)
     try:
@@ -284,7 +289,7 @@ def _refuse_a_placeholder(root: Path, path: str) -> None:
 
 
 def _identity(path: str, content: bytes) -> str:
-    return Document.parse(decode_exactly(content)).get("id") if rule_for(path).is_memory else ""
+    return Document.parse(decode_exactly(content)).get("id") if kind_of(path).is_memory else ""
 
 
 def _reason(edits: tuple[Edit, ...]) -> str:

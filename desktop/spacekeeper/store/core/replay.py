@@ -1,27 +1,15 @@
 """Carrying a change made against old files over to today's. Undo and proposals both do it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
-from spacekeeper.base.text.codec import decode_exactly, encode_exactly
-from spacekeeper.base.text.line_merge import Kind, merge_entries, take_wanted
-from spacekeeper.base.text.merge import Merged, merge_markdown, merge_text
-from spacekeeper.base.text.task_merge import merge_tasks
-from spacekeeper.store.core import skill_switches
 from spacekeeper.store.core.change import Revision
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.rules import SKILL_FILE, rule_for, skill_of
+from spacekeeper.store.core.kinds import SKILL_FILE, kind_of, skill_of
+from spacekeeper.store.core.merges import merge_contents
 from spacekeeper.store.core.store import Store
-
-_merge_lines = partial(merge_entries, Kind(str.strip, take_wanted))
-# Everyone adds to these in the same place, which is no conflict.
-_LISTS: dict[str, Callable[[str, str, str], Merged]] = {
-    "tasks.md": merge_tasks,
-    "knowledge/events.md": _merge_lines,
-    "knowledge/context.md": _merge_lines,
-}
 
 
 class ReplayedFile(NamedTuple):
@@ -56,13 +44,15 @@ class FileChange:
 def replay(store: Store, draft: Draft, step: ReplayedFile, since: Revision) -> FileChange:
     source = store.timeline.path_today(step.source, since) if step.base else step.source
     target = source if step.target == step.source else step.target
-    if rule_for(target).is_memory and (target != source or not step.base):
+    if kind_of(target).is_memory and (target != source or not step.base):
         # A memory's file name is no part of it, so another memory in its place is no conflict.
         target = draft.free_path(target)
         source = source if step.base else target
     base = store.history.content(step.base) if step.base else None
     current = draft.read(source)
     after, conflict = merge_contents(target, base, current, step.content)
+    if after is None and step.content is not None:  # The file to move or to mark has gone.
+        after, conflict = step.content, True
     conflict |= target != source and draft.read(target) is not None
     was = draft.is_executable(source)
     executable = was if step.executable is None else step.executable
@@ -89,21 +79,3 @@ def following_renames(
             step = step._replace(source=step.source if step.base else target, target=target)
         followed.append(step)
     return followed
-
-
-def merge_contents(
-    path: str, base: bytes | None, current: bytes | None, wanted: bytes | None
-) -> tuple[bytes | None, bool]:
-    if current in (base, wanted):
-        return wanted, False
-    if base == wanted and current is not None:
-        return current, False
-    if path == skill_switches.PATH:
-        return skill_switches.merged(base, current, wanted)
-    if path in _LISTS:
-        base, current, wanted = (side or b"" for side in (base, current, wanted))
-    if base is None or current is None or wanted is None or b"\0" in base + current + wanted:
-        return wanted, True
-    merge = _LISTS.get(path) or (merge_markdown if path.lower().endswith(".md") else merge_text)
-    merged = merge(decode_exactly(base), decode_exactly(current), decode_exactly(wanted))
-    return encode_exactly(merged.text), merged.conflict

@@ -4,8 +4,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from spacekeeper.base.system import home
+from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES
 from spacekeeper.store.core.paths import SETTINGS_FILE
-from spacekeeper.store.core.rules import TRACKED_TOP_NAMES
 
 AGENT, USER = "Agent", "User"
 # The files at the top of each, in the order in which a job is given them.

@@ -12,8 +12,8 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import read_if_there
 from spacekeeper.base.text.durations import duration
 from spacekeeper.base.text.toml import parse_toml
+from spacekeeper.store.core.content import check_text
 from spacekeeper.store.core.paths import PRIVATE_FOLDER, SETTINGS_FILE
-from spacekeeper.store.core.records import check_text
 
 FORMAT = 1
 

@@ -16,8 +16,10 @@ from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.branches import lost_heads
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import Change, Edit, Revision
+from spacekeeper.store.core.content import check_content, too_many_memories
 from spacekeeper.store.core.disk_errors import is_disk_failure, unwritten
 from spacekeeper.store.core.history import damaged
+from spacekeeper.store.core.kinds import kind_of
 from spacekeeper.store.core.outside import CatchUp, record_own_writes
 from spacekeeper.store.core.paths import SETTINGS_FILE, way_to
 from spacekeeper.store.core.recovery import ARRIVING, DAMAGED
@@ -203,7 +205,7 @@ class Store(Storage):
         gate = self.gate()
         for edit in change.edits:
             if edit.content is not None:
-                rules.check_content(edit.path, edit.content)
+                check_content(edit.path, edit.content)
                 gate.check(edit.path, "A file's name")
                 if found := gate.findings_in_file(edit.content):
                     raise SecretError(found, edit.path)
@@ -226,10 +228,10 @@ class Store(Storage):
                 raise SpaceError("conflict", f"{edit.path} has changed in the meantime.")
 
     def _check_room(self, edits: Sequence[Edit]) -> None:
-        memories = [edit for edit in edits if rules.rule_for(edit.path).is_memory]
+        memories = [edit for edit in edits if kind_of(edit.path).is_memory]
         growth = sum((edit.base is None) - (edit.content is None) for edit in memories)
-        if growth > 0 and self.cache.count("memory") + growth > rules.MOST_MEMORIES:
-            raise rules.too_many_memories()
+        if growth > 0 and growth > self.cache.room_for_memories():
+            raise too_many_memories()
 
     def _take_in(self, hints: Collection[str] | None) -> None:
         if found := suspects(self.root, self.cache, hints):

@@ -12,9 +12,9 @@ from spacekeeper.base.system import disk
 from spacekeeper.base.system.folder_scan import FOLDER_OF_PATH, scan
 from spacekeeper.store.core.cache import Cache
 from spacekeeper.store.core.copies import has_mark, is_named_after, original_of
+from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES, Outside, kind_of
 from spacekeeper.store.core.paths import below, is_litter, link_on_the_way
 from spacekeeper.store.core.roots import top_names
-from spacekeeper.store.core.rules import TRACKED_TOP_NAMES, Outside, rule_for
 
 # With more paths than this, walking the folder is quicker than visiting each.
 _MOST_HINTS = 1000
@@ -133,7 +133,7 @@ def _is_or_was_a_copy(root: Path, path: str, troubled: Collection[str]) -> bool:
 def _matters(path: str, status: os.stat_result) -> bool:
     # A link or an unreadable folder may stand where a folder of tracked files would.
     as_folder = [] if stat.S_ISREG(status.st_mode) else [f"{path}/x"]
-    return any(rule_for(name).outside is not Outside.IGNORE for name in (path, *as_folder))
+    return any(kind_of(name).outside is not Outside.IGNORE for name in (path, *as_folder))
 
 
 def _walk(root: Path, top: str, listing: Listing, digests: Mapping[str, str]) -> None:

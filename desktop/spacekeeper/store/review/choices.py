@@ -10,8 +10,8 @@ from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.base.text.diff import Hunk, apply_hunks, hunks
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.store.core.change import content_hash
+from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.store.core.replay import FileChange
-from spacekeeper.store.core.rules import skill_of
 
 Kind = Literal["hunk", "add", "delete", "replace", "move", "run_bit"]
 

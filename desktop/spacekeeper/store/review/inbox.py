@@ -10,15 +10,10 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
 from spacekeeper.store.core.change import PROPOSAL_MOVE, Change, Outcome, new_id
 from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.kinds import skill_of
+from spacekeeper.store.core.merges import merge_contents
 from spacekeeper.store.core.paths import require_safe
-from spacekeeper.store.core.replay import (
-    FileChange,
-    ReplayedFile,
-    following_renames,
-    merge_contents,
-    replay,
-)
-from spacekeeper.store.core.rules import skill_of
+from spacekeeper.store.core.replay import FileChange, ReplayedFile, following_renames, replay
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table
 from spacekeeper.store.review.choices import ChoiceList, Selection, state_of

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from spacekeeper.context.files.unsaved import NEW_MEMORY, UnsavedText, title_beside
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
-from spacekeeper.store.core.rules import skill_of
+from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.ui.session.drafts import AGENT, FORM, PROPOSAL, THREAD
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.dialogs import Choice, Dialog

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from spacekeeper.adapters.agents.catalog import SKILLS_FOLDERS, WITH_HOME
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 
 
 def skill_folders(projects: list[Path]) -> list[Path]:

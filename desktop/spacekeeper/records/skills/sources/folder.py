@@ -14,7 +14,7 @@ from spacekeeper.records.skills.sources.tree import (
     stop_if,
     unusable,
 )
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 
 
 def open_folder(root: Path, cancel: Cancel) -> Tree:

@@ -19,7 +19,7 @@ from spacekeeper.records.skills.sources.tree import (
     stop_if,
     unusable,
 )
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 
 _ADDRESS = re.compile(rf"(?:{'|'.join(PROTOCOLS)})://(?!-|[^/]*@-)|\w[\w.-]*@\w[\w.-]*:(?![-:])")
 _PAGE = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/(?:tree|blob)/(.+)")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills.names import Spellings, is_portable
 from spacekeeper.records.skills.soundness import require_within_limits
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.paths import is_litter, is_temporary
-from spacekeeper.store.core.rules import SKILL_FILE
 from spacekeeper.store.core.survey import printable
 
 Cancel = Callable[[], bool]

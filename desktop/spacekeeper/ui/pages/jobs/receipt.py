@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from spacekeeper.context.recall.usage import Receipt, ReceiptItem
 from spacekeeper.records.jobs.jobs import Job
-from spacekeeper.store.core.rules import skill_of
+from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.layout import column

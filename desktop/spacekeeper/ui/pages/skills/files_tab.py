@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from spacekeeper.records.skills.format import FormatProblem, format_problems
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.ui.editing.files.browser import FileBrowser
 from spacekeeper.ui.pages.skills.folder import SkillFolder
 from spacekeeper.ui.session.session import Session

@@ -8,7 +8,7 @@ from spacekeeper.records.skills.format import with_name
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.skills import Skills
 from spacekeeper.store.core.change import Outcome
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.ui.editing.files.folder import File
 from spacekeeper.ui.session.page import touches
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.records.skills.shelf import Skill
 from spacekeeper.records.skills.skills import Skills
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.editing.editor import save_all_in, unsaved_in
 from spacekeeper.ui.editing.history.view import HistoryView

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.records.skills.format import fields_of
-from spacekeeper.store.core.rules import SKILL_FILE
+from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.ui import theme
 from spacekeeper.ui.editing.files.folder import Folder
 from spacekeeper.ui.parts.links import follow

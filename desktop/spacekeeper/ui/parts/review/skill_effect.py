@@ -7,8 +7,8 @@ from itertools import groupby
 from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.base.text.diff import Hunk
 from spacekeeper.space import Space
+from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.store.core.replay import FileChange
-from spacekeeper.store.core.rules import skill_of
 from spacekeeper.store.review.choices import Choice, ChoiceList
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.parts.review.own_text import Editable

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.context.files.documents import GENERATED
 from spacekeeper.records.shares.shelf import RECORDS
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
+from spacekeeper.store.core.kinds import GENERATED, May, kind_of
 from spacekeeper.store.core.paths import EVENT_LOG
-from spacekeeper.store.core.rules import May, rule_for
 from spacekeeper.ui.editing.files.folder import File
 from spacekeeper.ui.editing.files.tree import Children, children_of
 
@@ -28,7 +27,8 @@ def path_of(key: str) -> str:
 
 
 def is_read_only(path: str) -> bool:
-    return rule_for(path).person is May.NOT or path.startswith(("proposals/", "smriti.md"))
+    kind = kind_of(path)
+    return kind.person is May.NOT or bool(kind.not_as_file)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class SpaceFolder:
         paths = {
             file.path for file in self.space.documents.list() if not file.path.startswith(RECORDS)
         }
-        paths.update(path for path in GENERATED if (self.space.path / path).is_file())
+        paths.update(path for path in (*GENERATED, EVENT_LOG) if (self.space.path / path).is_file())
         return [*(p for p in _FIRST if p in paths), *sorted(paths - {*_FIRST}, key=str.casefold)]
 
     def read(self, path: str) -> File | None:

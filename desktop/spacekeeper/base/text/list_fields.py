@@ -3,11 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
-from spacekeeper.base.text.lines import is_utf8, one_line
+from spacekeeper.base.text.lines import one_line
 from spacekeeper.base.text.lists import Outline
-from spacekeeper.store.core.store import Store
 
 _SIGNS = re.compile(r"[\[\]<]|~(?=~)|(?<=~)~|\\(?=[!-/:-@\[-`{-~]|$)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -42,15 +40,3 @@ def addition(content: bytes | None, header: str, line: str) -> bytes:
     if not content:
         return f"{header}{line}\n".encode()
     return encode_exactly(Outline(decode_exactly(content)).with_lines(line))[len(content) :]
-
-
-def checked_line(store: Store, text: str, what: str, longest: int) -> str:
-    """`what` begins a sentence, such as "A learning"."""
-    if "\0" in text or not is_utf8(text):
-        raise SpaceError("not_utf8", f"{what} must be UTF-8 text.")
-    if len(text) > longest:
-        raise SpaceError("too_large", f"{what} can have {longest:,} characters. Shorten it.")
-    store.gate().check(text, what)
-    if not (line := one_line(text)):
-        raise SpaceError("invalid", f"{what} needs some text.")
-    return line
