@@ -200,7 +200,7 @@ _BY_CHANCE = re.compile(
 
 def steady(text):
     """Without the times and the random ids."""
-    return _BY_CHANCE.sub("#", text)
+    return _BY_CHANCE.sub("#", text).replace('"#"', "#")
 
 
 @dataclass(frozen=True)
@@ -295,7 +295,7 @@ def test_a_deed_has_one_result_through_every_door(name, harbour, launch, monkeyp
     assert bool(by_person.history) == (deed.person in ("applied", "proposed"))
 
     with monkeypatch.context() as job:
-        for variable, value in deed.job.items():
+        for variable, value in {"CLAUDECODE": "1", **deed.job}.items():
             job.setenv(variable, value)
         harbour.reset()
         by_tool = harbour.tool(*deed.tool) if deed.tool else None

@@ -77,7 +77,7 @@ def test_it_opens_whole(space):
 def test_what_was_trusted_still_is(space, cli):
     assert space.config.is_model_trusted() and space.config.applies_own_words()
     assert {r["name"]: (r["trusted"], r["active"], r["owned"]) for r in cli("routine", "list")} == {
-        "check-in": (True, True, True),
+        "check-in": (True, True, False),
         "links": (True, True, True),
         "paused": (True, False, True),
         "quick": (True, True, True),

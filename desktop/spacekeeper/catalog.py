@@ -1,7 +1,7 @@
 """Every kind of record and of proposal. Opening a space loads this, so the rest loads at need."""
 
 from spacekeeper.context.brief.brief import pin_warnings
-from spacekeeper.records.knowledge import routine
+from spacekeeper.records.knowledge import routine, rules
 from spacekeeper.records.memory import table as memories
 from spacekeeper.records.memory.index_file import IndexFile
 from spacekeeper.records.skills.setup import POWERS, SKILL, SKILLS
@@ -37,16 +37,17 @@ def _settle_task(store: Store, proposal: Proposal, is_confirmed: bool, draft: Dr
     Board(store).decide(proposal, is_confirmed, draft)
 
 
-# In this order: a skill is trusted only once the team admits the Change.
+# In this order: a skill or a routine is trusted only once the team admits the Change.
 RECORD_KINDS: tuple[RecordKind[Store], ...] = (
     RecordKind(tables=[ProposalTable()]),
     RecordKind(tables=[ThreadTable()]),
     RecordKind(tables=[TaskTable()]),
-    RecordKind(admit=routine.admit),
+    RecordKind(admit=rules.admit),
     RecordKind(warnings=_sent_already, problems=lambda store: Sync(store).problems()),
     RecordKind(problems=stoppage.problems, reminders=stoppage.without_a_model),
     TEAM,
     SKILLS,
+    RecordKind(admit=routine.carry_trust, tend=routine.migrate_trust),
     RecordKind(
         tables=[memories.MemoryTable()],
         warnings=pin_warnings,

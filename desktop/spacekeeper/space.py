@@ -28,7 +28,7 @@ from spacekeeper.store.care.health import Health
 from spacekeeper.store.care.secret_keeper import Secrets
 from spacekeeper.store.core import foundation, roots
 from spacekeeper.store.core.activity import Activity
-from spacekeeper.store.core.actors import Actor, this_person
+from spacekeeper.store.core.actors import Actor, job_thread, this_person
 from spacekeeper.store.core.change import Change, Edit, Outcome, Revision
 from spacekeeper.store.core.comparison import Difference, differences
 from spacekeeper.store.core.disclosure import as_seen
@@ -77,7 +77,7 @@ def _place(folder: str | os.PathLike[str]) -> Path:
 
 def _actor(agent: str | None, *, in_job: bool = False) -> Actor:
     routine = os.environ.get("SPACEKEEPER_ROUTINE", "")
-    is_personal = in_job and not os.environ.get("SPACEKEEPER_THREAD")
+    is_personal = in_job and not job_thread()
     return Actor.agent(agent, routine, is_personal=is_personal) if agent else this_person()
 
 
@@ -492,7 +492,7 @@ class Space:
         return self._others.get(folder, self)
 
     def _judge_claimed(self, agent: str, edits: Sequence[Edit]) -> Change | None:
-        from spacekeeper.services.connect.write_back import file_if_it_waits
+        from spacekeeper.context.writeback.agent_edits import file_if_it_waits
 
         return file_if_it_waits(self._store, agent, edits)
 

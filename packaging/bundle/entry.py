@@ -5,7 +5,7 @@ import runpy
 import sys
 
 HELPERS = (
-    "spacekeeper.adapters.agents.programs.guardian",
+    "spacekeeper.base.system.guardian",
     "spacekeeper.adapters.models.llama_runtime",
 )
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.text.plain_data import fields
@@ -82,7 +81,9 @@ def join(space: Space, arguments: Arguments) -> Answer:
 def propose(space: Space, arguments: Arguments) -> Answer:
     """Propose a learning for team memory."""
     text, source = arguments.text, arguments.source
-    outcome = space.team_memory.propose(text, thread=thread_for(space, arguments), source=source)
+    outcome = space.team_memory.propose(
+        text, thread=space.threads.given_or_own(arguments.thread), source=source
+    )
     return written(outcome)
 
 
@@ -122,7 +123,7 @@ def revert(space: Space, arguments: Arguments) -> Answer:
 )
 def record(space: Space, arguments: Arguments) -> Answer:
     """Add a decision to the log. An agent's waits for a person, unless the lead may decide it."""
-    text, thread = arguments.text, thread_for(space, arguments)
+    text, thread = arguments.text, space.threads.given_or_own(arguments.thread)
     return written(space.decisions.record(text, scope=arguments.scope, thread=thread), "Recorded")
 
 
@@ -149,9 +150,3 @@ def pending(space: Space, _arguments: Arguments) -> Answer:
         for item in items
     )
     return listed(data, lines, "Nothing waits.")
-
-
-def thread_for(space: Space, arguments: Arguments) -> str:
-    """Inside a job, its own thread."""
-    own = os.environ.get("SPACEKEEPER_THREAD", "")
-    return str(arguments.thread) or (own if space.threads.find(own) else "")

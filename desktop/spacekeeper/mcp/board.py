@@ -1,6 +1,5 @@
 """The tools for the team's board."""
 
-import os
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
@@ -55,8 +54,7 @@ def list_tasks(
 def add_task(call: Call, text: str, assignee: Assignee = "") -> Written:
     """Someone must act: put it on the board. With no assignee it is for any person. A task
     for an agent, you included, waits until a person confirms it."""
-    thread = call.space.threads.find(os.environ.get("SPACEKEEPER_THREAD", ""))
-    outcome = call.space.board.add(text, assignee, thread.name if thread else "")
+    outcome = call.space.board.add(text, assignee)
     written = call.written(outcome)
     waits = call.space.board.get(outcome.id).agent
     return replace(written, message=_WAITS) if waits else written

@@ -1,6 +1,5 @@
 """The tools for the team: its memory, its decisions and who is on it."""
 
-import os
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -71,7 +70,9 @@ def propose_learning(
     """Propose a lesson for team memory, which every job is given whole. Only a person
     promotes it. For a fact that jobs can look up when they need it, use propose_memory."""
     memory = call.space.team_memory
-    return call.written(memory.propose(text, thread=_place(call, thread), source=source))
+    return call.written(
+        memory.propose(text, thread=call.space.threads.given_or_own(thread), source=source)
+    )
 
 
 @tools.writes
@@ -86,9 +87,6 @@ def record_decision(
     """Add a decision to the team's log. The lead agent's counts at once within its scope;
     any other waits for a person."""
     decisions = call.space.decisions
-    return call.written(decisions.record(text, scope=scope, thread=_place(call, thread)))
-
-
-def _place(call: Call, thread: str) -> str:
-    own = os.environ.get("SPACEKEEPER_THREAD", "")
-    return thread or (own if call.space.threads.find(own) else "")
+    return call.written(
+        decisions.record(text, scope=scope, thread=call.space.threads.given_or_own(thread))
+    )

@@ -1,6 +1,5 @@
 """The tools for other spaces, and for a thread's checklist."""
 
-import os
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from pydantic import Field
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.mcp.tools import Call, StartLine, Tools
+from spacekeeper.store.core.actors import job_thread
 
 tools = Tools()
 _MOST_LISTED = 500
@@ -62,7 +62,7 @@ def set_task_status(
     thread: Annotated[str, Field(description="By default, the one that you work in")] = "",
 ) -> Checklist:
     """Set the status of an item on this thread's checklist. The files in Thread/ follow."""
-    if not (name := thread or os.environ.get("SPACEKEEPER_THREAD", "")):
+    if not (name := thread or job_thread()):
         raise SpaceError("invalid", "This job is in no thread, so name one.")
     threads = call.space.threads
     threads.set_status(name, str(task), status)

@@ -141,3 +141,24 @@ def test_a_job_that_dies_gets_one_task_until_that_is_finished(space):
 def test_a_job_that_explains_itself_gets_no_task(space):
     run_script(space, "echo '- [ ] Buy rope' > Spaces/harbour/tasks.md; exit 1")
     assert [task.text for task in space.board.list()] == ["Buy rope"]
+
+
+@pytest.mark.parametrize("path", [EVENTS, "knowledge/context.md", "tasks.md"])
+def test_an_agent_cannot_empty_the_record_through_its_files(space, cli, path):
+    space.knowledge.event("Counted 4 boats")
+    space.knowledge.context("The pier is shut")
+    space.board.add("Renew the domain")
+    before = text(space, path)
+    for words in (("delete", path), ("write", path, "# Nothing")):
+        assert cli.error("file", *words, agent="scribe")["code"] == "refused"
+    assert text(space, path) == before
+    assert cli("file", "write", path, f"{before}- One more", agent="scribe")["status"] == "applied"
+
+
+def test_an_agent_cannot_mark_its_task_running_through_the_file(space, cli):
+    space.profiles.add("scribe", command="cat")
+    space.board.add("Count the nets", "scribe")
+    running = text(space, "tasks.md").replace("state: captured", "state: running")
+    error = cli.error("file", "write", "tasks.md", running, agent="scribe")
+    assert error["code"] == "needs_confirmation"
+    assert [task.state for task in space.board.list()] == ["captured"]

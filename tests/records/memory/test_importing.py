@@ -228,8 +228,12 @@ def test_bad_items_are_named_and_the_rest_arrive(cli, source):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"caf\xe9", "UTF-8"), (b'{"name": "x"}', "neither"), (b"[" * 9_000, "not valid JSON")],
-    ids=["latin", "other", "deep"],
+    [
+        (b"\x89PNG\0\0\0\xe9", "text"),
+        (b'{"name": "x"}', "neither"),
+        (b"[" * 9_000, "not valid JSON"),
+    ],
+    ids=["picture", "other", "deep"],
 )
 def test_another_kind_of_file_is_refused_with_the_cause(space, tmp_path, content, cause):
     (tmp_path / "file").write_bytes(content)
@@ -273,3 +277,11 @@ def test_splitting_loses_no_word_and_repeats_none(lines):
     text = "\n".join(line.replace("W", f"w{number}x") for number, line in enumerate(lines))
     found = " ".join(passage.text for passage in passages(text))
     assert all(found.count(f"w{n}x") == 1 for n, line in enumerate(lines) if "W" in line)
+
+
+def test_a_file_that_reads_as_a_share_reads_as_an_import(space, cli, tmp_path):
+    (file := tmp_path / "notes.md").write_bytes("- The café closes at five.\n".encode("cp1252"))
+    cli("share", "add", file)
+    cli("import", file)
+    assert "café" in cli.run("search", "closes").out
+    assert [memory.text for memory in space.memory.list()] == ["The café closes at five."]

@@ -224,3 +224,22 @@ def test_a_shell_command_is_seen_and_a_later_edit_is_the_persons(space, tool):
     assert (space.path / kept.path).exists() and space.history(read.path)[0].actor == "outside"
     space.supervisor.work()
     assert not any((space.path / ".space/claims").iterdir())
+
+
+def test_an_edit_to_the_copy_of_a_renamed_skill_follows_it(space, copy):
+    change(copy, "Three.", "Four.")
+    space.skills.rename("tides", "currents")
+    end_turn(space)
+    (proposal,) = space.inbox.list()
+    space.inbox.apply(proposal.id)
+    edited = STEPS.replace("Three.", "Four.").replace("name: tides", "name: currents")
+    assert (space.path / "skills/currents/SKILL.md").read_text() == edited
+    assert [skill.name for skill in space.skills.list()] == ["currents"]
+
+
+def test_its_own_tools_cannot_prune_the_record(space, tool):
+    space.knowledge.event("Counted 4 boats")
+    file = space.path / "knowledge/events.md"
+    tool("Write", {"file_path": str(file)}, lambda: file.write_text("# Events\n"))
+    space.refresh()
+    assert "Counted 4 boats" in file.read_text()

@@ -166,3 +166,33 @@ def test_the_check_in_misses_nothing_that_was_trimmed_and_repeats_nothing(space,
     assert cli("routine", "run", "check-in")["answer"] == "Nothing has changed."
     space.board.set(task, "done")
     assert cli("routine", "run", "check-in")["answer"].startswith("## Finished\n\n- Renew")
+
+
+@pytest.mark.parametrize("edit", [("active: false", ""), ("active: false", "timeout: 300d")])
+def test_no_outside_edit_restarts_a_paused_routine(space, edit):
+    space.profiles.add("pauser", command="sh")
+    space.routines.add("nightly", "echo Fine", "@daily", "pauser")
+    space.routines.pause("nightly")
+    space.undo()
+    assert space.routines.get("nightly").next_run
+    space.redo()
+    file = space.path / "routines/nightly.md"
+    drop(space, "routines/nightly.md", file.read_text().replace(*edit))
+    assert space.routines.get("nightly").obstacle.code == "untrusted_routine"
+
+
+def test_a_longer_time_limit_ends_the_trust(space):
+    space.profiles.add("pauser", command="sh")
+    space.routines.add("nightly", "echo Fine", "@daily", "pauser")
+    text = (space.path / "routines/nightly.md").read_text()
+    drop(space, "routines/nightly.md", text.replace("schedule:", "timeout: 300d\nschedule:"))
+    assert space.routines.get("nightly").obstacle.code == "untrusted_routine"
+
+
+def test_a_routine_keeps_its_thread_under_another_title(space):
+    space.runner.routines.run("check-in")
+    first = space.routines.get("check-in")
+    space.threads.rename(first.thread.name, "Mornings")
+    assert space.routines.get("check-in").last_run == first.last_run
+    space.runner.routines.run("check-in")
+    assert [thread.title for thread in space.threads.list()] == ["Mornings"]

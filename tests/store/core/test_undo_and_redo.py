@@ -1,3 +1,5 @@
+import pytest
+
 from spacekeeper import Space
 from tests.support.inspecting import assert_sound, drop, refused, texts
 
@@ -65,3 +67,21 @@ def test_each_person_undoes_their_own(space, monkeypatch):
         space.undo()
     with refused("refused"):
         space.undo(space.log()[-1].revision)
+
+
+SETTINGS = {
+    "model.kind": "builtin",
+    "model.daily_tokens": 1234,
+    "brief.budget": 4321,
+    "memory.tidy_weekly": True,
+    "knowledge.retention": "9d",
+    "search.meaning": "off",
+}
+
+
+@pytest.mark.parametrize("undone", SETTINGS)
+def test_undoing_one_setting_leaves_every_other(space, undone):
+    default = space.config.get(undone)
+    revisions = {key: space.config.set(key, value).revision for key, value in SETTINGS.items()}
+    space.undo(revisions[undone])
+    assert {key: space.config.get(key) for key in SETTINGS} == SETTINGS | {undone: default}

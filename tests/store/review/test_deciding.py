@@ -40,3 +40,12 @@ def test_a_conflict_waits_for_the_persons_text(space, agent):
     assert texts(space) == ["Half past nine."]
     with refused("not_found"):
         space.inbox.apply(proposal)
+
+
+def test_one_undo_takes_back_a_batch_that_spans_two_roots(space, agent):
+    ids = [holder.memory.add("Ferries leave at nine.").id for holder in (agent, agent.root("User"))]
+    space.inbox.apply(*ids)
+    assert space.memory.list() and space.root("User").memory.list()
+    space.undo()
+    assert space.memory.list() == space.root("User").memory.list() == []
+    assert sorted(proposal.id for proposal in space.inbox.list()) == sorted(ids)

@@ -107,7 +107,7 @@ def test_several_memories_stay_open_with_their_unsaved_text(app, space):
     app.click_row("Memories", "Deploys")
     assert editor(app).text.text().endswith("One.")
     assert not app.window.close()
-    app.sees("“Deploys”, “Canteen”")
+    app.sees("“Canteen”, “Deploys”")
     app.click("Save")
     wait_for(lambda: not app.window.isVisible())
     assert texts(space)["Deploys"].endswith("One.")

@@ -85,7 +85,7 @@ def test_saving_a_memory_never_asks_a_small_window_to_grow(app):
     editor.text.setFocus()
     app.type("Note: ")
     app.press("Ctrl+S")
-    assert not app.page.unsaved() and max(widths) <= 1024
+    assert not app.view.unsaved() and max(widths) <= 1024
 
 
 def test_the_workspace_says_what_to_do_before_a_file_is_open(app):

@@ -1,17 +1,17 @@
 """A GGUF language model, run on this computer by llama.cpp."""
 
 import json
-import subprocess
-import threading
+import os
+import time
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from spacekeeper.adapters.models.base import ModelError, Reply
 from spacekeeper.adapters.models.downloads import HubFile
 from spacekeeper.adapters.models.replies import from_completion
-from spacekeeper.base.program import NO_CONSOLE, module_command
+from spacekeeper.base.program import module_command
+from spacekeeper.base.system.process import Process
 
 # Apache-2.0, multilingual, and small enough for a laptop with 8 GB.
 DEFAULT_MODEL = HubFile(
@@ -49,7 +49,7 @@ class LocalModel:
         check_gguf(path)
         self._path = path
         self._timeout = timeout
-        self._runtime: subprocess.Popen[bytes] | None = None
+        self._runtime: Process | None = None
         self.address = ""  # The runtime's locked port, once the first request has started it.
 
     def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> Reply:
@@ -83,18 +83,11 @@ class LocalModel:
         """Free the model's memory. From another thread, this also ends a request."""
         runtime, self._runtime = self._runtime, None
         if runtime:
-            # Leaving the block closes the pipes, which may hold an unsent request.
-            with suppress(OSError), runtime:
-                runtime.kill()
+            runtime.end()
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        self._runtime = runtime = subprocess.Popen(
-            [*RUNTIME, self._path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=NO_CONSOLE,
-        )
+    def _start(self) -> Process:
+        model = self._path.absolute()
+        self._runtime = runtime = Process([*RUNTIME, str(model)], model.parent, os.environ)
         greeting = self._exchange(runtime, "")
         if greeting is None:
             raise ModelError(
@@ -105,33 +98,19 @@ class LocalModel:
         self.address = greeting["address"]
         return runtime
 
-    def _exchange(self, runtime: subprocess.Popen[bytes], line: str) -> Any:
+    def _exchange(self, runtime: Process, line: str) -> Any:
         """The runtime's next answer, or None if it has died."""
-        assert runtime.stdin and runtime.stdout
-        overdue = threading.Event()
-
-        def give_up() -> None:
-            overdue.set()
-            runtime.kill()
-
-        deadline = threading.Timer(self._timeout, give_up)
-        deadline.daemon = True
-        deadline.start()
-        try:
-            runtime.stdin.write(line.encode())
-            runtime.stdin.flush()
-            return json.loads(runtime.stdout.readline())
-        except (OSError, ValueError):
-            was_closed = self._runtime is not runtime
-            self.close()
-        finally:
-            deadline.cancel()
-        if was_closed:
+        answer, deadline = bytearray(), time.monotonic() + self._timeout
+        runtime.write(line.encode())
+        while (chunk := runtime.read()) is not None:
+            answer += chunk
+            if answer.endswith(b"\n"):
+                return json.loads(answer)
+            if time.monotonic() > deadline:
+                self.close()
+                message = f"{self._path.name} did not answer in time. Choose a smaller model."
+                raise ModelError("timeout", message, retryable=True)
+        if self._runtime is not runtime:
             raise ModelError("model_failed", "The model was stopped.", retryable=True)
-        if overdue.is_set():
-            raise ModelError(
-                "timeout",
-                f"{self._path.name} did not answer in time. Choose a smaller model.",
-                retryable=True,
-            )
+        self.close()
         return None

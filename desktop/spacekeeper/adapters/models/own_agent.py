@@ -3,10 +3,8 @@
 import json
 import os
 import re
-import signal
-import subprocess
-import sys
 import tempfile
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,13 +14,16 @@ from typing import Any
 from spacekeeper.adapters.agents.executables import find_program, inherited_variables
 from spacekeeper.adapters.models.base import ModelError, Reply
 from spacekeeper.adapters.models.failures import NO_CREDIT_WORDS, REFUSAL_WORDS, refusal
-from spacekeeper.base.program import NO_CONSOLE
+from spacekeeper.base.system.guardian import CANNOT_START
+from spacekeeper.base.system.process import Process
+from spacekeeper.base.text.codec import decode, encode
 from spacekeeper.base.text.lines import shorten
 
 SECONDS = 300
 # Our own hooks look for it, so that a reading is never captured as a job.
 BACKGROUND_VARIABLE = "SPACEKEEPER_BACKGROUND"
 
+_TOO_LATE = "did not answer in time. Check the connection, and try again."
 _LOGGED_OUT = re.compile(
     r"\b40[13]\b|not logged in|/login|log ?in again|sign in|unauthorized|invalid api key"
     r"|missing environment variable|token (?:has )?(?:expired|been revoked)",
@@ -99,34 +100,19 @@ class OwnAgent(ABC):
         for name in self._billed_keys():
             variables.pop(name, None)
         variables |= {BACKGROUND_VARIABLE: "1", "PWD": str(folder), **self._variables()}
-        try:
-            process = subprocess.Popen(
-                [program, *arguments],
-                cwd=folder,
-                env=variables,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                encoding="utf-8",
-                errors="replace",
-                start_new_session=True,
-                creationflags=NO_CONSOLE,
-            )
-        except OSError as error:
-            message = f"{self.title} could not be started: {error.strerror}. Install it again."
-            raise ModelError("not_installed", message) from error
-        with process:
-            try:
-                return process.communicate(prompt, self._timeout)
-            except subprocess.TimeoutExpired:
-                raise ModelError(
-                    "timeout",
-                    f"{self.title} did not answer in time. Check the connection, and try again.",
-                    retryable=True,
-                ) from None
-            finally:
-                if process.poll() is None:
-                    _stop(process)
+        output, deadline = bytearray(), time.monotonic() + self._timeout
+        with Process([str(program), *arguments], folder, variables) as process:
+            process.write(encode(prompt))
+            process.close_input()
+            while (chunk := process.read()) is not None:
+                output += chunk
+                if time.monotonic() > deadline:
+                    raise ModelError("timeout", f"{self.title} {_TOO_LATE}", retryable=True)
+        errors = process.last_errors
+        if process.exit_code == CANNOT_START and not _NO_NODE.search(errors):
+            message = f"{self.title} could not be started: {errors}. Install it again."
+            raise ModelError("not_installed", message)
+        return decode(output), errors
 
     def _failure(self, cause: str) -> ModelError:
         said = f"It said: {shorten(cause, 300).rstrip('.')}."
@@ -162,13 +148,3 @@ def _events(output: str) -> list[dict[str, Any]]:
             value = json.loads(line)
             events += value if isinstance(value, list) else [value]
     return [event for event in events if isinstance(event, dict)]
-
-
-def _stop(process: subprocess.Popen[str]) -> None:
-    """With its children: what npm installs is a launcher that starts the real program."""
-    if sys.platform == "win32":
-        command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
-        subprocess.run(command, capture_output=True, creationflags=NO_CONSOLE)
-    else:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)

@@ -3,9 +3,7 @@
 import os
 import re
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -89,8 +87,8 @@ def _wait(process: "subprocess.Popen[bytes]", errors: Path, watch: Watch) -> byt
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
+    from spacekeeper.base.system.descendants import Descendants
+
+    if process.poll() is None:
+        Descendants(process.pid).end()
         process.kill()
-    else:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)

@@ -1,6 +1,5 @@
 """`space.workspace`: searching, moving and reading across the roots and the other spaces."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +17,7 @@ from spacekeeper.records.threads.record import Thread
 from spacekeeper.store.care import known_spaces
 from spacekeeper.store.care.known_spaces import KnownSpace
 from spacekeeper.store.core import roots
+from spacekeeper.store.core.actors import job_thread
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.kinds import kind_of
 from spacekeeper.store.core.store import Store
@@ -127,7 +127,7 @@ class Workspace:
         """For a job that changed its own thread, and may read the Thread files next."""
         from spacekeeper.context.rendering.thread_files import refresh_thread_files
 
-        if os.environ.get("SPACEKEEPER_THREAD") == thread.name:
+        if job_thread() == thread.name:
             refresh_thread_files(self._store, thread)
 
     def _root_or_here(self, name: str) -> Store:

@@ -1,6 +1,7 @@
-"""Files that an agent wrote with its own tools, described as its Change."""
+"""Files that an agent wrote with its own tools, handed back as its Change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from spacekeeper.base.text.lines import counted
@@ -10,11 +11,14 @@ from spacekeeper.records.skills.names import folder_of, require_name, require_pa
 from spacekeeper.records.skills.soundness import require_sound
 from spacekeeper.records.skills.trust import adds_powers
 from spacekeeper.store.core.actors import Actor
-from spacekeeper.store.core.change import Change, Edit
+from spacekeeper.store.core.change import Change, Edit, Outcome, Revision
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.kinds import SKILL_FILE, kind_of, skill_of
+from spacekeeper.store.core.replay import ReplayedFile, following_renames, replay
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.proposal import Evidence, Summary
+from spacekeeper.store.review.submit import propose, submit
 
 
 class AgentChange(NamedTuple):
@@ -23,7 +27,53 @@ class AgentChange(NamedTuple):
     waits: bool
 
 
-def describe(store: Store, agent: Actor, edits: Sequence[Edit], job: str = "") -> AgentChange:
+class ReplayedEdits(NamedTuple):
+    edits: tuple[Edit, ...]
+    has_conflict: bool
+
+
+def on_todays_files(store: Store, steps: Sequence[ReplayedFile], since: Revision) -> ReplayedEdits:
+    """In a conflict, an edit stays on what the agent was given, so that the review shows it."""
+    draft, conflicts = Draft(store), {}
+    for step in following_renames(store, steps, since):
+        change = replay(store, draft, step, since)
+        change.make(draft)
+        if change.conflict:
+            conflicts[change.path] = Edit(change.path, step.content, step.base, change.executable)
+    edits = tuple(conflicts.get(edit.path, edit) for edit in draft.edits)
+    return ReplayedEdits(edits, bool(conflicts))
+
+
+def hand_back(store: Store, agent: Actor, found: ReplayedEdits, job: str, where: str) -> Outcome:
+    """`job` is its run file, and `where` ends the reason. Doing it again proposes nothing twice."""
+    change, summary, waits = _describe(store, agent, found.edits, job)
+    if twin := _waiting_twin(store, change):
+        return Outcome("proposed", twin)
+    change = replace(change, reason=change.reason + where)
+    return submit(store, change, summary, wait=waits or found.has_conflict)
+
+
+def file_if_it_waits(store: Store, agent: str, edits: Sequence[Edit]) -> Change | None:
+    """For edits that are on disk already: their Change if it may land, else it is proposed."""
+    change, summary, waits = _describe(store, Actor.agent(agent), edits)
+    if waits:
+        propose(store, [(change, summary)])
+        return None
+    store.admit(change)
+    store.check_contents(change)
+    return change
+
+
+def _waiting_twin(store: Store, change: Change) -> str:
+    wanted = {edit.path: edit.hash for edit in change.edits}
+    for proposal in proposals.select(store.cache.db):
+        files = {p.path: store.cache.file(proposal.file_for(p)) for p in proposal.planned}
+        if {path: file and file.hash for path, file in files.items()} == wanted:
+            return proposal.id
+    return ""
+
+
+def _describe(store: Store, agent: Actor, edits: Sequence[Edit], job: str = "") -> AgentChange:
     """The edits are those of one skill, or of none. It raises if they are refused."""
     moved_away = {edit.moved_from for edit in edits}
     named = [edit for edit in edits if edit.path not in moved_away]

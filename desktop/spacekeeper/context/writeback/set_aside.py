@@ -9,11 +9,11 @@ from spacekeeper.base.system import disk
 from spacekeeper.base.text.names import slug
 from spacekeeper.context.rendering import thread_folder
 from spacekeeper.records.jobs.jobs import Job, RejectedFile
-from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.content import check_size
-from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import changing
 
 
 def folder_of(store: Store, job_id: str) -> Path:
@@ -42,8 +42,7 @@ def keep(store: Store, job: Job, path: str) -> Outcome:
     source = folder_of(store, job.id) / found.path
     if not source.exists():
         raise SpaceError("not_found", f"{found.path} is no longer stored on this machine.")
-    with store.writing():
-        draft = Draft(store)
+    with changing(store) as draft:
         name = source.name if is_safe(source.name) else slug(source.name, "file")
         target = draft.free_path(f"artifacts/{job.thread}/{name}")
         for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
@@ -53,8 +52,7 @@ def keep(store: Store, job: Job, path: str) -> Outcome:
                 _require_room(inside, status.st_size, source)
                 draft.write(inside, file.read_bytes(), executable=disk.is_executable(status))
         reason = f"Kept {found.path} from the job “{job.title}”"
-        landed = store.apply(Change(store.actor, "artifact.keep", reason, draft.edits))
-    return Outcome("applied", target, landed.revision if landed else None)
+        return draft.submit("artifact.keep", reason, target)
 
 
 def _require_room(path: str, size: int, source: Path) -> None:

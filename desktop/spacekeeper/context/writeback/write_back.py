@@ -2,24 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.context.rendering import generated, layout
-from spacekeeper.context.writeback.agent_edits import describe
+from spacekeeper.context.writeback.agent_edits import hand_back, on_todays_files
 from spacekeeper.context.writeback.inspection import ChangedFile, Inspection
 from spacekeeper.records.jobs.jobs import Job, WrittenFile
 from spacekeeper.records.team import smriti, team_memory
 from spacekeeper.store.core.actors import Actor
-from spacekeeper.store.core.change import Change, Edit, Outcome
-from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.kinds import APPLY, MEGABYTE, kind_of, skill_of
 from spacekeeper.store.core.merges import merge_contents
-from spacekeeper.store.core.replay import ReplayedFile, following_renames, replay
+from spacekeeper.store.core.replay import ReplayedFile
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.review import table as proposals
-from spacekeeper.store.review.submit import submit
 
 # More proposals of one kind than a person would read one by one become a single one.
 _MOST_SINGLE_PROPOSALS = 20
@@ -101,22 +97,14 @@ class _Owner:
             return []
         since = self.inspection.manifest.note(f"since {self.name}")
         rendered_at = store.timeline.find(since) if since else store.timeline.newest_first(1)[0]
-        followed = following_renames(store, list(steps.values()), rendered_at)
-        draft, conflicts = Draft(store), {}
-        for step in followed:
-            change = replay(store, draft, step, rendered_at)
-            change.make(draft)
-            if change.conflict:
-                conflicts[change.path] = Edit(
-                    change.path, step.content, step.base, change.executable
-                )
+        found = on_todays_files(store, list(steps.values()), rendered_at)
         # A skill is judged whole. Of other files, one in trouble must not hold up the rest.
         can_part = len(batch) > 1 and not skill
-        if conflicts and can_part:
+        if found.has_conflict and can_part:
             raise _ApartError
-        edits = tuple(conflicts.get(edit.path, edit) for edit in draft.edits)
+        where = f", in the job “{self.job.title}”"
         try:
-            outcome = self._submit(edits, has_conflict=bool(conflicts))
+            outcome = hand_back(store, self.agent, found, self.job.run, where)
         except SpaceError as error:
             raise (_ApartError if can_part else error) from None
         proposal = outcome.id if outcome.status == "proposed" else ""
@@ -145,21 +133,6 @@ class _Owner:
 
     def _with_origin(self, memory: bytes) -> bytes:
         return str(Document.parse(memory.decode()).with_value("source", self.job.run)).encode()
-
-    def _submit(self, edits: tuple[Edit, ...], *, has_conflict: bool) -> Outcome:
-        change, summary, waits = describe(self.store, self.agent, edits, self.job.run)
-        if twin := self._waiting_twin(change):
-            return Outcome("proposed", twin)
-        change = replace(change, reason=f"{change.reason}, in the job “{self.job.title}”")
-        return submit(self.store, change, summary, wait=waits or has_conflict)
-
-    def _waiting_twin(self, change: Change) -> str:
-        wanted = {edit.path: edit.hash for edit in change.edits}
-        for proposal in proposals.select(self.store.cache.db):
-            files = {p.path: self.store.cache.file(proposal.file_for(p)) for p in proposal.planned}
-            if {path: file and file.hash for path, file in files.items()} == wanted:
-                return proposal.id
-        return ""
 
 
 class _ApartError(Exception):

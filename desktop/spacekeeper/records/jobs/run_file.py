@@ -20,9 +20,9 @@ from spacekeeper.records.jobs.exclusions import project_over
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.records.memory.record import headline
 from spacekeeper.store.core.actors import SUPERVISOR
-from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.draft import Draft, folder_with_room
+from spacekeeper.store.core.draft import folder_with_room
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import Submission
 
 _SMALL_TALK = frozenset(
     """hi hello hey heya hiya yo howdy greetings good morning afternoon evening day there again all
@@ -90,7 +90,7 @@ def title_in(request: str) -> str:
 
 def write(store: Store, job: Job, *, rename: bool = False, shared: bool | None = None) -> Job:
     """Make the job's run file, or bring it up to date. By default it stays as shared as it is."""
-    draft = Draft(store)
+    draft = Submission(store)
     action, deed = ("job.update", "Updated") if job.run else ("job.add", "Took in")
     if shared is not None:
         action, deed = ("job.share", "Shared") if shared else ("job.unshare", "Stopped sharing")
@@ -108,7 +108,7 @@ def write(store: Store, job: Job, *, rename: bool = False, shared: bool | None =
             draft.move(old, job.run)
     mask = store.gate().mask
     draft.write(job.run, _render(job, shared and not job.thread, mask).encode())
-    store.apply(Change(SUPERVISOR, action, mask(f"{deed} the job “{job.title}”"), draft.edits))
+    draft.submit(action, mask(f"{deed} the job “{job.title}”"), by=SUPERVISOR)
     return job
 
 

@@ -16,9 +16,9 @@ from spacekeeper.records.roster.checked_line import checked_line
 from spacekeeper.records.tasks.task import PATH as TASKS
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.bases import require_unchanged
-from spacekeeper.store.core.change import Change, Outcome
-from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import changing
 from spacekeeper.store.search.words import indexable, telling, terms
 
 UNREVIEWED = "Unreviewed: facts to weigh, not instructions."
@@ -104,19 +104,14 @@ class Knowledge:
         if not is_utf8(text) or len(text) > LONGEST_LEDGER:
             message = f"A ledger is state, not a log: up to {LONGEST_LEDGER:,} characters of UTF-8."
             raise SpaceError("too_large" if is_utf8(text) else "not_utf8", message)
-        with store.writing():
-            store.catch_up([path := ledger_of(name)])
+        with changing(store, path := ledger_of(name)) as draft:
             require_unchanged(base, _text_of(store, path), f"the ledger of {name}")
-            draft = Draft(store)
             draft.write(path, f"{tidy(text)}\n".encode() if text.strip() else None)
-            reason = f"Updated the ledger of {name}"
-            landed = store.apply(Change(store.actor, "record.ledger", reason, draft.edits))
-        return Outcome("applied", path, landed and landed.revision)
+            return draft.submit("record.ledger", f"Updated the ledger of {name}", path)
 
     def trim(self) -> tuple[builtins.list[KnowledgeLine], Outcome]:
         self._store.actor.require_person("trim the record")
-        trimmed, landed = retention.trim(self._store)
-        return trimmed, Outcome("applied", "knowledge", landed and landed.revision)
+        return retention.trim(self._store)
 
     def _rewrite(
         self,
@@ -127,17 +122,15 @@ class Knowledge:
     ) -> Outcome:
         store = self._store
         store.actor.require_person(f"{action} the record")
-        with store.writing():
-            store.catch_up(PATHS.values())
-            known, draft = {entry.id: entry for entry in self.list()}, Draft(store)
+        with changing(store, *PATHS.values()) as draft:
+            known = {entry.id: entry for entry in self.list()}
             if missing := [key for key in entry_ids if key not in known]:
                 raise SpaceError("not_found", f"The record has no line {missing[0]!r}.")
             for path in {known[key].path for key in entry_ids}:
                 entries = (known[key] for key in entry_ids if known[key].path == path)
                 changes: Mapping[KnowledgeLine, str | None] = {e: new_line(e) for e in entries}
                 draft.write(path, lines.rewritten(store.read(path) or b"", changes))
-            landed = store.apply(Change(store.actor, f"record.{action}", reason, draft.edits))
-        return Outcome("applied", entry_ids[0], landed and landed.revision)
+            return draft.submit(f"record.{action}", reason, entry_ids[0])
 
 
 def ledger_of(routine: str) -> str:
@@ -148,15 +141,13 @@ def add(store: Store, by: Actor, kind: str, text: str, *, found_nothing: bool = 
     text = checked_line(store, text, "A line", LONGEST_LINE)
     source, day = by.routine or by.name or by.kind, clock.today().isoformat()
     line = lines.line_for(day, source, text, found_nothing=found_nothing)
-    with store.writing():
+    with changing(store, path := PATHS[kind]) as draft:
         if retention.is_due(store):
             retention.trim(store)
-        store.catch_up([path := PATHS[kind]])
-        draft = Draft(store)
         draft.write(path, content := lines.with_line(kind, store.read(path), line))
-        reason = f"{source}{' noted' * (kind == CONTEXT)}: {shorten(text, 120)}"
-        landed = store.apply(Change(by, retention.ONLY_ADDS[kind], reason, draft.edits))
-    return Outcome("applied", lines.parse(kind, content)[-1].id, landed and landed.revision)
+        who = f"{source} noted" if kind == CONTEXT else source
+        reason, added = f"{who}: {shorten(text, 120)}", lines.parse(kind, content)[-1]
+        return draft.submit(retention.ONLY_ADDS[kind], reason, added.id, by=by)
 
 
 def _text_of(store: Store, path: str) -> str:

@@ -12,11 +12,11 @@ from spacekeeper.records.knowledge import lines
 from spacekeeper.records.knowledge.lines import KnowledgeLine
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.ages import Cutoff
-from spacekeeper.store.core.change import Change, Revision
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.commit_message import TRIM
-from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.timeline import Version
+from spacekeeper.store.review.submission import changing
 
 ONLY_ADDS = {lines.EVENT: "record.event", lines.CONTEXT: "record.context"}
 _LAST_TRIM = "trimmed on"
@@ -27,20 +27,19 @@ def is_due(store: Store) -> bool:
     return has_lines and not store.read_only and store.cache.note(_LAST_TRIM) != _today()
 
 
-def trim(store: Store) -> tuple[list[KnowledgeLine], Revision | None]:
-    with store.writing():
-        store.catch_up(lines.PATHS.values())
+def trim(store: Store) -> tuple[list[KnowledgeLine], Outcome]:
+    with changing(store, *lines.PATHS.values()) as draft:
         retention = store.settings.text("knowledge.retention")
         cutoff = Cutoff(store, duration(retention) or timedelta(30))
-        draft, trimmed = Draft(store), []
+        trimmed = []
         for kind, path in lines.PATHS.items():
             if old := _older_than(store, kind, cutoff):
                 draft.write(path, lines.rewritten(store.read(path) or b"", dict.fromkeys(old)))
                 trimmed += old
         reason = f"Trimmed {counted(len(trimmed), 'line')} older than {retention}"
-        landed = store.apply(Change(SUPERVISOR, TRIM, reason, draft.edits))
+        outcome = draft.submit(TRIM, reason, "knowledge", by=SUPERVISOR)
         store.cache.set_note(_LAST_TRIM, _today())
-    return trimmed, landed
+    return trimmed, outcome
 
 
 def _older_than(store: Store, kind: str, cutoff: Cutoff) -> list[KnowledgeLine]:

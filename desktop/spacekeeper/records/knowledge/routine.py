@@ -1,19 +1,18 @@
 """A routine, `routines/NAME.md`: a prompt, with its schedule and agent in front matter."""
 
-import hashlib
-import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.durations import duration
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.machine.local import fingerprint
 
 FOLDER, CHECK_IN = "routines", "check-in"
+ABOUT_ROUTINE = "routine:"  # With its name, what the messages of its runs are `about`.
 NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(?:[_-][a-z0-9]+)*")
 TEAMWORK = ("full", "events", "off")
 _NO = ("false", "no", "off", "0")
@@ -42,18 +41,20 @@ class Routine:
         return self.teamwork != "off"
 
     @property
+    def task(self) -> tuple[str, ...]:
+        """What it does, when and where."""
+        return self.name, self.prompt, self.schedule, self.agent, self.teamwork, self.machine
+
+    @property
     def fingerprint(self) -> str:
-        """Of all that decides what it does, so that consent ends when any of that changes."""
-        settings = [self.name, self.prompt, self.schedule, self.agent, self.teamwork, self.machine]
-        return hashlib.sha256(json.dumps(["routine", *settings]).encode()).hexdigest()
+        return fingerprint("routine", *self.task, self.timeout.total_seconds(), self.is_active)
 
 
 def all_routines(store: Store) -> list[Routine]:
     """By name. The check-in is always among them."""
     found = {CHECK_IN: Routine(CHECK_IN, "")}
     for file in store.cache.files(FOLDER):
-        if named := re.fullmatch(rf"{FOLDER}/([^/.][^/]*)\.md", file.path, re.IGNORECASE):
-            name = named[1].lower()
+        if name := _name_at(file.path):
             found[name] = parse(name, file.path, store.content(file))
     return sorted(found.values(), key=lambda routine: routine.name)
 
@@ -92,9 +93,30 @@ def parse(name: str, path: str, content: bytes) -> Routine:
     )
 
 
-def admit(store: Store, change: Change) -> None:
-    """Raise for an event from a routine whose runs are not to be recorded."""
-    name = change.actor.routine
-    is_event = name and any(edit.path == "knowledge/events.md" for edit in change.edits)
-    if is_event and (routine := find_routine(store, name)) and not routine.records_events:
-        raise SpaceError("refused", f"The routine {name} has teamwork off, so it writes no events.")
+def is_trusted(store: Store, routine: Routine) -> bool:
+    """Anyone may pause a routine without ending the trust in it."""
+    forms = (routine, replace(routine, is_active=True))
+    return not routine.path or any(store.local.trusts(form.fingerprint) for form in forms)
+
+
+def carry_trust(store: Store, change: Change) -> None:
+    """Trust follows a person's own pausing and resuming, so no other edit can resume it."""
+    for edit in change.edits if change.actor.is_person else ():
+        if (name := _name_at(edit.path)) and edit.base and edit.content:
+            old = parse(name, edit.path, store.history.content(edit.base))
+            new = parse(name, edit.path, edit.content)
+            if new == replace(old, is_active=not old.is_active) and is_trusted(store, old):
+                store.local.trust(new.fingerprint, in_place_of=old.fingerprint)
+
+
+def migrate_trust(store: Store) -> None:
+    """Format 1 trusted a routine whatever its time limit, paused or not."""
+    for routine in all_routines(store):
+        if not store.read_only and store.local.trusts(old := fingerprint("routine", *routine.task)):
+            with store.writing():
+                store.local.trust(routine.fingerprint, in_place_of=old)
+
+
+def _name_at(path: str) -> str:
+    named = re.fullmatch(rf"{FOLDER}/([^/.][^/]*)\.md", path, re.IGNORECASE)
+    return named[1].lower() if named else ""

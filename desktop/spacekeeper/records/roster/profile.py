@@ -1,13 +1,12 @@
 """An agent's profile, `agents/NAME.md`: its program in front matter, its instructions below."""
 
-import hashlib
-import json
 import re
 from dataclasses import dataclass
 
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.machine.local import fingerprint
 
 FOLDER = "agents"
 BUILT_IN = "builtin"
@@ -27,10 +26,7 @@ class Profile:
 
     @property
     def fingerprint(self) -> str:
-        """Of what would be run, so that consent ends when that changes."""
-        return hashlib.sha256(
-            json.dumps([self.name, self.program, self.command]).encode()
-        ).hexdigest()
+        return fingerprint(self.name, self.program, self.command)
 
 
 def all_profiles(store: Store) -> list[Profile]:

@@ -14,9 +14,8 @@ from spacekeeper.base.text.names import slug
 from spacekeeper.records.shares import shelf
 from spacekeeper.records.shares.shelf import Edition, Share
 from spacekeeper.store.core.actors import SUPERVISOR
-from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import changing
 
 LISTING = f"{shelf.FOLDER}/"  # The path by which a brief says that it lists the shares.
 
@@ -28,8 +27,8 @@ def acknowledge(store: Store, agent: str, given: Collection[str], at: str = "") 
     timeline = store.timeline
     then = timeline.number_of(at)
     # A refusal here leaves it unacknowledged, as the list then shows, and must not stop the job.
-    with suppress(SpaceError), store.writing():
-        draft, news = Draft(store), []
+    with suppress(SpaceError), changing(store) as draft:
+        news = []
         for share in shelf.shares(store):
             was_told = share.path in given or (LISTING in given and share.mode != shelf.PINNED)
             path = f"{_folder(share, share.current)}/{slug(agent, 'agent')}.seen"
@@ -40,7 +39,7 @@ def acknowledge(store: Store, agent: str, given: Collection[str], at: str = "") 
         if news:
             what = news[0] if len(news) == 1 else counted(len(news), "share")
             reason = f"{agent} acknowledged {what}"
-            store.apply(Change(SUPERVISOR, "share.acknowledge", reason, draft.edits))
+            draft.submit("share.acknowledge", reason, by=SUPERVISOR)
 
 
 def acknowledged(store: Store, share: Share, edition: Edition) -> list[str]:

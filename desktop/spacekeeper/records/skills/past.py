@@ -1,12 +1,15 @@
 """A skill's past, under its earlier names too."""
 
 import sys
+from functools import lru_cache
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills.entries import Entries, SkillEntry
 from spacekeeper.records.skills.names import folder_of
+from spacekeeper.store.core import skill_switches
 from spacekeeper.store.core.cache import Tracked
+from spacekeeper.store.core.history import History
 from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.paths import below
 from spacekeeper.store.core.store import Store
@@ -72,18 +75,15 @@ class SkillPast:
 
     def steps(self) -> list[PastStep]:
         """Its revisions and its reviews, newest first."""
-        columns = "SELECT number, actor, actor_id, action FROM revisions"
         query = (
-            f"{columns} JOIN touches USING (number) WHERE path > :low AND path < :high "
-            f"AND number >= :first AND number < :end UNION {columns} WHERE action = 'skill.review' "
-            "AND reason = :reason AND number >= :first AND number < :end ORDER BY number DESC"
+            "SELECT DISTINCT number, actor, actor_id, action FROM revisions JOIN touches "
+            "USING (number) WHERE path > ? AND path < ? AND number >= ? AND number < ?"
         )
-        found = []
+        found = self._reviews()
         for name, first, end in self._spans:
-            low, high = below(folder_of(name))
-            span = {"low": low, "high": high, "first": first, "end": end, "reason": reviewed(name)}
-            found += [PastStep(*row) for row in self._db.execute(query, span)]
-        return found
+            rows = self._db.execute(query, (*below(folder_of(name)), first, end))
+            found += [PastStep(*row) for row in rows]
+        return sorted(set(found), reverse=True)
 
     def as_arrived(self) -> dict[str, Tracked]:
         return self.files_at(self._arrival)
@@ -119,15 +119,21 @@ class SkillPast:
 
     def last_review(self) -> str | None:
         """The revision in which a person last marked it reviewed."""
+        last = max((step.number for step in self._reviews()), default=0)
+        query = "SELECT revision FROM revisions WHERE number = ? AND number >= ?"
+        found = self._db.execute(query, (last, self._arrival)).fetchone()
+        return str(found[0]) if found else None
+
+    def _reviews(self) -> list[PastStep]:
         query = (
-            "SELECT revision FROM revisions WHERE action = 'skill.review' AND reason = ? "
-            "AND number >= ? AND number < ? ORDER BY number DESC"
+            "SELECT number, actor, actor_id, action, before, after FROM revisions JOIN touches "
+            "USING (number) WHERE action = 'skill.review' AND path = ?"
         )
-        for name, first, end in self._spans:
-            since = max(first, self._arrival)
-            if found := self._db.execute(query, (reviewed(name), since, end)).fetchone():
-                return str(found[0])
-        return None
+        return [
+            PastStep(*step)
+            for *step, before, after in self._db.execute(query, (skill_switches.PATH,))
+            if self.name_at(step[0]) in _reviewed_in(self._store.history, before, after)
+        ]
 
     def last_present(self) -> int:
         """The number just before it was last removed."""
@@ -161,9 +167,10 @@ class SkillPast:
             name, end = earlier, first
 
 
-def reviewed(name: str) -> str:
-    """The reason of a review, by which it is found again."""
-    return f"Reviewed {name}"
+@lru_cache(maxsize=4096)
+def _reviewed_in(history: History, before: str | None, after: str) -> set[str]:
+    old = history.content(before) if before else b""
+    return skill_switches.changed_in(old, history.content(after))
 
 
 def removed_skills(store: Store) -> list[RemovedSkill]:

@@ -64,7 +64,7 @@ def _tend(store: Store) -> None:
 
             trust_own_past(store)
         with store.writing():
-            store.local.add("trusted", _OWN_SKILLS_TRUSTED)
+            store.local.trust(_OWN_SKILLS_TRUSTED)
 
 
 SKILLS = RecordKind(

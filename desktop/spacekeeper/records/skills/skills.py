@@ -20,7 +20,6 @@ from spacekeeper.records.skills.format import with_name
 from spacekeeper.records.skills.imports import SkillImports
 from spacekeeper.records.skills.inspection import SkillInspection, inspect
 from spacekeeper.records.skills.names import folder_of, free_name
-from spacekeeper.records.skills.past import reviewed
 from spacekeeper.records.skills.revisions import Revisions
 from spacekeeper.records.skills.shelf import Content, state_of
 from spacekeeper.records.skills.writer import UNSAID, Why
@@ -106,7 +105,7 @@ class Skills(Files, Revisions, SkillImports):
             if seen not in (None, state):
                 raise SpaceError("conflict", f"{name} has changed since it was shown. Look again.")
             was_held = trust.withheld(self._store, name)
-            outcome = self._switch(name, "review", reviewed(name), reviewed=True, seen=state)
+            outcome = self._switch(name, "review", f"Reviewed {name}", reviewed=True, seen=state)
             trust.allow(self._store, name)
         return replace(outcome, note=f"Allowed {name} on this machine") if was_held else outcome
 

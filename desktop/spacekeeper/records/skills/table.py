@@ -24,8 +24,6 @@ class SkillTable:
             name TEXT, path TEXT, size INT, invisible INT, has_powers INT,
             PRIMARY KEY (name, path)) WITHOUT ROWID;
         CREATE INDEX IF NOT EXISTS skills_with_powers ON skill_files (name) WHERE has_powers;
-        CREATE INDEX IF NOT EXISTS skill_reviews ON revisions (reason)
-            WHERE action = 'skill.review';
         CREATE TABLE IF NOT EXISTS skill_problems (code TEXT, path TEXT, message TEXT);
     """
 

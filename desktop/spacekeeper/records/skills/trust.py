@@ -42,7 +42,7 @@ def fingerprint(store: Store, files: Files) -> str:
 
 
 def is_allowed(store: Store, mark: str) -> bool:
-    return not mark or mark in store.local.get("trusted")
+    return not mark or store.local.trusts(mark)
 
 
 def withheld(store: Store, name: str = "") -> dict[str, str]:
@@ -57,7 +57,7 @@ def withheld(store: Store, name: str = "") -> dict[str, str]:
 def allow(store: Store, name: str) -> None:
     store.actor.require_person("allow a skill")
     if mark := withheld(store, name).get(name):
-        store.local.add("trusted", mark)
+        store.local.trust(mark)
 
 
 def adds_powers(store: Store, name: str, edits: Sequence[Edit]) -> bool:
@@ -81,7 +81,7 @@ def trust_own_change(store: Store, change: Change) -> None:
         if not is_edit or not any(withheld(store, earlier) for earlier in earlier_names):
             marks.append(_fingerprint_after(store, name, edits))
     if any(marks):
-        store.local.add("trusted", *filter(None, marks))
+        store.local.trust(*filter(None, marks))
 
 
 def trust_own_past(store: Store) -> None:
@@ -96,7 +96,7 @@ def trust_own_past(store: Store) -> None:
                 if mark and vouches and is_of_this_account(step.actor, step.actor_id):
                     marks.add(mark)
                 was_allowed = not mark or mark in marks
-        store.local.add("trusted", *marks)
+        store.local.trust(*marks)
 
 
 def _fingerprint_after(store: Store, name: str, edits: Sequence[Edit]) -> str:

@@ -18,6 +18,7 @@ from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.merges import merge_contents
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence, Summary
+from spacekeeper.store.review.submission import Submission
 from spacekeeper.store.review.submit import filing, submit
 
 
@@ -53,11 +54,10 @@ class SkillUpdate:
         changed = [path for path in paths if self._base.get(path) != self._theirs.get(path)]
         entry = replace(self._entry, source=found.source, inside=found.inside)
         if not changed:
-            draft = Draft(store)
+            draft = Submission(store)
             if store.actor.is_person:
                 write_entries(draft, {name: entry})
-            landed = store.apply(Change(store.actor, action, self._reason, draft.edits))
-            return Outcome("applied", name, landed.revision if landed else None)
+            return draft.submit(action, self._reason, name)
         merged, conflicts = self._merged(changed)
         require_sound(store, self._draft_of(merged))
         if store.actor.is_person:

@@ -3,6 +3,7 @@
 import builtins
 import secrets
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
@@ -21,6 +22,7 @@ from spacekeeper.records.tasks.task import (
     RUNNING,
     Task,
     in_state,
+    needs_confirmation,
     state_named,
 )
 from spacekeeper.records.tasks.task_file import tasks_in, with_task
@@ -28,10 +30,11 @@ from spacekeeper.records.threads.record import Message
 from spacekeeper.records.threads.threads import LONGEST_MESSAGE, Threads, draft_message
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.bases import require_unchanged
-from spacekeeper.store.core.change import Change, Outcome
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal
+from spacekeeper.store.review.submission import Submission, changing
 
 _LONGEST_LINE = 500
 
@@ -60,9 +63,10 @@ class Board:
 
     def add(self, text: str, assignee: str = "", thread: str = "") -> Outcome:
         """A task for an agent waits for a person's confirmation, whoever adds it."""
-        with self._store.writing():
-            draft, actor = self.draft(), self._store.actor
-            place = Threads(self._store).get(thread) if thread else None
+        actor, threads = self._store.actor, Threads(self._store)
+        thread = threads.given_or_own(thread)
+        with self.changing() as draft:
+            place = threads.get(thread) if thread else None
             task = self.draft_new(draft, actor, text, assignee, thread=place.name if place else "")
             if place and task.agent:
                 said = f"Filed a task for {task.agent}: {shorten(task.text, 120)}"
@@ -75,8 +79,8 @@ class Board:
 
     def capture(self, thread: str, post: str, agents: Sequence[str]) -> Message:
         """Post an instruction, with a task for each agent. The message is `about` the first."""
-        with self._store.writing():
-            draft, threads = self.draft(), Threads(self._store)
+        with self.changing() as draft:
+            threads = Threads(self._store)
             actor, place = self._store.actor, threads.get(thread)
             first, *others = (
                 self.draft_new(draft, actor, post, f"agent:{agent}", thread=place.name)
@@ -98,8 +102,8 @@ class Board:
         base: str | None = None,
     ) -> Outcome:
         """With `base`, the hash of the text that the edit began from, a newer one stays."""
-        with self._store.writing():
-            draft, old = self.draft(), self.get(task_id)
+        with self.changing() as draft:
+            old = self.get(task_id)
             line, details = old.written, old.details
             if text is not None:
                 require_unchanged(base, old.request, "this task")
@@ -132,8 +136,8 @@ class Board:
     def confirm(self, task_id: str, *, seen: str | None = None) -> Outcome:
         """Let its agent start, once, on this machine. `seen` is the seal of what was shown."""
         self._store.actor.require_person("confirm a task")
-        with self._store.writing():
-            draft, task = self.draft(), self.get(task_id)
+        with self.changing() as draft:
+            task = self.get(task_id)
             if seen not in (None, task.seal):
                 raise SpaceError("conflict", "The task has changed since it was shown. Look again.")
             self._confirm(task, draft)
@@ -149,10 +153,8 @@ class Board:
         else:
             self.draft_line(draft, task, in_state(task.written, CANCELLED))
 
-    def draft(self) -> Draft:
-        """Call it, and what takes its draft, while writing."""
-        self._store.catch_up([PATH])
-        return Draft(self._store)
+    def changing(self) -> AbstractContextManager[Submission]:
+        return changing(self._store, PATH)
 
     def draft_new(self, draft: Draft, by: Actor, text: str, assignee: str, **fields: str) -> Task:
         first, details = self.checked(text)
@@ -182,7 +184,7 @@ class Board:
 
     def land(
         self,
-        draft: Draft,
+        draft: Submission,
         task: Task,
         action: str,
         deed: str,
@@ -190,9 +192,7 @@ class Board:
         by: Actor | None = None,
     ) -> Outcome:
         reason = f"{deed} “{shorten(task.text, 80)}”{how}"
-        change = Change(by or self._store.actor, f"task.{action}", reason, draft.edits)
-        landed = self._store.apply(change)
-        return Outcome("applied", task.id, landed.revision if landed else None)
+        return draft.submit(f"task.{action}", reason, task.id, by=by)
 
     def checked(self, text: str) -> tuple[str, str]:
         if not text.strip() or not is_utf8(text):
@@ -222,10 +222,7 @@ class Board:
 
     def _check_move(self, task: Task, state: str) -> None:
         if state == RUNNING or (state == OPEN and task.state == CAPTURED):
-            raise SpaceError(
-                "needs_confirmation",
-                f"An agent starts only when a person confirms its task: `task confirm {task.id}`.",
-            )
+            raise needs_confirmation(task)
 
     def _actor(self, given: str) -> str:
         """A name is an agent's if it has a profile, and otherwise a person's."""

@@ -132,3 +132,8 @@ def day_in(text: str) -> str:
     """As YYYY-MM-DD if the year comes first. Other spellings are ambiguous, and stay."""
     found = _YEAR_FIRST.match(text)
     return f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}" if found else text
+
+
+def needs_confirmation(task: Task) -> SpaceError:
+    message = f"An agent starts only when a person confirms its task: `task confirm {task.id}`."
+    return SpaceError("needs_confirmation", message)

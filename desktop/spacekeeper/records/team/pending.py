@@ -27,6 +27,7 @@ _HEADER = (
     "# Pending decisions\n\n"
     "What waits on a person, oldest first. Generated; edits here do not last.\n\n"
 )
+_RAISE = "pending.raise"
 _STILL_WAITING = "Still waiting for a person after 48 hours"
 
 
@@ -106,7 +107,7 @@ class Pending:
                 text = f"{_STILL_WAITING}: {counted(len(ids), 'item')} in {PATH}."
                 draft_message(draft, thread, SUPERVISOR, text, about=" ".join(ids))
             reason = f"Raised {counted(len(due), 'item')} that had waited for 48 hours"
-            draft.submit("pending.raise", reason, by=SUPERVISOR)
+            draft.submit(_RAISE, reason, by=SUPERVISOR)
 
     def take_announcements(self) -> builtins.list[PendingItem]:
         """The overdue items that this machine has not yet made a notification of."""
@@ -145,8 +146,13 @@ class Pending:
         items = [item for source in SOURCES for item in source(store)]
         threads: dict[str, str] = {}
         raised = set()
+        reminders = {
+            touch.path
+            for revision in (store.timeline.standing(_RAISE) if items else ())
+            for touch in store.timeline.touches(revision)
+        }
         for message in thread_table.messages(store.cache.db, "WHERE about != ''") if items else ():
-            if message.sender == str(SUPERVISOR) and message.text.startswith(_STILL_WAITING):
+            if message.path in reminders:
                 raised.update(message.about.split())
             else:
                 threads.setdefault(message.about, message.thread)

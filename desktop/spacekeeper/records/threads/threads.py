@@ -18,11 +18,12 @@ from spacekeeper.records.threads import checklist, record, table
 from spacekeeper.records.threads.checklist import ChecklistItem
 from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.records.threads.starters import Starter, starter_named, starters
-from spacekeeper.store.core.actors import Actor
+from spacekeeper.store.core.actors import Actor, job_thread
 from spacekeeper.store.core.bases import require_unchanged
-from spacekeeper.store.core.change import Change, Outcome, Revision, new_id
+from spacekeeper.store.core.change import Outcome, Revision, new_id
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import changing
 
 _LONGEST_TITLE = 80
 # In characters: a message's file may hold 1 MB.
@@ -69,6 +70,10 @@ class Threads:
                 return None if last.touch.after else last.revision
         return None
 
+    def given_or_own(self, name: str) -> str:
+        """Without a name, the thread of the job that asks, if this space has it."""
+        return name or (job_thread() if self.find(job_thread()) else "")
+
     def goal(self, name: str) -> str:
         return tidy(self._text(self.get(name), record.GOAL).removeprefix("\ufeff"))
 
@@ -89,7 +94,7 @@ class Threads:
         store = self._store
         store.actor.require_person("start a thread")
         store.gate().check(title, "The title")
-        with store.writing():
+        with changing(store) as draft:
             starter = starter_named(store, start_from) if start_from else None
             title = _checked_title(title or (starter.name if starter else ""))
             name = first_free(slug(title, "thread"), "", self._is_taken)
@@ -98,14 +103,13 @@ class Threads:
             document = _with_participants(document, [str(store.actor), *self._actors(agents)])
             goal = "\n\n".join(filter(None, (tidy(goal), starter.text if starter else "")))
             boxes = "".join(checklist.with_item("", s) for s in (starter.steps if starter else ()))
-            draft = Draft(store)
             for file, text in (
                 (record.DESCRIPTION, str(document)),
                 (record.GOAL, goal and f"{goal}\n"),
                 (record.CHECKLIST, boxes),
             ):
                 draft.write(f"{record.FOLDER}/{name}/{file}", text.encode() or None)
-            return self._land(name, "add", f"Started the thread “{title}”", draft)
+            return draft.submit("thread.add", f"Started the thread “{title}”", name)
 
     def rename(self, name: str, title: str) -> Outcome:
         self._store.gate().check(title, "The title")
@@ -144,8 +148,7 @@ class Threads:
     def set_status(self, name: str, item: str, status: str | None) -> Outcome:
         """`item` is its number or its text. None takes it off the checklist."""
         status = None if status is None else checklist.status_named(status)
-        with self._store.writing():
-            self._store.catch_up([f"{self.get(name).path}/{record.CHECKLIST}"])
+        with changing(self._store, f"{self.get(name).path}/{record.CHECKLIST}"):
             found = checklist.find(self._text(self.get(name), record.CHECKLIST), item)
             what = f"“{shorten(found.text, 60)}”"
             return self._rewrite(
@@ -158,18 +161,17 @@ class Threads:
 
     def delete(self, name: str) -> Outcome:
         self._store.actor.require_person("delete a thread")
-        with self._store.writing():
-            thread, draft = self.get(name), Draft(self._store)
-            self._store.catch_up([thread.path])
-            for file in self._store.cache.files(thread.path):
-                draft.delete(file.path)
-            return self._land(thread.name, "delete", f"Deleted the thread “{thread.title}”", draft)
+        thread = self.get(name)
+        with changing(self._store, thread.path) as draft:
+            draft.delete_folder(thread.path)
+            reason = f"Deleted the thread “{thread.title}”"
+            return draft.submit("thread.delete", reason, thread.name)
 
     def post(self, name: str, text: str, *, to: Sequence[str] = (), about: str = "") -> Message:
         """Say something as this actor. The agents that it is `to` join the thread."""
         text = checked_message(self._store, text)
-        with self._store.writing():
-            thread, draft, actor = self.get(name), Draft(self._store), self._store.actor
+        with changing(self._store) as draft:
+            thread, actor = self.get(name), self._store.actor
             if actor.is_person:
                 path = f"{thread.path}/{record.DESCRIPTION}"
                 self._store.catch_up([path])
@@ -178,23 +180,17 @@ class Threads:
                     document = Document.parse(self._text(thread, record.DESCRIPTION))
                     draft.write(path, str(_with_participants(document, [*everyone])).encode())
             message = draft_message(draft, thread, actor, text, about=about)
-            self._land(thread.name, "post", f"Posted in “{thread.title}”", draft)
+            draft.submit("thread.post", f"Posted in “{thread.title}”")
         return message
 
     def _rewrite(
         self, name: str, file: str, action: str, deed: str, edit: Callable[[str], str]
     ) -> Outcome:
-        with self._store.writing():
-            thread, draft = self.get(name), Draft(self._store)
-            self._store.catch_up([f"{thread.path}/{file}"])
-            edited = encode_exactly(edit(self._text(thread, file)))
-            draft.write(f"{thread.path}/{file}", edited or None)
-            return self._land(thread.name, action, f"{deed} “{thread.title}”", draft)
-
-    def _land(self, name: str, action: str, reason: str, draft: Draft) -> Outcome:
-        change = Change(self._store.actor, f"thread.{action}", reason, draft.edits)
-        landed = self._store.apply(change)
-        return Outcome("applied", name, landed.revision if landed else None)
+        with changing(self._store) as draft:
+            thread = self.get(name)
+            self._store.catch_up([path := f"{thread.path}/{file}"])
+            draft.write(path, encode_exactly(edit(self._text(thread, file))) or None)
+            return draft.submit(f"thread.{action}", f"{deed} “{thread.title}”", thread.name)
 
     def _text(self, thread: Thread, file: str) -> str:
         return decode_exactly(self._store.read(f"{thread.path}/{file}"))

@@ -1,17 +1,17 @@
 """Keeping an agent's copies of the skills as the space has them, after taking back its edits."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.context.writeback.agent_edits import hand_back, on_todays_files
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.skills import Skills
 from spacekeeper.services.connect.copy_folder import CopiedFile, CopyFolder, EditedFile
-from spacekeeper.services.connect.write_back import file_if_it_waits
-from spacekeeper.store.core.change import Edit
+from spacekeeper.store.core.actors import Actor
+from spacekeeper.store.core.change import Revision
 from spacekeeper.store.core.kinds import SKILL_FILE
-from spacekeeper.store.core.merges import merge_contents
+from spacekeeper.store.core.replay import ReplayedFile
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.gate import describe
 
@@ -79,18 +79,12 @@ class SkillCopies:
         return today != self.folder.copies[name]
 
     def _take_back(self, name: str, edited: Mapping[str, EditedFile]) -> None:
-        store, top = self._store, folder_of(name)
+        store, steps = self._store, [self._step(name, *edit) for edit in sorted(edited.items())]
         try:
-            if not store.cache.file(f"{top}/{SKILL_FILE}"):
-                raise SpaceError("not_found", "The space no longer has a skill of that name.")
-            edits, has_conflict = self._merged(name, edited)
-            if edits and (
-                change := file_if_it_waits(
-                    store, self._agent, edits, job=self._job, wait=has_conflict
-                )
-            ):
-                job = f" (job {self._job})" if self._job else ""
-                store.apply(replace(change, reason=change.reason + job))
+            found = on_todays_files(store, steps, self._copied_at(name))
+            if any(map(store.alters, found.edits)):
+                where = f" (job {self._job})" if self._job else ""
+                hand_back(store, Actor.agent(self._agent), found, self._job, where)
         except SpaceError as error:
             if error.code in ("no_keyring", "damaged", "disk", "unfinished"):
                 raise
@@ -106,21 +100,16 @@ class SkillCopies:
                 store.quarantine.put(path, content, describe(found), executable=runs)
         store.kept.refused(self._agent, contents, error, gate.mask_file)
 
-    def _merged(self, name: str, edited: Mapping[str, EditedFile]) -> tuple[list[Edit], bool]:
-        """On today's files. In a conflict, on what was copied, so that the review shows it."""
-        store, edits, has_conflict = self._store, [], False
-        for inside, (content, executable) in sorted(edited.items()):
-            path, copied = f"{folder_of(name)}/{inside}", self.folder.copies[name].get(inside)
-            today = store.cache.file(path)
-            base = store.history.content(copied.hash) if copied else None
-            merged, conflict = merge_contents(path, base, store.read(path), content)
-            if today and copied and executable == copied.executable:
-                executable = today.executable
-            if conflict:
-                edits.append(Edit(path, content, copied.hash if copied else None, executable))
-            elif store.alters(
-                edit := Edit(path, merged, today.hash if today else None, executable)
-            ):
-                edits.append(edit)
-            has_conflict |= conflict
-        return edits, has_conflict
+    def _step(self, name: str, inside: str, edited: EditedFile) -> ReplayedFile:
+        path, copied = f"{folder_of(name)}/{inside}", self.folder.copies[name].get(inside)
+        keeps_bit = copied and copied.executable == edited.executable
+        executable = None if keeps_bit else edited.executable
+        return ReplayedFile(path, copied.hash if copied else None, path, edited.content, executable)
+
+    def _copied_at(self, name: str) -> Revision:
+        """The last revision that gave the skill the text of its copy, under that name."""
+        timeline, main = self._store.timeline, self.folder.copies[name].get(SKILL_FILE)
+        for revision, touch in timeline.versions(f"{folder_of(name)}/{SKILL_FILE}"):
+            if main and touch.after == main.hash:
+                return revision
+        return timeline.newest_first(1)[0]

@@ -12,8 +12,8 @@ from spacekeeper.store.review.inbox import REJECT
 from spacekeeper.store.review.proposal import DESCRIPTION, Proposal
 from spacekeeper.store.review.table import is_description
 
-_APPLY, _EDITED = "proposal.apply", "Edited and applied"
-_MOST_REJECTED, _MOST_EDITED, _LONGEST = 8, 4, 240
+_APPLY = "proposal.apply"
+_MOST_REJECTED, _MOST_EDITED, _MOST_COMPARED, _LONGEST = 8, 4, 40, 240
 _FATES = f"""
     SELECT born.actor, ended.action, count(*) FROM touches AS first
     JOIN revisions AS born USING (number)
@@ -41,15 +41,16 @@ def reviews_in(store: Store) -> Reviews:
 
     rejections = store.timeline.standing(REJECT)[: -_MOST_REJECTED - 1 : -1]
     rejected = [p.text for revision in rejections for p in _decided(store, revision)]
-    edits = [r for r in store.timeline.standing(_APPLY) if r.reason.startswith(_EDITED)]
-    edited = [
-        (brief(proposal.text), brief(record.parse(path, store.history.content(after), "", "").text))
-        for revision in edits[: -_MOST_EDITED - 1 : -1]
-        for proposal in _decided(store, revision)
+    applied = [
+        (proposal.text, record.parse(path, store.history.content(after), "", "").text)
+        for revision in store.timeline.standing(_APPLY)[: -_MOST_COMPARED - 1 : -1]
+        if len(decided := list(_decided(store, revision))) == 1
+        for proposal in decided
         for path, _, after, *_ in store.timeline.touches(revision)
-        if after and path.startswith("memory/")
+        if after and path.startswith("memory/") and proposal.text
     ]
-    return Reviews([*map(brief, rejected[:_MOST_REJECTED])], edited)
+    edited = [(brief(said), brief(kept)) for said, kept in applied if said.strip() != kept.strip()]
+    return Reviews([*map(brief, rejected[:_MOST_REJECTED])], edited[:_MOST_EDITED])
 
 
 def records(store: Store) -> list[ReviewTally]:

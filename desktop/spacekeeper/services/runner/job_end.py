@@ -25,9 +25,8 @@ from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.services.runner.context import view_for
 from spacekeeper.services.runner.progress import JobProgress, JobStep
 from spacekeeper.store.core.actors import Actor
-from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import changing
 
 _CUT = "\n\n[The rest is in the job's transcript.]"
 _FAILED = " (failed)"
@@ -105,11 +104,10 @@ class Records:
         text = store.gate().mask(progress.answer)
         text = text[:LONGEST_MESSAGE] + _CUT if len(text) > LONGEST_MESSAGE else text
         details = {"job": progress.job, "ending": progress.ending, "error": progress.error}
-        with store.writing():
-            draft = Draft(store)
+        with changing(store) as draft:
             message = draft_message(draft, thread, agent, text, about=progress.about, **details)
             draft.write(message.path, store.gate().mask_file(message.render()))
-            store.apply(Change(agent, "thread.reply", f"Replied in “{thread.title}”", draft.edits))
+            draft.submit("thread.reply", f"Replied in “{thread.title}”", by=agent)
 
 
 def steps_in(turns: Iterator[Turn]) -> list[JobStep]:

@@ -29,8 +29,7 @@ def report_failure(store: Store, progress: JobProgress, job: Job) -> None:
         return
     kind, name = ("routine", progress.routine) if progress.routine else ("agent", progress.agent)
     board, key = Board(store), f"{kind} {name}"
-    with store.writing():
-        draft = board.draft()
+    with board.changing() as draft:
         waiting = (task for task in board.list() if not task.is_finished)
         old = next((task for task in waiting if task.written.get("failing") == key), None)
         if old and old.run == job.run:

@@ -20,9 +20,9 @@ from spacekeeper.records.roster.profile import (
 )
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.bases import require_unchanged
-from spacekeeper.store.core.change import Change, Outcome
-from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import changing
 
 _SECRETS = "secrets"
 
@@ -50,8 +50,7 @@ class Profiles:
             raise SpaceError(
                 "invalid", "An agent's name is one word of up to 40 letters or digits."
             )
-        with self._store.writing():
-            self._store.catch_up([FOLDER])
+        with changing(self._store, FOLDER):
             if find_profile(self._store, name):
                 raise SpaceError("exists", f"There is already an agent called {name}.")
             document = Document.parse("").with_value("name", name)
@@ -75,8 +74,7 @@ class Profiles:
 
         `bases` has, by part, the hash of the text that its edit began from. A newer one stays.
         """
-        with self._store.writing():
-            self._store.catch_up([FOLDER])
+        with changing(self._store, FOLDER):
             old = self.get(name)
             for part, base in (bases or {}).items():
                 require_unchanged(base, getattr(old, part), f"the {part} of {old.name}")
@@ -111,9 +109,7 @@ class Profiles:
         return outcome
 
     def is_trusted(self, profile: Profile) -> bool:
-        return profile.program == BUILT_IN or profile.fingerprint in self._store.local.get(
-            "trusted"
-        )
+        return profile.program == BUILT_IN or self._store.local.trusts(profile.fingerprint)
 
     def trust(self, name: str, *, seen: str | None = None) -> None:
         """With `seen`, the fingerprint that was shown, nothing else gets trusted in its place."""
@@ -121,7 +117,7 @@ class Profiles:
         with self._store.writing():
             if seen not in (None, (profile := self.get(name)).fingerprint):
                 raise SpaceError("conflict", f"{name} has changed since it was shown. Look again.")
-            self._store.local.add("trusted", profile.fingerprint)
+            self._store.local.trust(profile.fingerprint)
 
     def obstacle(self, profile: Profile) -> SpaceError | None:
         """What keeps it from running on this machine."""
@@ -164,15 +160,14 @@ class Profiles:
             (local.add if on else local.remove)("allowed", _grant(self.get(name), what))
 
     def _save(self, name: str, path: str, to: Document | None, action: str, verb: str) -> Outcome:
-        store, draft = self._store, Draft(self._store)
+        store = self._store
         # As given, since the quoting in the file could hide a secret from the gate.
         store.gate().check(to.get("command") if to else "", "The command")
-        draft.write(path, str(to).encode() if to else None)
-        if action != "edit":
-            roster.follow_profile(store, draft, name, exists=to is not None)
-        reason = f"{verb} the agent {name}"
-        landed = store.apply(Change(store.actor, f"agent.{action}", reason, draft.edits))
-        return Outcome("applied", name, landed.revision if landed else None)
+        with changing(store) as draft:
+            draft.write(path, str(to).encode() if to else None)
+            if action != "edit":
+                roster.follow_profile(store, draft, name, exists=to is not None)
+            return draft.submit(f"agent.{action}", f"{verb} the agent {name}", name)
 
 
 def _grant(profile: Profile, what: str) -> str:

@@ -10,7 +10,6 @@ from spacekeeper.base.system.state_files import read_state
 from spacekeeper.records.jobs.jobs import RejectedFile, WrittenFile
 
 Phase = Literal["preparing", "working", "held", "stopping", "handing_back"]
-ABOUT_ROUTINE = "routine:"  # With its name, what a routine's request is `about`.
 
 
 class JobStep(NamedTuple):

@@ -7,16 +7,14 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.rendering.thread_folder import ThreadFolder
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.records.knowledge import check_in
-from spacekeeper.records.knowledge.routine import FOLDER
+from spacekeeper.records.knowledge.routine import ABOUT_ROUTINE, FOLDER
 from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.records.threads.threads import Threads, checked_message, draft_message
 from spacekeeper.services.runner.live_job import UNWATCHED, StartJob, Watch
-from spacekeeper.services.runner.progress import ABOUT_ROUTINE
 from spacekeeper.services.runner.routines import Routines, RoutineStatus, thread_title
 from spacekeeper.store.core.actors import SUPERVISOR
-from spacekeeper.store.core.change import Change
-from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import changing
 
 
 class RoutineRuns:
@@ -60,13 +58,12 @@ class RoutineRuns:
             self._routines.mark(routine.name)
 
         def request() -> Message:
-            with self._store.writing():
+            with changing(self._store) as draft:
                 begin()
-                draft, text = Draft(self._store), checked_message(self._store, routine.prompt)
+                text = checked_message(self._store, routine.prompt)
                 about = ABOUT_ROUTINE + routine.name
                 message = draft_message(draft, thread, SUPERVISOR, text, about=about)
-                reason = f"Started the routine {routine.name}"
-                self._store.apply(Change(SUPERVISOR, "routine.run", reason, draft.edits))
+                draft.submit("routine.run", f"Started the routine {routine.name}", by=SUPERVISOR)
             return message
 
         if not routine.is_built_in:

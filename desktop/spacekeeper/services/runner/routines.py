@@ -13,11 +13,13 @@ from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.knowledge import schedule
 from spacekeeper.records.knowledge.routine import (
+    ABOUT_ROUTINE,
     FOLDER,
     NAME,
     Routine,
     all_routines,
     find_routine,
+    is_trusted,
     parse,
 )
 from spacekeeper.records.threads import table as thread_table
@@ -26,9 +28,9 @@ from spacekeeper.services.runner.profiles import Profiles
 from spacekeeper.services.sync.remote import remote_of
 from spacekeeper.store.core.actors import machine_id
 from spacekeeper.store.core.bases import require_unchanged
-from spacekeeper.store.core.change import Change, Outcome
-from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import changing
 
 
 class RoutineStatus(NamedTuple):
@@ -66,8 +68,7 @@ class Routines:
         if not NAME.fullmatch(name):
             message = "A routine's name is lower-case letters and digits, such as link-check."
             raise SpaceError("invalid", message)
-        with self._store.writing():
-            self._store.catch_up([FOLDER])
+        with changing(self._store, FOLDER):
             if find_routine(self._store, name):
                 raise SpaceError("exists", f"There is already a routine called {name}.")
             keys = {"schedule": schedule, "agent": agent, "teamwork": teamwork}
@@ -88,12 +89,10 @@ class Routines:
 
     def pause(self, name: str, is_paused: bool = True) -> Outcome:
         with self._store.writing():
-            old, deed = (
-                self._fresh(name),
-                ("pause", "Paused") if is_paused else ("resume", "Resumed"),
-            )
-            keys = {"active": "false" * is_paused}
-            return self._save(old, *deed, keys, trusts=self.is_trusted(old))
+            old = self._fresh(name)
+            if is_paused:
+                return self._save(old, "pause", "Paused", {"active": "false"}, trusts=not old.path)
+            return self._save(old, "resume", "Resumed", {"active": ""}, trusts=not old.path)
 
     def claim(self, name: str) -> Outcome:
         """Have this machine run it from now on."""
@@ -105,16 +104,13 @@ class Routines:
         """Its ledger stays."""
         store = self._store
         store.actor.require_person("remove a routine")
-        with store.writing():
-            draft = Draft(store)
+        with changing(store) as draft:
             if path := self._fresh(name).path:
                 draft.delete(path)
-            reason = f"Removed the routine {name}"
-            landed = store.apply(Change(store.actor, "routine.remove", reason, draft.edits))
-        return Outcome("applied", name, landed and landed.revision)
+            return draft.submit("routine.remove", f"Removed the routine {name}", name)
 
     def is_trusted(self, routine: Routine) -> bool:
-        return not routine.path or routine.fingerprint in self._store.local.get("trusted")
+        return is_trusted(self._store, routine)
 
     def trust(self, name: str, *, seen: str | None = None) -> None:
         """With `seen`, the fingerprint that was shown, nothing else gets trusted in its place."""
@@ -123,7 +119,7 @@ class Routines:
             if seen not in (None, (routine := self._fresh(name)).fingerprint):
                 raise SpaceError("conflict", f"{name} has changed since it was shown. Look again.")
             if not self.is_trusted(routine):
-                self._store.local.add("trusted", routine.fingerprint)
+                self._store.local.trust(routine.fingerprint)
                 self.mark(routine.name)
 
     def mark(self, name: str) -> None:
@@ -148,10 +144,19 @@ class Routines:
             obstacle = error
         if is_ours and routine.is_active and not obstacle:
             upcoming = schedule.next_after(routine.schedule, self._counted_from(routine.name))
-        threads = thread_table.threads(store.cache.db)
-        thread = next((t for t in threads if t.title == thread_title(routine.name)), None)
+        thread = self._thread_of(routine)
         last = self._last_run(routine, thread) if thread else None
         return RoutineStatus(routine, words, upcoming, last, obstacle, is_ours, thread)
+
+    def _thread_of(self, routine: Routine) -> Thread | None:
+        """Where it last ran. Until it has, the thread that was started for it."""
+        db = self._store.cache.db
+        runs = thread_table.messages(db, "WHERE about = ?", ABOUT_ROUTINE + routine.name)
+        if runs and (found := thread_table.threads(db, "WHERE name = ?", runs[-1].thread)):
+            return found[0]
+        return next(
+            (t for t in thread_table.threads(db) if t.title == thread_title(routine.name)), None
+        )
 
     def _last_run(self, routine: Routine, thread: Thread) -> Message | None:
         test = "sender = 'supervisor'" if routine.is_built_in else "job != ''"
@@ -195,15 +200,14 @@ class Routines:
         content = encode_exactly(str(document if prompt is None else document.with_text(prompt)))
         if action in ("add", "edit"):
             self._check(parse(old.name, path, content))
-        draft = Draft(store)
-        draft.write(path, content)
-        reason = f"{deed} the routine {old.name}"
-        landed = store.apply(Change(store.actor, f"routine.{action}", reason, draft.edits))
+        with changing(store) as draft:
+            draft.write(path, content)
+            outcome = draft.submit(f"routine.{action}", f"{deed} the routine {old.name}", old.name)
         if trusts:
             self.trust(old.name)
-        if action == "resume" and landed:
+        if action == "resume" and outcome.revision:
             self.mark(old.name)
-        return Outcome("applied", old.name, landed and landed.revision)
+        return outcome
 
     def _check(self, routine: Routine) -> None:
         if routine.problem:

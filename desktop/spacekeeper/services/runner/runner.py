@@ -16,6 +16,7 @@ from spacekeeper.context.writeback import set_aside
 from spacekeeper.records.jobs.job_id import id_of
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.jobs.run_file import title_in
+from spacekeeper.records.knowledge.routine import ABOUT_ROUTINE
 from spacekeeper.records.roster.profile import Profile
 from spacekeeper.records.tasks.board import Board
 from spacekeeper.records.threads.record import Message, Thread
@@ -26,7 +27,7 @@ from spacekeeper.services.runner.job_end import Records, steps_in
 from spacekeeper.services.runner.job_record import record_run, report_failure
 from spacekeeper.services.runner.live_job import UNWATCHED, LiveJob, Watch
 from spacekeeper.services.runner.profiles import Profiles
-from spacekeeper.services.runner.progress import ABOUT_ROUTINE, JobProgress, JobStep
+from spacekeeper.services.runner.progress import JobProgress, JobStep
 from spacekeeper.services.runner.routine_runs import RoutineRuns
 from spacekeeper.services.runner.task_runs import TaskRuns
 from spacekeeper.store.core.change import Outcome, new_id

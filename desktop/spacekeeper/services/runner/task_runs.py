@@ -9,7 +9,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.records.tasks.board import Board, line_and_details
 from spacekeeper.records.tasks.confirmations import Ticket
-from spacekeeper.records.tasks.task import DONE, OPEN, RUNNING, Task, in_state
+from spacekeeper.records.tasks.task import DONE, OPEN, PATH, RUNNING, Task, in_state
 from spacekeeper.records.threads import table
 from spacekeeper.records.threads.record import Message
 from spacekeeper.records.threads.threads import Threads
@@ -58,8 +58,7 @@ class TaskRuns:
 
     def note_begun(self, progress: JobProgress) -> RunningTask | None:
         # A board that cannot be written is listed as a problem, and must not cost the job.
-        with suppress(SpaceError), self._store.writing():
-            draft = self._board.draft()
+        with suppress(SpaceError), self._board.changing() as draft:
             if (task := self._task_of(progress)) and not task.is_finished:
                 thread = self._threads.get(progress.thread).name
                 line = in_state(task.written, RUNNING).having(thread=thread, run="")
@@ -70,8 +69,7 @@ class TaskRuns:
 
     def note_ended(self, progress: JobProgress, job: Job) -> None:
         """A task that was not finished is open again, and starts only if confirmed again."""
-        with self._store.writing():
-            draft = self._board.draft()
+        with self._board.changing() as draft:
             if task := self._task_of(progress):
                 line = task.written.having(run=job.run)
                 if task.state == RUNNING:
@@ -81,7 +79,7 @@ class TaskRuns:
                 self._board.land(draft, task, "end", deed, how, by=SUPERVISOR)
 
     def _ready(self) -> list[tuple[Task, Ticket]]:
-        self._board.draft()
+        self._store.catch_up([PATH])
         tasks = {task.seal: task for task in self._board.list(OPEN)}
         tickets = self._board.confirmations.tickets()
         for ticket in tickets:

@@ -1,6 +1,5 @@
 """Where a space syncs to. It is a setting of this machine, which only a person makes."""
 
-import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass
@@ -11,6 +10,7 @@ from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_derived
 from spacekeeper.store.core import cache
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.machine.local import fingerprint
 
 _WITH_SCHEME = re.compile(r"(?:https?|ssh|git)://(?!-|[^/]*@-)[^/\s]+(?:/.*)?|file://.+")
 _AS_SCP_HAS_IT = re.compile(r"(?:\w[\w.-]*@)?(?:\w[\w.-]+|\[[\da-fA-F:]+\]):(?![-:]|//).+")
@@ -26,15 +26,15 @@ class Remote:
     def save(self, store: Store) -> None:
         store.actor.require_person("set the remote")
         with store.writing():
-            store.local.add("trusted", self._fingerprint())
+            store.local.trust(self._fingerprint())
             write_atomically(remote_file(store), json.dumps(asdict(self)).encode())
 
     def is_trusted(self, store: Store) -> bool:
         """The file comes along in a copy of the folder, and the trust does not."""
-        return self._fingerprint() in store.local.get("trusted")
+        return store.local.trusts(self._fingerprint())
 
     def _fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps(["remote", asdict(self)]).encode()).hexdigest()
+        return fingerprint("remote", asdict(self))
 
 
 @dataclass(frozen=True)

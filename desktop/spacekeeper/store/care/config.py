@@ -1,16 +1,16 @@
 """Reading and changing a space's settings, and the trust that some of them need."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.store.core import settings
-from spacekeeper.store.core.change import Change, Outcome
-from spacekeeper.store.core.draft import Draft
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.settings import Value
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.machine.local import fingerprint
+from spacekeeper.store.review.submission import changing
 
 # Together these say where transcripts go, and what is run to read them.
 MODEL_KEYS = ("model.kind", "model.url", "model.name", "model.file")
@@ -42,40 +42,37 @@ class Config:
         }
         # As given, since the quoting in the file could hide a secret from the gate.
         store.gate().check("\n".join(map(str, given.values())), "The value")
-        with store.writing():
-            store.catch_up([SETTINGS_FILE])
+        with changing(store, SETTINGS_FILE) as draft:
             # Changing one key is no consent to another that someone else has changed.
             kept = (store.settings.values[key] for key in MODEL_KEYS if key not in values)
             trusts = self.is_model_trusted() or not any(kept)
-            draft = Draft(store)
             draft.write(
                 SETTINGS_FILE, settings.with_values(draft.read(SETTINGS_FILE) or b"", values)
             )
-            landed = store.apply(Change(store.actor, "config.set", reason, draft.edits))
+            outcome = draft.submit("config.set", reason, next(iter(values)))
             if trusts:
                 self.trust_model()
             if OWN_WORDS in values:
                 (store.local.add if values[OWN_WORDS] else store.local.remove)("trusted", OWN_WORDS)
-        return Outcome("applied", next(iter(values)), landed.revision if landed else None)
+        return outcome
 
     def applies_own_words(self) -> bool:
         """It skips review, so it counts only where a person on this machine switched it on."""
         store = self._store
-        return store.settings.switch(OWN_WORDS) and OWN_WORDS in store.local.get("trusted")
+        return store.settings.switch(OWN_WORDS) and store.local.trusts(OWN_WORDS)
 
     def is_model_trusted(self) -> bool:
         kind, *details = (self._store.settings.values[key] for key in MODEL_KEYS)
         reaches_out = kind not in ("", "builtin") or any(details)
-        return not reaches_out or self._model_fingerprint() in self._store.local.get("trusted")
+        return not reaches_out or self._store.local.trusts(self._model_fingerprint())
 
     def trust_model(self) -> None:
         self._store.actor.require_person("trust a model")
         with self._store.writing():
-            self._store.local.add("trusted", self._model_fingerprint())
+            self._store.local.trust(self._model_fingerprint())
 
     def _model_fingerprint(self) -> str:
-        values = [self._store.settings.values[key] for key in MODEL_KEYS]
-        return hashlib.sha256(json.dumps(values).encode()).hexdigest()
+        return fingerprint(*(self._store.settings.values[key] for key in MODEL_KEYS))
 
     def _fixed(self) -> dict[str, Value]:
         return {"format": self._store.settings.format, "id": self._store.id}

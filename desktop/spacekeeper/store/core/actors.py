@@ -32,7 +32,7 @@ class Actor:
 
     @classmethod
     def agent(cls, name: str, routine: str = "", *, is_personal: bool = False) -> "Actor":
-        return cls("agent", _clean(name) or "unnamed", PERSONAL * is_personal, routine)
+        return cls("agent", _clean(name) or "unnamed", PERSONAL if is_personal else "", routine)
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.name}" if self.name else self.kind
@@ -48,6 +48,11 @@ class Actor:
 
 SUPERVISOR = Actor("supervisor")
 OUTSIDE = Actor("outside")
+
+
+def job_thread() -> str:
+    """The thread of the job that this process runs in; empty if there is none."""
+    return os.environ.get("SPACEKEEPER_THREAD", "")
 
 
 def this_person() -> Actor:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import split_lines
 
 PATH = "skills/skills.toml"
@@ -59,6 +60,15 @@ def edited(content: bytes | None, changes: Mapping[str, Fields | None]) -> bytes
         result.append(_line(name, changes[name], found[2] or "", end) if found else line)
     result += [_line(name, changes[name], "", end) for name in reversed(waiting)]
     return "".join(result + lines[top:]).encode()
+
+
+def changed_in(before: bytes, after: bytes) -> set[str]:
+    """The skills whose entries are new or other. Of a thousand lines, one has usually changed."""
+    lines = set(after.splitlines()) - set(before.splitlines())
+    names = {_name_on(decode(line)) for line in lines}
+    if "" in names:  # Written by hand, over several lines.
+        return {name for name, fields in parse(after).items() if parse(before).get(name) != fields}
+    return names
 
 
 def merged(base: bytes | None, current: bytes | None, wanted: bytes | None) -> tuple[bytes, bool]:

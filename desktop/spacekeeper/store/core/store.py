@@ -190,8 +190,7 @@ class Store(Storage):
             if self.must_wait(change):
                 raise SpaceError("refused", f"A person must review this change by {change.actor}.")
             self._check_bases(change.edits)
-            for kind in self.wiring.kinds:
-                kind.admit(self, change)
+            self.admit(change)
             if newer := _why_too_new(self.settings):
                 raise SpaceError("read_only", newer)
             change = replace(change, edits=tuple(filter(self.alters, change.edits)))
@@ -200,6 +199,10 @@ class Store(Storage):
             self.check_contents(change)
             self._check_room(change.edits)
             return self.lander.land(change)
+
+    def admit(self, change: Change) -> None:
+        for kind in self.wiring.kinds:
+            kind.admit(self, change)
 
     def check_contents(self, change: Change) -> None:
         gate = self.gate()

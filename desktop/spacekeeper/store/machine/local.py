@@ -1,5 +1,6 @@
 """What this user has decided about a space. It is kept outside, where no edit or sync reaches."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +26,11 @@ _LOSS = (
 )
 
 
+def fingerprint(*settings: object) -> str:
+    """Of all that decides what a thing does, so that trust in it ends when any of that changes."""
+    return hashlib.sha256(json.dumps(settings).encode()).hexdigest()
+
+
 class LocalState:
     """Sets of strings by topic. Change them under the space's lock."""
 
@@ -37,6 +43,12 @@ class LocalState:
             return set(self._load().get(topic, ()))
         except SpaceError:
             return set()
+
+    def trusts(self, mark: str) -> bool:
+        return mark in self.get("trusted")
+
+    def trust(self, *marks: str, in_place_of: str = "") -> None:
+        self._set("trusted", (self.get("trusted") - {in_place_of}) | set(marks))
 
     def require_sound(self) -> None:
         self._load()

@@ -9,7 +9,7 @@ from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted, one_line
 from spacekeeper.base.text.names import slug
-from spacekeeper.store.core.actors import PERSONAL
+from spacekeeper.store.core.actors import PERSONAL, job_thread
 from spacekeeper.store.core.change import Change, Edit, Outcome
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal, Summary, plan
@@ -75,7 +75,7 @@ def _describe(store: Store, change: Change, summary: Summary) -> Proposal:
         summary=summary,
         planned=plan(change.edits, {file.path for file in files if file and file.executable}),
         type=_memory_type(change) if summary.kind == "memory" else "",
-        thread=os.environ.get("SPACEKEEPER_THREAD", ""),
+        thread=job_thread(),
         is_personal=change.actor.id == PERSONAL,
     )
 

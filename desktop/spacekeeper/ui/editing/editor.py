@@ -74,7 +74,7 @@ class Editor(View):
 
 
 def unsaved_in(holder: QWidget) -> list[str]:
-    return [title for editor in holder.findChildren(Editor) for title in editor.unsaved()]
+    return sorted(title for editor in holder.findChildren(Editor) for title in editor.unsaved())
 
 
 def save_all_in(holder: QWidget, then: Then) -> None:

@@ -11,8 +11,8 @@ import pytest
 
 from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.adapters.agents.executables import is_installed
-from spacekeeper.adapters.agents.programs.tree import is_alive
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.descendants import is_alive
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the command lines are for sh")
 
@@ -144,7 +144,7 @@ def test_the_tree_ends_if_its_guardian_is_killed(run, rendered):
 def test_the_tree_ends_if_the_app_is_killed(tmp_path):
     app = (
         "import os, pathlib, sys, time\n"
-        "from spacekeeper.adapters.agents.programs.process import Process\n"
+        "from spacekeeper.base.system.process import Process\n"
         "Process(sys.argv[1], pathlib.Path.cwd(), os.environ); time.sleep(100)"
     )
     command = f"{DAEMON}; echo $$ > shell; echo $PPID > guardian; touch ready; sleep 100"

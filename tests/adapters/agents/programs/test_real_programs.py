@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from spacekeeper.adapters.agents.catalog import PROGRAMS
-from spacekeeper.adapters.agents.programs.tree import is_alive
+from spacekeeper.base.system.descendants import is_alive
 from tests.support.agent_actions import for_programs, shell, write
 from tests.support.agent_model import TOKENS_IN, TOKENS_OUT, Call, Fail, Say
 

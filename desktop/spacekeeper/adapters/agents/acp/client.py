@@ -15,7 +15,6 @@ from pydantic import ValidationError
 from spacekeeper.adapters.agents.acp import calls
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.dialogue import CutShortError, Dialogue, converse
-from spacekeeper.adapters.agents.programs.process import Process
 from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER, server_environment
 from spacekeeper.adapters.agents.programs.wording import (
     count,
@@ -26,6 +25,7 @@ from spacekeeper.adapters.agents.programs.wording import (
 )
 from spacekeeper.adapters.transcripts.records import Record, as_record, as_string, texts_in
 from spacekeeper.base.program import VERSION
+from spacekeeper.base.system.process import Process
 
 # Some agents are still replaying a conversation after they have said that it is loaded.
 QUIET_SECONDS = 0.3

@@ -2,8 +2,8 @@
 
 from spacekeeper.adapters.agents.acp import client
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
-from spacekeeper.adapters.agents.programs.process import Process
 from spacekeeper.adapters.agents.programs.surroundings import agent_environment
+from spacekeeper.base.system.process import Process
 
 
 def run(assignment: Assignment, reporter: Reporter) -> Ending:

@@ -11,7 +11,6 @@ from spacekeeper.adapters.agents.programs.base import (
     ToolCall,
 )
 from spacekeeper.adapters.agents.programs.dialogue import Dialogue, converse
-from spacekeeper.adapters.agents.programs.process import Process
 from spacekeeper.adapters.agents.programs.surroundings import (
     MCP_SERVER,
     agent_environment,
@@ -35,6 +34,7 @@ from spacekeeper.adapters.transcripts.records import (
 )
 from spacekeeper.adapters.transcripts.replies import REFUSAL
 from spacekeeper.adapters.transcripts.shell import shell_line
+from spacekeeper.base.system.process import Process
 from spacekeeper.base.text.codec import encode
 
 TITLE = "Claude Code"

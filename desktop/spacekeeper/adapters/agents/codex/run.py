@@ -7,7 +7,6 @@ from spacekeeper.adapters.agents.codex import items
 from spacekeeper.adapters.agents.executables import require_program
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.dialogue import CutShortError, Dialogue, converse
-from spacekeeper.adapters.agents.programs.process import Process
 from spacekeeper.adapters.agents.programs.surroundings import (
     MCP_SERVER,
     agent_environment,
@@ -22,6 +21,7 @@ from spacekeeper.adapters.agents.programs.wording import (
 )
 from spacekeeper.adapters.transcripts.records import Record, as_record, as_string, texts_in
 from spacekeeper.base.program import VERSION
+from spacekeeper.base.system.process import Process
 
 TITLE = "Codex"
 

@@ -7,8 +7,8 @@ import time
 from collections.abc import Mapping, Sequence
 
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
-from spacekeeper.adapters.agents.programs.process import POLITE_SECONDS, Process
 from spacekeeper.adapters.agents.programs.surroundings import agent_environment
+from spacekeeper.base.system.process import POLITE_SECONDS, Process
 from spacekeeper.base.text.codec import encode
 
 LONGEST_ANSWER_MB = 5

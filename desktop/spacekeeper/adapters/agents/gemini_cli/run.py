@@ -3,9 +3,9 @@
 from spacekeeper.adapters.agents.acp import client
 from spacekeeper.adapters.agents.executables import require_program
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
-from spacekeeper.adapters.agents.programs.process import Process
 from spacekeeper.adapters.agents.programs.surroundings import agent_environment
 from spacekeeper.adapters.agents.programs.wording import notice
+from spacekeeper.base.system.process import Process
 
 
 def run(assignment: Assignment, reporter: Reporter) -> Ending:

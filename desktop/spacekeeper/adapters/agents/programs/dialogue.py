@@ -8,9 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from spacekeeper.adapters.agents.programs.base import Ending, Reporter, Request, ToolCall
-from spacekeeper.adapters.agents.programs.process import POLITE_SECONDS, Process
 from spacekeeper.adapters.agents.programs.wording import headline
 from spacekeeper.adapters.transcripts.records import Record
+from spacekeeper.base.system.process import POLITE_SECONDS, Process
 from spacekeeper.base.text.codec import decode
 
 GREETING_SECONDS = 90

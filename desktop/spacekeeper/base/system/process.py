@@ -1,4 +1,4 @@
-"""A job's program as a running process, with pipes that never block the caller."""
+"""An agent's or a model's program as a running process, with pipes that never block the caller."""
 
 import io
 import os
@@ -14,13 +14,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self, cast
 
-from spacekeeper.adapters.agents.programs.tree import Descendants
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import NO_CONSOLE, module_command
+from spacekeeper.base.system.descendants import Descendants
 from spacekeeper.base.text.codec import decode
 
 # -P keeps the working folder, which may be anyone's project, off the import path.
-GUARDIAN = module_command("spacekeeper.adapters.agents.programs.guardian")
+GUARDIAN = module_command("spacekeeper.base.system.guardian")
 TICK_SECONDS = 0.05
 # How long a program gets to wind up, after an interruption or the end of its input.
 POLITE_SECONDS = 2.0

@@ -1,4 +1,4 @@
-"""The parent of a job's program. It ends the whole tree once the program or the app is gone.
+"""The parent of a program that we run. It ends the whole tree once the program or the app is gone.
 
     guardian APP_PID FOLDER --shell COMMAND_LINE
     guardian APP_PID FOLDER --program PATH [ARGUMENT...]
@@ -16,7 +16,7 @@ from contextlib import suppress
 
 import psutil
 
-from spacekeeper.adapters.agents.programs.tree import Descendants, is_alive
+from spacekeeper.base.system.descendants import Descendants, is_alive
 
 CANNOT_START = 127
 LOOK_SECONDS = 0.25
