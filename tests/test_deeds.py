@@ -278,10 +278,13 @@ def harbour(kept_harbour, monkeypatch):
     return kept_harbour
 
 
+_NAMES = re.compile(r"(agent:)?scribe|(person:)?Ana")
+
+
 def content(result):
     """Its files, apart from who did it and how it got there."""
     return {
-        path: [re.sub(r"(agent:)?scribe|(person:)?Ana", "someone", text) for text in texts]
+        path: [_NAMES.sub("someone", text).replace(" from: someone;", "") for text in texts]
         for path, texts in result.files.items()
         if not re.match(r"events\.log|threads/\w+/messages/", path)
     }

@@ -282,6 +282,6 @@ def test_splitting_loses_no_word_and_repeats_none(lines):
 def test_a_file_that_reads_as_a_share_reads_as_an_import(space, cli, tmp_path):
     (file := tmp_path / "notes.md").write_bytes("- The café closes at five.\n".encode("cp1252"))
     cli("share", "add", file)
-    cli("import", file)
+    cli("memory", "import", file)
     assert "café" in cli.run("search", "closes").out
     assert [memory.text for memory in space.memory.list()] == ["The café closes at five."]

@@ -28,7 +28,7 @@ def test_a_thread_starts_from_a_goal_or_a_workflow(space, cli):
     )
 
 
-def test_an_agent_changes_the_checklist_and_nothing_else(space, agent):
+def test_an_agent_changes_the_checklist_and_proposes_the_goal(space, agent):
     name = space.threads.new("Launch", goal="Ship.").id
     write(space, f"threads/{name}/TASKS.md", "# Steps\r\n\r\n- [ ] Tag\r\nA remark\r\n  * [X] Test")
 
@@ -38,9 +38,12 @@ def test_an_agent_changes_the_checklist_and_nothing_else(space, agent):
     assert (space.path / f"threads/{name}/TASKS.md").read_bytes() == (
         b"# Steps\r\n\r\n- [~] Tag\r\nA remark\r\n  * [X] Test\r\n- [ ] Announce - [x] forged\r\n"
     )
+    proposed = agent.threads.set_goal(name, "Another")
+    assert (proposed.status, space.threads.goal(name)) == ("proposed", "Ship.")
+    space.inbox.apply(proposed.id)
+    assert space.threads.goal(name) == "Another"
+    assert agent.threads.rename(name, "Another").status == "proposed"
     for deed in (
-        lambda: agent.threads.set_goal(name, "Another"),
-        lambda: agent.threads.rename(name, "Another"),
         lambda: agent.threads.delete(name),
         lambda: agent.threads.new("Mine"),
     ):

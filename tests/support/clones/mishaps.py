@@ -1,6 +1,6 @@
 """Syncs, and what goes wrong between them. They are called as the deeds are."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from unittest.mock import patch
 
 from spacekeeper import Space
@@ -25,9 +25,10 @@ def die_in_a_sync(world, machine, chance):
     def die(*arguments, push=Mirror.push):
         if has_pushed:
             push(*arguments)
+        death.enter_context(patch.object(State, "save"))
         raise DiedError
 
-    with patch.object(State, "save"), patch.object(Mirror, "push", die), suppress(DiedError):
+    with ExitStack() as death, patch.object(Mirror, "push", die), suppress(DiedError):
         machine.space.sync.run()
     return "after the push" if has_pushed else "before the push"
 

@@ -41,7 +41,7 @@ _CLASHING = (
     deeds.decide_for_team,
 )
 # With any other error the sequence fails.
-_REFUSALS = {"not_found", "conflict", "stale"}
+_REFUSALS = {"not_found", "conflict", "stale", "nothing_to_undo"}
 _WHILE_AWAY = {"not_a_file", "vanished"}
 
 

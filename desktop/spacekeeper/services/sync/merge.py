@@ -77,6 +77,7 @@ class BranchMerge:
         for path, obstacle in list(self._admission.obstacles(merge.files)):
             self._refuse(path, obstacle)
         self._hold_what_would_replace_refused([path for path in results if results[path]])
+        self._hold_whole_moves(moves.joined)
         for path in as_sent.keys() - merge.held.keys():
             # No Change of ours says that the remote is to be changed here, so it is remembered.
             is_unsaid = path in self._was_held or path not in standing.touched_here
@@ -97,6 +98,14 @@ class BranchMerge:
             if path not in refused and (path in folders or refused.intersection(_folders_of(path))):
                 message = "This machine's file is not sent, as the remote has another in its place."
                 self._refuse(path, SpaceError("name_clash", message))
+
+    def _hold_whole_moves(self, joined: list[set[str]]) -> None:
+        """With only half of a move made, the other side's edit would be in neither place."""
+        held = self._merge.held
+        for paths in joined:
+            if cause := next((held[path] for path in sorted(paths) if path in held), None):
+                for path in paths - held.keys():
+                    self._refuse(path, SpaceError(cause.code, cause.message))
 
     def _base(self, path: str) -> TreeFile | None:
         if path in self._bases:

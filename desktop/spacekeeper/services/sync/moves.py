@@ -40,6 +40,7 @@ class Moves:
         self._as_given = dict(sides)
         self._told = {"ours": _net(standing.outgoing), "theirs": _net(standing.incoming)}
         self._arrivals: dict[Side, dict[tuple[str, str], str]] = {}
+        self.joined: list[set[str]] = []  # The paths that each followed file has, or had.
 
     def follow(self) -> set[str]:
         """Put each moved file's three sides under its new path; its old one leaves `sides`.
@@ -68,6 +69,7 @@ class Moves:
         if mine not in ("", place):
             sides[mine] = sides[mine]._replace(ours=None)
         sides[place] = joined
+        self.joined.append({path, mine or path, place})
 
     def moved(self, path: str, side: Side) -> str:
         """Where that side has the file now: as its commits say, or by its content or its id."""
@@ -113,6 +115,7 @@ class Moves:
             three = self._sides[path]
             if not three.base and not three.of(_OTHER[side]) and place not in self._sides:
                 self._sides[place] = self._sides.pop(path)
+                self.joined.append({path, place})
 
     def _leave_entry_to_them(self, name: str) -> None:
         if three := self._sides.get(skill_switches.PATH):

@@ -41,7 +41,11 @@ def _commits(history: History) -> Iterator[str]:
     from pygit2.enums import ObjectType
 
     objects = history.repository.odb
-    for object_id in objects:
+    try:
+        object_ids = list(objects)
+    except GitError as error:
+        raise damaged(str(error)) from error
+    for object_id in object_ids:
         with suppress(GitError, KeyError, OSError):
             if objects.read(object_id)[0] == ObjectType.COMMIT:
                 yield str(object_id)
