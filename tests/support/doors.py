@@ -39,6 +39,7 @@ class Cli:
         )
         ran = Ran(done.returncode, done.stdout.decode(), done.stderr.decode())
         assert "Traceback" not in ran.err, ran.err
+        assert "Something went wrong in Spacekeeper" not in ran.out + ran.err
         return ran
 
     def __call__(self, *words, **options):

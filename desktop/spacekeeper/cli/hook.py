@@ -30,7 +30,7 @@ def main(event: str, folder: str) -> "NoReturn":
             else:
                 _run(event, connection)
     except Exception as error:
-        print(f"spacekeeper: {_explained(error).message}", file=sys.stderr, flush=True)
+        print(f"spacekeeper: {_explained(error, event).message}", file=sys.stderr, flush=True)
     finally:
         os._exit(0)  # Even if a thread is stuck on a disk that does not answer.
 
@@ -50,7 +50,7 @@ def _run(event: str, connection: Connection) -> None:
     answer = outcome[0] if outcome else SpaceError("too_slow", f"The {event} hook ran out of time.")
     step = {"start": "brief", "turn": "queue", "end": "queue"}.get(event, "tool")
     if isinstance(answer, Exception):
-        error = _explained(answer)
+        error = _explained(answer, event)
         if event == "start":
             _say({"systemMessage": f"Spacekeeper gave no brief. {error.message}"})
             connection.enqueue("look")
@@ -120,7 +120,7 @@ def _say(answer: "dict[str, Any]") -> None:
         print(json.dumps(answer), flush=True)
 
 
-def _explained(error: Exception) -> SpaceError:
-    from spacekeeper.services.connect.failures import explained
+def _explained(error: Exception, event: str) -> SpaceError:
+    from spacekeeper.base.system.log import explained
 
-    return explained(error)
+    return explained(error, f"hook {event}")

@@ -4,7 +4,6 @@ import argparse
 import io
 import json
 import os
-import sqlite3
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -18,7 +17,6 @@ from spacekeeper.base.text.plain_data import plain
 from spacekeeper.cli import launch, learning
 from spacekeeper.cli.commands import Answer, Arguments, Command
 from spacekeeper.cli.terminal import harmless, piped_text, tell
-from spacekeeper.store.core.disk_errors import cache_failure
 
 # In the order of the help.
 _MODULES = (
@@ -80,23 +78,22 @@ def run(words: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    as_json = "--json" in words
+    as_json, during = "--json" in words, "command"
     try:
         words = _with_default_command(words)
         arguments = _parser(words).parse_args(words)
+        during = f"command {arguments.command.name}"
         answer = _answer(arguments.command, arguments)
     except _UsageError as error:
         return _fail(SpaceError("usage", str(error)), as_json, exit_code=2)
-    except SpaceError as error:
-        return _fail(error, as_json)
-    except OSError as error:
-        return _fail(SpaceError("disk", str(error)), as_json)
-    except sqlite3.DatabaseError as error:
-        return _fail(cache_failure(error), as_json)
     except UnicodeError:
         return _fail(SpaceError("not_utf8", "An argument is not UTF-8 text."), as_json)
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except Exception as error:
+        from spacekeeper.base.system.log import explained
+
+        return _fail(explained(error, during), as_json)
     _show(answer, as_json)
     return answer.exit_code
 

@@ -37,6 +37,8 @@ def path_in(space: Space, given: str) -> str:
 )
 def check(space: Space, arguments: Arguments) -> Answer:
     """Verify the files, the log and history, and list every problem."""
+    from spacekeeper.base.system.log import log_file
+
     for problem_id in arguments.dismiss:
         space.health.dismiss(problem_id)
     if arguments.put_back:
@@ -44,7 +46,7 @@ def check(space: Space, arguments: Arguments) -> Answer:
     if arguments.confirm:
         space.health.confirm_loss(arguments.confirm)
     report = space.health.check()
-    data = fields(report, "ok", "problems", "warnings")
+    data = fields(report, "ok", "problems", "warnings") | {"log": str(log_file())}
     lines = []
     for problem in (*report.problems, *report.warnings):
         lines.append(f"{problem.path}: {problem.message}")
@@ -57,7 +59,8 @@ def check(space: Space, arguments: Arguments) -> Answer:
             lines.append(f"  spacekeeper {remedy} {problem.id}")
         elif problem.code == "conflict_copy":
             lines.append(f"  spacekeeper file merge {shlex.quote(problem.path)}")
-    return Answer(data, "\n".join(lines) or "No problems.", exit_code=0 if report.ok else 1)
+    lines = [*(lines or ["No problems."]), f"Faults are logged in {log_file()}."]
+    return Answer(data, "\n".join(lines), exit_code=0 if report.ok else 1)
 
 
 @commands.in_space("file merge", arg("path", "as `check` names it"))

@@ -3,7 +3,6 @@
 import inspect
 import itertools
 import os
-import sqlite3
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -14,8 +13,8 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import VERSION
+from spacekeeper.base.system.log import explained
 from spacekeeper.base.text.plain_data import plain
 from spacekeeper.mcp import board, files, memory, past_jobs, record, shared, skills, team, workspace
 from spacekeeper.mcp.held_space import HeldSpace
@@ -79,9 +78,8 @@ class Server(MCPServer):
                     result = tool.run(Call(space, self._session, next(self._numbers)), **arguments)
                 # A secret may have been named since any text in the result was saved.
                 return plain(result, space.secrets.mask)
-        except SpaceError as error:
+        except Exception as error:
             from spacekeeper.store.secrets.gate import shown_message
 
-            raise ToolError(f"{shown_message(error)} ({error.code})") from None
-        except (OSError, sqlite3.Error) as error:
-            raise ToolError(f"The space could not be used: {error} (disk)") from None
+            failure = explained(error, f"mcp {tool.run.__name__}")
+            raise ToolError(f"{shown_message(failure)} ({failure.code})") from None

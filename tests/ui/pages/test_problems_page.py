@@ -1,7 +1,9 @@
 import shutil
 
 import pytest
+from PySide6.QtGui import QGuiApplication
 
+from spacekeeper.base.system import log
 from tests.support.made_up import github_token
 from tests.ui.driver import wait_for
 
@@ -98,3 +100,13 @@ def test_checking_everything_shows_a_secret_that_was_saved_elsewhere(app, space)
     app.click("No problems")
     app.click("Check everything")
     app.sees("the space's secret GATE")
+
+
+def test_the_log_is_copied_for_a_report(launch, space):
+    log.note("hook start: too_slow")
+    app = launch(space.path)
+    app.go("Problems")
+    app.click("Copy diagnostics")
+    app.sees("Copied the log")
+    copied = QGuiApplication.clipboard().text()
+    assert copied.startswith("Spacekeeper ") and "hook start: too_slow" in copied

@@ -6,11 +6,11 @@ from typing import Any
 from spacekeeper.adapters.agents.history import earlier_jobs
 from spacekeeper.adapters.transcripts.formats import open_transcript
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.log import explained
 from spacekeeper.records.jobs import receipts
 from spacekeeper.records.shares.acknowledgements import acknowledge
 from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.connection import Connection
-from spacekeeper.services.connect.failures import explained
 from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.store.core.store import Store
 
@@ -62,7 +62,7 @@ class Capture:
         try:
             job = self._past_jobs.capture(open_transcript(path, session), connection.project)
         except Exception as error:
-            failure = explained(error)
+            failure = explained(error, "worker, capture")
             if failure.code == "empty_transcript":
                 return True
             self._fail(failure)

@@ -1,10 +1,9 @@
 """A failure in the background, kept on its connection with what the person can do about it."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.log import explained
 from spacekeeper.services.connect.connection import Connection
 
 _AGAIN = "It is tried again when an agent next starts."
@@ -33,24 +32,13 @@ def fix_for(code: str) -> str:
     return _FIXES.get(code, _AGAIN)
 
 
-def explained(error: Exception) -> SpaceError:
-    if isinstance(error, SpaceError):
-        return error
-    if isinstance(error, OSError):
-        return SpaceError("disk", f"{error.filename or 'The disk'}: {error.strerror or error}.")
-    if isinstance(error, sqlite3.Error):
-        return SpaceError("cache", f"The cache could not be used ({error}).")
-    # Its own message could repeat text that has not been through the gate.
-    return SpaceError("bug", f"Something went wrong in Spacekeeper: {type(error).__name__}.")
-
-
 @contextmanager
 def recorded(step: str, connections: Sequence[Connection]) -> Iterator[None]:
     """One step's failure stops no other."""
     try:
         yield
     except Exception as error:
-        failure = explained(error)
+        failure = explained(error, f"worker, {step}")
         for connection in connections:
             connection.fail(step, failure.code, failure.message)
     else:

@@ -14,6 +14,7 @@ from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.adapters.agents.programs.base import Assignment, Ending
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import PROGRAM
+from spacekeeper.base.system.log import explained
 from spacekeeper.context.brief import brief
 from spacekeeper.context.recall.readable import space_folder
 from spacekeeper.context.rendering import render
@@ -98,7 +99,7 @@ class LiveJob:
         except KeyboardInterrupt:
             ending = Ending("stopped")
         except Exception as error:  # Whatever went wrong, the job's work must still go back.
-            ending = Ending("failed", f"{type(error).__name__}: {error}")
+            ending = Ending("failed", explained(error, "job").message)
         if ending.state == "stopped" and self._is_late() and not self._has_given_up:
             limit = self._watch.time_limit
             ending = Ending("failed", f"It was stopped at its time limit of {limit:g} seconds.")

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
+from spacekeeper.base.system.disk_errors import unwritten
 from spacekeeper.base.text.codec import decode
 from spacekeeper.store.core import commit_message
 from spacekeeper.store.core.change import Change, Revision, Touch
 from spacekeeper.store.core.commit_message import CommitMessage
-from spacekeeper.store.core.disk_errors import unwritten
 from spacekeeper.store.core.git_tree import FILE, PROGRAM, TreeFile
 from spacekeeper.store.core.kinds import branch_of
 from spacekeeper.store.core.paths import SETTINGS_FILE

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import disk
+from spacekeeper.base.system.disk_errors import is_disk_failure, unwritten
 from spacekeeper.store.core import foundation, rules
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.branches import lost_heads
 from spacekeeper.store.core.cache import Tracked
 from spacekeeper.store.core.change import Change, Edit, Revision
 from spacekeeper.store.core.content import check_content, too_many_memories
-from spacekeeper.store.core.disk_errors import is_disk_failure, unwritten
 from spacekeeper.store.core.history import damaged
 from spacekeeper.store.core.kinds import kind_of
 from spacekeeper.store.core.outside import CatchUp, record_own_writes

@@ -1,7 +1,5 @@
 """Running work off the window's thread, and bringing each result back to it."""
 
-import sqlite3
-import traceback
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +9,7 @@ import shiboken6
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.log import explained
 
 Result = TypeVar("Result")
 # One writer keeps changes in order; reads never queue behind it, nor behind a download.
@@ -84,7 +83,7 @@ class Tasks(QObject):
             return
         is_wanted = shiboken6.isValid(owner)
         if error := future.exception():
-            (failed if failed and is_wanted else self.failed.emit)(_explained(error))
+            (failed if failed and is_wanted else self.failed.emit)(explained(error, "window"))
         elif done and is_wanted:
             done(future.result())
 
@@ -121,12 +120,3 @@ class LatestRead:
 
     def cancel(self) -> None:
         self._ticket += 1
-
-
-def _explained(error: BaseException) -> SpaceError:
-    if isinstance(error, SpaceError):
-        return error
-    if isinstance(error, OSError | sqlite3.Error):
-        return SpaceError("disk", f"The disk or the cache could not be used: {error}")
-    traceback.print_exception(error)
-    return SpaceError("bug", f"Something went wrong in Spacekeeper: {error!r}")

@@ -50,7 +50,7 @@ class Pages(Mapping[str, Page]):
         self._kinds = {kind.title: kind for kind in KINDS}
         self.built: dict[str, Page] = {}
         self._parts: list[Callable[[], object]] = []
-        # Some pages work in the background too, so all are built soon.
+        # Built in spare moments, so that the first look at one does not stall.
         self._builder = QTimer(stack, interval=_PAUSE_BETWEEN_PAGES)
         self._builder.timeout.connect(self._build_next)
         session.tasks.run("slow", stack, self._load_all, lambda _: self._builder.start())

@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import PurePath
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import log
 from spacekeeper.base.system.state_files import DAMAGED_STATE
 from spacekeeper.services.learning.stoppage import STOPPED
 from spacekeeper.store.care.health import Report
@@ -46,6 +47,9 @@ class ProblemsPage(Page):
         header = PageHeader(self.title)
         self.check = Button("Check everything", icon="refresh-cw")
         self.check.clicked.connect(self._check)
+        copy = Button("Copy diagnostics", icon="copy")
+        copy.clicked.connect(self._copy_diagnostics)
+        header.add_action(copy)
         header.add_action(self.check)
         self.list = RowList("Problems")
         self.list.current_key_changed.connect(self._show_current)
@@ -64,7 +68,10 @@ class ProblemsPage(Page):
         session.status_changed.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
-        return [Command("Check everything", self._check)]
+        return [
+            Command("Check everything", self._check),
+            Command("Copy diagnostics", self._copy_diagnostics),
+        ]
 
     def panes(self) -> list[QWidget]:
         return [self.list, self.check]
@@ -78,6 +85,13 @@ class ProblemsPage(Page):
         if problems and self.list.current_key() is None:
             self.list.set_current_key(_key(problems[0]))
         self._show_current()
+
+    def _copy_diagnostics(self) -> None:
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self.session.said.emit("Copied the log, which holds none of your text", None)
+
+        self.session.tasks.run("read", self, log.diagnostics, copy)
 
     def _show_current(self) -> None:
         problem = self._problems.get(self.list.current_key() or "")
