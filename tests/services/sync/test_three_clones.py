@@ -29,6 +29,7 @@ def chunk(first, count, *marks):
     [
         chunk(SEQUENCES, QUICK),
         pytest.param([420, 599, 1001, 1919], id="half of a move is refused"),
+        pytest.param([1895], id="a restore forgets what was held back"),
         pytest.param([918], id="a pack and a ref are emptied"),
         *(chunk(first, CHUNK, pytest.mark.slow) for first in range(0, SEQUENCES, CHUNK)),
     ],

@@ -108,6 +108,8 @@ class Divergence:
         known = [place for place, told in enumerate(there) if told.change in ids_here]
         up_to_base = there[: known[-1] + 1] if known else []
         self._skipped = [told for told in up_to_base if told.change not in ids_here]
+        self._sent = {told.change: told for told in up_to_base}
+        self._here = here
         self._since_base = self.incoming
         if known:
             shared = there[known[-1]].commit
@@ -150,6 +152,8 @@ class Divergence:
         if path in self._found_here and (path, ours) in self._written_there:
             return ours
         if path in self._touched_unseen:
+            if path in self._left_behind:
+                return self._left_behind[path]
             return self.touched_here[path][0] if path in self.touched_here else ours
         base = self._trees.file(self._base, name_of(path))
         for told in self._writers.get(path, ()):
@@ -189,6 +193,19 @@ class Divergence:
     def _touched_unseen(self) -> set[str]:
         """A copy or a backup of this folder may have sent our Changes after others' ones."""
         return {path for told in self._skipped for path in told.files}
+
+    @cached_property
+    def _left_behind(self) -> dict[str, TreeFile | None]:
+        """Files whose last Changes here were sent without them, as they were before those."""
+        found: dict[str, TreeFile | None] = {}
+        for told in self._here:
+            if sent := self._sent.get(told.change):
+                for path, (before, _) in told.files.items():
+                    if path in sent.files:
+                        found.pop(path, None)
+                    else:
+                        found.setdefault(path, before)
+        return found
 
 
 def _has_earlier(
