@@ -1,7 +1,7 @@
 """The log holds what a fault was, and none of the person's text."""
 
 from spacekeeper.base.system import log
-from spacekeeper.records.memory.memories import Memories
+from spacekeeper.context.files.workspace import Workspace
 from tests.support.doors import CliHere
 from tests.support.mcp_client import served_here
 
@@ -12,7 +12,7 @@ def break_searching(monkeypatch):
     def search(_self, query, *_more, **_options):
         raise KeyError(query)
 
-    monkeypatch.setattr(Memories, "search", search)
+    monkeypatch.setattr(Workspace, "search_memories", search)
 
 
 def test_a_fault_leaves_its_frames_and_not_its_words(space, monkeypatch):

@@ -45,7 +45,7 @@ def test_several_files_are_edited_and_keep_their_form(app, space):
     app.fill("Replace with", "tram")
     app.click("All")
     app.click("All skills")
-    app.sees("“trip/SKILL.md”, “trip/docs/fares.md”")
+    app.sees("“skills/trip/SKILL.md”, “skills/trip/docs/fares.md”")
     app.click("Save")
     assert text_of(space, path="docs/fares.md") == "\ufeff# Fares\r\n\r\ntram, tram and train.\r\n"
     assert "Pack." in text_of(space)
