@@ -26,7 +26,6 @@ REPLY_TOKENS = 2_048
 # Leaves room for the instructions and the reply even at 1.5 tokens a character.
 PART_SIZE = 8_000
 SECONDS = 1_200
-# -P keeps the working folder, which may be anyone's project, off the import path.
 RUNTIME = module_command("spacekeeper.adapters.models.llama_runtime")
 
 

@@ -19,7 +19,6 @@ from spacekeeper.base.program import NO_CONSOLE, module_command
 from spacekeeper.base.system.descendants import Descendants
 from spacekeeper.base.text.codec import decode
 
-# -P keeps the working folder, which may be anyone's project, off the import path.
 GUARDIAN = module_command("spacekeeper.base.system.guardian")
 TICK_SECONDS = 0.05
 # How long a program gets to wind up, after an interruption or the end of its input.

@@ -141,17 +141,21 @@ class Pending:
             for item, time in zip(items, times, strict=True)
         ]
 
+    def _reminders(self) -> set[str]:
+        """The paths of the messages that raised something. It searches the whole history."""
+        timeline = self._store.timeline
+        raisings = timeline.standing(_RAISE)
+        return {touch.path for revision in raisings for touch in timeline.touches(revision)}
+
     def _all(self) -> builtins.list[PendingItem]:
         store = self._store
         items = [item for source in SOURCES for item in source(store)]
         threads: dict[str, str] = {}
         raised = set()
-        reminders = {
-            touch.path
-            for revision in (store.timeline.standing(_RAISE) if items else ())
-            for touch in store.timeline.touches(revision)
-        }
-        for message in thread_table.messages(store.cache.db, "WHERE about != ''") if items else ():
+        messages = thread_table.messages(store.cache.db, "WHERE about != ''") if items else ()
+        is_any_ours = any(message.sender == str(SUPERVISOR) for message in messages)
+        reminders = self._reminders() if is_any_ours else set()
+        for message in messages:
             if message.path in reminders:
                 raised.update(message.about.split())
             else:
