@@ -61,6 +61,6 @@ PROPOSAL_KINDS = (
     SKILL,
     POWERS,
     *OFFERS,
-    ProposalKind("action", settle=_settle_action),
-    ProposalKind("task", settle=_settle_task),
+    ProposalKind("action", yes="Approve and release", no="Refuse", settle=_settle_action),
+    ProposalKind("task", yes="Confirm and start", no="Cancel the task", settle=_settle_task),
 )

@@ -43,7 +43,7 @@ from spacekeeper.__main__ import main
 def look():
     views = (getattr(window, "view", None) for window in QApplication.topLevelWidgets())
     view = next(filter(None, views), None)
-    if not (view and (page := view.pages.built.get("Memory")) and page.memories.list.keys()):
+    if not (view and (page := view.pages.get("Memory")) and page.memories.list.keys()):
         QTimer.singleShot(5, look)
     elif is_idling:
         QTimer.singleShot(15_000, lambda: idle(time.process_time()))

@@ -178,7 +178,11 @@ def measure(bench, folder):
         lambda: view.take_dropped([TRANSCRIPT]),
         lambda: bench.until(lambda: view.session.status.proposals),
     )
-    places = [*((title,) for title in view.pages), ("Memory", "Brief"), ("Memory", "Settings")]
+    places = [
+        *((title,) for title in view.sidebar.items),
+        ("Memory", "Brief"),
+        ("Memory", "Settings"),
+    ]
     bench.stall("every page", *(lambda place=place: view.go_to(*place) for place in places))
     bench.stall("applying a proposal", lambda: view.go_to("Inbox"), *keys("A"))
 

@@ -102,10 +102,6 @@ class Driver:
 
     def press(self, *keys):
         for key in keys:
-            if key.startswith("Ctrl+"):  # A page brings its keys when it has been built.
-                wait_for(
-                    lambda: not self.view or len(self.view.pages.built) == len(self.view.pages)
-                )
             QTest.keySequence(self.focused(), QKeySequence(key))
             self.settle()
 

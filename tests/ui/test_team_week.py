@@ -110,12 +110,12 @@ def test_a_teams_week(launch, space, tmp_path, monkeypatch):
         app.settle()
     raised = [m for m in space.threads.messages("team") if "after 48 hours" in m.text]
     assert len(raised) == len(notified) == 1
-    app.go("Room", "Repository:decisions/pending.md")
+    app.go("Room", "Pending")
     app.sees("In its thread, after 48 hours")
     jobs = len(space.jobs.list())
     app.click("Decide in the Inbox")
     app.click("Confirm and start")
-    app.click("Board")
+    app.go("Room", "Board")
     wait_for(lambda: app.rows("Done") == ["Count the boats"])
     assert len(space.jobs.list()) == jobs + 1 and "run: runs/" in text(space, "tasks.md")
     assert (tmp_path / "told").read_text().startswith("Count the boats")
@@ -134,8 +134,8 @@ def test_a_teams_week(launch, space, tmp_path, monkeypatch):
     reach = next_job()[1]
     assert "Fog" not in reach and "Berth 9" in reach
 
-    app.go("Room", "Activity")
-    activity = app.page.shown
+    app.go("Activity")
+    activity = app.page
     activity.kind.set_value("learning")
     activity.actor.set_value("person:Ana")
     app.settle()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from spacekeeper.adapters.models.kinds import KINDS, KINDS_WITH_KEYS, OWN_AGENTS, PLAN_NOTE
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, flag
@@ -25,7 +26,7 @@ commands = Commands()
         "leave it out for an OpenAI-compatible --url",
         nargs="?",
         default="openai",
-        choices=("builtin", "local", "openai", "anthropic", "claude-code", "codex", "none"),
+        choices=(*KINDS, "none"),
     ),
     arg("file", "for local: a GGUF file instead of the default", nargs="?", default=""),
     arg("--url", "the service's address", default=""),
@@ -35,7 +36,6 @@ commands = Commands()
 def model_set(space: Space, arguments: Arguments) -> Answer:
     """Choose the background model, and download it if need be."""
     from spacekeeper.adapters.models.base import ModelChoice
-    from spacekeeper.adapters.models.catalog import OWN_AGENTS, PLAN_NOTE
 
     choice = ModelChoice(arguments.kind, arguments.url, arguments.name, arguments.file)
     key = secret_of("Key: ") if arguments.key else ""
@@ -105,7 +105,7 @@ def model_trust(space: Space, _arguments: Arguments) -> Answer:
 
 @commands.in_space(
     "model forget-key",
-    arg("kind", "by default, the chosen model's", nargs="?", choices=("openai", "anthropic")),
+    arg("kind", "by default, the chosen model's", nargs="?", choices=KINDS_WITH_KEYS),
     arg("--url", "the address that the key was saved for", default=""),
 )
 def model_forget_key(space: Space, arguments: Arguments) -> Answer:

@@ -9,8 +9,8 @@ from spacekeeper.cli.arguments import QUERY, arg, limit
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed
 
 if TYPE_CHECKING:
+    from spacekeeper.records.jobs.findings import Dropped
     from spacekeeper.records.jobs.jobs import Job
-    from spacekeeper.services.learning.reader import Dropped
     from spacekeeper.space import Space
 
 commands = Commands()

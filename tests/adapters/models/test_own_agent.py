@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from spacekeeper.adapters.models.base import ModelError
-from spacekeeper.adapters.models.catalog import OWN_AGENTS
+from spacekeeper.adapters.models.kinds import OWN_AGENTS
 from tests.support.agent_model import Fail, Refuse, Say
 
 each_program = pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_a_refused_part_is_skipped(real_agent, kind, turn, requests, cli, job, m
 def test_a_fault_of_the_service_is_told_from_a_jobs(real_agent, kind, turn, code, monkeypatch):
     monkeypatch.setattr(real_agent.model, "_next_turn", lambda _body: turn)
     with pytest.raises(ModelError) as caught:
-        OWN_AGENTS[kind]().ask("System", "Prompt", {})
+        OWN_AGENTS[kind].load()().ask("System", "Prompt", {})
     assert caught.value.code == code, caught.value.message
 
 
@@ -114,7 +114,7 @@ def test_a_fault_of_the_service_is_told_from_a_jobs(real_agent, kind, turn, code
 def test_a_program_that_does_not_answer_is_stopped(real_agent, kind, monkeypatch):
     monkeypatch.setattr(real_agent.model, "_next_turn", lambda _body: Say("Late.", delay=100))
     with pytest.raises(ModelError, match="did not answer in time") as caught:
-        OWN_AGENTS[kind](timeout=2).ask("System", "Prompt", {})
+        OWN_AGENTS[kind].load()(timeout=2).ask("System", "Prompt", {})
     assert caught.value.retryable
 
 
@@ -165,7 +165,7 @@ def test_it_runs_only_when_trusted_and_under_the_cap(cli, space, job, tmp_path, 
 def test_from_a_desktop_menu_it_is_found_and_spends_no_key(
     kind, folder, node_folder, home, tmp_path, monkeypatch
 ):
-    seen, model = tmp_path / "seen", OWN_AGENTS[kind]()
+    seen, model = tmp_path / "seen", OWN_AGENTS[kind].load()()
     events = [
         {"type": "result", "result": "{}"},
         {"item": {"type": "agent_message", "text": "{}"}},

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacekeeper.adapters.agents.programs.base import Ending
+from spacekeeper.adapters.agents.assignment import Ending
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.store.search import passages

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacekeeper.adapters.transcripts.conversation import Turn
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.services.learning import checks
 from spacekeeper.services.learning.checks import CheckedCandidate, check
-from spacekeeper.services.learning.reader import Candidate, Dropped, Known
+from spacekeeper.services.learning.reader import Candidate, Known
 from spacekeeper.store.review.proposal import Evidence
 from tests.support.reading import search_in
 

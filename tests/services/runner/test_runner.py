@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from spacekeeper.adapters.agents.programs.base import Ending, Request, ToolCall
+from spacekeeper.adapters.agents.assignment import Ending, Request, ToolCall
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.runner import job_end
 from spacekeeper.services.runner.live_job import Watch

@@ -69,7 +69,7 @@ def test_an_instruction_in_a_teams_room_is_captured_and_one_press_runs_it(launch
     app = launch(space.path)
     app.view.go_to("Room")
     app.settle()
-    composer = app.page.chat().pane.composer
+    composer = app.page.shown.pane.composer
     composer.field.setPlainText("Count the boats")
     composer.send.click()
     app.sees("Confirming starts scout")

@@ -6,7 +6,7 @@ import pytest
 
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.system.clock import timestamp
-from spacekeeper.services.learning.reader import Dropped
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.services.learning.unheeded import HEADING
 from tests.support.conversations import Conversation
 from tests.support.scripted_model import ScriptedModel

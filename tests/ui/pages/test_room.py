@@ -3,7 +3,7 @@ import os
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QComboBox
 
-from spacekeeper.adapters.agents.programs.base import Ending, ToolCall
+from spacekeeper.adapters.agents.assignment import Ending, ToolCall
 from tests.support.jobs import add_scripted_agent, run_script, write
 from tests.ui.driver import wait_for
 from tests.ui.room_driver import FAKE_ACP_AGENT, ask, box, finish, hears, said, send
@@ -232,7 +232,7 @@ def test_a_long_thread_opens_at_its_end_and_can_be_renamed_and_deleted(room, spa
         space.threads.post(name, f"<i>{number}</i>")
     app = room()
     wait_for(lambda: len(said(app)) == 30)
-    bar = app.page.chat().pane.conversation().scroller.verticalScrollBar()
+    bar = app.page.shown.pane.conversation().scroller.verticalScrollBar()
     wait_for(lambda: bar.value() == bar.maximum() > 0)
     app.click("Show earlier messages (2)")
     wait_for(lambda: said(app) == [f"<i>{number}</i>" for number in range(32)])

@@ -16,7 +16,7 @@ def garden(tmp_path):
 def save(app, path, words):
     app.page.reveal(path)
     app.settle()
-    app.page.files().open.current.setFocus()
+    app.page.files.open.current.setFocus()
     app.press("Ctrl+A")
     app.type(words)
     app.press("Ctrl+S")
@@ -25,7 +25,7 @@ def save(app, path, words):
 def test_the_roots_and_every_space_are_edited_searched_and_restored(garden, app, space):
     app.go("Memory", "Settings")
     app.click("Open the workspace")
-    wait_for(lambda: {"Agent", "garden", "harbour", "User", "USER.md"} <= {*app.rows("Files")})
+    wait_for(lambda: {"Agent", "garden", "SPACE.md", "User", "USER.md"} <= {*app.rows("Files")})
     save(app, "Spaces/garden/SPACE.md", "We grow ferns.")
     assert (garden.path / "SPACE.md").read_text() == "We grow ferns."
     for words in ("I like tables.", "I like prose."):
@@ -54,8 +54,8 @@ def test_a_memory_and_a_proposal_move_out_of_the_teams_space(garden, launch, spa
     app.press("Ctrl+K")
     app.type("short answers")
     app.press("Return")
-    wait_for(lambda: app.page.title == "Workspace" and app.page.files().open.current)
-    assert app.page.files().open.current.key.startswith("User/memory/")
+    wait_for(lambda: app.page.title == "Workspace" and app.page.files.open.current)
+    assert app.page.files.open.current.key.startswith("User/memory/")
 
     app.press("Ctrl+Shift+O")
     app.type("gar")

@@ -5,7 +5,6 @@ import json
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.services.supervisor import supervisor
 from spacekeeper.services.supervisor.duty import Duty
-from spacekeeper.ui.shell.pages import Pages
 from tests.support.scripted_model import ScriptedModel
 from tests.support.team import hours_later
 from tests.ui.driver import seconds_pass, wait_for
@@ -14,7 +13,6 @@ FACT = "We always squash commits before merging."
 
 
 def test_with_only_the_inbox_a_job_is_read_and_a_routine_runs(launch, space, tmp_path, monkeypatch):
-    monkeypatch.setattr(Pages, "_build_next", lambda _pages: None, raising=False)
     (file := tmp_path / "job.json").write_text(json.dumps([{"role": "user", "content": FACT}]))
     space.profiles.add("shell", command="sh")
     with monkeypatch.context() as earlier:
@@ -30,7 +28,7 @@ def test_with_only_the_inbox_a_job_is_read_and_a_routine_runs(launch, space, tmp
         seconds_pass(app, monkeypatch, 20)
         wait_for((tmp_path / "ran").exists)
         wait_for(lambda: not app.view.session.running.count())
-    assert list(app.view.pages.built) == ["Inbox"]
+    assert list(app.view.pages) == ["Inbox"]
 
 
 def test_a_new_row_runs_when_due_and_its_own_lock_does_not_wake_it(launch, space, monkeypatch):

@@ -29,7 +29,7 @@ def app(launch, tmp_path):
 
 
 def places(app):
-    for title in list(app.view.pages):
+    for title in app.view.sidebar.items:
         app.go(title)
         yield title
     for key in ("Archived", "Brief", "Settings"):

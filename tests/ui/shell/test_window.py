@@ -68,7 +68,7 @@ def test_the_appearance_is_chosen_in_preferences(app):
 
 
 def test_no_two_commands_of_a_page_share_a_key(app):
-    for title in app.view.pages:
+    for title in app.view.sidebar.items:
         app.view.go_to(title)
         keys = Counter(command.keys for command in app.view.all_commands() if command.keys)
         assert len(keys) > 10

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from pathlib import Path
 
+    from spacekeeper.adapters.agents.assignment import Assignment, Ending, Reporter
     from spacekeeper.adapters.agents.connector import Connector
-    from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
     from spacekeeper.adapters.transcripts.conversation import EarlierJob
 
 

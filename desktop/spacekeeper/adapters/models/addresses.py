@@ -5,6 +5,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.adapters.models.kinds import KINDS_WITH_KEYS
 from spacekeeper.base.errors import SpaceError
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -17,7 +18,7 @@ def address_of(choice: ModelChoice) -> str:
     if choice.kind == "anthropic":
         origin, path = _split(choice.url.strip() or ANTHROPIC_URL)
         return origin + re.sub(r"(/v1(/messages)?)+$", "", path)
-    if choice.kind == "openai":
+    if choice.kind in KINDS_WITH_KEYS:
         origin, path = _split(choice.url.strip())
         # A bare host means /v1, so an API at the root keeps its endpoint's name.
         return origin + (re.sub(r"(?<=.)(/chat/completions)+$", "", path) or "/v1")

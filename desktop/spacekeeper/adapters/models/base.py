@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from spacekeeper.base.errors import SpaceError
-
-ModelKind = Literal["builtin", "local", "openai", "anthropic", "claude-code", "codex"]
 
 # Called with (bytes done, bytes in all). It cancels a download by raising.
 Progress = Callable[[int, int], None]
@@ -16,7 +14,7 @@ Progress = Callable[[int, int], None]
 class ModelChoice:
     """The background model as `space.toml` names it. It never holds a key."""
 
-    kind: ModelKind
+    kind: str
     url: str = ""
     name: str = ""
     file: str = ""  # A GGUF file; empty for the default local model.

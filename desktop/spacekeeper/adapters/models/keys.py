@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from spacekeeper.adapters.models.addresses import ANTHROPIC_URL, OPENAI_URL, address_of
 from spacekeeper.adapters.models.base import ModelChoice, ModelError
+from spacekeeper.adapters.models.kinds import KINDS_WITH_KEYS
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import keychain
 
-KINDS_WITH_KEYS = ("openai", "anthropic")
 GENERAL_VARIABLE = "SPACEKEEPER_API_KEY"
 # People set these for other programs, so they go to their own vendor only.
 VENDOR_VARIABLES = {OPENAI_URL: "OPENAI_API_KEY", ANTHROPIC_URL: "ANTHROPIC_API_KEY"}

@@ -2,10 +2,13 @@
 
 import codecs
 import json
-import re
+from collections import deque
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
+
+import ijson
 
 from spacekeeper.adapters.transcripts.files import not_utf8
 from spacekeeper.base.errors import SpaceError
@@ -16,8 +19,8 @@ MAX_RECORD_BYTES = 8_000_000
 LEFT_OUT = {"type": "left-out"}
 
 _CHUNK = 256 * 1024
-_SPACE = re.compile(r"\s*")
-_LONGEST_LITERAL = len("-Infinity")
+_DEEPEST = 200
+Event = tuple[str, Any]
 
 
 def values(file: BinaryIO, path: Path) -> Iterator[object]:
@@ -34,7 +37,7 @@ def values(file: BinaryIO, path: Path) -> Iterator[object]:
     is_lines = _parse(first) is not None if first else _second_line_is_a_record(file)
     file.seek(0)
     if not is_lines:
-        yield from _Document(file, path).values()
+        yield from _document(file, path.name)
         return
     for line in _lines(file):
         value = LEFT_OUT if line is None else _parse(line)
@@ -70,101 +73,72 @@ def _parse(line: str) -> object:
         return None  # The agent is still writing it, or was killed while it did.
 
 
-class _CutOffError(Exception):
-    pass
-
-
-class _Document:
-    """Walks the outer brackets by hand, and leaves each value in them to `json`."""
-
-    def __init__(self, file: BinaryIO, path: Path) -> None:
-        self._file = file
-        self._name = path.name
-        self._decoder = codecs.getincrementaldecoder("utf-8-sig")()
-        self._json = json.JSONDecoder()
-        self._text = ""
-        self._at = 0
-        self._lines_before = 0
-
-    def values(self) -> Iterator[object]:
-        try:
-            yield from self._items() if self._peek() == "[" else self._object()
-        except _CutOffError:
+def _document(file: BinaryIO, name: str) -> Iterator[object]:
+    """One that is cut off gives what it has so far."""
+    with closing(_Events(file, name)) as events, suppress(EOFError):
+        if events.take()[0] == "start_array":
+            yield from events.items()
             return
-
-    def _items(self) -> Iterator[object]:
-        for _ in self._members("[", "]"):
-            yield self._value()
-
-    def _object(self) -> Iterator[object]:
         header: dict[str, object] = {}
-        for _ in self._members("{", "}"):
-            key = str(self._value())
-            self._take(":")
-            if key == "messages" and self._peek() == "[":
+        while (key := events.take())[0] == "map_key":
+            if (key[1], (first := events.take())[0]) == ("messages", "start_array"):
                 yield header
                 header = {}
-                yield from self._items()
+                yield from events.items()
             else:
-                header[key] = self._value()
+                header[key[1]] = events.value(first)
         yield header
 
-    def _members(self, opening: str, closing: str) -> Iterator[None]:
-        self._take(opening)
-        while self._peek() != closing:
-            yield
-            if self._peek() != closing:
-                self._take(",")
-        self._take(closing)
 
-    def _value(self) -> object:
-        self._peek()
-        while True:
+class _Events:
+    """The parser is fed line by line, so that an error can say where it is."""
+
+    def __init__(self, file: BinaryIO, name: str) -> None:
+        self._file, self._name, self._line, self._held = file, name, 1, 0
+        file.seek(len(codecs.BOM_UTF8) if file.read(3) == codecs.BOM_UTF8 else 0)
+        self._found: list[Event] = ijson.sendable_list()
+        self._waiting: deque[Event] = deque()
+        # The other backends refuse half an emoji, which agents write where they cut a text.
+        self._parser = ijson.get_backend("python").basic_parse_coro(self._found, use_float=True)
+
+    def take(self) -> Event:
+        while not self._waiting:
+            if not (line := self._file.readline(_CHUNK)):
+                raise EOFError
+            self._held += len(line)
+            if self._held > MAX_RECORD_BYTES:
+                limit = f"the limit of {MAX_RECORD_BYTES // 10**6} MB"
+                raise SpaceError("too_large", f"A value in {self._name} is over {limit}.")
             try:
-                value, end = self._json.raw_decode(self._text, self._at)
-            except json.JSONDecodeError as error:
-                near_the_end = error.pos >= len(self._text) - _LONGEST_LITERAL
-                if not (near_the_end or error.msg.startswith("Unterminated string")):
-                    raise self._invalid(error.msg, error.pos) from error
-            except (ValueError, RecursionError) as error:
-                raise self._invalid("A value is too long or too deep", self._at) from error
-            else:
-                # A number may go on in the next chunk.
-                if not isinstance(value, int | float) or self._text[end:].strip(".eE+-"):
-                    self._at = end
-                    return value
-            self._read_on()
+                self._parser.send(line)
+            except ijson.JSONError as error:
+                raise self._invalid() from error
+            self._line += line.endswith(b"\n")
+            self._waiting += self._found
+            self._found.clear()
+        return self._waiting.popleft()
 
-    def _peek(self) -> str:
+    def close(self) -> None:
+        with suppress(ijson.JSONError):
+            self._parser.close()
+
+    def items(self) -> Iterator[object]:
+        while (first := self.take())[0] != "end_array":
+            yield self.value(first)
+
+    def value(self, event: Event) -> object:
+        builder, depth = ijson.ObjectBuilder(), 0
         while True:
-            space = _SPACE.match(self._text, self._at)
-            assert space
-            self._at = space.end()
-            if self._at < len(self._text):
-                return self._text[self._at]
-            self._read_on()
+            builder.event(*event)
+            depth += event[0].startswith("start_") - event[0].startswith("end_")
+            if not depth:
+                self._held = 0
+                return builder.value
+            if depth > _DEEPEST:
+                raise self._invalid()
+            event = self.take()
 
-    def _take(self, mark: str) -> None:
-        if self._peek() != mark:
-            raise self._invalid(f"Expecting '{mark}'", self._at)
-        self._at += 1
-
-    def _read_on(self) -> None:
-        held = len(self._text) - self._at
-        if held > MAX_RECORD_BYTES:
-            raise SpaceError(
-                "too_large",
-                f"A value in {self._name} is over the limit of {MAX_RECORD_BYTES // 10**6} MB.",
-            )
-        # Doubling keeps the repeated parsing of one long value linear.
-        chunk = self._file.read(min(max(_CHUNK, held), MAX_RECORD_BYTES + 1 - held))
-        if not chunk:
-            raise _CutOffError
-        self._lines_before += self._text.count("\n", 0, self._at)
-        self._text, self._at = self._text[self._at :] + self._decoder.decode(chunk), 0
-
-    def _invalid(self, cause: str, position: int) -> SpaceError:
-        line = self._lines_before + self._text.count("\n", 0, position) + 1
+    def _invalid(self) -> SpaceError:
         return SpaceError(
-            "not_a_transcript", f"{self._name} is not valid JSON: {cause} on line {line}."
+            "not_a_transcript", f"{self._name} is not valid JSON, on line {self._line}."
         )

@@ -8,7 +8,7 @@ from spacekeeper.base.system import clock
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.table import MemoryRow
-from spacekeeper.records.memory.use import Use, uses
+from spacekeeper.records.memory.use import UseCount, uses
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.search.fusion import coverage
 from spacekeeper.store.search.words import telling, terms
@@ -57,7 +57,7 @@ def clear_matches(store: Store, prompt: str) -> list[Memory]:
     ]
 
 
-def _of_use(use: Use, today: date) -> float:
+def _of_use(use: UseCount, today: date) -> float:
     return log2(1 + use.times) * _freshness(use.day, today)
 
 

@@ -28,7 +28,7 @@ from spacekeeper.store.review.proposal import Summary
 from spacekeeper.store.review.submission import Submission, changing
 
 
-class Document(NamedTuple):
+class StoredFile(NamedTuple):
     path: str
     hash: str
     data: bytes
@@ -50,21 +50,21 @@ class Documents:
             require_safe(folder)
         return [file for file in self._store.cache.files(folder) if self._may_read(file.path)]
 
-    def read(self, path: str, *, revision: str = "", at: str = "") -> Document:
+    def read(self, path: str, *, revision: str = "", at: str = "") -> StoredFile:
         """Today's file, or as it was after a revision or at an ISO 8601 time."""
         store = self._store
         require_safe(path)
         if revision or at:
             store.actor.require_person("read earlier versions")
             then = hash_at(store, path, revision, at)
-            return Document(path, then, store.history.content(then))
+            return StoredFile(path, then, store.history.content(then))
         if path in (*GENERATED, EVENT_LOG) and store.actor.is_person:
             if (data := read_if_there(store.root / path)) is not None:
-                return Document(path, content_hash(data), data)
+                return StoredFile(path, content_hash(data), data)
         elif (file := store.cache.file(path)) and self._may_read(path):
             data = store.content(file)
             shown = data if store.actor.is_person else store.gate().mask_file(as_given(path, data))
-            return Document(path, file.hash, shown)
+            return StoredFile(path, file.hash, shown)
         raise _no_file(path)
 
     def write(

@@ -60,7 +60,9 @@ class Shares:
             had_secret = self.text(share).had_secret
         except SpaceError as error:
             return error.message
-        return "It holds a secret. Agents get only its text, with that masked." * had_secret
+        return (
+            "It holds a secret. Agents get only its text, with that masked." if had_secret else ""
+        )
 
     def acknowledged(self, share: Share, edition: Edition | None = None) -> builtins.list[str]:
         return acknowledged(self._store, share, edition or share.current)

@@ -38,10 +38,8 @@ class Workspace:
         spaces, store = known_spaces.by_short_name(), self._store
         if store.actor.is_person:
             return spaces
-        from spacekeeper.services.runner.profiles import Profiles
-
         profile = find_profile(store, store.actor.name)
-        allowed = Profiles(store).readable_spaces(profile) if profile else []
+        allowed = profile.readable_spaces(store) if profile else []
         return {n: s for n, s in spaces.items() if s.id in allowed or s.folder == store.root}
 
     def reason_of(self, revision: str | None) -> str:

@@ -52,7 +52,9 @@ class Passage(NamedTuple):
 
     @property
     def citation(self) -> str:
-        lines = f"{self.start_line}" + f"-{self.end_line}" * (self.end_line > self.start_line)
+        lines = f"{self.start_line}" + (
+            f"-{self.end_line}" if self.end_line > self.start_line else ""
+        )
         place = f"`{self.path}:{lines}`" if " " in self.path else f"{self.path}:{lines}"
         facts = [self.page and f"page {self.page}", self.version and f"version {self.version}"]
         said = ", ".join(fact for fact in facts if isinstance(fact, str))

@@ -125,7 +125,9 @@ class Readable:
             # The file on disk may hold lines that another program added.
             clause = f"WHERE archived = 0 {table.LIST_ORDER}"
             rows = table.select_rows(self._store.cache.db, clause)
-            return "".join(f"{index_line(row)}{' (pinned)' * row.pinned}\n" for row in rows)
+            return "".join(
+                f"{index_line(row)}{' (pinned)' if row.pinned else ''}\n" for row in rows
+            )
         if path.startswith(texts.FOLDERS) and (data := self._store.read(path)):
             return texts.text_of(self._store, path, data).text
         if (text := text_or_none(as_given(path, self._store.read(path) or b""))) is None:

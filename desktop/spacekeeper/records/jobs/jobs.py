@@ -20,9 +20,8 @@ from spacekeeper.base.system.disk import (
 )
 from spacekeeper.base.system.state_files import UNREADABLE, read_state
 from spacekeeper.base.text.codec import encode
+from spacekeeper.records.jobs.findings import Dropped, Trap
 from spacekeeper.records.jobs.places import numbered
-from spacekeeper.services.learning.reader import Dropped
-from spacekeeper.services.learning.traps import Trap
 from spacekeeper.store.core.store import Store
 
 # "held": it ended while an action waited for a person.

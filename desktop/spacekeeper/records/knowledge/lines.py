@@ -66,7 +66,7 @@ def parse(kind: str, content: bytes | None) -> tuple[KnowledgeLine, ...]:
         day, source, idle, text = parts.groups("") if parts else ("", "", "", written)
         key = f"{kind}-{zlib.crc32(written.encode()):08x}"
         seen[key] += 1
-        key += f"-{seen[key]}" * (seen[key] > 1)
+        key += f"-{seen[key]}" if seen[key] > 1 else ""
         place = (first, last, written)
         entries.append(
             KnowledgeLine(key, kind, day_in(day), source, as_typed(text), bool(idle), *place)
@@ -83,7 +83,7 @@ def items(content: bytes | None) -> Iterator[tuple[int, int, str]]:
 
 
 def line_for(day: str, source: str, text: str, *, found_nothing: bool = False) -> str:
-    who = source and f"{one_line(source.replace(':', ' '))}{' NO-OP' * found_nothing}:"
+    who = source and f"{one_line(source.replace(':', ' '))}{' NO-OP' if found_nothing else ''}:"
     return hiding_nothing(" ".join(filter(None, ("-", day, who, one_line(text)))))
 
 

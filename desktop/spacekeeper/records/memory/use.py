@@ -13,7 +13,7 @@ _FILE = "memory-use"
 _LINES_FOR_EACH = 4
 
 
-class Use(NamedTuple):
+class UseCount(NamedTuple):
     day: str
     times: int
 
@@ -25,14 +25,14 @@ def note_use(store: Store, memory_ids: Iterable[str]) -> None:
             file.write(lines.encode())
 
 
-def uses(store: Store) -> dict[str, Use]:
+def uses(store: Store) -> dict[str, UseCount]:
     """By id, in the order of their first use."""
-    found: dict[str, Use] = {}
+    found: dict[str, UseCount] = {}
     lines = decode(read_if_there(store.private / _FILE)).splitlines()
     for line in lines:
         with suppress(ValueError):
             day, count, key = line.split("\t")
-            found[key] = Use(day, int(count) + (found[key].times if key in found else 0))
+            found[key] = UseCount(day, int(count) + (found[key].times if key in found else 0))
     if len(lines) > _LINES_FOR_EACH * len(found) + 1000:
         with suppress(OSError):
             merged = "".join(f"{day}\t{count}\t{key}\n" for key, (day, count) in found.items())

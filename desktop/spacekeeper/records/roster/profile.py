@@ -28,6 +28,15 @@ class Profile:
     def fingerprint(self) -> str:
         return fingerprint(self.name, self.program, self.command)
 
+    def grant(self, what: str) -> str:
+        """What stands for a permission, which ends when the profile runs something else."""
+        return f"{self.fingerprint} {what}"
+
+    def readable_spaces(self, store: Store) -> list[str]:
+        """The ids of the other spaces that it may fetch from."""
+        start, allowed = self.grant("space "), store.local.get("allowed")
+        return sorted(grant.removeprefix(start) for grant in allowed if grant.startswith(start))
+
 
 def all_profiles(store: Store) -> list[Profile]:
     """By name. The file's name is the agent's, as two files cannot share one."""

@@ -9,7 +9,7 @@ from spacekeeper.base.text.lines import counted
 from spacekeeper.records.skills.arrival import Arrival, Blob, said_of
 from spacekeeper.records.skills.entries import SkillEntry, write_entries
 from spacekeeper.records.skills.names import folder_of
-from spacekeeper.records.skills.survey import Refusal
+from spacekeeper.records.skills.survey import RefusedSource
 from spacekeeper.records.skills.writer import Why
 from spacekeeper.store.core.change import Change, Edit, new_id
 from spacekeeper.store.core.draft import Draft
@@ -26,7 +26,7 @@ class Installed:
     installed: list[str] = field(default_factory=list)  # With those that were updated.
     updated: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
-    refused: list[Refusal] = field(default_factory=list)
+    refused: list[RefusedSource] = field(default_factory=list)
     proposals: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     revision: str | None = None  # Undoing this one takes the whole install back.

@@ -72,5 +72,9 @@ SKILLS = RecordKind(
 )
 SKILL = ProposalKind("skill", keeps_reason=True, finish=_finish)
 POWERS = ProposalKind(
-    "powers", headline="Skill held back", questions=Questions(_questions, _answer)
+    "powers",
+    headline="Skill held back",
+    yes="Allow",
+    no="Decline",
+    questions=Questions(_questions, _answer),
 )

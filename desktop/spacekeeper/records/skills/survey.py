@@ -15,14 +15,14 @@ from spacekeeper.records.skills.names import name_from
 from spacekeeper.records.skills.soundness import MOST_BYTES
 from spacekeeper.records.skills.sources import folder, tree
 from spacekeeper.records.skills.sources.archive import open_archive
-from spacekeeper.records.skills.sources.tree import Cancel, SourceFile, Tree
+from spacekeeper.records.skills.sources.tree import Cancel, Tree, TreeFile
 from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.survey import printable
 
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]+:(?://|:)|[\w.-]+@[\w.-]+:")
 
 
-class Refusal(NamedTuple):
+class RefusedSource(NamedTuple):
     source: str
     code: str
     message: str
@@ -36,7 +36,7 @@ class FoundSkill:
     inside: str
     clash: bool  # The name is taken: in the space, or by a skill found before this one.
     left_out: tuple[str, ...]
-    members: Mapping[str, SourceFile] = field(repr=False)
+    members: Mapping[str, TreeFile] = field(repr=False)
 
     @property
     def place(self) -> str:
@@ -52,7 +52,7 @@ class Survey:
 
     def __init__(self, taken: set[str], mask: Callable[[str], str], cancel: Cancel) -> None:
         self.found: list[FoundSkill] = []
-        self.refused: list[Refusal] = []
+        self.refused: list[RefusedSource] = []
         self._taken = taken
         self._mask = mask
         self._cancel = cancel
@@ -112,7 +112,7 @@ class Survey:
             f"A skill is a folder, a .zip or .skill archive, a {SKILL_FILE} or a git address.",
         )
 
-    def _examine(self, opened: Tree, inside: str, members: Mapping[str, SourceFile]) -> FoundSkill:
+    def _examine(self, opened: Tree, inside: str, members: Mapping[str, TreeFile]) -> FoundSkill:
         files, left_out = tree.installable(members)
         document = fields_of(text_of_skill_file(files[SKILL_FILE].read(MOST_BYTES)))
         titles = (document.get("name"), inside.rpartition("/")[2], opened.title)
@@ -135,10 +135,10 @@ class Survey:
         self.refused.append(refusal(source, error, self._mask))
 
 
-def refusal(source: str, error: SpaceError | OSError, mask: Callable[[str], str]) -> Refusal:
+def refusal(source: str, error: SpaceError | OSError, mask: Callable[[str], str]) -> RefusedSource:
     if isinstance(error, OSError):
         error = SpaceError("unreadable", f"It cannot be read: {error}.")
-    return Refusal(mask(printable(source)), error.code, mask(error.message))
+    return RefusedSource(mask(printable(source)), error.code, mask(error.message))
 
 
 def text_of_skill_file(content: bytes) -> str:

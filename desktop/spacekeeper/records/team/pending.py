@@ -80,7 +80,7 @@ class Pending:
                     "since": f"{item.time[:16]}Z",
                     "from": item.actor,
                     "thread": item.thread,
-                    "raised": "after 48 hours" * item.is_raised,
+                    "raised": "after 48 hours" if item.is_raised else "",
                     "id": item.id,
                 },
             )

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 from datetime import date
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from spacekeeper.adapters.models import catalog, embedder, keys, local
 from spacekeeper.adapters.models.addresses import address_of
-from spacekeeper.adapters.models.base import ModelChoice, ModelError, ModelKind, Progress
+from spacekeeper.adapters.models.base import ModelChoice, ModelError, Progress
 from spacekeeper.adapters.models.downloads import HubFile, download
+from spacekeeper.adapters.models.kinds import KINDS_WITH_KEYS, OWN_AGENTS
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.jobs.jobs import Jobs
@@ -64,7 +65,7 @@ class BackgroundModel:
     @property
     def choice(self) -> ModelChoice | None:
         kind, url, name, file = map(self._store.settings.text, MODEL_KEYS)
-        return ModelChoice(cast(ModelKind, kind), url, name, file) if kind else None
+        return ModelChoice(kind, url, name, file) if kind else None
 
     @property
     def label(self) -> str:
@@ -75,7 +76,7 @@ class BackgroundModel:
         self._store.actor.require_person("choose the background model")
         choice = catalog.validate(choice) if choice else None
         if choice and key:
-            if choice.kind in catalog.OWN_AGENTS:
+            if choice.kind in OWN_AGENTS:
                 raise SpaceError("bad_model", "An agent uses its own login, and takes no key.")
             keys.save_key(choice, key)
         values = asdict(choice).values() if choice else [""] * len(MODEL_KEYS)
@@ -88,7 +89,7 @@ class BackgroundModel:
         """Remove the key saved for a model's address, by default the chosen one's, and say so."""
         self._store.actor.require_person("remove a key")
         choice = choice or self.choice
-        if choice is None or choice.kind not in keys.KINDS_WITH_KEYS:
+        if choice is None or choice.kind not in KINDS_WITH_KEYS:
             raise SpaceError("not_found", "This model takes no key. Give the key's address.")
         address = address_of(choice)
         if not keys.forget_key(choice):
@@ -136,8 +137,8 @@ class BackgroundModel:
             return SpaceError(
                 "not_downloaded", f"{local.DEFAULT_MODEL_NAME} is not downloaded yet."
             )
-        agent = catalog.OWN_AGENTS.get(self.choice.kind)
-        return agent.missing() if agent else None
+        agent = OWN_AGENTS.get(self.choice.kind)
+        return agent.load().missing() if agent else None
 
     @property
     def actor(self) -> Actor:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import chain
 
 from spacekeeper.adapters.transcripts.conversation import Turn
+from spacekeeper.records.jobs.findings import Dropped, Trap
 from spacekeeper.services.learning.copied import is_copied_output
 from spacekeeper.services.learning.lessons import verified
 from spacekeeper.services.learning.quotes import Source, find_source, is_quote
-from spacekeeper.services.learning.reader import Candidate, Dropped, Known, Related
+from spacekeeper.services.learning.reader import Candidate, Known, Related
 from spacekeeper.services.learning.revision import (
     keep_the_rest,
     new_statements,
@@ -27,7 +28,6 @@ from spacekeeper.services.learning.similarity import (
 )
 from spacekeeper.services.learning.task_state import is_task_state
 from spacekeeper.services.learning.titles import title_for
-from spacekeeper.services.learning.traps import Trap
 from spacekeeper.services.learning.words import is_verbatim
 from spacekeeper.store.review.proposal import Evidence
 

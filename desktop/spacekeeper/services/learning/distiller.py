@@ -9,13 +9,14 @@ from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.base.text.lists import MARK
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.records.shares import shelf, texts
 from spacekeeper.records.shares.shelf import Share
 from spacekeeper.records.team import team_memory
 from spacekeeper.services.learning.background_model import BackgroundModel
 from spacekeeper.services.learning.parts import Part
 from spacekeeper.services.learning.quotes import stands_in
-from spacekeeper.services.learning.reader import Candidate, Dropped, Reader
+from spacekeeper.services.learning.reader import Candidate, Reader
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence

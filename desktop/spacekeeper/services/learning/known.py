@@ -18,7 +18,7 @@ _MOST_OF_A_KIND = 3
 _LEAST_SHARE = 0.15  # Of the words of a known text, that the query has too.
 
 
-class Knowledge:
+class KnownTexts:
     """For one part of one job."""
 
     def __init__(self, store: Store, jobs: Jobs, job: Job) -> None:

@@ -12,17 +12,11 @@ from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.codec import well_formed
 from spacekeeper.base.text.lines import shorten
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.services.learning.asker import Asker, data_line
 from spacekeeper.services.learning.checks import TYPES
 from spacekeeper.services.learning.parts import Part
-from spacekeeper.services.learning.reader import (
-    Candidate,
-    Dropped,
-    Known,
-    Reading,
-    Related,
-    Reviews,
-)
+from spacekeeper.services.learning.reader import Candidate, Known, Reading, Related, Reviews
 from spacekeeper.services.learning.revision import replaceable
 from spacekeeper.services.learning.titles import LONGEST_TITLE
 from spacekeeper.services.learning.words import wording

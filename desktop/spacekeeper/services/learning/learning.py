@@ -11,13 +11,14 @@ from spacekeeper.adapters.models.failures import HOLDS, STALLS
 from spacekeeper.adapters.transcripts.conversation import Transcript
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.keychain import NO_KEYRING
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.records.jobs.intake import take_in
 from spacekeeper.records.jobs.jobs import Job, Jobs, JobState
 from spacekeeper.services.learning import stoppage
 from spacekeeper.services.learning.background_model import BackgroundModel, JobWatch
 from spacekeeper.services.learning.parts import Part, after, parts
 from spacekeeper.services.learning.proposer import FiledProposals, Proposer
-from spacekeeper.services.learning.reader import Dropped, Reader, Reading
+from spacekeeper.services.learning.reader import Reader, Reading
 from spacekeeper.services.learning.traps import distinct_traps
 from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.store import Store

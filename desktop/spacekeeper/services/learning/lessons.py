@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.text.lines import one_line
+from spacekeeper.records.jobs.findings import Trap
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.services.learning.digest import GAP
 from spacekeeper.services.learning.quotes import stands_in
 from spacekeeper.services.learning.traps import (
-    Trap,
     is_operand,
     is_red_test,
     is_slip,

@@ -8,6 +8,7 @@ from spacekeeper.adapters.importers.items import fingerprint
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.drafts import document_of, draft_new
@@ -15,8 +16,7 @@ from spacekeeper.records.memory.import_preview import IMPORTED, ImportCandidate
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.services.learning import checks
-from spacekeeper.services.learning.known import Knowledge, offers_among
-from spacekeeper.services.learning.reader import Dropped
+from spacekeeper.services.learning.known import KnownTexts, offers_among
 from spacekeeper.services.learning.revision import keep_the_rest
 from spacekeeper.services.learning.similarity import already_says, is_revision, overlap
 from spacekeeper.store.core.actors import SUPERVISOR, Actor
@@ -112,7 +112,7 @@ class NoteProposer:
 
     def _compared_with_known(self, claim: str) -> tuple[str, Memory | None]:
         """What says it already, or else the memory that it corrects."""
-        known = Knowledge(self._store, self._jobs, self._job).related(claim)
+        known = KnownTexts(self._store, self._jobs, self._job).related(claim)
         lines = [each for each in known if each.kind == "instructions"]
         if lines and already_says("\n\n".join(line.text for line in lines), claim):
             return checks.told_already(claim, lines[0], self._evidence).reason, None

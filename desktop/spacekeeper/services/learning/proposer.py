@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted, shorten
+from spacekeeper.records.jobs.findings import Dropped, Trap
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.memory.drafts import checked, document_of, draft_new
 from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.services.learning import checks
-from spacekeeper.services.learning.known import Knowledge, offers_among
+from spacekeeper.services.learning.known import KnownTexts, offers_among
 from spacekeeper.services.learning.lessons import Lesson, Sighting, lesson_from
-from spacekeeper.services.learning.reader import Candidate, Dropped, Reading
+from spacekeeper.services.learning.reader import Candidate, Reading
 from spacekeeper.services.learning.titles import title_for
-from spacekeeper.services.learning.traps import Trap
 from spacekeeper.store.care.config import Config
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change
@@ -51,7 +51,7 @@ class Proposer:
         self._jobs = jobs
         self._job = job
         self._reader = reader
-        self.knowledge = Knowledge(store, jobs, job)
+        self.knowledge = KnownTexts(store, jobs, job)
         self.filed = FiledProposals()
 
     def file(self, reading: Reading, turns: Sequence[Turn]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.services.learning.asker import Asker
 from spacekeeper.services.learning.parts import Part
 
@@ -33,13 +34,6 @@ class Candidate:
     updates: str | None = None  # The id of the memory that it corrects.
     repeats: Known | None = None  # What says the same already.
     worked: str = ""  # Of a lesson, whose quote is the command that failed.
-
-
-@dataclass(frozen=True)
-class Dropped:
-    text: str
-    reason: str
-    ignored: str = ""  # The instruction file that says it already, and was not heeded.
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode, decode_exactly, encode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line, shorten
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.skills.hidden import has_invisible
 from spacekeeper.records.skills.names import require_name
@@ -19,7 +20,6 @@ from spacekeeper.services.learning.asker import Asker, data_line
 from spacekeeper.services.learning.language_reader import line_for
 from spacekeeper.services.learning.parts import Part
 from spacekeeper.services.learning.quotes import find_source, is_quote
-from spacekeeper.services.learning.reader import Dropped
 from spacekeeper.services.learning.similarity import overlap
 from spacekeeper.services.learning.words import wording
 from spacekeeper.store.core.actors import Actor

@@ -1,19 +1,15 @@
 """Traps: a command that failed because of the set-up, and the like command that then worked."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import cached_property
 from itertools import dropwhile
 
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.adapters.transcripts.shell import commands_in, program_name
-from spacekeeper.base.text.codec import encode
+from spacekeeper.records.jobs.findings import Trap, Words, program_of
 from spacekeeper.services.learning.words import word_set
-
-Words = tuple[str, ...]
 
 _TRIES = 6  # How many commands after a failure may be the way round it.
 _LOOKED_AT = 3_000  # Characters at each end of an output.
@@ -53,37 +49,6 @@ _NO_SUCH = re.compile(
 _NOT_HERE = re.compile(r"\bno .*(?:found|target)|enoent|(?:not|n't) (?:find|found)", re.IGNORECASE)
 _OVERRIDES = word_set("--force --force-with-lease --no-verify --insecure")
 _OVERRIDES_OF_GIT = word_set("-f -D")
-# BSD sed takes a file's name for its script, and then has a complaint for each first letter.
-_SED_SCRIPT = re.compile(r'(?<=^sed: 1: )".*')
-_PARTICULARS = re.compile(r"""(?<!\w)(['"`‘“]).*?['"`’”]|\S*[/\\]\S*|\S+\.\w+""")
-_SHELL_NAMES = word_set("bash zsh eval line error")
-
-
-@dataclass(frozen=True)
-class Trap:
-    """A failure in one job. `worked` is empty where that job found no way round it."""
-
-    cause: str  # The line of output that says why.
-    failed: str  # The line, as it was run.
-    culprit: Words  # The command in it that failed.
-    worked: str = ""
-    remedy: Words = ()
-
-    @classmethod
-    def restored(cls, *, culprit: list[str], remedy: list[str], **texts: str) -> "Trap":
-        return cls(culprit=tuple(culprit), remedy=tuple(remedy), **texts)
-
-    @property
-    def text(self) -> str:
-        return "\n".join([self.cause, self.failed, *self.culprit, self.worked, *self.remedy])
-
-    @cached_property
-    def key(self) -> str:
-        """Equal for the same failure, whatever files and numbers it names."""
-        message = _PARTICULARS.sub(" ", _SED_SCRIPT.sub("", self.cause))
-        words = set(re.findall(r"[^\W\d_]{3,}", message.lower()))
-        told = " ".join([_program(self.culprit), *sorted(words - _SHELL_NAMES)])
-        return hashlib.sha256(encode(told)).hexdigest()[:16]
 
 
 def distinct_traps(turns: Iterable[Turn]) -> tuple[Trap, ...]:
@@ -207,20 +172,16 @@ def _doings(line: str) -> list[Words]:
     return [
         tuple(word[:_LONGEST_LINE] for word in words[:_MOST_WORDS])
         for place, words in enumerate(commands)
-        if _program(words) and words[0] not in _SCAFFOLDING
+        if program_of(words) and words[0] not in _SCAFFOLDING
         if not (place and words[0] in ("head", "tail"))
     ]
 
 
 def _suspects(commands: Sequence[Words], cause: str) -> list[Words]:
     named = set(re.findall(r"[\w.+-]+", cause))
-    return [words for words in commands if _program(words) in named] or [
+    return [words for words in commands if program_of(words) in named] or [
         words for words in commands if len(commands) == 1 or not _is_look(words)
     ]
-
-
-def _program(words: Sequence[str]) -> str:
-    return program_name(next((word for word in words if "=" not in word), ""))
 
 
 def _is_look(words: Words) -> bool:
@@ -241,7 +202,7 @@ def _is_alike(culprit: Words, remedy: Words, cause: str) -> bool:
     keeps_most = 2 * len(gone) <= len(culprit) - 1
     if culprit[0] == remedy[0]:
         return _is_same_call(culprit, remedy, gone, cause)
-    if any(_is_kin(_program(culprit), program_name(word)) for word in remedy[:5]):
+    if any(_is_kin(program_of(culprit), program_name(word)) for word in remedy[:5]):
         # Installing it is no way round: the next job will find it there.
         return "install" in culprit or {"install", "add"}.isdisjoint(remedy)
     return keeps_most and len(culprit) > 1
@@ -270,7 +231,7 @@ def _is_slip(failed: Sequence[str], worked: Sequence[str]) -> bool:
     if len(gone) == len(come) == 1 and _is_typo(gone[0], come[0]):
         return True
     # A program that is found by its path, and not by its bare name, is a matter of set-up.
-    is_located = bool(failed) and _program(worked) in gone and failed[0] in gone
+    is_located = bool(failed) and program_of(worked) in gone and failed[0] in gone
     return not is_located and all(map(_is_path, [*gone, *come]))
 
 

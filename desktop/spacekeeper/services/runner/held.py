@@ -6,7 +6,7 @@ import re
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from spacekeeper.adapters.agents.programs.base import Request
+from spacekeeper.adapters.agents.assignment import Request
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_state

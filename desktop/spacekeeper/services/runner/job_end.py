@@ -33,7 +33,7 @@ _FAILED = " (failed)"
 
 
 @dataclass(frozen=True)
-class Records:
+class JobRecords:
     store: Store
     jobs: Jobs
     past_jobs: PastJobs

@@ -38,7 +38,7 @@ def report_failure(store: Store, progress: JobProgress, job: Job) -> None:
         count = int(so_far) + 1 if so_far.isdecimal() else 2
         fields = {"failing": key, "failures": str(count), "run": job.run}
         cause = shorten(job.failure, 200) or "It gave no reason."
-        times = f", {count} times" * (count > 1)
+        times = f", {count} times" if count > 1 else ""
         text = store.gate().mask(
             f"Find out why the {key} failed{times}: {cause}\n{_last(progress)}"
         )

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from spacekeeper.adapters.agents.assignment import Assignment, Ending
 from spacekeeper.adapters.agents.catalog import PROGRAMS
-from spacekeeper.adapters.agents.programs.base import Assignment, Ending
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import PROGRAM
 from spacekeeper.base.system.log import explained

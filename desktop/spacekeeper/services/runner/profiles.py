@@ -138,17 +138,14 @@ class Profiles:
         return None
 
     def gets_secrets(self, profile: Profile) -> bool:
-        return _grant(profile, _SECRETS) in self._store.local.get("allowed")
+        return profile.grant(_SECRETS) in self._store.local.get("allowed")
 
     def allow_secrets(self, name: str, on: bool) -> None:
         """Give its jobs the space's own secrets, as environment variables."""
         self._allow(name, _SECRETS, on)
 
     def readable_spaces(self, profile: Profile) -> builtins.list[str]:
-        """The ids of the other spaces that it may fetch from."""
-        start = _grant(profile, "space ")
-        allowed = self._store.local.get("allowed")
-        return sorted(grant.removeprefix(start) for grant in allowed if grant.startswith(start))
+        return profile.readable_spaces(self._store)
 
     def allow_space(self, name: str, space_id: str, on: bool) -> None:
         self._allow(name, f"space {space_id}", on)
@@ -157,7 +154,7 @@ class Profiles:
         self._store.actor.require_person("change what an agent is allowed")
         with self._store.writing():
             local = self._store.local
-            (local.add if on else local.remove)("allowed", _grant(self.get(name), what))
+            (local.add if on else local.remove)("allowed", self.get(name).grant(what))
 
     def _save(self, name: str, path: str, to: Document | None, action: str, verb: str) -> Outcome:
         store = self._store
@@ -168,11 +165,6 @@ class Profiles:
             if action != "edit":
                 roster.follow_profile(store, draft, name, exists=to is not None)
             return draft.submit(f"agent.{action}", f"{verb} the agent {name}", name)
-
-
-def _grant(profile: Profile, what: str) -> str:
-    """It ends when the profile runs something else."""
-    return f"{profile.fingerprint} {what}"
 
 
 def _with_program(document: Document, program: str, command: str) -> Document:

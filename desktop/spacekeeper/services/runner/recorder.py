@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from spacekeeper.adapters.agents.programs.base import Request, ToolCall
+from spacekeeper.adapters.agents.assignment import Request, ToolCall
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.services.runner.progress import JobStep
 

@@ -23,7 +23,7 @@ from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.records.threads.threads import Threads, checked_message
 from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.services.runner.held import HeldAction, HeldActions
-from spacekeeper.services.runner.job_end import Records, steps_in
+from spacekeeper.services.runner.job_end import JobRecords, steps_in
 from spacekeeper.services.runner.job_record import record_run, report_failure
 from spacekeeper.services.runner.live_job import UNWATCHED, LiveJob, Watch
 from spacekeeper.services.runner.profiles import Profiles
@@ -55,7 +55,7 @@ class Runner:
         self.tasks = TaskRuns(store, self._start, pull_record)
         self.routines = RoutineRuns(store, self._start, pull_record)
         on_end = (self.tasks.note_ended, partial(record_run, store), partial(report_failure, store))
-        self._records = Records(store, jobs, past_jobs, on_end)
+        self._records = JobRecords(store, jobs, past_jobs, on_end)
         self._threads = Threads(store)
         self._profiles = Profiles(store)
 

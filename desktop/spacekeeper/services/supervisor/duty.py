@@ -52,7 +52,7 @@ class Areas(Protocol):
 
 
 @dataclass(frozen=True)
-class Turn:
+class DutyTurn:
     """What a duty works with."""
 
     host: Host
@@ -97,7 +97,7 @@ class Duty:
     """A row of the table. The times are seconds, and hold in the window, which stays open."""
 
     name: str
-    run: Callable[[Turn], Iterable[Order] | None]  # It does nothing unless there is cause.
+    run: Callable[[DutyTurn], Iterable[Order] | None]  # It does nothing unless there is cause.
     hosts: Collection[Host]
     first: float = math.inf
     every: float = math.inf

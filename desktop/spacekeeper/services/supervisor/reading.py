@@ -6,19 +6,19 @@ from typing import Any
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.learning import stoppage
-from spacekeeper.services.supervisor.duty import Areas, ModelWork, Turn
+from spacekeeper.services.supervisor.duty import Areas, DutyTurn, ModelWork
 
 # The reader itself has recorded any other failure on its job.
 _UNRECORDED = ("crashed", "disk", "cache", "bug")
 
 
-def read_queue(turn: Turn) -> Iterator[ModelWork]:
+def read_queue(turn: DutyTurn) -> Iterator[ModelWork]:
     # The worker tries in any case, as only that tells its connections what is in the way.
     if turn.host == "worker" or _could_get_further(turn):
         yield ModelWork(_read, ("learn",), _summary, _fail_oldest)
 
 
-def _could_get_further(turn: Turn) -> bool:
+def _could_get_further(turn: DutyTurn) -> bool:
     """The same jobs under the same terms would only stop at the same place again."""
     waiting = tuple((job.id, job.read, job.size) for job in turn.space.jobs.waiting())
     if not waiting or turn.space.learning.obstacles():

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.services.supervisor.duty import DueJob, Order, Turn
+from spacekeeper.services.supervisor.duty import DueJob, DutyTurn, Order
 
 if TYPE_CHECKING:
     from spacekeeper.records.jobs.jobs import Job
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _PATIENCE = 60
 
 
-def start_due(turn: Turn) -> Iterator[Order]:
+def start_due(turn: DutyTurn) -> Iterator[Order]:
     runs = turn.space.runner.routines
     for name in (status.routine.name for status in runs.due()):
         try:
@@ -24,7 +24,7 @@ def start_due(turn: Turn) -> Iterator[Order]:
             yield SpaceError(error.code, f"{name}: {error.message}")
 
 
-def _run(turn: Turn, name: str, watch: "Watch") -> "Job | str":
+def _run(turn: DutyTurn, name: str, watch: "Watch") -> "Job | str":
     if turn.host == "window":
         # Nobody may be there to approve, and a held action waits in the Inbox either way.
         watch = replace(watch, patience=_PATIENCE)

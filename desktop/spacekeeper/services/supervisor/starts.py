@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from spacekeeper.services.supervisor.duty import DueJob, Turn
+from spacekeeper.services.supervisor.duty import DueJob, DutyTurn
 
 
-def start_allowed(turn: Turn) -> Iterator[DueJob]:
+def start_allowed(turn: DutyTurn) -> Iterator[DueJob]:
     """Each is tried once, as a refusal would only be repeated."""
     runner = turn.space.runner
     jobs = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from spacekeeper.services.supervisor.duty import Areas, Duty, Host, ModelWork, Order, Turn
+from spacekeeper.services.supervisor.duty import Areas, Duty, DutyTurn, Host, ModelWork, Order
 from spacekeeper.services.supervisor.table import DUTIES
 from spacekeeper.store.core.store import Store
 
@@ -19,7 +19,7 @@ class Supervisor:
 
     def run(self, duty: Duty, host: Host, tried: set[object]) -> list[Order]:
         """Answers with what is left for the host to do."""
-        return list(duty.run(Turn(host, self._space, self._store, tried)) or ())
+        return list(duty.run(DutyTurn(host, self._space, self._store, tried)) or ())
 
     def run_all(self, host: Host) -> Iterator[Order]:
         for duty in self.duties(host):

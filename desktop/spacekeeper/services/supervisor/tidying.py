@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from spacekeeper.base.text.lines import counted
-from spacekeeper.services.supervisor.duty import ModelWork, Turn
+from spacekeeper.services.supervisor.duty import DutyTurn, ModelWork
 
 
 def _summary(answer: dict[str, Any]) -> str:
@@ -16,7 +16,7 @@ def _summary(answer: dict[str, Any]) -> str:
 TIDYING = ModelWork(lambda space: space.tidying.run().warnings, ("memory", "tidy"), _summary)
 
 
-def tidy_weekly(turn: Turn) -> Iterator[ModelWork]:
+def tidy_weekly(turn: DutyTurn) -> Iterator[ModelWork]:
     # The switch first, which spares loading what tidying needs.
     if turn.store.settings.switch("memory.tidy_weekly") and turn.space.tidying.is_due():
         yield TIDYING

@@ -4,36 +4,36 @@ from collections.abc import Iterator
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.knowledge import retention
-from spacekeeper.services.supervisor.duty import Notice, Turn
+from spacekeeper.services.supervisor.duty import DutyTurn, Notice
 
 
-def tend(turn: Turn) -> None:
+def tend(turn: DutyTurn) -> None:
     turn.space.tend()
 
 
-def trim_record(turn: Turn) -> None:
+def trim_record(turn: DutyTurn) -> None:
     if retention.is_due(turn.store):
         retention.trim(turn.store)
 
 
-def expire_transcripts(turn: Turn) -> None:
+def expire_transcripts(turn: DutyTurn) -> None:
     turn.space.past_jobs.expire()
 
 
-def look_for_missed_jobs(turn: Turn) -> None:
+def look_for_missed_jobs(turn: DutyTurn) -> None:
     turn.space.connections.look_for_missed_jobs()
 
 
-def remind(turn: Turn) -> Iterator[Notice]:
+def remind(turn: DutyTurn) -> Iterator[Notice]:
     turn.space.pending.raise_overdue()
     if items := turn.space.pending.take_announcements():
         what = items[0].headline if len(items) == 1 else counted(len(items), "item")
         yield Notice(f"Still waiting for you after 48 hours: {what}")
 
 
-def send_record(turn: Turn) -> None:
+def send_record(turn: DutyTurn) -> None:
     turn.space.sync.send_record_soon()
 
 
-def repack(turn: Turn) -> None:
+def repack(turn: DutyTurn) -> None:
     turn.space.repack()

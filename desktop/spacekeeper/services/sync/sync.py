@@ -72,9 +72,9 @@ class Synced:
         what = "" if self.branches == BRANCHES else "Only the record: "
         left = {p.path for p in (*self.refused, *self.unrecorded) if p.code != "untracked"}
         said = f"{what}{deeds or ('nothing was exchanged' if left else 'already up to date')}."
-        said += f" {counted(len(left), 'file')} could not be synced." * bool(left)
-        waiting = f" {counted(len(self.conflicts), 'conflict')} in the Inbox." * bool(
-            self.conflicts
+        said += f" {counted(len(left), 'file')} could not be synced." if left else ""
+        waiting = (
+            f" {counted(len(self.conflicts), 'conflict')} in the Inbox." if self.conflicts else ""
         )
         return said[0].upper() + said[1:] + waiting
 

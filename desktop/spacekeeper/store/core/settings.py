@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from spacekeeper.adapters.models.kinds import KINDS
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import read_if_there
 from spacekeeper.base.text.durations import duration
@@ -42,11 +43,7 @@ KEYS = {
     "jobs.keep_transcripts_days": Key(0, "Days to keep a job's transcript; 0 keeps it for good"),
     "knowledge.retention": Key("30d", "How long events and context are kept", is_duration=True),
     "brief.budget": Key(10_000, "The brief's size, in characters", least=1000),
-    "model.kind": Key(
-        "",
-        "The background model",
-        choices=("", "builtin", "local", "openai", "anthropic", "claude-code", "codex"),
-    ),
+    "model.kind": Key("", "The background model", choices=("", *KINDS)),
     "model.url": Key("", "The model's address"),
     "model.name": Key("", "The model's name at that address"),
     "model.file": Key("", "The local model's GGUF file"),
@@ -110,7 +107,7 @@ def convert(name: str, given: object) -> Value:
         wanted = f"a whole number of at least {key.least:,}"
     elif key.is_duration:
         if duration(word):
-            return word.lower() + "d" * word.isdecimal()
+            return word.lower() + ("d" if word.isdecimal() else "")
         wanted = "a length of time above zero, such as 30d or 720h"
     elif not key.choices or word.lower() in key.choices:
         return word.lower() if key.choices else word

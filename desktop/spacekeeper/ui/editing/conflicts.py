@@ -25,8 +25,7 @@ class Refusal(Banner):
         self._session = session
         self._text = ""
         self._again: Callable[[], object] = self.hide
-        self.false_alarm = self.add_action("Not a secret")
-        self.false_alarm.clicked.connect(self._allow)
+        self.false_alarm = self.add_action("Not a secret", self._allow)
 
     def show_error(self, error: SpaceError, text: str, again: Callable[[], object]) -> None:
         self._text, self._again = text, again
@@ -56,15 +55,11 @@ class Collision(QWidget):
         self._can_keep_both = keep_both is not None
         self.banner = Banner()
         self.diff = DiffView()
-        self._scroller = ScrollColumn(width=1200, margins=(0, 0))
-        self._scroller.body.addWidget(self.diff)
+        self._scroller = ScrollColumn(self.diff, width=1200, margins=(0, 0))
         self._scroller.setMinimumHeight(px(96))
         self._scroller.setMaximumHeight(px(170))
-        self._theirs, self._both, self._mine = map(Button, ("", "Keep both", ""))
-        self._theirs.clicked.connect(take_theirs)
-        self._mine.clicked.connect(keep_mine)
-        if keep_both:
-            self._both.clicked.connect(keep_both)
+        self._theirs, self._mine = Button("", run=take_theirs), Button("", run=keep_mine)
+        self._both = Button("Keep both", run=keep_both)
         choices = row(None, self._theirs, self._both, self._mine, gap=8)
         column(self.banner, self._scroller, choices, gap=8, margins=(0, 0, 0, 12), on=self)
         self.hide()

@@ -15,6 +15,7 @@ from spacekeeper.ui.editing.field_draft import Field, FieldDraft, takes_prose
 from spacekeeper.ui.session.drafts import FORM
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.dialogs import Dialog
+from spacekeeper.ui.widgets.fields import titled
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
@@ -35,7 +36,7 @@ class FormDialog(Dialog):
     ) -> None:
         """`work` reads the controls. What it returns runs off the window's thread."""
         self._error = label("", "error", wrap=True)
-        parts = [column(label(name, "strong"), part, gap=6) for name, part in controls.items()]
+        parts = [titled(name, part) for name, part in controls.items()]
         for name, control in controls.items():
             control.setAccessibleName(name)
         self._restored = label("This is what you typed before. Cancel discards it.", "meta")
@@ -92,7 +93,7 @@ class FormDialog(Dialog):
         self._overruled = self._theirs
         self._save()
 
-    def _choose(self, run: Callable[[], object], _checked: bool = False) -> None:
+    def _choose(self, run: Callable[[], object]) -> None:
         run()
 
     def _save(self) -> None:

@@ -27,9 +27,8 @@ class ChangeDialog(FormDialog):
         hint: str = "",
     ) -> None:
         """`fields` has each one's first text. `work` and `done` are given what they then hold."""
-        self.fields = [line_field(name) for name in fields]
-        for field, text in zip(self.fields, fields.values(), strict=True):
-            field.setText(text)
+        self.fields = [line_field(name, text=text) for name, text in fields.items()]
+        for field in self.fields:
             field.selectAll()
         controls = dict(zip(fields, self.fields, strict=True))
         super().__init__(parent, session, title, controls, action, self._prepare, hint)
@@ -50,9 +49,7 @@ def ask_for_values(
     hint: str = "",
 ) -> None:
     """For what changes nothing in the space. `then` is given the fields' texts."""
-    lines = {name: line_field(name) for name in fields}
-    for name, line in lines.items():
-        line.setText(fields[name])
+    lines = {name: line_field(name, text=text) for name, text in fields.items()}
     parts: list[QWidget | str] = [titled(name, line) for name, line in lines.items()]
     choice = (action, lambda: then(*(line.text().strip() for line in lines.values())))
     Dialog(parent, title, parts + ([hint] if hint else []), [choice], width=520).open()

@@ -13,6 +13,7 @@ from spacekeeper.space import Space
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.markdown_links import FindLinks
 
+ADD_AGENT = "Add an agent…"  # What the Agents page is asked to show.
 _CITE = "cite:"
 _OUTSIDE = ("http", "https", "mailto")
 
@@ -42,7 +43,9 @@ def citation_links(space: Space, thread: str = "") -> FindLinks:
 
 def open_citation(session: Session, citation: Citation, time: str) -> None:
     """Show the file as it was at `time`, from any page."""
-    session.page_wanted.emit("Room", f"{citation_target(citation)}&{urlencode({'time': time})}")
+    session.page_wanted.emit(
+        "Workspace", f"{citation_target(citation)}&{urlencode({'time': time})}"
+    )
 
 
 def open_file(session: Session, path: str) -> None:

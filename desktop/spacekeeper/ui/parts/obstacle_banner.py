@@ -8,11 +8,10 @@ class ObstacleBanner(Banner):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.switch_on = self.add_action("Switch on")
-        self.switch_on.clicked.connect(self._switch_on)
-        self.settings = self.add_action("")
-        self.settings.clicked.connect(self._open_settings)
+        self.switch_on = self.add_action("Switch on", self._switch_on)
+        self.settings = self.add_action("", self._open_settings)
         session.status_changed.connect(self._show)
+        self._show()
 
     def _show(self) -> None:
         obstacles, stoppage = self._session.status.obstacles, self._session.status.stoppage

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button, IconButton
@@ -13,8 +13,8 @@ from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.containers import ScrollColumn, hairline
 from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.invisible import reveal
-from spacekeeper.ui.widgets.labels import Badge, label
-from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.labels import Badge, label, prose, selectable
+from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.plain_text import PlainText
@@ -38,22 +38,13 @@ class DetailPane(QWidget):
         self._shown: Detail | None = None
         self._commands: Sequence[Command] = ()
         self._badge, self._warning = Badge("", "accent"), Banner()
-        self._title, self._prose = label("", "title", wrap=True), label("", "prose", wrap=True)
-        self._facts, box = QVBoxLayout(), QVBoxLayout()
-        self._facts.setSpacing(8)
+        self._title, self._prose = selectable(label("", "title", wrap=True)), prose()
+        self._facts, box = vertical(gap=8), vertical()
         self.body = Lazy(partial(PlainText, "Text", most_lines=16), box)
-        scroller = ScrollColumn(spacing=14, margins=(24, 20))
-        for part in (row(self._badge, None), self._title, self._prose, self._warning):
-            scroller.body.addWidget(part)
-        for words in (self._title, self._prose):
-            words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        scroller.body.addLayout(self._facts)
-        scroller.body.addLayout(box)
-        self._buttons = (Button(""), Button(""))
-        self._more = IconButton("ellipsis", "More")
-        for position, button in enumerate(self._buttons):
-            button.clicked.connect(partial(self._run, position))
-        self._more.clicked.connect(self._show_more)
+        parts = (row(self._badge, None), self._title, self._prose, self._warning, self._facts, box)
+        scroller = ScrollColumn(*parts, spacing=14, margins=(24, 20))
+        self._buttons = [Button("", run=partial(self._run, position)) for position in range(2)]
+        self._more = IconButton("ellipsis", "More", run=self._show_more)
         foot = row(None, self._more, *self._buttons[::-1], margins=(16, 12, 20, 12), gap=8)
         self._foot = column(hairline(), foot)
         column((scroller, 1), self._foot, on=self)
@@ -76,7 +67,9 @@ class DetailPane(QWidget):
         self._badge.setText(detail.badge)
         is_short, is_cut = len(detail.words) <= _LONGEST_TITLE, len(detail.words) > _LONGEST_LABEL
         for words, is_used in ((self._title, is_short), (self._prose, not is_short)):
-            words.setText(reveal(detail.words[:_LONGEST_LABEL] + "…" * is_cut) if is_used else "")
+            words.setText(
+                reveal(detail.words[:_LONGEST_LABEL] + ("…" if is_cut else "")) if is_used else ""
+            )
             words.setVisible(is_used)
             font = words.font()
             font.setStrikeOut(detail.is_struck)
@@ -84,12 +77,14 @@ class DetailPane(QWidget):
         self._warning.show_message(detail.warning, "warn")
         self._warning.setVisible(bool(detail.warning))
         if body := detail.body or detail.words * is_cut:
-            self.body().show_text(body[:_LONGEST_BODY] + "\n…" * (len(body) > _LONGEST_BODY))
+            self.body().show_text(
+                body[:_LONGEST_BODY] + ("\n…" if len(body) > _LONGEST_BODY else "")
+            )
             self.body().show()
         else:
             self.body.hide()
 
-    def _run(self, position: int, _checked: bool = False) -> None:
+    def _run(self, position: int) -> None:
         self._commands[position].run()
 
     def _show_more(self) -> None:

@@ -3,23 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.ui.parts.record_detail import Detail, DetailPane
-from spacekeeper.ui.session.page import Page, touches
+from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
-from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.buttons import Button, ButtonKind
 from spacekeeper.ui.widgets.commands import Command, bind
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
-from spacekeeper.ui.widgets.notices import Banner, EmptyState, inset
+from spacekeeper.ui.widgets.notices import Banner, EmptyState, Inset
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row, RowIndex, index_rows
 from spacekeeper.ui.widgets.search_field import SearchField
@@ -46,17 +46,12 @@ class Emptiness(NamedTuple):
 
 class RecordsPage(Page, Generic[Record]):
     tabs: tuple[str, ...] = ()
-    watched: tuple[str, ...] = ()  # The files and folders that it shows; with none, all.
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._records: Sequence[Record] = ()
-        self._index = RowIndex.of([])
-        self._wanted = ""
         self._reads, self._deeds = session.latest(self), self.deeds()
         self.header, self.notice = PageHeader(self.title, self.tabs), Banner(dismissible=True)
-        self.list = RowList(self.title)
-        self.list.setSelectionMode(RowList.SelectionMode.SingleSelection)
+        self.list = RowList(self.title, single=True)
         self.search = SearchField("Search", self.list)
         self._body, self._empty, right = ShownStack(), EmptyState(self.icon, ""), ShownStack()
         self.pane = Lazy(DetailPane, right)
@@ -66,18 +61,16 @@ class RecordsPage(Page, Generic[Record]):
         self._body.addWidget(row(side, hairline(vertical=True), (right, 1)))
         self.buttons = []
         for position, command in enumerate(additions := self.additions(), 1):
-            button = Button(command.name, "primary" if position == len(additions) else "normal")
-            button.clicked.connect(lambda _checked=False, run=command.run: run())
-            self.header.add_action(button)
-            self.buttons.append(button)
-        column(self.header, inset(self.notice), (self._body, 1), on=self)
+            kind: ButtonKind = "primary" if position == len(additions) else "normal"
+            self.buttons.append(Button(command.name, kind, run=command.run))
+            self.header.add_action(self.buttons[-1])
+        column(self.header, Inset(self.notice), (self._body, 1), on=self)
         self.setMinimumWidth(px(_LIST_WIDTH * 2 + 40))
         bind(self, self.commands())
         self.header.changed.connect(self.invalidate)
         self.search.textChanged.connect(self.invalidate)
         self.list.current_key_changed.connect(self._show_chosen)
         self.list.menu_requested.connect(self._show_menu)
-        session.changed.connect(self._notice)
 
     def read(self, tab: int) -> Sequence[Record]:
         """Off the window's thread, as is `row`."""
@@ -100,8 +93,7 @@ class RecordsPage(Page, Generic[Record]):
         return ()
 
     def chosen(self) -> Record | None:
-        position = self._index.positions.get(self.list.current_key() or "")
-        return None if position is None else self._records[position]
+        return cast(Record | None, self.list.current_item())
 
     def commands(self) -> list[Command]:
         search = Command("Search this list", self.search.setFocus, "/")
@@ -111,7 +103,7 @@ class RecordsPage(Page, Generic[Record]):
         return [self.list, *self.buttons[-1:]]
 
     def reveal(self, key: str) -> None:
-        self._wanted = key
+        self.list.wanted = key
         self.search.clear()
         self.invalidate()
 
@@ -127,22 +119,13 @@ class RecordsPage(Page, Generic[Record]):
         records = [*filter(matches, self.read(tab))] if words else self.read(tab)
         return records, index_rows(records, self.row)
 
-    def _notice(self, paths: frozenset[str]) -> None:
-        if not self.watched or any(name in paths or touches(paths, name) for name in self.watched):
-            self.invalidate()
-
     def _show(self, tab: int, found: tuple[Sequence[Record], RowIndex]) -> None:
-        self._records, self._index = found
+        records, index = found
         was_empty = self._body.currentWidget() is self._empty
-        self.list.set_rows(self._records, self.row, self._index)
-        if self._wanted in self._index.positions:
-            self.list.set_current_key(self._wanted)
-        elif self._records and self.list.current_key() is None:
-            self.list.set_current_key(self._index.keys[0])
-        self._wanted = ""
+        self.list.show_rows(records, self.row, index)
         self._empty.set_content(self.icon, *self.emptiness(tab))
-        self._body.setCurrentIndex(bool(self._records or self.search.text()))
-        if was_empty and self._records and any(button.hasFocus() for button in self.buttons):
+        self._body.setCurrentIndex(bool(records or self.search.text()))
+        if was_empty and records and any(button.hasFocus() for button in self.buttons):
             self.list.setFocus()
         self._show_chosen()
 

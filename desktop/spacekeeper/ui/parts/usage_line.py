@@ -4,7 +4,6 @@ from functools import partial
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.context.recall.usage import Usage, Use
-from spacekeeper.ui.parts.index_reads import IndexReads
 from spacekeeper.ui.parts.job_wording import agent_of
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
@@ -27,10 +26,9 @@ class UsageLine(View):
         super().__init__(session)
         self._path = ""
         self._usage = Usage((), "")
-        self._reads = IndexReads(session.tasks, self)
+        self._reads = session.latest(self, "index")
         self._lead, self._when = label("Used by ", "meta"), ElidedLabel("", "meta")
-        self.jobs = LinkButton()
-        self.jobs.clicked.connect(self._list_jobs)
+        self.jobs = LinkButton(run=self._list_jobs)
         row(self._lead, self.jobs, (self._when, 1), on=self)
         self._show(None)
         session.status_changed.connect(self.invalidate)

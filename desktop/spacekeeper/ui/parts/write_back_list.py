@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 from shiboken6 import isValid
 
 from spacekeeper.records.jobs.jobs import Job, RejectedFile, WrittenFile
@@ -12,7 +12,7 @@ from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import LinkButton
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, label
-from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.layout import column, row, vertical
 
 _OWNERS = {
     "agent": "the Agent root",
@@ -38,15 +38,9 @@ class WriteBack(QFrame):
             "rejected": len(job.rejected),
         }
         summary = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
-        self._more = LinkButton()
-        self._more.clicked.connect(lambda: self._add(_AT_A_TIME))
-        self._rows, whole = QVBoxLayout(), QVBoxLayout(self)
-        self._rows.setSpacing(2)
-        whole.setContentsMargins(14, 10, 10, 8)
-        whole.setSpacing(4)
-        whole.addWidget(label(f"Files: {summary}", "group"))
-        whole.addLayout(self._rows)
-        whole.addWidget(self._more)
+        self._rows, self._more = vertical(gap=2), LinkButton(run=partial(self._add, _AT_A_TIME))
+        heading = label(f"Files: {summary}", "group")
+        column(heading, self._rows, self._more, margins=(14, 10, 10, 8), gap=4, on=self)
         self._add(_AT_FIRST)
 
     def _add(self, count: int) -> None:
@@ -77,7 +71,8 @@ class WriteBack(QFrame):
 
     def _rejected(self, file: RejectedFile) -> QWidget:
         parts = [Icon("circle-slash", "warn", 14), (ElidedLabel(reveal(file.path), "path"), 1)]
-        keep, opener = LinkButton("Keep as artifact"), LinkButton("Kept: open it")
+        keep = LinkButton("Keep as artifact", run=lambda: self._session.change(work, show_kept))
+        opener = LinkButton("Kept: open it")
         keep.setAccessibleDescription(file.path)
         top = row(*parts, keep, opener, gap=8)  # type: ignore[arg-type]
         keep.setVisible(file.can_keep)
@@ -90,6 +85,5 @@ class WriteBack(QFrame):
                 opener.clicked.connect(lambda: open_file(self._session, outcome.id))
 
         work = partial(self._session.space.runner.keep, self._job.id, file.path)
-        keep.clicked.connect(lambda: self._session.change(work, show_kept))
         reason = column(label(file.reason, "warn", wrap=True), margins=(22, 0, 0, 4))
         return column(top, reason)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QProcess, QTimer
 from shiboken6 import isValid
@@ -14,11 +14,17 @@ Answered = Callable[[dict[str, Any]], object]
 _PAUSE, _IDLE = 250, 120_000
 
 
+class _Question(NamedTuple):
+    owner: QObject
+    line: str
+    answered: Answered
+
+
 class MeaningSearch(QObject):
     def __init__(self, space: Path, parent: QObject) -> None:
         super().__init__(parent)
-        self._wanted: tuple[QObject, bytes, Answered] | None = None
-        self._asked: tuple[QObject, bytes, Answered] | None = None
+        self._wanted: _Question | None = None
+        self._asked: _Question | None = None
         self._process = QProcess(self)
         self._process.setProgram(PROGRAM[0])
         self._process.setArguments([*PROGRAM[1:], "serve-search", f"--space={space}"])
@@ -32,9 +38,7 @@ class MeaningSearch(QObject):
 
     def ask(self, owner: QObject, kinds: Sequence[str], query: str, answered: Answered) -> None:
         """Once the typing has paused. Only the latest question is answered."""
-        self._wanted = (
-            (owner, f"{json.dumps([kinds, query])}\n".encode(), answered) if query else None
-        )
+        self._wanted = _Question(owner, json.dumps([kinds, query]), answered) if query else None
         self._pause.start()
 
     def stop(self) -> None:
@@ -47,15 +51,15 @@ class MeaningSearch(QObject):
             if self._process.state() == QProcess.ProcessState.NotRunning:
                 self._process.start()
             self._asked = self._wanted
-            self._process.write(self._asked[1])
+            self._process.write(f"{self._asked.line}\n".encode())
             self._idle.start()
 
     def _read(self) -> None:
         while self._process.canReadLine():
             line, asked, self._asked = bytes(self._process.readLine().data()), self._asked, None
-            if asked and asked is self._wanted and isValid(asked[0]):
+            if asked and asked is self._wanted and isValid(asked.owner):
                 self._wanted = None
-                asked[2](json.loads(line))
+                asked.answered(json.loads(line))
             elif not self._pause.isActive():
                 self._send()
 

@@ -1,6 +1,6 @@
 """What the window asks of a page, and the parts that most pages share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
@@ -19,10 +19,14 @@ LIST_WIDTH = 328
 class View(QWidget):
     """Something that shows part of a space, and reads it again only while it can be seen."""
 
+    watched: tuple[str, ...] = ()  # The files and folders whose changes it shows.
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self._is_stale = True
+        if self.watched:
+            session.changed.connect(self._notice)
 
     def reload(self) -> None:
         """Read and show what it is for."""
@@ -41,6 +45,10 @@ class View(QWidget):
             self._is_stale = False
             self.reload()
 
+    def _notice(self, paths: frozenset[str]) -> None:
+        if any(name in paths or touches(paths, name) for name in self.watched):
+            self.invalidate()
+
 
 class Page(View):
     title = ""
@@ -50,20 +58,12 @@ class Page(View):
         """What can be done while it is showing. The page binds their keys."""
         return []
 
-    def anywhere_commands(self) -> list[Command]:
-        """What it offers on every page."""
-        return []
-
     def panes(self) -> list[QWidget]:
         """What F6 moves between. The first gets the focus when the page opens."""
         return []
 
     def reveal(self, key: str) -> None:
         """Show one thing on the page, such as a memory by its id."""
-
-    def later_parts(self) -> list[Callable[[], object]]:
-        """Each builds a view ahead of its use, as building and showing at once is a stall."""
-        return []
 
     def left_open(self) -> list[str]:
         """What `reopen` needs to bring the page back as it is."""
@@ -73,15 +73,12 @@ class Page(View):
         for key in keys:
             self.reveal(key)
 
-    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
-        """Act on those of the dropped files that are for this page, and answer with the rest."""
-        return list(paths)
+    def take_dropped(self, paths: Sequence[Path]) -> bool:
+        """Whether it takes them."""
+        return False
 
     def show_drag(self, is_over: bool) -> None:
         """Something is being dragged over the window, or no longer is."""
-
-    def stop(self) -> None:
-        """The space is closing."""
 
 
 def list_and_detail(listing: QWidget, detail: QWidget, on: QWidget | None = None) -> QWidget:

@@ -12,12 +12,13 @@ from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.store import Update
 from spacekeeper.store.core.watcher import Watcher
+from spacekeeper.ui.session.child_command import ChildCommand
 from spacekeeper.ui.session.drafts import Drafts
 from spacekeeper.ui.session.duties import Duties
 from spacekeeper.ui.session.meaning import MeaningSearch
 from spacekeeper.ui.session.running_jobs import RunningJobs
 from spacekeeper.ui.session.status import Status
-from spacekeeper.ui.session.tasks import Failed, LatestRead, Tasks
+from spacekeeper.ui.session.tasks import Failed, Lane, LatestRead, Tasks
 
 Result = TypeVar("Result")
 _WATCH_AFTER = 500
@@ -31,6 +32,7 @@ class Session(QObject):
     warned = Signal(str)
     page_wanted = Signal(str, str)  # A page's title, and what to show on it.
     notified = Signal(str)  # For the desktop's notifications.
+    stopping = Signal()
     restore_wanted = Signal()
     repair_wanted = Signal()
     _updated = Signal(object)
@@ -102,8 +104,18 @@ class Session(QObject):
     def redo(self) -> None:
         self.change(self.space.redo, failed=self._nothing_to_undo)
 
-    def latest(self, owner: QObject) -> LatestRead:
-        return LatestRead(self.tasks, owner)
+    def latest(self, owner: QObject, lane: Lane = "read") -> LatestRead:
+        return LatestRead(self.tasks, owner, lane)
+
+    def command(self, owner: QObject, *words: str) -> ChildCommand:
+        """One of our own commands, which ends with the session."""
+        command = ChildCommand(owner, self.space.path, *words)
+        self.stopping.connect(command.stop)
+        return command
+
+    def copy(self, text: str, said: str = "Copied") -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.said.emit(said, None)
 
     def refresh_status(self, then: Callable[[], object] | None = None) -> None:
         """`then` is called just before the next status is announced."""
@@ -113,6 +125,7 @@ class Session(QObject):
 
     def stop(self) -> None:
         self.closing.set()
+        self.stopping.emit()
         self.meaning.stop()
         self.tasks.stop()
         self.duties.stop()

@@ -13,8 +13,9 @@ from spacekeeper.base.system.log import explained
 
 Result = TypeVar("Result")
 # One writer keeps changes in order; reads never queue behind it, nor behind a download.
-Lane = Literal["write", "read", "slow", "job"]
-_THREADS: dict[Lane, int] = {"write": 1, "read": 2, "slow": 2, "job": 64}
+# The jobs' index may have to be built first, so its reads have a lane of their own.
+Lane = Literal["write", "read", "slow", "index", "job"]
+_THREADS: dict[Lane, int] = {"write": 1, "read": 2, "slow": 2, "index": 1, "job": 64}
 Failed = Callable[[SpaceError], object]
 
 
@@ -91,9 +92,8 @@ class Tasks(QObject):
 class LatestRead:
     """Reads of which only the newest matters, as with each keystroke's search."""
 
-    def __init__(self, tasks: Tasks, owner: QObject) -> None:
-        self._tasks = tasks
-        self._owner = owner
+    def __init__(self, tasks: Tasks, owner: QObject, lane: Lane = "read") -> None:
+        self._tasks, self._owner, self._lane = tasks, owner, lane
         self._ticket = 0
 
     def run(
@@ -116,7 +116,7 @@ class LatestRead:
             if ticket == self._ticket:
                 (failed or self._tasks.failed.emit)(error)
 
-        self._tasks.run("read", self._owner, unless_overtaken, deliver, report)
+        self._tasks.run(self._lane, self._owner, unless_overtaken, deliver, report)
 
     def cancel(self) -> None:
         self._ticket += 1

@@ -54,8 +54,7 @@ def ask_for_new_space(parent: QWidget, create: Callable[[Path, str], object]) ->
 def ask_to_adopt(parent: QWidget, plan: Adoption, create: Callable[[Path], object]) -> None:
     parts: list[QWidget | str] = [plan.describe()]
     if plan.adopted:
-        files = TextEditor("Files to adopt")
-        files.set_read_only(True)
+        files = TextEditor("Files to adopt", read_only=True)
         more = len(plan.adopted) - _MOST_LISTED
         names = [*plan.adopted[:_MOST_LISTED], *([f"and {more:,} more"] if more > 0 else [])]
         files.set_text("\n".join(names), "files.txt")
@@ -68,8 +67,7 @@ def ask_to_adopt(parent: QWidget, plan: Adoption, create: Callable[[Path], objec
 
 
 def ask_for_name(parent: QWidget, suggestion: str, then: Callable[[str], object]) -> None:
-    name = line_field("Your name")
-    name.setText(suggestion)
+    name = line_field("Your name", text=suggestion)
     name.selectAll()
     parts: list[QWidget | str] = ["Every change you make is signed with it.", name]
     Dialog(parent, "What is your name?", parts, [("Continue", lambda: then(name.text()))]).open()
@@ -85,28 +83,30 @@ def show_preferences(
     change: Callable[[Mode, bool, bool], object],
     add_to_menu: Callable[[], object],
 ) -> None:
-    person = line_field("Your name", width=180)
-    person.setText(name)
+    person = line_field("Your name", width=180, text=name)
     look = ChoiceField([("system", "As the system"), ("light", "Light"), ("dark", "Dark")])
     look.set_value(preferences.appearance)
-    notifies, stays = (
-        Switch(checked=preferences.notifies),
-        Switch(checked=preferences.stays_in_tray),
-    )
+    notifies = Switch(checked=preferences.notifies)
+    stays = Switch(checked=preferences.stays_in_tray)
     stays.setEnabled(QSystemTrayIcon.isSystemTrayAvailable())
     for changed in (look.currentIndexChanged, notifies.clicked, stays.clicked):
         changed.connect(
             lambda *_: change(cast(Mode, look.value()), notifies.isChecked(), stays.isChecked())
         )
-    menu = Button("Add to the menu")
-    menu.clicked.connect(lambda: add_to_menu())
-    section = SettingsSection("On this computer")
-    section.add_row(SettingsRow("Your name", "It signs your changes.", person))
-    section.add_row(SettingsRow("Appearance", "", look))
-    section.add_row(SettingsRow("Notifications", "When something waits for you.", notifies))
     in_tray = "Routines go on running." if stays.isEnabled() else "This desktop has no tray."
-    section.add_row(SettingsRow("Close to the tray", in_tray, stays))
-    section.add_row(SettingsRow("Desktop menu", "Start it with a double click.", menu))
+    section = SettingsSection(
+        "On this computer",
+        "",
+        SettingsRow("Your name", "It signs your changes.", person),
+        SettingsRow("Appearance", "", look),
+        SettingsRow("Notifications", "When something waits for you.", notifies),
+        SettingsRow("Close to the tray", in_tray, stays),
+        SettingsRow(
+            "Desktop menu",
+            "Start it with a double click.",
+            Button("Add to the menu", run=add_to_menu),
+        ),
+    )
     done = ("Done", lambda: person.text() == name or rename(person.text()))
     Dialog(parent, "Preferences", [section], [done], leave="Close", width=540).open()
 

@@ -67,7 +67,7 @@ def _found(hit: _Hit, group: str, icon: str) -> SearchHit:
 
 def _cited(passage: Passage) -> _Hit:
     cited = Citation("", passage.path, passage.start_line, passage.end_line)
-    return _Hit("Room", citation_target(cited), passage.citation, passage.text)
+    return _Hit("Workspace", citation_target(cited), passage.citation, passage.text)
 
 
 def _has_all(query: str, text: str) -> bool:

@@ -15,7 +15,7 @@ from spacekeeper.space import Space
 from spacekeeper.store.core import foundation
 from spacekeeper.store.core.foundation import Adoption
 from spacekeeper.ui.editing.short_dialogs import ask_for_values
-from spacekeeper.ui.pages.sync.progress import ProgressRow
+from spacekeeper.ui.parts.progress import ProgressRow
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.session.tasks import Tasks
 from spacekeeper.ui.shell import dialogs

@@ -1,13 +1,11 @@
-"""The pages of an open space, each built when it is first needed or the window has a moment."""
+"""The pages of an open space. Each is built when it is first shown."""
 
 import pkgutil
-import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple, cast
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStackedWidget
-
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 
@@ -16,76 +14,44 @@ class PageKind(NamedTuple):
     title: str
     icon: str
     place: str  # It is named, not imported, as the first page must not wait for the others' code.
+    offers: Sequence[str] = ()  # Those of its commands that work from every page.
 
     def load(self) -> Callable[[Session], Page]:
         return cast(type[Page], pkgutil.resolve_name(f"spacekeeper.ui.pages.{self.place}"))
 
 
-# In the sidebar's order. Dropped files are offered to the pages in this order too.
+_RAIL = ("Handbook", "Roster", "Team memory", "Board", "Decisions", "Pending", "Shared")
+_OF_ROOM = ("Ask an agent…", *(f"Room: {title}" for title in _RAIL))
+_OF_JOBS = ("Learn from a transcript…", "Learn from earlier jobs…")
+_OF_AGENTS = (*(f"Connect {row.title}…" for row in CONNECTABLE.values()), "Add an agent…")
+_OF_SYNC = ("Sync now", "Back up…", "Purge secrets from history…")
+# In the sidebar's order.
 KINDS = (
     PageKind("Inbox", "inbox", "inbox.page:InboxPage"),
     PageKind("Memory", "brain", "memory.page:MemoryPage"),
-    PageKind("Skills", "sparkles", "skills.page:SkillsPage"),
-    PageKind("Room", "messages-square", "room.page:RoomPage"),
-    PageKind("Jobs", "circle-play", "jobs.page:JobsPage"),
+    PageKind("Skills", "sparkles", "skills.page:SkillsPage", ["Install skills…"]),
+    PageKind("Room", "messages-square", "room.page:RoomPage", _OF_ROOM),
+    PageKind("Jobs", "circle-play", "jobs.page:JobsPage", _OF_JOBS),
     PageKind("Routines", "calendar-clock", "routines.page:RoutinesPage"),
-    PageKind("Agents", "bot", "agents.page:AgentsPage"),
+    PageKind("Agents", "bot", "agents.page:AgentsPage", _OF_AGENTS),
     PageKind("Knowledge", "book-open", "knowledge.page:KnowledgePage"),
     PageKind("Activity", "activity", "activity.page:ActivityPage"),
     PageKind("Workspace", "library", "workspace.page:WorkspacePage"),
-    PageKind("Sync", "refresh-cw", "sync.page:SyncPage"),
+    PageKind("Sync", "refresh-cw", "sync.page:SyncPage", _OF_SYNC),
     PageKind("Problems", "triangle-alert", "problems.page:ProblemsPage"),
 )
-_FIRST_PAGE_ALONE = 0.5  # Seconds.
-_PAUSE_BETWEEN_PAGES = 40
+KEYS = {
+    "Install skills…": "Ctrl+I",
+    "Ask an agent…": "Ctrl+T",
+    "Learn from a transcript…": "Ctrl+L",
+    "Sync now": "Ctrl+Shift+S",
+}
 
 
-class Pages(Mapping[str, Page]):
-    def __init__(
-        self, session: Session, stack: QStackedWidget, on_built: Callable[[Page], object]
-    ) -> None:
-        self._session = session
-        self._stack = stack
-        self._on_built = on_built
-        self._kinds = {kind.title: kind for kind in KINDS}
-        self.built: dict[str, Page] = {}
-        self._parts: list[Callable[[], object]] = []
-        # Built in spare moments, so that the first look at one does not stall.
-        self._builder = QTimer(stack, interval=_PAUSE_BETWEEN_PAGES)
-        self._builder.timeout.connect(self._build_next)
-        session.tasks.run("slow", stack, self._load_all, lambda _: self._builder.start())
+def page_for(dropped: Path) -> str:
+    from spacekeeper.adapters.importers.markdown_files import LISTS
 
-    def __getitem__(self, title: str) -> Page:
-        if title not in self.built:
-            page = self.built[title] = self._kinds[title].load()(self._session)
-            self._stack.addWidget(page)
-            self._on_built(page)
-            self._parts += page.later_parts()
-        return self.built[title]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._kinds)
-
-    def __len__(self) -> int:
-        return len(self._kinds)
-
-    def stop(self) -> None:
-        self._builder.stop()
-        for page in self.built.values():
-            page.stop()
-
-    def _load_all(self) -> None:
-        if (
-            "spacekeeper.ui.pages.room.page" not in sys.modules
-        ):  # Only a first space has them to load.
-            self._session.closing.wait(_FIRST_PAGE_ALONE)
-        for kind in KINDS:
-            kind.load()
-
-    def _build_next(self) -> None:
-        if missing := [title for title in self if title not in self.built]:
-            self[missing[0]]
-        elif self._parts:
-            self._parts.pop(0)()
-        else:
-            self._builder.stop()
+    if dropped.name.lower() in (*LISTS, "memory.jsonl"):
+        return "Memory"
+    is_skill = dropped.suffix.lower() in (".zip", ".skill", ".md") or dropped.is_dir()
+    return "Skills" if is_skill else "Jobs"

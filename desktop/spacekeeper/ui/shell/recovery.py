@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtGui import QGuiApplication
-
 from spacekeeper.context.files.unsaved import NEW_MEMORY, UnsavedText, title_beside
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
@@ -25,7 +23,7 @@ class Recovery(Banner):
         self._session, self._drafts = session, session.drafts
         self._reads = session.latest(self)
         self._checked: tuple[set[str], set[str]] = (set(), set())
-        self.add_action("Show the text").clicked.connect(self._offer_all)
+        self.add_action("Show the text", self._offer_all)
         self._drafts.loaded.connect(self._offer_editors)
         self._drafts.changed.connect(self._check_if_others)
         session.status_changed.connect(self._check)
@@ -72,8 +70,7 @@ class Recovery(Banner):
             self._offer(keys[1:])
 
         def copy() -> None:
-            QGuiApplication.clipboard().setText(unsaved.text)
-            session.said.emit("Copied. It is kept here until you discard it", None)
+            session.copy(unsaved.text, "Copied. It is kept here until you discard it")
             self._offer(keys[1:])
 
         save = partial(session.change, partial(_save, session.space, unsaved), forget)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import cast
 
 from PySide6.QtCore import QRect, QSize, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.ui.session.status import Status
@@ -14,7 +13,7 @@ from spacekeeper.ui.shell.pages import PageKind
 from spacekeeper.ui.theme import paint_icon, px
 from spacekeeper.ui.widgets.buttons import IconButton, PaintedButton
 from spacekeeper.ui.widgets.labels import key_text, label
-from spacekeeper.ui.widgets.layout import Part, column
+from spacekeeper.ui.widgets.layout import Part, column, horizontal
 from spacekeeper.ui.widgets.navigation import SidebarItem
 from spacekeeper.ui.widgets.paint import CENTRE, draw_chip, draw_text, fill, outline, slot
 
@@ -61,21 +60,20 @@ class Sidebar(QFrame):
         self.setFixedWidth(px(_WIDTH) - 1)
         self.space_button, self.palette_button = _SpaceButton(), _PaletteButton("Go to or run…")
         self.preferences = IconButton("settings", "Preferences")
-        self.items = {page.title: SidebarItem(page.icon, page.title) for page in pages}
+        self.items = {
+            title: SidebarItem(icon, title, partial(self.page_chosen.emit, title))
+            for title, icon, *_ in pages
+        }
         parts: list[Part] = [self.space_button, 10, self.palette_button, 10]
         for page in pages:
-            self.items[page.title].clicked.connect(partial(self._choose, page.title))
             if group := _GROUP_STARTS.get(page.title):
                 parts.append(column(label(group, "group"), margins=(11, 18, 0, 6)))
             parts += [None] if page is pages[-1] else []
             parts.append(self.items[page.title])
         self._health = self.items[pages[-1].title]
-        column(*parts[:-1], margins=(8, 11, 8, 8), gap=1, on=self)
-        # In one layout and under one parent, so that the items still uncheck one another.
-        foot = QHBoxLayout()
-        foot.addWidget(self._health, 1)
-        foot.addWidget(self.preferences)
-        cast(QVBoxLayout, self.layout()).addLayout(foot)
+        # Under one parent, so that the items still uncheck one another.
+        foot = horizontal((self._health, 1), self.preferences, gap=1)
+        column(*parts[:-1], foot, margins=(8, 11, 8, 8), gap=1, on=self)
 
     def show_status(self, status: Status) -> None:
         self.space_button.setText(status.name)
@@ -91,6 +89,3 @@ class Sidebar(QFrame):
         problems = len(status.report.problems) + len(status.report.warnings)
         self._health.setText(counted(problems, "problem") if problems else "No problems")
         self._health.set_icon(*(("triangle-alert", "warn") if problems else ("circle-check", "")))
-
-    def _choose(self, title: str, _checked: bool = False) -> None:
-        self.page_chosen.emit(title)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.errors import SpaceError
@@ -13,7 +13,7 @@ from spacekeeper.ui.session.page import LIST_WIDTH, Page, View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.shell.everything import close_in_meaning, search
-from spacekeeper.ui.shell.pages import KINDS, Pages
+from spacekeeper.ui.shell.pages import KEYS, KINDS, page_for
 from spacekeeper.ui.shell.palette import Palette, entry_for
 from spacekeeper.ui.shell.preferences import LeftOpen
 from spacekeeper.ui.shell.recovery import Recovery
@@ -21,9 +21,11 @@ from spacekeeper.ui.shell.sidebar import Sidebar
 from spacekeeper.ui.widgets.commands import Command, bind
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import column, row
-from spacekeeper.ui.widgets.notices import Banner, inset
+from spacekeeper.ui.widgets.notices import Banner, Inset
 from spacekeeper.ui.widgets.shown_stack import ShownStack
 from spacekeeper.ui.widgets.toast import Toast
+
+_FIRST_PAGE_ALONE = 1000  # Milliseconds.
 
 
 class SpaceView(View):
@@ -37,13 +39,12 @@ class SpaceView(View):
         self._left_open = dict(left_open)
         self._known_actions = _actions_in(session.status)
         self._stack = ShownStack()
-        self.pages = Pages(session, self._stack, self._take_page)
+        self.pages: dict[str, Page] = {}  # Those that have been shown.
         self.sidebar = Sidebar(KINDS)
         self.banner = Banner(dismissible=True)
-        self._see_problems = self.banner.add_action("Show")
-        self._see_problems.clicked.connect(self._open_problems)
+        self._see_problems = self.banner.add_action("Show", self._open_problems)
         self.recovery = Recovery(session)
-        content = column(inset(self.banner), inset(self.recovery), (self._stack, 1))
+        content = column(Inset(self.banner), Inset(self.recovery), (self._stack, 1))
         self.toast = Toast(content, bottom=68, left=LIST_WIDTH)
         row(self.sidebar, hairline(vertical=True), (content, 1), on=self)
 
@@ -62,6 +63,9 @@ class SpaceView(View):
         first = "Inbox" if session.status.proposals or session.status.waiting_jobs else "Memory"
         first = next((title for title in reversed(left_open) if title in self.sidebar.items), first)
         session.tasks.run("read", self, lambda: first, self.go_to)
+        QTimer.singleShot(
+            _FIRST_PAGE_ALONE, self, partial(session.tasks.run, "slow", self, _load_pages)
+        )
         if not session.space.actor.is_person:
             self._warn(
                 f"This window was started by {session.space.actor}, and has only its rights."
@@ -69,19 +73,24 @@ class SpaceView(View):
 
     @property
     def page(self) -> Page:
-        page = self._stack.currentWidget() or self.pages[KINDS[0].title]
+        page = self._stack.currentWidget() or self._page(KINDS[0].title)
         assert isinstance(page, Page)
         return page
 
     def own_commands(self) -> list[Command]:
-        pages = enumerate(self.pages, 1)
         return [
             *(
-                Command(f"Go to {title}", partial(self.go_to, title), f"Ctrl+{n}" * (n < 10))
-                for n, title in pages
+                Command(name, partial(self._run_on, kind.title, name), KEYS.get(name, ""))
+                for kind in KINDS
+                for name in kind.offers
+            ),
+            *(
+                Command(f"Go to {title}", partial(self.go_to, title), f"Ctrl+{n}" if n < 10 else "")
+                for n, title in enumerate(self.sidebar.items, 1)
             ),
             Command("Go to Settings", partial(self.go_to, "Memory", "Settings")),
             Command("Go to the Brief", partial(self.go_to, "Memory", "Brief")),
+            Command("Go to Profiles", partial(self.go_to, "Agents", "Profiles")),
             Command("Undo", self.session.undo, "Ctrl+Z"),
             Command("Redo", self.session.redo, "Ctrl+Shift+Z"),
             Command("Next pane", self._next_pane, "F6"),
@@ -90,7 +99,7 @@ class SpaceView(View):
         ]
 
     def go_to(self, title: str, key: str = "") -> None:
-        page = self.pages[title]
+        page = self._page(title)
         self._stack.setCurrentWidget(page)
         self.sidebar.items[title].setChecked(True)
         if key:
@@ -99,16 +108,15 @@ class SpaceView(View):
         (shown[0] if shown else page).setFocus(Qt.FocusReason.OtherFocusReason)
 
     def all_commands(self) -> list[Command]:
-        offered = [command for page in self.pages.values() for command in page.anywhere_commands()]
-        return [*self.page.commands(), *offered, *self.own_commands(), *self._window_commands]
+        offered = {name for kind in KINDS for name in kind.offers}
+        own = (command for command in self.page.commands() if command.name not in offered)
+        return [*own, *self.own_commands(), *self._window_commands]
 
     def open_palette(self) -> None:
         entries = [*map(entry_for, self.all_commands())]
         find, hint = partial(search, self.session.space), "A command, a page, or any words"
-        palette, session = (
-            Palette(self, self.session, "Go to or run", hint, entries, find),
-            self.session,
-        )
+        session = self.session
+        palette = Palette(self, session, "Go to or run", hint, entries, find)
         reads = session.latest(palette)
 
         def ask(query: str) -> None:
@@ -128,9 +136,10 @@ class SpaceView(View):
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
         self.banner.hide()
-        # What the Room is showing may be a place to drop any kind of file.
-        for page in sorted(self.pages.values(), key=lambda page: page.title != "Room"):
-            paths = page.take_dropped(paths)
+        if self.page.title == "Room" and self.page.take_dropped(paths):
+            return
+        for title in dict.fromkeys(map(page_for, paths)):
+            self._page(title).take_dropped([path for path in paths if page_for(path) == title])
 
     def unsaved(self) -> list[str]:
         return unsaved_in(self)
@@ -139,28 +148,32 @@ class SpaceView(View):
         save_all_in(self, then)
 
     def bring_forward(self, part: QWidget) -> None:
-        self.go_to(
-            next(title for title, page in self.pages.built.items() if page.isAncestorOf(part))
-        )
+        self.go_to(next(title for title, page in self.pages.items() if page.isAncestorOf(part)))
 
     def left_open(self) -> LeftOpen:
-        pages = sorted(self.pages.built.values(), key=lambda page: page is self.page)
+        pages = sorted(self.pages.values(), key=lambda page: page is self.page)
         return self._left_open | {page.title: page.left_open() for page in pages}
 
     def stop(self) -> None:
         # Whoever leaves has been asked about these.
         self.session.drafts.close(given_up=self.unsaved())
         self.session.stop()
-        self.pages.stop()
 
     def show_error(self, error: SpaceError) -> None:
         self._see_problems.hide()
         self.banner.show_message(error.message, "error")
 
-    def _take_page(self, page: Page) -> None:
-        bind(self, page.anywhere_commands())
-        page.reopen(self._left_open.pop(page.title, []))
-        self.session.status_changed.emit()
+    def _page(self, title: str) -> Page:
+        if title not in self.pages:
+            kind = next(kind for kind in KINDS if kind.title == title)
+            page = self.pages[title] = kind.load()(self.session)
+            self._stack.addWidget(page)
+            page.reopen(self._left_open.pop(title, []))
+        return self.pages[title]
+
+    def _run_on(self, title: str, name: str) -> None:
+        self.go_to(title)
+        next(command for command in self.page.commands() if command.name == name).run()
 
     def _warn(self, text: str) -> None:
         self._see_problems.hide()
@@ -201,6 +214,12 @@ class SpaceView(View):
         panes = [self.sidebar.items[self.page.title], *filter(QWidget.isVisible, self.page.panes())]
         focused = next((n for n, pane in enumerate(panes) if pane.hasFocus()), 0)
         panes[(focused + 1) % len(panes)].setFocus(Qt.FocusReason.TabFocusReason)
+
+
+def _load_pages() -> None:
+    """Only their code, which takes longer than building one does."""
+    for kind in KINDS:
+        kind.load()
 
 
 def _actions_in(status: Status) -> set[str]:

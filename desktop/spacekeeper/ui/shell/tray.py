@@ -33,8 +33,8 @@ class Tray(QSystemTrayIcon):
         if count != self._count:
             self._count = count
             self.setIcon(_with_badge(count) if count else app_icon())
-            self.setToolTip("Spacekeeper" + f": {count:,} in the Inbox" * bool(count))
-            self.inbox.setText("Inbox" + f" ({count:,})" * bool(count))
+            self.setToolTip("Spacekeeper" + (f": {count:,} in the Inbox" if count else ""))
+            self.inbox.setText("Inbox" + (f" ({count:,})" if count else ""))
 
     def notify(self, text: str) -> None:
         """`text` is in our own words, as notifications are read as markup, and over shoulders."""

@@ -51,7 +51,15 @@ class Window(DropWindow):
         self._preferences, self._one = preferences, one
         self._may_close = False
         self._opener, self.tray = Opener(self, self.tasks), Tray(self)
-        self.welcome = Welcome()
+        opener = self._opener
+        self._openings = [
+            Command("New space…", partial(self._leave_for, opener.new_space)),
+            Command("Open folder…", partial(self._leave_for, opener.choose_folder), "Ctrl+O"),
+            Command("Clone a space…", partial(self._leave_for, opener.clone)),
+            Command("Restore a backup…", partial(self._leave_for, opener.restore)),
+            Command("Try the demo", partial(self._leave_for, opener.demo)),
+        ]
+        self.welcome = Welcome(self._openings, self._add_to_menu, self.open_folder)
         slow = EmptyState("folder-open", "Opening…", "A large folder takes a while the first time.")
         self._opening = column((slow, 1), column(self._opener.working, margins=(200, 0, 200, 80)))
         self._stack = QStackedWidget()
@@ -63,14 +71,6 @@ class Window(DropWindow):
         if not self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode())):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _ROOM_FOR_THE_FRAME))
 
-        opener, welcome = self._opener, self.welcome
-        self._openings = [
-            Command("New space…", partial(self._leave_for, opener.new_space)),
-            Command("Open folder…", partial(self._leave_for, opener.choose_folder), "Ctrl+O"),
-            Command("Clone a space…", partial(self._leave_for, opener.clone)),
-            Command("Restore a backup…", partial(self._leave_for, opener.restore)),
-            Command("Try the demo", partial(self._leave_for, opener.demo)),
-        ]
         self._switch = Command("Switch space…", self._show_switcher, "Ctrl+Shift+O")
         self._commands = [
             self._switch,
@@ -79,11 +79,6 @@ class Window(DropWindow):
             Command("Quit", self.quit, "Ctrl+Q"),
         ]
         bind(self, self._commands)
-        buttons = (welcome.new, welcome.open, welcome.clone, welcome.restore, welcome.demo)
-        for button, command in zip(buttons, self._openings, strict=True):
-            button.clicked.connect(lambda _checked=False, run=command.run: run())
-        welcome.recent_chosen.connect(self.open_folder)
-        welcome.add_to_menu.clicked.connect(self._add_to_menu)
         opener.began.connect(self._begin_opening)
         opener.opened.connect(self._show_space)
         opener.failed.connect(self._show_error)

@@ -1,5 +1,6 @@
 """Buttons of every kind, and the switch."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, QVariantAnimation
@@ -20,14 +21,17 @@ from spacekeeper.ui.widgets.paint import (
 )
 
 ButtonKind = Literal["primary", "normal", "quiet"]
+Action = Callable[[], object] | None
 
 
 class PaintedButton(QPushButton):
     """The base of the kit's buttons: subclasses supply `sizeHint` and `paint`."""
 
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, text: str = "", run: Action = None) -> None:
         super().__init__()
         self.setText(text)
+        self._action = run
+        self.clicked.connect(self._run)
         self.setAutoDefault(False)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         # A click leaves the focus in the list or editor that the button acts on.
@@ -41,6 +45,10 @@ class PaintedButton(QPushButton):
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
+
+    def _run(self) -> None:
+        if self._action:
+            self._action()
 
     def is_hot(self) -> bool:
         return self.isEnabled() and (self.underMouse() or self.isDown())
@@ -69,9 +77,15 @@ class Button(PaintedButton):
     """A button with an optional icon and key hint. `keys` is only shown, not bound."""
 
     def __init__(
-        self, text: str, kind: ButtonKind = "normal", *, icon: str = "", keys: str = ""
+        self,
+        text: str,
+        kind: ButtonKind = "normal",
+        *,
+        icon: str = "",
+        keys: str = "",
+        run: Action = None,
     ) -> None:
-        super().__init__(text)
+        super().__init__(text, run)
         self._kind, self._icon, self._keys = kind, icon, key_text(keys)
         self._text_left = 10 + px(14) + 7 if icon else 12
 
@@ -111,8 +125,10 @@ class Button(PaintedButton):
 class IconButton(PaintedButton):
     """An icon to click. `name` is its tooltip and what a screen reader says."""
 
-    def __init__(self, icon: str, name: str, *, checkable: bool = False, size: int = 30) -> None:
-        super().__init__()
+    def __init__(
+        self, icon: str, name: str, *, checkable: bool = False, size: int = 30, run: Action = None
+    ) -> None:
+        super().__init__(run=run)
         self._side = px(size)
         self.setCheckable(checkable)
         self.set_icon(icon, name)
@@ -137,8 +153,15 @@ class IconButton(PaintedButton):
 class LinkButton(PaintedButton):
     """A link in a line of metadata. It elides when short of room."""
 
-    def __init__(self, text: str = "", style: str = "meta_strong", tone: str = "accent") -> None:
-        super().__init__(text)
+    def __init__(
+        self,
+        text: str = "",
+        style: str = "meta_strong",
+        tone: str = "accent",
+        *,
+        run: Action = None,
+    ) -> None:
+        super().__init__(text, run)
         self._style, self._tone = style, tone
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
@@ -166,18 +189,9 @@ class Switch(QCheckBox):
         super().__init__(text)
         self.setChecked(checked)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self._slide = QVariantAnimation(self)
-        self._slide.setDuration(110)
-        self._slide.setStartValue(0.0)
-        self._slide.setEndValue(1.0)
-        self._slide.valueChanged.connect(self._advance)
-        self.clicked.connect(self._start_slide)
-
-    def _start_slide(self) -> None:
-        self._slide.start()
-
-    def _advance(self) -> None:
-        self.update()
+        self._slide = QVariantAnimation(self, duration=110, startValue=0.0, endValue=1.0)
+        self._slide.valueChanged.connect(lambda: self.update())
+        self.clicked.connect(lambda: self._slide.start())
 
     def sizeHint(self) -> QSize:
         text = text_width(self.text(), "meta") + 6 if self.text() else 0

@@ -1,10 +1,19 @@
 """Things that hold and part other widgets."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from spacekeeper.ui.theme import px
-from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.labels import label, prose
+from spacekeeper.ui.widgets.layout import (
+    Margins,
+    Part,
+    centred,
+    column,
+    horizontal,
+    row,
+    vertical,
+)
 
 
 def surface(token: str) -> QFrame:
@@ -12,6 +21,12 @@ def surface(token: str) -> QFrame:
     frame = QFrame()
     frame.setProperty("surface", token)
     return frame
+
+
+def card(*parts: Part, margins: Margins = (0, 0, 0, 0), gap: int = 0) -> QWidget:
+    frame = QFrame()
+    frame.setProperty("card", True)
+    return column(*parts, margins=margins, gap=gap, on=frame)
 
 
 def hairline(*, vertical: bool = False) -> QFrame:
@@ -22,28 +37,16 @@ def hairline(*, vertical: bool = False) -> QFrame:
 
 
 class ScrollColumn(QScrollArea):
-    """A centred column, at most `width` wide, that scrolls. Add widgets to `body`."""
+    """A centred column, at most `width` wide, that scrolls. More can be added to `body`."""
 
     def __init__(
-        self, width: int = 680, spacing: int = 24, margins: tuple[int, int] = (32, 24)
+        self, *parts: Part, width: int = 680, spacing: int = 24, margins: tuple[int, int] = (32, 24)
     ) -> None:
         super().__init__()
-        column = QWidget()
-        column.setMaximumWidth(px(width))
-        self.body = QVBoxLayout()
-        self.body.setSpacing(spacing)
-        stack = QVBoxLayout(column)
-        stack.setContentsMargins(0, 0, 0, 0)
-        stack.addLayout(self.body)
-        stack.addStretch(1)
-        page = QWidget()
-        centring = QHBoxLayout(page)
-        centring.setContentsMargins(*margins, *margins)
-        centring.setSpacing(0)
-        centring.addStretch()
-        centring.addWidget(column, 1)
-        centring.addStretch()
-        self.setWidget(page)
+        self.body = vertical(*parts, gap=spacing)
+        middle = column(self.body, None)
+        middle.setMaximumWidth(px(width))
+        self.setWidget(centred(middle, margins=(*margins, *margins)))
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
@@ -54,16 +57,9 @@ class QuoteBlock(QFrame):
     def __init__(self, text: str = "") -> None:
         super().__init__()
         self.setProperty("quote", True)
-        self.quote = label(text, "prose", wrap=True)
-        self.quote.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.source = QHBoxLayout()
-        self.source.setSpacing(0)
+        self.quote, self.source = prose(text), horizontal()
         self.source.setAlignment(Qt.AlignmentFlag.AlignLeft)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(14, 3, 0, 1)
-        layout.setSpacing(2)
-        layout.addWidget(self.quote)
-        layout.addLayout(self.source)
+        column(self.quote, self.source, margins=(14, 3, 0, 1), gap=2, on=self)
 
 
 class SettingsRow(QWidget):
@@ -73,18 +69,9 @@ class SettingsRow(QWidget):
         super().__init__()
         self.title = label(title, "strong", wrap=True)
         self.description = label("", "meta", wrap=True)
-        words = QVBoxLayout()
-        words.setSpacing(3)
-        words.addWidget(self.title)
-        words.addWidget(self.description)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(16, 12, 16, 12)
-        row.setSpacing(8)
-        row.addLayout(words, 1)
-        row.addSpacing(16)
-        for control in controls:
-            row.addWidget(control)
-        if controls and not controls[0].accessibleName():
+        words = vertical(self.title, self.description, gap=3)
+        row((words, 1), 16, *controls, margins=(16, 12, 16, 12), gap=8, on=self)
+        if controls and not (controls[0].accessibleName() or isinstance(controls[0], QPushButton)):
             controls[0].setAccessibleName(title)
         self.set_description(description)
 
@@ -96,21 +83,13 @@ class SettingsRow(QWidget):
 class SettingsSection(QWidget):
     """A heading over a card of rows."""
 
-    def __init__(self, title: str, description: str = "") -> None:
+    def __init__(self, title: str, description: str = "", *rows: QWidget) -> None:
         super().__init__()
-        card = QFrame()
-        card.setProperty("card", True)
-        self._rows = QVBoxLayout(card)
-        self._rows.setContentsMargins(0, 0, 0, 0)
-        self._rows.setSpacing(0)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addWidget(label(title, "card"))
-        if description:
-            layout.addWidget(label(description, "meta", wrap=True))
-        layout.addSpacing(6)
-        layout.addWidget(card)
+        self._rows = vertical()
+        about = [label(description, "meta", wrap=True)] if description else []
+        column(label(title, "card"), *about, 6, card(self._rows), gap=4, on=self)
+        for each in rows:
+            self.add_row(each)
 
     def add_row(self, row: QWidget) -> None:
         """Add a row. The line above it is its own border, so it hides and goes with the row."""

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from spacekeeper.ui.theme import px
-from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.buttons import Button, ButtonKind
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import column, row
 
@@ -30,11 +30,10 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.buttons = [Button(leave)]
-        self.buttons[0].clicked.connect(self.reject)
+        self.buttons = [Button(leave, run=self.reject)]
         for number, (text, run) in enumerate(choices, 1):
-            self.buttons.append(Button(text, "primary" if number == len(choices) else "normal"))
-            self.buttons[-1].clicked.connect(partial(self._choose, run))
+            kind: ButtonKind = "primary" if number == len(choices) else "normal"
+            self.buttons.append(Button(text, kind, run=partial(self._choose, run)))
         self.buttons[-1].setDefault(True)
         shown = [label(p, "description", wrap=True) if isinstance(p, str) else p for p in parts]
         foot = row(None, *self.buttons, gap=8, margins=(0, 8, 0, 0))
@@ -49,7 +48,7 @@ class Dialog(QDialog):
         # Qt would measure wrapped text at a narrower width, and leave gaps.
         return QSize(self.maximumWidth(), self.heightForWidth(self.maximumWidth()))
 
-    def _choose(self, run: Callable[[], object], _checked: bool = False) -> None:
+    def _choose(self, run: Callable[[], object]) -> None:
         self.accept()
         run()
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from spacekeeper.base.text.diff import Hunk
 from spacekeeper.ui.theme import px
@@ -14,6 +14,7 @@ from spacekeeper.ui.widgets.diff_lines import DiffRow, diff_rows, shown_text
 from spacekeeper.ui.widgets.hunk_box import HunkBox
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel
+from spacekeeper.ui.widgets.layout import column, horizontal, replace_contents, vertical
 from spacekeeper.ui.widgets.notices import Banner
 
 # What is built for one "Show more", and in one turn of the event loop. Both are counted in short
@@ -47,14 +48,8 @@ class DiffView(QWidget):
         self._remaining: Iterator[tuple[FileDiff, int, DiffRow]] = iter(())
         self._next: tuple[FileDiff, int, DiffRow] | None = None
         self._last: tuple[str, int] | None = None
-        self._column = QVBoxLayout()
-        self.more_button = Button("Show more")
-        self.more_button.clicked.connect(self.show_more)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(12)
-        layout.addLayout(self._column)
-        layout.addWidget(self.more_button, 0, Qt.AlignmentFlag.AlignHCenter)
+        self._column, self.more_button = vertical(gap=12), Button("Show more", run=self.show_more)
+        column(self._column, horizontal(None, self.more_button, None), gap=12, on=self)
         self.more_button.hide()
         # Scrolling waits for the layout of boxes that were only just built.
         self._scroller = QTimer(self, singleShot=True, interval=20)
@@ -153,10 +148,7 @@ class DiffView(QWidget):
             super().keyPressEvent(event)
 
     def _rebuild(self) -> None:
-        while item := self._column.takeAt(0):
-            if widget := item.widget():
-                widget.hide()
-                widget.deleteLater()
+        replace_contents(self._column, [])
         self._boxes, self._current, self._last = [], -1, None
         self._remaining = _rows(self._files, self._split)
         self._next = next(self._remaining, None)

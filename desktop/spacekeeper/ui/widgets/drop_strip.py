@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from spacekeeper.ui.theme import color
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.labels import Icon, label
+from spacekeeper.ui.widgets.layout import row, vertical
 from spacekeeper.ui.widgets.paint import fill, focus_ring
 
 
@@ -21,18 +22,9 @@ class DropStrip(QWidget):
         super().__init__()
         self._active = False
         self._icon = Icon(icon, "accent", 18)
-        self.button = Button(action)
-        self.button.clicked.connect(self.choose_requested)
-        words = QVBoxLayout()
-        words.setSpacing(3)
-        for line in (label(title, "strong", wrap=True), label(detail, "meta", wrap=True)):
-            words.addWidget(line)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(27, 22, 18, 22)
-        row.setSpacing(23)
-        row.addWidget(self._icon)
-        row.addLayout(words, 1)
-        row.addWidget(self.button)
+        self.button = Button(action, run=self.choose_requested.emit)
+        words = vertical(label(title, "strong", wrap=True), label(detail, "meta", wrap=True), gap=3)
+        row(self._icon, (words, 1), self.button, margins=(27, 22, 18, 22), gap=23, on=self)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def set_active(self, active: bool) -> None:

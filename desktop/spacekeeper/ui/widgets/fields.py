@@ -16,9 +16,9 @@ def titled(title: str, *parts: Part) -> QWidget:
 
 
 def line_field(
-    name: str, placeholder: str = "", *, width: int = 0, secret: bool = False
+    name: str, placeholder: str = "", *, text: str = "", width: int = 0, secret: bool = False
 ) -> QLineEdit:
-    field = QLineEdit()
+    field = QLineEdit(text)
     field.setAccessibleName(name)
     field.setPlaceholderText(placeholder)
     # A dropped file is for the window.
@@ -53,9 +53,10 @@ class NumberField(QSpinBox):
 
 
 class ChoiceField(QComboBox):
-    def __init__(self, choices: Sequence[tuple[str, str]] = ()) -> None:
+    def __init__(self, choices: Sequence[tuple[str, str]] = (), name: str = "") -> None:
         """Each choice is its value and its text."""
         super().__init__()
+        self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for value, text in choices:
             self.addItem(text, value)

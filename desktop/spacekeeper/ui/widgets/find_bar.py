@@ -2,10 +2,12 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.ui.widgets.buttons import Button, IconButton
+from spacekeeper.ui.widgets.fields import line_field
 from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.layout import row
 from spacekeeper.ui.widgets.text_editor import TextEditor
 
 
@@ -18,26 +20,17 @@ class FindBar(QWidget):
     def __init__(self, editor: TextEditor) -> None:
         super().__init__()
         self._editor = editor
-        self.query, self.replacement = QLineEdit(), QLineEdit()
+        self.query, self.replacement = (line_field(name, name) for name in ("Find", "Replace with"))
         self.status = label("", "meta")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 8, 0, 8)
-        row.setSpacing(4)
-        for field, name in ((self.query, "Find"), (self.replacement, "Replace with")):
-            field.setPlaceholderText(name)
-            field.setAccessibleName(name)
-            field.setAcceptDrops(False)  # A dropped file is for the window.
-            row.addWidget(field, 1)
-        row.addWidget(self.status)
-        for button, action in (
-            (IconButton("chevron-up", "Previous match", size=24), self.find_previous),
-            (IconButton("chevron-down", "Next match", size=24), self.find_next),
-            (Button("Replace", "quiet"), self.replace),
-            (Button("All", "quiet"), self.replace_all),
-            (IconButton("x", "Close", size=24), self.dismiss),
-        ):
-            button.clicked.connect(action)
-            row.addWidget(button)
+        buttons = (
+            IconButton("chevron-up", "Previous match", size=24, run=self.find_previous),
+            IconButton("chevron-down", "Next match", size=24, run=self.find_next),
+            Button("Replace", "quiet", run=self.replace),
+            Button("All", "quiet", run=self.replace_all),
+            IconButton("x", "Close", size=24, run=self.dismiss),
+        )
+        fields = ((self.query, 1), (self.replacement, 1))
+        row(*fields, self.status, *buttons, margins=(0, 8, 0, 8), gap=4, on=self)
         self.query.textEdited.connect(self._find_in_place)
         self.hide()
 

@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from spacekeeper.ui.theme import color, font, px
 from spacekeeper.ui.widgets.diff_lines import DiffLines
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel, KeyHint, label
+from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.paint import fill, outline
 
 
@@ -27,22 +28,11 @@ class HunkBox(QWidget):
         self.checkbox.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         self.checkbox.setAccessibleName(f"Accept change {number + 1} of {total} in {path}")
         self._hint = KeyHint("Space")
-        head = QWidget()
+        title = ElidedLabel(reveal(heading[:200]) or "Change", "strong")
+        place = [label(f"{number + 1:,} of {total:,}", "meta")] if total > 1 else []
+        head = row(title, *place, None, self._hint, self.checkbox, margins=(14, 0, 8, 1), gap=8)
         head.setFixedHeight(px(36))
-        row = QHBoxLayout(head)
-        row.setContentsMargins(14, 0, 8, 1)
-        row.setSpacing(8)
-        row.addWidget(ElidedLabel(reveal(heading[:200]) or "Change", "strong"))
-        if total > 1:
-            row.addWidget(label(f"{number + 1:,} of {total:,}", "meta"))
-        row.addStretch(1)
-        row.addWidget(self._hint)
-        row.addWidget(self.checkbox)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(1, 1, 1, 6)
-        layout.setSpacing(0)
-        layout.addWidget(head)
-        layout.addWidget(self.lines)
+        column(head, self.lines, margins=(1, 1, 1, 6), on=self)
         self._hint.hide()
         self.checkbox.setVisible(accepted is not None)
         self.checkbox.toggled.connect(self._decide)

@@ -46,6 +46,15 @@ def label(text: str = "", role: str = "body", *, wrap: bool = False, tone: str =
     return result
 
 
+def selectable(words: QLabel) -> QLabel:
+    words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return words
+
+
+def prose(text: str = "") -> QLabel:
+    return selectable(label(text, "prose", wrap=True))
+
+
 def set_tooltip(widget: QWidget, text: str) -> None:
     """Set a tooltip that shows `text` as it is; Qt would take markup in it for rich text."""
     if "<" in text or "&" in text:

@@ -24,6 +24,23 @@ def column(
     return holder
 
 
+def horizontal(*parts: Part, margins: Margins = _NONE, gap: int = 0) -> QBoxLayout:
+    """A row without a widget of its own, to which more can be added."""
+    return _fill(QHBoxLayout(), parts, margins, gap)
+
+
+def vertical(*parts: Part, margins: Margins = _NONE, gap: int = 0) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, margins, gap)
+
+
+def centred(middle: QWidget, margins: Margins, on: QWidget | None = None) -> QWidget:
+    """It takes all the width that it may, and the rest lies to both sides."""
+    layout = QHBoxLayout(holder := on or QWidget())
+    layout.addStretch()
+    _fill(layout, [(middle, 1)], margins, 0).addStretch()
+    return holder
+
+
 def replace_contents(layout: QLayout, widgets: Sequence[QWidget]) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
@@ -33,7 +50,7 @@ def replace_contents(layout: QLayout, widgets: Sequence[QWidget]) -> None:
         layout.addWidget(widget)
 
 
-def _fill(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, gap: int) -> None:
+def _fill(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, gap: int) -> QBoxLayout:
     layout.setContentsMargins(*margins)
     layout.setSpacing(gap)
     for part in parts:
@@ -47,3 +64,4 @@ def _fill(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, gap: int)
                 layout.addLayout(item, stretch)
             else:
                 layout.addWidget(item, stretch)
+    return layout

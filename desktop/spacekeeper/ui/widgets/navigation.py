@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QSizePolicy, QWidget
 
 from spacekeeper.ui.theme import color, paint_icon, px
-from spacekeeper.ui.widgets.buttons import PaintedButton
+from spacekeeper.ui.widgets.buttons import Action, PaintedButton
 from spacekeeper.ui.widgets.labels import ElidedLabel
 from spacekeeper.ui.widgets.paint import (
     CENTRE,
@@ -133,10 +133,11 @@ class PageHeader(_Chooser):
         self._row.setContentsMargins(12, 0, 20, 1)
         self._row.insertWidget(0, widget)
 
-    def add_action(self, widget: QWidget) -> None:
-        """Add a control at the right, after those added before."""
-        self._row.addSpacing(4)
-        self._row.addWidget(widget)
+    def add_action(self, *widgets: QWidget) -> None:
+        """Add controls at the right, after those added before."""
+        for widget in widgets:
+            self._row.addSpacing(4)
+            self._row.addWidget(widget)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -146,8 +147,8 @@ class PageHeader(_Chooser):
 class SidebarItem(PaintedButton):
     """A page in the sidebar. Items with the same parent uncheck one another."""
 
-    def __init__(self, icon: str, text: str) -> None:
-        super().__init__(text)
+    def __init__(self, icon: str, text: str, run: Action = None) -> None:
+        super().__init__(text, run)
         self._icon, self._token, self._trailing, self._is_count = icon, "", "", False
         self.setCheckable(True)
         self.setAutoExclusive(True)

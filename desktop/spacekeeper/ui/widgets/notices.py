@@ -4,11 +4,12 @@ from typing import Literal
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from spacekeeper.ui.theme import px
-from spacekeeper.ui.widgets.buttons import Button, IconButton
-from spacekeeper.ui.widgets.labels import Icon, label
+from spacekeeper.ui.widgets.buttons import Action, Button, IconButton
+from spacekeeper.ui.widgets.labels import Icon, label, selectable
+from spacekeeper.ui.widgets.layout import Part, centred, column, horizontal, row, vertical
 
 BannerKind = Literal["info", "warn", "error"]
 _BANNER_ICONS = {
@@ -33,25 +34,13 @@ class EmptyState(QWidget):
         self.title = label("", "page", wrap=True)
         self.sentence = label("", "description", wrap=True)
         self.button = Button("")
-        middle = QWidget()
-        middle.setMaximumWidth(px(360))
-        column = QVBoxLayout(middle)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        column.addStretch(4)
-        column.addWidget(self._icon, 0, Qt.AlignmentFlag.AlignHCenter)
-        column.addSpacing(6)
         for words in (self.title, self.sentence):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            column.addWidget(words)
-        column.addSpacing(10)
-        column.addWidget(self.button, 0, Qt.AlignmentFlag.AlignHCenter)
-        column.addStretch(5)
-        centring = QHBoxLayout(self)
-        centring.setContentsMargins(24, 24, 24, 24)
-        centring.addStretch()
-        centring.addWidget(middle, 1)
-        centring.addStretch()
+        icon_row, button_row = (horizontal(None, part, None) for part in (self._icon, self.button))
+        said = (icon_row, 6, self.title, self.sentence, 10, button_row)
+        middle = column((vertical(None), 4), *said, (vertical(None), 5), gap=6)
+        middle.setMaximumWidth(px(360))
+        centred(middle, (24, 24, 24, 24), on=self)
         self.set_content(icon, title, sentence, action)
 
     def set_content(self, icon: str, title: str, sentence: str = "", action: str = "") -> None:
@@ -73,26 +62,16 @@ class Banner(QFrame):
         super().__init__()
         self.setProperty("banner", kind)
         self._icon = Icon(*_BANNER_ICONS[kind])
-        self.message = label(text, wrap=True)
+        self.message, self._actions = selectable(label(text, wrap=True)), horizontal(gap=8)
         self.message.setMinimumHeight(px(30))
-        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._actions = QHBoxLayout()
-        row = QHBoxLayout(self)
-        row.setContentsMargins(12, 7, 8, 7)
-        row.setSpacing(8)
-        row.addWidget(self._icon)
-        row.addWidget(self.message, 1)
-        row.addLayout(self._actions)
-        if dismissible:
-            close = IconButton("x", "Dismiss", size=24)
-            close.clicked.connect(self.hide)
-            close.clicked.connect(self.dismissed)
-            row.addWidget(close)
+        close = [IconButton("x", "Dismiss", size=24, run=self._dismiss)] if dismissible else []
+        parts: list[Part] = [self._icon, (self.message, 1), self._actions, *close]
+        row(*parts, margins=(12, 7, 8, 7), gap=8, on=self)
         if not text:
             self.hide()
 
-    def add_action(self, text: str) -> Button:
-        button = Button(text)
+    def add_action(self, text: str, run: Action = None) -> Button:
+        button = Button(text, run=run)
         self._actions.addWidget(button)
         return button
 
@@ -105,22 +84,21 @@ class Banner(QFrame):
         self.update()
         announce(self, text)
 
+    def _dismiss(self) -> None:
+        self.hide()
+        self.dismissed.emit()
 
-class _Inset(QWidget):
+
+class Inset(QWidget):
+    """A hidden banner with room around it, which comes and goes with the banner."""
+
     def __init__(self, banner: Banner) -> None:
         super().__init__()
         self.hide()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(12, 10, 12, 10)
-        layout.addWidget(banner)
+        column(banner, margins=(12, 10, 12, 10), on=self)
         banner.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
             self.setVisible(event.type() == QEvent.Type.ShowToParent)
         return False
-
-
-def inset(banner: Banner) -> QWidget:
-    """A hidden banner with room around it, which comes and goes with the banner."""
-    return _Inset(banner)

@@ -1,6 +1,7 @@
 """The list of two-line rows beside a detail pane."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
@@ -25,11 +26,14 @@ class RowList(QTableView):
     key_activated = Signal(str)
     menu_requested = Signal(QPoint)
 
-    def __init__(self, name: str = "") -> None:
+    def __init__(self, name: str = "", *, single: bool = False) -> None:
         super().__init__()
         self._rows = RowModel(self)
         self._announced: str | None = None
         self._replacing = False
+        self.wanted = ""  # The key to choose once `show_rows` brings it.
+        if single:
+            self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setAccessibleName(name)
         self.setModel(self._rows)
         self.setItemDelegate(RowDelegate(self))
@@ -87,6 +91,21 @@ class RowList(QTableView):
         self._announce_current()
         if lost:
             self.selection_changed.emit()
+
+    def show_rows(
+        self, items: Sequence[Item], to_row: Callable[[Item], Row], index: RowIndex | None = None
+    ) -> None:
+        """As `set_rows`, beside a detail pane: some row is always the current one."""
+        self.set_rows(items, to_row, index)
+        if self.wanted in self._rows.lookup.positions:
+            self.set_current_key(self.wanted)
+            self.wanted = ""
+        elif items and self.current_key() is None:
+            self.set_current_key(self.keys()[0])
+
+    def current_item(self) -> Any:
+        index = self.currentIndex()
+        return self._rows.items[index.row()] if index.isValid() else None
 
     def keys(self) -> Sequence[str]:
         return self._rows.lookup.keys

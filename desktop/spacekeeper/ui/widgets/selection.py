@@ -18,10 +18,7 @@ class SelectionPanel(QWidget):
         self.left_out = label("", "description")
         self.left_out.hide()
         note = label("One Undo takes it all back.", "description")
-        buttons = []
-        for command in commands:
-            buttons.append(Button(command.name, keys=command.keys))
-            buttons[-1].clicked.connect(lambda _checked=False, run=command.run: run())
+        buttons = [Button(c.name, keys=c.keys, run=c.run) for c in commands]
         for words in (self.title, self.left_out, note):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         choices = row(None, *buttons, None, gap=8)

@@ -35,13 +35,13 @@ class TextEditor(QTextEdit):
     modified_changed = Signal(bool)
     loaded = Signal()
 
-    def __init__(self, name: str = "Text") -> None:
+    def __init__(self, name: str = "Text", *, read_only: bool = False) -> None:
         self._tokens = current()
         self._highlighter: QSyntaxHighlighter | None = None
         super().__init__()
         self._form = TextForm("")
         self._position: int | None = None
-        self._read_only = self._is_code = self._modified = False
+        self._read_only, self._is_code, self._modified = read_only, False, False
         self._loader = QTimer(self, interval=0)
         self._loader.timeout.connect(self._load_slice)
         self.setAccessibleName(name)

@@ -1,11 +1,12 @@
 """The passing note of what just happened, with its way back."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import LinkButton
 from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, key_text, label
+from spacekeeper.ui.widgets.layout import row
 from spacekeeper.ui.widgets.notices import announce
 
 
@@ -21,17 +22,13 @@ class Toast(QFrame):
         self._bottom, self._left = px(bottom), px(left)
         self.setProperty("toast", True)
         self.message = ElidedLabel("", "toast")
-        self.undo_button = LinkButton("Undo", "strong", "bg")
+        self.undo_button = LinkButton("Undo", "strong", "bg", run=self.hide)
         self.undo_button.setFixedWidth(self.undo_button.sizeHint().width())
         self.undo_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.undo_button.clicked.connect(self.hide)
         self.undo_button.clicked.connect(self.undo_requested)
         self._keys = label(key_text("Ctrl+Z"), "group", tone="handle")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(14, 7, 14, 7)
-        row.setSpacing(8)
-        for part in (Icon("check", "bg", 14), self.message, self.undo_button, self._keys):
-            row.addWidget(part)
+        parts = (Icon("check", "bg", 14), self.message, self.undo_button, self._keys)
+        row(*parts, margins=(14, 7, 14, 7), gap=8, on=self)
         self._timer = QTimer(self, singleShot=True, interval=milliseconds)
         self._timer.timeout.connect(self._expire)
         pane.installEventFilter(self)

@@ -4,8 +4,8 @@ from concurrent.futures import Future
 import psutil
 import pytest
 
+from spacekeeper.adapters.agents.assignment import Assignment
 from spacekeeper.adapters.agents.catalog import PROGRAMS
-from spacekeeper.adapters.agents.programs.base import Assignment
 
 
 class Job:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spacekeeper.adapters.agents.programs.base import Request, ToolCall
+from spacekeeper.adapters.agents.assignment import Request, ToolCall
 from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER
 from spacekeeper.adapters.agents.programs.wording import details_of, headline, title_of
 from spacekeeper.adapters.transcripts.records import (

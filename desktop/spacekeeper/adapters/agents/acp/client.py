@@ -13,7 +13,7 @@ from acp import schema
 from pydantic import ValidationError
 
 from spacekeeper.adapters.agents.acp import calls
-from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
+from spacekeeper.adapters.agents.assignment import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.dialogue import CutShortError, Dialogue, converse
 from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER, server_environment
 from spacekeeper.adapters.agents.programs.wording import (

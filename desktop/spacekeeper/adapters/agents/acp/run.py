@@ -1,7 +1,7 @@
 """An ACP agent, started by its profile's command line."""
 
 from spacekeeper.adapters.agents.acp import client
-from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
+from spacekeeper.adapters.agents.assignment import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.surroundings import agent_environment
 from spacekeeper.base.system.process import Process
 

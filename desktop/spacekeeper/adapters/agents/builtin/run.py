@@ -2,8 +2,8 @@
 
 import os
 
+from spacekeeper.adapters.agents.assignment import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.command.run import converse
-from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.base.program import PROGRAM
 
 _KEY = "SPACEKEEPER_API_KEY"  # Other programs are not given the background model's key.

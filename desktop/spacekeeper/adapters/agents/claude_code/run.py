@@ -2,14 +2,14 @@
 
 import json
 
-from spacekeeper.adapters.agents.executables import require_program
-from spacekeeper.adapters.agents.programs.base import (
+from spacekeeper.adapters.agents.assignment import (
     Assignment,
     Ending,
     Reporter,
     Request,
     ToolCall,
 )
+from spacekeeper.adapters.agents.executables import require_program
 from spacekeeper.adapters.agents.programs.dialogue import Dialogue, converse
 from spacekeeper.adapters.agents.programs.surroundings import (
     MCP_SERVER,

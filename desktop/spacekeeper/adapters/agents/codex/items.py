@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from spacekeeper.adapters.agents.programs.base import Request, ToolCall
+from spacekeeper.adapters.agents.assignment import Request, ToolCall
 from spacekeeper.adapters.agents.programs.wording import details_of, headline, title_of
 from spacekeeper.adapters.transcripts.records import (
     Record,

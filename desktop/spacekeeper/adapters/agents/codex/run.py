@@ -3,9 +3,9 @@
 from contextlib import suppress
 from itertools import count as counter
 
+from spacekeeper.adapters.agents.assignment import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.codex import items
 from spacekeeper.adapters.agents.executables import require_program
-from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.dialogue import CutShortError, Dialogue, converse
 from spacekeeper.adapters.agents.programs.surroundings import (
     MCP_SERVER,

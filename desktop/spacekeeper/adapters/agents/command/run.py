@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 
-from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
+from spacekeeper.adapters.agents.assignment import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.surroundings import agent_environment
 from spacekeeper.base.system.process import POLITE_SECONDS, Process
 from spacekeeper.base.text.codec import encode

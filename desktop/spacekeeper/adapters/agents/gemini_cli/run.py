@@ -1,8 +1,8 @@
 """Gemini CLI, as an ACP agent."""
 
 from spacekeeper.adapters.agents.acp import client
+from spacekeeper.adapters.agents.assignment import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.executables import require_program
-from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.surroundings import agent_environment
 from spacekeeper.adapters.agents.programs.wording import notice
 from spacekeeper.base.system.process import Process

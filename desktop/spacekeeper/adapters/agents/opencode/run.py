@@ -5,8 +5,8 @@ import os
 import time
 
 from spacekeeper.adapters.agents.acp import client
+from spacekeeper.adapters.agents.assignment import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.executables import require_program
-from spacekeeper.adapters.agents.programs.base import Assignment, Ending, Reporter
 from spacekeeper.adapters.agents.programs.dialogue import GREETING_SECONDS
 from spacekeeper.adapters.agents.programs.surroundings import agent_environment
 from spacekeeper.adapters.transcripts.records import Record, as_record, texts_in

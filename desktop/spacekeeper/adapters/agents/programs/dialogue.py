@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from spacekeeper.adapters.agents.programs.base import Ending, Reporter, Request, ToolCall
+from spacekeeper.adapters.agents.assignment import Ending, Reporter, Request, ToolCall
 from spacekeeper.adapters.agents.programs.wording import headline
 from spacekeeper.adapters.transcripts.records import Record
 from spacekeeper.base.system.process import POLITE_SECONDS, Process

@@ -1,7 +1,7 @@
 """The environment variables that a job's program gets."""
 
+from spacekeeper.adapters.agents.assignment import Assignment
 from spacekeeper.adapters.agents.executables import inherited_variables
-from spacekeeper.adapters.agents.programs.base import Assignment
 
 MCP_SERVER = "spacekeeper"
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from textwrap import indent
 
-from spacekeeper.adapters.agents.programs.base import ToolCall
+from spacekeeper.adapters.agents.assignment import ToolCall
 from spacekeeper.adapters.transcripts.injected import BRIEF_TAG
 from spacekeeper.adapters.transcripts.records import as_record, as_string
 

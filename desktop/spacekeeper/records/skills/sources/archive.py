@@ -12,7 +12,7 @@ from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
-from spacekeeper.records.skills.sources.tree import LONGEST_LINK, SourceFile, Tree, unusable
+from spacekeeper.records.skills.sources.tree import LONGEST_LINK, Tree, TreeFile, unusable
 
 _ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, RuntimeError)
@@ -39,7 +39,7 @@ def open_archive(file: Path, resources: ExitStack) -> Tree:
         if stat.S_ISLNK(mode):
             members[path] = unusable(link=decode(read(LONGEST_LINK)))
         else:
-            members[path] = SourceFile(info.file_size, bool(mode & stat.S_IXUSR), read)
+            members[path] = TreeFile(info.file_size, bool(mode & stat.S_IXUSR), read)
     return Tree(str(file), file.stem, members)
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from spacekeeper.base.system.disk import HAS_RUN_BITS, is_executable
 from spacekeeper.records.skills.sources.tree import (
     Cancel,
-    SourceFile,
     Tree,
+    TreeFile,
     is_junk,
     stop_if,
     unusable,
@@ -18,7 +18,7 @@ from spacekeeper.store.core.kinds import SKILL_FILE
 
 
 def open_folder(root: Path, cancel: Cancel) -> Tree:
-    members: dict[str, SourceFile] = {}
+    members: dict[str, TreeFile] = {}
     waiting = [(str(root), "")]
     while waiting:
         stop_if(cancel)
@@ -60,11 +60,11 @@ def _target(link: str, root: Path) -> str:
     return Path(os.path.relpath(target, os.path.dirname(link))).as_posix()
 
 
-def _member(path: str, status: os.stat_result) -> SourceFile:
+def _member(path: str, status: os.stat_result) -> TreeFile:
     if not stat.S_ISREG(status.st_mode):
         return unusable("it is not an ordinary file")
     runs = HAS_RUN_BITS and is_executable(status)
-    return SourceFile(status.st_size, runs, partial(_read, path, status.st_size))
+    return TreeFile(status.st_size, runs, partial(_read, path, status.st_size))
 
 
 def _read(path: str, size: int, most: int) -> bytes:

@@ -14,8 +14,8 @@ from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.sources.tree import (
     LONGEST_LINK,
     Cancel,
-    SourceFile,
     Tree,
+    TreeFile,
     stop_if,
     unusable,
 )
@@ -67,9 +67,7 @@ def _split_page(rest: str, listed: str) -> tuple[str, str]:
     raise SpaceError("not_found", f"The repository has no branch or tag for {rest!r}.")
 
 
-def _member(
-    repository: pygit2.Repository, mode: str, _kind: str, oid: str, size: str
-) -> SourceFile:
+def _member(repository: pygit2.Repository, mode: str, _kind: str, oid: str, size: str) -> TreeFile:
     def read(most: int) -> bytes:
         return repository[oid].read_raw()[:most]
 
@@ -78,4 +76,4 @@ def _member(
     if mode == _LINK:
         is_short = int(size) <= LONGEST_LINK
         return unusable(link=decode(read(LONGEST_LINK)) if is_short else "/")
-    return SourceFile(int(size), mode == _PROGRAM, read)
+    return TreeFile(int(size), mode == _PROGRAM, read)

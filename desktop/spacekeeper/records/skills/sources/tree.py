@@ -22,7 +22,7 @@ _MOST_HOPS = 8
 _LEADS_OUT = "it is a link that leads out of the skill, or nowhere"
 
 
-class SourceFile(NamedTuple):
+class TreeFile(NamedTuple):
     size: int
     executable: bool
     read: Callable[[int], bytes]  # Given the most bytes that are wanted.
@@ -34,7 +34,7 @@ class SourceFile(NamedTuple):
 class Tree:
     source: str  # Where to fetch it again, without any credentials.
     title: str  # Stands in for the name of its top folder.
-    members: Mapping[str, SourceFile]
+    members: Mapping[str, TreeFile]
     is_folder: bool = False
 
 
@@ -42,8 +42,8 @@ def is_junk(name: str) -> bool:
     return name in _TOOL_FOLDERS or is_litter(name) or is_temporary(name)
 
 
-def unusable(flaw: str = "", link: str | None = None) -> SourceFile:
-    return SourceFile(0, False, lambda _most: b"", link, flaw)
+def unusable(flaw: str = "", link: str | None = None) -> TreeFile:
+    return TreeFile(0, False, lambda _most: b"", link, flaw)
 
 
 def stop_if(cancel: Cancel) -> None:
@@ -51,11 +51,11 @@ def stop_if(cancel: Cancel) -> None:
         raise SpaceError("cancelled", "Cancelled.")
 
 
-def skills_in(members: Mapping[str, SourceFile]) -> dict[str, dict[str, SourceFile]]:
+def skills_in(members: Mapping[str, TreeFile]) -> dict[str, dict[str, TreeFile]]:
     """Each skill's members by its folder. A SKILL.md below another is only a file."""
     kept = {path: m for path, m in members.items() if not any(map(is_junk, path.split("/")))}
     homes = {posixpath.dirname(path) for path in kept if _is_skill_file(posixpath.basename(path))}
-    skills: dict[str, dict[str, SourceFile]] = {}
+    skills: dict[str, dict[str, TreeFile]] = {}
     for path, member in kept.items():
         parts = path.split("/")
         for depth in range(len(parts)):
@@ -66,10 +66,10 @@ def skills_in(members: Mapping[str, SourceFile]) -> dict[str, dict[str, SourceFi
     return dict(sorted(skills.items(), key=lambda s: ("/." in f"/{s[0]}", s[0].count("/"), s[0])))
 
 
-def installable(members: Mapping[str, SourceFile]) -> tuple[dict[str, SourceFile], list[str]]:
+def installable(members: Mapping[str, TreeFile]) -> tuple[dict[str, TreeFile], list[str]]:
     """A skill's files with its links resolved, and a warning for each that is left out."""
     main = min(filter(_is_skill_file, members), key=lambda path: (path != SKILL_FILE, path))
-    files: dict[str, SourceFile] = {}
+    files: dict[str, TreeFile] = {}
     warnings, spellings, size = [], Spellings(), 0
     for start in sorted(members, key=lambda path: (path != main, path)):
         for path, member in _resolved(members, start, start, ()):
@@ -96,8 +96,8 @@ def _is_skill_file(name: str) -> bool:
 
 
 def _resolved(
-    members: Mapping[str, SourceFile], shown: str, real: str, passed: tuple[str, ...]
-) -> Iterator[tuple[str, SourceFile]]:
+    members: Mapping[str, TreeFile], shown: str, real: str, passed: tuple[str, ...]
+) -> Iterator[tuple[str, TreeFile]]:
     member = members[real]
     if member.link is None:
         yield shown, member

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from spacekeeper.adapters.models.embedder import Embedder
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.services.learning.builtin.classifier import shipped
 from spacekeeper.services.learning.builtin.clauses import as_memory, is_dependent, without_urging
 from spacekeeper.services.learning.builtin.corrections import (
@@ -26,7 +27,7 @@ from spacekeeper.services.learning.builtin.strength import (
     is_standing,
 )
 from spacekeeper.services.learning.parts import Part
-from spacekeeper.services.learning.reader import Candidate, Dropped, Known, Reading, Related
+from spacekeeper.services.learning.reader import Candidate, Known, Reading, Related
 from spacekeeper.services.learning.similarity import already_says, differs_in_detail, swaps_a_name
 
 MOST_PICKS = 5

@@ -22,6 +22,7 @@ from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import Part, column, row
+from spacekeeper.ui.widgets.shown_stack import ShownStack
 from spacekeeper.ui.widgets.wording import file_size
 
 _MOST_ADDED_AT_ONCE = 50 * 1024 * 1024
@@ -34,14 +35,15 @@ class FileBrowser(View):
         self._lists = session.latest(self)
         self._wanted = ""
         self.tree, self.open = FileTree(), OpenFiles(session, folder)
-        new, add = IconButton("file-plus", "New file…"), IconButton("upload", "Add files…")
-        new.clicked.connect(self._new)
-        add.clicked.connect(self._choose_files)
+        new = IconButton("file-plus", "New file…", run=self._new)
+        add = IconButton("upload", "Add files…", run=self._choose_files)
         top = row(label("Files", "group"), None, new, add, margins=(18, 0, 8, 0))
         top.setFixedHeight(px(44))
         side = column(top, (self.tree, 1))
         side.setFixedWidth(px(220))
-        row(side, hairline(vertical=True), (column((self.open, 1), below_editor), 1), on=self)
+        self._views = ShownStack()
+        self._views.addWidget(self.open)
+        row(side, hairline(vertical=True), (column((self._views, 1), below_editor), 1), on=self)
 
         self._on_row = [
             Command("Rename this file…", self._rename, "F2", self.tree),
@@ -71,9 +73,13 @@ class FileBrowser(View):
 
     def show_file(self, path: str, line: int = 0) -> None:
         editor = self.open.open(path)
+        self._views.setCurrentWidget(self.open)
         if line:
             editor.show_line(line)
             editor.setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def bring_forward(self, part: QWidget) -> None:
+        self._views.setCurrentWidget(self.open)
 
     def reload(self) -> None:
         folder = self._folder
@@ -92,14 +98,18 @@ class FileBrowser(View):
 
     def _follow_tab(self) -> None:
         if editor := self.open.current:
-            self.tree.reveal(editor.key)
-            self._wanted = "" if self.tree.current_key() else editor.key
+            self._point_at(editor.key)
+
+    def _point_at(self, path: str) -> None:
+        self.tree.reveal(path)
+        self._wanted = "" if self.tree.current_key() else path
 
     def _activate(self, key: str) -> None:
         if key.endswith("/"):
             self.tree.toggle(key)
         else:
-            self.open.open(key).setFocus(Qt.FocusReason.OtherFocusReason)
+            self.show_file(key)
+            self.panes()[-1].setFocus(Qt.FocusReason.OtherFocusReason)
 
     def _place(self) -> str:
         """The folder that the selection is in, with its slash."""
@@ -132,7 +142,7 @@ class FileBrowser(View):
             ).open()
 
     def _renamed(self, path: str, new_path: str) -> None:
-        self._wanted = new_path + "/" * (self.tree.current_key() == f"{path}/")
+        self._wanted = f"{new_path}/" if self.tree.current_key() == f"{path}/" else new_path
         self.open.follow_rename(path, new_path)
 
     def _delete(self) -> None:

@@ -47,14 +47,11 @@ class FileTree(RowList):
 
     file_chosen = Signal(str)
 
-    def __init__(self, name: str = "Files", headings: Sequence[str] = ()) -> None:
-        """`headings` are top folders that read as such, and alone are open at first."""
-        super().__init__(name)
-        self._headings = headings
+    def __init__(self) -> None:
+        super().__init__("Files", single=True)
         self._children: Children = {"": []}
-        self._open: set[str] | None = set(headings) or None
+        self._open: set[str] | None = None
         self.setItemDelegate(_Indenting(self))
-        self.setSelectionMode(RowList.SelectionMode.SingleSelection)
         self.verticalHeader().setMinimumSectionSize(px(28))
         self.verticalHeader().setDefaultSectionSize(px(28))
         self.clicked.connect(self._click)
@@ -110,10 +107,9 @@ class FileTree(RowList):
         name = reveal(posixpath.basename(path.rstrip("/")))
         if not path.endswith("/"):
             return Row(path, name, posixpath.dirname(path), file_icon(path))
-        group = "heading" if path in self._headings else ""
         if path in (self._open or ()):
-            return Row(path, name, "open folder", "chevron-down", group=group)
-        return Row(path, name, "closed folder", "chevron-right", group=group)
+            return Row(path, name, "open folder", "chevron-down")
+        return Row(path, name, "closed folder", "chevron-right")
 
 
 class _Indenting(QStyledItemDelegate):
@@ -130,6 +126,5 @@ class _Indenting(QStyledItemDelegate):
         left = box.left() + 10 + min(row.key.rstrip("/").count("/"), 6) * px(14)
         paint_icon(painter, slot(box, left, px(14)), row.icon, "accent" if selected else "text3")
         box.setLeft(left + px(14) + 8)
-        style = "strong" if row.group else "body"
-        draw_text(painter, box, row.title, style, "text" if selected or row.group else "text2")
+        draw_text(painter, box, row.title, "body", "text" if selected else "text2")
         painter.restore()

@@ -36,8 +36,7 @@ class ConnectionCard(QFrame):
         self.more.clicked.connect(lambda: show_menu(self, below(self.more), choices))
         words = column(row(self._title, self._state, None, gap=8), self._project, gap=3)
         self._brief, self._capture, self._skills = label(), label(), label()
-        self._job = LinkButton("Open the job")
-        self._job.clicked.connect(self._open_job)
+        self._job = LinkButton("Open the job", run=self._open_job)
         facts = (
             _fact("Last brief given", self._brief),
             _fact("Last job captured", row(self._capture, self._job, None, gap=8)),
@@ -74,8 +73,7 @@ class ConnectionCard(QFrame):
     def _error(self, error: Trouble) -> QWidget:
         banner = Banner(f"{error.message} {error.fix}", "warn")
         if error.code in ("config_changed", "no_program", "bad_config"):
-            text, run = self._connect_again
-            banner.add_action(text).clicked.connect(lambda: run())
+            banner.add_action(*self._connect_again)
         return banner
 
     def _open_job(self) -> None:

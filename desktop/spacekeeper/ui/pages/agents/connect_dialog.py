@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFileDialog, QFrame, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.base.errors import SpaceError
@@ -12,6 +12,7 @@ from spacekeeper.services.connect.preview import ConnectPreview
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.containers import card
 from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field
 from spacekeeper.ui.widgets.labels import label
@@ -24,8 +25,7 @@ _PAUSE_IN_TYPING = 200
 
 
 def code_box(name: str) -> TextEditor:
-    box = TextEditor(name)
-    box.set_read_only(True)
+    box = TextEditor(name, read_only=True)
     box.setFixedHeight(px(230))
     return box
 
@@ -40,18 +40,12 @@ class ConnectDialog(Dialog):
         connect: Callable[[str, str], object],
     ) -> None:
         folder = line_field("Project folder", "The project’s folder")
-        choose = Button("Choose…")
+        choose = Button("Choose…", run=self._browse)
         files, adds = ChoiceField(), code_box("What is added")
         files.setAccessibleName("Files to write")
         files.setSizeAdjustPolicy(files.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        frame = QFrame()
-        frame.setProperty("card", True)
-        column(adds, margins=(4, 4, 4, 4), on=frame)
-        plan, summary, problem = (
-            column(files, frame, gap=8),
-            label(_FIRST, "description", wrap=True),
-            Banner(),
-        )
+        plan = column(files, card(adds, margins=(4, 4, 4, 4)), gap=8)
+        summary, problem = label(_FIRST, "description", wrap=True), Banner()
         parts = (row((folder, 1), choose, gap=8), problem, summary, plan)
         choices = [("Connect", lambda: self._preview and connect(agent, self._preview.project))]
         super().__init__(parent, f"Connect {CONNECTABLE[agent].title}", parts, choices, width=700)
@@ -62,8 +56,6 @@ class ConnectDialog(Dialog):
         self._reads = session.latest(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_IN_TYPING)
         self._pause.timeout.connect(self._read)
-        choose.setAutoDefault(False)
-        choose.clicked.connect(self._browse)
         files.currentIndexChanged.connect(self._show_file)
         folder.setText(project)
         folder.textChanged.connect(self._forget)

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, QUrl
-from PySide6.QtGui import QDesktopServices, QGuiApplication
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.base.text.lines import counted
@@ -18,7 +18,7 @@ from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.dialogs import Choice, Dialog
-from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.layout import column, row, vertical
 
 _WHAT_IT_DOES = (
     "Its jobs in that project then start with this space’s memory and skills, and what they "
@@ -41,18 +41,13 @@ class ConnectionsView(View):
         super().__init__(session)
         self._reads = session.latest(self)
         self._cards: dict[tuple[str, str], ConnectionCard] = {}
-        self._connected = QWidget()
-        self._card_column = QVBoxLayout(self._connected)
-        self._card_column.setContentsMargins(0, 0, 0, 0)
-        self._card_column.setSpacing(16)
+        self._card_column = vertical(gap=16)
+        self._connected = column(self._card_column)
         self._connected.hide()
         self.actions_for_all = self._build_actions()
         self._rows: dict[str, SettingsRow] = {}
         self._buttons: list[QWidget] = []
-        scroll = ScrollColumn(760)
-        scroll.body.addWidget(self._connected)
-        scroll.body.addWidget(self._build_offers())
-        column(scroll, on=self)
+        column(ScrollColumn(self._connected, self._build_offers(), width=760), on=self)
         self._clock = QTimer(self, interval=_LOOK_EVERY)
         self._clock.timeout.connect(self.invalidate)
         self._clock.start()
@@ -79,10 +74,8 @@ class ConnectionsView(View):
         )
 
     def _build_actions(self) -> QWidget:
-        look = Button("Look for missed jobs", icon="refresh-cw")
-        look.clicked.connect(self._look)
-        disconnect = Button("Disconnect all…")
-        disconnect.clicked.connect(self._ask_to_disconnect_all)
+        look = Button("Look for missed jobs", icon="refresh-cw", run=self._look)
+        disconnect = Button("Disconnect all…", run=self._ask_to_disconnect_all)
         actions = row(look, disconnect, gap=8)
         actions.hide()
         return actions
@@ -90,14 +83,12 @@ class ConnectionsView(View):
     def _build_offers(self) -> QWidget:
         section = SettingsSection("Connect an agent", _WHAT_IT_DOES)
         for name, program in CONNECTABLE.items():
-            button = Button("Connect…")
+            button = Button("Connect…", run=partial(self._ask, name))
             button.setAccessibleName(f"Connect {program.title}")
-            button.clicked.connect(lambda _checked=False, name=name: self._ask(name))
             self._buttons.append(button)
             self._rows[name] = SettingsRow(program.title, "Looking…", button)
             section.add_row(self._rows[name])
-        snippet = Button("Show config…")
-        snippet.clicked.connect(self._read_snippet)
+        snippet = Button("Show config…", run=self._read_snippet)
         section.add_row(SettingsRow("Any other MCP client", "Tools only, set up by you", snippet))
         return section
 
@@ -178,10 +169,7 @@ class ConnectionsView(View):
         )
 
     def _show_snippet(self, snippet: str) -> None:
-        def copy() -> None:
-            QGuiApplication.clipboard().setText(snippet)
-            self.session.said.emit("Copied the config", None)
-
+        copy = partial(self.session.copy, snippet, "Copied the config")
         box = code_box("The config")
         box.set_text(snippet, "mcp.json")
         parts = (_FOR_ANY_CLIENT, box)

@@ -53,18 +53,16 @@ class ProfileDetail(FieldEditor):
         self._switches: dict[str, Switch] = {}  # By a space's id, with "" for the secrets.
         self._title, self._path = ElidedLabel("", "title"), ElidedLabel("", "path")
         self._obstacle, self.form = Banner(), form
-        self._trust = self._obstacle.add_action("Trust it")
-        self._allowed, scroller = QVBoxLayout(), ScrollColumn()
+        self._trust = self._obstacle.add_action("Trust it", self._give_trust)
+        self._allowed = QVBoxLayout()
         parts = (self._title, self._obstacle, self.collisions, self.form, 18, self._allowed)
-        scroller.body.addWidget(column(*parts, gap=14))
-        remove, self._save = Button("Remove", "quiet"), Button("Save", keys="Ctrl+S")
+        scroller = ScrollColumn(*parts, spacing=14)
+        remove = Button("Remove", "quiet", run=self.remove)
+        self._save = Button("Save", keys="Ctrl+S", run=self.save)
         foot = row((self._path, 1), remove, self._save, gap=8)
         foot = column(self.notices, foot, margins=(32, 12, 32, 12), gap=8)
         column((scroller, 1), hairline(), foot, on=self)
         self.state_changed.connect(self._show_button)
-        self._trust.clicked.connect(self._give_trust)
-        self._save.clicked.connect(self.save)
-        remove.clicked.connect(self.remove)
 
     def show_standing(self, standing: ProfileStatus) -> None:
         old, self._standing = self._standing, standing

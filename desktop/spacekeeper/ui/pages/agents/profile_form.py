@@ -27,8 +27,7 @@ class Values(NamedTuple):
 class ProfileForm(QWidget):
     def __init__(self, *, with_scope: bool = True) -> None:
         super().__init__()
-        self.program = ChoiceField([(key, kind.title) for key, kind in PROGRAMS.items()])
-        self.program.setAccessibleName("Program")
+        self.program = ChoiceField([(key, kind.title) for key, kind in PROGRAMS.items()], "Program")
         self._command, self._hint = line_field("Command"), label("", "meta", wrap=True)
         self._command_part = titled("Command", self._command, self._hint)
         self._instructions = GrowingText("Instructions", "body", 4, 12 if with_scope else 4)

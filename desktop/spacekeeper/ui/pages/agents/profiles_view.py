@@ -8,6 +8,7 @@ from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.ui.editing.editor import save_all_in
 from spacekeeper.ui.pages.agents.profile_detail import ProfileDetail, ProfileStatus, standings
 from spacekeeper.ui.pages.agents.profile_dialog import AddDialog
+from spacekeeper.ui.parts.links import ADD_AGENT
 from spacekeeper.ui.session.page import Page, list_and_detail
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.commands import Command, bind
@@ -17,7 +18,6 @@ from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row
 
-ADD = "Add an agent…"
 _WHAT = "A profile names a program and gives it instructions. You can then ask it in the Room."
 
 
@@ -25,12 +25,13 @@ class ProfilesView(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._reads = session.latest(self)
-        self._standings: dict[str, ProfileStatus] = {}
-        self._wanted = ""
-        self.list, self._body, right = RowList("Agents"), QStackedWidget(), QStackedWidget()
-        self.list.setSelectionMode(RowList.SelectionMode.SingleSelection)
+        self.list, self._body, right = (
+            RowList("Agents", single=True),
+            QStackedWidget(),
+            QStackedWidget(),
+        )
         self.detail = Lazy(partial(ProfileDetail, session), right)
-        self._empty = EmptyState("bot", "No agents yet", _WHAT, ADD)
+        self._empty = EmptyState("bot", "No agents yet", _WHAT, ADD_AGENT)
         self._body.addWidget(self._empty)
         self._body.addWidget(list_and_detail(column(8, self.list), right))
         column(self._body, on=self)
@@ -47,10 +48,10 @@ class ProfilesView(Page):
         ]
 
     def panes(self) -> list[QWidget]:
-        return [self.list, self.detail().form.program] if self._standings else [self._empty.button]
+        return [self.list, self.detail().form.program] if self.list.keys() else [self._empty.button]
 
     def reveal(self, key: str) -> None:
-        self._wanted = key
+        self.list.wanted = key
         self.invalidate()
 
     def add(self) -> None:
@@ -60,18 +61,12 @@ class ProfilesView(Page):
         self._reads.run(partial(standings, self.session.space), self._show)
 
     def _show(self, found: list[ProfileStatus]) -> None:
-        self._standings = {standing.profile.name: standing for standing in found}
-        self.list.set_rows(found, _row)
-        if self._wanted in self._standings:
-            self.list.set_current_key(self._wanted)
-            self._wanted = ""
-        elif found and self.list.current_key() is None:
-            self.list.set_current_key(found[0].profile.name)
+        self.list.show_rows(found, _row)
         self._body.setCurrentIndex(bool(found))
         self._show_current()
 
     def _show_current(self) -> None:
-        if standing := self._standings.get(self.list.current_key() or ""):
+        if standing := self.list.current_item():
             self.detail().show_standing(standing)
 
 

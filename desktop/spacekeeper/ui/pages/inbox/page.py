@@ -11,7 +11,7 @@ from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.navigation import PageHeader
-from spacekeeper.ui.widgets.notices import inset
+from spacekeeper.ui.widgets.notices import Inset
 
 
 class InboxPage(Page):
@@ -26,7 +26,7 @@ class InboxPage(Page):
             self._emptiness,
             over_list=PageHeader(self.title),
             under_list=UnheededList(session),
-            over_detail=inset(self.obstacles),
+            over_detail=Inset(self.obstacles),
         )
         self.queue.empty.button.clicked.connect(self._open_jobs)
         column(self.queue, on=self)

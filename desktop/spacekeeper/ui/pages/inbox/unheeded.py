@@ -1,6 +1,6 @@
 """Below the Inbox's list: what instruction files say in vain. There is nothing to decide."""
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.services.learning.unheeded import HEADING, Unheeded
@@ -9,7 +9,7 @@ from spacekeeper.ui.widgets.buttons import LinkButton
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
-from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
 
 _LONGEST_TIP = 300
 
@@ -19,15 +19,12 @@ class UnheededList(QWidget):
         super().__init__()
         self._session = session
         self._shown: list[Unheeded] = []
-        self._items = QVBoxLayout()
-        self._items.setSpacing(4)
-        items = QWidget()
-        self._items.setContentsMargins(0, 0, 0, 0)
-        items.setLayout(self._items)
+        self._items = vertical(gap=4)
         heading = row(4, label(HEADING, "group"), None)
-        column(hairline(), column(heading, items, gap=8, margins=(16, 12, 12, 8)), on=self)
+        column(hairline(), column(heading, self._items, gap=8, margins=(16, 12, 12, 8)), on=self)
         self.hide()
         session.status_changed.connect(self._show)
+        self._show()
 
     def _show(self) -> None:
         if (found := self._session.status.unheeded) != self._shown:

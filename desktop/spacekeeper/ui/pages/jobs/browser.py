@@ -13,7 +13,6 @@ from spacekeeper.services.sync.job_shares import Reach
 from spacekeeper.space import Space
 from spacekeeper.ui.pages.jobs.detail import JobDetail
 from spacekeeper.ui.pages.jobs.removal import Removal
-from spacekeeper.ui.parts.index_reads import IndexReads
 from spacekeeper.ui.parts.job_wording import agent_of, ending_of, reading_of
 from spacekeeper.ui.session.page import View, list_and_detail
 from spacekeeper.ui.session.session import Session
@@ -49,9 +48,8 @@ class JobBrowser(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._wanted = ""
         self._listing = _Listing("", [], RowIndex.of([]), {})
-        self._reads, self._searches = session.latest(self), IndexReads(session.tasks, self)
+        self._reads, self._searches = session.latest(self), session.latest(self, "index")
         self.list, self.detail = RowList("Jobs"), JobDetail(session)
         self.search = SearchField("Search jobs", self.list)
         self._right = QStackedWidget()
@@ -77,7 +75,7 @@ class JobBrowser(View):
         session.status_changed.connect(self.invalidate)
 
     def reveal(self, job_id: str) -> None:
-        self._wanted = job_id
+        self.list.wanted = job_id
         self.search.clear()
         self.invalidate()
 
@@ -93,26 +91,19 @@ class JobBrowser(View):
     def _show(self, listing: _Listing) -> None:
         is_new_search = bool(listing.query) and listing.query != self._listing.query
         self._listing, keys = listing, listing.lookup.keys
-        self.list.set_rows(listing.entries, _row, listing.lookup)
-        if self._wanted in listing.lookup.positions:
-            self.list.set_current_key(self._wanted)
-            self._wanted = ""
-        elif keys and (is_new_search or self.list.current_key() is None):
-            self.list.set_current_key(keys[0])
+        if is_new_search:
+            self.list.set_current_key(None)
+        self.list.show_rows(listing.entries, _row, listing.lookup)
         self._right.setCurrentIndex(not keys)
         self._show_current()
 
-    def _current(self) -> _Entry | None:
-        position = self._listing.lookup.positions.get(self.list.current_key() or "")
-        return None if position is None else self._listing.entries[position]
-
     def _show_current(self) -> None:
-        if entry := self._current():
+        if entry := self.list.current_item():
             self.detail.show_job(entry.job, entry.turn)
             self.detail.sharing.show_job(entry.job, entry.reach, self._listing.shared_projects)
 
     def _on_job(self, act: Callable[[Job], object]) -> None:
-        if entry := self._current():
+        if entry := self.list.current_item():
             act(entry.job)
 
     def _show_more(self) -> None:

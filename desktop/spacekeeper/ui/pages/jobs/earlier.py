@@ -29,8 +29,7 @@ class EarlierBanner(Banner):
         self._project = Path()
         self._ids: frozenset[str] = frozenset()
         self._before: dict[str, object] = {}
-        self._button = self.add_action("Cancel")
-        self._button.clicked.connect(self._cancel)
+        self._button = self.add_action("Cancel", self._cancel)
         session.status_changed.connect(self._show_progress)
 
     def choose_project(self) -> None:
@@ -41,7 +40,7 @@ class EarlierBanner(Banner):
             self._start("--dry-run").answered.connect(self._offer)
             self._say(f"Looking for earlier jobs in {self._project.name}…", "Cancel")
 
-    def stop(self) -> None:
+    def _stop(self) -> None:
         if self._command:
             self._command.stop()
             self._command.deleteLater()
@@ -49,7 +48,7 @@ class EarlierBanner(Banner):
 
     def _start(self, option: str) -> ChildCommand:
         words = ("learn", f"--earlier={self._project}", option)
-        self._command = command = ChildCommand(self, self._session.space.path, *words)
+        self._command = command = self._session.command(self, *words)
         command.failed.connect(self._fail)
         command.start()
         return command
@@ -94,7 +93,7 @@ class EarlierBanner(Banner):
         self._say(error.message, "Dismiss", is_error=True)
 
     def _cancel(self) -> None:
-        self.stop()
+        self._stop()
         session, ids, self._ids = self._session, self._ids, frozenset()
         self.hide()
         if ids:
@@ -102,7 +101,7 @@ class EarlierBanner(Banner):
             session.write(self, lambda: session.space.past_jobs.earlier.cancel(ids), self._release)
 
     def _end(self) -> None:
-        self.stop()
+        self._stop()
         self.hide()
         self._ids = frozenset()
         self._release()

@@ -29,9 +29,8 @@ class JobSharing(QWidget):
         self._job: Job | None = None
         self._is_private, self._shared_project = True, ""
         self.state = ElidedLabel("", "meta")
-        self.job_link, self.project_link = LinkButton(""), LinkButton("")
-        self.job_link.clicked.connect(self._toggle_job)
-        self.project_link.clicked.connect(self._toggle_project)
+        self.job_link = LinkButton("", run=self._toggle_job)
+        self.project_link = LinkButton("", run=self._toggle_project)
         links = (self.job_link, self.project_link)
         row((self.state, 1), *links, gap=16, margins=(32, 10, 20, 0), on=self)
 

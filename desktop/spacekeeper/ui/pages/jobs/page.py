@@ -1,6 +1,6 @@
 """The Jobs page: the jobs that were captured or handed in, and what came of each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
-from spacekeeper.ui.widgets.notices import EmptyState, inset
+from spacekeeper.ui.widgets.notices import EmptyState, Inset
 
 _TABS = ("Past jobs", "Settings")
 _EARLIER = "Learn from earlier jobs…"
@@ -36,13 +36,15 @@ class JobsPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._sources = [
+            Command("Learn from a transcript…", self.choose_transcript),
+            Command(_EARLIER, self._choose_project),
+        ]
         self.header = PageHeader(self.title, _TABS)
         self.header.changed.connect(self.invalidate)
         self.tokens = label("", "meta")
-        self._learn = Button("Learn from…", "primary", icon="plus")
-        self._learn.clicked.connect(self._offer_sources)
-        self.header.add_action(self.tokens)
-        self.header.add_action(column(self._learn, margins=(8, 0, 0, 0)))
+        self._learn = Button("Learn from…", "primary", icon="plus", run=self._offer_sources)
+        self.header.add_action(self.tokens, column(self._learn, margins=(8, 0, 0, 0)))
         self.obstacles, self.earlier = ObstacleBanner(session), EarlierBanner(session)
         self._empty = EmptyState(self.icon, "No jobs yet", _WHERE, _EARLIER)
         self._empty.button.clicked.connect(self._choose_project)
@@ -50,7 +52,7 @@ class JobsPage(Page):
         self._body.addWidget(self._empty)
         self._browser = Lazy(self._build_browser, self._body)
         self._settings = Lazy(partial(JobSettings, session), self._body)
-        column(self.header, inset(self.obstacles), inset(self.earlier), (self._body, 1), on=self)
+        column(self.header, Inset(self.obstacles), Inset(self.earlier), (self._body, 1), on=self)
         session.status_changed.connect(self.invalidate)
 
     @property
@@ -59,13 +61,7 @@ class JobsPage(Page):
 
     def commands(self) -> list[Command]:
         shown = self._body.currentWidget()
-        return shown.commands if isinstance(shown, JobBrowser) else []
-
-    def anywhere_commands(self) -> list[Command]:
-        return [
-            Command("Learn from a transcript…", self.choose_transcript, "Ctrl+L"),
-            Command(_EARLIER, self._choose_project),
-        ]
+        return [*self._sources, *(shown.commands if isinstance(shown, JobBrowser) else [])]
 
     def panes(self) -> list[QWidget]:
         shown = self._body.currentWidget()
@@ -73,22 +69,16 @@ class JobsPage(Page):
             return [shown.list, *shown.detail.panes()]
         return [self._settings() if self.header.current() else self._empty.button]
 
-    def later_parts(self) -> list[Callable[[], object]]:
-        return [self._browser]
-
     def reveal(self, key: str) -> None:
         """`key` is a tab's name, or a job's id."""
         self.header.set_current(_TABS.index(key) if key in _TABS else 0)
         if key not in _TABS:
             self._browser().reveal(key)
 
-    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
+    def take_dropped(self, paths: Sequence[Path]) -> bool:
         for path in paths:
             self.session.tasks.run("slow", self, partial(self._take_in, path), self._queued)
-        return []
-
-    def stop(self) -> None:
-        self.earlier.stop()
+        return True
 
     def choose_transcript(self) -> None:
         kinds = "Transcripts (*.jsonl *.json *.md);;All files (*)"
@@ -112,10 +102,10 @@ class JobsPage(Page):
         return browser
 
     def _offer_sources(self) -> None:
-        show_menu(self, below(self._learn), [c.menu_entry for c in self.anywhere_commands()])
+        show_menu(self, below(self._learn), [c.menu_entry for c in self._sources])
 
     def _choose_project(self) -> None:
-        self.session.page_wanted.emit(self.title, _TABS[0])
+        self.header.set_current(0)
         self.earlier.choose_project()
 
     def _take_in(self, path: Path) -> Job:

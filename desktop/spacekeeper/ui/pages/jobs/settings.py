@@ -28,14 +28,13 @@ class JobSettings(View):
         self._shown: Exclusions | None = None
         self.keep = ChoiceField([(str(days), _period(days)) for days in _DAYS])
         self.keep.activated.connect(self._ask_to_keep)
-        transcripts = SettingsSection("Transcripts", "Stored in this space, with secrets masked.")
         note = "Counted from a job’s last turn here. Run files and receipts stay."
-        transcripts.add_row(SettingsRow("Keep transcripts", note, self.keep))
+        about, keep = (
+            "Stored in this space, with secrets masked.",
+            SettingsRow("Keep transcripts", note, self.keep),
+        )
         self._excluded = QVBoxLayout()
-        scroller = ScrollColumn()
-        scroller.body.addWidget(transcripts)
-        scroller.body.addLayout(self._excluded)
-        column(scroller, on=self)
+        column(ScrollColumn(SettingsSection("Transcripts", about, keep), self._excluded), on=self)
         self.setFocusProxy(self.keep)
         session.status_changed.connect(self.invalidate)
 
@@ -51,8 +50,7 @@ class JobSettings(View):
             return
         self._shown = excluded
         section = SettingsSection("Excluded from capture")
-        add = Button("Exclude a project…")
-        add.clicked.connect(self._choose_project)
+        add = Button("Exclude a project…", run=self._choose_project)
         section.add_row(SettingsRow("Projects", "Jobs in or below these are left alone.", add))
         for folder in excluded.projects:
             section.add_row(self._row(Path(folder).name or folder, folder, folder))
@@ -64,12 +62,11 @@ class JobSettings(View):
         replace_contents(self._excluded, [section])
 
     def _row(self, title: str, description: str, key: str) -> QWidget:
-        include = Button("Capture again")
+        include = Button("Capture again", run=partial(self._include, key))
         include.setAccessibleName(f"Capture {title} again")
-        include.clicked.connect(partial(self._include, key))
         return SettingsRow(title, description, include)
 
-    def _include(self, key: str, _checked: bool = False) -> None:
+    def _include(self, key: str) -> None:
         self._write(lambda: self.session.space.past_jobs.include(key))
 
     def _choose_project(self) -> None:

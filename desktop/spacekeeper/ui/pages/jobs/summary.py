@@ -1,14 +1,15 @@
 """What a job was asked and did, and what came of reading it."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePath
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLabel, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from spacekeeper.base.text.lines import counted
+from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.records.jobs.jobs import Job
-from spacekeeper.services.learning.reader import Dropped
 from spacekeeper.services.learning.unheeded import HEADING
 from spacekeeper.ui.parts.job_wording import agent_of, ending_of, reading_of
 from spacekeeper.ui.parts.write_back_list import WriteBack
@@ -16,8 +17,8 @@ from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.buttons import LinkButton
 from spacekeeper.ui.widgets.containers import ScrollColumn, hairline
-from spacekeeper.ui.widgets.labels import ElidedLabel, label
-from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.labels import ElidedLabel, label, prose
+from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
 from spacekeeper.ui.widgets.notices import Banner
 
 _MOST_LISTED = 30
@@ -32,22 +33,17 @@ class JobSummary(ScrollColumn):
         self._run = ""
         self.title, self.facts = label("", "title", wrap=True), label("", "meta", wrap=True)
         self.error = Banner()
-        self.retry = self.error.add_action("Try again")
-        self.retry.clicked.connect(self.retry_wanted)
+        self.retry = self.error.add_action("Try again", self.retry_wanted.emit)
         self.state, self._model = label("", "card"), label("", "meta", wrap=True)
-        self._read = LinkButton("Read it now")
-        self._read.clicked.connect(self.retry_wanted)
+        self._read = LinkButton("Read it now", run=self.retry_wanted.emit)
         self._progress = QProgressBar(textVisible=False)
         self._progress.setAccessibleName("Share of the transcript read")
-        self._story, self._results = QVBoxLayout(), QVBoxLayout()
-        self._results.setSpacing(6)
-        for part in (self.title, self.facts, self.error):
-            self.body.addWidget(part)
-        self.body.addLayout(self._story)
-        heading = row(self.state, 12, self._read, None)
-        self.body.addWidget(column(12, hairline(), 16, heading, self._model, gap=2))
-        self.body.addWidget(self._progress)
-        self.body.addLayout(self._results)
+        self._story, self._results = vertical(gap=8), vertical(gap=6)
+        reading = column(
+            12, hairline(), 16, row(self.state, 12, self._read, None), self._model, gap=2
+        )
+        top = (self.title, self.facts, self.error, self._story)
+        self.body.addLayout(vertical(*top, reading, self._progress, self._results, gap=8))
 
     def show_job(self, job: Job) -> None:
         self._run = job.run
@@ -73,17 +69,14 @@ class JobSummary(ScrollColumn):
         if job.written or job.rejected:
             parts.append(section("Write-back", [WriteBack(self._session, job)]))
         if job.thread:
-            parts.append(link := LinkButton("Open its thread"))
-            link.clicked.connect(
-                lambda: self._session.page_wanted.emit("Room", f"threads/{job.thread}")
-            )
+            go = partial(self._session.page_wanted.emit, "Room", f"threads/{job.thread}")
+            parts.append(LinkButton("Open its thread", run=go))
         return parts
 
     def _outcomes(self, job: Job) -> list[QWidget]:
-        parts: list[QWidget] = [_prose(title) for title in job.proposed[:_MOST_LISTED]]
+        parts: list[QWidget] = [prose(title) for title in job.proposed[:_MOST_LISTED]]
         if job.proposed:
-            inbox = LinkButton("Open the Inbox")
-            inbox.clicked.connect(self._open_inbox)
+            inbox = LinkButton("Open the Inbox", run=self._open_inbox)
             parts.append(row(inbox, None))
         parts += _with_reasons(HEADING, [item for item in job.dropped if item.ignored])
         parts += _with_reasons("Dropped", [item for item in job.dropped if not item.ignored])
@@ -110,13 +103,7 @@ def _with_reasons(title: str, items: Sequence[Dropped]) -> list[QWidget]:
 
 def _story(job: Job) -> list[QWidget]:
     texts = {"Request": job.request, "Outcome": job.outcome}
-    parts = [section(title, [_prose(text)]) for title, text in texts.items() if text]
+    parts = [section(title, [prose(text)]) for title, text in texts.items() if text]
     if files := [ElidedLabel(path, "code") for path in job.files[:_MOST_LISTED]]:
         parts.append(section(f"{counted(len(job.files), 'file')} touched", files))
     return parts
-
-
-def _prose(text: str) -> QLabel:
-    prose = label(text, "prose", wrap=True)
-    prose.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return prose

@@ -57,7 +57,7 @@ class KnowledgePage(RecordsPage[Item]):
             return Detail("Unreviewed ledger", record.routine, facts, record.text)
         entry = record.entry if isinstance(record, Gone) else record
         facts = [("Date", entry.day), ("From", entry.source)]
-        facts.append(("Outcome", "Looked, and found nothing" * entry.found_nothing))
+        facts.append(("Outcome", "Looked, and found nothing" if entry.found_nothing else ""))
         if isinstance(record, Gone):
             by = wording.who(record.revision.actor, self.session.space.actor)
             facts.append(("Taken out", f"{wording.ago(record.revision.time)}, by {by}"))

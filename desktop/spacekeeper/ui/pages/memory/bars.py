@@ -26,12 +26,9 @@ class EditorBar(QWidget):
         self._memory: Memory | None = None
         self.mode = SegmentedControl(["Edit", "Preview", "History"])
         self.state = SaveState()
-        self.pin = IconButton("pin", "Pin", checkable=True)
-        self.archive = IconButton("archive", "Archive")
-        self._more = IconButton("ellipsis", "More")
-        self.pin.clicked.connect(self._toggle_pin)
-        self.archive.clicked.connect(self._toggle_archive)
-        self._more.clicked.connect(self._show_more)
+        self.pin = IconButton("pin", "Pin", checkable=True, run=self._toggle_pin)
+        self.archive = IconButton("archive", "Archive", run=self._toggle_archive)
+        self._more = IconButton("ellipsis", "More", run=self._show_more)
         actions = (self.state, 10, self.pin, self.archive, self._more)
         row(self.mode, None, *actions, margins=(48, 11, 12, 8), gap=3, on=self)
 

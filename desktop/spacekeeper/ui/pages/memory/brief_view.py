@@ -1,9 +1,8 @@
 """The brief, exactly as a job gets it, with its budget and what did not fit."""
 
-from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QProgressBar
 
 from spacekeeper.context.brief.brief import Brief
-from spacekeeper.store.core import roots
 from spacekeeper.store.core.settings import KEYS
 from spacekeeper.ui.parts.links import open_file
 from spacekeeper.ui.session.page import View, list_and_detail
@@ -11,7 +10,7 @@ from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.fields import NumberField
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
-from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
 from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row
@@ -22,15 +21,11 @@ class BriefView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._reads = session.latest(self)
-        self.text = TextEditor("The brief")
-        self.text.set_read_only(True)
+        self.text = TextEditor("The brief", read_only=True)
         self._meter = QProgressBar(textVisible=False)
         self._meter.setAccessibleName("Share of the budget used")
         self.used = label("", "meta")
-        self._shares, shares = QVBoxLayout(), QWidget()
-        self._shares.setContentsMargins(0, 4, 0, 0)
-        self._shares.setSpacing(4)
-        shares.setLayout(self._shares)
+        self._shares = vertical(margins=(0, 4, 0, 0), gap=4)
         self.budget = NumberField(KEYS["brief.budget"].least, 1000)
         self.budget.setAccessibleName("Budget in characters")
         self.budget.valueChanged.connect(self._set_budget)
@@ -44,7 +39,7 @@ class BriefView(View):
             8,
             self._meter,
             self.used,
-            shares,
+            self._shares,
             8,
             row(label("Budget in characters", "strong"), None, self.budget),
             label("Agents’ hooks carry about 10,000.", "meta"),
@@ -91,7 +86,5 @@ class BriefView(View):
     def _open(self, path: str) -> None:
         if path.startswith("memory/"):
             self.session.page_wanted.emit("Memory", path)
-        elif roots.split(path)[0]:
-            self.session.page_wanted.emit("Workspace", path)
         elif path:
             open_file(self.session, path)

@@ -12,8 +12,8 @@ from spacekeeper.adapters.importers.places import WHAT_IS_READ, Place
 from spacekeeper.adapters.importers.sources import shown
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
-from spacekeeper.records.memory.import_preview import ImportCandidate, ImportPreview
-from spacekeeper.ui.pages.memory.import_checklist import ImportChecklist, ImportRows
+from spacekeeper.records.memory.import_preview import ImportCandidate
+from spacekeeper.ui.pages.memory.import_rows import ImportRows, row_of
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
@@ -22,8 +22,9 @@ from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.fields import ChoiceField
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import column, row
-from spacekeeper.ui.widgets.notices import Banner, EmptyState, inset
+from spacekeeper.ui.widgets.notices import Banner, EmptyState, Inset
 from spacekeeper.ui.widgets.text_editor import TextEditor
+from spacekeeper.ui.widgets.tick_list import TickList
 
 _TITLE = "Import memories"
 _MOST_NOTES = 3
@@ -38,28 +39,25 @@ class ImportDialog(QDialog):
         self._is_importing = False
         self.setWindowTitle(_TITLE)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.source = ChoiceField([])
-        self.source.setAccessibleName("Source")
+        self.source = ChoiceField([], "Source")
         self.source.setPlaceholderText("No source yet")
         self.source.setMinimumWidth(px(200))
-        file, folder = Button("File…"), Button("Folder…")
+        file = Button("File…", run=self._choose_files)
+        folder = Button("Folder…", run=self._choose_folder)
         self.notes = Banner()
-        self.list = ImportChecklist()
+        self.list = TickList("Memories to import")
+        self._new: list[ImportCandidate] = []
         self.list.setFixedWidth(px(400))
         self._origin = ElidedLabel("", "path")
-        self.text = TextEditor()
-        self.text.setAccessibleName("Text of the memory")
-        self.text.set_read_only(True)
+        self.text = TextEditor("Text of the memory", read_only=True)
         self._empty = EmptyState("clock", "Looking…")
         detail = column(column(self._origin, margins=(24, 14, 24, 0)), (self.text, 1))
         self._panes = QStackedWidget()
         self._panes.addWidget(self._empty)
         self._panes.addWidget(row(self.list, hairline(vertical=True), (detail, 1)))
-        self._all, self._tally = Button("Tick none"), ElidedLabel("", "meta")
-        self._leave, self._import = (
-            Button("Cancel"),
-            Button("Import", "primary", keys="Ctrl+Return"),
-        )
+        self._all, self._tally = self.list.all_or_none, ElidedLabel("", "meta")
+        self._leave = Button("Cancel", run=self.reject)
+        self._import = Button("Import", "primary", keys="Ctrl+Return", run=self._apply)
         head = column(
             label(_TITLE, "page"),
             label(
@@ -73,17 +71,12 @@ class ImportDialog(QDialog):
         foot = row(
             self._all, (self._tally, 1), self._leave, self._import, gap=8, margins=(24, 12, 24, 14)
         )
-        column(head, hairline(), inset(self.notes), (self._panes, 1), hairline(), foot, on=self)
+        column(head, hairline(), Inset(self.notes), (self._panes, 1), hairline(), foot, on=self)
         self.resize(px(880), px(580))
 
         self.source.currentIndexChanged.connect(self._read)
         self.list.current_key_changed.connect(self._show_current)
         self.list.ticks_changed.connect(self._show_ticks)
-        file.clicked.connect(self._choose_files)
-        folder.clicked.connect(self._choose_folder)
-        self._all.clicked.connect(self.list.toggle_all)
-        self._leave.clicked.connect(self.reject)
-        self._import.clicked.connect(self._apply)
         bind(self, [Command("Import", self._import.click, "Ctrl+Return")])
         self._show_ticks()
         session.tasks.run("read", self, session.space.importer.places, partial(self._offer, given))
@@ -130,13 +123,15 @@ class ImportDialog(QDialog):
         self._panes.setCurrentIndex(0)
         self.notes.hide()
         self._tally.setText("")
-        self.list.show_listing(ImportRows.of(ImportPreview()))
+        self._new = []
+        self.list.offer([], row_of)
 
     def _show(self, listing: ImportRows) -> None:
         preview = listing.preview
         if listing.entries:
             self._panes.setCurrentIndex(1)
-            self.list.show_listing(listing)
+            self._new = preview.new
+            self.list.offer(listing.entries, row_of, listing.index)
             if not self.source.hasFocus() or len(self._sources) == 1:
                 self.list.setFocus()
         elif preview.known:
@@ -150,21 +145,24 @@ class ImportDialog(QDialog):
             self.notes.show_message("\n".join(notes[:_MOST_NOTES] + more), "warn")
 
     def _show_current(self) -> None:
-        if entry := self.list.current():
+        if keyed := self.list.current_item():
+            _, entry = keyed
             self._origin.setText(entry.source)
             text = entry.text if isinstance(entry, ImportCandidate) else entry.reason
             self.text.set_text(text, "memory.md")
 
     def _show_ticks(self) -> None:
-        ticked = len(self.list.ticked())
+        ticked = len(self._ticked())
         name = f"Import {counted(ticked, 'memory', 'memories')}" if ticked else "Import"
         self._import.set_content(name, "Ctrl+Return")
         self._import.setEnabled(bool(ticked) and not self._is_importing)
-        self._all.set_content("Tick none" if self.list.is_all_ticked() else "Tick all")
-        self._all.setVisible(bool(ticked) or not self.list.is_all_ticked())
+        self._all.setVisible(bool(self._new))
+
+    def _ticked(self) -> list[ImportCandidate]:
+        return [each for each in self._new if each.id not in self.list.unticked]
 
     def _apply(self) -> None:
-        importer, chosen = self._session.space.importer, self.list.ticked()
+        importer, chosen = self._session.space.importer, self._ticked()
         self._is_importing = True
         self._import.setEnabled(False)
         self._import.set_content("Importing…")

@@ -2,14 +2,15 @@
 
 from spacekeeper.adapters.importers.places import Place
 from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.buttons import Action
 from spacekeeper.ui.widgets.notices import Banner
 
 
 class ImportOffer(Banner):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, review: Action) -> None:
         super().__init__(dismissible=True)
         self._session = session
-        self.review = self.add_action("Review and import…")
+        self.add_action("Review and import…", review)
         self.dismissed.connect(self._end)
         # The importer is loaded on the worker too, so that the first page is not held up.
         session.tasks.run("read", self, lambda: session.space.importer.offer(), self._show)

@@ -39,7 +39,7 @@ class Listings:
             rows = self._shelf.rows(query, archived=self._archived, limit=_MOST_RESULTS)
             found = counted(len(rows), "match", "matches")
             found = f"Best {found}" if len(rows) == _MOST_RESULTS else found
-            groups = {0: found + ", by words only" * bool(note), len(rows): "Close in meaning"}
+            groups = {0: found + (", by words only" if note else ""), len(rows): "Close in meaning"}
             shown = {row.id for row in rows}
             close = (self._shelf.find(key) for key in similar if key not in shown)
             rows += [_row_of(memory) for memory in close if memory and not memory.archived]

@@ -23,7 +23,7 @@ from spacekeeper.ui.widgets.commands import Command, bind
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
-from spacekeeper.ui.widgets.notices import inset
+from spacekeeper.ui.widgets.notices import Inset
 
 TABS = ("Memories", "Archived", "Brief", "Settings")
 
@@ -34,19 +34,14 @@ class MemoryPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.header = PageHeader(self.title, TABS)
-        new = Button("New memory", "primary", icon="plus", keys="Ctrl+N")
-        new.clicked.connect(self._new)
-        bring = Button("Import…")
-        self._offer = ImportOffer(session)
-        for button in (bring, self._offer.review):
-            button.clicked.connect(lambda: self._import())
-        tidy = IconButton("sparkles", "Tidy")
-        tidy.clicked.connect(self._tidy)
-        self.header.add_action(tidy)
-        self.header.add_action(bring)
-        self.header.add_action(new)
+        self._offer = ImportOffer(session, self._import)
+        self.header.add_action(
+            IconButton("sparkles", "Tidy", run=self._tidy),
+            Button("Import…", run=self._import),
+            Button("New memory", "primary", icon="plus", keys="Ctrl+N", run=self._new),
+        )
         self._tabs = QStackedWidget()
-        column(self.header, inset(self._offer), (self._tabs, 1), on=self)
+        column(self.header, Inset(self._offer), (self._tabs, 1), on=self)
         self._views: tuple[Lazy[Any], ...] = (
             Lazy(partial(MemoryBrowser, session, archived=False), self._tabs),
             Lazy(partial(MemoryBrowser, session, archived=True), self._tabs),
@@ -89,14 +84,6 @@ class MemoryPage(Page):
             find = partial(self.session.space.memory.find, key)
             self.session.tasks.run("read", self, find, partial(self._show_memory, key))
 
-    def later_parts(self) -> list[Callable[[], object]]:
-        return [
-            *self._views[1:],
-            lambda: self.settings.model,
-            lambda: self.settings.secrets,
-            lambda: self.settings.searching,
-        ]
-
     def left_open(self) -> list[str]:
         return [*self.memories.open.left_open(), TABS[self.header.current()]]
 
@@ -107,19 +94,12 @@ class MemoryPage(Page):
                 self.memories.open.keep_open()
         super().reopen(keys[-1:])
 
-    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
-        from spacekeeper.adapters.importers.markdown_files import LISTS
-
-        if ours := [path for path in paths if path.name.lower() in (*LISTS, "memory.jsonl")]:
-            self._import(ours)
-        return [path for path in paths if path not in ours]
+    def take_dropped(self, paths: Sequence[Path]) -> bool:
+        self._import(paths)
+        return True
 
     def bring_forward(self, part: QWidget) -> None:
         self.header.set_current(0 if self.memories.isAncestorOf(part) else 1)
-
-    def stop(self) -> None:
-        if self._views[3].built:
-            self.settings.stop()
 
     def _tidy(self) -> None:
         self.session.said.emit("Looking for duplicates and outdated memories…", None)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import PurePath
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QGuiApplication
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.base.errors import SpaceError
@@ -25,7 +25,7 @@ from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.dialogs import Choice, Dialog
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
-from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.layout import column, horizontal, replace_contents, row
 from spacekeeper.ui.widgets.navigation import PageHeader
 from spacekeeper.ui.widgets.notices import Banner, EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
@@ -40,23 +40,18 @@ class ProblemsPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._problems: dict[str, Problem] = {}
         self._shown: Problem | None = None
         self._damage: list[Problem] = []  # Only a full check finds these.
         self._reads = session.latest(self)
         header = PageHeader(self.title)
-        self.check = Button("Check everything", icon="refresh-cw")
-        self.check.clicked.connect(self._check)
-        copy = Button("Copy diagnostics", icon="copy")
-        copy.clicked.connect(self._copy_diagnostics)
-        header.add_action(copy)
-        header.add_action(self.check)
+        self.check = Button("Check everything", icon="refresh-cw", run=self._check)
+        copy = Button("Copy diagnostics", icon="copy", run=self._copy_diagnostics)
+        header.add_action(copy, self.check)
         self.list = RowList("Problems")
         self.list.current_key_changed.connect(self._show_current)
         self._path, self.message = ElidedLabel("", "title"), Banner()
-        self._remedies = row(gap=8)
-        self.cleaned = TextEditor("The file with its secrets masked")
-        self.cleaned.set_read_only(True)
+        self._remedies = horizontal(gap=8)
+        self.cleaned = TextEditor("The file with its secrets masked", read_only=True)
         self._preview = column(label("As it would come back cleaned", "group"), self.cleaned, gap=8)
         remedies = row(self._remedies, None)
         parts = (self._path, self.message, remedies, (column(self._preview), 1))
@@ -79,34 +74,22 @@ class ProblemsPage(Page):
     def reload(self) -> None:
         report = self.session.status.report
         problems = [*report.problems, *report.warnings, *self._damage]
-        self._problems = {_key(problem): problem for problem in problems}
         self._body.setCurrentIndex(bool(problems))
-        self.list.set_rows(list(self._problems.values()), _row)
-        if problems and self.list.current_key() is None:
-            self.list.set_current_key(_key(problems[0]))
+        self.list.show_rows(list({_key(problem): problem for problem in problems}.values()), _row)
         self._show_current()
 
     def _copy_diagnostics(self) -> None:
-        def copy(text: str) -> None:
-            QGuiApplication.clipboard().setText(text)
-            self.session.said.emit("Copied the log, which holds none of your text", None)
-
+        copy = partial(self.session.copy, said="Copied the log, which holds none of your text")
         self.session.tasks.run("read", self, log.diagnostics, copy)
 
     def _show_current(self) -> None:
-        problem = self._problems.get(self.list.current_key() or "")
+        problem = self.list.current_item()
         if problem is None or problem == self._shown:
             return
         self._shown = problem
         self._path.setText(problem.path)
         self.message.show_message(problem.message, "warn")
-        buttons = []
-        for text, run in self._choices(problem):
-            buttons.append(Button(text))
-            buttons[-1].clicked.connect(lambda _checked=False, run=run: run())
-        layout = self._remedies.layout()
-        assert layout
-        replace_contents(layout, buttons)
+        replace_contents(self._remedies, [Button(t, run=run) for t, run in self._choices(problem)])
         self.cleaned.set_text("")
         self._preview.setVisible(problem.code == "quarantined")
         if problem.code == "quarantined":

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 from shiboken6 import isValid
 
 from spacekeeper.base.errors import SpaceError
@@ -13,8 +12,8 @@ from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button, ButtonKind, LinkButton
 from spacekeeper.ui.widgets.invisible import reveal
-from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, label
-from spacekeeper.ui.widgets.layout import row
+from spacekeeper.ui.widgets.labels import ElidedLabel, Icon, label, prose
+from spacekeeper.ui.widgets.layout import column, horizontal, row, vertical
 from spacekeeper.ui.widgets.notices import announce
 from spacekeeper.ui.widgets.plain_text import PlainText
 
@@ -31,30 +30,22 @@ class Card(QFrame):
         self.setProperty("card", True)
         self.setAccessibleName(heading)
         self.heading = ElidedLabel(heading, "card")
-        self.text = label(reveal(text), "prose", wrap=True)
-        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._error = label("", "error", wrap=True)
-        self.body, self.foot, whole = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        whole.setContentsMargins(16, 14, 16, 14)
-        whole.setSpacing(8)
-        whole.addWidget(row(Icon(icon, "accent"), (self.heading, 1), gap=8))
-        whole.addWidget(self.text)
-        whole.addLayout(self.body)
-        whole.addWidget(self._error)
-        whole.addLayout(self.foot)
-        self.foot.addStretch(1)
+        self.text, self._error = prose(reveal(text)), label("", "error", wrap=True)
+        self.body, self.foot = vertical(gap=8), horizontal(None, gap=8)
+        top = row(Icon(icon, "accent"), (self.heading, 1), gap=8)
+        parts = (top, self.text, self.body, self._error, self.foot)
+        column(*parts, margins=(16, 14, 16, 14), gap=8, on=self)
         self._error.hide()
 
     def add_choice(
         self, text: str, work: Callable[[], Outcome], kind: ButtonKind = "normal"
     ) -> Button:
         """A button that makes a change. A refusal is shown on the card."""
-        self.buttons.append(button := Button(text, kind))
-        button.clicked.connect(partial(self._choose, work))
+        self.buttons.append(button := Button(text, kind, run=partial(self._choose, work)))
         self.foot.addWidget(button)
         return button
 
-    def _choose(self, work: Callable[[], Outcome], _checked: bool = False) -> None:
+    def _choose(self, work: Callable[[], Outcome]) -> None:
         self._error.hide()
         self._enable(False)
         self.session.change(work, lambda _outcome: self._enable(True), self._refuse)

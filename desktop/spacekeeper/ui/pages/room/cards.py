@@ -1,18 +1,15 @@
 """Which messages are shown as cards, by the kind of thing that they are `about`."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.records.team.offers import HEADLINES
 from spacekeeper.records.team.setup import OFFERS
 from spacekeeper.records.threads.record import Message
-from spacekeeper.space import Space
 from spacekeeper.ui.pages.room.board.task_card import TaskCard
 from spacekeeper.ui.pages.room.card import Make, proposal_card
-from spacekeeper.ui.pages.room.team.outsider import Outsider, is_outsider
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.session.status import Status
 
@@ -32,17 +29,6 @@ CARDS: Mapping[str, Make] = {
     **{k.name: proposal_card("users", HEADLINES[k.name], k.yes, k.no) for k in OFFERS},
 }
 _ANY_PROPOSAL = proposal_card("inbox", "Waits for your review")
-
-
-class Barrier(NamedTuple):
-    """A view that stands in place of the threads while it `applies`, asked after every change."""
-
-    applies: Callable[[Space], bool]  # Called off the window's thread.
-    make: Callable[[Session], QWidget]
-
-
-# The first that applies is shown.
-BARRIERS = (Barrier(is_outsider, Outsider),)
 
 
 def card_for(message: Message, status: Status) -> Make | None:

@@ -36,23 +36,23 @@ class _Listing(NamedTuple):
 
 
 class Chat(Page):
+    icon = "messages-square"
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._threads: dict[str, Thread] = {}
         self._wanted: str | None = ""  # "" is the latest thread.
         self._is_listing = False
         self._reads, self._usual_reads = session.latest(self), session.latest(self)
-        self.list, self.pane = RowList("Threads"), ThreadPane(session)
-        self.list.setSelectionMode(RowList.SelectionMode.SingleSelection)
+        self.list, self.pane = RowList("Threads", single=True), ThreadPane(session)
         self.search = SearchField("Search threads", self.list)
-        header, new = PageHeader("Room"), IconButton("plus", "New thread")
+        header, new = PageHeader("Room"), IconButton("plus", "New thread", run=self.begin_new)
         header.add_action(new)
         side = column(header, column(self.search, margins=(8, 8, 8, 6)), (self.list, 1))
         side.setFixedWidth(px(_LIST_WIDTH) - 1)
         row(side, hairline(vertical=True), (self.pane, 1), on=self)
 
         bind(self, self.commands())
-        new.clicked.connect(self.begin_new)
         self.search.textChanged.connect(self._show_rows)
         self.list.current_key_changed.connect(self._choose)
         self.list.key_activated.connect(lambda _key: self.pane.composer.setFocus())
@@ -79,6 +79,9 @@ class Chat(Page):
         self._wanted = key.removeprefix("threads/").partition("/")[0]
         self.search.clear()
         self.invalidate()
+
+    def left_open(self) -> list[str]:
+        return [self.pane.shown.path] if self.pane.shown else []
 
     def begin_new(self) -> None:
         self._wanted = None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from spacekeeper.records.threads.checklist import MARKS, ChecklistItem
 from spacekeeper.records.threads.record import Thread
@@ -15,7 +15,7 @@ from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.fields import line_field
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import Badge, label
-from spacekeeper.ui.widgets.layout import row
+from spacekeeper.ui.widgets.layout import column, row, vertical
 
 _MOST_SHOWN = 100
 
@@ -29,11 +29,8 @@ class Checklist(QWidget):
         self.new = line_field("Add an item", "Add an item")
         self._typed = FieldDraft(session.drafts, self.new)
         self._rest = label("", "meta")
-        self._list = QVBoxLayout(self)
-        self._list.setContentsMargins(0, 0, 0, 0)
-        self._list.setSpacing(2)
-        self._list.addWidget(self._rest)
-        self._list.addWidget(self.new)
+        self._list = vertical(self._rest, self.new, gap=2)
+        column(self._list, on=self)
         self.new.returnPressed.connect(self._add)
 
     def show_items(self, thread: Thread, items: Sequence[ChecklistItem]) -> None:

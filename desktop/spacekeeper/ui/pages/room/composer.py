@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.ui.editing.conflicts import Refusal
-from spacekeeper.ui.pages.agents.profiles_view import ADD
+from spacekeeper.ui.parts.links import ADD_AGENT
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
@@ -44,10 +44,11 @@ class Composer(QWidget):
         self.field = _Field("Message", "prose", 2, 8)
         self.refusal = Refusal(session)
         self.open_profile = self.refusal.add_action("Open its profile")
-        self._to = Button("", "quiet", icon="bot")
+        self._to = Button("", "quiet", icon="bot", run=self.choose_agents)
         self._to.setAccessibleName("Choose who answers")
         self._note = ElidedLabel("", "meta")
-        self.stop, self.send = Button("Stop", icon="square"), Button("Send", "primary")
+        self.stop = Button("Stop", icon="square", run=self.stop_wanted.emit)
+        self.send = Button("Send", "primary", run=self.send_wanted.emit)
         tools = row(self._to, (self._note, 1), self.stop, self.send, gap=8)
         middle = column(self.refusal, self.field, tools, gap=8)
         middle.setMaximumWidth(px(720))
@@ -55,9 +56,6 @@ class Composer(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setFocusProxy(self.field)
         self.field.entered.connect(self.send.click)
-        self.send.clicked.connect(self.send_wanted)
-        self.stop.clicked.connect(self.stop_wanted)
-        self._to.clicked.connect(self.choose_agents)
 
     def show_agents(self, everyone: Sequence[str], chosen: Sequence[str]) -> None:
         self._everyone, self.agents = everyone, tuple(name for name in chosen if name in everyone)
@@ -89,5 +87,5 @@ class Composer(QWidget):
         for name in self._everyone if self.agents else ():
             if name not in self.agents:
                 offer(f"Also {name}", partial(choose, (*self.agents, name)))
-        offer("Add an agent…", partial(self._session.page_wanted.emit, "Agents", ADD))
+        offer("Add an agent…", partial(self._session.page_wanted.emit, "Agents", ADD_AGENT))
         menu.popup(below(self._to))

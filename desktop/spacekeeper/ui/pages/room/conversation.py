@@ -36,7 +36,8 @@ class Conversation(View):
         self._building: Iterator[None] = iter(())
         self.scroller = ScrollColumn(width=720, spacing=18, margins=(20, 16))
         self.scroller.setAccessibleName("Conversation")
-        self._earlier, self._nothing = LinkButton(), label(_NOTHING_YET, "meta", wrap=True)
+        self._earlier = LinkButton(run=self._show_earlier)
+        self._nothing = label(_NOTHING_YET, "meta", wrap=True)
         for part in (self._earlier, self._nothing):
             self.scroller.body.addWidget(part)
             part.hide()
@@ -45,7 +46,6 @@ class Conversation(View):
         self._builder.timeout.connect(self._build_some)
         self._rest = QTimer(self, singleShot=True, interval=_REST_BETWEEN_READS)
         self._rest.timeout.connect(self._read_if_wanted)
-        self._earlier.clicked.connect(self._show_earlier)
         bar = self.scroller.verticalScrollBar()
         bar.rangeChanged.connect(self._hold_place)
         bar.valueChanged.connect(self._note_place)

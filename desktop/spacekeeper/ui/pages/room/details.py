@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from spacekeeper.base.text.names import slug
 from spacekeeper.records.threads.checklist import ChecklistItem
@@ -27,7 +27,7 @@ from spacekeeper.ui.widgets.containers import ScrollColumn
 from spacekeeper.ui.widgets.fields import titled
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
-from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
 from spacekeeper.ui.widgets.plain_text import GrowingText
 
 _MOST_NOTES = 40
@@ -52,22 +52,16 @@ class Details(FieldEditor):
         self._id = ""
         self._facts: _Facts | None = None
         self._reads = session.latest(self)
-        self.goal, self._save = goal, Button("Save the goal")
+        self.goal, self._save = goal, Button("Save the goal", run=self.save)
         self.goal.setPlaceholderText("What the whole thread is for. Every job is told.")
         self.checklist = Checklist(session)
-        self._notes, self._participants = QWidget(), QWidget()
-        self._lists = [QVBoxLayout(holder) for holder in (self._notes, self._participants)]
-        for layout in self._lists:
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(2)
+        self._notes, self._participants = vertical(gap=2), vertical(gap=2)
         self._project = ElidedLabel("", "description")
-        note, choose = LinkButton("New note…"), LinkButton("Choose a folder…")
-        self._forget, self._rendered = (
-            LinkButton("Use none"),
-            LinkButton("Open the rendered folder"),
-        )
-        scroller = ScrollColumn(width=720, spacing=20, margins=(20, 20))
-        for part in (
+        note = LinkButton("New note…", run=self._new_note)
+        choose = LinkButton("Choose a folder…", run=self._choose_project)
+        self._forget = LinkButton("Use none", run=lambda: self._set_project(""))
+        self._rendered = LinkButton("Open the rendered folder", run=self._open_rendered)
+        parts = (
             titled("Goal", self.notices, self.collisions, self.goal, self._save),
             titled("Checklist", self.checklist),
             titled("Notes", self._notes, note),
@@ -75,16 +69,10 @@ class Details(FieldEditor):
             titled(
                 "Project folder", self._project, row(choose, self._forget, self._rendered, None)
             ),
-        ):
-            scroller.body.addWidget(part)
-        column(scroller, on=self)
+        )
+        column(ScrollColumn(*parts, width=720, spacing=20, margins=(20, 20)), on=self)
         self._save.hide()
-        self._save.clicked.connect(self.save)
         self.state_changed.connect(self._show_button)
-        note.clicked.connect(self._new_note)
-        choose.clicked.connect(self._choose_project)
-        self._forget.clicked.connect(lambda: self._set_project(""))
-        self._rendered.clicked.connect(self._open_rendered)
         session.changed.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
@@ -113,9 +101,9 @@ class Details(FieldEditor):
         self._show_saved(thread.id, f"the goal of “{thread.title}”", {"Goal": facts.goal})
         self.checklist.show_items(thread, facts.items)
         if not old or old.notes != facts.notes:
-            replace_contents(self._lists[0], [self._note(p) for p in facts.notes[:_MOST_NOTES]])
+            replace_contents(self._notes, [self._note(p) for p in facts.notes[:_MOST_NOTES]])
         if not old or (old.thread, old.agents) != (facts.thread, facts.agents):
-            replace_contents(self._lists[1], self._everyone(facts))
+            replace_contents(self._participants, self._everyone(facts))
         self._project.setText(facts.project or "None: jobs work in their copy of the space.")
         self._forget.setVisible(bool(facts.project))
         self._rendered.setVisible(facts.folder is not None)
@@ -146,7 +134,7 @@ class Details(FieldEditor):
         def change() -> Outcome:
             others = {profile.name for profile in space.profiles.list()} - {name}
             kept = [agent for agent in space.threads.get(thread).agents if agent in others]
-            return space.threads.set_agents(thread, [*kept, *[name] * is_in])
+            return space.threads.set_agents(thread, [*kept, *([name] if is_in else [])])
 
         self.session.change(change)
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.ui.pages.room.cards import card_for
 from spacekeeper.ui.pages.room.reader import Block, ShownMessage
@@ -16,7 +16,7 @@ from spacekeeper.ui.theme import paint_icon, px
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.buttons import IconButton
 from spacekeeper.ui.widgets.labels import Badge, ElidedLabel, label
-from spacekeeper.ui.widgets.layout import replace_contents
+from spacekeeper.ui.widgets.layout import column, horizontal, replace_contents, vertical
 from spacekeeper.ui.widgets.markdown_view import MarkdownText
 from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.paint import CENTRE, draw_text, fill
@@ -43,20 +43,13 @@ class MessageView(QWidget):
         kind, _, name = entry.message.sender.partition(":")
         self._kind, self._name = kind, name or wording.who(kind, session.space.actor)
         self._time, self._state = label("", "meta"), Badge("", "accent")
-        self._head, self._said, self._ending = QHBoxLayout(), QVBoxLayout(), QVBoxLayout()
-        self._head.setSpacing(8)
+        self._head = horizontal(
+            ElidedLabel(self._name, "card"), self._time, self._state, None, gap=8
+        )
         self._head.addStrut(px(_AVATAR))
-        for part in (ElidedLabel(self._name, "card"), self._time, self._state):
-            self._head.addWidget(part)
-        self._head.addStretch(1)
-        self._has_tools = False
-        self._said.setSpacing(4)
-        self._ending.setSpacing(8)
-        whole = QVBoxLayout(self)
-        whole.setContentsMargins(px(_AVATAR) + 12, 0, 0, 0)
-        whole.setSpacing(4)
-        for layout in (self._head, self._said, self._ending):
-            whole.addLayout(layout)
+        self._said, self._ending, self._has_tools = vertical(gap=4), vertical(gap=8), False
+        margins = (px(_AVATAR) + 12, 0, 0, 0)
+        column(self._head, self._said, self._ending, margins=margins, gap=4, on=self)
         self._state.hide()
 
     def show_entry(self, entry: ShownMessage) -> Iterator[None]:
@@ -131,7 +124,7 @@ class MessageView(QWidget):
             parts.append(label(f"{verdict} by {who}", "meta"))
         if message.ending == "failed":
             parts.append(failure := Banner(message.error or "The job failed.", "error"))
-            failure.add_action("Retry").clicked.connect(self._retry)
+            failure.add_action("Retry", self._retry)
         elif note := _ENDINGS.get(message.ending) or (message.job and self._silence()):
             parts.append(label(note, "meta"))
         if job and (job.written or job.rejected):
@@ -148,12 +141,10 @@ class MessageView(QWidget):
             ("rotate-ccw", "Retry this job", self._retry),
             ("circle-play", "Open this job", self._open_job),
         ):
-            self._head.addWidget(button := IconButton(icon, name, size=24))
-            button.clicked.connect(act)
+            self._head.addWidget(IconButton(icon, name, size=24, run=act))
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(self.entry.message.text)
-        self._session.said.emit("Copied", None)
+        self._session.copy(self.entry.message.text, "Copied")
 
     def _retry(self) -> None:
         self.retry_wanted.emit(self.entry.message.job)

@@ -30,8 +30,7 @@ class NewThread(ScrollColumn):
         super().__init__(width=720, spacing=16, margins=(20, 20))
         self._starters: Sequence[Starter] | None = None
         self._title = line_field("Title", "Taken from the request")
-        self._starter = ChoiceField()
-        self._starter.setAccessibleName("Start from")
+        self._starter = ChoiceField(name="Start from")
         self._starter.setSizeAdjustPolicy(
             ChoiceField.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -40,8 +39,7 @@ class NewThread(ScrollColumn):
         self._project = line_field("Project folder", "None: it works in its copy of the space")
         for field in (self._title, self._goal, self._project):
             FieldDraft(drafts, field).show_for(THREAD, "a new thread")
-        browse = Button("Choose…")
-        browse.clicked.connect(self._browse)
+        browse = Button("Choose…", run=self._browse)
         for part in (
             label(_INTRODUCTION, "description", wrap=True),
             row(

@@ -1,6 +1,6 @@
 """The Room page: the threads, or in their place something from the rail."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,12 +8,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from spacekeeper.ui.pages.room import cards
+from spacekeeper.ui.pages.room.board.page import BoardPage
 from spacekeeper.ui.pages.room.chat import Chat
 from spacekeeper.ui.pages.room.rail import Rail
-from spacekeeper.ui.pages.room.rail_entries import ENTRIES
-from spacekeeper.ui.parts.links import citation_in
-from spacekeeper.ui.parts.review.queue import Queue
+from spacekeeper.ui.pages.room.team.decision_pages import DecisionLogPage, PendingPage
+from spacekeeper.ui.pages.room.team.handbook_page import HandbookPage
+from spacekeeper.ui.pages.room.team.memory_page import TeamMemoryPage
+from spacekeeper.ui.pages.room.team.outsider import Outsider
+from spacekeeper.ui.pages.room.team.roster_page import RosterPage
+from spacekeeper.ui.pages.room.team.shared_page import SharedPage
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button
@@ -23,117 +26,81 @@ from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.shown_stack import ShownStack
 
-_CHAT, _REPOSITORY, _NEW = "Chat", "Repository", "New thread"
+_CHAT = "Chat"
+# The rail, from top to bottom. `session.page_wanted.emit("Room", title)` opens one from anywhere.
+PLACES: dict[str, type[Page]] = {
+    _CHAT: Chat,
+    "Handbook": HandbookPage,
+    "Roster": RosterPage,
+    "Team memory": TeamMemoryPage,
+    "Board": BoardPage,
+    "Decisions": DecisionLogPage,
+    "Pending": PendingPage,
+    "Shared": SharedPage,
+}
 
 
 class RoomPage(Page):
-    title, icon = "Room", "messages-square"
+    title = "Room"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._place = _CHAT
-        self._barrier: cards.Barrier | None = None
-        self._barrier_reads = session.latest(self)
-        self._stack = ShownStack()
-        self.chat = Lazy(partial(Chat, session), self._stack)
-        self._views: dict[object, QWidget] = {}
-        self.rail = Rail([(_CHAT, self.icon), *((entry.title, entry.icon) for entry in ENTRIES)])
-        back = Button("Back to chat", "quiet", icon="arrow-left", keys="Esc")
+        self._place, self._stack, self._reads = _CHAT, ShownStack(), session.latest(self)
+        self._pages = {
+            title: Lazy(partial(make, session), self._stack) for title, make in PLACES.items()
+        }
+        self._outsider, self._is_member = Lazy(partial(Outsider, session), self._stack), True
+        self.rail = Rail([(title, page.icon) for title, page in PLACES.items()])
+        back = Button("Back to chat", "quiet", icon="arrow-left", keys="Esc", run=self.back_to_chat)
         self._back = column(row(back, None, margins=(8, 4, 8, 4)), hairline())
         row((column(self._back, (self._stack, 1)), 1), hairline(vertical=True), self.rail, on=self)
         self._back.hide()
-        self.rail.items[_CHAT].setChecked(True)
-        back.clicked.connect(self.back_to_chat)
         self.rail.chosen.connect(self.open)
         session.status_changed.connect(self.invalidate)
 
     @property
-    def shown(self) -> QWidget:
-        if self._barrier:
-            return self._view(self._barrier, self._barrier.make)
-        makers = (entry.make for entry in ENTRIES if entry.title == self._place)
-        return self._view(self._place, make) if (make := next(makers, None)) else self.chat()
+    def shown(self) -> Page:
+        return self._pages[self._place]() if self._is_member else self._outsider()
 
     def commands(self) -> list[Command]:
-        back = [Command("Back to chat", self.back_to_chat)] if self._place != _CHAT else []
-        return [*back, *(self.shown.commands() if isinstance(self.shown, Page) else [])]
-
-    def anywhere_commands(self) -> list[Command]:
-        go = partial(self.session.page_wanted.emit, self.title)
-        places = (Command(f"Room: {entry.title}", partial(go, entry.title)) for entry in ENTRIES)
-        return [Command("Ask an agent…", partial(go, _NEW), "Ctrl+T"), *places]
+        places = (Command(f"Room: {title}", partial(self.open, title)) for title in PLACES)
+        return [*self.shown.commands(), Command("Ask an agent…", self._ask), *places]
 
     def panes(self) -> list[QWidget]:
-        self._stack.setCurrentWidget(self.shown)
-        own = self.shown.panes() if isinstance(self.shown, Page) else []
-        return [*own, self.rail.items[self._place]]
+        self._show_place(self._is_member)
+        return [*self.shown.panes(), self.rail.items[self._place]]
 
     def reveal(self, key: str) -> None:
-        """`key` is a citation, a thread, or a title on the rail with any key after a colon."""
+        """`key` is a thread, or a title on the rail with any key after a colon."""
         title, _, inside = key.partition(":")
-        if citation_in(key):
-            title, inside = _REPOSITORY, key
-        elif key == _NEW:
-            title = _CHAT
-            self.chat().begin_new()
-        elif title not in self.rail.items:
+        if title not in PLACES:
             title, inside = _CHAT, key
         self.open(title)
-        if inside and isinstance(self.shown, Page) and not self._barrier:
+        if inside:
             self.shown.reveal(inside)
 
-    def later_parts(self) -> list[Callable[[], object]]:
-        large = (entry for entry in ENTRIES if entry.title in ("Board", "Activity"))
-        return [self.chat, *(partial(self._view, entry.title, entry.make) for entry in large)]
-
     def left_open(self) -> list[str]:
-        thread = self.chat.built and self.chat.built.pane.shown
-        inside = (f"{t}:{key}" for t, page in self._pages().items() for key in page.left_open())
-        return [
-            *([thread.path] if thread else []),
-            *inside,
-            *[self._place] * (self._place != _CHAT),
-        ]
-
-    def reopen(self, keys: Sequence[str]) -> None:
-        super().reopen(keys)
-        if keys and keys[-1] not in self.rail.items:
-            self.back_to_chat()
+        chat = self._pages[_CHAT].built
+        return [*(chat.left_open() if chat else []), self._place]
 
     def open(self, title: str) -> None:
         self._place = title
-        self._show_place()
-        panes = (pane for pane in self.panes() if pane.isVisibleTo(self))
+        panes = [pane for pane in self.panes() if pane.isVisibleTo(self)]
         if self.isVisible():
-            next(panes, self).setFocus(Qt.FocusReason.OtherFocusReason)
+            next(iter(panes), self).setFocus(Qt.FocusReason.OtherFocusReason)
 
     def back_to_chat(self) -> None:
         self.open(_CHAT)
 
-    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
-        shown = self._stack.currentWidget()
-        if self.isVisible() and isinstance(shown, Page):
-            return shown.take_dropped(paths)
-        return list(paths)
-
-    def show_drag(self, is_over: bool) -> None:
-        if isinstance(self.shown, Page):
-            self.shown.show_drag(is_over)
+    def take_dropped(self, paths: Sequence[Path]) -> bool:
+        return self.shown.take_dropped(paths)
 
     def bring_forward(self, part: QWidget) -> None:
-        self.open(next(title for title, page in self._pages().items() if page.isAncestorOf(part)))
-
-    def stop(self) -> None:
-        for page in self._pages().values():
-            page.stop()
+        built = ((title, page.built) for title, page in self._pages.items())
+        self.open(next(title for title, page in built if page and page.isAncestorOf(part)))
 
     def reload(self) -> None:
-        space = self.session.space
-        if inbox := self.rail.items.get("Inbox"):
-            inbox.set_count(len(self.session.status.proposals))
-        self._barrier_reads.run(
-            lambda: next((b for b in cards.BARRIERS if b.applies(space)), None), self._show_barrier
-        )
+        self._reads.run(self.session.space.team.is_member, self._show_place)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # No shortcut, so that a find bar or a search field inside gets its own Esc first.
@@ -142,24 +109,14 @@ class RoomPage(Page):
         else:
             super().keyPressEvent(event)
 
-    def _show_barrier(self, barrier: cards.Barrier | None) -> None:
-        self._barrier = barrier
-        self._show_place()
+    def _ask(self) -> None:
+        self.back_to_chat()
+        if isinstance(self.shown, Chat):
+            self.shown.begin_new()
 
-    def _show_place(self) -> None:
+    def _show_place(self, is_member: bool) -> None:
+        self._is_member = is_member
         self._stack.setCurrentWidget(self.shown)
-        self._back.setVisible(self._place != _CHAT and not self._barrier)
-        self.rail.setEnabled(not self._barrier)
+        self._back.setVisible(is_member and self._place != _CHAT)
+        self.rail.setEnabled(is_member)
         self.rail.items[self._place].setChecked(True)
-
-    def _view(self, key: object, make: Callable[[Session], QWidget]) -> QWidget:
-        if key not in self._views:
-            view = self._views[key] = make(self.session)
-            self._stack.addWidget(view)
-            for queue in view.findChildren(Queue):
-                queue.escaped.connect(self.back_to_chat)
-        return self._views[key]
-
-    def _pages(self) -> dict[str, Page]:
-        built = {_CHAT: self.chat.built, **self._views}
-        return {k: v for k, v in built.items() if isinstance(k, str) and isinstance(v, Page)}

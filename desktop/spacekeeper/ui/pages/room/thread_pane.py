@@ -39,9 +39,8 @@ class ThreadPane(QWidget):
         self._usual: dict[str, str] = {}
         self._refusals: dict[str, SpaceError] = {}
         self.header, self.mode = PageHeader(""), SegmentedControl(["Chat", "Details"])
-        self._more = IconButton("ellipsis", "More for this thread")
-        self.header.add_action(self.mode)
-        self.header.add_action(self._more)
+        self._more = IconButton("ellipsis", "More for this thread", run=self._show_more)
+        self.header.add_action(self.mode, self._more)
         self._views, self.form = QStackedWidget(), NewThread(session.drafts)
         self.composer = Composer(session)
         self._message = FieldDraft(session.drafts, self.composer.field)
@@ -51,7 +50,6 @@ class ThreadPane(QWidget):
         column(self.header, (self._views, 1), self.composer, on=self)
 
         self.mode.changed.connect(self._show_view)
-        self._more.clicked.connect(self._show_more)
         self.composer.send_wanted.connect(self._send)
         self.composer.stop_wanted.connect(self._stop)
         self.composer.agents_chosen.connect(self._choose)

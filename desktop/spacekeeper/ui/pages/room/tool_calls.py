@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.runner.progress import JobStep
 from spacekeeper.ui.theme import paint_icon, px
 from spacekeeper.ui.widgets.buttons import PaintedButton
 from spacekeeper.ui.widgets.invisible import reveal
-from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.layout import column, vertical
 from spacekeeper.ui.widgets.paint import draw_text, fill, slot
 from spacekeeper.ui.widgets.plain_text import PlainText
 
@@ -47,12 +47,10 @@ class ToolCallList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._steps: tuple[JobStep, ...] = ()
-        self._fold, self._inside = _Fold(), QWidget()
+        self._list = vertical(margins=(px(20), 0, 0, 0), gap=3)
+        self._fold, self._inside = _Fold(), column(self._list)
         self._output: PlainText | None = None
         self._each: list[ToolCallList] = []
-        self._list = QVBoxLayout(self._inside)
-        self._list.setContentsMargins(px(20), 0, 0, 0)
-        self._list.setSpacing(3)
         column(self._fold, self._inside, gap=3, on=self)
         self._inside.hide()
         self._fold.toggled.connect(self._fill)

@@ -58,7 +58,7 @@ class RoutinesPage(RecordsPage[RoutineStatus]):
             ("Last run", ran),
             ("Agent", _CHECK_IN if routine.is_built_in else routine.agent),
             ("Teamwork", f"{routine.teamwork.capitalize()}: {events.lower()}"),
-            ("Owner", "Not this machine" * (not record.is_ours and bool(routine.schedule))),
+            ("Owner", "Not this machine" if not record.is_ours and bool(routine.schedule) else ""),
         ]
         state = "Running" if self._is_running(record) else "Active"
         warning = record.obstacle.message if record.obstacle else ""

@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from spacekeeper.records.skills.format import FormatProblem, format_problems
 from spacekeeper.store.core.kinds import SKILL_FILE
@@ -11,7 +10,7 @@ from spacekeeper.ui.editing.files.browser import FileBrowser
 from spacekeeper.ui.pages.skills.folder import SkillFolder
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.invisible import reveal
-from spacekeeper.ui.widgets.layout import replace_contents
+from spacekeeper.ui.widgets.layout import column, replace_contents, vertical
 from spacekeeper.ui.widgets.notices import Banner
 
 _MOST_SHOWN = 3
@@ -19,13 +18,12 @@ _MOST_SHOWN = 3
 
 class FilesTab(FileBrowser):
     def __init__(self, session: Session, folder: SkillFolder) -> None:
-        self._problems = QWidget()
+        self._banners = vertical(margins=(12, 8, 12, 12), gap=6)
+        self._problems = column(self._banners)
         super().__init__(session, folder, below_editor=self._problems)
         self._name = folder.name
         self._checks = session.latest(self)
         self._said: list[FormatProblem] = []
-        self._banners = QVBoxLayout(self._problems)
-        self._banners.setContentsMargins(12, 8, 12, 12)
         self._problems.hide()
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._check)
@@ -57,11 +55,10 @@ class FilesTab(FileBrowser):
     def _banner(self, problem: FormatProblem) -> Banner:
         text = reveal(f"Line {problem.line}: {problem.message} {problem.fix}")
         banner = Banner(text, "error" if problem.blocks else "warn")
-        action = banner.add_action("Fix" if problem.fixed else "Show")
-        action.clicked.connect(partial(self._fix, problem))
+        banner.add_action("Fix" if problem.fixed else "Show", partial(self._fix, problem))
         return banner
 
-    def _fix(self, shown: FormatProblem, _checked: bool = False) -> None:
+    def _fix(self, shown: FormatProblem) -> None:
         if (text := self._main_text()) is not None:
             check = partial(format_problems, self._name, text)
             self.session.tasks.run("read", self, check, partial(self._apply_fix, shown, text))

@@ -10,7 +10,7 @@ from spacekeeper.records.skills.shelf import Skill, matching
 from spacekeeper.space import Space
 from spacekeeper.ui.pages.skills.actions import Actions
 from spacekeeper.ui.pages.skills.card_grid import CardGrid, Item
-from spacekeeper.ui.session.page import View, touches
+from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
@@ -38,6 +38,7 @@ _REMOVED = 2
 
 
 class Gallery(View):
+    watched = ("skills", "proposals")
     opened = Signal(str, str)  # A skill's name, and the tab that is wanted, if any.
 
     def __init__(self, session: Session, actions: Actions) -> None:
@@ -71,7 +72,6 @@ class Gallery(View):
         self.grid.menu_requested.connect(self._show_menu)
         for signal in (self.header.changed, self.search.textChanged, self.filter.activated):
             signal.connect(self._show_from_top)
-        session.changed.connect(self._notice)
         session.decided_here.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
@@ -120,10 +120,6 @@ class Gallery(View):
         self._body.setCurrentWidget(self.grid if items else self._empty())
         if had_focus and was_empty == bool(items):
             (self.grid if items else self.strip.button).setFocus(Qt.FocusReason.OtherFocusReason)
-
-    def _notice(self, paths: frozenset[str]) -> None:
-        if touches(paths, "skills") or touches(paths, "proposals"):
-            self.invalidate()
 
     def _search(self) -> None:
         self.search.setFocus(Qt.FocusReason.ShortcutFocusReason)

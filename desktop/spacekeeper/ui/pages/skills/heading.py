@@ -1,6 +1,6 @@
 """The top of an opened skill: its name, its tabs, its switch, and what is known of it."""
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.shelf import Skill
@@ -13,7 +13,7 @@ from spacekeeper.ui.widgets.buttons import IconButton, Switch
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import Badge, ElidedLabel
-from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.layout import column, horizontal, replace_contents, row
 from spacekeeper.ui.widgets.navigation import PageHeader
 
 TABS = ("Files", "Preview", "History", "Review", "Proposals")
@@ -25,20 +25,15 @@ class SkillHeading(QWidget):
         self._session = session
         self._marks: list[Mark] = []
         self.tabs = PageHeader(reveal(name), TABS)
-        self.back, self.more = (
-            IconButton("arrow-left", "All skills"),
-            IconButton("ellipsis", "More"),
-        )
+        self.back = IconButton("arrow-left", "All skills")
+        self.more = IconButton("ellipsis", "More")
         self.switch = Switch("Self-evolving")
         self.tabs.add_leading(self.back)
-        self.tabs.add_action(self.switch)
-        self.tabs.add_action(self.more)
-        badges, self._facts = QWidget(), ElidedLabel("", "meta")
-        self._badges = QHBoxLayout(badges)
-        self._badges.setContentsMargins(0, 0, 0, 0)
+        self.tabs.add_action(self.switch, self.more)
+        self._badges, self._facts = horizontal(gap=6), ElidedLabel("", "meta")
         self.usage = UsageLine(session)
         self.usage.show_for(folder_of(name))
-        self._line = row(badges, (self._facts, 1), self.usage, margins=(20, 0, 20, 0), gap=10)
+        self._line = row(self._badges, (self._facts, 1), self.usage, margins=(20, 0, 20, 0), gap=10)
         self._line.setFixedHeight(px(38))
         column(self.tabs, self._line, hairline(), on=self)
 

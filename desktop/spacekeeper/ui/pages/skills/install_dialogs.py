@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from spacekeeper.base.text.lines import counted, one_line
@@ -20,8 +18,8 @@ from spacekeeper.ui.widgets.fields import ChoiceField, line_field
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import row
-from spacekeeper.ui.widgets.row_list import RowList
-from spacekeeper.ui.widgets.rows import Row, RowIndex
+from spacekeeper.ui.widgets.rows import Row
+from spacekeeper.ui.widgets.tick_list import TickList
 
 Install = Callable[[Sequence[FoundSkill], OnClash], object]
 _ANSWERS: tuple[tuple[OnClash, str], ...] = (
@@ -37,9 +35,10 @@ def ask_for_source(
     look_in_agents: Callable[[], object],
     address: str = "",
 ) -> None:
-    field = line_field("Git address", "https://github.com/owner/skills")
-    field.setText(address)
-    folder, files, agents = Button("Choose folder…"), Button("Choose files…"), Button("Look")
+    field = line_field("Git address", "https://github.com/owner/skills", text=address)
+    folder = Button("Choose folder…", run=lambda: take([QFileDialog.getExistingDirectory(*start)]))
+    files = Button("Choose files…")
+    agents = Button("Look")
     places = SettingsSection("On this computer")
     places.add_row(SettingsRow("A folder", "One skill, or many at any depth", folder))
     places.add_row(SettingsRow("Files", "A .zip or .skill archive, or a SKILL.md", files))
@@ -58,7 +57,6 @@ def ask_for_source(
         dialog.buttons[-1].setEnabled(bool(field.text().strip()))
 
     kinds, start = "Skills (*.zip *.skill *.md)", (dialog, "Install skills", str(Path.home()))
-    folder.clicked.connect(lambda: take([QFileDialog.getExistingDirectory(*start)]))
     files.clicked.connect(lambda: take(QFileDialog.getOpenFileNames(*start, kinds)[0]))
     agents.clicked.connect(dialog.accept)
     agents.clicked.connect(look_in_agents)
@@ -75,65 +73,30 @@ def ask_about_clash(parent: QWidget, found: FoundSkill, install: Install) -> Dia
 
 
 def ask_which(parent: QWidget, found: Sequence[FoundSkill], install: Install) -> Dialog:
-    ticks, every, none = _Ticks(found), Button("All", "quiet"), Button("None", "quiet")
-    answer = ChoiceField(_ANSWERS)
-    answer.setAccessibleName("Where the name is taken")
+    ticks, answer = TickList("Skills found"), ChoiceField(_ANSWERS, "Where the name is taken")
+    ticks.setFixedHeight(px(56) * min(len(found), 6))
     clash = row(label(answer.accessibleName(), "description"), answer, gap=8)
     if not any(skill.clash for skill in found):
         clash.hide()
 
-    def install_ticked() -> None:
-        install([found[n] for n in sorted(ticks.ticked)], cast(OnClash, answer.value()))
+    def ticked() -> list[FoundSkill]:
+        return [skill for number, skill in enumerate(found) if str(number) not in ticks.unticked]
 
     def show_count() -> None:
-        count = sum(not (found[n].clash and answer.value() == "skip") for n in ticks.ticked)
+        count = sum(not (skill.clash and answer.value() == "skip") for skill in ticked())
         dialog.buttons[-1].set_content(f"Install {counted(count, 'skill')}")
         dialog.buttons[-1].setEnabled(count > 0)
 
-    parts = [ticks, row(every, none, None, clash)]
-    title = f"Found {counted(len(found), 'skill')}"
-    dialog = Dialog(parent, title, parts, [("Install", install_ticked)], width=600)
-    every.clicked.connect(lambda: ticks.set_ticked(set(range(len(found)))))
-    none.clicked.connect(lambda: ticks.set_ticked(set()))
+    parts = [ticks, row(ticks.all_or_none, None, clash)]
+    choice = ("Install", lambda: install(ticked(), cast(OnClash, answer.value())))
+    dialog = Dialog(parent, f"Found {counted(len(found), 'skill')}", parts, [choice], width=600)
     ticks.ticks_changed.connect(show_count)
     answer.activated.connect(lambda _position: show_count())
-    show_count()
+    ticks.offer(list(enumerate(found)), lambda numbered: _row(*numbered))
     ticks.setFocus()
     return dialog
 
 
-class _Ticks(RowList):
-    ticks_changed = Signal()
-
-    def __init__(self, found: Sequence[FoundSkill]) -> None:
-        super().__init__("Skills found")
-        self._found = found
-        self.ticked = set(range(len(found)))
-        self.setSelectionMode(RowList.SelectionMode.NoSelection)
-        self.setFixedHeight(px(56) * min(len(found), 6))
-        positions = range(len(found))
-        self.set_rows(positions, self._row, RowIndex.of([*map(str, positions)]))
-        self.clicked.connect(self._toggle)
-
-    def set_ticked(self, ticked: set[int]) -> None:
-        self.ticked = ticked
-        self.viewport().update()
-        self.ticks_changed.emit()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space:
-            self._toggle(self.currentIndex())
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            event.ignore()
-        else:
-            super().keyPressEvent(event)
-
-    def _toggle(self, index: QModelIndex) -> None:
-        if index.isValid():
-            self.set_ticked(self.ticked ^ {index.row()})
-
-    def _row(self, position: int) -> Row:
-        found, is_ticked = self._found[position], position in self.ticked
-        notes = ["Left out"] * (not is_ticked) + ["The name is taken"] * found.clash
-        detail = " · ".join([*notes, one_line(reveal(found.description[:300])) or found.place])
-        return Row(str(position), found.name, detail, "box-ticked" if is_ticked else "box-empty")
+def _row(number: int, skill: FoundSkill) -> Row:
+    about = one_line(reveal(skill.description[:300])) or skill.place
+    return Row(str(number), skill.name, f"The name is taken · {about}" if skill.clash else about)

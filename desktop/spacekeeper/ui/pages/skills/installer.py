@@ -6,21 +6,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.skills.installer import Installed, OnClash
 from spacekeeper.records.skills.survey import FoundSkill, Survey
+from spacekeeper.services.sync.progress import ProgressStep
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.pages.skills import install_dialogs
 from spacekeeper.ui.pages.skills.report import InstallReport, summary
+from spacekeeper.ui.parts.progress import ProgressRow
 from spacekeeper.ui.session.session import Session
-from spacekeeper.ui.theme import px
-from spacekeeper.ui.widgets.buttons import Button
-from spacekeeper.ui.widgets.labels import ElidedLabel
-from spacekeeper.ui.widgets.layout import column, row
-from spacekeeper.ui.widgets.notices import BannerKind, inset
+from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.notices import BannerKind, Inset
 
 Result = TypeVar("Result")
 
@@ -33,47 +32,25 @@ class Installer(QWidget):
         self._session = session
         self._waiting: deque[Callable[[], object]] = deque()
         self._is_busy = False
-        self._cancelled = threading.Event()
-        self._offered: Survey | None = None  # While a dialog asks about it.
-        self._progress = (0, 0, "")
-        self.report, self._doing, self._bar = (
-            InstallReport(),
-            ElidedLabel("", "strong"),
-            QProgressBar(),
-        )
-        self._bar.setFixedWidth(px(220))
-        self._bar.setAccessibleName("Progress")
-        self._cancel = Button("Cancel")
-        self._cancel.clicked.connect(self._cancelled.set)
-        self._strip = row(
-            (self._doing, 1), self._bar, self._cancel, margins=(20, 10, 20, 10), gap=12
-        )
-        self._strip.hide()
-        column(self._strip, inset(self.report), on=self)
-        self._ticker = QTimer(self, interval=100)
-        self._ticker.timeout.connect(self._show_progress)
+        self.report, self._working = InstallReport(), ProgressRow(session)
+        self._working.setContentsMargins(20, 10, 20, 10)
+        self._is_cancelled = self._working.is_cancelled
+        column(self._working, Inset(self.report), on=self)
 
     def ask(self, address: str = "") -> None:
         install_dialogs.ask_for_source(self, self.look_at, self._look_in_agents, address)
 
     def look_at(self, sources: Sequence[str]) -> None:
         survey = partial(self._session.space.skills.survey, sources, cancel=self._is_cancelled)
-        self._queue("Looking for skills…", survey, self._offer)
+        self._queue("Looking for skills", survey, self._offer)
 
     def update_skill(self, name: str) -> None:
         update = partial(self._session.space.skills.update, name, cancel=self._is_cancelled)
-        self._queue(f"Updating {name}…", update, partial(self._report_update, name))
-
-    def stop(self) -> None:
-        if self._offered:
-            self._offered.close()
+        self._queue(f"Updating {name}", update, partial(self._report_update, name))
 
     def _look_in_agents(self) -> None:
         look = self._session.space.skills.skills_in_agent_folders
-        self._queue("Looking for skills…", look, partial(self._offer, always_ask=True))
-
-    def _is_cancelled(self) -> bool:
-        return self._cancelled.is_set() or self._session.closing.is_set()
+        self._queue("Looking for skills", look, partial(self._offer, always_ask=True))
 
     def _queue(
         self, doing: str, work: Callable[[], Result], done: Callable[[Result], object]
@@ -84,8 +61,6 @@ class Installer(QWidget):
             self._next()
 
     def _next(self) -> None:
-        self._ticker.stop()
-        self._strip.hide()
         self._is_busy = bool(self._waiting)
         if self._waiting:
             self._waiting.popleft()()
@@ -93,28 +68,15 @@ class Installer(QWidget):
     def _run(
         self, doing: str, work: Callable[[], Result], done: Callable[[Result], object]
     ) -> None:
-        self._cancelled.clear()
-        self._progress = (0, 0, doing)
-        self._show_progress()
-        self._strip.show()
-        self._ticker.start()
-        self._session.tasks.run("slow", self, work, done, self._fail)
-
-    def _show_progress(self) -> None:
-        done, total, doing = self._progress
-        self._doing.setText("Cancelling…" if self._cancelled.is_set() else doing)
-        self._bar.setRange(0, total)
-        self._bar.setValue(done)
+        self._working.run(self._session.tasks, lambda _progress: work(), done, self._fail, doing)
 
     def _note_progress(self, done: int, total: int, name: str) -> None:
-        self._progress = (done, total, f"Installing {name} ({done + 1:,} of {total:,})…")
-        if not name:
-            self._progress = (0, 0, "Finishing…")
+        doing = f"Installing {name} ({done + 1:,} of {total:,})" if name else "Finishing"
+        self._working.report(ProgressStep(doing, done, total))
 
     def _offer(self, survey: Survey, *, always_ask: bool = False) -> None:
         found = survey.found
-        self._offered = survey
-        if self._cancelled.is_set():
+        if self._is_cancelled():
             self._decline(survey)
         elif not found and not survey.refused:
             self.report.show_lines("There are no skills in your agents’ folders", [], "info")
@@ -122,18 +84,17 @@ class Installer(QWidget):
         elif not found or (len(found) == 1 and not found[0].clash and not always_ask):
             self._install(survey, found, "skip")
         else:
-            self._strip.hide()
             install = partial(self._install, survey)
             if len(found) == 1 and not always_ask:
                 dialog = install_dialogs.ask_about_clash(self, found[0], install)
             else:
                 dialog = install_dialogs.ask_which(self, found, install)
             dialog.rejected.connect(partial(self._decline, survey))
+            self._session.stopping.connect(dialog.reject)
             dialog.open()
 
     def _decline(self, survey: Survey) -> None:
-        self._offered = None
-        self._session.tasks.run("slow", self, survey.close)
+        threading.Thread(target=survey.close).start()  # Also once the session has stopped.
         self.report.show_install(Installed(refused=survey.refused))
         self._next()
 
@@ -150,8 +111,7 @@ class Installer(QWidget):
             result.refused += survey.refused
             return result
 
-        self._offered = None
-        self._run("Installing…", install, self._report_install)
+        self._run("Installing", install, self._report_install)
 
     def _report_install(self, result: Installed) -> None:
         if result.revision or not result.refused:

@@ -20,19 +20,20 @@ from spacekeeper.ui.pages.skills.past import past_of
 from spacekeeper.ui.pages.skills.preview import SkillPreview, is_markdown
 from spacekeeper.ui.pages.skills.review_tab import ReviewTab
 from spacekeeper.ui.parts.review.queue import Queue
-from spacekeeper.ui.session.page import View, touches
+from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.commands import Command, bind
 from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
-from spacekeeper.ui.widgets.notices import Banner, inset
+from spacekeeper.ui.widgets.notices import Banner, Inset
 
 Tab = FilesTab | SkillPreview | HistoryView | ReviewTab | Queue
 _NO_PROPOSALS = ("inbox", "No proposals", "Changes that agents propose for this skill wait here.")
 
 
 class OpenedSkill(View):
+    watched = ("skills", "proposals")
     left = Signal()
 
     def __init__(self, session: Session, actions: Actions, name: str, tab: str) -> None:
@@ -49,16 +50,14 @@ class OpenedSkill(View):
         self.proposals = Lazy(self._make_proposals, self._stack)
         self._tabs = (self.files, self.preview, self.history, self.review, self.proposals)
         self._banner = Banner()
-        self._remedy = self._banner.add_action("")
-        column(self.heading, inset(self._banner), (self._stack, 1), on=self)
+        self._remedy = self._banner.add_action("", self._bring_back)
+        column(self.heading, Inset(self._banner), (self._stack, 1), on=self)
 
         bind(self, self._own_commands())
-        self._remedy.clicked.connect(self._bring_back)
         self.heading.tabs.changed.connect(self._show_tab)
         self.heading.back.clicked.connect(self.left)
         self.heading.switch.clicked.connect(self._evolve)
         self.heading.more.clicked.connect(self._show_menu)
-        session.changed.connect(self._notice)
         session.decided_here.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
@@ -97,10 +96,6 @@ class OpenedSkill(View):
             Command("Edit or preview", self._toggle_preview, "Ctrl+E"),
             Command("Back to all skills", self.left.emit, "Ctrl+["),
         ]
-
-    def _notice(self, paths: frozenset[str]) -> None:
-        if touches(paths, "skills") or touches(paths, "proposals"):
-            self.invalidate()
 
     def _show(self, found: tuple[Skill | None, bool]) -> None:
         old, (self.skill, is_removed) = self.skill, found

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.ui.editing.conflicts import ask_to_save
 from spacekeeper.ui.editing.editor import save_all_in, unsaved_in
@@ -16,9 +16,8 @@ from spacekeeper.ui.pages.skills.opened import OpenedSkill
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.commands import Command, bind
+from spacekeeper.ui.widgets.layout import column, vertical
 from spacekeeper.ui.widgets.lazy import Lazy
-
-_SKILL_SUFFIXES = (".zip", ".skill", ".md")
 
 
 class SkillsPage(Page):
@@ -28,11 +27,7 @@ class SkillsPage(Page):
         super().__init__(session)
         self.opened: OpenedSkill | None = None
         self._actions, self._stack = Actions(session, self), QStackedWidget()
-        above, body = QVBoxLayout(), QVBoxLayout(self)
-        body.setContentsMargins(0, 0, 0, 0)
-        body.setSpacing(0)
-        body.addLayout(above)
-        body.addWidget(self._stack, 1)
+        column(above := vertical(), (self._stack, 1), on=self)
         self.installer = Lazy(self._make_installer, above)
         self.gallery = Gallery(session, self._actions)
         self._stack.addWidget(self.gallery)
@@ -47,10 +42,8 @@ class SkillsPage(Page):
         self._actions.update_wanted.connect(self._update)
 
     def commands(self) -> list[Command]:
-        return [self._new, *(self.opened or self.gallery).commands()]
-
-    def anywhere_commands(self) -> list[Command]:
-        return [Command("Install skills…", self.ask_for_source, "Ctrl+I")]
+        install = Command("Install skills…", self.ask_for_source)
+        return [self._new, install, *(self.opened or self.gallery).commands()]
 
     def panes(self) -> list[QWidget]:
         return (self.opened or self.gallery).panes()
@@ -65,22 +58,15 @@ class SkillsPage(Page):
     def left_open(self) -> list[str]:
         return [self.opened.name] if self.opened else []
 
-    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
-        own = [path for path in paths if path.suffix.lower() in _SKILL_SUFFIXES or path.is_dir()]
-        if own:
-            self.session.page_wanted.emit(self.title, "")
-            self.installer().look_at([str(path) for path in own])
-        return [path for path in paths if path not in own]
+    def take_dropped(self, paths: Sequence[Path]) -> bool:
+        self.session.page_wanted.emit(self.title, "")
+        self.installer().look_at([str(path) for path in paths])
+        return True
 
     def show_drag(self, is_over: bool) -> None:
         self.gallery.strip.set_active(is_over)
 
-    def stop(self) -> None:
-        if self.installer.built:
-            self.installer().stop()
-
     def ask_for_source(self) -> None:
-        self.session.page_wanted.emit(self.title, "")
         self.installer().ask()
 
     def open_skill(self, name: str, tab: str = "") -> None:

@@ -46,8 +46,7 @@ def _ask_for_file(
     if not (changes := [change for change in since if change.before is not None]):
         session.said.emit("Every file of that revision is as it was", None)
         return
-    files = RowList("Files that differ")
-    files.setSelectionMode(RowList.SelectionMode.SingleSelection)
+    files = RowList("Files that differ", single=True)
     files.setFixedHeight(px(56) * min(len(changes), 5))
     files.set_rows(changes, _row)
     files.set_current_key(changes[0].path)

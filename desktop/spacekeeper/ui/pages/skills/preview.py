@@ -27,6 +27,7 @@ def is_markdown(path: str) -> bool:
 
 
 class SkillPreview(View):
+    watched = ("skills",)
     file_wanted = Signal(str)
 
     def __init__(
@@ -39,13 +40,11 @@ class SkillPreview(View):
         self._html = ""
         self._renders = session.latest(self)
         self.view, self._path = MarkdownView(), ElidedLabel("", "path")
-        self._back, edit = IconButton("arrow-left", "Previous page"), Button("Edit", "quiet")
+        self._back = IconButton("arrow-left", "Previous page", run=self._go_back)
+        edit = Button("Edit", "quiet", run=self._edit)
         top = row(self._back, (self._path, 1), edit, margins=(0, 7, 12, 0), gap=8)
         column(top, (self.view, 1), margins=(48, 0, 8, 0), on=self)
-        self._back.clicked.connect(self._go_back)
-        edit.clicked.connect(self._edit)
         self.view.link_clicked.connect(self._follow)
-        session.changed.connect(self._notice)
 
     def panes(self) -> list[QWidget]:
         return [self.view]
@@ -65,10 +64,6 @@ class SkillPreview(View):
         if html != self._html:
             self._html = html
             self.view.show_html(html)
-
-    def _notice(self, paths: frozenset[str]) -> None:
-        if self._folder.is_touched(paths):
-            self.invalidate()
 
     def _go_back(self) -> None:
         self._trail.pop()

@@ -23,9 +23,8 @@ class InstallReport(Banner):
         super().__init__(dismissible=True)
         self._lines: Sequence[str] = ()
         self._to_review = ""
-        self._details, self._review = self.add_action("Show all"), self.add_action("Review it")
-        self._details.clicked.connect(self._show_all)
-        self._review.clicked.connect(self._ask_for_review)
+        self._details = self.add_action("Show all", self._show_all)
+        self._review = self.add_action("Review it", self._ask_for_review)
 
     def show_install(self, result: Installed) -> None:
         """With nothing to warn of, and no one skill to review, it stays hidden."""
@@ -41,7 +40,7 @@ class InstallReport(Banner):
     ) -> None:
         self._lines, self._to_review = lines, to_review
         first = [shorten(line, _LONGEST_LINE) for line in lines[:_MOST_LINES]]
-        more = [f"And {len(lines) - len(first):,} more."] * (len(lines) > len(first))
+        more = [f"And {len(lines) - len(first):,} more."] if len(lines) > len(first) else []
         self._details.setVisible(bool(more) or any(len(line) > _LONGEST_LINE for line in lines))
         self._review.setVisible(bool(to_review))
         self.show_message("\n".join(map(reveal, [f"{title}.", *first, *more])), kind)
@@ -51,8 +50,7 @@ class InstallReport(Banner):
         self.review_wanted.emit(self._to_review)
 
     def _show_all(self) -> None:
-        text = TextEditor("Warnings")
-        text.set_read_only(True)
+        text = TextEditor("Warnings", read_only=True)
         text.setFixedHeight(px(360))
         text.set_text(reveal("\n\n".join(self._lines)), "warnings.txt")
         title = counted(len(self._lines), "warning")
@@ -71,7 +69,11 @@ def summary(result: Installed) -> str:
         for deed, names in deeds.items()
         if names
     ]
-    said += [f"could not install {len(result.refused):,}"] * bool(said and result.refused)
-    said += [f"{counted(len(result.proposals), 'proposal')} in the Inbox"] * bool(result.proposals)
-    text = ", ".join(["cancelled"] * result.cancelled + (said or ["nothing was installed"]))
+    said += [f"could not install {len(result.refused):,}"] if said and result.refused else []
+    said += (
+        [f"{counted(len(result.proposals), 'proposal')} in the Inbox"] if result.proposals else []
+    )
+    text = ", ".join(
+        (["cancelled"] if result.cancelled else []) + (said or ["nothing was installed"])
+    )
     return text[0].upper() + text[1:]

@@ -20,7 +20,7 @@ from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.lazy import Lazy
-from spacekeeper.ui.widgets.notices import Banner, inset
+from spacekeeper.ui.widgets.notices import Banner, Inset
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.text_editor import LARGEST_EDITED, TextEditor
 
@@ -33,31 +33,31 @@ _MEANINGS = {
 
 
 class ReviewTab(View):
+    watched = ("skills",)
+
     def __init__(self, session: Session, folder: SkillFolder) -> None:
         super().__init__(session)
         self._folder = folder
         self._found: Findings | None = None
         self._skill: Skill | None = None
         self._reads, self._sources = session.latest(self), session.latest(self)
-        self.list, self._absent = RowList("Findings"), label("", "meta", wrap=True)
-        self.list.setSelectionMode(RowList.SelectionMode.SingleSelection)
+        self.list, self._absent = RowList("Findings", single=True), label("", "meta", wrap=True)
         self._news, self._meaning = Banner(dismissible=True), Banner()
-        self._quarantine = self._meaning.add_action("Open Problems")
-        self._path, self.source = ElidedLabel("", "path"), TextEditor("Source")
-        self.source.set_read_only(True)
+        self._quarantine = self._meaning.add_action("Open Problems", self._open_problems)
+        self._path, self.source = ElidedLabel("", "path"), TextEditor("Source", read_only=True)
         self._views, self._diff = QStackedWidget(), DiffView(always_paths=True)
         self._views.addWidget(column(self._path, self.source, margins=(24, 8, 8, 0), gap=12))
-        self._changes = Lazy(self._make_changes, self._views)
-        self._note, self._mark = ElidedLabel("", "meta"), Button("Mark as reviewed", "primary")
+        self._changes = Lazy(
+            partial(ScrollColumn, self._diff, width=1200, margins=(24, 16)), self._views
+        )
+        self._note = ElidedLabel("", "meta")
+        self._mark = Button("Mark as reviewed", "primary", run=self.mark_reviewed)
         self._mark.setEnabled(False)
         foot = row((self._note, 1), self._mark, margins=(24, 12, 20, 12), gap=8)
-        notices = (inset(self._news), inset(self._meaning))
+        notices = (Inset(self._news), Inset(self._meaning))
         listing = column((self.list, 1), column(self._absent, margins=(20, 8, 16, 12)))
         list_and_detail(listing, column(*notices, (self._views, 1), hairline(), foot), on=self)
         self.list.current_key_changed.connect(self._show_current)
-        self._mark.clicked.connect(self.mark_reviewed)
-        self._quarantine.clicked.connect(self._open_problems)
-        session.changed.connect(self._notice)
 
     def panes(self) -> list[QWidget]:
         return [self.list, self.source, self._mark]
@@ -83,10 +83,6 @@ class ReviewTab(View):
     def reload(self) -> None:
         self._reads.run(partial(findings_of, self._folder.skills, self._folder.name), self._show)
 
-    def _notice(self, paths: frozenset[str]) -> None:
-        if self._folder.is_touched(paths):
-            self.invalidate()
-
     def _show(self, found: Findings | None) -> None:
         old, self._found = self._found, found
         self._mark.setEnabled(found is not None)
@@ -95,17 +91,13 @@ class ReviewTab(View):
         if old and old.state != found.state and not self._mark.isHidden():
             self._news.show_message("This skill has changed since you began to look.", "warn")
         self._absent.setText(found.absent)
-        self.list.set_rows(found.items, lambda item: item.row, found.lookup)
-        if self.list.current_key() is None:
-            self.list.set_current_key(found.lookup.keys[0])
-        else:
-            self._show_current()
+        self.list.show_rows(found.items, lambda item: item.row, found.lookup)
+        self._show_current()
 
     def _show_current(self) -> None:
-        found, key = self._found, self.list.current_key()
-        if not found or key is None:
+        if not (found := self._found) or not (item := self.list.current_item()):
             return
-        _, kind, note = found.items[found.lookup.positions[key]]
+        _, kind, note = item
         self._meaning.hide()
         if note is None:
             self._sources.cancel()
@@ -126,11 +118,6 @@ class ReviewTab(View):
         if note.line:
             self.source.show_line(note.line)
 
-    def _make_changes(self) -> ScrollColumn:
-        scroller = ScrollColumn(width=1200, margins=(24, 16))
-        scroller.body.addWidget(self._diff)
-        return scroller
-
     def _open_problems(self) -> None:
         self.session.page_wanted.emit("Problems", "")
 
@@ -141,4 +128,6 @@ def _source(folder: SkillFolder, path: str) -> str:
     text = readable(data[:LARGEST_EDITED]).replace("\r\n", "\n")
     if data and not text:
         return "This file is not text."
-    return reveal(text) + "\n\nThe rest is too long to show here." * (len(data) > LARGEST_EDITED)
+    return reveal(text) + (
+        "\n\nThe rest is too long to show here." if len(data) > LARGEST_EDITED else ""
+    )

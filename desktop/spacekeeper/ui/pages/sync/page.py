@@ -15,7 +15,7 @@ from spacekeeper.services.sync.remote import Choices
 from spacekeeper.services.sync.state import OUR_SECRET
 from spacekeeper.services.sync.sync import Synced, SyncStatus
 from spacekeeper.store.core.change import Problem
-from spacekeeper.ui.pages.sync.progress import ProgressRow
+from spacekeeper.ui.parts.progress import ProgressRow
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
@@ -39,6 +39,10 @@ _ABOUT = (
     "after every change, and everything else when you sync."
 )
 _AFTERWARDS = "From then on, the board and the record are sent after every change."
+_OF_TRANSCRIPTS = "Those of shared jobs, with secrets masked."
+_OF_BACKUPS = "One archive with the files, their history, and every job's whole transcript."
+_OF_RESTORING = "Verify a backup, and open it as a space in a new folder."
+_OF_PURGING = "Mask a secret that was found later, in this machine’s history."
 _BRANCHES = {"space": "the space", "knowledge": "the record"}
 _MOST_REFUSED = 20
 
@@ -49,49 +53,37 @@ class SyncPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._shown: SyncStatus | None = None
-        self._header, self._scroller = PageHeader(self.title), ScrollColumn(spacing=20)
-        self._sync = Button("Sync now", "primary", icon=self.icon)
-        self._header.add_action(self._sync)
-        self.result, self.working = Banner(dismissible=True), ProgressRow()
-        self._accept = self.result.add_action("Accept the rewrite")
+        self._sync, header = (
+            Button("Sync now", "primary", icon=self.icon, run=self.sync),
+            PageHeader(self.title),
+        )
+        header.add_action(self._sync)
+        self.result, self.working = Banner(dismissible=True), ProgressRow(session)
+        accept = partial(self.sync, Choices(accept_rewrite=True))
+        self._accept = self.result.add_action("Accept the rewrite", accept)
         self.address = line_field("Address", "git@host:team/space.git", width=280)
         self._save, self.transcripts = Button("Save"), Switch()
         self._standing, self._refused = SettingsRow("Status"), QVBoxLayout()
-        remote = SettingsSection("Remote", _ABOUT)
-        remote.add_row(SettingsRow("Address", "Empty for none.", self.address, self._save))
-        remote.add_row(
-            SettingsRow(
-                "Share transcripts", "Those of shared jobs, with secrets masked.", self.transcripts
-            )
-        )
-        remote.add_row(self._standing)
-        for part in (self.result, self.working, remote):
-            self._scroller.body.addWidget(part)
-        self._scroller.body.addLayout(self._refused)
-        self._scroller.body.addWidget(self._safety())
-        column(self._header, (self._scroller, 1), on=self)
-        self._sync.clicked.connect(lambda: self.sync())
-        self._accept.clicked.connect(lambda: self.sync(Choices(accept_rewrite=True)))
+        address = SettingsRow("Address", "Empty for none.", self.address, self._save)
+        transcripts = SettingsRow("Share transcripts", _OF_TRANSCRIPTS, self.transcripts)
+        remote = SettingsSection("Remote", _ABOUT, address, transcripts, self._standing)
+        parts = (self.result, self.working, remote, self._refused, self._safety())
+        self._scroller = ScrollColumn(*parts, spacing=20)
+        column(header, (self._scroller, 1), on=self)
+
         for saved in (self._save.clicked, self.address.returnPressed, self.transcripts.clicked):
             saved.connect(self._set_remote)
         session.status_changed.connect(self.invalidate)
 
-    def anywhere_commands(self) -> list[Command]:
-        def here(run: Callable[[], object]) -> None:
-            self.session.page_wanted.emit(self.title, "")
-            run()
-
+    def commands(self) -> list[Command]:
         return [
-            Command("Sync now", partial(here, self.sync), "Ctrl+Shift+S"),
-            Command("Back up…", partial(here, self._back_up)),
-            Command("Purge secrets from history…", partial(here, self._look_for_secrets)),
+            Command("Sync now", self.sync),
+            Command("Back up…", self._back_up),
+            Command("Purge secrets from history…", self._look_for_secrets),
         ]
 
     def panes(self) -> list[QWidget]:
         return [self._sync if self.session.status.sync.url else self.address]
-
-    def stop(self) -> None:
-        self.working.cancel()
 
     def sync(self, choices: Choices | None = None) -> None:
         """The first time, it shows what will go and asks."""
@@ -122,31 +114,16 @@ class SyncPage(Page):
             replace_contents(self._refused, refused)
 
     def _safety(self) -> QWidget:
-        section = SettingsSection("Backups and history")
-        for title, about, name, run in (
-            (
-                "Back up",
-                "One archive with the files, their history, and every job's whole transcript.",
-                "Back up…",
-                self._back_up,
+        restore = Button("Restore…", run=self.session.restore_wanted.emit)
+        return SettingsSection(
+            "Backups and history",
+            "",
+            SettingsRow("Back up", _OF_BACKUPS, Button("Back up…", run=self._back_up)),
+            SettingsRow("Restore", _OF_RESTORING, restore),
+            SettingsRow(
+                "Purge secrets", _OF_PURGING, Button("Look for secrets", run=self._look_for_secrets)
             ),
-            (
-                "Restore",
-                "Verify a backup, and open it as a space in a new folder.",
-                "Restore…",
-                self.session.restore_wanted.emit,
-            ),
-            (
-                "Purge secrets",
-                "Mask a secret that was found later, in this machine’s history.",
-                "Look for secrets",
-                self._look_for_secrets,
-            ),
-        ):
-            section.add_row(SettingsRow(title, about, button := Button(name)))
-            button.setAccessibleName(name)
-            button.clicked.connect(lambda _checked=False, run=run: run())
-        return section
+        )
 
     def _refusals(self, refused: tuple[Problem, ...]) -> QWidget:
         more = len(refused) - _MOST_REFUSED
@@ -158,9 +135,7 @@ class SyncPage(Page):
                 choices["Keep this machine’s"] = Choices(keep_ours=(problem.path,))
             if problem.code in ("secret", OUR_SECRET):
                 choices["Not a secret"] = Choices(false_alarms=(problem.path,))
-            buttons = [Button(name) for name in choices]
-            for button, choice in zip(buttons, choices.values(), strict=True):
-                button.clicked.connect(lambda _checked=False, choice=choice: self.sync(choice))
+            buttons = (Button(name, run=partial(self.sync, each)) for name, each in choices.items())
             section.add_row(SettingsRow(problem.path, problem.message, *buttons))
         return section
 
@@ -235,9 +210,10 @@ def _standing(status: SyncStatus) -> str:
     unsent = " and ".join(_BRANCHES[branch] for branch in status.unsent)
     notes = (
         "No person on this machine has set this address. Save it to use it."
-        * (not status.is_trusted),
+        if not status.is_trusted
+        else "",
         f"Last synced {wording.ago(status.synced)}." if status.synced else "Never synced.",
-        "Nothing is sent until you have synced once." * (not status.is_agreed),
+        "Nothing is sent until you have synced once." if not status.is_agreed else "",
         f"Changes to {unsent} are not sent yet." if unsent else "Everything here has been sent.",
         status.error and f"The last attempt failed. {status.error}",
     )

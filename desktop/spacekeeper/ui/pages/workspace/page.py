@@ -1,6 +1,5 @@
-"""The Workspace page: the files that jobs are rendered from, with their history."""
+"""The Workspace page: every file of the space and the roots, with its history."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
@@ -8,10 +7,11 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.store.core.change import Outcome, Revision
-from spacekeeper.ui.editing.files.browser import FileBrowser
 from spacekeeper.ui.editing.history.differences import file_diff
 from spacekeeper.ui.editing.history.view import HistoryView, Past
-from spacekeeper.ui.pages.workspace.folder import WorkspaceFolder
+from spacekeeper.ui.pages.workspace.browser import SpaceBrowser
+from spacekeeper.ui.parts.links import citation_in
+from spacekeeper.ui.parts.space_folder import SpaceFolder
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
@@ -29,9 +29,10 @@ class WorkspacePage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._folder, self._views = WorkspaceFolder(session.space), QStackedWidget()
+        self._folder, self._views = SpaceFolder(session.space), QStackedWidget()
         self.header = PageHeader(self.title, ("Files", "History"))
-        self.files = Lazy(partial(FileBrowser, session, self._folder), self._views)
+        self.files = SpaceBrowser(session, self._folder)
+        self._views.addWidget(self.files)
         self.history = Lazy(partial(HistoryView, session), self._views)
         no_file = partial(EmptyState, "history", "No file is open", "Open one to see its past.")
         self._no_file = Lazy(no_file, self._views)
@@ -43,26 +44,26 @@ class WorkspacePage(Page):
         bind(self, [self._find])
         self.header.changed.connect(self._show_tab)
         self.search.textChanged.connect(self._search)
-        self.search.left.connect(lambda: self.files().tree.setFocus())
+        self.search.left.connect(self.files.tree.setFocus)
         # A change in another space is not announced in this one.
         session.said.connect(self._look_again)
 
     def commands(self) -> list[Command]:
-        return [self._find, *self.files().commands()]
+        return [self._find, *self.files.commands()]
 
     def panes(self) -> list[QWidget]:
-        return [*self.files().panes(), self.search]
+        return [*self.files.panes(), self.search]
 
     def reveal(self, key: str) -> None:
-        """`key` is a path such as `User/USER.md`."""
+        """`key` is a citation's link, or a path such as `User/USER.md`."""
         self.header.set_current(0)
-        self.files().show_file(key)
-
-    def later_parts(self) -> list[Callable[[], object]]:
-        return [self.files]
+        if cited := citation_in(key):
+            self.files.show_cited(*cited)
+        else:
+            self.files.show_file(key)
 
     def left_open(self) -> list[str]:
-        return self.files.built.open.left_open() if self.files.built else []
+        return self.files.open.left_open()
 
     def bring_forward(self, part: QWidget) -> None:
         self.header.set_current(0)
@@ -73,23 +74,22 @@ class WorkspacePage(Page):
         self._show_tab(self.header.current())
 
     def _look_again(self) -> None:
-        if self.isVisible() and (files := self.files.built):
-            files.invalidate()
-            files.open.reload()
+        if self.isVisible():
+            self.files.invalidate()
+            self.files.open.reload()
             if self.history.built:
                 self.history.built.invalidate()
 
     def _search(self, query: str) -> None:
         self._folder.query = query.strip()
         self.header.set_current(0)
-        self.files().tree.unfold_next()
-        self.files().invalidate()
+        self.files.tree.unfold_next()
+        self.files.invalidate()
 
     def _show_tab(self, position: int) -> None:
-        editor = self.files().open.current
-        if position and editor:
-            self.history().show_past(_past_of(self.session, editor.key))
-        view = self.files() if not position else self.history() if editor else self._no_file()
+        if position and (path := self.files.path):
+            self.history().show_past(_past_of(self.session, path))
+        view = self.files if not position else self.history() if path else self._no_file()
         self._views.setCurrentWidget(view)
 
 

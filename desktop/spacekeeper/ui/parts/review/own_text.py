@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.context.files.unsaved import UnsavedText
 from spacekeeper.store.core.bases import base_of
@@ -17,7 +17,7 @@ from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.fields import ChoiceField
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import label
-from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.layout import column, row, vertical
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.text_editor import TextEditor
 
@@ -61,8 +61,7 @@ class OwnText(QWidget):
         self._edits: dict[str, _Edit] = {}
         self._proposal: Proposal | None = None
         self._today: Mapping[str, str | None] = {}
-        place = QVBoxLayout(self)
-        place.setContentsMargins(0, 16, 0, 0)
+        column(place := vertical(), margins=(0, 16, 0, 0), on=self)
         self._parts = Lazy(self._make_parts, place)
         self.hide()
 

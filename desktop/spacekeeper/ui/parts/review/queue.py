@@ -1,6 +1,7 @@
 """A list of proposals beside the review of the current one, all worked from the keyboard."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt, Signal
@@ -11,14 +12,11 @@ from spacekeeper.base.text.lines import counted
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.review.order import backlog
 from spacekeeper.store.review.proposal import Proposal
-from spacekeeper.ui.parts.review.action_review import ActionReview
 from spacekeeper.ui.parts.review.groups import grouped
 from spacekeeper.ui.parts.review.memory_review import MemoryReview
-from spacekeeper.ui.parts.review.offer_review import OfferReview
-from spacekeeper.ui.parts.review.powers_review import PowersReview
 from spacekeeper.ui.parts.review.review import Review
 from spacekeeper.ui.parts.review.skill_review import SkillReview
-from spacekeeper.ui.parts.review.task_review import TaskReview
+from spacekeeper.ui.parts.review.words_review import Exact, WordsReview
 from spacekeeper.ui.session.page import View, list_and_detail
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
@@ -42,13 +40,22 @@ class _Look(NamedTuple):
     review: Callable[[Session], Review]
 
 
+def _exact(icon: str, *words: str) -> _Look:
+    return _Look(icon, partial(WordsReview, icon=icon, exact=Exact(*words)))
+
+
+_THREAD = ("Open its thread", "Room", "threads/{0.summary.subject}")
+_SKILL = ("Open the skill", "Skills", "{0.path}")
+_BOARD = ("Show on the Board", "Room", "Board:{0.summary.subject}")
 # A kind without a row has the review of files, or that of words if it holds none.
 _LOOKS = {
     "memory": _Look("brain", MemoryReview),
     "skill": _Look("sparkles", SkillReview),
-    "action": _Look("hand", ActionReview),
-    "powers": _Look("shield-alert", PowersReview),
-    "task": _Look("square-kanban", TaskReview),
+    "action": _exact("hand", "What would be done", "This cannot be undone.", *_THREAD),
+    "powers": _exact("shield-alert", "What it runs or grants", "For this machine only.", *_SKILL),
+    "task": _exact(
+        "square-kanban", "What the agent is asked", "It still asks for approvals.", *_BOARD
+    ),
 }
 
 
@@ -87,8 +94,7 @@ class Queue(View):
         choose = (KeyHint("N"), label("Next change", "meta"), 6, KeyHint("Space"))
         hints = row(*move, *choose, label("Accept", "meta"), None, margins=(20, 0, 0, 0), gap=4)
         hints.setFixedHeight(px(30) + 24)
-        self._clear = Button("")
-        self._clear.clicked.connect(self._clear_overtaken)
+        self._clear = Button("", run=self._clear_overtaken)
         self._clear_row = column(self._clear, margins=(8, 8, 8, 8))
         listing = column(over_list, (self.list, 1), self._clear_row, under_list, hairline(), hints)
         list_and_detail(listing, column(over_detail, (self._detail, 1)), on=self)
@@ -134,10 +140,6 @@ class Queue(View):
         self._clear_row.setVisible(bool(overtaken := self._overtaken()))
         self._clear.set_content(f"Clear {len(overtaken):,} overtaken", "C")
         self._fill_list(waiting, wanted)
-        if wanted:
-            self.list.set_current_key(wanted)
-        elif waiting and self.list.current_key() is None:
-            self.list.set_current_key(self.list.keys()[0])
         self._wanted = ""
         self._show_current()
 
@@ -166,7 +168,8 @@ class Queue(View):
             keys += [proposal.id for proposal in members]
         if self._hidden:
             keys.append(_MORE)
-        self.list.set_rows(keys, self._row, RowIndex.of(keys, labels))
+        self.list.wanted = wanted
+        self.list.show_rows(keys, self._row, RowIndex.of(keys, labels))
 
     def _open_if_backlog(self) -> None:
         if self.list.current_key() == _MORE and self.list.selected_count() == 1:
@@ -301,5 +304,5 @@ class Queue(View):
 
 
 def _look_of(proposal: Proposal) -> _Look:
-    plain = _Look("file-text", MemoryReview if proposal.planned else OfferReview)
+    plain = _Look("file-text", MemoryReview if proposal.planned else WordsReview)
     return _LOOKS.get(proposal.kind, plain)

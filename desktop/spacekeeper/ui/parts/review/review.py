@@ -49,22 +49,26 @@ class Review(QWidget):
 
         self.head, self.changes = ProposalHead(session, icon), label("", "group")
         self.warning, self.refusal, self.own = Banner(), Refusal(session), OwnText(session)
-        self._scroller = ScrollColumn(spacing=8)
+        parts = (self.head, self.warning, self.refusal, self.own, column(16, self.changes), diff)
+        self._scroller = ScrollColumn(*parts, spacing=8)
         self.body = self._scroller.body
-        for part in (self.head, self.warning, self.refusal, self.own, column(16, self.changes)):
-            self.body.addWidget(part)
-        self.body.addWidget(diff)
-
         self.note = ElidedLabel("You can undo this afterwards.", "meta")
-        with_note = self.note_button = IconButton("note", "Reject with a note…")
-        self.reject_button, self.edit_button = Button("Reject", keys="R"), Button("Edit", keys="E")
-        self.apply_button = Button("Apply", "primary", keys="A")
-        self._mover = IconButton("corner-down-right", "Move to another place…")
-        buttons = (self._mover, with_note, self.reject_button, self.edit_button, self.apply_button)
-        actions = (self.ask_for_place, self.ask_for_note, self.reject, self.edit, self.apply)
-        for button, action in zip(buttons, actions, strict=True):
-            button.clicked.connect(action)
-        foot = row((self.note, 1), *buttons, margins=(32, 12, 32, 12), gap=8)
+        self.note_button = IconButton("note", "Reject with a note…", run=self.ask_for_note)
+        self.reject_button = Button("Reject", keys="R", run=self.reject)
+        self.edit_button = Button("Edit", keys="E", run=self.edit)
+        self.apply_button = Button("Apply", "primary", keys="A", run=self.apply)
+        self._mover = IconButton(
+            "corner-down-right", "Move to another place…", run=self.ask_for_place
+        )
+        deciding = (self.reject_button, self.edit_button, self.apply_button)
+        foot = row(
+            (self.note, 1),
+            self._mover,
+            self.note_button,
+            *deciding,
+            margins=(32, 12, 32, 12),
+            gap=8,
+        )
         column(top, hairline(), (self._scroller, 1), hairline(), foot, on=self)
         self.own.state_changed.connect(self.show_buttons)
         self.own.draft_found.connect(self.begin_editing)

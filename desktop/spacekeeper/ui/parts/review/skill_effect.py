@@ -93,4 +93,4 @@ def _hunk(choice: Choice, change: FileChange) -> Hunk:
         "move": f"Move {change.source} to {change.path}",
         "run_bit": "Let this file be run" if change.executable else "Stop this file being run",
     }[choice.kind]
-    return Hunk(" · ".join(filter(None, ["Conflict" * choice.conflict, heading])), lines)
+    return Hunk(" · ".join(filter(None, ["Conflict" if choice.conflict else "", heading])), lines)

@@ -26,9 +26,8 @@ class SkillReview(Review):
         # By proposal. A change that was declined stays so when the skill changes around it.
         self._declined: dict[str, set[tuple[object, ...]]] = {}
         self._is_settled = True
-        keep, take = Button("Keep today’s", keys="M"), Button("Take the proposal’s", keys="T")
-        keep.clicked.connect(partial(self._settle_by_click, False))
-        take.clicked.connect(partial(self._settle_by_click, True))
+        keep = Button("Keep today’s", keys="M", run=partial(self.settle, take=False))
+        take = Button("Take the proposal’s", keys="T", run=partial(self.settle, take=True))
         self._sides = row(None, keep, take, gap=8)
         self.body.insertWidget(self.body.indexOf(self.warning) + 1, self._sides)
         self._sides.hide()
@@ -133,6 +132,3 @@ class SkillReview(Review):
             wanted = (self.diff.current_path(), *effect.conflicts)
             first = (f"skills/{effect.name}/{path}" for path in wanted)
             self.own.begin(files, next((p for p in first if p in files), next(iter(files))))
-
-    def _settle_by_click(self, take: bool, _checked: bool = False) -> None:
-        self.settle(take=take)

@@ -1,71 +1,59 @@
 """The background model's settings: choose it, download it, trust it, test it, cap it."""
 
-import threading
 from functools import partial
 from typing import Any
-
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QProgressBar
 
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.learning.reviews import ReviewTally
+from spacekeeper.services.sync.progress import Progress
+from spacekeeper.ui.parts.progress import ProgressRow
 from spacekeeper.ui.parts.settings.model_form import ModelForm
-from spacekeeper.ui.session.child_command import ChildCommand
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.fields import NumberField
-from spacekeeper.ui.widgets.notices import Banner, inset
+from spacekeeper.ui.widgets.notices import Banner, Inset
 
 _EXAM = "Test this model"
 
 
 class ModelSection(SettingsSection):
-    _progressed = Signal(float, float)
-
     def __init__(self, session: Session) -> None:
         super().__init__("Background model", "It reads finished jobs. You review what it proposes.")
         self._session = session
         self._shown: ModelChoice | None = None
-        self._cancelled: threading.Event | None = None  # Set while a download runs.
         self.form = ModelForm(session, self)
-        self.use, self.test, self.trust = Button("Use this model"), Button("Test"), Button("Trust")
+        self.use = Button("Use this model", run=self._use)
+        self.test = Button("Test", run=self._test)
+        self.trust = Button("Trust", run=self._trust)
         self._state = SettingsRow("", "", self.use, self.trust, self.test)
-        self.use.setAccessibleName("Use this model")
-        self.progress = QProgressBar(textVisible=False)
-        self.progress.setFixedWidth(px(160))
-        self.download = Button("")
+        self.progress, self.download = ProgressRow(session), Button("Download", run=self._download)
+        self.progress.setFixedWidth(px(280))
         self._download_row = SettingsRow("Download", "", self.progress, self.download)
         self.result = Banner(dismissible=True)
         self.cap = NumberField(0, 50_000)
         self._cap_row = SettingsRow("Daily cap, in tokens", "", self.cap)
-        self.exam, self._records = Button(_EXAM), SettingsRow("How proposals have fared")
+        self.exam = Button(_EXAM, run=self._sit_exam)
+        self._records = SettingsRow("How proposals have fared")
         about = "It reads made-up jobs whose answers are known, and is marked."
         self._exam_row = SettingsRow("Exam", about, self.exam)
-        self.exam.setAccessibleName(_EXAM)
         self._reads = session.latest(self)
-        self._exam = ChildCommand(self, session.space.path, "model", "exam")
+        self._exam = session.command(self, "model", "exam")
         self._exam.answered.connect(self._show_marks)
         self._exam.failed.connect(self._show_error)
-        self.exam.clicked.connect(self._sit_exam)
-        rows = (self._state, self._download_row, self._exam_row, inset(self.result), self._records)
+        rows = (self._state, self._download_row, self._exam_row, Inset(self.result), self._records)
         for row in (*rows, self._cap_row):
             self.add_row(row)
 
-        self._trial = ChildCommand(self, session.space.path, "model", "test")
+        self._trial = session.command(self, "model", "test")
         self._trial.answered.connect(self._show_trial)
         self._trial.failed.connect(self._show_error)
-        self._progressed.connect(self._show_progress)
         self.form.edited.connect(self._show_state)
         self.form.settled.connect(self._use_if_new)
         self.form.remove_key.clicked.connect(self._remove_key)
-        self.use.clicked.connect(self._use)
-        self.trust.clicked.connect(self._trust)
-        self.test.clicked.connect(self._test)
-        self.download.clicked.connect(self._download_or_cancel)
         self.cap.valueChanged.connect(self._set_cap)
 
     def show_status(self) -> None:
@@ -98,13 +86,9 @@ class ModelSection(SettingsSection):
         self._show_state()
 
     def _show_marks(self, marks: dict[str, Any]) -> None:
-        missed = f" It missed: {'; '.join(marks['missed'])}." * bool(marks["missed"])
+        missed = f" It missed: {'; '.join(marks['missed'])}." if marks["missed"] else ""
         self.result.show_message(marks["summary"] + missed)
         self._session.refresh_status()
-
-    def stop(self) -> None:
-        self._exam.stop()
-        self._trial.stop()
 
     def _show_state(self) -> None:
         status = self._session.status
@@ -118,19 +102,17 @@ class ModelSection(SettingsSection):
         self.test.setVisible(bool(status.model) and not is_edited and not untrusted)
         self._exam_row.setVisible(not self.test.isHidden())
         self.exam.set_content("Stop the exam" if self._exam.is_running() else _EXAM)
-        self.test.setEnabled(not self._cancelled)
+        self.test.setEnabled(not self.progress.is_busy)
         self.test.set_content("Stop" if self._trial.is_running() else "Test")
-        self._download_row.setVisible(bool(status.to_download or self._cancelled) and not untrusted)
-        self.progress.setVisible(bool(self._cancelled))
-        self.download.set_content("Cancel" if self._cancelled else "Download")
-        if not self._cancelled:
-            size = wording.file_size(status.to_download)
-            self._download_row.set_description(f"{size}. A stopped download goes on where it was.")
+        self._download_row.setVisible(bool(status.to_download) and not untrusted)
+        self.download.setVisible(not self.progress.is_busy)
+        size = wording.file_size(status.to_download)
+        self._download_row.set_description(f"{size}. A stopped download goes on where it was.")
 
     def _use(self) -> None:
         choice, key, model = self.form.choice(), self.form.key.text(), self._session.space.model
         self.result.hide()
-        self._cancel()
+        self.progress.cancel()
         self._session.write(
             self, lambda: (model.set(choice, key), model.choice)[1], self._used, self._show_error
         )
@@ -146,7 +128,7 @@ class ModelSection(SettingsSection):
 
     def _used(self, choice: ModelChoice | None) -> None:
         self.form.show_choice(choice)
-        self._session.refresh_status(then=self._download_if_missing)
+        self._session.refresh_status(then=self._download)
 
     def _trust(self) -> None:
         self._session.write(self, self._session.space.model.trust, failed=self._show_error)
@@ -175,41 +157,19 @@ class ModelSection(SettingsSection):
         self.result.show_message(error.message, "error")
         self._show_state()
 
-    def _download_if_missing(self) -> None:
-        if self._session.status.to_download and not self._cancelled:
-            self._download_or_cancel()
-
-    def _download_or_cancel(self) -> None:
-        if self._cancelled:
-            self._cancel()
-            return
-        cancelled = self._cancelled = threading.Event()
+    def _download(self) -> None:
         session = self._session
 
-        def report(size: int, total: int) -> None:
-            if cancelled.is_set() or session.closing.is_set():
-                raise SpaceError("cancelled", "The download was stopped.")
-            self._progressed.emit(size, total)
+        def work(progress: Progress) -> None:
+            session.space.model.download(
+                lambda size, total: progress.at("Downloading", size >> 10, total >> 10)
+            )
 
-        def end(error: SpaceError | None = None) -> None:
-            if self._cancelled is cancelled:
-                self._cancelled = None
+        def end(error: SpaceError | None) -> None:
             if error and error.code != "cancelled":
                 self._show_error(error)
             session.refresh_status()
 
-        self.progress.setValue(0)
-        session.tasks.run("slow", self, lambda: session.space.model.download(report), end, end)
-        self._show_state()
-
-    def _cancel(self) -> None:
-        if self._cancelled:
-            self._cancelled.set()
-            self._cancelled = None
+        if session.status.to_download:
+            self.progress.run(session.tasks, work, end, end)
             self._show_state()
-
-    def _show_progress(self, size: float, total: float) -> None:
-        if self._cancelled:
-            self.progress.setValue(int(100 * size / max(total, 1)))
-            sizes = (wording.file_size(int(size)), wording.file_size(int(total)))
-            self._download_row.set_description(" of ".join(sizes))

@@ -2,15 +2,14 @@
 
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog
 
-from spacekeeper.adapters.models import catalog, local
-from spacekeeper.adapters.models.base import ModelChoice, ModelKind
+from spacekeeper.adapters.models import local
+from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.adapters.models.discovery import LocalServer, find_local_servers
-from spacekeeper.adapters.models.keys import KINDS_WITH_KEYS
+from spacekeeper.adapters.models.kinds import KINDS, ModelKind
 from spacekeeper.base.text.lines import counted
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
@@ -19,28 +18,7 @@ from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field
 
-_KINDS = {
-    "": ("None", "Jobs wait, unread, until you choose one."),
-    "builtin": (
-        "Built in (basic)",
-        "No account, a 23 MB download. It only picks your own sentences, and on real chats it is "
-        "often wrong. Any of the others is recommended.",
-    ),
-    **{
-        kind: (
-            f"Your {agent.title}",
-            f"It runs with no tools, hooks or saved conversation. {catalog.PLAN_NOTE}",
-        )
-        for kind, agent in catalog.OWN_AGENTS.items()
-    },
-    "local": ("Local language model", "Runs on this computer; nothing leaves it."),
-    "openai": ("OpenAI-compatible address", "Ollama, LM Studio, llama.cpp or a hosted service."),
-    "anthropic": ("Anthropic", "Transcripts are sent to Anthropic, with secrets masked."),
-}
-_DEFAULT_NAMES = {
-    "anthropic": catalog.DEFAULT_ANTHROPIC_MODEL,
-    **dict.fromkeys(catalog.OWN_AGENTS, "Its usual model"),
-}
+_KINDS = {"": ModelKind("None", "Jobs wait, unread, until you choose one."), **KINDS}
 _FIELD = 280
 _DEFAULT_FILE = (
     f"Leave it empty to download {local.DEFAULT_MODEL_NAME} "
@@ -55,26 +33,25 @@ class ModelForm(QObject):
     def __init__(self, session: Session, section: SettingsSection) -> None:
         super().__init__(section)
         self._session = session
-        self.kind = ChoiceField([(kind, words[0]) for kind, words in _KINDS.items()])
+        self.kind = ChoiceField([(name, kind.title) for name, kind in _KINDS.items()])
         self.url = line_field("Address", "http://localhost:11434/v1", width=_FIELD - 76)
         self.name = line_field("Model name", width=_FIELD)
         self.key = line_field("Key", "Unchanged", width=_FIELD - 92, secret=True)
         self.file = line_field("GGUF file", local.DEFAULT_MODEL_NAME, width=_FIELD - 96)
-        self.find, choose = Button("Find…"), Button("Choose…")
+        self.find = Button("Find…", run=self._find)
+        choose = Button("Choose…", run=self._choose_file)
         self.remove_key = Button("Remove")
         self.remove_key.setAccessibleName("Remove the saved key")
-        self.find.clicked.connect(self._find)
-        choose.clicked.connect(self._choose_file)
         self._kind_row = SettingsRow("Model", "", self.kind)
         self.address_row = SettingsRow(
             "Address", "Find looks for Ollama and LM Studio.", self.url, self.find
         )
         about_key = "Kept in the keyring, for this address only. Local servers need none."
         self._rows = {
-            self.address_row: ("openai",),
-            SettingsRow("Model name", "", self.name): ("openai", "anthropic", *catalog.OWN_AGENTS),
-            SettingsRow("Key", about_key, self.key, self.remove_key): KINDS_WITH_KEYS,
-            SettingsRow("GGUF file", _DEFAULT_FILE, self.file, choose): ("local",),
+            self.address_row: "url",
+            SettingsRow("Model name", "", self.name): "name",
+            SettingsRow("Key", about_key, self.key, self.remove_key): "key",
+            SettingsRow("GGUF file", _DEFAULT_FILE, self.file, choose): "file",
         }
         for row in (self._kind_row, *self._rows):
             section.add_row(row)
@@ -85,7 +62,7 @@ class ModelForm(QObject):
         self._change_kind()
 
     def choice(self) -> ModelChoice | None:
-        kind = cast(ModelKind, self.kind.value())
+        kind = self.kind.value()
         return (
             ModelChoice(kind, self.url.text(), self.name.text(), self.file.text()) if kind else None
         )
@@ -99,18 +76,18 @@ class ModelForm(QObject):
             self.file.setText(choice.file)
 
     def _change_kind(self) -> None:
-        kind = self.kind.value()
+        kind = _KINDS[self.kind.value()]
         # One service's key or address must not be carried over to another.
         for field in (self.url, self.name, self.key, self.file):
             field.clear()
-        self.name.setPlaceholderText(_DEFAULT_NAMES.get(kind, ""))
-        self._kind_row.set_description(_KINDS[kind][1])
-        for row, kinds in self._rows.items():
-            row.setVisible(kind in kinds)
+        self.name.setPlaceholderText("Its usual model" if kind.is_agent else kind.usual_name)
+        self._kind_row.set_description(kind.about)
+        for row, name in self._rows.items():
+            row.setVisible(name in kind.fields)
         self.edited.emit()
 
     def _pick(self) -> None:
-        if not any(self.kind.value() in kinds for kinds in self._rows.values()):
+        if not _KINDS[self.kind.value()].fields:
             self.settled.emit()
 
     def _choose_file(self) -> None:

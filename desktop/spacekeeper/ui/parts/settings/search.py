@@ -5,7 +5,6 @@ from typing import Any
 from PySide6.QtWidgets import QProgressBar
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.ui.session.child_command import ChildCommand
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
@@ -20,7 +19,7 @@ class SearchSection(SettingsSection):
     def __init__(self, session: Session) -> None:
         super().__init__("Search")
         self._session, self._result = session, ""
-        self.kind, self._button = ChoiceField(_KINDS), Button("")
+        self.kind, self._button = ChoiceField(_KINDS), Button("", run=self._start_or_stop)
         self._busy = QProgressBar(textVisible=False, maximum=0)
         self._busy.setFixedWidth(px(120))
         self._busy.setAccessibleName("Indexing")
@@ -28,10 +27,9 @@ class SearchSection(SettingsSection):
         self.add_row(SettingsRow("Search by meaning", "The model runs on this machine.", self.kind))
         self.add_row(self._state)
         words = ("index", "--download", "--background")
-        self._indexing = ChildCommand(self, session.space.path, *words)
+        self._indexing = session.command(self, *words)
         self._indexing.answered.connect(self._end)
         self._indexing.failed.connect(self._end)
-        self._button.clicked.connect(self._start_or_stop)
         self.kind.activated.connect(self._choose)
 
     def show_status(self) -> None:
@@ -47,9 +45,6 @@ class SearchSection(SettingsSection):
             else "Until then, only words are searched."
         )
         self._state.set_description(self._result or usual)
-
-    def stop(self) -> None:
-        self._indexing.stop()
 
     def _choose(self) -> None:
         kind, self._result = self.kind.value(), ""

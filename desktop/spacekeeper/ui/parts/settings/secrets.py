@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.store.care.secret_recheck import Recheck
@@ -12,8 +12,8 @@ from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.dialogs import Choice, Dialog
 from spacekeeper.ui.widgets.fields import line_field
-from spacekeeper.ui.widgets.layout import replace_contents, row
-from spacekeeper.ui.widgets.notices import Banner, inset
+from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
+from spacekeeper.ui.widgets.notices import Banner, Inset
 
 _ABOUT = (
     "Values kept in this computer’s keyring. Like anything that looks like a key, they are never "
@@ -49,9 +49,8 @@ def _ask_to_drop(parent: QWidget, session: Session, name: str) -> None:
 
 
 def _button(name: str, text: str, run: Callable[[], object]) -> Button:
-    button = Button(text, "quiet")
+    button = Button(text, "quiet", run=run)
     button.setAccessibleName(f"{text} {name}")
-    button.clicked.connect(lambda _checked=False: run())
     return button
 
 
@@ -63,16 +62,13 @@ class SecretsSection(SettingsSection):
         self._reads = session.latest(self)
         self.name = line_field("Secret’s name", "NAME", width=200)
         self.value = line_field("Secret’s value", "Value", secret=True)
-        self.add = Button("Add secret")
-        self.add.clicked.connect(self._add)
+        self.add = Button("Add secret", run=self._add)
         self.value.returnPressed.connect(self._add)
         self.result = Banner(dismissible=True)
-        self._listed = QWidget()
-        self._secrets = QVBoxLayout(self._listed)
-        self._secrets.setContentsMargins(0, 0, 0, 0)
-        self._secrets.setSpacing(0)
+        self._listed = column(secrets := vertical())
+        self._secrets = secrets
         self.add_row(row(self.name, (self.value, 1), self.add, margins=(16, 12, 16, 12), gap=8))
-        self.add_row(inset(self.result))
+        self.add_row(Inset(self.result))
         self.add_row(self._listed)
         self._listed.hide()
 

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QVBoxLayout
-
 from spacekeeper.store.core.settings import KEYS
 from spacekeeper.ui.parts.settings.model import ModelSection
 from spacekeeper.ui.parts.settings.search import SearchSection
@@ -13,7 +11,6 @@ from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button, Switch
 from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.layout import column
-from spacekeeper.ui.widgets.lazy import Lazy
 
 _SWITCHES = {
     "memory.give_to_jobs": "Pinned memories and the index go in the brief, and agents can search.",
@@ -33,33 +30,17 @@ class SettingsView(View):
         for key, switch in self.switches.items():
             memory.add_row(SettingsRow(KEYS[key].meaning, _SWITCHES[key], switch))
             switch.clicked.connect(partial(self._flip, key))
-        workspace, open_it = SettingsSection("Workspace"), Button("Open the workspace")
-        workspace.add_row(SettingsRow("The source workspace", _WORKSPACE, open_it))
-        open_it.clicked.connect(lambda: session.page_wanted.emit("Workspace", ""))
-        scroller = ScrollColumn()
-        column(scroller, on=self)
-        scroller.body.addWidget(memory)
-        scroller.body.addLayout(for_model := QVBoxLayout())
-        scroller.body.addLayout(for_search := QVBoxLayout())
-        self._searching = Lazy(partial(SearchSection, session), for_search)
-        scroller.body.addLayout(for_secrets := QVBoxLayout())
-        scroller.body.addWidget(workspace)
-        self._model = Lazy(partial(ModelSection, session), for_model)
-        self._secrets = Lazy(partial(SecretsSection, session), for_secrets)
+        open_it = Button(
+            "Open the workspace", run=partial(session.page_wanted.emit, "Workspace", "")
+        )
+        workspace = SettingsSection(
+            "Workspace", "", SettingsRow("The source workspace", _WORKSPACE, open_it)
+        )
+        self.model, self.searching = ModelSection(session), SearchSection(session)
+        self.secrets = SecretsSection(session)
+        column(ScrollColumn(memory, self.model, self.searching, self.secrets, workspace), on=self)
         self.setFocusProxy(self.switches["memory.give_to_jobs"])
         session.status_changed.connect(self.invalidate)
-
-    @property
-    def model(self) -> ModelSection:
-        return self._model()
-
-    @property
-    def secrets(self) -> SecretsSection:
-        return self._secrets()
-
-    @property
-    def searching(self) -> SearchSection:
-        return self._searching()
 
     def reload(self) -> None:
         self.searching.show_status()
@@ -67,12 +48,6 @@ class SettingsView(View):
             switch.setChecked(bool(self.session.status.settings[key]))
         self.model.show_status()
         self.secrets.reload()
-
-    def stop(self) -> None:
-        if self._model.built:
-            self.model.stop()
-        if self._searching.built:
-            self.searching.stop()
 
     def _flip(self, key: str, _checked: bool = False) -> None:
         on = self.switches[key].isChecked()

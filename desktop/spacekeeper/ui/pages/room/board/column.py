@@ -68,12 +68,11 @@ class TaskList(RowList):
     dropped = Signal(str, QPoint)
 
     def __init__(self, name: str, me: Actor) -> None:
-        super().__init__(name)
+        super().__init__(name, single=True)
         self._me = me
         self._held: tuple[str, QPoint, QPoint] | None = None  # Its key, the press, its corner.
         self._ghost: QLabel | None = None
         self.setItemDelegate(_Cards(self, me))
-        self.setSelectionMode(RowList.SelectionMode.SingleSelection)
         self.verticalHeader().setDefaultSectionSize(px(_CARD_HEIGHT))
         self.setMinimumWidth(px(120))
 

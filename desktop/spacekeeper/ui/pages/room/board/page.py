@@ -13,7 +13,7 @@ from spacekeeper.ui.pages.room.board.column import Column
 from spacekeeper.ui.pages.room.board.dialogs import TaskDialog, ask_to_start
 from spacekeeper.ui.parts import task_wording
 from spacekeeper.ui.parts.links import open_file
-from spacekeeper.ui.session.page import Page, touches
+from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
@@ -41,6 +41,7 @@ class _Listing(NamedTuple):
 
 class BoardPage(Page):
     title, icon = "Board", "square-kanban"
+    watched = (PATH, "roster.md", "decisions", "agents")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -51,9 +52,8 @@ class BoardPage(Page):
         self.columns = {state: Column(state, session.space.actor) for state in STATES}
         self.header, self.search = PageHeader(self.title, _TABS), SearchField("Search tasks")
         self.search.setMaximumWidth(px(200))
-        self._new = Button("New task", "primary", icon="plus")
-        self.header.add_action(self.search)
-        self.header.add_action(self._new)
+        self._new = Button("New task", "primary", icon="plus", run=self._add)
+        self.header.add_action(self.search, self._new)
         self._text, self._facts = ElidedLabel("", "strong"), ElidedLabel(_HINT, "meta")
         self._thread, self._run = (
             Button("Open its thread", "quiet"),
@@ -87,11 +87,9 @@ class BoardPage(Page):
             lane.list.menu_requested.connect(self._show_menu)
             lane.list.dragged.connect(self._show_target)
             lane.list.dropped.connect(self._drop)
-        self._new.clicked.connect(self._add)
         self.header.changed.connect(self.reload)
         self.search.textChanged.connect(self.reload)
         self.search.left.connect(self._focus_board)
-        session.changed.connect(self._notice)
         self._show_chosen()
 
     def commands(self) -> list[Command]:
@@ -131,10 +129,6 @@ class BoardPage(Page):
 
     def _with_task(self, deed: Callable[[Task], object]) -> Callable[[], object]:
         return lambda *_: (task := self._listing.tasks.get(self._chosen)) and deed(task)
-
-    def _notice(self, paths: frozenset[str]) -> None:
-        if paths & {PATH, "roster.md"} or touches(paths, "decisions") or touches(paths, "agents"):
-            self.invalidate()
 
     def _show(self, listing: _Listing) -> None:
         has_focus = any(lane.list.hasFocus() for lane in self.columns.values())

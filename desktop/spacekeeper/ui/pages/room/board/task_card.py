@@ -26,7 +26,8 @@ class TaskCard(Card):
         self._long: PlainText | None = None
         self._standing = label("", "meta", wrap=True)
         self.body.addWidget(self._standing)
-        board, self._run = LinkButton("Show on the Board"), LinkButton("Open its run")
+        board = LinkButton("Show on the Board")
+        self._run = LinkButton("Open its run", run=self._open_run)
         self.foot.insertWidget(0, board)
         self.foot.insertWidget(1, self._run)
         self.add_choice("Cancel it", partial(session.space.board.set, self._id, CANCELLED))
@@ -34,7 +35,6 @@ class TaskCard(Card):
         for part in (*self.buttons, self._run):
             part.hide()
         board.clicked.connect(lambda: session.page_wanted.emit("Room", f"Board:{message.about}"))
-        self._run.clicked.connect(self._open_run)
         self._start.pressed.connect(self._note_seen)
         self._seen = ""
         session.changed.connect(self._notice)

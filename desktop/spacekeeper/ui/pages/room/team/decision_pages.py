@@ -33,7 +33,7 @@ class DecisionLogPage(RecordsPage[LoggedDecision]):
     def row(self, record: LoggedDecision) -> Row:
         item = record.decision
         said = f"Decided by {self._who(item.actor)}" if item.actor else ""
-        icon, warn = _ICONS.get(item.kind, "check"), "Taken back" * record.is_taken_back
+        icon, warn = _ICONS.get(item.kind, "check"), "Taken back" if record.is_taken_back else ""
         return Row(str(item.line), item.text, said, icon, wording.seconds(item.time), warn=warn)
 
     def detail(self, record: LoggedDecision) -> Detail:
@@ -64,12 +64,16 @@ class DecisionLogPage(RecordsPage[LoggedDecision]):
 
 class PendingPage(RecordsPage[PendingItem]):
     title, icon = "Pending", "clock"
+    watched = ("proposals", "threads", "decisions", "knowledge", "tasks.md")
 
     def read(self, tab: int) -> Sequence[PendingItem]:
         return self.session.space.pending.list()
 
     def row(self, record: PendingItem) -> Row:
-        time, warn = wording.seconds(record.time), "Waiting for over 48 hours" * record.is_overdue
+        time, warn = (
+            wording.seconds(record.time),
+            "Waiting for over 48 hours" if record.is_overdue else "",
+        )
         return Row(record.id, record.title, record.headline, self.icon, time, "Oldest first", warn)
 
     def detail(self, record: PendingItem) -> Detail:
@@ -77,7 +81,7 @@ class PendingPage(RecordsPage[PendingItem]):
             ("From", wording.sentence_case(wording.who(record.actor, self.session.space.actor))),
             ("Since", wording.moment(record.time)),
             ("Thread", record.thread),
-            ("Raised", "In its thread, after 48 hours" * record.is_raised),
+            ("Raised", "In its thread, after 48 hours" if record.is_raised else ""),
         ]
         return Detail(record.headline, record.title, facts)
 
@@ -87,7 +91,7 @@ class PendingPage(RecordsPage[PendingItem]):
     def deeds(self) -> Sequence[Deed[PendingItem]]:
         go = self.session.page_wanted.emit
         return [
-            Deed("Decide in the Inbox", lambda item: go("Room", f"Inbox:{item.id}"), "O"),
+            Deed("Decide in the Inbox", lambda item: go("Inbox", item.id), "O"),
             Deed("Open its thread", lambda i: go("Room", f"threads/{i.thread}"), "T", _has_thread),
         ]
 

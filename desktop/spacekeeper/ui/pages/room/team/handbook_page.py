@@ -11,8 +11,8 @@ from spacekeeper.ui import theme
 from spacekeeper.ui.editing.editor import unsaved_in
 from spacekeeper.ui.editing.files.editor import FileEditor
 from spacekeeper.ui.editing.form_dialog import FormDialog
-from spacekeeper.ui.pages.room.repository.space_folder import SpaceFolder
 from spacekeeper.ui.parts.links import open_link
+from spacekeeper.ui.parts.space_folder import SpaceFolder
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button
@@ -36,6 +36,7 @@ _QUESTIONS = {
 
 class HandbookPage(Page):
     title, icon = "Team handbook", "book-open"
+    watched = (charter.PATH, roster.PATH)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -56,7 +57,6 @@ class HandbookPage(Page):
         column(header, (self._views, 1), on=self)
         bind(self, self.commands())
         self.text.link_clicked.connect(lambda target: open_link(session, target, ""))
-        session.changed.connect(self._notice)
 
     def commands(self) -> list[Command]:
         editing = [Command("Edit", self.edit, "Ctrl+E"), Command("Save", self.save, "Ctrl+S")]
@@ -97,7 +97,7 @@ class HandbookPage(Page):
         def read() -> tuple[str | None, bool]:
             file = folder.read(charter.PATH)
             html = file and render_markdown(decode(file.data), tokens)
-            return html, folder.space.team.exists()
+            return html, self.session.space.team.exists()
 
         self._reads.run(read, self._show)
         if self.editor.built:
@@ -105,10 +105,6 @@ class HandbookPage(Page):
 
     def _buttons(self) -> tuple[Button, ...]:
         return self._edit, self._save, self._form
-
-    def _notice(self, paths: frozenset[str]) -> None:
-        if paths & {charter.PATH, roster.PATH}:
-            self.invalidate()
 
     def _show(self, found: tuple[str | None, bool]) -> None:
         html, self._has_team = found

@@ -1,8 +1,7 @@
 """What someone who is not on the team sees in place of its room."""
 
-from spacekeeper.space import Space
 from spacekeeper.ui.editing.short_dialogs import ChangeDialog
-from spacekeeper.ui.session.page import View
+from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.notices import EmptyState
@@ -10,24 +9,20 @@ from spacekeeper.ui.widgets.notices import EmptyState
 _TITLE, _ASK = "You are not on this team", "Ask to join"
 
 
-def is_outsider(space: Space) -> bool:
-    return not space.team.is_member()
-
-
-class Outsider(View):
+class Outsider(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._notice = EmptyState("lock", _TITLE)
-        self._notice.button.clicked.connect(self._ask)
-        column(self._notice, on=self)
+        self._state = EmptyState("lock", _TITLE)
+        self._state.button.clicked.connect(self._ask)
+        column(self._state, on=self)
         session.status_changed.connect(self.invalidate)
 
     def reload(self) -> None:
         me, waiting = str(self.session.space.actor), self.session.status.proposals
         if any(p.kind == "member" and p.actor == me for p in waiting):
-            self._notice.set_content("clock", _TITLE, "You have asked to join. A member decides.")
+            self._state.set_content("clock", _TITLE, "You have asked to join. A member decides.")
         else:
-            self._notice.set_content("lock", _TITLE, "Only its members can open its room.", _ASK)
+            self._state.set_content("lock", _TITLE, "Only its members can open its room.", _ASK)
 
     def _ask(self) -> None:
         ask = self.session.space.team.ask_to_join

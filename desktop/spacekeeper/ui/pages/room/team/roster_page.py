@@ -6,7 +6,7 @@ from functools import partial
 from spacekeeper.records.roster.roster import AGENT, PATH, Member
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.editing.short_dialogs import ChangeDialog
-from spacekeeper.ui.pages.agents.profiles_view import ADD
+from spacekeeper.ui.parts.links import ADD_AGENT
 from spacekeeper.ui.parts.record_detail import Detail
 from spacekeeper.ui.parts.records import Deed, Emptiness, RecordsPage
 from spacekeeper.ui.widgets import wording
@@ -44,7 +44,7 @@ class RosterPage(RecordsPage[Item]):
         return Emptiness("This space has no team", "Form one on the Handbook page.")
 
     def additions(self) -> Sequence[Command]:
-        new_agent = partial(self.session.page_wanted.emit, "Agents", ADD)
+        new_agent = partial(self.session.page_wanted.emit, "Agents", ADD_AGENT)
         return [Command("New agent…", new_agent), Command("Add a member…", self._add, "Ctrl+N")]
 
     def deeds(self) -> Sequence[Deed[Item]]:

@@ -15,7 +15,6 @@ from spacekeeper.ui.editing.short_dialogs import ChangeDialog
 from spacekeeper.ui.parts.links import follow, open_shared
 from spacekeeper.ui.parts.record_detail import Detail
 from spacekeeper.ui.parts.records import Deed, Emptiness, RecordsPage
-from spacekeeper.ui.session.child_command import ChildCommand
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.dialogs import Dialog
@@ -96,7 +95,7 @@ class SharedPage(RecordsPage[Shown]):
             Deed("Revoke", self._revoke, "Del", lambda shown: not shown.share.revoked),
         ]
 
-    def take_dropped(self, paths: Sequence[Path]) -> list[Path]:
+    def take_dropped(self, paths: Sequence[Path]) -> bool:
         mode = ChoiceField([(mode, _MEANINGS[mode]) for mode in (INDEXED, PINNED, DISTILLED)])
         known = self.session.status.settings["brief.budget"]
         note = (
@@ -112,11 +111,7 @@ class SharedPage(RecordsPage[Shown]):
         share = ("Share", share_all)
         mode.setAccessibleName("How jobs get it")
         Dialog(self, f"Share {what}", [titled("How jobs get it", mode), note], [share]).open()
-        return []
-
-    def stop(self) -> None:
-        for command in self.findChildren(ChildCommand):
-            command.stop()
+        return True
 
     def _choose(self) -> None:
         if names := QFileDialog.getOpenFileNames(self, "Share files", str(Path.home()), _KINDS)[0]:
@@ -156,7 +151,7 @@ class SharedPage(RecordsPage[Shown]):
             said = " ".join(answer["warnings"]) or f"{path} gave {found} for team memory."
             self.notice.show_message(said, "warn" if answer["warnings"] else "info")
 
-        command = ChildCommand(self, self.session.space.path, "share", "mode", path, DISTILLED)
+        command = self.session.command(self, "share", "mode", path, DISTILLED)
         command.answered.connect(tell)
         command.failed.connect(lambda error: self.notice.show_message(error.message, "error"))
         self.notice.show_message(f"The background model is reading {path}…")

@@ -2,13 +2,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from spacekeeper.ui.pages.room import cards
-from spacekeeper.ui.pages.room.rail_entries import ENTRIES
-from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.pages.room.page import PLACES
 from spacekeeper.ui.widgets.text_editor import TextEditor
 from tests.support.jobs import write
 from tests.ui.driver import wait_for
-from tests.ui.room_driver import click_link, hears
+from tests.ui.room_driver import click_link
 
 
 @pytest.fixture
@@ -22,7 +20,7 @@ def app(launch, space):
 
 
 def choose(app, key):
-    tree = app.page.shown.tree
+    tree = app.page.files.tree
     tree.reveal(key)
     place = tree.visualRect(tree.currentIndex()).center()
     QTest.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=place)
@@ -33,27 +31,20 @@ def editor(app):
     return wait_for(lambda: [e for e in app.shown(TextEditor) if e.text()])[0]
 
 
-def test_the_tree_has_its_headings_and_a_file_opens_in_place_of_the_chat(app, space):
-    app.click("Repository")
-    top = [key for key in app.page.shown.tree.keys() if "/" not in key.rstrip("/")]  # noqa: SIM118
-    assert top == ["workspace/", "decisions/", "shared/", "docs/", "runs/", "agents/", "events.log"]
+def test_the_spaces_files_are_edited_and_generated_ones_only_read(app, space):
+    app.click("Workspace")
     choose(app, "docs/release.md")
-    assert not app.has_button("Send")
     editor(app).setFocus()
     app.type("#")
-    app.press("Esc")
-    assert app.has_button("Send") and app.view.unsaved() == ["docs/release.md"]
-    app.click("Repository")
+    assert app.view.unsaved() == ["docs/release.md"]
     app.press("Ctrl+S")
     assert (space.path / "docs/release.md").read_text().startswith("## Release")
-    choose(app, "workspace/memory/MEMORY.md")
+    choose(app, "memory/MEMORY.md")
     assert editor(app).isReadOnly()
     app.click("New file…")
     app.fill("Path", "workflows/ship.md")
     app.click("Create")
-    assert app.page.shown.tree.current_key() == "workspace/workflows/ship.md"
-    app.click("Back to chat")
-    assert app.has_button("Send")
+    assert app.page.files.tree.current_key() == app.page.files.path == "workflows/ship.md"
 
 
 def test_a_citation_opens_its_line_as_it_was_when_cited(app, space):
@@ -69,7 +60,7 @@ def test_a_citation_opens_its_line_as_it_was_when_cited(app, space):
     assert editor(app).text() == "Any day will do.\n"
 
 
-@pytest.mark.parametrize("title", [entry.title for entry in ENTRIES])
+@pytest.mark.parametrize("title", [*PLACES][1:])
 def test_every_place_on_the_rail_fits_a_small_window_and_esc_leaves_it(app, title):
     app.window.resize(1024, 640)
     QTest.mouseClick(app.page.rail.items[title], Qt.MouseButton.LeftButton)
@@ -77,13 +68,3 @@ def test_every_place_on_the_rail_fits_a_small_window_and_esc_leaves_it(app, titl
     assert app.has_button("Back to chat") and app.window.minimumSizeHint().width() <= 1024
     app.press("Esc")
     assert not app.has_button("Back to chat")
-
-
-def test_a_barrier_stands_in_place_of_the_threads_while_it_applies(app, space, monkeypatch):
-    barrier = cards.Barrier(lambda s: bool(s.documents.list("plans")), lambda _: label("Closed"))
-    monkeypatch.setattr(cards, "BARRIERS", (barrier,))
-    space.documents.write("plans/a.md", "a")
-    app.sees("Closed")
-    assert not app.has_button("Send") and not app.page.rail.isEnabled()
-    space.documents.delete("plans/a.md")
-    hears(app, "See docs/release.md:3, not docs/no.md:1.")

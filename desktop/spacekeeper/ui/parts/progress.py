@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.sync.progress import Progress, ProgressStep
+from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.session.tasks import Tasks
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.labels import ElidedLabel
@@ -24,24 +25,25 @@ class ProgressRow(QWidget):
 
     _stepped = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session | None = None) -> None:
         super().__init__()
+        if session:
+            session.stopping.connect(self.cancel)
         self.is_busy = False
-        self._cancelled, self._last_step = threading.Event(), 0.0
+        self._cancelled, self._last_step = threading.Event(), ("", 0.0)
         self._doing, self.bar = ElidedLabel("", "meta"), QProgressBar(textVisible=False)
         self.bar.setAccessibleName("Progress")
-        cancel = Button("Cancel")
-        cancel.clicked.connect(self.cancel)
+        cancel = Button("Cancel", run=self.cancel)
         row((column(self._doing, self.bar, gap=6), 1), cancel, gap=16, on=self)
         self._stepped.connect(self._show_step, Qt.ConnectionType.QueuedConnection)
         self.hide()
 
-    def begin(self) -> Progress:
+    def begin(self, doing: str = "Starting") -> Progress:
         self.is_busy = True
         self._cancelled.clear()
-        self._show_step(ProgressStep("Starting"))
+        self._show_step(ProgressStep(doing))
         self.show()
-        return Progress(self._report, self._cancelled.is_set)
+        return Progress(self.report, self.is_cancelled)
 
     def end(self) -> None:
         self.is_busy = False
@@ -53,6 +55,7 @@ class ProgressRow(QWidget):
         work: Callable[[Progress], Result],
         done: Callable[[Result], object],
         failed: Callable[[SpaceError], object],
+        doing: str = "Starting",
     ) -> None:
         """Unless something is running already."""
 
@@ -65,15 +68,19 @@ class ProgressRow(QWidget):
             failed(error)
 
         if not self.is_busy:
-            progress = self.begin()
+            progress = self.begin(doing)
             tasks.run("slow", self, lambda: work(progress), finish, fail)
+
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
 
     def cancel(self) -> None:
         self._cancelled.set()
 
-    def _report(self, step: ProgressStep) -> None:
-        if (now := time.monotonic()) > self._last_step + _SECONDS_BETWEEN_STEPS:
-            self._last_step = now
+    def report(self, step: ProgressStep) -> None:
+        now, (doing, then) = time.monotonic(), self._last_step
+        if step.doing != doing or now > then + _SECONDS_BETWEEN_STEPS:
+            self._last_step = (step.doing, now)
             self._stepped.emit(step)
 
     def _show_step(self, step: ProgressStep) -> None:

@@ -1,12 +1,15 @@
-"""The source workspace, as the file browser takes a folder."""
+"""The space, the roots and the other spaces, as the file browser takes a folder."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
+from spacekeeper.records.shares.shelf import RECORDS
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
+from spacekeeper.store.core.kinds import GENERATED
+from spacekeeper.store.core.paths import EVENT_LOG
 from spacekeeper.store.core.roots import AGENT, STANDING_FILES, USER
 from spacekeeper.ui.editing.files.folder import File
 
@@ -20,7 +23,7 @@ _LARGEST_SEARCHED = 1_000_000
 _MOST_MEMORIES = 200
 
 
-class WorkspaceFolder:
+class SpaceFolder:
     """The standing files and folders are listed before they exist, to show where things go."""
 
     prefix = ""
@@ -33,9 +36,17 @@ class WorkspaceFolder:
         return True
 
     def list(self) -> Sequence[str]:
-        spaces = {f"Spaces/{name}": _OF_A_SPACE for name in self._space.workspace.spaces()}
-        places = {AGENT: _OF_A_ROOT[AGENT], **spaces, USER: _OF_A_ROOT[USER]}
-        paths = [path for top, names in places.items() for path in self._below(top, names)]
+        space = self._space
+        others = (
+            name for name, each in space.workspace.spaces().items() if each.folder != space.path
+        )
+        places = _OF_A_ROOT | {f"Spaces/{name}": _OF_A_SPACE for name in others}
+        generated = (path for path in (*GENERATED, EVENT_LOG) if (space.path / path).is_file())
+        recorded = (
+            file.path for file in space.documents.list() if not file.path.startswith(RECORDS)
+        )
+        paths = sorted({*_OF_A_SPACE, *generated, *recorded}, key=str.casefold)
+        paths += (path for top, names in places.items() for path in self._below(top, names))
         if not (query := self.query.casefold()):
             return paths
         found = {row.path for row in self._space.workspace.root_memories(query, _MOST_MEMORIES)}
@@ -52,37 +63,34 @@ class WorkspaceFolder:
         return File(document.data, document.hash)
 
     def write(self, path: str, text: str, version: str) -> Outcome:
-        holder, inside = self._holder(path)
+        holder, inside = self._space.holder_of(path)
         base = "" if version == _UNWRITTEN.version else version
         return holder.documents.write(inside, text, base=base)
 
     def add(self, contents: Mapping[str, bytes]) -> Outcome:
         outcomes = []
         for path, data in contents.items():
-            holder, inside = self._holder(path)
+            holder, inside = self._space.holder_of(path)
             outcomes.append(holder.documents.write(inside, data, base=""))
         return outcomes[-1]
 
     def rename(self, path: str, new_path: str) -> Outcome:
-        (holder, inside), (target, new_inside) = self._holder(path), self._holder(new_path)
+        (holder, inside), (target, new_inside) = (
+            self._space.holder_of(path),
+            self._space.holder_of(new_path),
+        )
         if target is not holder:
             raise SpaceError("invalid", "A file stays in its space or root.")
         return holder.documents.move(inside, new_inside)
 
     def delete(self, path: str) -> Outcome:
-        holder, inside = self._holder(path)
+        holder, inside = self._space.holder_of(path)
         return holder.documents.delete(inside)
-
-    def _holder(self, path: str) -> tuple[Space, str]:
-        if not path.startswith((f"{AGENT}/", f"{USER}/", "Spaces/")):
-            raise SpaceError("invalid_path", "A path starts with Agent/, Spaces/NAME/ or User/.")
-        return self._space.holder_of(path)
 
     def _below(self, top: str, names: Sequence[str]) -> Iterator[str]:
         with suppress(SpaceError):  # A space that cannot be opened says why when it is.
             holder, _ = self._space.holder_of(f"{top}/")
-            if holder is not self._space:
-                holder.refresh([name.rstrip("/") for name in names])
+            holder.refresh([name.rstrip("/") for name in names])
             for name in names:
                 yield f"{top}/{name}"
                 if name.endswith("/"):
@@ -91,12 +99,12 @@ class WorkspaceFolder:
     def _holds(self, path: str, words: Sequence[str]) -> bool:
         """Memories are left to their index."""
         text = path.casefold()
-        if not path.endswith("/") and path.split("/")[1] != "memory" and (file := self.read(path)):
+        if not path.endswith("/") and "memory/" not in path and (file := self.read(path)):
             text += decode(file.data[:_LARGEST_SEARCHED]).casefold()
         return all(word in text for word in words)
 
 
 def _is_standing(path: str) -> bool:
     top, _, name = path.rpartition("/")
-    is_space = top.startswith("Spaces/") and top.count("/") == 1
+    is_space = not top or (top.startswith("Spaces/") and top.count("/") == 1)
     return name in (_OF_A_SPACE if is_space else _OF_A_ROOT.get(top, ()))

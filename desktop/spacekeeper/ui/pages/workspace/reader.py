@@ -1,8 +1,8 @@
 """A file that is only read: as it was when cited, or one that the app itself writes."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QTextCursor, QTextFormat
 from PySide6.QtWidgets import QStackedWidget, QTextEdit, QWidget
 
@@ -18,33 +18,29 @@ from spacekeeper.ui.widgets.text_editor import LARGEST_EDITED, TextEditor
 
 
 class FileReader(QWidget):
-    today_wanted = Signal(object)  # The citation, with the file's path now.
-
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, show_today: Callable[[Citation], object]) -> None:
         super().__init__()
-        self._session, self._reads = session, session.latest(self)
-        self._citation, self._time = Citation("", ""), ""
+        self._session, self._reads, self._show_today = session, session.latest(self), show_today
+        self.citation, self._time = Citation("", ""), ""
         self._cited: CitedText | None = None
-        self.banner, self.text = Banner(), TextEditor("Cited text")
-        self.text.set_read_only(True)
-        self._today = self.banner.add_action("Open today’s file")
+        self.banner, self.text = Banner(), TextEditor("Cited text", read_only=True)
+        self._today = self.banner.add_action("Open today’s file", self._want_today)
         self._views, self._nothing = QStackedWidget(), EmptyState("file", "")
         self._views.addWidget(self.text)
         self._views.addWidget(self._nothing)
         column(self.banner, (self._views, 1), margins=(24, 12, 12, 0), gap=12, on=self)
         self.setFocusProxy(self.text)
-        self._today.clicked.connect(self._want_today)
         self.text.loaded.connect(self._mark_lines)
 
     def show_file(self, citation: Citation, time: str) -> None:
         """With no `time`, as it is now."""
-        self._citation, self._time, self._cited = citation, time, None
+        self.citation, self._time, self._cited = citation, time, None
         self.banner.hide()
         self.text.set_text("")
         self.reload()
 
     def reload(self) -> None:
-        read = partial(_read, self._session.space, self._citation, self._time)
+        read = partial(_read, self._session.space, self.citation, self._time)
         self._reads.run(read, self._show, self._show_error)
 
     def _show(self, cited: CitedText) -> None:
@@ -56,10 +52,10 @@ class FileReader(QWidget):
             self._show_nothing(why)
         elif old is None or old.text != cited.text:
             self._views.setCurrentWidget(self.text)
-            self.text.set_text(cited.text, self._citation.path)
+            self.text.set_text(cited.text, self.citation.path)
 
     def _caption(self, cited: CitedText) -> tuple[str, BannerKind]:
-        _, _, first, last = self._citation
+        _, _, first, last = self.citation
         lines = f"Lines {first}–{last}, as" if last > first else f"Line {first}, as"
         if not self._time:
             return "This file is only read here.", "info"
@@ -80,7 +76,7 @@ class FileReader(QWidget):
         self._views.setCurrentWidget(self._nothing)
 
     def _mark_lines(self) -> None:
-        document, (_, _, first, last) = self.text.document(), self._citation
+        document, (_, _, first, last) = self.text.document(), self.citation
         marks = []
         if self._cited and 0 < first <= document.blockCount():
             start = document.findBlockByNumber(first - 1)
@@ -99,11 +95,12 @@ class FileReader(QWidget):
     def _want_today(self) -> None:
         if cited := self._cited:
             # In a file that has changed, the number may point at anything.
-            citation = Citation(self._citation.root, "") if cited.has_changed else self._citation
-            self.today_wanted.emit(citation._replace(path=cited.today))
+            citation = Citation(self.citation.root, "") if cited.has_changed else self.citation
+            self._show_today(citation._replace(path=cited.today))
 
 
 def _read(space: Space, citation: Citation, time: str) -> CitedText:
     if time or citation.root:
         return space.citations.read(citation, time)
-    return CitedText(space.documents.read(citation.path).text, "", citation.path, has_changed=False)
+    holder, inside = space.holder_of(citation.path)
+    return CitedText(holder.documents.read(inside).text, "", citation.path, has_changed=False)
