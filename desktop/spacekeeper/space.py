@@ -1,11 +1,13 @@
 """`Space`: the one object that the doors hold. Its areas load when they are first used."""
 
 import os
+import pkgutil
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -85,8 +87,46 @@ def _unopened(folder: str | os.PathLike[str], agent: str | None) -> Store:
     return Store(_place(folder), _actor(agent), Wiring(catalog.RECORD_KINDS))
 
 
+class _Area(cached_property[Area]):
+    """An area that is loaded at first use, and made from the store and the areas that it needs."""
+
+    def __init__(self, place: str, *needs: str) -> None:
+        def make(space: "Space") -> Area:
+            area: Callable[..., Area] = pkgutil.resolve_name(f"{__package__}.{place}")
+            return area(space._store, *(attrgetter(name)(space) for name in needs))
+
+        super().__init__(make)
+
+
 class Space:
     """A space or a root, as one actor has it open. Get one from `open` or `create`."""
+
+    skills: "_Area[Skills]" = _Area("records.skills.skills:Skills")
+    tidying: "_Area[Tidy]" = _Area("services.tidy.tidy:Tidy", "meaning")
+    unsaved: "_Area[UnsavedTexts]" = _Area("context.files.unsaved:UnsavedTexts")
+    threads: "_Area[Threads]" = _Area("records.threads.threads:Threads")
+    board: "_Area[Board]" = _Area("records.tasks.board:Board")
+    knowledge: "_Area[Knowledge]" = _Area("records.knowledge.record:Knowledge")
+    routines: "_Area[Routines]" = _Area("services.runner.routines:Routines")
+    profiles: "_Area[Profiles]" = _Area("services.runner.profiles:Profiles")
+    runner: "_Area[Runner]" = _Area(
+        "services.runner.runner:Runner", "jobs", "past_jobs", "sync.pull_record"
+    )
+    jobs: "_Area[Jobs]" = _Area("records.jobs.jobs:Jobs")
+    model: "_Area[BackgroundModel]" = _Area(
+        "services.learning.background_model:BackgroundModel", "config", "jobs"
+    )
+    learning: "_Area[Learning]" = _Area("services.learning.learning:Learning", "jobs", "model")
+    past_jobs: "_Area[PastJobs]" = _Area("services.learning.past_jobs:PastJobs", "jobs", "learning")
+    files: "_Area[Readable]" = _Area("context.recall.readable:Readable")
+    citations: "_Area[Citations]" = _Area("context.recall.citations:Citations")
+    connections: "_Area[Connections]" = _Area(
+        "services.connect.connections:Connections", "skills", "past_jobs"
+    )
+    importer: "_Area[Importer]" = _Area("records.memory.importer:Importer")
+    shares: "_Area[Shares]" = _Area("context.files.shares:Shares")
+    passages: "_Area[Passages]" = _Area("context.recall.passages:Passages")
+    asking: "_Area[Answerer]" = _Area("services.learning.answers:Answerer", "workspace", "model")
 
     def __init__(self, folder: Path, actor: Actor, reached_from: "Space | None" = None) -> None:
         wiring = Wiring(
@@ -242,12 +282,6 @@ class Space:
         """The area of a kind of record that has no name here, such as `space.area(Recipes)`."""
         return make(self._store)
 
-    @cached_property
-    def skills(self) -> "Skills":
-        from spacekeeper.records.skills.skills import Skills
-
-        return Skills(self._store)
-
     def root(self, name: str) -> "Space":
         """The "Agent" or the "User" root, which works as a space does. It closes with this one."""
         return self if self._store.roots.get(name) is self._store else self._roots[name]
@@ -290,124 +324,10 @@ class Space:
         )
 
     @cached_property
-    def tidying(self) -> "Tidy":
-        from spacekeeper.services.tidy.tidy import Tidy
-
-        return Tidy(self._store, self.meaning)
-
-    @cached_property
-    def unsaved(self) -> "UnsavedTexts":
-        from spacekeeper.context.files.unsaved import UnsavedTexts
-
-        return UnsavedTexts(self._store)
-
-    @cached_property
-    def threads(self) -> "Threads":
-        from spacekeeper.records.threads.threads import Threads
-
-        return Threads(self._store)
-
-    @cached_property
-    def board(self) -> "Board":
-        from spacekeeper.records.tasks.board import Board
-
-        return Board(self._store)
-
-    @cached_property
-    def knowledge(self) -> "Knowledge":
-        from spacekeeper.records.knowledge.record import Knowledge
-
-        return Knowledge(self._store)
-
-    @cached_property
-    def routines(self) -> "Routines":
-        from spacekeeper.services.runner.routines import Routines
-
-        return Routines(self._store)
-
-    @cached_property
-    def profiles(self) -> "Profiles":
-        from spacekeeper.services.runner.profiles import Profiles
-
-        return Profiles(self._store)
-
-    @cached_property
-    def runner(self) -> "Runner":
-        from spacekeeper.services.runner.runner import Runner
-
-        return Runner(self._store, self.jobs, self.past_jobs, self.sync.pull_record)
-
-    @cached_property
     def supervisor(self) -> "Supervisor":
         from spacekeeper.services.supervisor.supervisor import Supervisor
 
         return Supervisor(self._store, self)
-
-    @cached_property
-    def jobs(self) -> "Jobs":
-        from spacekeeper.records.jobs.jobs import Jobs
-
-        return Jobs(self._store)
-
-    @cached_property
-    def model(self) -> "BackgroundModel":
-        from spacekeeper.services.learning.background_model import BackgroundModel
-
-        return BackgroundModel(self._store, self.config, self.jobs)
-
-    @cached_property
-    def learning(self) -> "Learning":
-        from spacekeeper.services.learning.learning import Learning
-
-        return Learning(self._store, self.jobs, self.model)
-
-    @cached_property
-    def past_jobs(self) -> "PastJobs":
-        from spacekeeper.services.learning.past_jobs import PastJobs
-
-        return PastJobs(self._store, self.jobs, self.learning)
-
-    @cached_property
-    def files(self) -> "Readable":
-        from spacekeeper.context.recall.readable import Readable
-
-        return Readable(self._store)
-
-    @cached_property
-    def citations(self) -> "Citations":
-        from spacekeeper.context.recall.citations import Citations
-
-        return Citations(self._store)
-
-    @cached_property
-    def connections(self) -> "Connections":
-        from spacekeeper.services.connect.connections import Connections
-
-        return Connections(self._store, self.skills, self.past_jobs)
-
-    @cached_property
-    def importer(self) -> "Importer":
-        from spacekeeper.records.memory.importer import Importer
-
-        return Importer(self._store)
-
-    @cached_property
-    def shares(self) -> "Shares":
-        from spacekeeper.context.files.shares import Shares
-
-        return Shares(self._store)
-
-    @cached_property
-    def passages(self) -> "Passages":
-        from spacekeeper.context.recall.passages import Passages
-
-        return Passages(self._store)
-
-    @cached_property
-    def asking(self) -> "Answerer":
-        from spacekeeper.services.learning.answers import Answerer
-
-        return Answerer(self._store, self.workspace, self.model)
 
     def distil(self, share: str, must_stop: Callable[[], bool] = bool) -> "Distilled":
         from spacekeeper.services.learning.distiller import distil

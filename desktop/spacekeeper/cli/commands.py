@@ -3,14 +3,12 @@
 import argparse
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import Argument
-
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
-    from spacekeeper.store.core.change import Outcome
+from spacekeeper.space import Space
+from spacekeeper.store.core.change import Outcome
 
 Arguments = argparse.Namespace
 
@@ -34,7 +32,7 @@ class Command:
     needs_space: bool
 
 
-InSpace = Callable[["Space", Arguments], Answer]
+InSpace = Callable[[Space, Arguments], Answer]
 Anywhere = Callable[[Arguments], Answer]
 
 
@@ -60,7 +58,7 @@ def listed(data: Iterable[object], lines: Iterable[str], when_empty: str = "") -
     return Answer(list(data), "\n".join(lines) or when_empty)
 
 
-def written(outcome: "Outcome", done: str = "") -> Answer:
+def written(outcome: Outcome, done: str = "") -> Answer:
     if outcome.status == "proposed":
         text = f"Proposed as {outcome.id}. It waits in the Inbox for a person."
     elif outcome.note:

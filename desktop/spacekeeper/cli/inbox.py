@@ -1,8 +1,6 @@
 """The `inbox` commands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import counted
@@ -10,12 +8,11 @@ from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import runs, tasks
 from spacekeeper.cli.arguments import NOTE, PLACE, arg, flag, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
-
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
-    from spacekeeper.store.core.replay import FileChange
-    from spacekeeper.store.review.choices import Choice
-    from spacekeeper.store.review.proposal import Proposal
+from spacekeeper.space import Space
+from spacekeeper.store.core.replay import FileChange
+from spacekeeper.store.review.choices import Choice
+from spacekeeper.store.review.order import backlog
+from spacekeeper.store.review.proposal import Proposal
 
 commands = Commands()
 _IDS = arg("ids", "proposals' ids", metavar="ID", nargs="+")
@@ -33,8 +30,6 @@ _KINDS = {
 @commands.in_space("inbox list", flag("--all", "also the learned ones after the best ten"))
 def list_all(space: Space, arguments: Arguments) -> Answer:
     """List the proposals that wait, best first."""
-    from spacekeeper.store.review.order import backlog
-
     proposals = space.inbox.list()
     overtaken = space.overtaken(proposals)
     notes = {key: f"\n  Overtaken: {why}." for key, why in overtaken.items()}

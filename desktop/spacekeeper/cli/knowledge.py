@@ -1,17 +1,15 @@
 """The `record` and `knowledge` commands."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import counted
 from spacekeeper.cli.arguments import TEXT, arg, flag, limit, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
-
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
+from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, LEDGERS, PATHS, parse
+from spacekeeper.records.tasks.task_file import tasks_in
+from spacekeeper.space import Space
 
 commands = Commands()
 _REMOTE = arg("--remote", "read the branch there, changing nothing here", metavar="URL")
@@ -104,9 +102,7 @@ def _files(space: Space, arguments: Arguments) -> tuple[Mapping[str, bytes], tup
 
 
 def _data(files: Mapping[str, bytes]) -> dict[str, Any]:
-    from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, LEDGERS, PATHS, parse
     from spacekeeper.records.knowledge.record import UNREVIEWED
-    from spacekeeper.records.tasks.task_file import tasks_in
 
     return {
         "note": UNREVIEWED,

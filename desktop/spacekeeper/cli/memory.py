@@ -1,10 +1,7 @@
 """The `memory` commands."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.plain_data import fields
@@ -12,11 +9,9 @@ from spacekeeper.cli import inbox
 from spacekeeper.cli.arguments import PLACE, QUERY, TEXT, arg, flag, limit
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 from spacekeeper.cli.spaces import path_in
-
-if TYPE_CHECKING:
-    from spacekeeper.records.memory.memories import Memories
-    from spacekeeper.records.memory.record import Memory
-    from spacekeeper.space import Space
+from spacekeeper.records.memory.memories import Memories
+from spacekeeper.records.memory.record import Memory
+from spacekeeper.space import Space
 
 commands = Commands()
 _ID = arg("id", "a memory's id or path")

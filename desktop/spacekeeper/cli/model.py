@@ -1,10 +1,7 @@
 """The `model` commands: choosing and trying the background model."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from spacekeeper.adapters.models.kinds import KINDS, KINDS_WITH_KEYS, OWN_AGENTS, PLAN_NOTE
 from spacekeeper.base.text.lines import counted
@@ -12,9 +9,7 @@ from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed, written
 from spacekeeper.cli.terminal import progress_line, secret_of
-
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
+from spacekeeper.space import Space
 
 commands = Commands()
 

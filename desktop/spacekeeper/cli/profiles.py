@@ -1,18 +1,15 @@
 """The `agent` commands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed, written
-
-if TYPE_CHECKING:
-    from spacekeeper.records.roster.profile import Profile
-    from spacekeeper.space import Space
+from spacekeeper.records.roster.profile import Profile
+from spacekeeper.space import Space
+from spacekeeper.store.care import known_spaces
 
 commands = Commands()
 _NAME = arg("name", "the agent's name")
@@ -81,8 +78,6 @@ def trust(space: Space, arguments: Arguments) -> Answer:
 )
 def allow(space: Space, arguments: Arguments) -> Answer:
     """Give an agent the space's own secrets, or let it read another space."""
-    from spacekeeper.store.care import known_spaces
-
     is_on, what = arguments.switch == "on", arguments.what
     if what == "secrets":
         space.profiles.allow_secrets(arguments.name, is_on)

@@ -1,21 +1,16 @@
 """The commands that keep the search indexes, and the one through which the window asks them."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.cli.arguments import flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands
 from spacekeeper.cli.terminal import progress_line
-
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
+from spacekeeper.space import Space
 
 commands = Commands()
 _MOST = 20

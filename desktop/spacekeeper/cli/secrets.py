@@ -1,17 +1,11 @@
 """The `secret` and `quarantine` commands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import TEXT, arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed, written
 from spacekeeper.cli.terminal import secret_of
-
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
+from spacekeeper.space import Space
 
 commands = Commands()
 _NAME = arg("name", "such as DEPLOY_TOKEN")

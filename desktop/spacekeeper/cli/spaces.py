@@ -1,22 +1,19 @@
 """Commands on the space as a whole: its health, history and settings."""
 
-from __future__ import annotations
-
 import json
 import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from spacekeeper import desktop_menu
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, limit, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
-
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
-    from spacekeeper.store.core.change import Outcome, Revision
+from spacekeeper.space import Space
+from spacekeeper.store.core.activity import Filter, day_of
+from spacekeeper.store.core.change import Outcome, Revision
 
 commands = Commands()
 
@@ -88,8 +85,6 @@ def brief(space: Space, arguments: Arguments) -> Answer:
 )
 def log(space: Space, arguments: Arguments) -> Answer:
     """List every change, newest first."""
-    from spacekeeper.store.core.activity import Filter, day_of
-
     days = (day_of(arguments.since), day_of(arguments.until))
     wanted = Filter(arguments.actor, arguments.kind, *days)
     return revisions(space.activity.list(wanted, arguments.limit))
@@ -142,8 +137,6 @@ def config_set(space: Space, arguments: Arguments) -> Answer:
 @commands.anywhere("add-to-menu")
 def add_to_menu(_arguments: Arguments) -> Answer:
     """Add the app to this user's desktop menu."""
-    from spacekeeper import desktop_menu
-
     entry = desktop_menu.add()
     return done(str(entry), f"Wrote {entry}.")
 

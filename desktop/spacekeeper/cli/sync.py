@@ -1,11 +1,9 @@
 """Commands that share a space or keep it safe: the remote, sync, clone, backups and purging."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
@@ -13,10 +11,9 @@ from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, count, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done
 from spacekeeper.cli.terminal import can_ask, progress_line, require_consent
-
-if TYPE_CHECKING:
-    from spacekeeper.services.sync.progress import Progress
-    from spacekeeper.space import Space
+from spacekeeper.services.sync.progress import Progress
+from spacekeeper.services.sync.remote import Choices
+from spacekeeper.space import Space
 
 commands = Commands()
 _URL = arg("url", "any git address, or a bare repository's folder")
@@ -26,8 +23,6 @@ _REFUSED: dict[str, Any] = {"metavar": "PATH", "action": "append", "default": []
 
 @contextmanager
 def _progress(arguments: Arguments, patience: int | None = None) -> Iterator[Progress]:
-    from spacekeeper.services.sync.progress import Progress
-
     with progress_line(arguments) as show:
         yield Progress(lambda step: show(step.doing, step.done, step.total), patience=patience)
 
@@ -80,8 +75,6 @@ def remote_remove(space: Space, _arguments: Arguments) -> Answer:
 )
 def sync(space: Space, arguments: Arguments) -> Answer:
     """Take in the remote's changes, and send this machine's."""
-    from spacekeeper.services.sync.remote import Choices
-
     if arguments.dry_run:
         return _preview(space)
     paths = (tuple(arguments.keep_ours), tuple(arguments.false_alarm))
@@ -116,8 +109,6 @@ def job_share(space: Space, arguments: Arguments) -> Answer:
 @commands.anywhere("clone", _URL, _FOLDER, flag("--transcripts", "share jobs' transcripts too"))
 def clone(arguments: Arguments) -> Answer:
     """Make a space on this machine from a remote."""
-    from spacekeeper.space import Space
-
     with _progress(arguments) as progress:
         space = Space.clone(arguments.url, arguments.folder, progress, arguments.transcripts)
     with space:
@@ -135,8 +126,6 @@ def backup(space: Space, arguments: Arguments) -> Answer:
 @commands.anywhere("restore", arg("archive", "a backup", metavar="FILE", type=Path), _FOLDER)
 def restore(arguments: Arguments) -> Answer:
     """Verify a backup, and make a space of it."""
-    from spacekeeper.space import Space
-
     with _progress(arguments) as progress:
         space = Space.restore(arguments.archive, arguments.folder, progress)
     with space:

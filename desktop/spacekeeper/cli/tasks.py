@@ -1,17 +1,11 @@
 """The `task` commands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import runs as run_commands
 from spacekeeper.cli.arguments import arg, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
-
-if TYPE_CHECKING:
-    from spacekeeper.records.tasks.task import Task
-    from spacekeeper.space import Space
+from spacekeeper.records.tasks.task import Task
+from spacekeeper.space import Space
 
 commands = Commands()
 _ID = arg("id", "a task's id")

@@ -1,17 +1,11 @@
 """The commands for the team: its roster, its memory, its decisions and what waits."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import inbox
 from spacekeeper.cli.arguments import NOTE, TEXT, arg, flag, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 from spacekeeper.cli.terminal import ask, can_ask
-
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
+from spacekeeper.space import Space
 
 commands = Commands()
 _NAME = arg("name", "a name; agent:NAME or person:NAME if both exist")

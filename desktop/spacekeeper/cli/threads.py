@@ -1,16 +1,12 @@
 """The `thread` commands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import TEXT, arg, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed, written
-
-if TYPE_CHECKING:
-    from spacekeeper.records.threads.record import Thread
-    from spacekeeper.space import Space
+from spacekeeper.records.threads.record import Thread
+from spacekeeper.space import Space
 
 commands = Commands()
 _THREAD = arg("thread", "a thread's name")

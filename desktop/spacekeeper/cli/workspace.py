@@ -1,16 +1,12 @@
 """The `file` commands, and those that span spaces."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from spacekeeper.adapters.agents.catalog import acting_agent
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli.arguments import arg, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 from spacekeeper.cli.spaces import path_in
-
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
+from spacekeeper.space import Space
+from spacekeeper.store.care import known_spaces
 
 commands = Commands()
 _PATH = arg("path", "in the space, or under Agent/, User/ or Spaces/NAME/")
@@ -77,9 +73,6 @@ def delete_file(space: Space, arguments: Arguments) -> Answer:
 @commands.anywhere("spaces")
 def list_spaces(_arguments: Arguments) -> Answer:
     """List every space that you have."""
-    from spacekeeper.adapters.agents.catalog import acting_agent
-    from spacekeeper.store.care import known_spaces
-
     if acting_agent():
         raise SpaceError("refused", "Only a person can list every space.")
     found = [

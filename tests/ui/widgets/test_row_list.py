@@ -1,3 +1,4 @@
+from PySide6.QtWidgets import QMenu
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
@@ -30,8 +31,11 @@ def test_keys_move_and_activate_without_type_ahead(qtbot, rows):
     with qtbot.waitSignal(rows.key_activated) as opened:
         qtbot.keyClick(rows, Key.Key_Return)
     assert opened.args == ["k2"]
-    with qtbot.waitSignal(rows.menu_requested):
-        qtbot.keyClick(rows, Key.Key_F10, Modifier.ShiftModifier)
+    rows.menu = lambda: [("Open", list)]
+    qtbot.keyClick(rows, Key.Key_F10, Modifier.ShiftModifier)
+    menu = rows.findChild(QMenu)
+    assert [action.text() for action in menu.actions()] == ["Open"]
+    menu.close()
 
 
 def test_clicks_select_many_but_never_a_group_label(qtbot, rows):

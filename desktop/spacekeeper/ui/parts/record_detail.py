@@ -11,7 +11,6 @@ from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button, IconButton
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.containers import ScrollColumn, hairline
-from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import Badge, label, prose, selectable
 from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
@@ -44,7 +43,8 @@ class DetailPane(QWidget):
         parts = (row(self._badge, None), self._title, self._prose, self._warning, self._facts, box)
         scroller = ScrollColumn(*parts, spacing=14, margins=(24, 20))
         self._buttons = [Button("", run=partial(self._run, position)) for position in range(2)]
-        self._more = IconButton("ellipsis", "More", run=self._show_more)
+        self._more = IconButton("ellipsis", "More")
+        self._more.opens(lambda: self._commands[len(self._buttons) :])
         foot = row(None, self._more, *self._buttons[::-1], margins=(16, 12, 20, 12), gap=8)
         self._foot = column(hairline(), foot)
         column((scroller, 1), self._foot, on=self)
@@ -86,10 +86,6 @@ class DetailPane(QWidget):
 
     def _run(self, position: int) -> None:
         self._commands[position].run()
-
-    def _show_more(self) -> None:
-        rest = self._commands[len(self._buttons) :]
-        show_menu(self, below(self._more), [command.menu_entry for command in rest])
 
 
 def _fact(name: str, value: str) -> QWidget:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.ui.parts.record_detail import Detail, DetailPane
@@ -15,7 +14,6 @@ from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button, ButtonKind
 from spacekeeper.ui.widgets.commands import Command, bind
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
@@ -70,7 +68,7 @@ class RecordsPage(Page, Generic[Record]):
         self.header.changed.connect(self.invalidate)
         self.search.textChanged.connect(self.invalidate)
         self.list.current_key_changed.connect(self._show_chosen)
-        self.list.menu_requested.connect(self._show_menu)
+        self.list.menu = self._offered
 
     def read(self, tab: int) -> Sequence[Record]:
         """Off the window's thread, as is `row`."""
@@ -131,13 +129,14 @@ class RecordsPage(Page, Generic[Record]):
 
     def _show_chosen(self) -> None:
         if (record := self.chosen()) is not None:
-            self.pane().show_detail(self.detail(record), self._offered(record))
+            self.pane().show_detail(self.detail(record), self._offered())
             self.pane().show()
         else:
             self.pane.hide()
 
-    def _offered(self, record: Record) -> list[Command]:
-        return [self._command(deed) for deed in self._deeds if deed.applies(record)]
+    def _offered(self) -> list[Command]:
+        chosen = self.chosen()
+        return [self._command(d) for d in self._deeds if chosen is not None and d.applies(chosen)]
 
     def _command(self, deed: Deed[Record]) -> Command:
         def run() -> None:
@@ -145,7 +144,3 @@ class RecordsPage(Page, Generic[Record]):
                 deed.run(record)
 
         return Command(deed.name, run, deed.keys, self.list)
-
-    def _show_menu(self, place: QPoint) -> None:
-        if (record := self.chosen()) is not None and (offered := self._offered(record)):
-            show_menu(self, place, [command.menu_entry for command in offered])

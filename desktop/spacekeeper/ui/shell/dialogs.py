@@ -14,8 +14,9 @@ from spacekeeper.store.core.foundation import Adoption
 from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.theme import Mode, px
 from spacekeeper.ui.widgets.buttons import Button, Switch
+from spacekeeper.ui.widgets.commands import Choice
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
-from spacekeeper.ui.widgets.dialogs import Choice, Dialog
+from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import row

@@ -8,7 +8,8 @@ from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.ui.session.drafts import AGENT, FORM, PROPOSAL, THREAD
 from spacekeeper.ui.session.session import Session
-from spacekeeper.ui.widgets.dialogs import Choice, Dialog
+from spacekeeper.ui.widgets.commands import Choice
+from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.plain_text import PlainText
 

@@ -105,7 +105,7 @@ class SpaceView(View):
         if key:
             page.reveal(key)
         shown = [pane for pane in page.panes() if pane.isVisibleTo(page)]
-        (shown[0] if shown else page).setFocus(Qt.FocusReason.OtherFocusReason)
+        (shown[0] if shown else page).setFocus()
 
     def all_commands(self) -> list[Command]:
         offered = {name for kind in KINDS for name in kind.offers}

@@ -31,8 +31,8 @@ from spacekeeper.ui.shell.preferences import Preferences
 from spacekeeper.ui.shell.space_view import SpaceView
 from spacekeeper.ui.shell.tray import Tray
 from spacekeeper.ui.shell.welcome import Welcome
-from spacekeeper.ui.widgets.commands import Command, bind
-from spacekeeper.ui.widgets.dialogs import Choice, Dialog, below, show_menu
+from spacekeeper.ui.widgets.commands import Choice, Command, bind
+from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.rows import Row
@@ -196,7 +196,7 @@ class Window(DropWindow):
         session = Session(space, status, self)
         left_open = self._preferences.left_open.get(str(space.path), {})
         view = self.view = SpaceView(session, self._commands, left_open)
-        view.sidebar.space_button.clicked.connect(self._show_space_menu)
+        view.sidebar.space_button.opens(self._space_menu)
         view.sidebar.preferences.clicked.connect(self._show_preferences)
         session.status_changed.connect(self._show_count)
         session.notified.connect(self._notify)
@@ -258,16 +258,17 @@ class Window(DropWindow):
 
         self.tasks.run("read", self, known_spaces.listed, show)
 
-    def _show_space_menu(self) -> None:
+    def _space_menu(self) -> list[Command | Choice | None]:
         assert self.view
         session = self.view.session
         others = [Path(f) for f in self._preferences.recent if f != str(session.space.path)]
-        entries: list[Choice | None] = [(str(f), partial(self.open_folder, f)) for f in others]
-        entries += [None, *(c.menu_entry for c in (self._switch, *self._openings)), None]
-        entries += [c.menu_entry for c in self.view.own_commands() if c.name in ("Undo", "Redo")]
         folder = QUrl.fromLocalFile(session.space.path)
-        entries.append(("Show this space’s folder", partial(QDesktopServices.openUrl, folder)))
-        show_menu(self, below(self.view.sidebar.space_button), entries)
+        return [
+            *((str(other), partial(self.open_folder, other)) for other in others),
+            *(None, self._switch, *self._openings, None),
+            *(command for command in self.view.own_commands() if command.name in ("Undo", "Redo")),
+            ("Show this space’s folder", partial(QDesktopServices.openUrl, folder)),
+        ]
 
     def _show_preferences(self) -> None:
         dialogs.show_preferences(

@@ -1,6 +1,7 @@
 """Buttons of every kind, and the switch."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, QVariantAnimation
@@ -8,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy
 
 from spacekeeper.ui.theme import has_keyboard_focus, paint_icon, px
+from spacekeeper.ui.widgets.commands import Menu, show_menu
 from spacekeeper.ui.widgets.labels import key_text, set_tooltip
 from spacekeeper.ui.widgets.paint import (
     chip_width,
@@ -45,6 +47,9 @@ class PaintedButton(QPushButton):
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
+
+    def opens(self, menu: Menu) -> None:
+        self._action = partial(show_menu, self, menu)
 
     def _run(self) -> None:
         if self._action:

@@ -1,13 +1,15 @@
 """Commands are declared once; shortcuts, menus and the palette all come from that."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
-from spacekeeper.ui.widgets.dialogs import Choice
+Subject = TypeVar("Subject")
+Choice = tuple[str, Callable[[], object]]
 
 
 @dataclass(frozen=True)
@@ -18,10 +20,8 @@ class Command:
     # Its keys work only with the focus in here. Text fields keep bare keys for themselves anyway.
     scope: QWidget | None = None
 
-    @property
-    def menu_entry(self) -> Choice:
-        keys = QKeySequence(self.keys).toString(QKeySequence.SequenceFormat.NativeText)
-        return f"{self.name}\t{keys}" if keys else self.name, self.run
+
+Menu = Callable[[], Sequence[Command | Choice | None]]  # None is a separator.
 
 
 def bind(owner: QWidget, commands: Iterable[Command]) -> None:
@@ -34,3 +34,31 @@ def bind(owner: QWidget, commands: Iterable[Command]) -> None:
             # A key held down must not decide a whole Inbox.
             shortcut.setAutoRepeat(False)
             shortcut.activated.connect(command.run)
+
+
+def given(
+    find: Callable[[], Subject | None], act: Callable[[Subject], object]
+) -> Callable[[], None]:
+    """An action on whatever is chosen when it is run, if anything is."""
+
+    def run() -> None:
+        if (subject := find()) is not None:
+            act(subject)
+
+    return run
+
+
+def show_menu(parent: QWidget, entries: Menu, place: QPoint | None = None) -> None:
+    """Below `parent`, unless it is given a place on the screen."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for entry in entries():
+        if entry is None:
+            menu.addSeparator()
+            continue
+        command = entry if isinstance(entry, Command) else Command(*entry)
+        keys = QKeySequence(command.keys).toString(QKeySequence.SequenceFormat.NativeText)
+        action = menu.addAction(f"{command.name.replace('&', '&&')}\t{keys}".rstrip())
+        action.triggered.connect(lambda _checked=False, run=command.run: run())
+    if not menu.isEmpty():
+        menu.popup(place or parent.mapToGlobal(parent.rect().bottomLeft() + QPoint(0, 4)))

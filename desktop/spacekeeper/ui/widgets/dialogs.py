@@ -1,17 +1,16 @@
-"""Small dialogs and menus. None runs an event loop of its own."""
+"""Small dialogs. None runs an event loop of its own."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtWidgets import QDialog, QMenu, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QWidget
 
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button, ButtonKind
+from spacekeeper.ui.widgets.commands import Choice
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import column, row
-
-Choice = tuple[str, Callable[[], object]]
 
 
 class Dialog(QDialog):
@@ -51,24 +50,3 @@ class Dialog(QDialog):
     def _choose(self, run: Callable[[], object]) -> None:
         self.accept()
         run()
-
-
-def show_menu(parent: QWidget, place: QPoint, entries: Sequence[Choice | None]) -> QMenu:
-    """None is a separator. Text after a tab is shown as the entry's key."""
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    for entry in entries:
-        if entry is None:
-            menu.addSeparator()
-        else:
-            menu.addAction(entry[0].replace("&", "&&")).triggered.connect(partial(_call, entry[1]))
-    menu.popup(place)
-    return menu
-
-
-def below(widget: QWidget) -> QPoint:
-    return widget.mapToGlobal(widget.rect().bottomLeft() + QPoint(0, 4))
-
-
-def _call(run: Callable[[], object], _checked: bool = False) -> None:
-    run()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.commands import Menu, show_menu
 from spacekeeper.ui.widgets.row_model import GROUP_HEIGHT, ROW_HEIGHT, RowDelegate, RowModel
 from spacekeeper.ui.widgets.rows import Item, Row, RowIndex, index_rows
 
@@ -24,13 +25,13 @@ class RowList(QTableView):
     current_key_changed = Signal(object)
     selection_changed = Signal()
     key_activated = Signal(str)
-    menu_requested = Signal(QPoint)
 
     def __init__(self, name: str = "", *, single: bool = False) -> None:
         super().__init__()
         self._rows = RowModel(self)
         self._announced: str | None = None
         self._replacing = False
+        self.menu: Menu = list
         self.wanted = ""  # The key to choose once `show_rows` brings it.
         if single:
             self.setSelectionMode(self.SelectionMode.SingleSelection)
@@ -178,7 +179,7 @@ class RowList(QTableView):
         if event.reason() == QContextMenuEvent.Reason.Keyboard:
             self._request_menu_at_current()
         elif self._is_on_row(event.pos()):
-            self.menu_requested.emit(event.globalPos())
+            show_menu(self, self.menu, event.globalPos())
 
     def _is_on_row(self, point: QPoint) -> bool:
         position = self.rowAt(point.y())
@@ -192,7 +193,7 @@ class RowList(QTableView):
     def _request_menu_at_current(self) -> None:
         if self.currentIndex().isValid():
             corner = self.visualRect(self.currentIndex()).bottomLeft() + QPoint(px(40), -8)
-            self.menu_requested.emit(self.viewport().mapToGlobal(corner))
+            show_menu(self, self.menu, self.viewport().mapToGlobal(corner))
 
     def _selected_runs(self) -> list[range]:
         selection = self.selectionModel().selection()

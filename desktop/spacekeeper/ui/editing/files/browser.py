@@ -4,7 +4,6 @@ import posixpath
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from spacekeeper.base.errors import SpaceError
@@ -19,7 +18,6 @@ from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import IconButton
 from spacekeeper.ui.widgets.commands import Command, bind
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import Part, column, row
 from spacekeeper.ui.widgets.shown_stack import ShownStack
@@ -52,7 +50,7 @@ class FileBrowser(View):
         bind(self, self.commands())
         self.tree.file_chosen.connect(self.show_file)
         self.tree.key_activated.connect(self._activate)
-        self.tree.menu_requested.connect(self._show_menu)
+        self.tree.menu = lambda: self.commands()[:4]
         self.open.tabs.current_key_changed.connect(self._follow_tab)
         session.changed.connect(self._notice)
 
@@ -76,7 +74,7 @@ class FileBrowser(View):
         self._views.setCurrentWidget(self.open)
         if line:
             editor.show_line(line)
-            editor.setFocus(Qt.FocusReason.OtherFocusReason)
+            editor.setFocus()
 
     def bring_forward(self, part: QWidget) -> None:
         self._views.setCurrentWidget(self.open)
@@ -109,7 +107,7 @@ class FileBrowser(View):
             self.tree.toggle(key)
         else:
             self.show_file(key)
-            self.panes()[-1].setFocus(Qt.FocusReason.OtherFocusReason)
+            self.panes()[-1].setFocus()
 
     def _place(self) -> str:
         """The folder that the selection is in, with its slash."""
@@ -148,9 +146,6 @@ class FileBrowser(View):
     def _delete(self) -> None:
         if path := (self.tree.current_key() or "").rstrip("/"):
             self.session.change(partial(self._folder.delete, path))
-
-    def _show_menu(self, place: QPoint) -> None:
-        show_menu(self, place, [command.menu_entry for command in self.commands()[:4]])
 
 
 def _add(folder: Folder, place: str, files: list[Path]) -> Outcome:

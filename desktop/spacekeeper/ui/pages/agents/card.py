@@ -8,8 +8,8 @@ from spacekeeper.adapters.agents.connector import Approval
 from spacekeeper.services.connect.health import ConnectionHealth, Trouble
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import IconButton, LinkButton
+from spacekeeper.ui.widgets.commands import Choice
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.dialogs import Choice, below, show_menu
 from spacekeeper.ui.widgets.labels import Badge, BadgeKind, ElidedLabel, Icon, label
 from spacekeeper.ui.widgets.layout import column, replace_contents, row
 from spacekeeper.ui.widgets.notices import Banner
@@ -33,7 +33,7 @@ class ConnectionCard(QFrame):
         self._title, self._project = label("", "card"), ElidedLabel("", "meta")
         self._state = row()
         self.more = IconButton("ellipsis", "More")
-        self.more.clicked.connect(lambda: show_menu(self, below(self.more), choices))
+        self.more.opens(lambda: choices)
         words = column(row(self._title, self._state, None, gap=8), self._project, gap=3)
         self._brief, self._capture, self._skills = label(), label(), label()
         self._job = LinkButton("Open the job", run=self._open_job)

@@ -12,6 +12,7 @@ from spacekeeper.services.connect.preview import ConnectPreview
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.commands import given
 from spacekeeper.ui.widgets.containers import card
 from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field
@@ -47,7 +48,9 @@ class ConnectDialog(Dialog):
         plan = column(files, card(adds, margins=(4, 4, 4, 4)), gap=8)
         summary, problem = label(_FIRST, "description", wrap=True), Banner()
         parts = (row((folder, 1), choose, gap=8), problem, summary, plan)
-        choices = [("Connect", lambda: self._preview and connect(agent, self._preview.project))]
+        choices = [
+            ("Connect", given(lambda: self._preview, lambda seen: connect(agent, seen.project)))
+        ]
         super().__init__(parent, f"Connect {CONNECTABLE[agent].title}", parts, choices, width=700)
         self._session, self._agent = session, agent
         self._folder, self._files, self._adds = folder, files, adds

@@ -15,9 +15,9 @@ from spacekeeper.ui.pages.agents.connect_dialog import ConnectDialog, code_box
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button
-from spacekeeper.ui.widgets.commands import Command
+from spacekeeper.ui.widgets.commands import Choice, Command
 from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
-from spacekeeper.ui.widgets.dialogs import Choice, Dialog
+from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.layout import column, row, vertical
 
 _WHAT_IT_DOES = (

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from spacekeeper.base.text.lines import counted
@@ -17,8 +16,7 @@ from spacekeeper.ui.parts.job_wording import agent_of, ending_of, reading_of
 from spacekeeper.ui.session.page import View, list_and_detail
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
-from spacekeeper.ui.widgets.commands import Command, bind
-from spacekeeper.ui.widgets.dialogs import below, show_menu
+from spacekeeper.ui.widgets.commands import Command, bind, given
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
@@ -44,9 +42,7 @@ class _Listing(NamedTuple):
 
 
 class JobBrowser(View):
-    retry_wanted = Signal(str)
-
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, retry: Callable[[Job], object]) -> None:
         super().__init__(session)
         self._listing = _Listing("", [], RowIndex.of([]), {})
         self._reads, self._searches = session.latest(self), session.latest(self, "index")
@@ -61,17 +57,17 @@ class JobBrowser(View):
 
         removal = Removal(session, self)
         self._job_commands = [
-            Command("Delete the transcript…", partial(self._on_job, removal.delete_transcript)),
-            Command("Exclude this job…", partial(self._on_job, removal.exclude), "Del", self.list),
-            Command("Exclude this project…", partial(self._on_job, removal.exclude_project)),
+            Command("Delete the transcript…", given(self._job, removal.delete_transcript)),
+            Command("Exclude this job…", given(self._job, removal.exclude), "Del", self.list),
+            Command("Exclude this project…", given(self._job, removal.exclude_project)),
         ]
         self.commands = [Command("Search jobs", self.search.setFocus, "/"), *self._job_commands]
         bind(self, self.commands)
         self.search.textChanged.connect(self.reload)
         self.list.current_key_changed.connect(self._show_current)
-        self.list.menu_requested.connect(self._show_menu)
-        self.detail.more.clicked.connect(self._show_more)
-        self.detail.summary.retry_wanted.connect(self._retry)
+        self.list.menu = lambda: self._job_commands
+        self.detail.more.opens(self.list.menu)
+        self.detail.summary.retry_wanted.connect(given(self._job, retry))
         session.status_changed.connect(self.invalidate)
 
     def reveal(self, job_id: str) -> None:
@@ -97,23 +93,13 @@ class JobBrowser(View):
         self._right.setCurrentIndex(not keys)
         self._show_current()
 
+    def _job(self) -> Job | None:
+        return entry.job if (entry := self.list.current_item()) else None
+
     def _show_current(self) -> None:
         if entry := self.list.current_item():
             self.detail.show_job(entry.job, entry.turn)
             self.detail.sharing.show_job(entry.job, entry.reach, self._listing.shared_projects)
-
-    def _on_job(self, act: Callable[[Job], object]) -> None:
-        if entry := self.list.current_item():
-            act(entry.job)
-
-    def _show_more(self) -> None:
-        self._show_menu(below(self.detail.more))
-
-    def _show_menu(self, place: QPoint) -> None:
-        show_menu(self, place, [command.menu_entry for command in self._job_commands])
-
-    def _retry(self) -> None:
-        self._on_job(lambda job: self.retry_wanted.emit(job.id))
 
 
 def _listing(space: Space, jobs: list[Job], query: str) -> _Listing:

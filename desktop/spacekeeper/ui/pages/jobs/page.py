@@ -16,7 +16,6 @@ from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.commands import Command
-from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
@@ -43,14 +42,15 @@ class JobsPage(Page):
         self.header = PageHeader(self.title, _TABS)
         self.header.changed.connect(self.invalidate)
         self.tokens = label("", "meta")
-        self._learn = Button("Learn from…", "primary", icon="plus", run=self._offer_sources)
+        self._learn = Button("Learn from…", "primary", icon="plus")
+        self._learn.opens(lambda: self._sources)
         self.header.add_action(self.tokens, column(self._learn, margins=(8, 0, 0, 0)))
         self.obstacles, self.earlier = ObstacleBanner(session), EarlierBanner(session)
         self._empty = EmptyState(self.icon, "No jobs yet", _WHERE, _EARLIER)
         self._empty.button.clicked.connect(self._choose_project)
         self._body = QStackedWidget()
         self._body.addWidget(self._empty)
-        self._browser = Lazy(self._build_browser, self._body)
+        self._browser = Lazy(partial(JobBrowser, session, self._retry), self._body)
         self._settings = Lazy(partial(JobSettings, session), self._body)
         column(self.header, Inset(self.obstacles), Inset(self.earlier), (self._body, 1), on=self)
         session.status_changed.connect(self.invalidate)
@@ -96,14 +96,6 @@ class JobsPage(Page):
         else:
             self._body.setCurrentWidget(self._browser() if status.jobs else self._empty)
 
-    def _build_browser(self) -> JobBrowser:
-        browser = JobBrowser(self.session)
-        browser.retry_wanted.connect(self._retry)
-        return browser
-
-    def _offer_sources(self) -> None:
-        show_menu(self, below(self._learn), [c.menu_entry for c in self._sources])
-
     def _choose_project(self) -> None:
         self.header.set_current(0)
         self.earlier.choose_project()
@@ -120,5 +112,5 @@ class JobsPage(Page):
         self.session.refresh_status()
         self.session.page_wanted.emit(self.title, job.id)
 
-    def _retry(self, job_id: str) -> None:
-        self.session.write(self, lambda: self.session.space.jobs.retry(job_id), self._queued)
+    def _retry(self, job: Job) -> None:
+        self.session.write(self, lambda: self.session.space.jobs.retry(job.id), self._queued)

@@ -14,8 +14,8 @@ from spacekeeper.ui.parts.links import open_file
 from spacekeeper.ui.parts.record_detail import Detail
 from spacekeeper.ui.parts.records import Deed, Emptiness, RecordsPage
 from spacekeeper.ui.widgets import wording
-from spacekeeper.ui.widgets.commands import Command
-from spacekeeper.ui.widgets.dialogs import Dialog, below, show_menu
+from spacekeeper.ui.widgets.commands import Command, show_menu
+from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.plain_text import PlainText
 from spacekeeper.ui.widgets.rows import Row
 
@@ -70,7 +70,10 @@ class KnowledgePage(RecordsPage[Item]):
         return _EMPTY[tab]
 
     def additions(self) -> Sequence[Command]:
-        return [Command("More…", self._show_more), Command("Add a line…", self._add, "Ctrl+N")]
+        return [
+            Command("More…", lambda: show_menu(self.buttons[0], self._rarer)),
+            Command("Add a line…", self._add, "Ctrl+N"),
+        ]
 
     def commands(self) -> list[Command]:
         return [*super().commands(), *self._rarer()]
@@ -96,9 +99,6 @@ class KnowledgePage(RecordsPage[Item]):
             Command("Set the retention…", self._set_retention),
             Command("Trim now", self._trim),
         ]
-
-    def _show_more(self) -> None:
-        show_menu(self, below(self.buttons[0]), [command.menu_entry for command in self._rarer()])
 
     def _add(self) -> None:
         record, is_context = self.session.space.knowledge, self.header.current() == _CONTEXT

@@ -11,7 +11,7 @@ from spacekeeper.ui.editing.editor_tabs import SaveState
 from spacekeeper.ui.parts.move_dialog import ask_to_move
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import IconButton
-from spacekeeper.ui.widgets.dialogs import below, show_menu
+from spacekeeper.ui.widgets.commands import Choice
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import row
 from spacekeeper.ui.widgets.navigation import SegmentedControl
@@ -28,7 +28,8 @@ class EditorBar(QWidget):
         self.state = SaveState()
         self.pin = IconButton("pin", "Pin", checkable=True, run=self._toggle_pin)
         self.archive = IconButton("archive", "Archive", run=self._toggle_archive)
-        self._more = IconButton("ellipsis", "More", run=self._show_more)
+        self._more = IconButton("ellipsis", "More")
+        self._more.opens(self._menu)
         actions = (self.state, 10, self.pin, self.archive, self._more)
         row(self.mode, None, *actions, margins=(48, 11, 12, 8), gap=3, on=self)
 
@@ -57,7 +58,7 @@ class EditorBar(QWidget):
                 lambda: (area.restore if memory.archived else area.archive)(memory.id)
             )
 
-    def _show_more(self) -> None:
+    def _menu(self) -> list[Choice | None]:
         session, memory = self._session, self._memory
         assert memory
         file = session.space.path / memory.path
@@ -65,14 +66,13 @@ class EditorBar(QWidget):
         def move(place: str) -> Outcome:
             return session.space.workspace.move_memories(memory.id, to=place)
 
-        entries = [
+        return [
             ("Move to…", lambda: ask_to_move(self, session, move)),
             ("Copy path", lambda: QGuiApplication.clipboard().setText(str(file))),
             ("Show its folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(file.parent))),
             None,
             ("Delete", lambda: session.change(lambda: session.space.memory.delete(memory.id))),
         ]
-        show_menu(self, below(self._more), entries)
 
 
 class Foot(QWidget):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from spacekeeper.base.text.lines import counted
@@ -16,7 +15,6 @@ from spacekeeper.ui.session.page import View, list_and_detail, touches
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.commands import Command, bind
-from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
@@ -54,7 +52,11 @@ class MemoryBrowser(View):
         self.list.current_key_changed.connect(self._browse)
         self.list.selection_changed.connect(self._show_detail)
         self.list.key_activated.connect(self._edit)
-        self.list.menu_requested.connect(self._show_menu)
+        self.list.menu = lambda: [
+            ("Keep open in a tab\tEnter", self._edit),
+            None,
+            *self.list_commands,
+        ]
         self.open.current_changed.connect(self._follow_editor)
         self.empty.button.clicked.connect(self.new)
         session.changed.connect(self._notice)
@@ -63,7 +65,7 @@ class MemoryBrowser(View):
 
     def new(self) -> None:
         self.search.clear()
-        self.open.new().text.setFocus(Qt.FocusReason.OtherFocusReason)
+        self.open.new().text.setFocus()
 
     def reveal(self, memory_id: str) -> None:
         self.search.clear()
@@ -127,7 +129,7 @@ class MemoryBrowser(View):
         self._browse(self.list.current_key())
         self.open.keep_open()
         if editor := self.open.current:
-            editor.text.setFocus(Qt.FocusReason.OtherFocusReason)
+            editor.text.setFocus()
 
     def _show_detail(self) -> None:
         selected = self.list.selected_count()
@@ -184,10 +186,6 @@ class MemoryBrowser(View):
             )
             area = self.session.space.memory
             self._on_selected(area.unpin if all(row.pinned for row in rows) else area.pin)()
-
-    def _show_menu(self, place: QPoint) -> None:
-        opening = ("Keep open in a tab\tEnter", self._edit)
-        show_menu(self, place, [opening, None, *(c.menu_entry for c in self.list_commands)])
 
     def _notice(self, paths: frozenset[str]) -> None:
         if touches(paths, "memory"):

@@ -1,6 +1,6 @@
 """The Memory page: Memories, Archived, the Brief, and Settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -19,7 +19,7 @@ from spacekeeper.ui.parts.settings.view import SettingsView
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button, IconButton
-from spacekeeper.ui.widgets.commands import Command, bind
+from spacekeeper.ui.widgets.commands import Command, bind, given
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
@@ -109,7 +109,7 @@ class MemoryPage(Page):
         had_focus = self._tabs.isAncestorOf(self.focusWidget() or self)
         self._tabs.setCurrentWidget(self._views[position]())
         if had_focus:
-            self.panes()[0].setFocus(Qt.FocusReason.OtherFocusReason)
+            self.panes()[0].setFocus()
 
     def _own_commands(self) -> list[Command]:
         return [
@@ -118,23 +118,23 @@ class MemoryPage(Page):
             Command("Import memories…", self._import),
             Command("Search memories", self._search, "/"),
             Command("Find", self._find, "Ctrl+F"),
-            Command("Save", self._in_editor(MemoryEditor.save), "Ctrl+S"),
-            Command("Edit or preview", self._in_editor(_toggle_preview), "Ctrl+E"),
-            Command("Show history", self._in_editor(_show_history), "Ctrl+Shift+H"),
-            Command("Close this memory", self._close_editor, "Ctrl+W"),
-            Command("Back to the list", self._focus_list, "Esc"),
+            Command("Save", given(self._editor, MemoryEditor.save), "Ctrl+S"),
+            Command("Edit or preview", given(self._editor, _toggle_preview), "Ctrl+E"),
+            Command("Show history", given(self._editor, _show_history), "Ctrl+Shift+H"),
+            Command(
+                "Close this memory",
+                given(self._browser, lambda b: b.open.close_current()),
+                "Ctrl+W",
+            ),
+            Command("Back to the list", given(self._browser, lambda b: b.list.setFocus()), "Esc"),
         ]
 
     def _browser(self) -> MemoryBrowser | None:
         shown = self._tabs.currentWidget()
         return shown if isinstance(shown, MemoryBrowser) else None
 
-    def _in_editor(self, act: Callable[[MemoryEditor], object]) -> Callable[[], None]:
-        def run() -> None:
-            if (browser := self._browser()) and browser.open.current:
-                act(browser.open.current)
-
-        return run
+    def _editor(self) -> MemoryEditor | None:
+        return browser.open.current if (browser := self._browser()) else None
 
     def _new(self) -> None:
         self.header.set_current(0)
@@ -155,19 +155,10 @@ class MemoryPage(Page):
         search.selectAll()
 
     def _find(self) -> None:
-        editor = browser.open.current if (browser := self._browser()) else None
-        if editor and editor.text.hasFocus():
+        if (editor := self._editor()) and editor.text.hasFocus():
             editor.find_bar().open()
         else:
             self._search()
-
-    def _close_editor(self) -> None:
-        if browser := self._browser():
-            browser.open.close_current()
-
-    def _focus_list(self) -> None:
-        if browser := self._browser():
-            browser.list.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _show_memory(self, key: str, memory: Memory | None) -> None:
         if memory is None:
@@ -184,9 +175,9 @@ class MemoryPage(Page):
 def _toggle_preview(editor: MemoryEditor) -> None:
     was_editing = editor.bar.mode.current() == EDIT
     editor.bar.mode.set_current(PREVIEW if was_editing else EDIT)
-    (editor.preview() if was_editing else editor.text).setFocus(Qt.FocusReason.OtherFocusReason)
+    (editor.preview() if was_editing else editor.text).setFocus()
 
 
 def _show_history(editor: MemoryEditor) -> None:
     editor.bar.mode.set_current(HISTORY)
-    editor.history().list.setFocus(Qt.FocusReason.OtherFocusReason)
+    editor.history().list.setFocus()

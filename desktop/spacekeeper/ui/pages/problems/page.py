@@ -22,8 +22,8 @@ from spacekeeper.ui.parts.settings import secrets
 from spacekeeper.ui.session.page import Page, list_and_detail
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button
-from spacekeeper.ui.widgets.commands import Command
-from spacekeeper.ui.widgets.dialogs import Choice, Dialog
+from spacekeeper.ui.widgets.commands import Choice, Command
+from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import column, horizontal, replace_contents, row
 from spacekeeper.ui.widgets.navigation import PageHeader

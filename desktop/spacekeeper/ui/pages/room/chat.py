@@ -3,7 +3,6 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.errors import SpaceError
@@ -19,7 +18,6 @@ from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.buttons import IconButton
 from spacekeeper.ui.widgets.commands import Command, bind
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.navigation import PageHeader
 from spacekeeper.ui.widgets.row_list import RowList
@@ -56,7 +54,7 @@ class Chat(Page):
         self.search.textChanged.connect(self._show_rows)
         self.list.current_key_changed.connect(self._choose)
         self.list.key_activated.connect(lambda _key: self.pane.composer.setFocus())
-        self.list.menu_requested.connect(self._show_menu)
+        self.list.menu = self.pane.thread_commands
         self.pane.opened.connect(self._take_new)
         session.status_changed.connect(self.invalidate)
         session.running.changed.connect(self.list.viewport().update)
@@ -141,9 +139,6 @@ class Chat(Page):
         self._threads = {thread.id: thread} | self._threads
         self._open(thread)
         self.reveal(thread.id)
-
-    def _show_menu(self, place: QPoint) -> None:
-        show_menu(self, place, [command.menu_entry for command in self.pane.thread_commands()])
 
 
 def _listing(space: Space) -> _Listing:

@@ -11,7 +11,7 @@ from spacekeeper.ui.editing.field_draft import FieldDraft
 from spacekeeper.ui.session.drafts import THREAD
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import IconButton
-from spacekeeper.ui.widgets.dialogs import below, show_menu
+from spacekeeper.ui.widgets.commands import Choice
 from spacekeeper.ui.widgets.fields import line_field
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import Badge, label
@@ -44,7 +44,7 @@ class Checklist(QWidget):
             self._lines.append(line := _Line())
             self._list.insertWidget(len(self._lines) - 1, line)
             line.box.clicked.connect(partial(self._tick, line))
-            line.more.clicked.connect(partial(self._offer, line))
+            line.more.opens(partial(self._menu, line))
         for line, item in zip(self._lines, shown, strict=True):
             line.show_item(item)
         self._rest.setText(f"{len(items) - len(shown):,} more are in the thread’s TASKS.md.")
@@ -59,10 +59,9 @@ class Checklist(QWidget):
     def _tick(self, line: "_Line", _checked: bool = False) -> None:
         self._set(line.item, "done" if line.box.isChecked() else "todo")
 
-    def _offer(self, line: "_Line", _checked: bool = False) -> None:
+    def _menu(self, line: "_Line") -> Sequence[Choice | None]:
         marks = [(f"Mark as {status}", partial(self._set, line.item, status)) for status in MARKS]
-        remove = ("Remove", partial(self._set, line.item, None))
-        show_menu(self, below(line.more), [*marks, None, remove])
+        return [*marks, None, ("Remove", partial(self._set, line.item, None))]
 
     def _set(self, item: ChecklistItem, status: str | None) -> None:
         threads = self._session.space.threads

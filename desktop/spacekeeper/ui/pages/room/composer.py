@@ -1,11 +1,11 @@
 """Where a request is written, and who it is for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.ui.editing.conflicts import Refusal
@@ -13,7 +13,7 @@ from spacekeeper.ui.parts.links import ADD_AGENT
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
-from spacekeeper.ui.widgets.dialogs import below
+from spacekeeper.ui.widgets.commands import Choice, show_menu
 from spacekeeper.ui.widgets.labels import ElidedLabel
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.plain_text import GrowingText
@@ -70,22 +70,9 @@ class Composer(QWidget):
         self._note.setText(f"{queued:,} waiting" if queued else note)
 
     def choose_agents(self) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-
-        def offer(text: str, run: Callable[[], object], is_checked: bool = False) -> None:
-            action = menu.addAction(text)
-            action.setCheckable(is_checked)
-            action.setChecked(is_checked)
-            action.triggered.connect(lambda: run())
-
-        choose = self.agents_chosen.emit
-        for name in self._everyone:
-            offer(name, partial(choose, (name,)), name in self.agents)
-        offer("No agent", partial(choose, ()), not self.agents)
-        menu.addSeparator()
-        for name in self._everyone if self.agents else ():
-            if name not in self.agents:
-                offer(f"Also {name}", partial(choose, (*self.agents, name)))
-        offer("Add an agent…", partial(self._session.page_wanted.emit, "Agents", ADD_AGENT))
-        menu.popup(below(self._to))
+        choose, chosen = self.agents_chosen.emit, self.agents
+        alone: list[Choice] = [(name, partial(choose, (name,))) for name in self._everyone]
+        others = (name for name in self._everyone if chosen and name not in chosen)
+        also = [(f"Also {name}", partial(choose, (*chosen, name))) for name in others]
+        add = ("Add an agent…", partial(self._session.page_wanted.emit, "Agents", ADD_AGENT))
+        show_menu(self._to, lambda: [*alone, ("No agent", partial(choose, ())), None, *also, add])

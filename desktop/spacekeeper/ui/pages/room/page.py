@@ -87,7 +87,7 @@ class RoomPage(Page):
         self._place = title
         panes = [pane for pane in self.panes() if pane.isVisibleTo(self)]
         if self.isVisible():
-            next(iter(panes), self).setFocus(Qt.FocusReason.OtherFocusReason)
+            next(iter(panes), self).setFocus()
 
     def back_to_chat(self) -> None:
         self.open(_CHAT)

@@ -18,7 +18,6 @@ from spacekeeper.ui.session.drafts import THREAD
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import IconButton
 from spacekeeper.ui.widgets.commands import Command
-from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader, SegmentedControl
@@ -39,7 +38,8 @@ class ThreadPane(QWidget):
         self._usual: dict[str, str] = {}
         self._refusals: dict[str, SpaceError] = {}
         self.header, self.mode = PageHeader(""), SegmentedControl(["Chat", "Details"])
-        self._more = IconButton("ellipsis", "More for this thread", run=self._show_more)
+        self._more = IconButton("ellipsis", "More for this thread")
+        self._more.opens(self.thread_commands)
         self.header.add_action(self.mode, self._more)
         self._views, self.form = QStackedWidget(), NewThread(session.drafts)
         self.composer = Composer(session)
@@ -177,9 +177,6 @@ class ThreadPane(QWidget):
 
     def _switch(self) -> None:
         self.mode.set_current(1 - self.mode.current())
-
-    def _show_more(self) -> None:
-        show_menu(self, below(self._more), [c.menu_entry for c in self.thread_commands()])
 
     def _rename(self) -> None:
         if thread := self.shown:

@@ -1,6 +1,6 @@
 """Every skill as a card, with search and filters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
@@ -14,8 +14,7 @@ from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
-from spacekeeper.ui.widgets.commands import Command, bind
-from spacekeeper.ui.widgets.dialogs import show_menu
+from spacekeeper.ui.widgets.commands import Command, bind, given, show_menu
 from spacekeeper.ui.widgets.drop_strip import DropStrip
 from spacekeeper.ui.widgets.fields import ChoiceField
 from spacekeeper.ui.widgets.layout import column
@@ -78,8 +77,12 @@ class Gallery(View):
         return [
             Command("Search skills", self._search, "/"),
             Command("Find", self._search, "Ctrl+F"),
-            Command("Rename this skill…", self._on_skill(self._actions.rename), "F2", self.grid),
-            Command("Remove this skill", self._on_skill(self._actions.remove), "Del", self.grid),
+            Command(
+                "Rename this skill…", given(self._skill, self._actions.rename), "F2", self.grid
+            ),
+            Command(
+                "Remove this skill", given(self._skill, self._actions.remove), "Del", self.grid
+            ),
         ]
 
     def panes(self) -> list[QWidget]:
@@ -119,14 +122,14 @@ class Gallery(View):
         was_empty = self._body.currentWidget() is not self.grid
         self._body.setCurrentWidget(self.grid if items else self._empty())
         if had_focus and was_empty == bool(items):
-            (self.grid if items else self.strip.button).setFocus(Qt.FocusReason.OtherFocusReason)
+            (self.grid if items else self.strip.button).setFocus()
 
     def _search(self) -> None:
         self.search.setFocus(Qt.FocusReason.ShortcutFocusReason)
         self.search.selectAll()
 
-    def _on_skill(self, act: Callable[[Skill], object]) -> Callable[[], object]:
-        return lambda: isinstance(item := self.grid.current(), Skill) and act(item)
+    def _skill(self) -> Skill | None:
+        return item if isinstance(item := self.grid.current(), Skill) else None
 
     def _choose(self, item: Item, part: str) -> None:
         if part == "restore":
@@ -141,8 +144,7 @@ class Gallery(View):
             commands = self._actions.commands(item)
         else:
             commands = [Command("Restore", partial(self._actions.restore, item.name))]
-        entries = (command.menu_entry for command in commands)
-        show_menu(self, place, [("Open", partial(self._choose, item, "")), None, *entries])
+        show_menu(self, lambda: [("Open", partial(self._choose, item, "")), None, *commands], place)
 
 
 def _listed(space: Space, tab: int, query: str, only: str) -> tuple[Sequence[Item], list[int]]:

@@ -23,7 +23,6 @@ from spacekeeper.ui.parts.review.queue import Queue
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.commands import Command, bind
-from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.notices import Banner, Inset
@@ -57,7 +56,7 @@ class OpenedSkill(View):
         self.heading.tabs.changed.connect(self._show_tab)
         self.heading.back.clicked.connect(self.left)
         self.heading.switch.clicked.connect(self._evolve)
-        self.heading.more.clicked.connect(self._show_menu)
+        self.heading.more.opens(self._whole_commands)
         session.decided_here.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
@@ -73,7 +72,7 @@ class OpenedSkill(View):
     def show_tab(self, name: str) -> None:
         self.heading.tabs.set_current(TABS.index(name))
         self._show_tab()
-        self.panes()[0].setFocus(Qt.FocusReason.OtherFocusReason)
+        self.panes()[0].setFocus()
 
     def bring_forward(self, part: QWidget) -> None:
         self.show_tab("Files")
@@ -177,9 +176,6 @@ class OpenedSkill(View):
             self._actions.toggle(self.skill)
         else:
             self._actions.restore(self.name)
-
-    def _show_menu(self) -> None:
-        show_menu(self, below(self.heading.more), [c.menu_entry for c in self._whole_commands()])
 
     def _whole_commands(self) -> list[Command]:
         """Each saves first, so that it acts on the text that is on screen."""

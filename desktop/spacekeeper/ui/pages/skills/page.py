@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.ui.editing.conflicts import ask_to_save
@@ -92,7 +91,7 @@ class SkillsPage(Page):
             self._stack.removeWidget(opened)
             opened.deleteLater()
             if self.isVisible():
-                self.gallery.grid.setFocus(Qt.FocusReason.OtherFocusReason)
+                self.gallery.grid.setFocus()
 
     def _leave_for(self, go: Callable[[], object]) -> None:
         if titles := unsaved_in(self):

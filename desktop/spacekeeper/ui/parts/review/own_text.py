@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.context.files.unsaved import UnsavedText
@@ -93,7 +93,7 @@ class OwnText(QWidget):
         self._show_edit()
         self._show_collision()
         if not drafts:  # One that comes back by itself leaves the keys with the list.
-            self.editor.setFocus(Qt.FocusReason.OtherFocusReason)
+            self.editor.setFocus()
             self.began.emit()
 
     def forget(self, proposal_id: str) -> None:

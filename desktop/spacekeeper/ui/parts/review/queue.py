@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spacekeeper.base.errors import SpaceError
@@ -22,9 +22,8 @@ from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.buttons import Button
-from spacekeeper.ui.widgets.commands import Command, bind
+from spacekeeper.ui.widgets.commands import Command, bind, given
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.labels import KeyHint, label
 from spacekeeper.ui.widgets.layout import Part, column, row
 from spacekeeper.ui.widgets.notices import EmptyState
@@ -102,26 +101,34 @@ class Queue(View):
         bind(self, self.commands())
         self.list.selection_changed.connect(self._show_current)
         self.list.current_key_changed.connect(self._show_current)
-        self.list.menu_requested.connect(self._show_menu)
+        self.list.menu = lambda: self._decisions[::-1]
         self.list.clicked.connect(self._open_if_backlog)
         self.list.key_activated.connect(self._open_if_backlog)
         session.status_changed.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
-        do = self._in_review
+        review = self._review
         return [
             *self._decisions,
             Command("Clear what is overtaken", self._clear_overtaken, "C"),
-            Command("Reject with a note…", do(lambda r: r.ask_for_note()), "Shift+R"),
-            Command("Move to another place…", do(lambda r: r.ask_for_place()), "Shift+M"),
-            Command("Edit, then apply", do(lambda r: r.edit()), "E"),
+            Command("Reject with a note…", given(review, lambda r: r.ask_for_note()), "Shift+R"),
+            Command(
+                "Move to another place…", given(review, lambda r: r.ask_for_place()), "Shift+M"
+            ),
+            Command("Edit, then apply", given(review, lambda r: r.edit()), "E"),
             Command("Apply the edit", self._apply, "Ctrl+Return"),
             Command("Stop editing", self._stop_editing, "Esc"),
-            Command("Next change", do(lambda r: r.diff.next_hunk()), "N"),
-            Command("Previous change", do(lambda r: r.diff.previous_hunk()), "P"),
+            Command("Next change", given(review, lambda r: r.diff.next_hunk()), "N"),
+            Command("Previous change", given(review, lambda r: r.diff.previous_hunk()), "P"),
             Command("Accept or skip", self._toggle, "Space", self.list),
-            Command("In a conflict, keep today’s", do(lambda r: r.settle(take=False)), "M"),
-            Command("In a conflict, take the proposal’s", do(lambda r: r.settle(take=True)), "T"),
+            Command(
+                "In a conflict, keep today’s", given(review, lambda r: r.settle(take=False)), "M"
+            ),
+            Command(
+                "In a conflict, take the proposal’s",
+                given(review, lambda r: r.settle(take=True)),
+                "T",
+            ),
         ]
 
     def panes(self) -> list[QWidget]:
@@ -249,9 +256,6 @@ class Queue(View):
             self._detail.addWidget(review)
         self.session.tasks.run("read", self, lambda: None, lambda _: self._show_current())
 
-    def _in_review(self, act: Callable[[Review], object]) -> Callable[[], object]:
-        return lambda: (review := self._review()) and act(review)
-
     def _stop_editing(self) -> None:
         if (review := self._review()) and review.own.is_editing():
             review.stop_editing()
@@ -297,10 +301,7 @@ class Queue(View):
         self.session.refresh_status(then=lambda: self._deciding.difference_update(proposal_ids))
 
     def _focus_list(self) -> None:
-        self.list.setFocus(Qt.FocusReason.OtherFocusReason)
-
-    def _show_menu(self, place: QPoint) -> None:
-        show_menu(self, place, [command.menu_entry for command in reversed(self._decisions)])
+        self.list.setFocus()
 
 
 def _look_of(proposal: Proposal) -> _Look:

@@ -14,8 +14,8 @@ from spacekeeper.base.text.lines import counted
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.commands import show_menu
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
-from spacekeeper.ui.widgets.dialogs import below, show_menu
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field
 
 _KINDS = {"": ModelKind("None", "Jobs wait, unread, until you choose one."), **KINDS}
@@ -115,4 +115,4 @@ class ModelForm(QObject):
         )
         if found:
             entries = [(f"{name} ({s.program})", partial(use, s.url, name)) for s, name in found]
-            show_menu(self.find, below(self.find), entries)
+            show_menu(self.find, lambda: entries)

@@ -9,8 +9,9 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.store.care.secret_recheck import Recheck
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button
+from spacekeeper.ui.widgets.commands import Choice
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
-from spacekeeper.ui.widgets.dialogs import Choice, Dialog
+from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.fields import line_field
 from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
 from spacekeeper.ui.widgets.notices import Banner, Inset

@@ -1,6 +1,5 @@
 """The Board page: a column for each state, above the chosen task's details."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -17,9 +16,8 @@ from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
-from spacekeeper.ui.widgets.commands import Command, bind
+from spacekeeper.ui.widgets.commands import Command, bind, given
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.dialogs import show_menu
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel
 from spacekeeper.ui.widgets.layout import column, row
@@ -80,11 +78,11 @@ class BoardPage(Page):
         bind(self, self.commands())
         deeds = (self._open_thread, self._open_run, self._ask_to_edit, self._ask_to_start)
         for button, deed in zip(buttons, deeds, strict=True):
-            button.clicked.connect(self._with_task(deed))
+            button.clicked.connect(given(self._task, deed))
         for lane in self.columns.values():
             lane.list.current_key_changed.connect(self._choose)
-            lane.list.key_activated.connect(self._with_task(self._ask_to_edit))
-            lane.list.menu_requested.connect(self._show_menu)
+            lane.list.key_activated.connect(given(self._task, self._ask_to_edit))
+            lane.list.menu = self._menu
             lane.list.dragged.connect(self._show_target)
             lane.list.dropped.connect(self._drop)
         self.header.changed.connect(self.reload)
@@ -101,7 +99,7 @@ class BoardPage(Page):
         ]
 
     def panes(self) -> list[QWidget]:
-        chosen = self._listing.tasks.get(self._chosen)
+        chosen = self._task()
         filled = (state for state, lane in self.columns.items() if lane.list.keys())
         state = chosen.state if chosen else next(filled, OPEN)
         return [self.columns[state].list, self.search, self._new]
@@ -117,7 +115,7 @@ class BoardPage(Page):
         self._reads.run(partial(_listing, *wanted), self._show)
 
     def _task_commands(self, scope: QWidget) -> list[Command]:
-        do = self._with_task
+        do = partial(given, self._task)
         return [
             Command("Confirm and start…", do(self._ask_to_start), "C", scope),
             Command("Edit the task…", do(self._ask_to_edit), "E", scope),
@@ -126,9 +124,6 @@ class BoardPage(Page):
             Command("Open its run", do(self._open_run), "R", scope),
             Command("Open its thread", do(self._open_thread), "T", scope),
         ]
-
-    def _with_task(self, deed: Callable[[Task], object]) -> Callable[[], object]:
-        return lambda *_: (task := self._listing.tasks.get(self._chosen)) and deed(task)
 
     def _show(self, listing: _Listing) -> None:
         has_focus = any(lane.list.hasFocus() for lane in self.columns.values())
@@ -155,7 +150,7 @@ class BoardPage(Page):
         self._show_chosen()
 
     def _show_chosen(self) -> None:
-        task = self._listing.tasks.get(self._chosen)
+        task = self._task()
         for part in (self._text, self._edit):
             part.setVisible(bool(task))
         self._thread.setVisible(bool(task and task.thread))
@@ -167,7 +162,7 @@ class BoardPage(Page):
             self._start.set_content(task_wording.start_label(task), "C")
 
     def _focus_board(self) -> None:
-        self.panes()[0].setFocus(Qt.FocusReason.OtherFocusReason)
+        self.panes()[0].setFocus()
 
     def _step(self, way: int) -> None:
         lists = [lane.list for lane in self.columns.values()][::way]
@@ -178,7 +173,7 @@ class BoardPage(Page):
             target.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _shift(self, way: int) -> None:
-        if task := self._listing.tasks.get(self._chosen):
+        if task := self._task():
             place = STATES.index(task.state) + way
             # Only its own job makes an agent's task run.
             place += way if task.agent and (task.state, way) == (DONE, -1) else 0
@@ -230,11 +225,14 @@ class BoardPage(Page):
         if task.thread:
             self.session.page_wanted.emit("Room", f"threads/{task.thread}")
 
-    def _show_menu(self, place: QPoint) -> None:
-        if task := self._listing.tasks.get(self._chosen):
-            applies = (task_wording.can_start(task), True, True, True, task.run, task.thread)
-            commands = zip(self._on_tasks, applies, strict=True)
-            show_menu(self, place, [command.menu_entry for command, fits in commands if fits])
+    def _task(self) -> Task | None:
+        return self._listing.tasks.get(self._chosen)
+
+    def _menu(self) -> list[Command]:
+        if (task := self._task()) is None:
+            return []
+        applies = (task_wording.can_start(task), True, True, True, task.run, task.thread)
+        return [command for command, fits in zip(self._on_tasks, applies, strict=True) if fits]
 
 
 def _listing(space: Space, tab: int, search: str) -> _Listing:
