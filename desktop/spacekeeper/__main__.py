@@ -1,5 +1,6 @@
 """The `spacekeeper` command."""
 
+import gc
 import os
 import sys
 
@@ -17,8 +18,11 @@ def main() -> None:
             hook.main(*words[1:])
         finally:
             os._exit(0)  # Even half installed: some agents deny a tool on any other code.
+    gc.disable()  # Nothing that the imports make is garbage.
     from spacekeeper.cli.main import run
 
+    gc.freeze()
+    gc.enable()
     sys.exit(run(words))
 
 

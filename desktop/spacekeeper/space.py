@@ -21,6 +21,8 @@ from spacekeeper.records.team.decisions import Decisions
 from spacekeeper.records.team.pending import Pending
 from spacekeeper.records.team.team import Team
 from spacekeeper.records.team.team_memory import TeamMemory
+from spacekeeper.records.threads.threads import Threads
+from spacekeeper.services.connect import hook_brief
 from spacekeeper.services.connect.skill_state import copies_are_behind
 from spacekeeper.services.sync.progress import Progress
 from spacekeeper.services.sync.sync import Sync
@@ -53,7 +55,6 @@ if TYPE_CHECKING:
     from spacekeeper.records.memory.importer import Importer
     from spacekeeper.records.skills.skills import Skills
     from spacekeeper.records.tasks.board import Board
-    from spacekeeper.records.threads.threads import Threads
     from spacekeeper.services.connect.connections import Connections
     from spacekeeper.services.learning.answers import Answerer
     from spacekeeper.services.learning.background_model import BackgroundModel
@@ -234,7 +235,6 @@ class Space:
     @staticmethod
     def brief_for_hook(folder: Path, agent: str, longest: int) -> dict[str, object]:
         """Without opening the space, which could mean waiting for it."""
-        from spacekeeper.services.connect import hook_brief
 
         with closing(_unopened(folder, agent)) as store:
             return hook_brief.build(store, longest)
@@ -243,7 +243,6 @@ class Space:
     def matches_for_hook(
         folder: Path, agent: str, session: str, prompt: str, told: Collection[str]
     ) -> tuple[str, list[str]]:
-        from spacekeeper.services.connect import hook_brief
 
         with closing(_unopened(folder, agent)) as store:
             return hook_brief.matches(store, session, prompt, told)

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from spacekeeper import Space
-from spacekeeper.services.runner.live_job import Watch
+from spacekeeper.services.runner.progress import Watch
 from tests.benchmarks.core import milliseconds
 from tests.benchmarks.corpus import write_memories
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +14,14 @@ from spacekeeper.cli import launch
 from spacekeeper.cli.arguments import arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done
 from spacekeeper.cli.terminal import can_ask, require_consent
+from spacekeeper.services.connect import project, registry
+from spacekeeper.services.connect.connection import Connection
+from spacekeeper.space import Space
+from spacekeeper.store.core.actors import Actor
 
 if TYPE_CHECKING:
-    from spacekeeper.services.connect.connection import Connection
     from spacekeeper.services.connect.health import ConnectionHealth
     from spacekeeper.services.connect.preview import ConnectPreview
-    from spacekeeper.space import Space
 
 commands = Commands()
 _AGENTS = ", ".join(CONNECTABLE)
@@ -49,7 +52,7 @@ def connect(space: Space, arguments: Arguments) -> Answer:
     health = connections.connect(preview.agent, preview.project)
     warnings = [] if health.installed else [f"{health.title} is not installed here yet."]
     warnings += preview.warnings
-    warnings += (obstacle.message for obstacle in space.learning.obstacles())
+    warnings += (obstacle.message for obstacle in space.model.obstacles())
     written = "".join(f"Wrote {file.path}\n" for file in preview.files if file.change != "none")
     return done(
         health.agent, f"{written}Connected {_health_text(health)}", warnings, **_data(health)
@@ -64,8 +67,6 @@ def connect(space: Space, arguments: Arguments) -> Answer:
 )
 def disconnect(arguments: Arguments) -> Answer:
     """Take out what `connect` added. It works even if the space is gone."""
-    from spacekeeper.store.core.actors import Actor
-
     if agent := acting_agent():
         Actor.agent(agent).require_person("disconnect an agent")
     removed, warnings, failures = [], list[str](), []
@@ -95,8 +96,6 @@ def hook(arguments: Arguments) -> Answer:
 
 
 def _chosen(arguments: Arguments) -> list[Connection]:
-    from spacekeeper.services.connect import registry
-
     is_all = arguments.all or arguments.agent == "all"
     if not (arguments.agent or is_all):
         raise SpaceError("invalid", f"Name an agent ({_AGENTS}), or pass --all.")
@@ -117,9 +116,6 @@ def _chosen(arguments: Arguments) -> list[Connection]:
 
 
 def _remove(connection: Connection) -> tuple[str, ...]:
-    from spacekeeper.services.connect import project
-    from spacekeeper.space import Space
-
     try:
         space = Space.open(connection.space)
     except SpaceError:
@@ -156,8 +152,6 @@ def _health_text(health: ConnectionHealth) -> str:
 
 
 def _moment(time: str | None) -> str:
-    from datetime import datetime
-
     return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}" if time else "none yet"
 
 

@@ -11,10 +11,10 @@ from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
+from spacekeeper.space import Space
 
 if TYPE_CHECKING:
     from spacekeeper.records.memory.import_preview import ImportCandidate, ImportPreview
-    from spacekeeper.space import Space
 
 commands = Commands()
 

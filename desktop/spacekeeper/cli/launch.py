@@ -3,6 +3,7 @@
 import gc
 import os
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,14 +12,14 @@ from spacekeeper.cli import learning, model
 from spacekeeper.cli.arguments import arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done
 from spacekeeper.cli.terminal import can_ask, require_consent, tell
+from spacekeeper.services.connect.registry import around
+from spacekeeper.space import Space
+from spacekeeper.store.core.foundation import adoption, is_space, space_above
 
 commands = Commands()
 
 
 def find_space(arguments: Arguments) -> Path | None:
-    from spacekeeper.services.connect.registry import around
-    from spacekeeper.store.core.foundation import space_above
-
     if named := arguments.space or os.environ.get("SPACEKEEPER_SPACE"):
         return Path(named)
     return space_above(Path.cwd()) or next((c.space for c in around(Path.cwd())), None)
@@ -33,9 +34,6 @@ def find_space(arguments: Arguments) -> Path | None:
 )
 def init(arguments: Arguments) -> Answer:
     """Make a space of a folder."""
-    from spacekeeper.space import Space
-    from spacekeeper.store.core.foundation import adoption, is_space
-
     plan = adoption(arguments.folder.expanduser().resolve())
     data = {"path": str(plan.folder), "adopted": plan.adopted, "left_alone": plan.left_alone}
     if arguments.dry_run:
@@ -54,8 +52,6 @@ def init(arguments: Arguments) -> Answer:
 @commands.anywhere("repair")
 def repair(arguments: Arguments) -> Answer:
     """Set aside a damaged history or state file, and go on from today's files."""
-    from spacekeeper.space import Space
-
     with Space.repair(find_space(arguments) or Path.cwd()) as space:
         return done(str(space.path), space.repaired)
 
@@ -104,8 +100,6 @@ def demo(arguments: Arguments) -> Answer:
 
 
 def _program() -> str:
-    import shutil
-
     beside_python = shutil.which("spacekeeper", path=Path(sys.executable).parent)
     return "spacekeeper" if shutil.which("spacekeeper") else beside_python or "spacekeeper"
 

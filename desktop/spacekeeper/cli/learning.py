@@ -12,10 +12,10 @@ from spacekeeper.cli.arguments import arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands
 from spacekeeper.cli.past_jobs import JOB, dropped_line
 from spacekeeper.cli.terminal import agrees, can_ask, tell
+from spacekeeper.space import Space
 
 if TYPE_CHECKING:
     from spacekeeper.services.learning.learning import Learned
-    from spacekeeper.space import Space
 
 commands = Commands()
 REMEDIES = {

@@ -17,6 +17,8 @@ from spacekeeper.base.text.plain_data import plain
 from spacekeeper.cli import launch, learning
 from spacekeeper.cli.commands import Answer, Arguments, Command
 from spacekeeper.cli.terminal import harmless, piped_text, tell
+from spacekeeper.space import Space
+from spacekeeper.store.secrets.gate import shown_message
 
 # In the order of the help.
 _MODULES = (
@@ -104,7 +106,6 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
             setattr(arguments, name, piped_text())
     if not command.needs_space:
         return command.run(arguments)
-    from spacekeeper.space import Space
 
     folder = launch.find_space(arguments)
     if folder is None:
@@ -173,8 +174,6 @@ def _show(answer: Answer, as_json: bool) -> None:
 
 
 def _fail(error: SpaceError, as_json: bool, exit_code: int = 1) -> int:
-    from spacekeeper.store.secrets.gate import shown_message
-
     message = shown_message(error)
     if as_json:
         print(json.dumps({"error": {"code": error.code, "message": message}}))

@@ -6,11 +6,13 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from spacekeeper.adapters.agents.catalog import acting_agent
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import launch
 from spacekeeper.cli.arguments import arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands
 from spacekeeper.cli.terminal import tell
+from spacekeeper.store.core.foundation import is_space
 
 commands = Commands()
 
@@ -27,9 +29,7 @@ def mcp(arguments: Arguments) -> Answer:
     # Half of the SDK's start goes on building models that are never used.
     pydantic.BaseModel.model_config["defer_build"] = True
     gc.disable()  # Until it is serving.
-    from spacekeeper.adapters.agents.catalog import acting_agent
     from spacekeeper.mcp.server import Server
-    from spacekeeper.store.core.foundation import is_space
 
     if arguments.project and not arguments.space:
         os.chdir(arguments.project.expanduser())

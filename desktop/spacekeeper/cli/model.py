@@ -51,7 +51,7 @@ def model_set(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("model show")
 def model_show(space: Space, _arguments: Arguments) -> Answer:
     """Print the background model, what holds it back, and today's tokens."""
-    obstacles = space.learning.obstacles()
+    obstacles = space.model.obstacles()
     spent, cap = space.jobs.tokens_today(), space.config.get("model.daily_tokens")
     data = {
         "model": space.model.label or None,

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli.arguments import QUERY, arg, limit
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, listed
+from spacekeeper.space import Space
 
 if TYPE_CHECKING:
     from spacekeeper.records.jobs.findings import Dropped
     from spacekeeper.records.jobs.jobs import Job
-    from spacekeeper.space import Space
 
 commands = Commands()
 JOB = arg("id", "a job's id")

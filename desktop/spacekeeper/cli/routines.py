@@ -11,10 +11,10 @@ from spacekeeper.cli import runs
 from spacekeeper.cli.arguments import arg, count, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
 from spacekeeper.cli.terminal import agrees, can_ask
+from spacekeeper.space import Space
 
 if TYPE_CHECKING:
     from spacekeeper.services.runner.routines import RoutineStatus
-    from spacekeeper.space import Space
 
 commands = Commands()
 _NAME = arg("name", "a routine's name")

@@ -14,12 +14,12 @@ from spacekeeper.cli.arguments import arg, count, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, written
 from spacekeeper.cli.past_jobs import JOB
 from spacekeeper.cli.terminal import agrees, tell
+from spacekeeper.space import Space
 
 if TYPE_CHECKING:
     from spacekeeper.records.jobs.jobs import Job
     from spacekeeper.services.runner.held import HeldAction
-    from spacekeeper.services.runner.live_job import Watch
-    from spacekeeper.space import Space
+    from spacekeeper.services.runner.progress import Watch
 
     Start = Callable[[Watch], Job | str]
 
@@ -99,7 +99,7 @@ def resumed(space: Space, arguments: Arguments, ids: Collection[str], so_far: An
 
 def attend(space: Space, arguments: Arguments, start: Start) -> Answer:
     """Run a job, and then learn from it. The check-in has no job, only its report."""
-    from spacekeeper.services.runner.live_job import Watch
+    from spacekeeper.services.runner.progress import Watch
 
     warnings: list[str] = []
     watch = Watch(on_warning=warnings.append, patience=getattr(arguments, "wait", _PATIENCE))
@@ -110,7 +110,7 @@ def attend(space: Space, arguments: Arguments, start: Start) -> Answer:
     if isinstance(job := start(watch), str):
         report = {"status": "applied", "state": "done", "answer": job, "warnings": warnings}
         return Answer(report, job, warnings)
-    if job.is_waiting and job.state != "cancelled" and not space.learning.obstacles():
+    if job.is_waiting and job.state != "cancelled" and not space.model.obstacles():
         try:
             job = space.learning.read(job.id).job
         except SpaceError as error:

@@ -11,12 +11,12 @@ from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import QUERY, arg, flag, limit, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
+from spacekeeper.records.shares.shelf import Share
+from spacekeeper.space import Space
+from spacekeeper.store.core.change import Outcome
 
 if TYPE_CHECKING:
     from spacekeeper.context.recall.passages import Passage
-    from spacekeeper.records.shares.shelf import Share
-    from spacekeeper.space import Space
-    from spacekeeper.store.core.change import Outcome
 
 commands = Commands()
 _ID = arg("id", "a share's path, or its name in shared/")

@@ -13,11 +13,11 @@ from spacekeeper.cli.arguments import arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands, written
 from spacekeeper.cli.skills import NAME, WHY, why
 from spacekeeper.cli.terminal import ask, can_ask
+from spacekeeper.space import Space
 
 if TYPE_CHECKING:
     from spacekeeper.records.skills.installer import OnClash
     from spacekeeper.records.skills.survey import FoundSkill, Survey
-    from spacekeeper.space import Space
 
 commands = Commands()
 _ANSWERS: dict[str, OnClash] = {"u": "update", "k": "keep_both", "s": "skip"}

@@ -10,11 +10,11 @@ from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, flag, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 from spacekeeper.cli.inbox import patch_of
+from spacekeeper.space import Space
 
 if TYPE_CHECKING:
     from spacekeeper.records.skills.shelf import Skill
     from spacekeeper.records.skills.writer import Why
-    from spacekeeper.space import Space
 
 commands = Commands()
 NAME = arg("name", "a skill's name")

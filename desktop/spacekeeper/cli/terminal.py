@@ -1,5 +1,6 @@
 """Showing text on a terminal, and asking whoever sits at it."""
 
+import getpass
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -36,7 +37,6 @@ def secret_of(prompt: str) -> str:
     """Never an argument, which the shell's history and the process list would keep."""
     if not sys.stdin.isatty():
         return piped_text().rstrip("\r\n")
-    import getpass
 
     return getpass.getpass(prompt)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.space import Space
+from spacekeeper.store.core.store import Update
 
 if TYPE_CHECKING:
-    from spacekeeper.space import Space
-    from spacekeeper.store.core.store import Update
     from spacekeeper.store.core.watcher import Watcher
 
 # After a pause this long it is opened anew, which also finds what no event has told of.
@@ -51,8 +51,6 @@ class HeldSpace:
                 space.close()
 
     def _caught_up(self, folder: Path) -> "Space":
-        from spacekeeper.space import Space
-
         identity = (folder, folder.expanduser().stat().st_ino)
         if identity != self._identity or time.monotonic() - self._used > _LONGEST_PAUSE:
             self.close()

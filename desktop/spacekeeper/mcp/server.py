@@ -19,6 +19,7 @@ from spacekeeper.base.text.plain_data import plain
 from spacekeeper.mcp import board, files, memory, past_jobs, record, shared, skills, team, workspace
 from spacekeeper.mcp.held_space import HeldSpace
 from spacekeeper.mcp.tools import Call, Tool
+from spacekeeper.store.secrets.gate import shown_message
 
 AREAS = (board, files, memory, past_jobs, record, shared, skills, team, workspace)
 _INSTRUCTIONS = (
@@ -77,9 +78,7 @@ class Server(MCPServer):
                 with space.secrets.masking_errors():
                     result = tool.run(Call(space, self._session, next(self._numbers)), **arguments)
                 # A secret may have been named since any text in the result was saved.
-                return plain(result, space.secrets.mask)
+                return plain(result, space.secrets.masker())
         except Exception as error:
-            from spacekeeper.store.secrets.gate import shown_message
-
             failure = explained(error, f"mcp {tool.run.__name__}")
             raise ToolError(f"{shown_message(failure)} ({failure.code})") from None

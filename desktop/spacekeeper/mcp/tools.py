@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Concatenate
+from typing import Annotated, Concatenate
 
 from pydantic import AfterValidator, Field
 
-if TYPE_CHECKING:
-    from spacekeeper.space import Space
-    from spacekeeper.store.core.change import Outcome
+from spacekeeper.space import Space
+from spacekeeper.store.core.change import Outcome
 
 _MOST_RESULTS = 50
 
@@ -34,7 +33,7 @@ class Written:
 class Call:
     """One call of a tool: the space as it is now, and the call's place in the server's session."""
 
-    space: "Space"
+    space: Space
     session: str
     number: int
 
@@ -42,7 +41,7 @@ class Call:
         """Note what this call hands out. Put what it returns first in the result."""
         return self.space.past_jobs.note_call(self.session, self.number, how, paths)
 
-    def written(self, outcome: "Outcome") -> Written:
+    def written(self, outcome: Outcome) -> Written:
         if outcome.status == "proposed":
             message = "It waits for a person's review, and has no effect until then."
             self.space.past_jobs.note_proposal(

@@ -8,7 +8,7 @@ import pytest
 from spacekeeper.adapters.agents.assignment import Ending, Request, ToolCall
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.runner import job_end
-from spacekeeper.services.runner.live_job import Watch
+from spacekeeper.services.runner.progress import Watch
 from spacekeeper.space import Space
 from tests.support import made_up
 from tests.support.jobs import add_scripted_agent, eventually, run_script, start, write

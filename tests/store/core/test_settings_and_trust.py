@@ -13,7 +13,7 @@ def edit_outside(space, old, new):
 
 
 def obstacles(space):
-    return [obstacle.code for obstacle in space.learning.obstacles()]
+    return [obstacle.code for obstacle in space.model.obstacles()]
 
 
 def test_setting_a_key_keeps_every_other_byte(space):

@@ -1,6 +1,6 @@
-from PySide6.QtWidgets import QMenu
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu
 
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row, RowIndex, short_age

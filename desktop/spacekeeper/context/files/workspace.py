@@ -140,7 +140,7 @@ class Workspace:
         """A root's memory, as it is named from the space."""
         if not name:
             return memory
-        path, mask = f"{name}/{memory.path}", self._store.own_secrets.mask
+        path, mask = f"{name}/{memory.path}", self._store.own_secrets.masker()
         memory = replace(memory, path=path, id=path if memory.id == memory.path else memory.id)
         # A root may hold what this space has named as a secret.
         title, text, summary = map(mask, (memory.title, memory.text, memory.summary))

@@ -14,6 +14,7 @@ from spacekeeper.adapters.models.downloads import HubFile, download
 from spacekeeper.adapters.models.kinds import KINDS_WITH_KEYS, OWN_AGENTS
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.keychain import NO_KEYRING
 from spacekeeper.records.jobs.jobs import Jobs
 from spacekeeper.services.learning import stoppage
 from spacekeeper.services.learning.asker import Asker
@@ -121,6 +122,14 @@ class BackgroundModel:
     def download(self, progress: Progress | None = None) -> None:
         if files := self.missing_files():
             download(files, progress)
+
+    def obstacles(self) -> list[SpaceError]:
+        """Everything that keeps jobs from being read."""
+        missing = (SpaceError(NO_KEYRING, s.message) for s in self._store.own_secrets.missing())
+        found = [*missing, self.obstacle()]
+        if not self._store.settings.switch("memory.save_after_job"):
+            found.append(SpaceError("switched_off", "“Save memories after a job” is switched off."))
+        return [obstacle for obstacle in found if obstacle]
 
     def obstacle(self) -> SpaceError | None:
         """Why the model cannot be asked, if it cannot."""

@@ -85,7 +85,7 @@ class Earlier:
     def learn(self, plan: Plan, progress: Callable[[int], object] = lambda _done: None) -> Result:
         """One job at a time, so that whatever stops it leaves the others out of the queue."""
         self._store.actor.require_person("learn from earlier jobs")
-        if plan.unread and (obstacles := self._learning.obstacles()):
+        if plan.unread and (obstacles := self._learning.model.obstacles()):
             raise obstacles[0]
         result, in_a_row = Result(), 0
         for done, found in enumerate(plan.unread):

@@ -10,7 +10,6 @@ from spacekeeper.adapters.models.base import ModelError
 from spacekeeper.adapters.models.failures import HOLDS, STALLS
 from spacekeeper.adapters.transcripts.conversation import Transcript
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.system.keychain import NO_KEYRING
 from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.records.jobs.intake import take_in
 from spacekeeper.records.jobs.jobs import Job, Jobs, JobState
@@ -47,15 +46,7 @@ class Learning:
     def __init__(self, store: Store, jobs: Jobs, model: BackgroundModel) -> None:
         self._store = store
         self._jobs = jobs
-        self._model = model
-
-    def obstacles(self) -> list[SpaceError]:
-        """Everything that keeps jobs from being read."""
-        missing = (SpaceError(NO_KEYRING, s.message) for s in self._store.own_secrets.missing())
-        found = [*missing, self._model.obstacle()]
-        if not self._store.settings.switch("memory.save_after_job"):
-            found.append(SpaceError("switched_off", "“Save memories after a job” is switched off."))
-        return [obstacle for obstacle in found if obstacle]
+        self.model = model
 
     def queue(
         self, transcript: Path | Transcript, project: str = "", state: JobState | None = None
@@ -102,14 +93,14 @@ class Learning:
         try:
             self._require_leave()
             job = self._update(
-                job_id, reading="reading", model=self._model.label, error="", error_code=""
+                job_id, reading="reading", model=self.model.label, error="", error_code=""
             )
-            choice = self._model.choice
-            with closing(self._model.open_reader(job.time, self._watch(job_id))) as reader:
+            choice = self.model.choice
+            with closing(self.model.open_reader(job.time, self._watch(job_id))) as reader:
                 for part in parts(self._jobs.turns(job_id), job.read, reader.part_size):
                     self._read_part(learned, job, reader, part)
                     self._store.catch_up([SETTINGS_FILE])
-                    if self._model.choice != choice:
+                    if self.model.choice != choice:
                         break
                 else:
                     self._finish(learned, job)
@@ -150,7 +141,7 @@ class Learning:
         if part.pieces and reader.model:
             from spacekeeper.services.learning.skill_lessons import SkillLessons
 
-            skills = SkillLessons(self._store, self._jobs, self._model.actor, reader.model)
+            skills = SkillLessons(self._store, self._jobs, self.model.actor, reader.model)
             for item in skills.from_part(job, part):
                 proposer.filed.add(item)
         with self._store.writing():
@@ -179,7 +170,7 @@ class Learning:
         return not missing
 
     def _proposer(self, job: Job) -> Proposer:
-        return Proposer(self._store, self._jobs, job, self._model.actor)
+        return Proposer(self._store, self._jobs, job, self.model.actor)
 
     def _note(self, learned: Learned, filed: FiledProposals, **changes: Any) -> None:
         learned.proposals += filed.proposals
@@ -209,7 +200,7 @@ class Learning:
     def _require_leave(self) -> None:
         """Asked before every request, so that a switch takes effect in the middle of a job."""
         self._store.catch_up([SETTINGS_FILE])
-        if obstacles := self.obstacles():
+        if obstacles := self.model.obstacles():
             raise SpaceError(obstacles[0].code, " ".join(error.message for error in obstacles))
 
     @contextmanager

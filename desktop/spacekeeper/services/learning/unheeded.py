@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.jobs.jobs import Job
-from spacekeeper.services.learning.lessons import Sighting, lesson_from
 from spacekeeper.services.learning.similarity import already_says
 
 HEADING = "Written down, but not heeded"
@@ -49,6 +48,8 @@ def _is_alike(one: str, other: str) -> bool:
 
 def _others_that_failed(text: str, job: Job, jobs: Sequence[Job]) -> Iterator[str]:
     """Code words a lesson only at the third failure, so the first two jobs do not list it."""
+    from spacekeeper.services.learning.lessons import Sighting, lesson_from
+
     for trap in job.traps:
         seen = [Sighting(each, t) for each in jobs for t in each.traps if t.key == trap.key]
         if (lesson := lesson_from(seen)) and lesson.text == text:

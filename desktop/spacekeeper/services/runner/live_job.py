@@ -1,12 +1,11 @@
 """One job, from rendering its folder until its agent has ended."""
 
-import math
 import tempfile
 import time
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,7 @@ from spacekeeper.records.threads.threads import Threads
 from spacekeeper.services.runner import context
 from spacekeeper.services.runner.held import HeldAction, HeldActions, fingerprint
 from spacekeeper.services.runner.profiles import Profiles
-from spacekeeper.services.runner.progress import JobProgress
+from spacekeeper.services.runner.progress import JobProgress, Watch
 from spacekeeper.services.runner.recorder import Recorder
 from spacekeeper.services.runner.running_task import RunningTask
 from spacekeeper.store.core.cache import Tracked
@@ -41,20 +40,6 @@ from spacekeeper.store.core.store import Store
 
 _TICK = 0.05
 _SECONDS_BETWEEN_SAVES = 0.5
-
-
-@dataclass(frozen=True)
-class Watch:
-    """How the door that started a job follows it. Its calls come on the job's thread."""
-
-    on_progress: Callable[[JobProgress], object] = lambda _progress: None
-    on_held: Callable[[HeldAction], object] = lambda _held: None
-    on_warning: Callable[[str], object] = lambda _warning: None
-    # Seconds that an action may wait. The job then ends, and approving it resumes the thread.
-    patience: float = 3600.0
-    # Once true, the job stops. An action that waits stays pending.
-    is_closing: Callable[[], bool] = lambda: False
-    time_limit: float = math.inf  # Seconds, after which the job has failed.
 
 
 UNWATCHED = Watch()

@@ -1,6 +1,8 @@
 """A running job as others see it, in this process or another."""
 
 import json
+import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -8,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_state
 from spacekeeper.records.jobs.jobs import RejectedFile, WrittenFile
+from spacekeeper.services.runner.held import HeldAction
 
 Phase = Literal["preparing", "working", "held", "stopping", "handing_back"]
 
@@ -69,3 +72,17 @@ class JobProgress:
             written=tuple(WrittenFile(*row) for row in found.written),
             rejected=tuple(RejectedFile(*row) for row in found.rejected),
         )
+
+
+@dataclass(frozen=True)
+class Watch:
+    """How the door that started a job follows it. Its calls come on the job's thread."""
+
+    on_progress: Callable[[JobProgress], object] = lambda _progress: None
+    on_held: Callable[[HeldAction], object] = lambda _held: None
+    on_warning: Callable[[str], object] = lambda _warning: None
+    # Seconds that an action may wait. The job then ends, and approving it resumes the thread.
+    patience: float = 3600.0
+    # Once true, the job stops. An action that waits stays pending.
+    is_closing: Callable[[], bool] = lambda: False
+    time_limit: float = math.inf  # Seconds, after which the job has failed.

@@ -10,7 +10,8 @@ from spacekeeper.records.knowledge import check_in
 from spacekeeper.records.knowledge.routine import ABOUT_ROUTINE, FOLDER
 from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.records.threads.threads import Threads, checked_message, draft_message
-from spacekeeper.services.runner.live_job import UNWATCHED, StartJob, Watch
+from spacekeeper.services.runner.live_job import UNWATCHED, StartJob
+from spacekeeper.services.runner.progress import Watch
 from spacekeeper.services.runner.routines import Routines, RoutineStatus, thread_title
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.store import Store

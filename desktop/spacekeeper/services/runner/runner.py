@@ -25,9 +25,9 @@ from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.services.runner.held import HeldAction, HeldActions
 from spacekeeper.services.runner.job_end import JobRecords, steps_in
 from spacekeeper.services.runner.job_record import record_run, report_failure
-from spacekeeper.services.runner.live_job import UNWATCHED, LiveJob, Watch
+from spacekeeper.services.runner.live_job import UNWATCHED, LiveJob
 from spacekeeper.services.runner.profiles import Profiles
-from spacekeeper.services.runner.progress import JobProgress, JobStep
+from spacekeeper.services.runner.progress import JobProgress, JobStep, Watch
 from spacekeeper.services.runner.routine_runs import RoutineRuns
 from spacekeeper.services.runner.task_runs import TaskRuns
 from spacekeeper.store.core.change import Outcome, new_id

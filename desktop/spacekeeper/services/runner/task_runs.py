@@ -13,8 +13,8 @@ from spacekeeper.records.tasks.task import DONE, OPEN, PATH, RUNNING, Task, in_s
 from spacekeeper.records.threads import table
 from spacekeeper.records.threads.record import Message
 from spacekeeper.records.threads.threads import Threads
-from spacekeeper.services.runner.live_job import UNWATCHED, StartJob, Watch
-from spacekeeper.services.runner.progress import JobProgress
+from spacekeeper.services.runner.live_job import UNWATCHED, StartJob
+from spacekeeper.services.runner.progress import JobProgress, Watch
 from spacekeeper.services.runner.running_task import RunningTask
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.store import Store

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from spacekeeper.services.learning.background_model import BackgroundModel
     from spacekeeper.services.learning.learning import Learning
     from spacekeeper.services.learning.past_jobs import PastJobs
-    from spacekeeper.services.runner.live_job import Watch
+    from spacekeeper.services.runner.progress import Watch
     from spacekeeper.services.runner.runner import Runner
     from spacekeeper.services.sync.sync import Sync
     from spacekeeper.services.tidy.tidy import Tidy

@@ -21,7 +21,7 @@ def read_queue(turn: DutyTurn) -> Iterator[ModelWork]:
 def _could_get_further(turn: DutyTurn) -> bool:
     """The same jobs under the same terms would only stop at the same place again."""
     waiting = tuple((job.id, job.read, job.size) for job in turn.space.jobs.waiting())
-    if not waiting or turn.space.learning.obstacles():
+    if not waiting or turn.space.model.obstacles():
         turn.tried.clear()
         return False
     terms = (waiting, turn.space.model.choice, turn.store.settings.number("model.daily_tokens"))
@@ -37,7 +37,7 @@ def _read(space: Areas) -> Sequence[str]:
     for learned in space.learning.read_queue():
         job = learned.job
         # That switch is the person's choice, and no fault.
-        if job.error and all(cause.code != "switched_off" for cause in space.learning.obstacles()):
+        if job.error and all(cause.code != "switched_off" for cause in space.model.obstacles()):
             code = job.error_code if job.is_waiting else "reading_failed"
             raise SpaceError(code, f"A job was captured, but not read. {job.error}")
     return ()

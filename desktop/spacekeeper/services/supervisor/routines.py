@@ -10,7 +10,7 @@ from spacekeeper.services.supervisor.duty import DueJob, DutyTurn, Order
 
 if TYPE_CHECKING:
     from spacekeeper.records.jobs.jobs import Job
-    from spacekeeper.services.runner.live_job import Watch
+    from spacekeeper.services.runner.progress import Watch
 
 _PATIENCE = 60
 

@@ -46,6 +46,9 @@ class Secrets:
         """Hide the space's own secrets in something that is about to be shown."""
         return self._store.own_secrets.mask(text)
 
+    def masker(self) -> Callable[[str], str]:
+        return self._store.own_secrets.masker()
+
     @contextmanager
     def masking_errors(self) -> Iterator[None]:
         """An error may repeat what was typed, or what the space holds."""

@@ -37,7 +37,7 @@ def list_files(
     listing = Listing()
     for place in places:
         try:
-            status = (root / place).lstat()
+            status = os.lstat(f"{root}/{place}")
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:

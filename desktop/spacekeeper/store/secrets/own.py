@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -75,11 +75,12 @@ class OwnSecrets:
 
     def mask(self, text: str) -> str:
         """For showing what is already saved, which a locked keyring must not prevent."""
-        return self.mask_each([text])[0]
+        return self.masker()(text)
 
-    def mask_each(self, texts: Iterable[str]) -> list[str]:
+    def masker(self) -> Callable[[str], str]:
+        """For many texts: it reads the values once."""
         values = self._gather()[0]
-        return [mask(text, find_own_secrets(text, values)) for text in texts]
+        return lambda text: mask(text, find_own_secrets(text, values)) if values else text
 
     def set(self, name: str, value: str) -> None:
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", name):

@@ -27,13 +27,16 @@ class Duties(QObject):
     def __init__(self, space: Space, tasks: Tasks, running: RunningJobs, parent: QObject) -> None:
         super().__init__(parent)
         self._space, self._tasks, self._running = space, tasks, running
-        self._slots = timetable(space.supervisor.duties("window"))
+        self._slots: dict[str, Slot] = {}
         self._begun: set[str] = set()
         self._held: set[str] = set()
         self._children: dict[str, ChildCommand] = {}
         self._failures_shown: set[str] = set()
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.run_due)
+
+    def start(self) -> None:
+        self._slots = timetable(self._space.supervisor.duties("window"))
         self.run_due()
 
     def run_due(self) -> None:

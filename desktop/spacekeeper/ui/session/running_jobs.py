@@ -9,8 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.threads.record import Message
-from spacekeeper.services.runner.live_job import Watch
-from spacekeeper.services.runner.progress import JobProgress
+from spacekeeper.services.runner.progress import JobProgress, Watch
 from spacekeeper.space import Space
 from spacekeeper.ui.session.tasks import Tasks
 

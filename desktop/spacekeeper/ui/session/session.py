@@ -21,7 +21,7 @@ from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.session.tasks import Failed, Lane, LatestRead, Tasks
 
 Result = TypeVar("Result")
-_WATCH_AFTER = 500
+AFTER_LAUNCH = 500  # Milliseconds in which the first page has the machine to itself.
 
 
 class Session(QObject):
@@ -62,7 +62,7 @@ class Session(QObject):
         self._watcher = Watcher(space.path, self._hinted.emit)
         space.listen(self._updated.emit)
         # Starting looks at every file once more, which can wait until the window is drawn.
-        QTimer.singleShot(_WATCH_AFTER, self, self._watch)
+        QTimer.singleShot(AFTER_LAUNCH, self, self._watch)
 
     def write(
         self,
@@ -107,6 +107,10 @@ class Session(QObject):
     def latest(self, owner: QObject, lane: Lane = "read") -> LatestRead:
         return LatestRead(self.tasks, owner, lane)
 
+    def next_turn(self, owner: QObject, act: Callable[[], object]) -> None:
+        """So that a long piece of building is two short waits."""
+        self.tasks.run("turn", owner, lambda: None, lambda _: act())
+
     def command(self, owner: QObject, *words: str) -> ChildCommand:
         """One of our own commands, which ends with the session."""
         command = ChildCommand(owner, self.space.path, *words)
@@ -137,6 +141,7 @@ class Session(QObject):
         self.space.close()
 
     def _watch(self) -> None:
+        self.tasks.run("read", self, lambda: self.space.supervisor, lambda _: self.duties.start())
         self.write(self, self._start_watching, self._say_trouble)
         self.running.look()
         app = cast(QGuiApplication, QGuiApplication.instance())

@@ -50,7 +50,7 @@ class Status:
             model=space.model.choice,
             model_label=space.model.label,
             to_download=sum(file.size for file in space.model.missing_files()),
-            obstacles=space.learning.obstacles(),
+            obstacles=space.model.obstacles(),
             tokens_today=space.jobs.tokens_today(),
             sync=space.sync.status(),
             overtaken=space.overtaken(proposals) if proposals else {},

@@ -14,8 +14,8 @@ from spacekeeper.base.system.log import explained
 Result = TypeVar("Result")
 # One writer keeps changes in order; reads never queue behind it, nor behind a download.
 # The jobs' index may have to be built first, so its reads have a lane of their own.
-Lane = Literal["write", "read", "slow", "index", "job"]
-_THREADS: dict[Lane, int] = {"write": 1, "read": 2, "slow": 2, "index": 1, "job": 64}
+Lane = Literal["write", "read", "slow", "index", "turn", "job"]
+_THREADS: dict[Lane, int] = {"write": 1, "read": 2, "slow": 2, "index": 1, "turn": 1, "job": 64}
 Failed = Callable[[SpaceError], object]
 
 

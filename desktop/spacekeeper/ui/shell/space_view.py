@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.ui.editing.editor import save_all_in, unsaved_in
 from spacekeeper.ui.session.page import LIST_WIDTH, Page, View
-from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.session.session import AFTER_LAUNCH, Session
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.shell.everything import close_in_meaning, search
 from spacekeeper.ui.shell.pages import KEYS, KINDS, page_for
@@ -24,8 +24,6 @@ from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.notices import Banner, Inset
 from spacekeeper.ui.widgets.shown_stack import ShownStack
 from spacekeeper.ui.widgets.toast import Toast
-
-_FIRST_PAGE_ALONE = 1000  # Milliseconds.
 
 
 class SpaceView(View):
@@ -59,13 +57,10 @@ class SpaceView(View):
         session.status_changed.connect(self._show_status)
         session.running.changed.connect(self._show_running)
         self._show_status()
-        # In a turn of its own, so that the frame and the first page are two short waits.
         first = "Inbox" if session.status.proposals or session.status.waiting_jobs else "Memory"
         first = next((title for title in reversed(left_open) if title in self.sidebar.items), first)
-        session.tasks.run("read", self, lambda: first, self.go_to)
-        QTimer.singleShot(
-            _FIRST_PAGE_ALONE, self, partial(session.tasks.run, "slow", self, _load_pages)
-        )
+        session.next_turn(self, partial(self.go_to, first))
+        QTimer.singleShot(AFTER_LAUNCH, self, partial(session.tasks.run, "slow", self, _load_pages))
         if not session.space.actor.is_person:
             self._warn(
                 f"This window was started by {session.space.actor}, and has only its rights."

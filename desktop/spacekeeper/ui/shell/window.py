@@ -47,6 +47,7 @@ class Window(DropWindow):
         self, preferences: Preferences, folder: Path | None = None, one: OneWindow | None = None
     ) -> None:
         super().__init__()
+        theme.dress(self)
         self.tasks = Tasks(self)
         self._preferences, self._one = preferences, one
         self._may_close = False

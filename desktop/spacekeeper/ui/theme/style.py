@@ -5,9 +5,9 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
-from PySide6.QtCore import QObject, Qt, QTemporaryDir, Slot
+from PySide6.QtCore import QObject, Qt, QTemporaryDir, Signal, Slot
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.ui.theme import fonts
@@ -44,14 +44,29 @@ _MARKS = {
 
 def install(app: QApplication, mode: Mode = "system") -> None:
     """Apply the theme. Call it before making widgets, and again to switch mode."""
-    styler = app.findChild(_Styler, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    (styler or _Styler(app)).set_mode(mode)
+    (_styler() or _Styler(app)).set_mode(mode)
+
+
+def dress(window: QWidget) -> None:
+    """Under an application's style sheet, Qt styles a widget anew for each parent that it gets."""
+    if styler := _styler():
+        window.setStyleSheet(styler.sheet)
+        styler.changed.connect(window.setStyleSheet)
+
+
+def _styler() -> "_Styler | None":
+    app = QApplication.instance()
+    return (
+        app.findChild(_Styler, options=Qt.FindChildOption.FindDirectChildrenOnly) if app else None
+    )
 
 
 class _Styler(QObject):
+    changed = Signal(str)
+
     def __init__(self, app: QApplication) -> None:
         super().__init__(app)
-        self._app = app
+        self._app, self.sheet = app, ""
         self._mode: Mode = "system"
         self._marks = QTemporaryDir()
         fonts.load()
@@ -70,10 +85,11 @@ class _Styler(QObject):
     def _follow(self, system: Qt.ColorScheme) -> None:
         scheme = system if self._mode == "system" else _SCHEMES[self._mode]
         tokens = DARK if scheme == Qt.ColorScheme.Dark else LIGHT
-        if tokens is not current() or not self._app.styleSheet():
+        if tokens is not current() or not self.sheet:
             set_current(tokens)
             self._app.setPalette(_palette())
-            self._app.setStyleSheet(_style_sheet(tokens, Path(self._marks.path())))
+            self.sheet = _style_sheet(tokens, Path(self._marks.path()))
+            self.changed.emit(self.sheet)
 
 
 def _palette() -> QPalette:

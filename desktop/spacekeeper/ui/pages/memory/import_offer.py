@@ -1,7 +1,11 @@
 """The banner that offers, until it is answered, what other tools keep on this machine."""
 
+from functools import partial
+
+from PySide6.QtCore import QTimer
+
 from spacekeeper.adapters.importers.places import Place
-from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.session.session import AFTER_LAUNCH, Session
 from spacekeeper.ui.widgets.buttons import Action
 from spacekeeper.ui.widgets.notices import Banner
 
@@ -12,8 +16,9 @@ class ImportOffer(Banner):
         self._session = session
         self.add_action("Review and import…", review)
         self.dismissed.connect(self._end)
-        # The importer is loaded on the worker too, so that the first page is not held up.
-        session.tasks.run("read", self, lambda: session.space.importer.offer(), self._show)
+        # Looking loads every agent's reader, which must not hold up the first page.
+        look = partial(session.tasks.run, "read", self, lambda: session.space.importer.offer())
+        QTimer.singleShot(AFTER_LAUNCH, self, partial(look, self._show))
 
     def _show(self, places: list[Place]) -> None:
         if places:

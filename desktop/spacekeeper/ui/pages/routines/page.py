@@ -7,7 +7,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.knowledge.routine import Routine
 from spacekeeper.records.roster.profile import Profile
 from spacekeeper.records.threads.record import Thread
-from spacekeeper.services.runner.live_job import Watch
+from spacekeeper.services.runner.progress import Watch
 from spacekeeper.services.runner.routines import RoutineStatus
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.pages.routines.dialog import RoutineDialog

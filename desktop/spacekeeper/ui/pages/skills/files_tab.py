@@ -29,12 +29,11 @@ class FilesTab(FileBrowser):
         self._pause.timeout.connect(self._check)
         self.open.current_changed.connect(self._pause.start)
         self.open.text_changed.connect(self._pause.start)
-        # In a turn of its own, so that the tree and the editor are two short waits.
-        session.tasks.run("read", self, lambda: SKILL_FILE, self._open_first)
+        session.next_turn(self, self._open_first)
 
-    def _open_first(self, path: str) -> None:
+    def _open_first(self) -> None:
         if not self.open.current:
-            self.show_file(path)
+            self.show_file(SKILL_FILE)
 
     def _main_text(self) -> str | None:
         editor = self.open.current

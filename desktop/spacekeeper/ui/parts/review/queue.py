@@ -233,8 +233,7 @@ class Queue(View):
             self._more.set_content("ellipsis", hidden, sentence, "Show all")
             self._detail.setCurrentWidget(self._more)
         elif proposal and _look_of(proposal).review not in self.reviews:
-            # In a turn of its own, so that the list and the review are two short waits.
-            self.session.tasks.run("read", self, lambda: proposal, self._build_review)
+            self.session.next_turn(self, partial(self._build_review, proposal))
             self._detail.setCurrentWidget(self._blank)
         elif proposal:
             review = self.reviews[_look_of(proposal).review]
@@ -254,7 +253,7 @@ class Queue(View):
             review.decided.connect(self._decide_one)
             review.editing_ended.connect(self._focus_list)
             self._detail.addWidget(review)
-        self.session.tasks.run("read", self, lambda: None, lambda _: self._show_current())
+        self.session.next_turn(self, self._show_current)
 
     def _stop_editing(self) -> None:
         if (review := self._review()) and review.own.is_editing():

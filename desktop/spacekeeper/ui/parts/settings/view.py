@@ -10,7 +10,8 @@ from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button, Switch
 from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
-from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.layout import column, vertical
+from spacekeeper.ui.widgets.lazy import Lazy
 
 _SWITCHES = {
     "memory.give_to_jobs": "Pinned memories and the index go in the brief, and agents can search.",
@@ -36,18 +37,20 @@ class SettingsView(View):
         workspace = SettingsSection(
             "Workspace", "", SettingsRow("The source workspace", _WORKSPACE, open_it)
         )
-        self.model, self.searching = ModelSection(session), SearchSection(session)
-        self.secrets = SecretsSection(session)
-        column(ScrollColumn(memory, self.model, self.searching, self.secrets, workspace), on=self)
+        sections = vertical(gap=24)
+        self.model = Lazy(partial(ModelSection, session), sections)
+        self.searching = Lazy(partial(SearchSection, session), sections)
+        self.secrets = Lazy(partial(SecretsSection, session), sections)
+        column(ScrollColumn(memory, sections, workspace), on=self)
         self.setFocusProxy(self.switches["memory.give_to_jobs"])
         session.status_changed.connect(self.invalidate)
 
     def reload(self) -> None:
-        self.searching.show_status()
         for key, switch in self.switches.items():
             switch.setChecked(bool(self.session.status.settings[key]))
-        self.model.show_status()
-        self.secrets.reload()
+        self.session.next_turn(self, lambda: self.model().show_status())
+        self.session.next_turn(self, lambda: self.searching().show_status())
+        self.session.next_turn(self, lambda: self.secrets().reload())
 
     def _flip(self, key: str, _checked: bool = False) -> None:
         on = self.switches[key].isChecked()
