@@ -3,6 +3,7 @@
 The options are libFuzzer's, through atheris.
 """
 
+import json
 import sys
 import tempfile
 from contextlib import suppress
@@ -43,7 +44,9 @@ def front_matter(data):
 def skill(data):
     from spacekeeper.records.skills.format import format_problems, mend
 
-    format_problems("tides", mend("tides", text_of(data))[0])
+    mended = mend("tides", text_of(data))[0]
+    assert mend("tides", mended)[0] == mended
+    assert all(problem.line > 0 and problem.message for problem in format_problems("tides", mended))
 
 
 def team_files(data):
@@ -91,8 +94,10 @@ def routine(data):
 def config(data):
     from spacekeeper.adapters.agents.configs import json_text
 
-    with suppress(ValueError):
-        json_text.parse(text_of(data))
+    with suppress(ValueError, RecursionError):
+        json_text.parse(text := text_of(data))
+        plain = json.loads(text)  # With no comment or spare comma, it is JSON and no more.
+        assert json.dumps(json_text.parse(text)) == json.dumps(plain)
 
 
 def transcript(data):

@@ -36,6 +36,7 @@ app.exec()
 # The app's own start, with a look every few milliseconds at whether its list has rows.
 LAUNCH = """
 import time
+import spacekeeper.ui
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from spacekeeper.__main__ import main

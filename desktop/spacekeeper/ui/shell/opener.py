@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import home
 from spacekeeper.base.text.names import slug
-from spacekeeper.demo import create_demo
 from spacekeeper.space import Space
 from spacekeeper.store.core import foundation
 from spacekeeper.store.core.foundation import Adoption
@@ -52,6 +51,8 @@ class Opener(QObject):
         dialogs.ask_for_new_space(self._window, partial(self.open_folder, is_new=True))
 
     def demo(self) -> None:
+        from spacekeeper.demo import create_demo
+
         self._open(create_demo)
 
     def clone(self) -> None:

@@ -118,7 +118,8 @@ def test_in_a_project_it_has_our_server_the_skills_and_the_rendered_folder(
     assert [call.files for call in job.tool_calls.values()] == [(), (str(note),)]
     # Codex writes inside its sandbox without asking.
     assert ["Hi" in request.details for request in job.requests] == [True] * (name != "codex")
-    assert "Reads the tide tables." in model.asked[0] or name == "gemini-cli"
+    # Gemini CLI looks for skills only in its working folder, which here is the project.
+    assert ("Reads the tide tables." in model.asked[0]) == (name != "gemini-cli")
     assert (home / ".codex/config.toml").read_text() == settings
 
 
