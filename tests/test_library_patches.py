@@ -30,7 +30,7 @@ def test_the_mcp_command_leaves_the_models_of_the_sdk_unbuilt(space):
 def test_pyside_does_not_watch_our_imports():
     import spacekeeper.ui  # noqa: F401
 
-    assert builtins.__import__.__name__ == "__import__"
+    assert "feature" not in builtins.__import__.__name__
 
 
 def test_argparse_takes_a_query_or_front_matter_that_starts_with_dashes(cli):

@@ -70,14 +70,14 @@ def test_a_skill_is_found_reviewed_reshaped_and_exported(cli, space, tmp_path):
 def test_secrets_are_named_allowed_quarantined_and_purged(cli, space):
     cli("secret", "allow", github_token(1))
     cli("memory", "add", f"The sample is {github_token(1)}")
-    (space.path / "docs").mkdir(exist_ok=True)
+    (space.path / "memory").mkdir(exist_ok=True)
     for seed in (2, 3):
-        (space.path / f"docs/{seed}.md").write_text(f"Use {github_token(seed)}\n")
+        (space.path / f"memory/{seed}.md").write_text(f"Use {github_token(seed)}\n")
     first, second = sorted(cli("quarantine", "list"), key=lambda item: item["path"])
     cli("quarantine", "restore", first["id"])
     cli("quarantine", "delete", second["id"])
     assert cli("quarantine", "list") == []
-    assert "[masked: " in (space.path / "docs/2.md").read_text()
+    assert "[masked: " in (space.path / "memory/2.md").read_text()
     cli("memory", "add", "The door opens to heron-at-dusk.")
     assert cli("secret", "add", "DOOR", stdin="heron-at-dusk")["in_history"]
     cli("secret", "purge", "--yes")

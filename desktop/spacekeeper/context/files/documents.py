@@ -48,7 +48,8 @@ class Documents:
         """The recorded files, by path. An agent sees those that a job may read."""
         if folder := folder.strip("/"):
             require_safe(folder)
-        return [file for file in self._store.cache.files(folder) if self._may_read(file.path)]
+        files = self._store.cache.at_or_below(folder) if folder else self._store.cache.files()
+        return [file for file in files if self._may_read(file.path)]
 
     def read(self, path: str, *, revision: str = "", at: str = "") -> StoredFile:
         """Today's file, or as it was after a revision or at an ISO 8601 time."""

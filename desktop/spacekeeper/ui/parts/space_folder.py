@@ -8,7 +8,7 @@ from spacekeeper.base.text.codec import decode
 from spacekeeper.records.shares.shelf import RECORDS
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
-from spacekeeper.store.core.kinds import GENERATED
+from spacekeeper.store.core.kinds import GENERATED, TRACKED_TOP_NAMES
 from spacekeeper.store.core.paths import EVENT_LOG
 from spacekeeper.store.core.roots import AGENT, STANDING_FILES, USER
 from spacekeeper.ui.editing.files.folder import File
@@ -42,9 +42,8 @@ class SpaceFolder:
         )
         places = _OF_A_ROOT | {f"Spaces/{name}": _OF_A_SPACE for name in others}
         generated = (path for path in (*GENERATED, EVENT_LOG) if (space.path / path).is_file())
-        recorded = (
-            file.path for file in space.documents.list() if not file.path.startswith(RECORDS)
-        )
+        tops = (top for top in TRACKED_TOP_NAMES if not f"{top}/".startswith(RECORDS))
+        recorded = (file.path for top in tops for file in space.documents.list(top))
         paths = sorted({*_OF_A_SPACE, *generated, *recorded}, key=str.casefold)
         paths += (path for top, names in places.items() for path in self._below(top, names))
         if not (query := self.query.casefold()):

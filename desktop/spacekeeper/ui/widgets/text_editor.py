@@ -21,7 +21,7 @@ from spacekeeper.ui.widgets.text_form import TextForm, qt_offset
 HIGHLIGHT_LIMIT = 100_000
 LARGEST_EDITED = 2 * 1024 * 1024
 _SLICE_CHARACTERS = 8000
-_SLICE_LINES = 100
+_SLICE_LINES = 50
 _SLICE_LINES_OF_CODE = 40
 
 
