@@ -42,8 +42,9 @@ class SpaceFolder:
         )
         places = _OF_A_ROOT | {f"Spaces/{name}": _OF_A_SPACE for name in others}
         generated = (path for path in (*GENERATED, EVENT_LOG) if (space.path / path).is_file())
-        tops = (top for top in TRACKED_TOP_NAMES if not f"{top}/".startswith(RECORDS))
-        recorded = (file.path for top in tops for file in space.documents.list(top))
+        tops = (top for top in TRACKED_TOP_NAMES if top not in ("memory", "proposals"))
+        files = (file.path for top in tops for file in space.documents.list(top))
+        recorded = (path for path in files if not path.startswith(RECORDS))
         paths = sorted({*_OF_A_SPACE, *generated, *recorded}, key=str.casefold)
         paths += (path for top, names in places.items() for path in self._below(top, names))
         if not (query := self.query.casefold()):
