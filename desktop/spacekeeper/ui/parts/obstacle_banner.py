@@ -9,7 +9,7 @@ class ObstacleBanner(Banner):
         super().__init__()
         self._session = session
         self.switch_on = self.add_action("Switch on", self._switch_on)
-        self.settings = self.add_action("", self._open_settings)
+        self.settings = self.add_action("", lambda: session.page_wanted.emit("Memory", "Settings"))
         session.status_changed.connect(self._show)
         self._show()
 
@@ -29,6 +29,3 @@ class ObstacleBanner(Banner):
     def _switch_on(self) -> None:
         config = self._session.space.config
         self._session.change(lambda: config.set("memory.save_after_job", True))
-
-    def _open_settings(self) -> None:
-        self._session.page_wanted.emit("Memory", "Settings")

@@ -1,8 +1,7 @@
 """What the window asks of a page, and the parts that most pages share."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -46,7 +45,7 @@ class View(QWidget):
             self.reload()
 
     def _notice(self, paths: frozenset[str]) -> None:
-        if any(name in paths or touches(paths, name) for name in self.watched):
+        if any(name in paths for name in self.watched):
             self.invalidate()
 
 
@@ -84,14 +83,3 @@ class Page(View):
 def list_and_detail(listing: QWidget, detail: QWidget, on: QWidget | None = None) -> QWidget:
     listing.setFixedWidth(px(LIST_WIDTH) - 1)
     return row(listing, hairline(vertical=True), (detail, 1), on=on)
-
-
-def touches(paths: frozenset[str], folder: str) -> bool:
-    return folder in _folders_of(paths)
-
-
-@lru_cache(maxsize=1)
-def _folders_of(paths: frozenset[str]) -> set[str]:
-    """Every view asks about the same paths, of which there may be many thousands."""
-    folders = {path.rpartition("/")[0] for path in paths}
-    return folders | {str(above) for folder in folders for above in PurePosixPath(folder).parents}

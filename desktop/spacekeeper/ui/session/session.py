@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
+from pathlib import PurePosixPath
 from typing import TypeVar, cast
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -25,7 +27,7 @@ AFTER_LAUNCH = 500  # Milliseconds in which the first page has the machine to it
 
 
 class Session(QObject):
-    changed = Signal(object)  # The paths that changed, whoever changed them.
+    changed = Signal(object)  # The paths that anyone changed, and the folders above them.
     status_changed = Signal()
     decided_here = Signal()  # For this machine alone, so no file has changed.
     said = Signal(str, object)  # What happened, and the revision that Undo takes back, or None.
@@ -98,6 +100,19 @@ class Session(QObject):
 
         self.write(self, make, tell, failed)
 
+    def settle(self, work: Callable[[], object], said: str = "") -> None:
+        """Change what only this machine keeps, which no file announces and no Undo reaches."""
+
+        def tell(result: object) -> None:
+            if said:
+                self.said.emit(said, None)
+            warnings = result.warnings if isinstance(result, Outcome) else result
+            if warnings and isinstance(warnings, tuple):
+                self.warned.emit(" ".join(warnings))
+            self.refresh_status()
+
+        self.write(self, work, tell)
+
     def undo(self, revision: str | None = None) -> None:
         self.change(lambda: self.space.undo(revision), failed=self._nothing_to_undo)
 
@@ -167,13 +182,13 @@ class Session(QObject):
 
     def _queue_behind_write(self, update: Update) -> None:
         # The write that caused it is answered first, before every view begins to read.
-        self.tasks.run("write", self, lambda: update, self._pass_on)
+        self.tasks.run("write", self, partial(_with_folders, update.paths), self._pass_on)
 
-    def _pass_on(self, update: Update) -> None:
+    def _pass_on(self, paths: frozenset[str]) -> None:
         # A duty that takes the lock causes an update without paths, which must not wake it again.
-        if update.paths:
+        if paths:
             self.duties.note_change()
-            self.changed.emit(update.paths)
+            self.changed.emit(paths)
         self._read_status()
 
     def _read_status(self) -> None:
@@ -190,3 +205,8 @@ class Session(QObject):
             self.said.emit(error.message, None)
         else:
             self.tasks.failed.emit(error)
+
+
+def _with_folders(paths: frozenset[str]) -> frozenset[str]:
+    folders = {path.rpartition("/")[0] for path in paths}
+    return paths.union(folders, (str(up) for each in folders for up in PurePosixPath(each).parents))

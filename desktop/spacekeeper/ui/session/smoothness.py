@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 
 # Painting calls into Python hundreds of times, and each call may wait this long for a worker.
 _SWITCH_INTERVAL = 0.00002
-_YOUNG_OBJECTS = 5000
+_YOUNG_OBJECTS, _BULK = 5000, 100_000
 
 
 class Collector(QObject):
@@ -25,5 +25,7 @@ class Collector(QObject):
 
     def _collect(self) -> None:
         young, _, middle_rounds = gc.get_count()
-        if young > _YOUNG_OBJECTS:
+        if young > _BULK:
+            gc.freeze()  # A large change or list is in hand, and walking that would be a stall.
+        elif young > _YOUNG_OBJECTS:
             gc.collect(1 if middle_rounds < 100 else 2)

@@ -94,7 +94,10 @@ class SpaceView(View):
         ]
 
     def go_to(self, title: str, key: str = "") -> None:
-        page = self._page(title)
+        is_new, page = title not in self.pages, self._page(title)
+        if is_new and self._stack.count() > 1:
+            self.session.next_turn(self, partial(self.go_to, title, key))
+            return
         self._stack.setCurrentWidget(page)
         self.sidebar.items[title].setChecked(True)
         if key:
@@ -167,6 +170,7 @@ class SpaceView(View):
         return self.pages[title]
 
     def _run_on(self, title: str, name: str) -> None:
+        self._page(title)
         self.go_to(title)
         next(command for command in self.page.commands() if command.name == name).run()
 

@@ -21,8 +21,7 @@ from spacekeeper.ui.widgets.text_form import TextForm, qt_offset
 HIGHLIGHT_LIMIT = 100_000
 LARGEST_EDITED = 2 * 1024 * 1024
 _SLICE_CHARACTERS = 8000
-_SLICE_LINES = 50
-_SLICE_LINES_OF_CODE = 40
+_SLICE_LINES, _SLICE_LINES_IN_COLOUR = 100, 25
 
 
 class TextEditor(QTextEdit):
@@ -180,9 +179,7 @@ class TextEditor(QTextEdit):
     def _load_slice(self) -> None:
         text, start = self._form.shown, self._position or 0
         end = start
-        for _ in range(
-            _SLICE_LINES_OF_CODE if self._is_code and self._highlighter else _SLICE_LINES
-        ):
+        for _ in range(_SLICE_LINES_IN_COLOUR if self._highlighter else _SLICE_LINES):
             end = text.find("\n", end) + 1 or len(text)
             if end == len(text) or end - start > _SLICE_CHARACTERS:
                 break

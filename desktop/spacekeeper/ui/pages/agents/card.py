@@ -11,7 +11,7 @@ from spacekeeper.ui.widgets.buttons import IconButton, LinkButton
 from spacekeeper.ui.widgets.commands import Choice
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.labels import Badge, BadgeKind, ElidedLabel, Icon, label
-from spacekeeper.ui.widgets.layout import column, replace_contents, row
+from spacekeeper.ui.widgets.layout import column, horizontal, replace_contents, row, vertical
 from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.wording import ago, sentence_case
 
@@ -31,7 +31,7 @@ class ConnectionCard(QFrame):
         self._session, self._connect_again = session, choices[0]
         self._shown: ConnectionHealth | None = None
         self._title, self._project = label("", "card"), ElidedLabel("", "meta")
-        self._state = row()
+        self._state = horizontal()
         self.more = IconButton("ellipsis", "More")
         self.more.opens(lambda: choices)
         words = column(row(self._title, self._state, None, gap=8), self._project, gap=3)
@@ -42,7 +42,7 @@ class ConnectionCard(QFrame):
             _fact("Last job captured", row(self._capture, self._job, None, gap=8)),
             _fact("Skills", self._skills),
         )
-        self._notes = column(margins=(16, 0, 16, 14), gap=10)
+        self._notes = vertical(gap=10)
         head = row((words, 1), self.more, margins=(16, 12, 12, 12), gap=8)
         numbers = row(*((fact, 1) for fact in facts), margins=(16, 12, 16, 14), gap=16)
         column(head, hairline(), numbers, self._notes, on=self)
@@ -67,8 +67,9 @@ class ConnectionCard(QFrame):
                 names = ", ".join(health.left_skills)
                 text = f"No longer given, but their folders hold files of yours: {names}."
                 notes.append(label(text, "meta", wrap=True))
-            _fill(self._state, [Badge(*_STATES[health.state])])
-            _fill(self._notes, notes)
+            replace_contents(self._state, [Badge(*_STATES[health.state])])
+            replace_contents(self._notes, notes)
+            self._notes.setContentsMargins(16, 0, 16, 14 if notes else 0)
 
     def _error(self, error: Trouble) -> QWidget:
         banner = Banner(f"{error.message} {error.fix}", "warn")
@@ -103,10 +104,3 @@ def _fact(title: str, value: QWidget) -> QWidget:
 
 def _when(time: str | None) -> str:
     return sentence_case(ago(time)) if time else "None yet"
-
-
-def _fill(holder: QWidget, widgets: Sequence[QWidget]) -> None:
-    layout = holder.layout()
-    assert layout
-    replace_contents(layout, widgets)
-    holder.setVisible(bool(widgets))

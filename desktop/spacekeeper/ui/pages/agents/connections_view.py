@@ -51,6 +51,7 @@ class ConnectionsView(View):
         self._clock = QTimer(self, interval=_LOOK_EVERY)
         self._clock.timeout.connect(self.invalidate)
         self._clock.start()
+        session.status_changed.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
         return [
@@ -122,13 +123,9 @@ class ConnectionsView(View):
         ConnectDialog(self.window(), self.session, agent, project, self._connect).open()
 
     def _connect(self, agent: str, project: str) -> None:
-        def tell(health: ConnectionHealth) -> None:
-            self.session.said.emit(f"Connected {health.title} in {Path(project).name}", None)
-            self.session.page_wanted.emit("Agents", "")
-            self.invalidate()
-
-        self.session.write(
-            self, lambda: self.session.space.connections.connect(agent, project), tell
+        connect = partial(self.session.space.connections.connect, agent, project)
+        self.session.settle(
+            connect, f"Connected {CONNECTABLE[agent].title} in {Path(project).name}"
         )
 
     def _ask_to_disconnect(self, health: ConnectionHealth) -> None:
@@ -149,14 +146,8 @@ class ConnectionsView(View):
             self.session.said.emit("No agent is connected", None)
 
     def _disconnect(self, agent: str, project: str) -> None:
-        def tell(warnings: tuple[str, ...]) -> None:
-            self.session.said.emit(f"Disconnected {CONNECTABLE[agent].title}", None)
-            if warnings:
-                self.session.warned.emit(" ".join(warnings))
-            self.invalidate()
-
-        space = self.session.space
-        self.session.write(self, lambda: space.connections.disconnect(agent, project), tell)
+        disconnect = partial(self.session.space.connections.disconnect, agent, project)
+        self.session.settle(disconnect, f"Disconnected {CONNECTABLE[agent].title}")
 
     def _look(self) -> None:
         self.session.duties.try_again("missed jobs")

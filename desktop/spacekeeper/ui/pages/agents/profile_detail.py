@@ -124,10 +124,5 @@ class ProfileDetail(FieldEditor):
             self._grant(partial(trust, profile.name, seen=profile.fingerprint))
 
     def _grant(self, work: Callable[[], None]) -> None:
-        """No file of the space changes, so nothing else would announce it."""
-        self.session.write(self, work)
-        self.session.write(self, lambda: None, self._look_again)
-
-    def _look_again(self, _result: None) -> None:
-        self.session.refresh_status()
+        self.session.settle(work)
         self.session.duties.try_again("starts")

@@ -28,7 +28,7 @@ class InboxPage(Page):
             under_list=UnheededList(session),
             over_detail=Inset(self.obstacles),
         )
-        self.queue.empty.button.clicked.connect(self._open_jobs)
+        self.queue.empty.button.clicked.connect(lambda: session.page_wanted.emit("Jobs", ""))
         column(self.queue, on=self)
 
     def commands(self) -> list[Command]:
@@ -53,6 +53,3 @@ class InboxPage(Page):
             return "refresh-cw", f"Reading “{status.waiting_jobs[-1].title}”", sentence
         sentence = "Drop a finished job’s transcript on this window, and its proposals appear here."
         return self.icon, "Nothing to review", sentence
-
-    def _open_jobs(self) -> None:
-        self.session.page_wanted.emit("Jobs", "")

@@ -52,29 +52,18 @@ class JobSharing(QWidget):
             text = f"The next sync sends {_WHAT_GOES}"
             self._ask(f"Share “{self._job.title}”?", text, share, "Shared the job")
         else:
-            self._do(partial(share, shared=False), "The job is private")
+            self._session.settle(partial(share, shared=False), "The job is private")
 
     def _toggle_project(self) -> None:
         assert self._job
         folder = self._shared_project or self._job.project
         share = partial(self._session.space.sync.sharing.share_project, folder)
         if self._shared_project:
-            self._do(partial(share, shared=False), "The project’s jobs are private")
+            self._session.settle(partial(share, shared=False), "The project’s jobs are private")
         else:
             text = f"For every job in or below {folder}, later ones too, a sync sends {_WHAT_GOES}"
             title = f"Share all jobs of {PurePath(folder).name}?"
             self._ask(title, text, share, "Shared the project’s jobs")
 
     def _ask(self, title: str, text: str, work: Callable[[], Outcome], deed: str) -> None:
-        Dialog(self, title, [text], [("Share", partial(self._do, work, deed))]).open()
-
-    def _do(self, work: Callable[[], Outcome], deed: str) -> None:
-        session = self._session
-
-        def tell(outcome: Outcome) -> None:
-            session.said.emit(deed, None)
-            if outcome.warnings:
-                session.warned.emit(" ".join(outcome.warnings))
-            session.refresh_status()
-
-        session.write(self, work, tell)
+        Dialog(self, title, [text], [("Share", partial(self._session.settle, work, deed))]).open()

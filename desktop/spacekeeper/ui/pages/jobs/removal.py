@@ -49,15 +49,8 @@ class Removal:
     def _ask(
         self, title: str, text: str, words: tuple[str, str], work: Callable[[], object]
     ) -> None:
-        session, (action, deed) = self._session, words
-
-        def tell(result: object) -> None:
-            session.said.emit(deed, None)
-            if result and isinstance(result, tuple):  # Warnings.
-                session.warned.emit(" ".join(result))
-            session.refresh_status()
-
-        choice = (action, lambda: session.write(self._parent, work, tell))
+        action, deed = words
+        choice = (action, lambda: self._session.settle(work, deed))
         dialog = Dialog(self._parent, title, [text], [choice])
         dialog.open()
         dialog.buttons[0].setFocus()

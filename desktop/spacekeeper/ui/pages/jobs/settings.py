@@ -1,6 +1,5 @@
 """How long transcripts are kept, and what is never captured."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -62,16 +61,16 @@ class JobSettings(View):
         replace_contents(self._excluded, [section])
 
     def _row(self, title: str, description: str, key: str) -> QWidget:
-        include = Button("Capture again", run=partial(self._include, key))
+        include = Button(
+            "Capture again",
+            run=partial(self.session.settle, partial(self.session.space.past_jobs.include, key)),
+        )
         include.setAccessibleName(f"Capture {title} again")
         return SettingsRow(title, description, include)
 
-    def _include(self, key: str) -> None:
-        self._write(lambda: self.session.space.past_jobs.include(key))
-
     def _choose_project(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Exclude a project", str(Path.home())):
-            self._write(lambda: self.session.space.past_jobs.exclude_project(folder))
+            self.session.settle(lambda: self.session.space.past_jobs.exclude_project(folder))
 
     def _ask_to_keep(self) -> None:
         days, old = int(self.keep.value()), int(self.session.status.settings[KEEP])
@@ -91,10 +90,7 @@ class JobSettings(View):
             space.config.set(KEEP, days)
             space.past_jobs.expire()
 
-        self._write(keep)
-
-    def _write(self, work: Callable[[], object]) -> None:
-        self.session.write(self, work, lambda _: self.session.refresh_status())
+        self.session.settle(keep)
 
 
 def _period(days: int) -> str:

@@ -11,7 +11,7 @@ from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.pages.memory.listing import Listings, MemoryRows
 from spacekeeper.ui.pages.memory.open_memories import OpenMemories
 from spacekeeper.ui.parts.move_dialog import ask_to_move
-from spacekeeper.ui.session.page import View, list_and_detail, touches
+from spacekeeper.ui.session.page import View, list_and_detail
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.commands import Command, bind
@@ -188,7 +188,7 @@ class MemoryBrowser(View):
             self._on_selected(area.unpin if all(row.pinned for row in rows) else area.pin)()
 
     def _notice(self, paths: frozenset[str]) -> None:
-        if touches(paths, "memory"):
+        if "memory" in paths:
             self._listings.note(paths)
             self.invalidate()
 

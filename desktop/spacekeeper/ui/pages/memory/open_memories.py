@@ -4,7 +4,6 @@ from PySide6.QtCore import QTimer
 
 from spacekeeper.ui.editing.editor_tabs import EditorTabs
 from spacekeeper.ui.pages.memory.editor import MemoryEditor
-from spacekeeper.ui.session.page import touches
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import column
@@ -46,7 +45,7 @@ class OpenMemories(EditorTabs[MemoryEditor]):
             self._browsing.finished.emit()
 
     def _notice(self, paths: frozenset[str]) -> None:
-        if touches(paths, "memory"):
+        if "memory" in paths:
             self.reload()
 
     def _add_spare(self) -> MemoryEditor:

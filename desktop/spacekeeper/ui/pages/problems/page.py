@@ -142,7 +142,7 @@ class ProblemsPage(Page):
             self.session.said.emit("It held nothing new, and was moved to .space/kept", None)
 
     def _writing(self, work: Callable[[], object]) -> Callable[[], None]:
-        return partial(self.session.write, self, work, lambda _: self.session.refresh_status())
+        return partial(self.session.settle, work)
 
     def _ask_to_delete(self, problem: Problem) -> None:
         delete = self._writing(partial(self.session.space.secrets.discard, problem.id))

@@ -10,7 +10,6 @@ from spacekeeper.records.skills.skills import Skills
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.ui.editing.files.folder import File
-from spacekeeper.ui.session.page import touches
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class SkillFolder:
         return f"{folder_of(self.name)}/"
 
     def is_touched(self, changed: frozenset[str]) -> bool:
-        return touches(changed, "skills")  # It may have another name by now.
+        return "skills" in changed  # It may have another name by now.
 
     def list(self) -> Sequence[str]:
         files = self.skills.files(self.name) if self.skills.find(self.name) else []

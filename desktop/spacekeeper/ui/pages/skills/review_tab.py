@@ -43,7 +43,9 @@ class ReviewTab(View):
         self._reads, self._sources = session.latest(self), session.latest(self)
         self.list, self._absent = RowList("Findings", single=True), label("", "meta", wrap=True)
         self._news, self._meaning = Banner(dismissible=True), Banner()
-        self._quarantine = self._meaning.add_action("Open Problems", self._open_problems)
+        self._quarantine = self._meaning.add_action(
+            "Open Problems", partial(session.page_wanted.emit, "Problems", "")
+        )
         self._path, self.source = ElidedLabel("", "path"), TextEditor("Source", read_only=True)
         self._views, self._diff = QStackedWidget(), DiffView(always_paths=True)
         self._views.addWidget(column(self._path, self.source, margins=(24, 8, 8, 0), gap=12))
@@ -117,9 +119,6 @@ class ReviewTab(View):
             self.source.set_text(text, note.file)
         if note.line:
             self.source.show_line(note.line)
-
-    def _open_problems(self) -> None:
-        self.session.page_wanted.emit("Problems", "")
 
 
 def _source(folder: SkillFolder, path: str) -> str:

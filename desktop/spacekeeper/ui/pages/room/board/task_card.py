@@ -8,7 +8,6 @@ from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.pages.room.card import Card
 from spacekeeper.ui.parts import task_wording
 from spacekeeper.ui.parts.links import open_file
-from spacekeeper.ui.session.page import touches
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import LinkButton
 from spacekeeper.ui.widgets.invisible import reveal
@@ -41,7 +40,7 @@ class TaskCard(Card):
         self._notice(frozenset([PATH]))
 
     def _notice(self, paths: frozenset[str]) -> None:
-        if PATH in paths or touches(paths, "decisions"):
+        if PATH in paths or "decisions" in paths:
             self._reads.run(partial(self.session.space.board.find, self._id), self._show)
 
     def _show(self, task: Task | None) -> None:
