@@ -1,9 +1,10 @@
 """Every kind of record and of proposal. Opening a space loads this, so the rest loads at need."""
 
-from spacekeeper.context.brief.brief import pin_warnings
+from spacekeeper.context.brief.pins import pin_problems, pin_warnings
 from spacekeeper.records.knowledge import routine, rules
 from spacekeeper.records.memory import table as memories
 from spacekeeper.records.memory.index_file import IndexFile
+from spacekeeper.records.memory.soundness import refuse_bad_patterns, stale_memories
 from spacekeeper.records.skills.setup import POWERS, SKILL, SKILLS
 from spacekeeper.records.tasks.table import TaskTable
 from spacekeeper.records.team.setup import OFFERS, TEAM
@@ -48,9 +49,11 @@ RECORD_KINDS: tuple[RecordKind[Store], ...] = (
     TEAM,
     SKILLS,
     RecordKind(admit=routine.carry_trust, tend=routine.migrate_trust),
+    RecordKind(warnings=pin_warnings, problems=pin_problems),
     RecordKind(
         tables=[memories.MemoryTable()],
-        warnings=pin_warnings,
+        admit=refuse_bad_patterns,
+        reminders=stale_memories,
         problems=lambda store: memories.problems(store.cache.db),
         tend=lambda store: IndexFile(store).refresh(),
     ),

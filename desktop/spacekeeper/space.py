@@ -5,7 +5,7 @@ import pkgutil
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
@@ -15,14 +15,15 @@ from spacekeeper import catalog
 from spacekeeper.adapters.agents.catalog import acting_agent, surrounding_agent
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.brief import brief
+from spacekeeper.context.brief.recipient import Recipient
 from spacekeeper.context.rendering.thread_folder import has_unended_jobs
 from spacekeeper.records.memory.memories import Memories
+from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.team.decisions import Decisions
 from spacekeeper.records.team.pending import Pending
 from spacekeeper.records.team.team import Team
 from spacekeeper.records.team.team_memory import TeamMemory
 from spacekeeper.records.threads.threads import Threads
-from spacekeeper.services.connect import hook_brief
 from spacekeeper.services.connect.skill_state import copies_are_behind
 from spacekeeper.services.sync.progress import Progress
 from spacekeeper.services.sync.sync import Sync
@@ -56,9 +57,11 @@ if TYPE_CHECKING:
     from spacekeeper.records.skills.skills import Skills
     from spacekeeper.records.tasks.board import Board
     from spacekeeper.services.connect.connections import Connections
+    from spacekeeper.services.connect.hook_space import HookSpace
     from spacekeeper.services.learning.answers import Answerer
     from spacekeeper.services.learning.background_model import BackgroundModel
     from spacekeeper.services.learning.distiller import Distilled
+    from spacekeeper.services.learning.effects import Effects
     from spacekeeper.services.learning.learning import Learning
     from spacekeeper.services.learning.past_jobs import PastJobs
     from spacekeeper.services.runner.profiles import Profiles
@@ -103,7 +106,7 @@ class Space:
     """A space or a root, as one actor has it open. Get one from `open` or `create`."""
 
     skills: "_Area[Skills]" = _Area("records.skills.skills:Skills")
-    tidying: "_Area[Tidy]" = _Area("services.tidy.tidy:Tidy", "meaning")
+    tidying: "_Area[Tidy]" = _Area("services.tidy.tidy:Tidy", "meaning", "jobs")
     unsaved: "_Area[UnsavedTexts]" = _Area("context.files.unsaved:UnsavedTexts")
     threads: "_Area[Threads]" = _Area("records.threads.threads:Threads")
     board: "_Area[Board]" = _Area("records.tasks.board:Board")
@@ -119,6 +122,7 @@ class Space:
     )
     learning: "_Area[Learning]" = _Area("services.learning.learning:Learning", "jobs", "model")
     past_jobs: "_Area[PastJobs]" = _Area("services.learning.past_jobs:PastJobs", "jobs", "learning")
+    effects: "_Area[Effects]" = _Area("services.learning.effects:Effects", "jobs", "past_jobs")
     files: "_Area[Readable]" = _Area("context.recall.readable:Readable")
     citations: "_Area[Citations]" = _Area("context.recall.citations:Citations")
     connections: "_Area[Connections]" = _Area(
@@ -233,19 +237,11 @@ class Space:
         return space
 
     @staticmethod
-    def brief_for_hook(folder: Path, agent: str, longest: int) -> dict[str, object]:
+    def for_hook(folder: Path, agent: str, project: Path) -> "HookSpace":
         """Without opening the space, which could mean waiting for it."""
+        from spacekeeper.services.connect.hook_space import HookSpace
 
-        with closing(_unopened(folder, agent)) as store:
-            return hook_brief.build(store, longest)
-
-    @staticmethod
-    def matches_for_hook(
-        folder: Path, agent: str, session: str, prompt: str, told: Collection[str]
-    ) -> tuple[str, list[str]]:
-
-        with closing(_unopened(folder, agent)) as store:
-            return hook_brief.matches(store, session, prompt, told)
+        return HookSpace(_unopened(folder, agent), project)
 
     def close(self) -> None:
         try:
@@ -274,8 +270,17 @@ class Space:
         return self._store.settings.text("name") or self.path.name
 
     @property
+    def projects(self) -> Projects:
+        return Projects(self._store)
+
+    @property
     def actor(self) -> Actor:
         return self._store.actor
+
+    def holds(self, *names: str) -> bool:
+        """Whether it has any of these files, or a file in any of these folders."""
+        cache = self._store.cache
+        return any(cache.file(name) or cache.count(name, most=1) for name in names)
 
     def area(self, make: Callable[[Store], Area]) -> Area:
         """The area of a kind of record that has no name here, such as `space.area(Recipes)`."""
@@ -333,9 +338,20 @@ class Space:
 
         return distil(self._store, self.model, self.shares.get(share), must_stop)
 
-    def brief(self, request: str = "") -> brief.Brief:
-        """With the job's `request`, an index that does not fit starts with what matches it."""
-        return brief.build(self._store, request=request)
+    def brief(self, request: str = "", project: str | None = None) -> brief.Brief:
+        """What matches `request` comes first. `project` is a folder or a name; by default, here."""
+        name = self.projects.here() if project is None else self.projects.named(project)
+        recipient = Recipient(name, self.projects.folder_of(name), self.actor.name)
+        return brief.build(self._store, recipient, request=request)
+
+    def memories_of(self, *memory_ids: str) -> tuple[Memories, list[str]]:
+        """The memories of the space or the root that holds these, and their ids there."""
+        root, ids = self.workspace.locate_all(memory_ids)
+        return self.memories_in(root), ids
+
+    def memories_in(self, root: str | None) -> Memories:
+        """Those of a root, or with no name the space's own."""
+        return (self.root(root) if root else self).memory
 
     def overtaken(self, proposals: Sequence[Proposal] | None = None) -> dict[str, str]:
         """The proposals that later changes have made pointless: why, by id."""

@@ -7,22 +7,26 @@ import threading
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.services.connect import hooks
 from spacekeeper.services.connect.connection import Connection
-from spacekeeper.services.learning import stoppage
+from spacekeeper.services.connect.hooks import Hook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-_SECONDS_FOR_BRIEF, _SECONDS = 6, 2
-# The app's own background calls are no jobs, and it captures the jobs that it runs itself.
-_SILENCED_BY = ("SPACEKEEPER_BACKGROUND", "SPACEKEEPER_JOB")
+    from spacekeeper.services.connect.hook_space import HookSpace
+
+_SECONDS, _SECONDS_AT_THE_END = 6, 2
+_ENDS_OF_A_TURN = {"Stop": "block", "AfterAgent": "deny"}  # With the word that holds each back.
+_STEPS = {"start": "brief", "subagent": "brief", "turn": "queue", "end": "queue"}
+# A job that the app runs has its brief, and is captured, without hooks.
+_IN_OWN_JOBS = ("before-tool", "after-tool", "read", "turn")
 
 
 def main(event: str, folder: str) -> "NoReturn":
     try:
-        if not any(map(os.environ.get, _SILENCED_BY)):
+        is_silenced = os.environ.get("SPACEKEEPER_JOB") and event not in _IN_OWN_JOBS
+        if not (is_silenced or os.environ.get("SPACEKEEPER_BACKGROUND")):
             connection = Connection(Path(folder))
             os.environ.update(connection.record["environment"])
             if event == "work":
@@ -46,9 +50,9 @@ def _run(event: str, connection: Connection) -> None:
 
     thread = threading.Thread(target=attempt, daemon=True)
     thread.start()
-    thread.join(_SECONDS_FOR_BRIEF if event in ("start", "prompt") else _SECONDS)
+    thread.join(_SECONDS_AT_THE_END if event == "end" else _SECONDS)
     answer = outcome[0] if outcome else SpaceError("too_slow", f"The {event} hook ran out of time.")
-    step = {"start": "brief", "turn": "queue", "end": "queue"}.get(event, "tool")
+    step = _STEPS.get(event, "tool")
     if isinstance(answer, Exception):
         error = _explained(answer, event)
         if event == "start":
@@ -58,7 +62,7 @@ def _run(event: str, connection: Connection) -> None:
     else:
         _say(answer)
         connection.succeed(step)
-    if step != "tool":
+    if step != "tool" and connection.queued():
         connection.wake_worker()
 
 
@@ -68,39 +72,51 @@ def _answer(event: str, connection: Connection) -> "dict[str, Any]":
     except (ValueError, TypeError):
         # The brief needs nothing from it, and the worker finds the job all the same.
         payload = {}
-    context, name = "", payload.get("hook_event_name")
-    if event == "start":
-        context = hooks.start(connection, payload, lambda most: _brief(connection, most))
-        name = "SessionStart"
-    elif event == "prompt":
-        context = hooks.prompt(connection, payload, lambda *asked: _matches(connection, *asked))
-    elif event == "before-tool":
-        hooks.before_tool(connection, payload)
-    elif event == "after-tool":
-        context = hooks.after_tool(connection, payload)
-    elif event in ("turn", "end"):
-        hooks.finish(connection, payload, event)
-    else:
+    name = str(payload.get("hook_event_name") or "")
+    hook = Hook(connection, payload, lambda: _space_of(connection))
+    if event in ("start", "subagent"):
+        from spacekeeper.services.learning import stoppage
+
+        answer = _context("SessionStart" if event == "start" else "SubagentStart", hook.start())
+        notice = stoppage.notice(connection.space) if event == "start" else ""
+        return answer | ({"systemMessage": notice} if notice else {})  # For the person alone.
+    if event == "before-tool":
+        return _before_tool(hook, name)
+    if event in ("turn", "end"):
+        if not os.environ.get("SPACEKEEPER_JOB"):
+            hook.finish(event)
+        reason = hook.finish_check() if event == "turn" and name in _ENDS_OF_A_TURN else ""
+        return {"decision": _ENDS_OF_A_TURN[name], "reason": reason} if reason else {}
+    contexts = {"prompt": hook.prompt, "after-tool": hook.after_tool, "read": hook.at_tool}
+    if event not in contexts:
         raise SpaceError("config_changed", f"There is no hook {event!r}.")
-    output = {"hookEventName": name, "additionalContext": context}
-    answer: dict[str, Any] = {"hookSpecificOutput": output} if context else {}
-    if event == "start" and (notice := stoppage.notice(connection.space)):
-        answer["systemMessage"] = notice  # Shown to the person, and not to the agent.
-    return answer
+    return _context(name, contexts[event]())
 
 
-def _brief(connection: Connection, longest: int) -> "dict[str, Any]":
+def _before_tool(hook: Hook, name: str) -> "dict[str, Any]":
+    """It never allows: that would skip the person's own approval."""
+    hook.before_tool()
+    reason = hook.guard()
+    if name != "PreToolUse":  # The other agents take context only after the tool.
+        return {"decision": "deny", "reason": reason} if reason else {}
+    denial = {
+        "hookEventName": name,
+        "permissionDecision": "deny",
+        "permissionDecisionReason": reason,
+    }
+    return {"hookSpecificOutput": denial} if reason else _context(name, hook.at_tool())
+
+
+def _context(name: str, text: str) -> "dict[str, Any]":
+    return (
+        {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}} if text else {}
+    )
+
+
+def _space_of(connection: Connection) -> "HookSpace":
     from spacekeeper.space import Space
 
-    return Space.brief_for_hook(connection.space, connection.agent, longest)
-
-
-def _matches(
-    connection: Connection, session: str, prompt: str, told: list[str]
-) -> tuple[str, list[str]]:
-    from spacekeeper.space import Space
-
-    return Space.matches_for_hook(connection.space, connection.agent, session, prompt, told)
+    return Space.for_hook(connection.space, connection.agent, connection.project)
 
 
 def _work(connection: Connection) -> None:

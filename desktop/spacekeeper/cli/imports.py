@@ -29,12 +29,13 @@ def numbers(text: str) -> list[range]:
     arg("paths", "without one, lists what this machine has", metavar="PATH", nargs="*", type=Path),
     flag("--preview", "number what would be imported, and change nothing"),
     arg("--only", "the preview's numbers to import, such as 1,4-6", metavar="N", type=numbers),
+    arg("--project", "theirs, in place of the one that each comes from", metavar="DIR_OR_NAME"),
 )
 def memory_import(space: Space, arguments: Arguments) -> Answer:
     """Bring in another tool's memories, or split a CLAUDE.md or AGENTS.md."""
     if not arguments.paths:
         return _places(space)
-    preview = space.importer.preview(*arguments.paths)
+    preview = space.importer.preview(*arguments.paths, project=arguments.project)
     chosen = _chosen(preview.new, arguments.only)
     data = {"known": preview.known, "skipped": preview.skipped}
     if arguments.preview:
@@ -69,9 +70,14 @@ def _chosen(new: list[ImportCandidate], only: list[range] | None) -> dict[int, I
     return {n: each for n, each in numbered if only is None or any(n in span for span in only)}
 
 
-def _data(candidate: ImportCandidate) -> dict[str, str | None]:
+def _data(candidate: ImportCandidate) -> dict[str, object]:
     ids = {"id": candidate.updates or candidate.id, "updates": candidate.updates or None}
-    return fields(candidate, "title", "text", "type", "source") | ids
+    return (
+        fields(candidate, "title", "text", "type", "source")
+        | ids
+        | fields(candidate.item, "tags", "paths")
+        | {"project": candidate.item.project or None}
+    )
 
 
 def _left_out(preview: ImportPreview) -> list[str]:

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import runs, tasks
 from spacekeeper.cli.arguments import NOTE, PLACE, arg, flag, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
+from spacekeeper.cli.memory_keys import MEMORY_KEYS, key_data, key_lines, memory_keys
 from spacekeeper.space import Space
 from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.review.choices import Choice
@@ -42,14 +44,17 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
     ]
     if hidden:
         lines.append(f"{len(hidden):,} more. `inbox list --all` shows them.")
-    data = [data_of(p) | {"overtaken": overtaken.get(p.id), **_later(space, p)} for p in proposals]
+    data = [
+        data_of(p) | {"overtaken": overtaken.get(p.id), **_later(space, p), **_keys(space, p)}
+        for p in proposals
+    ]
     return Answer(data, "\n".join([*(lines or ["Nothing to review."]), *_unheeded(space)]))
 
 
 def _unheeded(space: Space) -> list[str]:
     from spacekeeper.services.learning.unheeded import HEADING, unheeded_in
 
-    found = unheeded_in(space.jobs.list()) if space.actor.is_person else []
+    found = unheeded_in(space.jobs.list(), space.projects) if space.actor.is_person else []
     lines = [f"  “{item.text}”  ({item.summary})" for item in found]
     return [f"\n{HEADING}:", *lines] if lines else []
 
@@ -77,10 +82,14 @@ def show(space: Space, arguments: Arguments) -> Answer:
         "hunks": hunks,
         "state": review.state,
         **_later(space, proposal),
+        **(keys := _keys(space, proposal)),
     }
     shown = [f"[{h['number']}] {h['path']}{_KINDS[h['kind']]}\n{h['diff']}" for h in hunks]
     later = space.inbox.later_evidence(proposal)
     again = "".join(f"\n  Again in {said.job}: “{said.quote}”" for said in later)
+    memory = space.memories_in(proposal.root).proposed(proposal)
+    triggers = [*(key_lines(memory) if memory else ()), *filter(None, [keys.get("tried")])]
+    again += "".join(f"\n  {line}" for line in triggers)
     lines = [f"{text_for(proposal)}{again}\n  State: {review.state}\n", *shown]
     return Answer(data, "\n".join(lines).rstrip(), warnings)
 
@@ -97,15 +106,23 @@ def hunk_numbers(text: str) -> list[int]:
     arg("--file", "the file that --text is for", metavar="PATH", default=""),
     arg("--take", "settle a conflict with the proposal's side", metavar="PATH", action="append"),
     arg("--seen", "refuse if it has changed since `inbox show`", metavar="STATE"),
+    *MEMORY_KEYS,
 )
 def apply(space: Space, arguments: Arguments) -> Answer:
     """Apply proposals: whole, in part, or edited."""
     inbox = space.inbox
     has_actions = any(inbox.get(name).kind == "action" for name in arguments.ids)
     confirmed = [p.summary.subject for p in map(inbox.get, arguments.ids) if p.kind == "task"]
+    seen = arguments.seen
+    if keys := memory_keys(arguments):
+        if seen and any(inbox.review(name).state != seen for name in arguments.ids):
+            raise SpaceError("conflict", "It has changed since it was shown. Look again.")
+        for proposal in map(inbox.get, arguments.ids):
+            space.memories_in(proposal.root).amend(proposal, **keys)
+        seen = None
     outcome = inbox.apply(
         *arguments.ids,
-        seen=arguments.seen,
+        seen=seen,
         hunks=arguments.hunks,
         take=arguments.take or (),
         text=arguments.text,
@@ -135,8 +152,16 @@ def _later(space: Space, proposal: Proposal) -> dict[str, Any]:
     return {"later_evidence": [{"job": said.job, "quote": said.quote} for said in found]}
 
 
+def _keys(space: Space, proposal: Proposal) -> dict[str, Any]:
+    if not (memory := space.memories_in(proposal.root).proposed(proposal)):
+        return {}
+    trial = space.effects.trial(memory)
+    return key_data(memory) | {"tried": trial and trial.sentence(is_guard=memory.guard)}
+
+
 def _place(proposal: Proposal) -> str:
-    return f"  in {proposal.root}/" if proposal.root else ""
+    where = f"{proposal.root}/" if proposal.root else proposal.project
+    return where and f"  in {where}"
 
 
 def data_of(proposal: Proposal) -> dict[str, Any]:
@@ -144,6 +169,8 @@ def data_of(proposal: Proposal) -> dict[str, Any]:
     evidence = proposal.summary.evidence
     return fields(proposal, *keys, "path", "jobs") | {
         "type": "lesson" if evidence.worked else proposal.type or None,
+        "project": proposal.project or None,
+        "guard": proposal.is_guard,
         "worked": evidence.worked or None,
         "root": proposal.root or None,
         "speaker": evidence.speaker or None,

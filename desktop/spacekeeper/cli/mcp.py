@@ -9,9 +9,10 @@ from pathlib import Path
 from spacekeeper.adapters.agents.catalog import acting_agent
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.cli import launch
-from spacekeeper.cli.arguments import arg
+from spacekeeper.cli.arguments import arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands
 from spacekeeper.cli.terminal import tell
+from spacekeeper.records.memory.projects import FOLDER_VARIABLE
 from spacekeeper.store.core.foundation import is_space
 
 commands = Commands()
@@ -20,7 +21,8 @@ commands = Commands()
 @commands.anywhere(
     "mcp",
     arg("--agent", "the name that its proposals go under", metavar="NAME", default=""),
-    arg("--project", "find the space from this folder", metavar="DIR", type=Path),
+    arg("--project", "the folder that its jobs work in", metavar="DIR", type=Path),
+    flag("--only-used", "offer only the tools that the space has a use for"),
 )
 def mcp(arguments: Arguments) -> Answer:
     """Serve the space to an agent over MCP, on standard input and output."""
@@ -31,6 +33,8 @@ def mcp(arguments: Arguments) -> Answer:
     gc.disable()  # Until it is serving.
     from spacekeeper.mcp.server import Server
 
+    if arguments.project:
+        os.environ[FOLDER_VARIABLE] = str(arguments.project.expanduser().resolve())
     if arguments.project and not arguments.space:
         os.chdir(arguments.project.expanduser())
 
@@ -50,7 +54,11 @@ def mcp(arguments: Arguments) -> Answer:
         tell(f"spacekeeper: {error.message}")
         exit_code = 1
     with closing(
-        Server(folder, arguments.agent.strip() or acting_agent() or "mcp-client")
+        Server(
+            folder,
+            arguments.agent.strip() or acting_agent() or "mcp-client",
+            only_used=arguments.only_used,
+        )
     ) as server:
         gc.freeze()
         gc.enable()

@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import inbox
-from spacekeeper.cli.arguments import PLACE, QUERY, TEXT, arg, flag, limit
+from spacekeeper.cli.arguments import PLACE, QUERY, TEXT, arg, flag, limit, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
+from spacekeeper.cli.memory_keys import MEMORY_KEYS, PROJECT, key_data, key_lines, memory_keys
 from spacekeeper.cli.spaces import path_in
 from spacekeeper.records.memory.memories import Memories
 from spacekeeper.records.memory.record import Memory
@@ -19,6 +21,7 @@ _IDS = arg("ids", "memories' ids or paths", metavar="ID", nargs="+")
 _ARCHIVED = flag("--archived", "the archived ones instead")
 _ROOT = arg("--root", "in this root, not the space", choices=("User", "Agent"), type=str.capitalize)
 _KEYS = ("id", "title", "text", "path", "pinned", "archived", "type", "source", "updated")
+_MOST_STOPS = 5
 
 
 @commands.in_space(
@@ -26,30 +29,36 @@ _KEYS = ("id", "title", "text", "path", "pinned", "archived", "type", "source", 
     TEXT,
     arg("--title", "by default the text's start", metavar="T", default=""),
     flag("--pin", "give it whole to every job"),
-    arg("--type", "fact, preference, decision, reference or lesson", default="fact"),
+    *MEMORY_KEYS,
     _ROOT,
 )
 def add(space: Space, arguments: Arguments) -> Answer:
     """Add a memory. An agent's becomes a proposal."""
-    memories = _memories(space, arguments.root)
-    outcome = memories.add(arguments.text, arguments.title, pin=arguments.pin, type=arguments.type)
+    memories = space.memories_in(arguments.root)
+    outcome = memories.add(
+        arguments.text, arguments.title, pin=arguments.pin, **memory_keys(arguments)
+    )
     return written(outcome, "Added")
 
 
-@commands.in_space("memory list", _ARCHIVED, _ROOT)
+@commands.in_space("memory list", _ARCHIVED, PROJECT, _ROOT)
 def list_all(space: Space, arguments: Arguments) -> Answer:
     """List memories: pinned first, then the latest changed."""
-    found = _memories(space, root := arguments.root).list(archived=arguments.archived)
+    found = space.memories_in(root := arguments.root).list(
+        archived=arguments.archived, project=arguments.project
+    )
     return _listed(
         [space.workspace.as_seen(root, m) for m in found] if root else found, "No memories."
     )
 
 
-@commands.in_space("memory search", QUERY, limit(10), _ARCHIVED)
+@commands.in_space("memory search", QUERY, limit(10), _ARCHIVED, PROJECT)
 def search(space: Space, arguments: Arguments) -> Answer:
     """Find memories, best first."""
     query, archived = arguments.query, arguments.archived
-    found = space.workspace.search_memories(query, arguments.limit, archived=archived)
+    found = space.workspace.search_memories(
+        query, arguments.limit, archived=archived, project=arguments.project
+    )
     return _listed(found, "Nothing matches.")
 
 
@@ -57,19 +66,37 @@ def search(space: Space, arguments: Arguments) -> Answer:
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a memory."""
     root, (memory_id,) = space.workspace.locate_all(_in_space(space, [arguments.id]))
-    memory = space.workspace.as_seen(root, _memories(space, root).get(memory_id))
+    memory = space.workspace.as_seen(root, space.memories_in(root).get(memory_id))
     pinned = "pinned" if memory.pinned else ""
     source = f"from {memory.source}" if memory.source else ""
     facts = ", ".join(filter(None, (memory.path, memory.type, pinned, source)))
-    return Answer(fields(memory, *_KEYS), f"{memory.title}\n{facts}\n\n{memory.text}")
+    data, lines = _data(memory), [memory.title, facts, *key_lines(memory)]
+    if space.actor.is_person:
+        effect = space.effects.of(memory)
+        stops = [line for line in effect.usage.moments if line.how == "stopped"]
+        data |= {"given": effect.usage.given, "stopped": len(stops), "recurred": effect.recurred}
+        lines += [f"So far: {', '.join(effect.facts)}."] if effect.facts else []
+        lines += (f"  {line.time[:10]} stopped {line.moment}" for line in stops[:_MOST_STOPS])
+    return Answer(data, "\n".join([*lines, "", memory.text]))
 
 
-@commands.in_space("memory edit", _ID, TEXT, arg("--title", "a new title", metavar="T"))
+@commands.in_space(
+    "memory edit",
+    _ID,
+    text_arg("text", "the new text", nargs="?"),
+    arg("--title", "a new title", metavar="T"),
+    *MEMORY_KEYS,
+)
 def edit(space: Space, arguments: Arguments) -> Answer:
-    """Replace a memory's text."""
+    """Change a memory's text, project, tags or triggers."""
     memories, (memory_id,) = _named(space, arguments.id)
-    outcome = memories.edit(memory_id, arguments.text, arguments.title)
-    return written(outcome, "Edited")
+    keys = memory_keys(arguments)
+    if arguments.text is None and arguments.title is None:
+        if not keys:
+            raise SpaceError("invalid", "Give a new text, or an option such as --project.")
+        return written(memories.set(memory_id, **keys), "Edited")
+    text = memories.get(memory_id).text if arguments.text is None else arguments.text
+    return written(memories.edit(memory_id, text, arguments.title, **keys), "Edited")
 
 
 @commands.in_space("memory pin", _IDS)
@@ -113,16 +140,22 @@ def delete(space: Space, arguments: Arguments) -> Answer:
 
 @commands.in_space("memory tidy")
 def tidy(space: Space, _arguments: Arguments) -> Answer:
-    """Propose to merge duplicates, and to archive what is contradicted, expired or unused."""
+    """Propose to merge duplicates, sort by project, and mend or archive what no longer holds."""
     tidied = space.tidying.run()
     found = [
         inbox.data_of(proposal)
         | {"finding": finding.kind, "memories": [m.id for m in (finding.gone, finding.kept) if m]}
         for finding, proposal in tidied.proposals
     ]
+    sorts = space.tidying.sorting.propose()
+    found += (
+        inbox.data_of(p) | {"finding": "unsorted", "memories": [f.path for f in p.planned]}
+        for p in sorts
+    )
     status = "proposed" if found else "applied"
     data = {"status": status, "proposals": found, "warnings": tidied.warnings}
-    shown = (f"{inbox.text_for(p)}\n{textwrap.indent(p.text, '  ')}" for _, p in tidied.proposals)
+    filed = (*(proposal for _, proposal in tidied.proposals), *sorts)
+    shown = (f"{inbox.text_for(p)}\n{textwrap.indent(p.text, '  ')}" for p in filed)
     return Answer(data, "\n\n".join(shown) or "Nothing needs tidying.", tidied.warnings)
 
 
@@ -134,23 +167,21 @@ def move(space: Space, arguments: Arguments) -> Answer:
 
 
 def _named(space: Space, *given: str) -> tuple[Memories, list[str]]:
-    """The memories of the space or root that holds them, and their ids there."""
-    root, ids = space.workspace.locate_all(_in_space(space, given))
-    return _memories(space, root), ids
+    return space.memories_of(*_in_space(space, given))
 
 
 def _in_space(space: Space, given: Sequence[str]) -> list[str]:
     return [name if space.memory.find(name) else path_in(space, name) for name in given]
 
 
-def _memories(space: Space, root: str | None) -> Memories:
-    return (space.root(root) if root else space).memory
-
-
 def _listed(memories: Sequence[Memory], when_empty: str) -> Answer:
     lines = (
-        f"{m.path}{' (pinned)' if m.pinned else ''}\n  {m.title}"
+        f"{m.path}{' (pinned)' if m.pinned else ''}{m.project and f' [{m.project}]'}\n  {m.title}"
         + (f"\n  {m.summary}" if m.summary else "")
         for m in memories
     )
-    return listed((fields(memory, *_KEYS) for memory in memories), lines, when_empty)
+    return listed(map(_data, memories), lines, when_empty)
+
+
+def _data(memory: Memory) -> dict[str, Any]:
+    return fields(memory, *_KEYS) | key_data(memory)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spacekeeper import desktop_menu
+from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, limit, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
@@ -66,13 +67,43 @@ def merge_copy(space: Space, arguments: Arguments) -> Answer:
     return written(space.documents.merge_copy(path_in(space, arguments.path)), "Merged")
 
 
-@commands.in_space("brief", text_arg("--request", "the job's, to choose the lines", default=""))
+@commands.in_space(
+    "brief",
+    text_arg("--request", "the job's, to choose the lines", default=""),
+    arg("--project", "the job's; by default that of this folder", metavar="DIR_OR_NAME"),
+)
 def brief(space: Space, arguments: Arguments) -> Answer:
     """Print what a job starts with."""
-    built = space.brief(arguments.request)
+    built = space.brief(arguments.request, arguments.project)
     parts = [fields(part) | {"share": part.characters / built.budget} for part in built.parts]
     data = fields(built, "text", "left_out", "budget") | {"parts": parts}
     return Answer(data, built.text.rstrip())
+
+
+@commands.in_space("report", arg("--project", "of this one alone", metavar="DIR_OR_NAME"))
+def report(space: Space, arguments: Arguments) -> Answer:
+    """Count the mistakes that recur, those that ended, and what reading and briefs cost."""
+    found = space.effects.report(arguments.project)
+    repeats = [
+        fields(each, "text", "kind", "since", "jobs_since")
+        | {"jobs": len(each.jobs), "memory": each.memory and each.memory.id}
+        | {"ended": each.has_ended, "proposal": each.proposal or None}
+        for each in found.repeats
+    ]
+    weeks = {str(monday): count for monday, count in found.weeks.items()}
+    lines = []
+    for title, group in found.groups.items():
+        lines += [f"{title}:", *(f"  {each.text}\n    {each.summary}" for each in group), ""]
+    lines = [
+        *(lines or ["Nothing has come up twice."]),
+        f"Guards stopped {counted(found.stopped, 'command')}.",
+        "Tokens: {reading:,} for reading jobs, {briefs:,} for what jobs were given.".format_map(
+            found.tokens
+        ),
+    ]
+    return Answer(
+        fields(found, "stopped", "tokens") | {"repeats": repeats, "weeks": weeks}, "\n".join(lines)
+    )
 
 
 @commands.in_space(

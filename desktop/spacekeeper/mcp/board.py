@@ -7,7 +7,7 @@ from pydantic import Field
 
 from spacekeeper.mcp.tools import Call, Tools, Written
 
-tools = Tools()
+tools = Tools(lambda space: space.holds("roster.md", "tasks.md"))
 Assignee = Annotated[str, Field(description="An agent's or a person's name, or `me`")]
 _MOST_TASKS = 100
 _LONGEST_TEXT = 2000

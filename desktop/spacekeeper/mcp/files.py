@@ -38,6 +38,7 @@ def get_brief(
     brief = call.space.brief(request)
     call.space.shares.acknowledge(brief.given)
     left_out = [part.path for part in brief.left_out]
+    call.receipt(brief.listed, "listed")
     return Brief(call.receipt(brief.given, "given"), brief.text, left_out)
 
 

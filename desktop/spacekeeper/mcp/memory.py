@@ -8,7 +8,7 @@ from pydantic import Field
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.mcp.tools import Call, Limit, Query, Tools, Written
 
-tools = Tools()
+tools = Tools(lambda space: space.config.get("memory.give_to_jobs"))
 _LONGEST_TEXT = 2000
 
 
@@ -17,6 +17,7 @@ class Memory:
     id: str
     title: str
     type: str
+    project: str
     path: str
     start_line: int
     end_line: int
@@ -32,16 +33,21 @@ class Memories:
 
 
 @tools.reads
-def search_memories(call: Call, query: Query, limit: Limit = 8) -> Memories:
+def search_memories(
+    call: Call,
+    query: Query,
+    limit: Limit = 8,
+    project: Annotated[str, Field(description="Another project's name; by default yours")] = "",
+) -> Memories:
     """Search the facts, preferences and decisions that people have approved for this space,
     best match first. Use it before you ask or guess, and cite the path and lines."""
     space = call.space
-    found = space.workspace.search_memories(query, limit)
+    found = space.workspace.search_memories(query, limit, project=project or None)
     paths = [memory.path for memory in found]
     bodies = space.files.bodies(paths, _LONGEST_TEXT)
     results = [
         Memory(
-            **fields(memory, "id", "title", "type", "path"),
+            **fields(memory, "id", "title", "type", "project", "path"),
             **fields(body, "start_line", "end_line", "note"),
             text=body.text.rstrip(),
         )
@@ -59,6 +65,9 @@ def propose_memory(
     updates: Annotated[
         str, Field(description="The id or path of the memory whose whole text this replaces")
     ] = "",
+    cues: Annotated[
+        tuple[str, ...], Field(description="A few requests, as a person words them, that need it")
+    ] = (),
     personal: Annotated[
         bool, Field(description="It is about the person, not the team: it goes to User/")
     ] = False,
@@ -67,8 +76,7 @@ def propose_memory(
     reviews it first. Search before you propose. Leave out secrets and this task's progress."""
     space = call.space
     if updates:
-        root, memory_id = space.workspace.locate(updates)
-        holder = space.root(root) if root else space
-        return call.written(holder.memory.edit(memory_id, text, title or None))
+        memories, (memory_id,) = space.memories_of(updates)
+        return call.written(memories.edit(memory_id, text, title or None))
     holder = space.root("User") if personal else space
-    return call.written(holder.memory.add(text, title, type=type))
+    return call.written(holder.memory.add(text, title, type=type, cues=cues))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.mcp.tools import Call, Limit, Query, Tools
 
-tools = Tools()
+tools = Tools(lambda space: space.config.get("memory.search_past_jobs"))
 
 
 @dataclass(frozen=True)

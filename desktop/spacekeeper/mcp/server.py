@@ -4,8 +4,9 @@ import inspect
 import itertools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from mcp.server import MCPServer
@@ -13,6 +14,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import VERSION
 from spacekeeper.base.system.log import explained
 from spacekeeper.base.text.plain_data import plain
@@ -34,7 +36,7 @@ _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 class Server(MCPServer):
     """One space's tools for one agent. `folder` is asked at each call, and may raise."""
 
-    def __init__(self, folder: Callable[[], Path], agent: str) -> None:
+    def __init__(self, folder: Callable[[], Path], agent: str, *, only_used: bool = False) -> None:
         super().__init__(
             "spacekeeper", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING"
         )
@@ -43,7 +45,7 @@ class Server(MCPServer):
         self._session = os.urandom(8).hex()
         self._numbers = itertools.count(1)
         self._one_at_a_time = threading.Lock()
-        for area in AREAS:
+        for area in self._used_areas() if only_used else AREAS:
             for tool in area.tools:
                 self._offer(tool)
 
@@ -57,6 +59,13 @@ class Server(MCPServer):
     def close(self) -> None:
         with self._one_at_a_time:
             self._held.close()
+
+    def _used_areas(self) -> Sequence[ModuleType]:
+        try:
+            with self._held.current(self._folder()) as space:
+                return [area for area in AREAS if area.tools.are_used(space)]
+        except (SpaceError, OSError):
+            return AREAS  # Each call then says what is wrong.
 
     def _offer(self, tool: Tool) -> None:
         def served(**arguments: object) -> object:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from spacekeeper.mcp.tools import Call, Limit, Tools, Written
 
-tools = Tools()
+tools = Tools(lambda space: space.holds("roster.md", "smriti.md", "decisions"))
 Thread = Annotated[str, Field(description="The thread for its card; by default this job's")]
 
 

@@ -64,7 +64,11 @@ class Tool:
 
 
 class Tools(list[Tool]):
-    """A module's tools."""
+    """A module's tools, and whether a space has a use for them."""
+
+    def __init__(self, are_used: Callable[[Space], object] = lambda _space: True) -> None:
+        super().__init__()
+        self.are_used = are_used
 
     def reads(self, run: Handler) -> None:
         self.append(Tool(run, is_read_only=True))

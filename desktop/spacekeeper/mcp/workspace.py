@@ -10,7 +10,7 @@ from spacekeeper.base.text.plain_data import fields
 from spacekeeper.mcp.tools import Call, StartLine, Tools
 from spacekeeper.store.core.actors import job_thread
 
-tools = Tools()
+tools = Tools(lambda space: space.holds("threads", "agents"))
 _MOST_LISTED = 500
 
 

@@ -36,6 +36,7 @@ class Request(NamedTuple):
 
     title: str
     details: str  # All that would be done, and nothing that differs when it is asked again.
+    command: str = ""  # The shell line, if it is one.
 
 
 class Reporter(Protocol):

@@ -50,6 +50,8 @@ class AgentProgram:
     # Only what it sets for the commands that it runs, never what people configure.
     variables: tuple[str, ...] = ()
     skills_folder: str = ".agents/skills"  # Where it finds skills, under its working folder.
+    # What it loads unasked, in its working folder and above. Of each group, the first it finds.
+    instructions: tuple[str, ...] = ("AGENTS.md",)
     can_connect: bool = False
     context_end: str = ""  # What closes its own text, if its hooks get that before a prompt.
     is_ours: bool = False
@@ -81,6 +83,7 @@ _ROWS = (
         installed_in=".claude/local",
         variables=("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION"),
         skills_folder=".claude/skills",
+        instructions=("CLAUDE.md .claude/CLAUDE.md AGENTS.md", "CLAUDE.local.md", ".claude/rules"),
         can_connect=True,
     ),
     AgentProgram(
@@ -88,6 +91,7 @@ _ROWS = (
         "Codex",
         executable="codex",
         variables=("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
+        instructions=("AGENTS.override.md AGENTS.md",),
         can_connect=True,
     ),
     AgentProgram(
@@ -95,6 +99,7 @@ _ROWS = (
         "Gemini CLI",
         executable="gemini",
         variables=("GEMINI_CLI",),
+        instructions=("GEMINI.md",),
         can_connect=True,
         context_end="</hook_context>",
     ),
@@ -106,9 +111,9 @@ _ROWS = (
         variables=("OPENCODE",),
         can_connect=True,
     ),
-    AgentProgram("acp", "ACP agent"),
-    AgentProgram("command", "Command"),
-    AgentProgram("builtin", "Built-in", skills_folder="", is_ours=True),
+    AgentProgram("acp", "ACP agent", instructions=()),
+    AgentProgram("command", "Command", instructions=()),
+    AgentProgram("builtin", "Built-in", skills_folder="", instructions=(), is_ours=True),
 )
 PROGRAMS = {row.name: row for row in _ROWS}
 WITH_HOME = {row.name: row for row in _ROWS if row.executable}

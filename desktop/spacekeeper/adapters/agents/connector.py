@@ -80,6 +80,6 @@ def our_places() -> dict[str, str]:
 
 def server(space: Path, agent: str, project: Path | None = None) -> dict[str, Any]:
     words = [*PROGRAM, "mcp", "--space", str(space), "--agent", agent]
-    words += ["--project", str(project)] if project else []
+    words += ["--project", str(project), "--only-used"] if project else []
     places = our_places()
     return {"command": words[0], "args": words[1:]} | ({"env": places} if places else {})

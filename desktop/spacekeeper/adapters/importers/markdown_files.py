@@ -6,13 +6,26 @@ from dataclasses import replace
 from pathlib import PurePath
 from urllib.parse import unquote
 
+from spacekeeper.adapters.agents.instructions import includes_in
 from spacekeeper.adapters.importers.items import Contents, ImportItem
-from spacekeeper.adapters.importers.passages import MarkdownPassage, passages
+from spacekeeper.adapters.importers.passages import (
+    MarkdownPassage,
+    bears_on_items,
+    passages,
+    whole_sections,
+)
+from spacekeeper.adapters.importers.properties import placed, properties_of
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.base.text.lists import Outline, item_on
 
 INSTRUCTION_FILES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md")
+# The other files and folders of a project that hold rules for agents.
+RULES = (
+    *(".claude/rules", ".cursor/rules", ".cursorrules", ".clinerules", ".roo/rules", "memory-bank"),
+    *(".github/copilot-instructions.md", ".github/instructions", ".serena/memories"),
+    *(".windsurf/rules", ".windsurfrules", ".kiro/steering"),
+)
 LISTS = (*INSTRUCTION_FILES, "memory.md", "user.md", "memory_summary.md")
 
 # The words of other tools that name one of our types, and those that mean one.
@@ -20,12 +33,14 @@ _TYPES = ("fact", "preference", "decision", "reference", "lesson")
 _TYPE_BY_WORD = {"feedback": "preference", "link": "reference", "resource": "reference"}
 _LONGEST_TITLE = 200
 _SHORT_NOTE = 1_500
+_MOST_SINGLY = 40  # A file with more items is imported by section.
+_LONGEST_CONTEXT, _START = 30, 60  # In a title.
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _GENERATED = re.compile(r"<!-- RENDERED:(?:WORKSPACE_ROUTING|ACTIVE_SPACE) -->")
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]* in this repository\.|v1")
 _SAYS_NOTHING = re.compile(
     r"(?:general |other |misc )?(?:notes|general|misc|other|memory|memories|observations|relations)"
-    r"|memory index|\w+\.md",
+    r"|index|readme|untitled|note|file|memory index|\w+\.md",
     re.I,
 )
 _INDEX_LINE = re.compile(r"\[([^\]\n]*)\]\(<?([^)\n:]+\.md)>?(?:#[^)\n]*)?\)[ \t:—–-]*(.*)", re.I)
@@ -46,6 +61,23 @@ def read_markdown(path: PurePath, source: str, *, is_linked: bool) -> Contents:
     # A synced Basic Memory note can have a second block of front matter, which is the real one.
     if document.has_front_matter and (second := Document.parse(document.body)).has_front_matter:
         document = second
+    contents = _contents(path, source, document, is_linked)
+    if (properties := properties_of(document)) and path.name.lower() not in LISTS:
+        _add_properties(contents, properties, _title(path, document))
+    contents.items = [placed(item, document, path) for item in contents.items]
+    contents.links += [link for link in includes_in(document.body) if link not in contents.links]
+    return contents
+
+
+def _add_properties(contents: Contents, properties: str, title: str) -> None:
+    if len(contents.items) == 1 and contents.items[0].has_identity:
+        whole = contents.items[0]
+        contents.items = [replace(whole, text=f"{whole.text}\n\n{properties}", bare=whole.text)]
+    else:
+        contents.items.append(ImportItem(properties, "properties", title, has_identity=True))
+
+
+def _contents(path: PurePath, source: str, document: Document, is_linked: bool) -> Contents:
     body, name = document.body, path.name.lower()
     first_line = source.count("\n", 0, max(0, source.rfind(body))) + 1
     if _HERMES_BREAK.search(body) or (name in LISTS and _is_one_entry(path, body)):
@@ -57,15 +89,24 @@ def read_markdown(path: PurePath, source: str, *, is_linked: bool) -> Contents:
         return Contents(list(_codex(found)))
     day = _DAY.match(path.stem)
     if name in LISTS or (day and not document.has_front_matter):
-        return _listed(found, day[0] if day else "")
+        return _listed(found, day[0] if day else "", by_section=name in INSTRUCTION_FILES)
     title = document.get("name") or document.get("title") or document.title_on_top
     is_topic = is_linked or bool(document.get("name") or document.get("description"))
     if not is_topic and any(p.is_bullet and _OPENS_OBSERVATION.match(p.text) for p in found):
-        return Contents([_observed(passage, title or _title(path, body)) for passage in found])
+        return Contents([_observed(passage, _title(path, document)) for passage in found])
     is_short = len(body) <= _SHORT_NOTE and (document.has_front_matter or len(found) == 1)
+    subject = "" if is_rule_file(path) or _SAYS_NOTHING.fullmatch(path.stem) else path.stem
     if is_topic or is_short:
+        # A note's file name is its subject, where nothing in it gives another.
+        title = title or ("" if is_topic or _heading_on_top(body) else subject)
         return Contents([_whole(document, title, found)] if found else [])
-    return _listed(found, title or _heading_on_top(body))
+    return _listed(found, title or _heading_on_top(body) or subject, by_section=True)
+
+
+def is_rule_file(path: PurePath) -> bool:
+    """One that a coding agent loads, as opposed to a person's note."""
+    place = f"/{path.as_posix()}"
+    return path.name.lower() in INSTRUCTION_FILES or any(f"/{rule}" in place for rule in RULES)
 
 
 def _heading_on_top(body: str) -> str:
@@ -73,8 +114,9 @@ def _heading_on_top(body: str) -> str:
     return shorten(first[2:].rstrip("# "), _LONGEST_TITLE) if first.startswith("# ") else ""
 
 
-def _title(path: PurePath, body: str) -> str:
-    return _heading_on_top(body) or path.stem
+def _title(path: PurePath, document: Document) -> str:
+    named = document.get("name") or document.get("title") or document.title_on_top
+    return named or _heading_on_top(document.body) or path.stem
 
 
 def _whole(document: Document, title: str, found: list[MarkdownPassage]) -> ImportItem:
@@ -90,15 +132,21 @@ def _whole(document: Document, title: str, found: list[MarkdownPassage]) -> Impo
     )
 
 
-def _listed(found: list[MarkdownPassage], subject: str) -> Contents:
-    contents = Contents()
+def _listed(found: list[MarkdownPassage], subject: str, *, by_section: bool) -> Contents:
+    contents, kept = Contents(), []
     for passage in found:
         if pointer := _INCLUDE.fullmatch(passage.text):
             contents.links.append(pointer[1])
         elif pointer := _INDEX_LINE.fullmatch(passage.text):
             contents.links.append(unquote(pointer[2]))
         elif passage.text and not _BOILERPLATE.fullmatch(passage.text):
-            contents.items.append(_item(passage, passage.text, (subject, *passage.headings)))
+            kept.append(passage)
+    is_long = by_section and len(kept) > _MOST_SINGLY
+    for passage in whole_sections(kept) if is_long else kept:
+        item = _item(passage, passage.text, (subject, *passage.headings))
+        contents.items.append(
+            replace(item, place=passage.name, has_identity=True) if passage.name else item
+        )
     return contents
 
 
@@ -146,12 +194,23 @@ def _item(passage: MarkdownPassage, text: str, headings: tuple[str, ...]) -> Imp
     """The headings go before the text: "Push to main" means little without its "Never"."""
     names = (heading.replace("**", "").strip(" :：") for heading in headings)
     context = " › ".join(dict.fromkeys(n for n in names if n and not _SAYS_NOTHING.fullmatch(n)))
-    starts_a_block = text.startswith(("```", "~~~", "|", ">")) or bool(item_on(text))
+    starts_a_block = bool(
+        passage.name or text.startswith(("```", "~~~", "|", ">")) or item_on(text)
+    )
     gap = "\n\n" if starts_a_block else " "
+    title = context if starts_a_block else ""
+    if len(context) > _LONGEST_CONTEXT and not starts_a_block:
+        # Or else the title would be all heading, and the same for every item.
+        steps = context.split(" › ")
+        heading = next(
+            filter(bears_on_items, steps),
+            steps[0] if len(steps[0]) <= _LONGEST_CONTEXT else steps[-1],
+        )
+        title = f"{shorten(heading, _START)}: {shorten(text, _START)}"
     return ImportItem(
         f"{context}:{gap}{text}" if context else text,
         f"line {passage.lines.start}",
-        title=context if starts_a_block else "",
+        title=title,
         type=_type_under(context),
         bare=text,
         lines=passage.lines,

@@ -2,10 +2,13 @@
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 from typing import Literal
 
+from spacekeeper.adapters.importers.items import MOST_ITEMS, too_many
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.base.text.lists import fence_after, item_on, without_bullet
 
@@ -15,10 +18,22 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _BOLD_LINE = re.compile(r"\*\*([^*.!]{1,80})\*\*:?")
 _UNDERLINE = re.compile(r"(=|-)\1{2,}")
 _RULE = re.compile(r"(?:[-*_] ?){3,}|§")
-_BOLD_LEVEL = 7
+_TAG = re.compile(r"<(/?)([A-Za-z][\w -]{0,60})>")
+_HTML = ("details", "summary", "div", "p", "br", "table", "ul", "ol", "center", "picture")
+_BEARS = re.compile(
+    r"n['’]t|\b(?:never|not?|dont|avoid|stop|without|forbid\w*|prohibit\w*|ban(?:ned)?|disallow\w*"
+    r"|deprecat\w*|obsolete|anti.?patterns?|mistakes?|pitfalls?|wrong|bad|only|unless|except|ask"
+    r"|nie(?:mals)?|nicht|verboten|nunca|prohibido|jamais|interdit\w*|pas|mai|vietato|nooit)\b",
+    re.IGNORECASE,
+)
+_POINTS_DOWN = re.compile(
+    r"\b(?:following|these|below|folgende\w*|siguientes?|suivante?s?)\b", re.I
+)
+_BOLD_LEVEL, _TAG_LEVEL = 7, 8
 # A list that a line introduces stays with it up to this length; in a longer one, each item does.
 _SHORT_LIST = 600
 _LONGEST_CONTEXT = 200
+_LONGEST_SECTION = 1_400
 
 
 @dataclass
@@ -39,25 +54,68 @@ class MarkdownPassage:
     headings: tuple[str, ...]  # Those above it, then the line that introduces it, if any.
     lines: range
     is_bullet: bool = False
+    name: str = ""  # Of a whole section, which keeps it when lines are added above.
 
 
 def passages(text: str, first_line: int = 1) -> Iterator[MarkdownPassage]:
     """A heading on top that has no equal is the file's title, and is given to no passage."""
-    blocks = list(_blocks(text, first_line))
+    blocks = list(islice(_blocks(text, first_line), 2 * MOST_ITEMS + 1))
+    if len(blocks) > 2 * MOST_ITEMS:  # Each item may have a heading.
+        raise too_many()
     tops = [block for block in blocks if block.kind == "heading" and block.level == 1]
-    has_title = len(tops) == 1 and blocks[0] is tops[0] and not _instructs(tops[0].text)
+    has_title = len(tops) == 1 and blocks[0] is tops[0] and not bears_on_items(tops[0].text)
     above: list[_Block] = []
     section: list[_Block] = []
+    tags: list[str] = []
     for block in [*blocks[has_title:], _Block("heading", 0)]:
         if block.kind != "heading":
             section.append(block)
             continue
-        headings = tuple(shorten(heading.text, _LONGEST_CONTEXT) for heading in above)
+        names = (*(heading.text for heading in above), *tags)
+        headings = tuple(shorten(name, _LONGEST_CONTEXT) for name in names)
         if not section and above and above[-1].level >= block.level and _instructs(above[-1].text):
-            yield _passage(above[-1:], headings[:-1])
+            yield _passage(above[-1:], headings[: len(above) - 1])
         for group in _groups(section):
             yield from _passages_of(group, headings)
-        above, section = [*(h for h in above if h.level < block.level), block], []
+        section = []
+        if block.level != _TAG_LEVEL:
+            above = [*(h for h in above if h.level < block.level), block]
+        else:  # A tag holds until it is closed, across any heading.
+            tags = (
+                tags[:-1] if block.text.startswith("/") else [*tags, block.text.replace("_", " ")]
+            )
+
+
+def whole_sections(found: list[MarkdownPassage]) -> Iterator[MarkdownPassage]:
+    """The passages under each heading as one, or as a few where they are long."""
+    uses = Counter[str]()
+    for headings, section in groupby(found, lambda passage: passage.headings):
+        groups: list[list[MarkdownPassage]] = [[]]
+        for passage in section:
+            if groups[-1] and sum(len(p.text) for p in (*groups[-1], passage)) > _LONGEST_SECTION:
+                groups.append([])
+            groups[-1].append(passage)
+        for group in groups:
+            if (
+                not headings or len(group) == 1
+            ):  # With no heading, nothing says they belong together.
+                yield from group
+                continue
+            uses[name := f"section {' › '.join(headings)}"] += 1
+            texts = (
+                "- " + p.text.replace("\n", "\n  ") if p.is_bullet else f"\n{p.text}\n"
+                for p in group
+            )
+            lines = range(group[0].lines.start, group[-1].lines.stop)
+            name += f" ({uses[name]})" if uses[name] > 1 else ""
+            yield MarkdownPassage(
+                "\n".join(texts).strip().replace("\n\n\n", "\n\n"), headings, lines, name=name
+            )
+
+
+def bears_on_items(heading: str) -> bool:
+    """Whether what stands under it would say something else without it."""
+    return _instructs(heading) or bool(_BEARS.search(heading)) or not heading.isascii()
 
 
 def _instructs(heading: str) -> bool:
@@ -73,6 +131,7 @@ def _groups(blocks: list[_Block]) -> Iterator[list[_Block]]:
             block.kind == "block"
             or (block.kind == "step" and any(b.kind == "step" for b in group[-3:]))
             or (is_led and (block.kind != "paragraph" or len(group) == 1))
+            or (block.kind != "paragraph" and _may_lead(group[0]))
         )
         if not joins:
             yield from [group] if group else []
@@ -80,6 +139,14 @@ def _groups(blocks: list[_Block]) -> Iterator[list[_Block]]:
             is_led = block.kind == "paragraph" and block.text.rstrip("*_").endswith((":", "："))
         group.append(block)
     yield from [group] if group else []
+
+
+def _may_lead(block: _Block) -> bool:
+    """A line before a list needs no colon to introduce it."""
+    if block.kind != "paragraph" or block.text.startswith("@"):
+        return False
+    is_unfinished = block.text.rstrip("*_")[-1:] not in ".!?。`)" and "\n" not in block.text
+    return is_unfinished or bool(_POINTS_DOWN.search(block.text[-_LONGEST_CONTEXT:]))
 
 
 def _passages_of(group: list[_Block], headings: tuple[str, ...]) -> Iterator[MarkdownPassage]:
@@ -145,6 +212,8 @@ def _begun(line: str, number: int, otherwise: Kind) -> _Block | None:
         return None
     if heading := _HEADING.match(line):
         return _Block("heading", number, [heading[2].removesuffix(" #").rstrip()], len(heading[1]))
+    if (tag := _TAG.fullmatch(line)) and tag[2].lower() not in _HTML:
+        return _Block("heading", number, [tag[1] + tag[2]], _TAG_LEVEL)
     if bold := _BOLD_LINE.fullmatch(line):
         return _Block("heading", number, [bold[1]], _BOLD_LEVEL)
     if (item := item_on(f"{line} ")) and len(item.indent.expandtabs(4)) <= 3:

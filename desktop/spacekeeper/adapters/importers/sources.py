@@ -1,15 +1,20 @@
 """Which files a path stands for, and reading each of them. Nothing here writes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from spacekeeper.adapters.documents.formats import foreign_text
-from spacekeeper.adapters.importers.items import Contents
+from spacekeeper.adapters.importers.items import MOST_ITEMS, Contents, too_many
 from spacekeeper.adapters.importers.json_files import read_json
-from spacekeeper.adapters.importers.markdown_files import INSTRUCTION_FILES, LISTS, read_markdown
+from spacekeeper.adapters.importers.markdown_files import (
+    INSTRUCTION_FILES,
+    LISTS,
+    RULES,
+    read_markdown,
+)
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 
@@ -23,7 +28,10 @@ _SIGNS = {
     *(".git", "readme.md", "package.json", "pyproject.toml", "settings.json", "config.toml"),
     *("config.yaml", "soul.md", "identity.md", "memory_summary.md", "raw_memories.md"),
 }
-_MEMORY_FOLDERS = ("memory", "memories", "workspace", ".claude/rules", "projects/*/memory")
+_MEMORY_FOLDERS = ("memory", "memories", "workspace", "projects/*/memory")
+_OF_CODE = (".git", "package.json", "pyproject.toml", "go.mod", "Cargo.toml")
+_NOT_OURS = ("node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__")
+_MOST_NAMED = 5
 
 
 @dataclass
@@ -54,12 +62,15 @@ def read_source(path: Path) -> list[SourceFile]:
             "for one import. Import a part of it.",
         )
     files: dict[str, SourceFile] = {}
+    items = 0
     # Indexes first, as they say which of the other files are one memory each.
     for each in sorted(paths, key=lambda each: (each.name.lower() not in LISTS, each)):
         waiting = [(each, False)]
         for file_path, is_linked in waiting:
             if (real := os.path.realpath(file_path)) not in files:
                 file = files[real] = _read(file_path, is_linked)
+                if (items := items + len(file.contents.items)) > MOST_ITEMS:
+                    raise too_many()
                 is_index = file_path.name.lower() == "memory.md"
                 waiting += ((linked, is_index) for linked in _linked(file, folder))
     found = list(files.values())
@@ -67,12 +78,19 @@ def read_source(path: Path) -> list[SourceFile]:
         raise SpaceError("unknown_format", f"{path} holds no Markdown or JSON files of memories.")
     if all(file.problem for file in found):
         raise SpaceError("unknown_format", f"{found[0].path.name}: {found[0].problem}")
+    if path.is_dir() and (unread := _unread(path, files)):
+        found[0].contents.notes.append(unread)
     return found
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
     names = {path.name.lower(): path for path in folder.iterdir()}
-    if _SIGNS & names.keys() and (known := list(_known_files(folder, names))):
+    is_vault = ".obsidian" in names
+    if (
+        (_SIGNS & names.keys() or _has_rules(folder))
+        and not is_vault
+        and (known := list(_known_files(folder, names)))
+    ):
         yield from known
         return
     for name, path in names.items():
@@ -91,11 +109,46 @@ def _known_files(folder: Path, names: dict[str, Path]) -> Iterator[Path]:
     memory = "memory.md" if "memory.md" in names else "memory_summary.md"
     yield from (names[name] for name in (*wanted, memory, "memory.jsonl") if name in names)
     yield from folder.glob(".claude/CLAUDE.md")
+    for rule in (folder / name for name in RULES):
+        if not rule.is_symlink():
+            yield from _files_in(rule) if rule.is_dir() else filter(Path.is_file, [rule])
+    if is_code(folder):
+        inner_files = (file for file in _walk(folder) if file.parent != folder)
+        yield from (file for file in inner_files if file.name.lower() in INSTRUCTION_FILES)
     for pattern in _MEMORY_FOLDERS:
         for inner in folder.glob(pattern):
             is_wanted = inner.name != "workspace" or (inner / "SOUL.md").exists()
             if is_wanted and inner.is_dir() and not inner.is_symlink():
                 yield from _files_in(inner)
+
+
+def is_code(folder: Path) -> bool:
+    return any((folder / name).exists() for name in _OF_CODE)
+
+
+def _has_rules(folder: Path) -> bool:
+    return any(os.path.exists(folder / name) for name in RULES)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for place, folders, names in os.walk(folder):
+        folders[:] = sorted(f for f in folders if not f.startswith(".") and f not in _NOT_OURS)
+        yield from (Path(place, name) for name in sorted(names) if not name.startswith("."))
+
+
+def _unread(folder: Path, read: Container[str]) -> str:
+    """Of a project, the Markdown that was passed over; of a folder of notes, anything."""
+    is_tool = is_code(folder) or not _SIGNS.isdisjoint(name.lower() for name in os.listdir(folder))
+    files = (
+        f for f in islice(_walk(folder), MOST_FILES) if not is_tool or f.suffix.lower() in _MARKDOWN
+    )
+    if not (
+        left := [f.relative_to(folder).as_posix() for f in files if os.path.realpath(f) not in read]
+    ):
+        return ""
+    more = f", and {len(left) - _MOST_NAMED:,} more" if left[_MOST_NAMED:] else ""
+    named = ", ".join(left[:_MOST_NAMED])
+    return f"Not read, as they are no rules or notes that we know: {named}{more}."
 
 
 def _linked(file: SourceFile, folder: Path) -> Iterator[Path]:
@@ -124,6 +177,8 @@ def _read(path: Path, is_linked: bool) -> SourceFile:
             return SourceFile(path, text, read_json(text))
         return SourceFile(path, text, read_markdown(path, text, is_linked=is_linked))
     except SpaceError as error:
+        if error.code == "too_large":
+            raise
         return SourceFile(path, problem=error.message)
     except OSError as error:
         return SourceFile(path, problem=f"It cannot be read: {error.strerror}.")

@@ -2,7 +2,7 @@
 
 import re
 
-from spacekeeper.adapters.transcripts.shell import program_name, simple_commands
+from spacekeeper.adapters.transcripts.shell_syntax import program_name, simple_commands
 
 # A failure shows at the start or the end of an output.
 _LOOKED_AT = 4_000

@@ -10,6 +10,8 @@ from spacekeeper.adapters.transcripts.records import Record, as_record, as_strin
 
 # What the agent is told when a person refuses an action in the app.
 REFUSAL = "The person refused this action. Do not try it in another way."
+# How a guard's reason begins. Each agent puts some words of its own before it.
+STOPPED = "<spacekeeper>\n# A memory has stopped this"
 INTERRUPTION = "[Request interrupted by user]"
 QUESTION_TOOLS = ("AskUserQuestion", "question", "ask_user", "request_user_input")
 

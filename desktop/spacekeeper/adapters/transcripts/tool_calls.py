@@ -25,6 +25,7 @@ from spacekeeper.adapters.transcripts.tool_effects import (
 
 OUR_SERVERS = ("spacekeeper", "space")
 _MOST_WAITING = 1_000
+_BEFORE_A_REASON = 1_000
 
 _SERVER = f"(?:{'|'.join(OUR_SERVERS)})"
 _OUR_TOOL = re.compile(rf"(?:mcp__?)?{_SERVER}[_./]")
@@ -75,6 +76,8 @@ def _call(name: object, arguments: object) -> tuple[Turn, list[Record]]:
 
 
 def _finished(call: Turn, questions: list[Record], output: str, failed: bool | None) -> list[Turn]:
+    if replies.STOPPED in output[:_BEFORE_A_REASON]:
+        return [replace(call, speaker="injected", text=output, files=())]
     has_output = bool(output.strip())
     if call.command and failed is None:
         output, status = outcome_in(output)

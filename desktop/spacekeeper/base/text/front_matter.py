@@ -13,6 +13,8 @@ from typing import Any
 from spacekeeper.base.text.codec import well_formed
 from spacekeeper.base.text.lines import split_lines
 
+Value = str | bool | tuple[str, ...]
+
 _OPENING = re.compile(r"\ufeff?\s*(?:(?P<title>\#[ \t][^\n]*\n)\s*)?---[ \t]*\r?\n")
 _BLANK_LINES = re.compile(r"\A(?:[ \t\r]*\n)+")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
@@ -32,6 +34,8 @@ _TELLING_KEYS = {
     "description",
     "type",
     "pinned",
+    "project",
+    "when",
     "schedule",
     "agent",
     "program",
@@ -57,6 +61,9 @@ class KeyLines:
         raw = self.raw_value
         if not raw or _PLAIN.fullmatch(raw):
             return raw
+        if raw.startswith('["'):
+            with suppress(ValueError, RecursionError):
+                return [well_formed(str(item)) for item in json.loads(raw)]
         if raw.startswith('"'):
             # What we write is JSON too, and reading it so spares loading YAML.
             with suppress(ValueError):
@@ -131,12 +138,29 @@ class Document:
         value = entry.value if entry else ""
         return value.strip() if isinstance(value, str) else ""
 
+    def items(self, key: str) -> tuple[str, ...]:
+        """The key's values, whether it has a list of them or one."""
+        entry = self.entry(key)
+        value = entry.value if entry else []
+        values = value if isinstance(value, list) else [value]
+        return tuple(item.strip() for item in values if isinstance(item, str) and item.strip())
+
+    def values(self, key: str, *, at_commas: bool = True) -> list[str]:
+        """As `items`, and also where they are written on one line with commas between them."""
+        items, entry = self.items(key), self.entry(key)
+        if not (items and entry and isinstance(entry.value, str)):
+            return list(items)
+        # YAML cannot read `[*.sql]`, as a * begins an alias.
+        is_list = items[0].startswith("[") and items[0].endswith("]")
+        parted = between_commas(items[0][1:-1] if is_list else items[0])
+        return [item.strip("\"'") for item in parted] if is_list or at_commas else list(items)
+
     def pairs(self) -> list[tuple[str, str]]:
         """Every key with its value as text, for showing."""
         values = ((entry, entry.value) for entry in self.entries if entry.key)
         return [(e.key, value if isinstance(value, str) else e.raw_value) for e, value in values]
 
-    def with_value(self, key: str, value: str | bool) -> "Document":
+    def with_value(self, key: str, value: Value) -> "Document":
         old = self.entry(key)
         spelling, _, rest = (old.source if old else key).partition(":")
         rest = rest.rstrip("\r\n")
@@ -171,17 +195,26 @@ class Document:
         return self.with_body(f"{gap[0] if gap else ''}{tidy(text)}\n")
 
 
+def between_commas(text: str) -> list[str]:
+    """The commas in `*.{ts,tsx}` part nothing."""
+    return [
+        item.strip()
+        for item in re.split(r",(?![^{},]{0,80}(?:,[^{},]{0,80}){0,20}})", text)
+        if item.strip()
+    ]
+
+
 def tidy(text: str) -> str:
     return _BLANK_LINES.sub("", text.replace("\r\n", "\n"), count=1).rstrip()
 
 
-def scalar(value: str | bool) -> str:
+def scalar(value: Value) -> str:
     """The value on one line, quoted only where YAML would read it as something else."""
     if isinstance(value, bool):
         return "true" if value else "false"
-    is_plain = _PLAIN.fullmatch(value) and value == value.strip() and "---" not in value
-    if is_plain and not _READ_AS_ANOTHER_TYPE.fullmatch(value):
-        return value
+    is_plain = isinstance(value, str) and _PLAIN.fullmatch(value) and "---" not in value
+    if is_plain and value == str(value).strip() and not _READ_AS_ANOTHER_TYPE.fullmatch(str(value)):
+        return str(value)
     quoted = json.dumps(value, ensure_ascii=False)
     return _UNPRINTABLE_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
 

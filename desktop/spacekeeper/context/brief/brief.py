@@ -4,8 +4,8 @@ import re
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -13,11 +13,16 @@ from typing import NamedTuple
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.context.brief import selection
-from spacekeeper.context.brief.parts import PARTS, Piece, may_be_whole, memory_holders
-from spacekeeper.records.memory.table import index_line, pinned_paths
-from spacekeeper.records.shares.shelf import record_for
+from spacekeeper.context.brief.parts import (
+    PARTS,
+    memory_holders,
+    pinned_memories,
+)
+from spacekeeper.context.brief.recipient import Recipient
+from spacekeeper.context.brief.sections import Line, Section, lines_of, share
+from spacekeeper.records.memory import table
+from spacekeeper.records.memory.table import index_line
 from spacekeeper.store.core import roots
-from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.paths import MEMORY_INDEX
 from spacekeeper.store.core.store import Store
 
@@ -26,11 +31,19 @@ USAGE, INDEX, NAMES = "How to use the space", "Memory index", "Naming what was l
 _OPENING, _CLOSING = "<spacekeeper>\n", "</spacekeeper>\n"
 _OUR_TAG = re.compile(r"<(?=/?spacekeeper\b)", re.IGNORECASE)
 _LEFT_OUT = "\n## Left out for lack of room\n\nOpen or search these when you need them.\n\n"
-_INDEX = "\n## Memory index\n\n"
 # Always kept back to say what is missing, and the share of the budget that may go on naming it.
 _ROOM_FOR_SUMMARY, _ROOM_FOR_A_ROOT = len(_LEFT_OUT) + 150, 60
 _MOST_FOR_NAMES = 0.2
-_SHORTEST_LINE = 16
+_SHORTEST_LINE, _LONGEST_WHOLE, _MOST_INDEXED, _MOST_PROJECTS_NAMED = 16, 400, 40, 12
+_MOST_LOADED = 1000  # Imported from files that the agent loads, and so passed over.
+PINS = "Pinned memories"
+_FIRST = ("Guardrails and instructions", "About you")
+_KINDS = {
+    "Preferences": ("preference",),
+    "Lessons": ("lesson",),
+    "Decisions": ("decision",),
+    INDEX: ("fact", "reference"),
+}
 
 
 class LeftOut(NamedTuple):
@@ -50,46 +63,50 @@ class Brief:
     text: str
     left_out: tuple[LeftOut, ...]
     budget: int
-    given: tuple[str, ...]  # The paths that it carries, whole or as a line of the index.
+    given: tuple[str, ...]  # The paths whose text it carries.
+    listed: tuple[str, ...]  # Those that it only has a line for.
     parts: tuple[PartSize, ...]  # In order. Together they are the text's length.
 
 
-_Placed = list[tuple[str, Piece]]  # Each with the name of its part.
-
-
 def build(
-    store: Store, folder: Path | None = None, *, longest: int = sys.maxsize, request: str = ""
+    store: Store,
+    recipient: Recipient,
+    folder: Path | None = None,
+    *,
+    longest: int = sys.maxsize,
+    request: str = "",
 ) -> Brief:
     """`folder` is the space's place in a rendered folder, if the job has one."""
     budget = min(store.settings.number("brief.budget"), longest)
-    whole, omitted, room = _whole_pieces(store, budget, folder)
-    names = _fitting([_as_text(f"- {p.path or p.title}\n") for _, p in omitted], room)
-    room -= sum(map(len, names)) + len(_INDEX)
+    usage, sections, unlisted = _laid_out(store, recipient, folder, budget, request)
+    texts = [(USAGE, usage), *((each.part, each.text) for each in sections if each.text)]
+    room = budget - sum(len(text) for _, text in texts) - len(_OPENING + _CLOSING)
+    omitted = [each for each in sections if each.title and not each.text]
+    spare = room - _ROOM_FOR_SUMMARY - _ROOM_FOR_A_ROOT * (len(unlisted) - 1)
+    names = _fitting([_as_text(f"- {each.path or each.title}\n") for each in omitted], spare)
     if unnamed := len(omitted) - len(names):
         names.append(f"- {unnamed:,} more, which {MEMORY_INDEX} lists under Pinned\n")
-    left_out = [
-        LeftOut(piece.path, piece.title, f"Its {len(piece.text):,} characters did not fit.", part)
-        for part, piece in omitted
-    ]
-    listed, unlisted = _index(store, room, request)
-    for path, count in unlisted.items():
+    left_out = [_left_out(each) for each in sections if each.title and each.room < each.size]
+    lines = [line for section in sections for line in section.kept if line.path]
+    unlisted.subtract(line.path.partition("memory/")[0] + MEMORY_INDEX for line in lines)
+    for path, count in (+unlisted).items():
         more = counted(count, "more memory", "more memories")
         names.append(f"- {more}, listed in {path}\n")
-        left_out.append(LeftOut(path, more, "Their lines of the index did not fit.", INDEX))
+        left_out.append(LeftOut(path, more, "They are found by search, or when needed.", INDEX))
     for name, error in store.roots.withheld().items():
         names.append(f"- {name}/, which could not be read\n")
         left_out.append(LeftOut(f"{name}/", f"The {name} root", error.message))
-    sections = [(part, piece.text) for part, piece in whole]
-    sections += [(INDEX, _INDEX + "".join(listed.values()))] if listed else []
-    sections += [(NAMES, _LEFT_OUT + "".join(names))] if names else []
+    texts += [(NAMES, _LEFT_OUT + "".join(names))] if names else []
     sizes = Counter({USAGE: len(_OPENING + _CLOSING)})
-    for part, text in sections:
+    for part, text in texts:
         sizes[part] += len(text)
+    files = (each.path for each in sections if each.path and each.text)
     return Brief(
-        _OPENING + "".join(text for _, text in sections) + _CLOSING,
+        _OPENING + "".join(text for _, text in texts) + _CLOSING,
         tuple(left_out),
         budget,
-        (*(piece.path for _, piece in whole if piece.path), *listed),
+        (*files, *(line.path for line in lines if line.is_whole)),
+        tuple(line.path for line in lines if not line.is_whole),
         tuple(map(PartSize._make, sizes.items())),
     )
 
@@ -99,79 +116,102 @@ def as_ours(text: str) -> str:
     return f"{_OPENING}{_as_text(text)}\n{_CLOSING}"
 
 
-def pin_warnings(store: Store, change: Change) -> tuple[str, ...]:
-    """A pin's promise is to be in every brief, so say at once when it cannot be kept."""
-    paths = {edit.path for edit in change.edits if edit.content is not None}
-    has_memories = any(path.startswith("memory/") for path in paths)
-    pins_a_memory = has_memories and not paths.isdisjoint(pinned_paths(store.cache.db))
-    if not pins_a_memory and not any(map(may_be_whole, paths)):
-        return ()
-    if space := store.roots.reached_from:
-        store, paths = space, {f"{store.root_name}/{path}" for path in paths}
+def short_of_room(store: Store, project: str) -> list[Section]:
+    """The files and pins that a job of this project would not get whole."""
     budget = store.settings.number("brief.budget")
-    omitted = [piece for _, piece in _whole_pieces(store, budget, None)[1]]
-    ours = [piece for piece in omitted if paths & {piece.path, record_for(piece.path)}]
-    if pins_a_memory and not ours:
-        ours = omitted  # It may have taken their room.
-    if not ours:
-        return ()
-    what = f"“{ours[0].title}” does" if len(ours) == 1 else f"{len(ours):,} pinned memories do"
-    return (
-        f"{what} not fit the brief's {budget:,} characters, so jobs are only told where to look.",
+    sections = _laid_out(store, Recipient(project), None, budget, "")[1]
+    return [each for each in sections if each.path and each.room < each.size]
+
+
+def _left_out(section: Section) -> LeftOut:
+    missing = section.size - len(section.text)
+    reason = f"{missing:,} of its" if section.text else "Its"
+    return LeftOut(
+        section.path,
+        section.title,
+        f"{reason} {section.size:,} characters did not fit.",
+        section.part,
     )
 
 
-def _whole_pieces(store: Store, budget: int, folder: Path | None) -> tuple[_Placed, _Placed, int]:
-    """The pieces that fit, those that do not, and the room that is left."""
-    pieces = list(_pieces(store))
-    names = {piece.path.partition("/")[0] for _, piece in pieces} & set(roots.STANDING_FILES)
-    for prefix, holder in memory_holders(store).items():
-        names |= {prefix[:-1]} if prefix and holder.cache.count("memory", most=1) else set()
-    usage = _usage(store, folder, has_roots=bool(names))
+def _laid_out(
+    store: Store, recipient: Recipient, folder: Path | None, budget: int, request: str
+) -> tuple[str, list[Section], Counter[str]]:
+    """How to use the space, the sections with their room, and each index file's unpinned count."""
+    sections, counts = list(_pieces(store, recipient)), Counter[str]()
+    for title, types in _KINDS.items():
+        most = _MOST_INDEXED if title == INDEX else budget // _SHORTEST_LINE
+        if lines := _memory_lines(store, recipient, types, request, most, counts):
+            sections.append(
+                Section(title, "", "", f"\n## {title}\n\n", lines, is_last=title == INDEX)
+            )
+    paths = (*(each.path for each in sections), *counts)
+    names = {path.partition("/")[0] for path in paths} & set(roots.STANDING_FILES)
+    usage = _usage(store, folder, has_roots=bool(names)) + _about_projects(store, recipient.project)
     room = budget - len(_OPENING + usage + _CLOSING) - _ROOM_FOR_SUMMARY
     room -= _ROOM_FOR_A_ROOT * len({*names, *store.roots.withheld()})
-    kept_back = 0
-    if sum(len(piece.text) for _, piece in pieces) > room:
-        for_names = sum(len(piece.path or piece.title) + 3 for _, piece in pieces)
-        kept_back = min(for_names, int(budget * _MOST_FOR_NAMES))
-    whole, omitted = [(USAGE, Piece("", "", usage))], []
-    for part, piece in pieces:
-        if len(piece.text) <= room - kept_back:
-            whole.append((part, piece))
-            room -= len(piece.text)
-        else:
-            omitted.append((part, piece))
-    return whole, omitted, room
+    share(sections, room)
+    if omitted := [each for each in sections if each.title and not each.text]:
+        for_names = sum(len(each.path or each.title) + 3 for each in omitted) + _ROOM_FOR_A_ROOT
+        share(sections, room - min(for_names, int(budget * _MOST_FOR_NAMES)))
+    return usage, sections, counts
 
 
-def _pieces(store: Store) -> Iterator[tuple[str, Piece]]:
-    for part, provide in PARTS:
-        for piece in provide(store):
-            if roots.split(piece.path)[0]:
-                # A root may hold what this space has named as a secret.
-                piece = Piece(*map(store.own_secrets.mask, piece))
-            yield part, piece._replace(text=_as_text(piece.text))
+def _pieces(store: Store, recipient: Recipient) -> Iterator[Section]:
+    for part, provide in (*PARTS, (PINS, lambda store: pinned_memories(store, recipient))):
+        for path, title, text, excess in provide(store):
+            if roots.split(path)[0]:  # A root may hold what this space has named as a secret.
+                path, title, text = map(store.own_secrets.mask, (path, title, text))
+            heading, gap, body = _as_text(text).partition("\n\n")
+            ending = _as_text(f"\n[The rest is in {path}.]\n")
+            yield Section(
+                part, path, title, heading + gap, lines_of(body), excess, ending, part in _FIRST
+            )
 
 
-def _index(store: Store, room: int, request: str) -> tuple[dict[str, str], dict[str, int]]:
-    """The weightiest memories' lines that fit, by path, and how many more each index file lists."""
-    rows, unlisted, most = [], Counter[str](), max(0, room // _SHORTEST_LINE)
+def _memory_lines(
+    store: Store,
+    recipient: Recipient,
+    types: Sequence[str],
+    request: str,
+    most: int,
+    counts: Counter[str],
+) -> list[Line]:
+    """The weightiest first. `counts` gains how many there are, less what the agent has anyway."""
+    found = []
     for prefix, holder in memory_holders(store).items():
-        for weight, row in selection.weighed(holder, request, most):
-            rows.append(((weight, row.updated), prefix, row._replace(path=prefix + row.path)))
-        count = f"SELECT count(*) FROM memories WHERE {selection.UNPINNED}"
-        (unlisted[prefix + MEMORY_INDEX],) = holder.cache.db.execute(count).fetchone()
-    listed = {}
-    for _, prefix, row in sorted(rows, key=lambda entry: entry[0], reverse=True):
-        if prefix:
-            title, summary, path = map(store.own_secrets.mask, (row.title, row.summary, row.path))
-            row = row._replace(title=title, summary=summary, path=path)
-        line = _as_text(index_line(row)) + "\n"
-        if (room := room - len(line)) < 0:
-            break
-        listed[row.path] = line
-        unlisted[prefix + MEMORY_INDEX] -= 1
-    return listed, +unlisted
+        weighed, count = selection.weighed(
+            holder,
+            recipient.project,
+            types,
+            request,
+            most + _MOST_LOADED * recipient.has_instructions,
+        )
+        new = [(weight, memory) for weight, memory in weighed if not recipient.loads(memory)]
+        counts += Counter({prefix + MEMORY_INDEX: count - len(weighed) + len(new)})
+        found += [((weight, memory.updated), prefix, memory) for weight, memory in new]
+    lines = []
+    for _, prefix, memory in sorted(found, key=lambda entry: entry[0], reverse=True)[:most]:
+        path = prefix + memory.path
+        is_short = len(memory.text) <= _LONGEST_WHOLE and "\n" not in memory.text
+        if is_whole := is_short and memory.type not in _KINDS[INDEX]:
+            is_titled = memory.name and not memory.guard and memory.name not in memory.text
+            text = f"- {f'{memory.name}: ' if is_titled else ''}{memory.text} ({path})"
+        else:
+            text = index_line(replace(memory, path=path))
+        text += recipient.cautions(memory)
+        text = store.own_secrets.mask(text) if prefix else text
+        lines.append(Line(f"{_as_text(text)}\n", path, is_whole))
+    return lines
+
+
+def _about_projects(store: Store, project: str) -> str:
+    if not store.gives_memory or not (others := list(table.projects(store.cache.db))):
+        return ""
+    if project:
+        return _as_text(f"This job is in the project {shorten(project, 60)}.\n")
+    names = shorten(", ".join(others[:_MOST_PROJECTS_NAMED]), 120)
+    return _as_text(f"Projects whose own memories only a search gives: {names}.\n")
 
 
 def _fitting(lines: list[str], room: int) -> list[str]:

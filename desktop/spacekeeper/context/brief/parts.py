@@ -1,11 +1,12 @@
 """What a brief is made of, in order of priority. An area adds its part with a row in `PARTS`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import tidy
+from spacekeeper.context.brief.recipient import Recipient
 from spacekeeper.records.memory import table
 from spacekeeper.records.roster import roster
 from spacekeeper.records.shares import brief_lines
@@ -17,11 +18,13 @@ from spacekeeper.store.core.store import Store
 
 
 class Piece(NamedTuple):
-    """It goes in whole, or is named by its path."""
+    """A heading and what stands under it."""
 
     path: str  # In the space, or under `Agent/` or `User/`. Empty for a text of our own.
     title: str
     text: str
+    # What goes when it does not fit. A pin goes in whole, or is named by its path.
+    excess: Literal["end", "start", "all"] = "end"
 
 
 def piece(path: str, text: str, title: str = "") -> Piece:
@@ -37,7 +40,7 @@ def files(store: Store, *paths: str, prefix: str = "") -> Iterator[Piece]:
 
 def _record_rule(_store: Store) -> Iterator[Piece]:
     rule = (RESOURCES / "prompts" / "brief-record.md").read_text("utf-8")
-    yield Piece("", "The record's rule", f"\n## The record\n\n{rule}")
+    yield Piece("", "The record's rule", f"\n## The record\n\n{rule}", "all")
 
 
 def _root_files(store: Store, name: str) -> Iterator[Piece]:
@@ -56,13 +59,15 @@ def _charter(store: Store) -> Iterator[Piece]:
 def _team_memory(store: Store) -> Iterator[Piece]:
     if learnings := smriti.standing(store.read(smriti.PATH)):
         lines = "\n".join(f"- {item.text} ({smriti.PATH}:{item.line})" for item in learnings)
-        yield piece(smriti.PATH, store.own_secrets.mask(lines), "Team memory")
+        yield piece(smriti.PATH, store.own_secrets.mask(lines), "Team memory")._replace(
+            excess="start"
+        )
 
 
 def _pinned_shares(store: Store) -> Iterator[Piece]:
     for share, text in brief_lines.pinned_texts(store):
         whole = piece(share.path, text, f"Pinned share, version {share.current.number}")
-        yield whole._replace(title=share.title)
+        yield whole._replace(title=share.title, excess="all")
 
 
 def _shared_files(store: Store) -> Iterator[Piece]:
@@ -70,12 +75,14 @@ def _shared_files(store: Store) -> Iterator[Piece]:
         yield piece(LISTING, text, "The team's documents")
 
 
-def _pinned_memories(store: Store) -> Iterator[Piece]:
-    clause = f"WHERE archived = 0 AND pinned = 1 {table.LIST_ORDER}"
+def pinned_memories(store: Store, recipient: Recipient) -> Iterator[Piece]:
+    clause = f"WHERE archived = 0 AND pinned = 1 AND {table.IN_PROJECT} {table.LIST_ORDER}"
     for prefix, holder in memory_holders(store).items():
-        for memory in table.select(holder.cache.db, clause):
-            whole = piece(prefix + memory.path, memory.text, memory.name)
-            yield whole._replace(title=memory.title)
+        for memory in table.select(holder.cache.db, clause, recipient.project.casefold()):
+            if not recipient.loads(memory):
+                text = memory.text + recipient.cautions(memory)
+                whole = piece(prefix + memory.path, text, memory.name)
+                yield whole._replace(title=memory.title, excess="all")
 
 
 def may_be_whole(path: str) -> bool:
@@ -90,7 +97,7 @@ def memory_holders(store: Store) -> dict[str, Store]:
     return {prefix: holder for prefix, holder in holders.items() if holder.gives_memory}
 
 
-# How to use the space comes before these, and the memory index takes the room that they leave.
+# How to use the space comes before these, and the memories after them.
 PARTS: tuple[tuple[str, Callable[[Store], Iterable[Piece]]], ...] = (
     ("The record's rule", _record_rule),
     ("Guardrails and instructions", lambda store: _root_files(store, roots.AGENT)),
@@ -99,6 +106,5 @@ PARTS: tuple[tuple[str, Callable[[Store], Iterable[Piece]]], ...] = (
     ("Charter", _charter),
     ("Team memory", _team_memory),
     ("Pinned shares", _pinned_shares),
-    ("Pinned memories", _pinned_memories),
     ("List of shares", _shared_files),
 )

@@ -48,14 +48,14 @@ class Workspace:
         return self.undoing.holder_of(revision).timeline.find(revision).reason
 
     def search_memories(
-        self, query: str, limit: int = 10, *, archived: bool = False
+        self, query: str, limit: int = 10, *, archived: bool = False, project: str | None = None
     ) -> list[Memory]:
         """The space's and the roots'. A root's have paths such as `User/memory/tone.md`."""
-        own = MemoryShelf(self._store).search(query, limit, archived=archived)
+        own = MemoryShelf(self._store).search(query, limit, archived=archived, project=project)
         others = [
             [
                 self.as_seen(name, m)
-                for m in MemoryShelf(root).search(query, limit, archived=archived)
+                for m in MemoryShelf(root).search(query, limit, archived=archived, project=project)
             ]
             for name, root in self._searched_roots().items()
         ]
@@ -69,7 +69,7 @@ class Workspace:
         return [
             row._replace(path=f"{name}/{row.path}")
             for name, root in self._searched_roots().items()
-            for row in MemoryShelf(root).rows(query, limit=limit)
+            for row in MemoryShelf(root).rows_as_typed(query, limit)[0]
         ][:limit]
 
     def locate(self, memory_id: str) -> tuple[str, str]:

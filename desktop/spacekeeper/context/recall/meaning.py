@@ -1,6 +1,7 @@
 """`space.meaning`: searching by meaning where the model is there, and keeping its vectors."""
 
-from collections.abc import Callable, Iterator, Sequence
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import islice
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from spacekeeper.store.search.vectors import Table, Vectors
 
 # A search encodes this many new texts itself. More are left to a process in the background.
-_MOST_AT_A_SEARCH, _BATCH = 16, 64
+_MOST_AT_A_SEARCH, _MOST_AT_A_PROMPT, _BATCH = 16, 128, 64
 _AFTER_LATIN = "\u0250"
 _NO_MODEL = (
     "Only words were searched: `spacekeeper index --download` fetches the model for meaning."
@@ -60,6 +61,25 @@ class Meaning:
                 self.note = f"Only words were searched. {error.message}"
         return [number for number, _ in by_words[:limit]]
 
+    def closeness(
+        self, corpus: Corpus, texts: Mapping[str, Sequence[int]]
+    ) -> dict[str, dict[int, float]]:
+        """Of each text that can be read, to its nearest entries and to those given with it."""
+        if not (readable := self.is_available() and [*filter(self._can_read, texts)]):
+            return {}
+        from spacekeeper.store.search.rank import closeness
+
+        with suppress(SpaceError, sqlite3.OperationalError), self._vectors() as vectors:
+            table, tokens = (
+                self._caught_up(vectors, corpus, _MOST_AT_A_PROMPT),
+                embedder.shared(self.kind).tokens,
+            )
+            signs = partial(vectors.signs, corpus.name)
+            return {
+                t: closeness(table, tokens(t), texts[t], signs, corpus.allowed) for t in readable
+            }
+        return {}
+
     def fill(self, progress: Progress = lambda _done, _total: None) -> int:
         """Encode all that has no vector yet, and say how many that were."""
         done = 0
@@ -92,25 +112,31 @@ class Meaning:
         from spacekeeper.store.search.rank import rank
 
         with self._vectors() as vectors:
-            table = vectors.table(corpus)
-            if len(table.missing) > _MOST_AT_A_SEARCH:
-                waiting = counted(len(table.missing), "text")
-                self.note = f"{waiting} can be found only by words until indexing has caught up."
-                if not self.is_filling():
-                    with suppress(OSError):
-                        words = ("index", "--background", f"--space={self._store.root}")
-                        start_detached(words, self._store.root.anchor)
-            elif table.missing:
-                self._fill(vectors, corpus, lambda _done, _total: None)
-                table = vectors.table(corpus)
+            table = self._caught_up(vectors, corpus, _MOST_AT_A_SEARCH)
             if not table.rows:
                 return [number for number, _ in by_words[:limit]]
             asked = embedder.shared(self.kind).tokens(query)
-            ranked = rank(table, asked, by_words, partial(vectors.signs, corpus.name))
+            ranked = rank(
+                table, asked, by_words, partial(vectors.signs, corpus.name), corpus.allowed
+            )
         if len(query.split()) == 1:  # A name or a code: the texts that hold it come first.
             holders = dict(by_words)
             ranked.sort(key=lambda number: number not in holders)
         return ranked[:limit]
+
+    def _caught_up(self, vectors: "Vectors", corpus: Corpus, most: int) -> "Table":
+        table = vectors.table(corpus)
+        if len(table.missing) > most:
+            waiting = counted(len(table.missing), "text")
+            self.note = f"{waiting} can be found only by words until indexing has caught up."
+            if not self.is_filling():
+                with suppress(OSError):
+                    words = ("index", "--background", f"--space={self._store.root}")
+                    start_detached(words, self._store.root.anchor)
+        elif table.missing:
+            self._fill(vectors, corpus, lambda _done, _total: None)
+            table = vectors.table(corpus)
+        return table
 
     def _fill(self, vectors: "Vectors", corpus: Corpus, progress: Progress) -> int:
         table, encode = vectors.table(corpus), embedder.shared(self.kind).tokens

@@ -18,7 +18,7 @@ from spacekeeper.context.recall.job_search import CAUTION
 from spacekeeper.records.knowledge.record import UNREVIEWED, ledger_of
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.record import is_archived
-from spacekeeper.records.memory.table import index_line
+from spacekeeper.records.memory.table import labelled_line
 from spacekeeper.records.roster import roster
 from spacekeeper.records.shares import texts
 from spacekeeper.records.skills.shelf import is_given
@@ -126,7 +126,7 @@ class Readable:
             clause = f"WHERE archived = 0 {table.LIST_ORDER}"
             rows = table.select_rows(self._store.cache.db, clause)
             return "".join(
-                f"{index_line(row)}{' (pinned)' if row.pinned else ''}\n" for row in rows
+                f"{labelled_line(row)}{' (pinned)' if row.pinned else ''}\n" for row in rows
             )
         if path.startswith(texts.FOLDERS) and (data := self._store.read(path)):
             return texts.text_of(self._store, path, data).text

@@ -1,6 +1,7 @@
 """Receipts, both ways: what a job used, and which jobs used a memory or a skill."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,15 +14,18 @@ from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.store.core.store import Store
 
+_ASKED_FOR = (receipts.FETCHED, receipts.LOADED)
+
 
 @dataclass(frozen=True)
 class ReceiptItem:
-    how: str  # "given", "fetched" or "loaded".
+    how: str  # As `receipts` names it, such as "given" or "fetched".
     kind: str  # "memory", "skill" or "file".
     title: str
     path: str  # Today's; the last known one for what is gone.
     revision: str
     since: str  # "", "changed" or "deleted".
+    moment: str = ""  # What made a hook give it.
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,13 @@ class Use(NamedTuple):
 class Usage:
     uses: tuple[Use, ...]  # One for each captured job, latest first.
     last_used: str  # Also by an agent whose job was not captured; empty if never.
+    # The rest counts those too. Latest first.
+    given: tuple[str, ...] = ()  # When each job was last given its text.
+    moments: tuple[ReceiptLine, ...] = ()  # Each time that a hook gave it.
+    recurred: int = 0  # In how many jobs a hook saw its failure.
+
+    def count(self, how: str) -> int:
+        return sum(line.how == how for line in self.moments)
 
 
 def receipt_of(store: Store, job: Job) -> Receipt:
@@ -53,24 +64,40 @@ def receipt_of(store: Store, job: Job) -> Receipt:
             # It is noted when the job is over, but what the agent loaded is the copy it was given.
             line = line._replace(revision=given.get(line.identity, line.revision))
         if line.how != receipts.PROPOSED:
-            used.setdefault((line.how, line.identity, line.revision), line)
+            used.setdefault((line.how, line.identity, line.revision + line.moment), line)
     own = (line.path for line in lines if line.how == receipts.PROPOSED)
     return Receipt(tuple(_item(store, line) for line in used.values()), (*own, *job.proposed))
 
 
 def usage_of(store: Store, jobs: Jobs, index: Index, path: str) -> Usage:
-    path = receipts.main_file(path)
-    found = index.uses(receipts.identity_of(store, path)) if store.cache.file(path) else []
-    if not found:
-        return Usage((), "")
-    owners = {key: job for job in jobs.list() for key in (job.id, *job.calls)}
+    """Standing in a brief or in a folder of skills is no use."""
+    holder, path = receipts.holder_of(store, receipts.main_file(path))
+    identity = receipts.identity_of(holder, path) if holder.cache.file(path) else ""
+    keys = {key for key, _, how, _ in index.uses(identity) if identity and how != receipts.LISTED}
+    files = ((key, receipts.folder_of(store) / f"{key}.jsonl") for key in keys)
+    found = sorted(
+        (
+            (line, key)
+            for key, file in files
+            for line in receipts.lines_in(file)
+            if line.identity == identity
+        ),
+        reverse=True,
+    )
+    owners = {key: job for job in jobs.list() for key in (job.id, *job.calls)} if found else {}
+    used = [(line, key) for line, key in found if line.moment or line.how in _ASKED_FOR]
     uses: dict[str, Use] = {}
-    for key, call, how, time in found:
-        if job := owners.get(f"{key}-{call}" if call else key):
-            latest = uses.setdefault(job.id, Use(job, how, time))
-            if latest.how == receipts.GIVEN:  # That it was asked for says more.
-                uses[job.id] = latest._replace(how=how)
-    return Usage(tuple(uses.values()), found[0][3])
+    for line, key in used:
+        if job := owners.get(f"{key}-{line.call}" if line.call else key):
+            uses.setdefault(job.id, Use(job, line.how, line.time))
+    given = {key: line.time for line, key in reversed(found) if line.how == receipts.GIVEN}
+    return Usage(
+        tuple(uses.values()),
+        used[0][0].time if used else "",
+        tuple(sorted(given.values(), reverse=True)),
+        tuple(line for line, _ in found if line.moment),
+        len({key for line, key in found if line.how == receipts.RECURRED}),
+    )
 
 
 def _lines_of(store: Store, job: Job) -> Iterator[ReceiptLine]:
@@ -82,13 +109,14 @@ def _lines_of(store: Store, job: Job) -> Iterator[ReceiptLine]:
 
 
 def _item(store: Store, line: ReceiptLine) -> ReceiptItem:
-    try:
-        path = store.timeline.path_today(line.path, store.timeline.find(line.revision))
-    except SpaceError:  # History was replaced.
-        path = line.path
+    store, path = receipts.holder_of(store, line.path)
+    prefix = line.path.removesuffix(path)
+    with suppress(SpaceError):  # History was replaced.
+        path = store.timeline.path_today(path, store.timeline.find(line.revision))
     exists = store.cache.file(path) and receipts.identity_of(store, path) == line.identity
     since = "changed" if exists and receipts.revision_of(store, path) != line.revision else ""
     memory = MemoryShelf(store).find(path) if exists else None
     kind = "skill" if skill_of(path) else "memory" if path.startswith("memory/") else "file"
     title = skill_of(path) or (memory.title if memory else path)
-    return ReceiptItem(line.how, kind, title, path, line.revision, since if exists else "deleted")
+    since = since if exists else "deleted"
+    return ReceiptItem(line.how, kind, title, prefix + path, line.revision, since, line.moment)

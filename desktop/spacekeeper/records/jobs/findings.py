@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from spacekeeper.adapters.transcripts.shell import program_name
+from spacekeeper.adapters.transcripts.shell_syntax import program_name
 from spacekeeper.base.text.codec import encode
 
 Words = tuple[str, ...]

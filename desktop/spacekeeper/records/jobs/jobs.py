@@ -82,10 +82,11 @@ class Job:
     tokens: int = 0
     proposed: tuple[str, ...] = ()  # Titles.
     dropped: tuple[Dropped, ...] = ()
-    # What later jobs are compared with. All but `taught` goes when the transcript does.
+    # What later jobs are compared with. The first two go when the transcript does.
     remarks: tuple[str, ...] = ()  # Corrections that have been said only here.
     traps: tuple[Trap, ...] = ()
     taught: tuple[tuple[str, str], ...] = ()  # A trap's key, and the proposal made for it.
+    said: tuple[str, ...] = ()  # The ids of the memories, proposed or kept, that the person said.
     error_code: str = ""
     error: str = ""
     stalls: int = 0  # Readings in a row in which the model gave no answer to it.

@@ -17,6 +17,7 @@ class ReceiptLine(NamedTuple):
     path: str  # As it was then. For a proposal, its title.
     revision: str  # For a proposal, its id.
     identity: str
+    moment: str = ""  # What made a hook give it: a command, a file, or "the prompt".
 
 
 def folder_of(store: Store) -> Path:

@@ -12,12 +12,17 @@ from spacekeeper.records.jobs.receipt_file import ReceiptLine
 from spacekeeper.records.jobs.receipt_file import folder_of as folder_of
 from spacekeeper.records.jobs.receipt_file import lines_in as lines_in
 from spacekeeper.records.memory.use import note_use
+from spacekeeper.store.core import roots
 from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.paths import below, is_safe
 from spacekeeper.store.core.store import Store
 
-# In the brief or the agent's skills folder; read through a tool; loaded by the agent itself.
-GIVEN, FETCHED, LOADED = "given", "fetched", "loaded"
+# Its text, in the brief or from a hook, or a skill's copy; only a line of the brief's index.
+GIVEN, LISTED = "given", "listed"
+# Read through a tool; loaded by the agent itself.
+FETCHED, LOADED = "fetched", "loaded"
+# It stopped a command; it was handed back at the end of a turn; its failure came again.
+STOPPED, HANDED_BACK, RECURRED = "stopped", "handed back", "recurred"
 _LATEST = """
     SELECT revision FROM revisions
     WHERE number = (SELECT max(number) FROM touches WHERE path >= ? AND path <= ?)
@@ -38,22 +43,26 @@ def note(
     *,
     call: int = 0,
     at: str = "",
+    moment: str = "",
 ) -> None:
-    """`paths` are in the space. A skill's folder, or any file in it, stands for the skill.
+    """`paths` are in the space or a root. Any path in a skill stands for the skill.
 
     `at` is the id of the space's last Change when it happened, if that was not just now.
+    `moment` is what made a hook give it, such as the command.
     """
     now = clock.timestamp_now()
     lines = []
     for path in dict.fromkeys(map(main_file, paths)):
-        if is_safe(path) and store.cache.file(path):
-            facts = (revision_of(store, path, at), identity_of(store, path))
-            lines.append(ReceiptLine(now, call, how, path, *facts))
+        holder, inside = holder_of(store, path)
+        if is_safe(inside) and holder.cache.file(inside):
+            facts = (revision_of(holder, inside, at), identity_of(holder, inside))
+            lines.append(ReceiptLine(now, call, how, path, *facts, moment))
     _append(store, id_of(agent, session), lines)
-    if how == FETCHED:
+    if how == FETCHED or moment:
         ids = "SELECT id FROM memories WHERE path IN (SELECT value FROM json_each(?))"
         fetched = store.cache.db.execute(ids, (json.dumps([line.path for line in lines]),))
-        note_use(store, (key for (key,) in fetched))
+        # What a hook pushed was not asked for, and must not climb in the brief for that.
+        note_use(store, (key for (key,) in fetched), times=int(how == FETCHED))
 
 
 def note_proposal(
@@ -66,6 +75,11 @@ def note_proposal(
 def mark(agent: str, session: str, call: int) -> str:
     """An MCP server is not told its job. This goes into a result, and so into the transcript."""
     return f"spacekeeper-receipt-{id_of(agent, session)}-{call}"
+
+
+def holder_of(store: Store, path: str) -> tuple[Store, str]:
+    name, inside = roots.split(path)
+    return store.roots.existing().get(name, store) if name else store, inside
 
 
 def main_file(path: str) -> str:

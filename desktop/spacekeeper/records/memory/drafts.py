@@ -7,6 +7,7 @@ from spacekeeper.base.text.front_matter import Document, tidy
 from spacekeeper.base.text.lines import is_utf8, one_line
 from spacekeeper.base.text.names import slug
 from spacekeeper.records.memory import record, table
+from spacekeeper.records.memory.keys import Keys
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.store.core.change import new_id
 from spacekeeper.store.core.content import check_size
@@ -29,11 +30,14 @@ def checked(store: Store, text: str, title: str) -> tuple[str, str]:
     return tidy(text.removeprefix("\ufeff")), one_line(title)
 
 
-def draft_new(store: Store, draft: Draft, text: str, **keys: str | bool) -> Memory:
-    """`keys` go into the front matter; empty ones are left out."""
+def draft_new(
+    store: Store, draft: Draft, text: str, keys: Keys | None = None, **more: str | bool
+) -> Memory:
+    """`more` also goes into the front matter, less its empty values."""
     document = Document.parse("").with_value("id", new_id())
-    for key, value in keys.items():
+    for key, value in more.items():
         document = document.with_value(key, value) if value else document
+    document = keys.put_into(document) if keys else document
     content = str(document.with_text(text)).encode()
     title, _ = record.headline(document.get("name"), text)
     folder = folder_with_room(store, "memory", f"{clock.today():%Y-%m}")

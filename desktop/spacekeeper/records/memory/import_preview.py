@@ -1,15 +1,19 @@
 """What an import would do: each item, checked against the gate and what the space holds."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from spacekeeper.adapters.importers.items import ImportItem, fingerprint
+from spacekeeper.adapters.importers.passages import bears_on_items
 from spacekeeper.adapters.importers.sources import SourceFile, shown
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document, tidy
 from spacekeeper.base.text.lines import is_utf8, one_line, shorten
+from spacekeeper.base.text.lists import without_bullet
 from spacekeeper.records.memory import record, table
+from spacekeeper.records.memory.keys import MOST_OF_A_LIST, Keys
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.store.core.content import check_size
 from spacekeeper.store.core.store import Store
@@ -24,7 +28,8 @@ _LONGEST_DESCRIPTION = 500
 
 @dataclass(frozen=True)
 class ImportCandidate:
-    id: str  # The fingerprint of its text, which becomes the memory's id.
+    id: str  # The same for the same item. It becomes the memory's id.
+    version: str  # The fingerprint of its text.
     title: str
     text: str
     source: str
@@ -56,30 +61,65 @@ class Holdings:
         self._store = store
         memories = table.select(store.cache.db, "")
         self._by_source = {memory.source: memory for memory in memories}
-        self._marks = {mark for m in memories for mark in (m.id, fingerprint(m.text))}
+        self._ids = {memory.id for memory in memories}
+        self._by_file = defaultdict[str, list[str]](list)
+        # By the fingerprint of a text: the project and the subject of each memory that has it.
+        self._said = defaultdict[str, set[tuple[str, str]]](set)
+        for memory in memories:
+            subject = memory.name if memory.source else ""
+            for mark in (memory.id, fingerprint(memory.text)):
+                self._said[mark].add((memory.project, subject))
+            self._by_file[memory.source.partition(", ")[0]].append(memory.text)
         for proposal in proposals.select(store.cache.db):
-            self._marks.add(fingerprint(proposal.text))
+            self._said[fingerprint(proposal.text)].add((proposal.project, ""))
             for planned in proposal.planned if proposal.action == ACTION else ():
-                self._marks.add(_imported(store.read(proposal.file_for(planned))))
+                document = Document.parse(decode(store.read(proposal.file_for(planned))))
+                self._said[document.get(IMPORTED)].add(
+                    (document.get("project"), document.get("name"))
+                )
 
     def sort(self, candidates: Iterable[ImportCandidate], into: ImportPreview) -> None:
         for candidate in candidates:
             item = candidate.item
             earlier = self._by_source.get(candidate.source) if item.has_identity else None
             was = _imported(self._store.read(earlier.path)) if earlier else ""
-            is_held = candidate.id in self._marks or fingerprint(item.text) in self._marks
-            if (
-                is_held
-                or was == candidate.id
-                or (item.bare and fingerprint(item.bare) in self._marks)
-            ):
+            if was == candidate.version or self._holds(candidate, is_update=bool(was)):
                 into.known += 1
             elif earlier and was and _is_touched(earlier, was):
                 reason = "It has changed, but its memory here was edited or archived, and is kept."
                 into.skipped.append(SkippedItem(candidate.source, reason))
             else:
-                self._marks.add(candidate.id)
+                self._ids.add(candidate.id)
+                self._said[candidate.version].add((item.project, item.title))
                 into.new.append(replace(candidate, updates=earlier.id if earlier and was else ""))
+
+    def _holds(self, candidate: ImportCandidate, *, is_update: bool) -> bool:
+        """The same words about another subject, or in another project, are another memory."""
+        item = candidate.item
+        subject = shorten(item.title, record.LONGEST_TITLE) if item.has_identity else ""
+        # Without its heading, "Push to main" is not the memory that stood under "Never".
+        heading = item.text.removesuffix(item.bare)
+        bare = (
+            [fingerprint(item.bare)]
+            if item.bare and not (item.paths or bears_on_items(heading))
+            else []
+        )
+        holders = (each for mark in (candidate.version, *bare) for each in self._said.get(mark, ()))
+        if candidate.id in self._ids and not is_update:
+            return True
+        if any(
+            record.holds_in(project, item.project) and (not subject or name in ("", subject))
+            for project, name in holders
+        ):
+            return True
+        # A section whose lines were imported one by one, while the file was shorter.
+        earlier = (
+            ""
+            if is_update or not item.has_identity
+            else "\n".join(self._by_file.get(candidate.file, ()))
+        )
+        lines = [without_bullet(line).strip() for line in item.bare.splitlines()]
+        return bool(earlier and lines) and all(line in earlier for line in lines)
 
 
 def _imported(content: bytes | None) -> str:
@@ -122,8 +162,10 @@ def _checked(
         raise SpaceError("invalid", item.skip or "It has no text.")
     name = shorten(item.title, record.LONGEST_TITLE)
     mark = fingerprint(text)
+    setting = [item.project, *item.paths, name if item.has_identity else ""]
+    own_id = fingerprint("\n".join([*setting, text]))
     keys = {
-        "id": mark,
+        "id": own_id,
         "name": name,
         "description": shorten(item.description, _LONGEST_DESCRIPTION),
         "type": item.type,
@@ -133,11 +175,12 @@ def _checked(
     document = Document.parse("")
     for key, value in keys.items():
         document = document.with_value(key, value) if value else document
-    content = str(document.with_text(text))
+    place = Keys(project=item.project or None, tags=item.tags[:MOST_OF_A_LIST], paths=item.paths)
+    content = str(place.put_into(document).with_text(text))
     if "\0" in content or not is_utf8(content):
         raise SpaceError("not_utf8", "It is not UTF-8 text.")
     check_size("memory/new.md", len(content.encode()))
     if secrets := secrets or [found.kind for found in gate.findings(content)]:
         raise SpaceError("secret", f"It holds what looks like a secret: {secrets[0]}.")
     title, _ = record.headline(name, text)
-    return ImportCandidate(mark, title, text, source, file, item.type, content, item)
+    return ImportCandidate(own_id, mark, title, text, source, file, item.type, content, item)

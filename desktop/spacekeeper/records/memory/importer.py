@@ -3,14 +3,16 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count, repeat
 from pathlib import Path
 
+from spacekeeper.adapters.importers.origins import folder_of_notes, folder_ruled_by
 from spacekeeper.adapters.importers.places import Place, places
-from spacekeeper.adapters.importers.sources import read_source, shown
+from spacekeeper.adapters.importers.sources import SourceFile, is_code, read_source, shown
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
+from spacekeeper.base.system.repositories import repository_above
 from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted
@@ -25,13 +27,14 @@ from spacekeeper.records.memory.import_preview import (
     SkippedItem,
     candidates,
 )
+from spacekeeper.records.memory.projects import Projects
+from spacekeeper.records.memory.record import project_name
 from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.draft import FULL_FOLDER, Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Summary
 from spacekeeper.store.review.submit import submit
 
-MOST_ITEMS = 50_000
 _OWN_FOLDERS = ("memory", "proposals", ".space")
 _OFFER = "import"
 
@@ -60,12 +63,17 @@ class Importer:
         with self._store.writing():
             self._store.local.add("offered", _OFFER)
 
-    def preview(self, *paths: Path) -> ImportPreview:
-        """Of several paths, one that cannot be read is skipped; alone, it raises."""
+    def preview(self, *paths: Path, project: str | None = None) -> ImportPreview:
+        """Of several paths, one that cannot be read is skipped; alone, it raises.
+
+        Each item gets the project that it comes from, unless `project` is given.
+        """
         store = self._store
         if not (store.actor.is_person or store.settings.switch("memory.give_to_jobs")):
             raise SpaceError("refused", "“Give memory to jobs” is switched off in this space.")
         preview, gate, holdings = ImportPreview(), store.gate(), Holdings(store)
+        projects = Projects(store)
+        named = None if project is None else projects.named(project)
         own = tuple(f"{store.root.resolve() / folder}{os.sep}" for folder in _OWN_FOLDERS)
         for path in (Path(os.path.abspath(os.path.expanduser(path))) for path in paths):
             try:
@@ -74,9 +82,6 @@ class Importer:
                 ]
                 if not files:
                     raise SpaceError("invalid", f"{path} is part of this space already.")
-                if sum(len(file.contents.items) for file in files) > MOST_ITEMS:
-                    message = f"{path.name} holds over {MOST_ITEMS:,} items. Import a part of it."
-                    raise SpaceError("too_large", message)
             except SpaceError as error:
                 if len(paths) == 1:
                     raise SpaceError(error.code, gate.mask(error.message)) from None
@@ -85,6 +90,7 @@ class Importer:
                 )
                 continue
             for file in files:
+                _place(file, projects, named)
                 holdings.sort(candidates(file, gate, preview), preview)
         return preview
 
@@ -120,7 +126,7 @@ class Importer:
         document = Document.parse(decode_exactly(draft.read(memory.path)))
         if description := Document.parse(candidate.content).get("description"):
             document = document.with_value("description", description)
-        document = document.with_value(IMPORTED, candidate.id).with_text(candidate.text)
+        document = document.with_value(IMPORTED, candidate.version).with_text(candidate.text)
         draft.write(memory.path, str(document).encode())
 
 
@@ -144,6 +150,28 @@ class _Paths:
         month = f"memory/{clock.today():%Y-%m}"
         for folder in chain(("memory", month), (f"{month}-{n}" for n in count(2))):
             yield from repeat(folder, FULL_FOLDER - store.cache.count(folder, most=FULL_FOLDER))
+
+
+def _place(file: SourceFile, projects: Projects, named: str | None) -> None:
+    """Give its items their project, and the files of the folder whose rules they are."""
+    project, below = "", ""
+    if folder := folder_ruled_by(file.path):
+        top = repository_above(folder) or folder
+        # A CLAUDE.md among the downloads, or in an agent's home, is no project's.
+        if is_code(top) or projects.is_known(top):
+            project, below = projects.of(top), folder.relative_to(top).as_posix().strip(".")
+    elif folder := folder_of_notes(file.path):
+        project = projects.of(folder)
+    for number, item in enumerate(file.contents.items):
+        paths = (
+            tuple(f"{below}/{glob}" for glob in item.paths or ["**"])
+            if project and below
+            else item.paths
+        )
+        own = project if folder else project_name(item.project)
+        file.contents.items[number] = replace(
+            item, project=own if named is None else named, paths=paths
+        )
 
 
 def _origin(chosen: Sequence[ImportCandidate]) -> str:

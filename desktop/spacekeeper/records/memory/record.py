@@ -8,10 +8,11 @@ from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line, shorten
 from spacekeeper.base.text.lists import MARK
+from spacekeeper.records.memory import keys
 
-TYPES = ("fact", "preference", "decision", "reference", "lesson")
 ARCHIVE = "memory/archive/"
 LONGEST_TITLE = 200
+EVERYWHERE = "everywhere"  # What people call having no project.
 
 _MISREAD = "Its front matter is not `key: value` lines between two `---`, so it is read as text."
 _DERIVED_TITLE = 70
@@ -19,7 +20,9 @@ _SUMMARY = 160
 _PATH_IDS = uuid.UUID("6f1c7a52-3d0e-4b8a-9c41-5e2b7d90a3f6")
 _HEADING = re.compile(r"#{1,6}[ \t]+([^\n]*)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2})[.!?](?= [^a-z]|$)|[。！？]|$")
-_MARKS = re.compile(rf"^[ \t]*(?:#{{1,6}} |{MARK} |> |```.*|---+$)|\*\*|`", re.MULTILINE)
+_MARKS = re.compile(rf"^[ \t]*(?:#{{1,6}} |{MARK} |> |```.*|---+$)|`", re.MULTILINE)
+# Not the stars of a glob, such as `test/**/*.ts`.
+_BOLD = re.compile(r"(?<![\w/*])\*\*(?=[^\s/*.])([^\n]*?[^\s/*])\*\*(?![/*])")
 _LOOKS_LIKE_FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n]+(?:\{|(?i:id|name|type|pinned)\s*[:=])")
 
 
@@ -38,6 +41,19 @@ class Memory:
     updated: str
     hash: str
     problem: str = ""
+    project: str = ""  # Empty for one that holds everywhere.
+    is_sorted: bool = False  # Its file names a project, or says that it has none.
+    tags: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()  # What a person would say when it is needed.
+    when: tuple[str, ...] = ()
+    guard: bool = False
+    paths: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    failure: str = ""  # The key of the failure that it answers.
+
+    @property
+    def has_trigger(self) -> bool:
+        return bool(self.when or self.paths or self.requires)
 
 
 def parse(path: str, content: bytes, content_hash: str, updated: str) -> Memory:
@@ -53,16 +69,35 @@ def parse(path: str, content: bytes, content_hash: str, updated: str) -> Memory:
         title=title or path.rpartition("/")[2].rpartition(".")[0],
         text=document.text,
         path=path,
-        pinned=document.get("pinned").lower() in ("true", "yes", "on", "1"),
+        pinned=keys.is_on(document, "pinned"),
         archived=is_archived(path),
-        type=kind if kind in TYPES else "fact",
+        type=kind if kind in keys.TYPES else "fact",
         source=one_line(document.get("source")),
         name=name,
         summary=shorten(document.get("description"), _SUMMARY) or summary,
         updated=updated,
         hash=content_hash,
-        problem=_MISREAD if is_misread else "",
+        problem=_MISREAD if is_misread else keys.fault_in(document),
+        project=project_name(next(iter(document.items("project")), "")),
+        is_sorted=document.entry("project") is not None,
+        tags=keys.list_in(document, "tags"),
+        cues=keys.list_in(document, "cues"),
+        when=keys.list_in(document, "when"),
+        guard=keys.is_on(document, "guard"),
+        paths=keys.list_in(document, "paths"),
+        requires=keys.list_in(document, "requires"),
+        failure=document.get("failure"),
     )
+
+
+def project_name(given: str) -> str:
+    name = shorten(given.strip("[]"), LONGEST_TITLE)
+    return "" if name.casefold() in (EVERYWHERE, "null", "~") else name
+
+
+def holds_in(own: str, project: str) -> bool:
+    """Whether what belongs to the project `own` holds in `project`."""
+    return own.casefold() in ("", project.casefold())
 
 
 def headline(name: str, text: str) -> tuple[str, str]:
@@ -70,14 +105,18 @@ def headline(name: str, text: str) -> tuple[str, str]:
     start = text[: _SUMMARY * 8].lstrip()
     if heading := _HEADING.match(start):
         title = name or shorten(heading[1].rstrip("# "), LONGEST_TITLE)
-        return title, shorten(_MARKS.sub("", start[heading.end() :]), _SUMMARY)
-    plain = _MARKS.sub("", start).lstrip()
+        return title, shorten(_plain(start[heading.end() :]), _SUMMARY)
+    plain = _plain(start).lstrip()
     if name:
         return name, shorten(plain, _SUMMARY)
     end = _SENTENCE_END.search(plain.partition("\n")[0].rstrip())
     assert end
     title = shorten(plain[: end.start()], _DERIVED_TITLE)
     return title, shorten(plain if title.endswith("…") else plain[end.end() :], _SUMMARY)
+
+
+def _plain(text: str) -> str:
+    return _MARKS.sub("", _BOLD.sub(r"\1", text))
 
 
 def is_archived(path: str) -> bool:

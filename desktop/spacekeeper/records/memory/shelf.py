@@ -2,15 +2,17 @@
 
 import builtins
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import is_utf8
 from spacekeeper.records.memory import record, table
+from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.table import MemoryRow
 from spacekeeper.store.core.change import Revision
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.search.full_text import LEAST_SCORED
+from spacekeeper.store.search.full_text import LEAST_SCORED, Among
 
 _NO_LIMIT = 2**31
 
@@ -20,6 +22,35 @@ class MemoryVersion:
     revision: Revision
     memory: Memory | None  # None where the revision deleted it.
     content: str
+
+
+class Listing(NamedTuple):
+    """Which memories a list shows, and in what order. The default is all, as a person sees them."""
+
+    project: str | None = None  # Its own alone; empty for those that hold everywhere.
+    type: str = ""
+    tag: str = ""
+    order: str = "changed"  # A key of `ORDERS`.
+
+    def among(self, archived: bool) -> tuple[str, list[object]]:
+        project = None if self.project is None else self.project.casefold()
+        tests = {
+            "archived = ?": archived,
+            "scope = ?": project,
+            "type = ?": self.type or None,
+            "instr(char(10) || tags || char(10), ?)": f"\n{self.tag}\n" if self.tag else None,
+        }
+        asked = {test: value for test, value in tests.items() if value is not None}
+        return " AND ".join(asked), [*asked.values()]
+
+
+ORDERS = {
+    "changed": table.LIST_ORDER,
+    "oldest": "ORDER BY updated, path",
+    "title": "ORDER BY title COLLATE NOCASE, path",
+    "project": "ORDER BY scope, updated DESC, path",
+}
+EVERYTHING = Listing()
 
 
 class MemoryShelf:
@@ -43,36 +74,51 @@ class MemoryShelf:
                 return memory
         return None
 
-    def list(self, *, archived: bool = False) -> list[Memory]:
-        """Pinned first, then the latest changed."""
+    def list(self, *, archived: bool = False, project: str | None = None) -> list[Memory]:
+        """Pinned first, then the latest changed. `project` is as `search` takes it."""
         self._require_access(archived=archived)
-        return table.select(
-            self._store.cache.db, f"WHERE archived = ? {table.LIST_ORDER}", archived
-        )
+        condition, *values = self._scope(project)
+        clause = f"WHERE archived = ? AND {condition} {table.LIST_ORDER}"
+        return table.select(self._store.cache.db, clause, archived, *values)
 
     def search(
-        self, query: str, limit: int = 10, *, archived: bool = False
+        self, query: str, limit: int = 10, *, archived: bool = False, project: str | None = None
     ) -> builtins.list[Memory]:
+        """Of those that hold in `project`: by default an agent's own, and for a person any."""
         self._require_access(archived=archived)
-        db = self._store.cache.db
+        db, scope = self._store.cache.db, self._scope(project)
         limit = max(0, min(limit, _NO_LIMIT))
+        among = table.among(*scope) if scope[1:] else Among()
         if archived:
-            found = table.TEXT[True].search(db, query, limit)
+            found = table.TEXT[True].search(db, query, limit, among)
         else:
-            by_words = table.TEXT[False].scored(db, query, max(limit, LEAST_SCORED))
-            found = self._store.wiring.rank(table.corpus(self._store.cache), query, by_words, limit)
+            by_words = table.TEXT[False].scored(db, query, max(limit, LEAST_SCORED), among)
+            corpus = table.corpus(self._store.cache)
+            if among.query:
+                corpus = corpus._replace(allowed={number for (number,) in db.execute(*among)})
+            found = self._store.wiring.rank(corpus, query, by_words, limit)
         return table.select(db, *table.in_order(found))
 
     def rows(
-        self, query: str = "", *, archived: bool = False, limit: int = _NO_LIMIT
+        self, *, archived: bool = False, listing: Listing = EVERYTHING
     ) -> builtins.list[MemoryRow]:
-        """For a list that is searched as the person types."""
         self._require_access(archived=archived)
-        db = self._store.cache.db
-        if not query.strip():
-            return table.select_rows(db, f"WHERE archived = ? {table.LIST_ORDER}", archived)
-        found = table.TEXT[archived].search_as_typed(db, query, limit)
-        return table.select_rows(db, *table.in_order(found))
+        condition, values = listing.among(archived)
+        clause = f"WHERE {condition} {ORDERS[listing.order]}"
+        return table.select_rows(self._store.cache.db, clause, *values)
+
+    def rows_as_typed(
+        self, query: str, limit: int, *, archived: bool = False, listing: Listing = EVERYTHING
+    ) -> tuple[builtins.list[MemoryRow], bool]:
+        """For a list that is searched as the person types, with whether they have every word."""
+        self._require_access(archived=archived)
+        db, (condition, values) = self._store.cache.db, listing.among(archived)
+        among = table.among(condition, *values) if values[1:] else Among()
+        found, has_all = table.TEXT[archived].as_typed(db, query, limit, among)
+        return table.select_rows(db, *table.in_order(found)), has_all
+
+    def tags(self) -> builtins.list[str]:
+        return table.tags(self._store.cache.db)
 
     def count(self, *, archived: bool = False) -> int:
         query = "SELECT count(*) FROM memories WHERE archived = ?"
@@ -93,6 +139,13 @@ class MemoryShelf:
         while found and found[-1].memory is None:
             found.pop()
         return found
+
+    def _scope(self, project: str | None) -> tuple[str, *tuple[str, ...]]:
+        projects = Projects(self._store)
+        if project is not None:
+            return table.IN_PROJECT, projects.named(project).casefold()
+        own = "" if self._store.actor.is_person else projects.here()
+        return (table.IN_PROJECT, own.casefold()) if own else ("1",)
 
     def _require_access(self, *, archived: bool = False) -> None:
         if archived:

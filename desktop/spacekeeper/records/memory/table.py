@@ -7,17 +7,23 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from io import BytesIO
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacekeeper.base.text.corpus import Corpus
 from spacekeeper.records.memory import record
+from spacekeeper.records.memory.keys import LISTS
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.store.core.cache import Cache, Tracked
 from spacekeeper.store.core.change import Problem
-from spacekeeper.store.search.full_text import FullText
+from spacekeeper.store.search.full_text import Among, FullText
 
 _FIELDS = [field.name for field in fields(Memory)]
-_INSERT = f"INSERT INTO memories ({','.join(_FIELDS)}, line) VALUES ({'?,' * len(_FIELDS)}?)"
+_COLUMNS = ",".join(f'"{name}"' for name in _FIELDS)
+_FLAGS = ("pinned", "archived", "is_sorted", "guard")
+_INSERT = f"INSERT INTO memories ({_COLUMNS}, line, scope) VALUES ({'?,' * len(_FIELDS)}?,?)"
+# A condition on one value: a project, in `casefold`. It lets in what holds everywhere too.
+IN_PROJECT = "scope IN ('', ?)"
+WITH_TRIGGER = """archived = 0 AND ("when" != '' OR paths != '' OR requires != '')"""
 # Two indexes, so that no search of the one can ever return, or be ranked by, the other.
 TEXT = {False: FullText("memory"), True: FullText("archive")}
 LIST_ORDER = "ORDER BY pinned DESC, updated DESC, path"
@@ -36,6 +42,8 @@ class MemoryRow(NamedTuple):
     pinned: bool
     updated: str
     problem: str
+    project: str
+    guard: bool
 
 
 def index_line(row: MemoryRow | Memory, folder: str = "") -> str:
@@ -47,12 +55,22 @@ def index_line(row: MemoryRow | Memory, folder: str = "") -> str:
     return f"- [{_escaped(title)}]({target})" + (f": {_escaped(summary)}" if summary else "")
 
 
+def labelled_line(row: MemoryRow | Memory, folder: str = "") -> str:
+    """For a list of several projects' memories."""
+    label = f" (only in {_escaped(row.project)})" if row.project else ""
+    return index_line(row, folder) + label
+
+
 class MemoryTable:
     schema = f"""
         CREATE TABLE IF NOT EXISTS memories (
             number INTEGER PRIMARY KEY, id TEXT UNIQUE, path TEXT UNIQUE, title TEXT, summary TEXT,
             pinned INT, archived INT, updated TEXT, problem TEXT, type TEXT, source TEXT, name TEXT,
-            hash TEXT, line TEXT, text TEXT);
+            hash TEXT, project TEXT, scope TEXT, is_sorted INT, tags TEXT, cues TEXT, "when" TEXT,
+            guard INT, paths TEXT, requires TEXT, failure TEXT, line TEXT, text TEXT);
+        CREATE INDEX IF NOT EXISTS memories_by_project ON memories (archived, scope, project);
+        CREATE INDEX IF NOT EXISTS memories_with_tags ON memories (tags) WHERE tags != '';
+        CREATE INDEX IF NOT EXISTS memories_with_triggers ON memories (path) WHERE {WITH_TRIGGER};
         CREATE INDEX IF NOT EXISTS memories_as_listed
             ON memories (archived, pinned DESC, updated DESC, path);
         CREATE INDEX IF NOT EXISTS memories_with_problems ON memories (path) WHERE problem != '';
@@ -68,7 +86,9 @@ class MemoryTable:
         if memory.id.startswith("memory/") or select(db, "WHERE id = ?", memory.id):
             memory = replace(memory, id=file.path)
         values = [getattr(memory, name) for name in _FIELDS]
-        added = db.execute(_INSERT, (*values, index_line(memory, "memory/") + "\n"))
+        values = ["\n".join(value) if isinstance(value, tuple) else value for value in values]
+        line = labelled_line(memory, "memory/") + "\n"
+        added = db.execute(_INSERT, (*values, line, memory.project.casefold()))
         _note_change(db)
         # People name the files that they drop in; ours are named after the first title.
         was_dropped_in = memory.id == file.path or memory.id == record.id_for_path(file.path)
@@ -76,6 +96,7 @@ class MemoryTable:
         body = (
             memory.text if memory.summary[:20] in memory.text else f"{memory.text} {memory.summary}"
         )
+        body = "\n".join((body, *memory.tags, *memory.cues))
         TEXT[memory.archived].add(db, added.lastrowid or 0, title, body)
 
     def remove(self, db: sqlite3.Connection, path: str) -> None:
@@ -93,12 +114,38 @@ class MemoryTable:
 
 
 def select(db: sqlite3.Connection, clause: str, *values: object) -> list[Memory]:
-    found = db.execute(f"SELECT {','.join(_FIELDS)} FROM memories {clause}", values)
-    flags = [name in ("pinned", "archived") for name in _FIELDS]
-    return [
-        Memory(*(bool(value) if flag else value for value, flag in zip(row, flags, strict=True)))  # type: ignore[arg-type]
-        for row in found
-    ]
+    found = db.execute(f"SELECT {_COLUMNS} FROM memories {clause}", values)
+    return [Memory(*map(_restored, _FIELDS, row)) for row in found]
+
+
+def _restored(name: str, value: Any) -> Any:
+    if name in LISTS:
+        return tuple(value.split("\n")) if value else ()
+    return bool(value) if name in _FLAGS else value
+
+
+def projects(db: sqlite3.Connection) -> dict[str, int]:
+    """How many memories each has, archived ones aside."""
+    query = (
+        "SELECT project, count(*) FROM memories WHERE archived = 0 AND scope > '' GROUP BY scope"
+    )
+    return dict(db.execute(query))
+
+
+def tags(db: sqlite3.Connection) -> list[str]:
+    rows = db.execute("SELECT DISTINCT tags FROM memories WHERE tags != ''")
+    return sorted({tag for (joined,) in rows for tag in joined.split("\n")}, key=str.casefold)
+
+
+def among(condition: str, *values: object) -> Among:
+    """For a search of only some of the memories."""
+    return Among(f"SELECT number FROM memories WHERE {condition}", values)
+
+
+def nearest(db: sqlite3.Connection, text: str, project: str, most: int) -> list[Memory]:
+    """By words, of those that hold in a project."""
+    found = TEXT[False].search(db, text, most, among(IN_PROJECT, project.casefold()))
+    return select(db, *in_order(found))
 
 
 def select_rows(db: sqlite3.Connection, clause: str, *values: object) -> list[MemoryRow]:
@@ -142,9 +189,9 @@ def corpus(cache: Cache) -> Corpus:
     """Those that are not archived."""
 
     def text(number: int) -> tuple[str, str] | None:
-        query = "SELECT hash, name, text FROM memories WHERE number = ?"
+        query = "SELECT hash, name, text, cues FROM memories WHERE number = ?"
         row = cache.db.execute(query, (number,)).fetchone()
-        return row and (row[0], f"{row[1]}\n{row[2]}".strip())
+        return row and (row[0], "\n".join(filter(None, row[1:])))
 
     listing = "SELECT number, hash FROM memories WHERE archived = 0"
     return Corpus("memories", cache.note(MEMORY_CHANGED), lambda: cache.db.execute(listing), text)

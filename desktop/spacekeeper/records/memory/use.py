@@ -18,9 +18,9 @@ class UseCount(NamedTuple):
     times: int
 
 
-def note_use(store: Store, memory_ids: Iterable[str]) -> None:
+def note_use(store: Store, memory_ids: Iterable[str], times: int = 1) -> None:
     """One short append, so that a hook needs no lock."""
-    if lines := "".join(f"{clock.now():%Y-%m-%d}\t1\t{key}\n" for key in memory_ids):
+    if lines := "".join(f"{clock.now():%Y-%m-%d}\t{times}\t{key}\n" for key in memory_ids):
         with suppress(OSError), (store.private / _FILE).open("ab") as file:
             file.write(lines.encode())
 

@@ -3,14 +3,17 @@
 from pathlib import Path
 from typing import Any
 
+from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.adapters.agents.history import earlier_jobs
 from spacekeeper.adapters.transcripts.formats import open_transcript
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.log import explained
+from spacekeeper.base.system.repositories import with_worktrees
 from spacekeeper.records.jobs import receipts
 from spacekeeper.records.shares.acknowledgements import acknowledge
 from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.connection import Connection
+from spacekeeper.services.connect.job_notes import forget_old_jobs
 from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.store.core.store import Store
 
@@ -27,6 +30,9 @@ class Capture:
             skills = [f"skills/{name}" for name in self._connection.read("skills").get("names", ())]
             paths, agent = [*event["given"], *skills], self._connection.agent
             receipts.note(self._store, agent, session, receipts.GIVEN, paths, at=event["at"])
+            listed = event.get("listed", ())
+            receipts.note(self._store, agent, session, receipts.LISTED, listed, at=event["at"])
+        forget_old_jobs(self._connection)
         acknowledge(self._store, self._connection.agent, event["given"], event["at"])
 
     def take_queued(self, events: list[dict[str, Any]]) -> None:
@@ -43,12 +49,12 @@ class Capture:
         nearer = [
             other.project
             for other in registry.every()
-            if other.agent == connection.agent and connection.project in other.project.parents
+            if other.agent == connection.agent and other.project != connection.project
+            if any(map(other.project.is_relative_to, with_worktrees(connection.project)))
         ]
-        # A connected project inside this one keeps its jobs to itself.
-        theirs = {
-            job.session for inner in nearer for job in earlier_jobs(inner, [connection.agent])
-        }
+        # A connected project inside this one, or a connected worktree, keeps its jobs to itself.
+        home = PROGRAMS[connection.agent].home
+        theirs = {job.session for inner in nearer for job in home.earlier_jobs(inner)}
         now = {}
         for job in earlier_jobs(connection.project, [connection.agent]):
             if job.modified >= connection.record["since"] and job.session not in theirs:

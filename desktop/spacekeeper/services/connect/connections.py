@@ -14,6 +14,7 @@ from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import PROGRAM
 from spacekeeper.base.text.lines import is_utf8
+from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.skills.skills import Skills
 from spacekeeper.services.connect import git_exclude, installer, project, registry
 from spacekeeper.services.connect.connection import Connection
@@ -83,6 +84,7 @@ class Connections:
                 if is_new:
                     project.remove(connection)
                 raise
+            Projects(self._store).of(connection.project)  # From now on it is known by its name.
             self._rounds.sync_skills(connection)
             self._rounds.look_at_notes(connection, proposes=False)
         return health_of(connection)

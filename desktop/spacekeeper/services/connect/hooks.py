@@ -1,140 +1,205 @@
 """What each hook does. They are on the agent's time: no lock, and heavy imports only at need."""
 
 import os
-import zlib
-from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import VERSION
+from spacekeeper.base.system.disk import signature_of
+from spacekeeper.base.system.repositories import repository_above
+from spacekeeper.records.jobs import tally
 from spacekeeper.services.connect.connection import Connection
+from spacekeeper.services.connect.job_notes import JobNotes, key_of
+from spacekeeper.services.connect.tool_call import ToolCall, inside, text_in
+from spacekeeper.services.connect.triggers import HANDED_BACK, TURN, Triggers
 from spacekeeper.store.core import claims
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-    Payload = dict[str, Any]
+    from spacekeeper.services.connect.hook_space import HookSpace
 
 _UNDER_RULES = (
     "<spacekeeper>That file belongs to the space. Where its rules ask for review, your change now "
     "waits as a proposal and the file is put back. Do not write it again.</spacekeeper>"
 )
 _A_TOOL_TAKES = 10
-_SESSIONS_REMEMBERED = 200
 
 
-def start(connection: Connection, payload: "Payload", build: "Callable[[int], Payload]") -> str:
-    """The brief. `build` makes one within a limit, and is only called once history has moved."""
-    _require_space(connection)
-    brief, state = connection.read("last-built"), _state(connection)
-    if not state or brief.get("state") != state:
-        brief = build(connection.record["longest_brief"])
-        if state and brief["is_current"]:
-            connection.write("last-built", **brief, state=state)
-    session = _text(payload, "session_id")
-    connection.enqueue("start", session=session, given=brief["given"], at=brief["at"])
-    connection.write("brief", characters=len(brief["text"]))
-    connection.succeed("brief")
-    return str(brief["text"])
+class Hook:
+    """One run of a hook. Each method answers with the text for the agent, which may be empty."""
 
+    def __init__(
+        self,
+        connection: Connection,
+        payload: "dict[str, Any]",
+        open_space: "Callable[[], HookSpace]",
+    ) -> None:
+        """`open_space` is slow, and only called when history has moved or something is given."""
+        self._connection = connection
+        self._payload = payload
+        self._open_space = open_space
+        self._session = text_in(payload, "session_id")
+        self._folder = text_in(payload, "cwd") or str(connection.project)
+        self._notes = JobNotes(connection, self._session, text_in(payload, "agent_id"))
+        self._call = ToolCall(payload, self._folder)
 
-def prompt(
-    connection: Connection,
-    payload: "Payload",
-    find: "Callable[[str, str, list[str]], tuple[str, list[str]]]",
-) -> str:
-    """The memories that clearly match it, each once in a session."""
-    from spacekeeper.adapters.agents.catalog import PROGRAMS
+    def start(self) -> str:
+        """The brief: at the start, after compaction, and for a subagent."""
+        connection = self._connection
+        self._require_space()
+        brief = self._kept(
+            "last-built", lambda: self._space.brief(connection.record["longest_brief"])
+        )
+        if text_in(self._payload, "source") in ("compact", "clear"):
+            self._notes.add("forgot", "")
+        if not text_in(self._payload, "agent_id"):
+            given = {key: brief[key] for key in ("given", "listed", "at")}
+            connection.enqueue("start", session=self._session, **given)
+            connection.write("brief", characters=len(brief["text"]))
+        tally.add(connection.space, brief["project"], tally.CHARACTERS, len(brief["text"]))
+        return str(brief["text"])
 
-    _require_space(connection)
-    session, asked = _text(payload, "session_id"), _text(payload, "prompt")
-    if context_end := PROGRAMS[connection.agent].context_end:
-        asked = asked.rpartition(context_end)[2]
-    told = connection.read("told").get("sessions", {})
-    text, paths = find(session, asked, told.get(session, [])) if asked.strip() else ("", [])
-    if paths:
-        told[session] = [*told.pop(session, []), *paths]
-        connection.write("told", sessions=dict([*told.items()][-_SESSIONS_REMEMBERED:]))
-    return text
+    def prompt(self) -> str:
+        """The memories that it needs, each once."""
+        from spacekeeper.adapters.agents.catalog import PROGRAMS
 
+        self._require_space()
+        asked = text_in(self._payload, "prompt")
+        if context_end := PROGRAMS[self._connection.agent].context_end:
+            asked = asked.rpartition(context_end)[2]
+        if not asked.strip() or asked.lstrip().startswith("<spacekeeper>"):  # A finish check's.
+            return ""
+        self._notes.add(TURN, "")
+        told = self._notes.told()
+        paths = [path for path in self._space.needed_for(asked) if path not in told]
+        return self._give("request", paths, "the prompt")
 
-def finish(connection: Connection, payload: "Payload", event: str) -> None:
-    """A turn or the job has ended."""
-    session, transcript = _text(payload, "session_id"), _text(payload, "transcript_path")
-    if transcript:
-        transcript = os.path.join(_folder(connection, payload), os.path.expanduser(transcript))
-    connection.enqueue(event, session=session, transcript=transcript)
-    claims.end(connection.space, _key(session))
+    def guard(self) -> str:
+        """Why the tool must not run."""
+        return self._give("stopped", self._triggers.stopping(self._call), self._moment)
 
+    def before_tool(self) -> None:
+        if paths := self._of_the_space():
+            key, connection = self._tool_key(paths), self._connection
+            claims.begin(connection.space, key, connection.agent, paths)
 
-def before_tool(connection: Connection, payload: "Payload") -> None:
-    if paths := _paths(connection, payload)[0]:
-        claims.begin(connection.space, _tool_key(payload, paths), connection.agent, paths)
+    def at_tool(self) -> str:
+        return self._give("tool", self._triggers.new_at(self._call), self._moment)
 
+    def after_tool(self) -> str:
+        claimed = self._end_claim()  # First, as nothing below may keep a write from being judged.
+        has_failed = self._payload.get("hook_event_name") == "PostToolUseFailure"
+        self._triggers.note_work(self._call, has_failed=has_failed)
+        again = self._give("recurred", self._triggers.recurring(self._call), self._moment)
+        return claimed + again + self.at_tool()
 
-def after_tool(connection: Connection, payload: "Payload") -> str:
-    """What the agent should know of its write."""
-    paths, is_certain = _paths(connection, payload)
-    if not paths:
-        return ""
-    key = _tool_key(payload, paths)
-    if not claims.end(connection.space, key) and is_certain:
-        claims.begin(connection.space, key, connection.agent, paths, since=_A_TOOL_TAKES)
-        claims.end(connection.space, key)
-    connection.enqueue("tool")
-    connection.wake_worker()
-    return _UNDER_RULES if is_certain else ""
+    def finish_check(self) -> str:
+        """Why the turn is not over yet. It is said once."""
+        missing = {} if self._payload.get("stop_hook_active") else self._triggers.unfinished()
+        commands = ", ".join(dict.fromkeys(each for left in missing.values() for each in left))
+        reason = self._give("handed back", [*missing], commands)
+        self._notes.add(HANDED_BACK if reason else TURN, "")
+        return reason
 
+    def finish(self, event: str) -> None:
+        """A turn or the job has ended."""
+        if transcript := text_in(self._payload, "transcript_path"):
+            transcript = os.path.join(self._folder, os.path.expanduser(transcript))
+        self._connection.enqueue(event, session=self._session, transcript=transcript)
+        claims.end(self._connection.space, key_of(self._session))
 
-def _paths(connection: Connection, payload: "Payload") -> tuple[list[str], bool]:
-    """The tracked paths that the tool names, and whether it is certain to write them."""
-    from spacekeeper.services.connect import tool_paths
+    @cached_property
+    def _space(self) -> "HookSpace":
+        return self._open_space()
 
-    root, fields = connection.space, payload.get("tool_input")
-    fields = fields if isinstance(fields, dict) else {"input": fields}
-    folder = _folder(connection, payload)
-    folder = os.path.join(folder, _text(fields, "workdir") or _text(fields, "dir_path"))
-    written = tool_paths.written(root, folder, _text(payload, "tool_name"), fields)
-    paths = written or tool_paths.mentioned(root, folder, fields)
-    if paths:
+    @cached_property
+    def _triggers(self) -> Triggers:
+        has_space = (self._connection.space / "space.toml").exists()
+        kept = self._kept("triggers", lambda: self._space.triggers()) if has_space else {}
+        return Triggers(kept.get("triggers", []), self._top, self._notes)
+
+    @property
+    def _top(self) -> Path:
+        """Globs start at the top of the worktree that the job is in."""
+        project = self._connection.project
+        here = project / os.path.realpath(self._folder)
+        return repository_above(here if here.is_relative_to(project) else project) or project
+
+    @property
+    def _moment(self) -> str:
+        return self._call.command or " ".join(inside(self._top, self._call.touched))
+
+    def _give(self, occasion: str, paths: list[str], moment: str) -> str:
+        if not paths:
+            return ""
+        text = self._space.give(occasion, paths, self._session, moment)
+        self._notes.add("told", *paths)
+        return text
+
+    def _kept(self, note: str, make: "Callable[[], dict[str, Any]]") -> "dict[str, Any]":
+        """What was made last time, while all that it was made from is the same."""
+        kept, state = self._connection.read(note), self._state()
+        files = kept.get("files", {}).items()
+        if state and kept.get("state") == state and all(_signed(f) == then for f, then in files):
+            return kept
+        made = make()
+        made["files"] = {file: _signed(file) for file in made["files"]}
+        if state and made["is_current"]:
+            self._connection.write(note, **made, state=state)
+        return made
+
+    def _state(self) -> list[str]:
+        """Empty where the environment holds secrets to check for."""
+        if any(name.startswith("SPACEKEEPER_SECRET_") for name in os.environ):
+            return []
+        connection = self._connection
+        data = connection.folder.parents[1]
+        state = [f"{VERSION} by project", str(connection.record["written"])]
+        for root in (connection.space, data / "Agent", data / "User"):
+            for branch in ("space", "knowledge"):
+                head = root / ".space" / "history" / "refs" / "heads" / branch
+                state.append(head.read_text("ascii") if head.exists() else "")
+        # The roots' parts are masked for the space's own secrets, which these files name.
+        files = os.scandir(data / "spaces") if (data / "spaces").is_dir() else ()
+        state += sorted(
+            str(file.stat().st_mtime_ns) for file in files if file.name.endswith(".json")
+        )
+        return state if state[2] else []
+
+    def _end_claim(self) -> str:
+        """What the agent should know of its write."""
+        connection, is_certain = self._connection, bool(self._call.written)
+        if not (paths := self._of_the_space()):
+            return ""
+        key = self._tool_key(paths)
+        if not claims.end(connection.space, key) and is_certain:
+            claims.begin(connection.space, key, connection.agent, paths, since=_A_TOOL_TAKES)
+            claims.end(connection.space, key)
+        connection.enqueue("tool")
+        connection.wake_worker()
+        return _UNDER_RULES if is_certain else ""
+
+    def _of_the_space(self) -> list[str]:
+        """The tracked paths that the tool names."""
+        if not (
+            paths := inside(self._connection.space, self._call.written or self._call.mentioned)
+        ):
+            return []
         from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES
 
-        paths = [path for path in paths if path.partition("/")[0] in TRACKED_TOP_NAMES]
-    return paths, bool(written)
+        return [path for path in paths if path.partition("/")[0] in TRACKED_TOP_NAMES]
+
+    def _tool_key(self, paths: list[str]) -> str:
+        return key_of(self._session) + key_of(repr((self._payload.get("tool_use_id"), paths)))
+
+    def _require_space(self) -> None:
+        if not (self._connection.space / "space.toml").exists():
+            raise SpaceError("no_space", f"There is no longer a space in {self._connection.space}.")
 
 
-def _state(connection: Connection) -> list[str]:
-    """All that a brief is made from. Empty where the environment holds secrets to check for."""
-    if any(name.startswith("SPACEKEEPER_SECRET_") for name in os.environ):
-        return []
-    data = connection.folder.parents[1]
-    state = [VERSION, str(connection.record["written"])]
-    for root in (connection.space, data / "Agent", data / "User"):
-        for branch in ("space", "knowledge"):
-            head = root / ".space" / "history" / "refs" / "heads" / branch
-            state.append(head.read_text("ascii") if head.exists() else "")
-    # The roots' parts are masked for the space's own secrets, which these files name.
-    state += sorted(str(file.stat().st_mtime_ns) for file in data.glob("spaces/*.json"))
-    return state if state[2] else []
-
-
-def _require_space(connection: Connection) -> None:
-    if not (connection.space / "space.toml").exists():
-        raise SpaceError("no_space", f"There is no longer a space in {connection.space}.")
-
-
-def _folder(connection: Connection, payload: "Payload") -> str:
-    return _text(payload, "cwd") or str(connection.project)
-
-
-def _tool_key(payload: "Payload", paths: list[str]) -> str:
-    return _key(_text(payload, "session_id")) + _key(repr((payload.get("tool_use_id"), paths)))
-
-
-def _key(text: str) -> str:
-    return f"{zlib.crc32(ascii(text).encode()):08x}"
-
-
-def _text(fields: "Payload", key: str) -> str:
-    value = fields.get(key)
-    return value if isinstance(value, str) else ""
+def _signed(file: str) -> str:
+    return signature_of(Path(file))

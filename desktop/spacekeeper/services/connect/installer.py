@@ -72,22 +72,37 @@ def upgrade(connection: Connection) -> None:
     An agent that would skip a changed hook keeps its own until the next Connect.
     """
     had, connector = added_by(connection), connector_of(connection)
-    if connector.approves_hooks or all(map(never_fails, commands_in(had))):
+    wanted, known = connector.additions(), set(map(_hook_name, commands_in(had)))
+    new = {command for command in commands_in(wanted) if _hook_name(command) not in known}
+    is_current = all(map(never_fails, commands_in(had))) and not (new and known)
+    if connector.approves_hooks or (is_current and _has_own_files(connector)):
         return
-    wanted, notes, planned = connector.additions(), _made()["files"], []
+    notes, planned = _made()["files"], []
     for path, additions in had.items():
         file = ConfigFile(path, notes.get(str(path)))
         owned = [_reworded(file, addition, wanted.get(path, [])) for addition in additions]
         exceptions = (a for a in wanted.get(path, []) if a.value == connector.exceptions_file)
-        owned += filter(file.add, exceptions)
+        new_hooks = (a for a in wanted.get(path, []) if commands_of(a.value) & new)
+        owned += filter(file.add, (*exceptions, *new_hooks))
         planned.append(PlannedConfig(file, owned))
     install(Connection(connection.folder, connection.record | {"program": PROGRAM[0]}), planned)
 
 
+def _hook_name(command: str) -> str:
+    return command.rpartition(" hook ")[2].partition(" ")[0]
+
+
+def _has_own_files(connector: Connector) -> bool:
+    files = connector.own_files().items()
+    return all(disk.read_if_there(path) == text.encode() for path, text in files)
+
+
 def _reworded(file: ConfigFile, old: Addition, wanted: list[Addition]) -> Addition:
     """A hook gets its new command where it stands, with all else that a person changed in it."""
-    same_event = (commands_of(new.value) for new in wanted if new.keys == old.keys)
-    for before, after in zip(commands_of(old.value), next(same_event, set()), strict=False):
+    names = set(map(_hook_name, commands_of(old.value)))
+    same_event = (each for new in wanted if new.keys == old.keys for each in commands_of(new.value))
+    same_hook = (command for command in same_event if _hook_name(command) in names)
+    for before, after in zip(commands_of(old.value), same_hook, strict=False):
         file.swap(before, after)
         hook = old.value["hooks"][0] | {"command": after}
         return old._replace(value=old.value | {"hooks": [hook]})

@@ -129,7 +129,11 @@ class OwnNotes:
     def _notes_in(self, file: SourceFile) -> list[_Note]:
         rest = ImportPreview()
         notes = [
-            _Note(fingerprint(note.source) if note.item.has_identity else note.id, note.id, note)
+            _Note(
+                fingerprint(note.source) if note.item.has_identity else note.version,
+                note.version,
+                note,
+            )
             for note in candidates(file, self._store.gate(), rest)
         ]
         return notes + [_Note(fingerprint(s.source), s.reason, s) for s in rest.skipped]

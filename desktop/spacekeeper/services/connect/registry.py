@@ -8,6 +8,7 @@ from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import home
+from spacekeeper.base.system.repositories import with_worktrees
 from spacekeeper.base.system.state_files import read_vital
 from spacekeeper.services.connect.connection import RECORD, Connection
 
@@ -42,9 +43,11 @@ def of_project(project: Path) -> list[Connection]:
 
 
 def around(start: Path) -> list[Connection]:
-    """Those of the nearest connected project at or above a folder."""
-    above = [c for c in every() if start.resolve().is_relative_to(c.project)]
-    return [connection for connection in above if connection.project == above[-1].project]
+    """Those of the nearest connected project at or above a folder, or in another worktree."""
+    for folder in with_worktrees(start.resolve()):
+        if above := [c for c in every() if folder.is_relative_to(c.project)]:
+            return [connection for connection in above if connection.project == above[-1].project]
+    return []
 
 
 def lock(name: Path | None = None, timeout: float = 60) -> AbstractContextManager[object]:

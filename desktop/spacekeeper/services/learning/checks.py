@@ -7,6 +7,7 @@ from itertools import chain
 
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.records.jobs.findings import Dropped, Trap
+from spacekeeper.records.memory.keys import TYPES
 from spacekeeper.services.learning.copied import is_copied_output
 from spacekeeper.services.learning.lessons import verified
 from spacekeeper.services.learning.quotes import Source, find_source, is_quote
@@ -31,7 +32,6 @@ from spacekeeper.services.learning.titles import title_for
 from spacekeeper.services.learning.words import is_verbatim
 from spacekeeper.store.review.proposal import Evidence
 
-TYPES = ("fact", "preference", "decision", "reference", "lesson")
 LONGEST_CLAIM = 1_000  # Characters of new text; what an update keeps does not count.
 LONGEST_QUOTE = 1_000
 
@@ -83,6 +83,14 @@ class MoreEvidence(Dropped):
     twin: str  # That proposal's text.
     evidence: Evidence
     trap: Trap | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SaidAgain(Dropped):
+    """A memory says it, and yet the person had to."""
+
+    memory: str  # Its id.
+    evidence: Evidence
 
 
 @dataclass(frozen=True)
@@ -138,9 +146,9 @@ def check(
     if target:
         text = keep_the_rest(target.text, text, source.quote)
         if _changes_nothing(target.text, text):
-            return Dropped(text, NO_CHANGE)
-    elif _is_named(candidate, "memory") or any(already_says(m.text, text) for m in nearest):
-        return Dropped(text, KNOWN)
+            return SaidAgain(text, NO_CHANGE, memory=target.id, evidence=proof.evidence)
+    elif same := _memory_that_says(candidate, nearest):
+        return SaidAgain(text, KNOWN, memory=same.id, evidence=proof.evidence)
     else:
         target, text = _as_update(text, nearest)
     if any(_repeats(other, text, claim) for other in rejected):
@@ -194,6 +202,12 @@ def _is_named(candidate: Candidate, kind: str) -> bool:
         return False
     # A lesson's commands hold figures and denials that say nothing of its point.
     return bool(candidate.worked) or not differs_in_detail(named.text, candidate.text)
+
+
+def _memory_that_says(candidate: Candidate, nearest: Sequence[Known]) -> Known | None:
+    if _is_named(candidate, "memory"):
+        return candidate.repeats
+    return next((m for m in nearest if already_says(m.text, candidate.text.strip())), None)
 
 
 def _instruction(candidate: Candidate, known: Sequence[Known]) -> Known | None:

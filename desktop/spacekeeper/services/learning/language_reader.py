@@ -8,13 +8,14 @@ from typing import Any
 from spacekeeper.adapters.models.base import ModelError
 from spacekeeper.adapters.models.failures import REFUSED
 from spacekeeper.adapters.transcripts.conversation import Turn
+from spacekeeper.adapters.transcripts.records import texts_in
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.codec import well_formed
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.records.jobs.findings import Dropped
+from spacekeeper.records.memory.keys import TYPES
 from spacekeeper.services.learning.asker import Asker, data_line
-from spacekeeper.services.learning.checks import TYPES
 from spacekeeper.services.learning.parts import Part
 from spacekeeper.services.learning.reader import Candidate, Known, Reading, Related, Reviews
 from spacekeeper.services.learning.revision import replaceable
@@ -31,6 +32,7 @@ _MEMORY_LENGTH = 500
 _MOST_SEARCHES = 30
 _QUERY_LENGTH = 1_000
 _OPENING_LENGTH = 80
+_MOST_CUES, _LONGEST_CUE = 6, 80
 
 # The quote comes first, so that a small model writes the memory from it and not the reverse.
 _ENTRY = {
@@ -40,6 +42,13 @@ _ENTRY = {
     "title": {"type": "string", "maxLength": LONGEST_TITLE},
     "type": {"type": "string", "enum": list(TYPES)},
     "updates": {"type": "integer"},
+    "everywhere": {"type": "boolean"},
+    "when": {"type": "string", "maxLength": 100},
+    "cues": {
+        "type": "array",
+        "maxItems": _MOST_CUES,
+        "items": {"type": "string", "maxLength": _LONGEST_CUE},
+    },
 }
 SCHEMA = {
     "type": "object",
@@ -184,4 +193,7 @@ def _candidate(entry: dict[str, Any], ids: dict[str, Known]) -> Candidate:
         updates=known.id if known and known.kind == "memory" else None,
         repeats=known if known and known.kind != "memory" else None,
         worked=field("worked"),
+        cues=tuple(shorten(cue, _LONGEST_CUE) for cue in texts_in(entry.get("cues"))[:_MOST_CUES]),
+        when=field("when").strip(" `"),
+        is_general=everywhere if isinstance(everywhere := entry.get("everywhere"), bool) else None,
     )

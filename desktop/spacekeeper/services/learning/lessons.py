@@ -11,6 +11,7 @@ from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.records.jobs.findings import Trap
 from spacekeeper.records.jobs.jobs import Job
+from spacekeeper.records.memory.projects import Projects
 from spacekeeper.services.learning.digest import GAP
 from spacekeeper.services.learning.quotes import stands_in
 from spacekeeper.services.learning.traps import (
@@ -53,6 +54,7 @@ class Lesson(NamedTuple):
     wrong: str
     right: str
     example: Sighting
+    project: str  # Empty for one that holds anywhere on this machine.
 
     def is_told_by(self, statement: str) -> bool:
         words = set(re.findall(r"[\w./=:-]*\w", statement))
@@ -80,13 +82,13 @@ def verified(failed: str, worked: str, text: str, turns: Sequence[Turn]) -> Trap
     return fault
 
 
-def lesson_from(sightings: Sequence[Sighting]) -> Lesson | None:
+def lesson_from(sightings: Sequence[Sighting], projects: Projects) -> Lesson | None:
     """`sightings` are of one failure, one for each job, newest first."""
     solved = [each for each in map(_from_project, sightings) if each.trap.remedy]
     if len(sightings) < FEWEST_JOBS or not solved:
         return None
-    [(change, _)] = Counter(_change(each.trap) for each in solved).most_common(1)
-    alike = [each for each in solved if _change(each.trap) == change]
+    [(change, _)] = Counter(change_in(each.trap) for each in solved).most_common(1)
+    alike = [each for each in solved if change_in(each.trap) == change]
     fault = _SET_UP_FAULT.search(alike[0].trap.cause)
     # Where the output does not blame the set-up, the jobs must agree on what helps.
     if not fault and (len(alike) < 2 or len(alike) * FEWEST_JOBS < len(sightings)):
@@ -96,9 +98,10 @@ def lesson_from(sightings: Sequence[Sighting]) -> Lesson | None:
         return None
     why = f" (“{fault[0]}”)" if fault else ""
     is_of_a_program = fault and re.search("option|flag|argument", fault[0], re.IGNORECASE)
-    place = _ANYWHERE if is_of_a_program else _place(sightings)
+    project = "" if is_of_a_program else _project_of(sightings, projects)
+    place = f"in the project {project}" if project else _ANYWHERE
     text = f"`{wrong}` fails {place}{why}. Use `{right}` instead."
-    return Lesson(f"Use {right}, not {wrong}", text, wrong, right, alike[0])
+    return Lesson(f"Use {right}, not {wrong}", text, wrong, right, alike[0], project)
 
 
 def _shows(quote: str, failure: Turn) -> bool:
@@ -137,7 +140,7 @@ def _from_project(sighting: Sighting) -> Sighting:
     return Sighting(job, replace(trap, remedy=remedy))
 
 
-def _change(trap: Trap) -> frozenset[str]:
+def change_in(trap: Trap) -> frozenset[str]:
     """What the way round adds, less the files and scripts that it happens to name."""
     added = (word for word in trap.remedy if word not in trap.culprit)
     opening = trap.remedy[: trap.remedy.index("&&") if "&&" in trap.remedy else 1]
@@ -148,7 +151,7 @@ def _forms(sightings: Sequence[Sighting], alike: Sequence[Sighting]) -> tuple[st
     """The two commands, less what differs from job to job and the end that both have."""
     trap = alike[0].trap
     wrong = [w for w in trap.culprit if all(w in each.trap.culprit for each in sightings)]
-    right = [w for w in trap.remedy if w in wrong or w in _change(trap)]
+    right = [w for w in trap.remedy if w in wrong or w in change_in(trap)]
     while len(wrong) > 1 and len(right) > 1 and wrong[-1] == right[-1]:
         del wrong[-1], right[-1]
     return _spelled(wrong), _spelled(right)
@@ -158,9 +161,19 @@ def _spelled(words: Sequence[str]) -> str:
     return one_line(" ".join(words).replace("`", "'"))
 
 
-def _place(sightings: Sequence[Sighting]) -> str:
-    """A project is named where every job worked in it, or in a folder of it."""
-    folders = [PurePath(each.job.project) for each in sightings]
-    top = min(folders, key=lambda folder: len(folder.parts))
-    is_one = top.name and all(folder.is_relative_to(top) for folder in folders)
-    return f"in the project {top.name}" if is_one else _ANYWHERE
+def _project_of(sightings: Sequence[Sighting], projects: Projects) -> str:
+    """The one that every job worked in, or in a folder of; empty if there is none."""
+    top = min((PurePath(each.job.project) for each in sightings), key=lambda f: len(f.parts))
+    apart = (
+        each.job.project for each in sightings if not PurePath(each.job.project).is_relative_to(top)
+    )
+    name, *others = dict.fromkeys(map(projects.of, (str(top), *apart)))
+    return "" if others else name
+
+
+def blames_set_up(trap: Trap) -> bool:
+    return bool(_SET_UP_FAULT.search(trap.cause))
+
+
+def sightings_of(key: str, jobs: Sequence[Job]) -> list[Sighting]:
+    return [Sighting(job, trap) for job in jobs for trap in job.traps if trap.key == key]

@@ -13,6 +13,9 @@ from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.drafts import document_of, draft_new
 from spacekeeper.records.memory.import_preview import IMPORTED, ImportCandidate
+from spacekeeper.records.memory.keys import Keys
+from spacekeeper.records.memory.projects import Projects
+from spacekeeper.records.memory.reach import is_about_the_person
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.services.learning import checks
@@ -43,6 +46,7 @@ class NoteProposer:
         self._jobs = jobs
         self._job = job
         self._agent_title = agent_title
+        self._project = Projects(store).of(job.project)
         self._evidence = Evidence(speaker="assistant", job=job.run)
 
     def file(self, note: ImportCandidate, standing: Container[str]) -> None:
@@ -71,7 +75,7 @@ class NoteProposer:
             return is_alike and self._version_in(path) not in standing
 
         db = self._store.cache.db
-        waiting = list(offers_among(proposal_table.select(db)))
+        waiting = list(offers_among(proposal_table.select(db), self._project))
         outdated = [
             p
             for p in waiting
@@ -138,20 +142,25 @@ class NoteProposer:
         return checks.KNOWN if is_same else ""
 
     def _was_rejected(self, claim: str) -> bool:
-        return any(already_says(p.text, claim) for p in offers_among(rejected_in(self._store)))
+        return any(
+            already_says(p.text, claim)
+            for p in offers_among(rejected_in(self._store), self._project)
+        )
 
     def _offer(self, note: ImportCandidate, target: Memory | None) -> tuple[Change, Summary]:
         """It is marked as an import would be, so that Import knows it later."""
         store, draft, text = self._store, Draft(self._store), note.text
         if memory := target:
             document, text = document_of(store, draft, target), self._updated(target, note)
-            document = document.with_value("source", note.source).with_value(IMPORTED, note.id)
+            document = document.with_value("source", note.source).with_value(IMPORTED, note.version)
             draft.write(target.path, str(document.with_text(text)).encode())
         else:
             # A name such as `feedback_testing` says less than the text's first words.
             name = note.title if " " in note.item.title else ""
-            keys = {"name": name, "type": note.type, "source": note.source, IMPORTED: note.id}
-            memory = draft_new(store, draft, text, **keys)
+            keys = {"name": name, "type": note.type, "source": note.source, IMPORTED: note.version}
+            is_general = note.type == "preference" and is_about_the_person(text, self._project)
+            place = Keys(project="" if is_general else self._project)
+            memory = draft_new(store, draft, text, place, **keys)
         action = "memory.edit" if target else "memory.add"
         reason = f"{self._agent_title} saved this in its own memory: {note.source}"
         change = Change(Actor.agent(self._job.agent), action, reason, draft.edits)

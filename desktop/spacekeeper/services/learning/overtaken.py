@@ -31,10 +31,7 @@ def overtaken(store: Store, inbox: Inbox, proposals: Sequence[Proposal]) -> dict
                 elif all(c.before == c.after and c.source == c.path for c in changes):
                     found[proposal.id] = DONE
         elif proposal.action == "memory.add" and proposal.text and (newest or "") > proposal.time:
-            db = store.cache.db
-            nearest = table.select(
-                db, *table.in_order(table.TEXT[False].search(db, proposal.text, _NEAREST))
-            )
+            nearest = table.nearest(store.cache.db, proposal.text, proposal.project, _NEAREST)
             if any(
                 m.updated > proposal.time and already_says(m.text, proposal.text) for m in nearest
             ):

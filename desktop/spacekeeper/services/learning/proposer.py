@@ -1,6 +1,7 @@
 """Turning what a reader found into proposals, and saying why the rest was dropped."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from spacekeeper.adapters.transcripts.conversation import Turn
@@ -9,12 +10,27 @@ from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.records.jobs.findings import Dropped, Trap
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.memory.drafts import checked, document_of, draft_new
+from spacekeeper.records.memory.keys import Keys
+from spacekeeper.records.memory.projects import Projects
+from spacekeeper.records.memory.reach import is_about_the_person
+from spacekeeper.records.memory.record import Memory, holds_in
 from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.services.learning import checks
+from spacekeeper.services.learning.answered import Answers
 from spacekeeper.services.learning.known import KnownTexts, offers_among
-from spacekeeper.services.learning.lessons import Lesson, Sighting, lesson_from
+from spacekeeper.services.learning.lessons import (
+    FEWEST_JOBS,
+    Lesson,
+    Sighting,
+    blames_set_up,
+    lesson_from,
+    sightings_of,
+)
+from spacekeeper.services.learning.next_step import next_step
 from spacekeeper.services.learning.reader import Candidate, Reading
 from spacekeeper.services.learning.titles import title_for
+from spacekeeper.services.learning.trial import try_on_past_jobs
+from spacekeeper.services.learning.triggers import Trigger, trigger_of_correction, trigger_of_trap
 from spacekeeper.store.care.config import Config
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change
@@ -25,9 +41,11 @@ from spacekeeper.store.review import table as proposal_table
 from spacekeeper.store.review.inbox import rejected_in
 from spacekeeper.store.review.proposal import Evidence, Proposal, Summary
 from spacekeeper.store.review.submit import propose
+from spacekeeper.store.secrets.gate import SecretError
 
 DECIDED = "A lesson about this failure was proposed before."
 _DROPPED_EXCERPT = 300
+_MOST_COMMANDS = 200
 
 
 @dataclass
@@ -53,10 +71,13 @@ class Proposer:
         self._reader = reader
         self.knowledge = KnownTexts(store, jobs, job)
         self.filed = FiledProposals()
+        self._projects, self._project = Projects(store), self.knowledge.project
+        self._commands: list[str] = []  # The last ones that the job ran.
 
     def file(self, reading: Reading, turns: Sequence[Turn]) -> None:
         for item in reading.dropped:
             self._drop(item)
+        self._commands = [turn.command for turn in turns if turn.command][-_MOST_COMMANDS:]
         rejected = self._rejected() if reading.candidates else []
         for candidate in reading.candidates:
             waiting = {proposal.text: proposal for proposal in self._waiting()}
@@ -64,6 +85,9 @@ class Proposer:
             if isinstance(verdict, checks.MoreEvidence):
                 self._add_evidence(waiting[verdict.twin], [self._here(verdict.evidence)])
                 self._note_taught(verdict.trap, waiting[verdict.twin])
+                self._note_said(verdict.evidence, waiting[verdict.twin].summary.subject)
+            elif isinstance(verdict, checks.SaidAgain):
+                self._said_again(verdict, candidate)
             if isinstance(verdict, Dropped):
                 self._drop(verdict)
             elif verdict.trap and self._lesson_for(verdict.trap):
@@ -73,17 +97,63 @@ class Proposer:
 
     def file_repeated_failures(self, traps: Sequence[Trap]) -> None:
         """Each is more evidence for its lesson, or with those of other jobs makes one."""
+        answers = Answers(self._store)
         for trap in traps:
-            sightings = [
-                Sighting(job, seen)
-                for job in self._jobs.list()
-                for seen in job.traps
-                if seen.key == trap.key
-            ]
-            if not self._lesson_for(trap) and (lesson := lesson_from(sightings)):
+            sightings = sightings_of(trap.key, self._jobs.list())
+            if memory := answers.to(sightings, self._project):
+                self._failed_again(memory, trap, sightings, answers.kept_since(memory))
+                continue
+            if not self._lesson_for(trap) and (lesson := self._lesson_from(sightings)):
                 self._propose_lesson(lesson)
             if waiting := self._find_waiting(self._lesson_for(trap)):
-                self._add_evidence(waiting, map(_evidence_of, sightings))
+                its = (
+                    s
+                    for s in sightings
+                    if holds_in(waiting.project, self._projects.of(s.job.project))
+                )
+                self._add_evidence(waiting, map(_evidence_of, its))
+
+    def _lesson_from(self, sightings: Sequence[Sighting]) -> Lesson | None:
+        """Of this project's jobs if they are enough. Only a fault of the set-up reaches further."""
+        own = [each for each in sightings if self._projects.of(each.job.project) == self._project]
+        lesson = lesson_from(sightings, self._projects)
+        if lesson and (lesson.project or not self._project or blames_set_up(lesson.example.trap)):
+            return lesson
+        return lesson_from(own, self._projects)
+
+    def _failed_again(
+        self, memory: Memory, trap: Trap, sightings: list[Sighting], since: str
+    ) -> None:
+        if self._job.time > since or len(sightings) >= FEWEST_JOBS:
+            solved = next((each.trap for each in sightings if each.trap.remedy), trap)
+            shown = Evidence(trap.failed, "tool", job=self._job.run, worked=solved.worked)
+            self._propose_next_step(memory, trigger_of_trap(solved), shown, since)
+
+    def _said_again(self, said: checks.SaidAgain, candidate: Candidate) -> None:
+        memory = MemoryShelf(self._store).find(said.memory)
+        if memory and memory.source != self._job.run and self._note_said(said.evidence, memory.id):
+            trigger = trigger_of_correction(
+                said.evidence.quote, memory.text, candidate.when, self._commands
+            )
+            if self._job.time > (since := Answers(self._store).kept_since(memory)):
+                self._propose_next_step(memory, trigger, self._here(said.evidence), since)
+
+    def _propose_next_step(
+        self, memory: Memory, trigger: Trigger | None, shown: Evidence, since: str
+    ) -> None:
+        offer = next_step(
+            self._store, self._jobs, self._reader, memory, trigger, self._masked(shown)
+        )
+        # A job from before the memory shows what a trigger would do, but no need for a pin.
+        if offer and (self._job.time > since or offer[0].action != "memory.pin"):
+            with suppress(SecretError):
+                self.filed.proposals += propose(self._store, [offer])
+
+    def _note_said(self, found: Evidence, memory_id: str, job_id: str = "") -> bool:
+        if is_typed := found.speaker == "person" and not found.pasted:
+            job = self._jobs.get(job_id or self._job.id)
+            self._jobs.update(job.id, said=tuple(dict.fromkeys([*job.said, memory_id])))
+        return is_typed
 
     def _propose_lesson(self, lesson: Lesson) -> None:
         shown, trap = _evidence_of(lesson.example), lesson.example.trap
@@ -101,7 +171,7 @@ class Proposer:
             kept = checks.CheckedCandidate(
                 lesson.text, title_for(lesson.title), "lesson", shown, trap=trap
             )
-            self._keep(kept, Candidate(lesson.text, shown.quote, lesson.title))
+            self._keep(kept, Candidate(lesson.text, shown.quote, lesson.title), lesson.project)
 
     def _repeat_lesson(self, kept: checks.CheckedCandidate, trap: Trap) -> None:
         waiting = self._find_waiting(self._lesson_for(trap))
@@ -109,10 +179,14 @@ class Proposer:
             self._add_evidence(waiting, [self._here(kept.evidence)])
         self._drop(Dropped(kept.text, checks.WAITING if waiting else DECIDED))
 
-    def _keep(self, kept: checks.CheckedCandidate, candidate: Candidate) -> None:
+    def _keep(
+        self, kept: checks.CheckedCandidate, candidate: Candidate, project: str | None = None
+    ) -> None:
         try:
-            change, summary = self._offer(kept, candidate)
-            if self._needs_no_review(kept):
+            keys = self._keys(kept, candidate, project)
+            change, summary = self._offer(kept, candidate, keys)
+            self._note_said(kept.evidence, summary.subject)
+            if self._needs_no_review(kept) and not keys.guard:
                 reason = f"{change.reason}, in the person's own words: “{summary.title}”"
                 self._store.apply(replace(change, reason=reason, is_own_words=True))
                 self.filed.applied.append(summary.subject)
@@ -127,6 +201,35 @@ class Proposer:
         self._note_taught(kept.trap, proposal)
         if (remark := candidate.repeats) and remark.kind == "remark":
             self._add_evidence(proposal, [Evidence(remark.text, "person", job=remark.title)])
+            self._note_said(
+                Evidence(speaker="person"), summary.subject, remark.id.partition(":")[0]
+            )
+
+    def _keys(
+        self, kept: checks.CheckedCandidate, candidate: Candidate, project: str | None
+    ) -> Keys:
+        gate, quote = self._store.gate(), kept.evidence.quote
+        cues = [cue for cue in candidate.cues if not gate.findings(cue)] or None
+        if kept.updates:
+            return Keys(cues=cues)
+        if project is None:
+            is_own = kept.type == "preference" and is_about_the_person(
+                f"{kept.text} {quote}", self._project
+            )
+            project = (
+                ""
+                if (is_own if candidate.is_general is None else candidate.is_general)
+                else self._project
+            )
+        keys, trigger = Keys(project=project, cues=cues), None
+        if kept.trap:
+            keys, trigger = replace(keys, failure=kept.trap.key), trigger_of_trap(kept.trap)
+        elif kept.evidence.speaker == "person" and not kept.evidence.pasted:
+            trigger = trigger_of_correction(quote, kept.text, candidate.when, self._commands)
+        if trigger is None:
+            return keys
+        trial = try_on_past_jobs(self._jobs, self._projects, [trigger.pattern], project)
+        return replace(keys, when=[trigger.pattern], guard=trigger.may_guard(trial))
 
     def _drop(self, item: Dropped) -> None:
         text = shorten(self._store.gate().mask(item.text), _DROPPED_EXCERPT)
@@ -135,7 +238,7 @@ class Proposer:
     def _needs_no_review(self, kept: checks.CheckedCandidate) -> bool:
         target = MemoryShelf(self._store).find(kept.updates or "")
         is_allowed = kept.is_own_words and Config(self._store).applies_own_words()
-        return is_allowed and not (target and target.pinned)
+        return is_allowed and not (target and (target.pinned or target.guard))
 
     def _add_evidence(self, proposal: Proposal, found: Iterable[Evidence]) -> None:
         store = self._store
@@ -147,16 +250,18 @@ class Proposer:
 
     def _lesson_for(self, trap: Trap) -> str:
         """The id of the proposal that was made for this failure, whatever has become of it."""
+        keys = (trap.key, f"{trap.key} {self._project}")
         taught = (pair for job in self._jobs.list() for pair in job.taught)
-        return next((proposal_id for key, proposal_id in taught if key == trap.key), "")
+        return next((proposal_id for key, proposal_id in taught if key in keys), "")
 
     def _note_taught(self, trap: Trap | None, proposal: Proposal | None) -> None:
         if trap and proposal:
             taught = self._jobs.get(self._job.id).taught
-            self._jobs.update(self._job.id, taught=(*taught, (trap.key, proposal.id)))
+            key = f"{trap.key} {self._project}" if proposal.project else trap.key
+            self._jobs.update(self._job.id, taught=(*taught, (key, proposal.id)))
 
     def _waiting(self) -> list[Proposal]:
-        return list(offers_among(proposal_table.select(self._store.cache.db)))
+        return list(offers_among(proposal_table.select(self._store.cache.db), self._project))
 
     def _find_waiting(self, proposal_id: str) -> Proposal | None:
         return next(
@@ -164,7 +269,7 @@ class Proposer:
         )
 
     def _rejected(self) -> list[str]:
-        return [proposal.text for proposal in offers_among(rejected_in(self._store))]
+        return [proposal.text for proposal in offers_among(rejected_in(self._store), self._project)]
 
     def _here(self, found: Evidence) -> Evidence:
         return replace(found, job=found.job or self._job.run)
@@ -173,7 +278,9 @@ class Proposer:
         mask = self._store.gate().mask
         return replace(found, quote=mask(found.quote), worked=mask(found.worked))
 
-    def _offer(self, kept: checks.CheckedCandidate, candidate: Candidate) -> tuple[Change, Summary]:
+    def _offer(
+        self, kept: checks.CheckedCandidate, candidate: Candidate, keys: Keys
+    ) -> tuple[Change, Summary]:
         store, shown = self._store, self._masked(self._here(kept.evidence))
         # Whole, as cutting it to length could leave a part of a secret that passes the gate.
         store.gate().check(candidate.title, "The title")
@@ -182,9 +289,11 @@ class Proposer:
         draft = Draft(store)
         if memory := MemoryShelf(store).find(kept.updates or ""):
             document = document_of(store, draft, memory).with_value("source", shown.job)
-            draft.write(memory.path, str(document.with_text(text)).encode())
+            draft.write(memory.path, str(keys.put_into(document).with_text(text)).encode())
         else:
-            memory = draft_new(store, draft, text, name=name, type=kept.type, source=shown.job)
+            memory = draft_new(
+                store, draft, text, keys, name=name, type=kept.type, source=shown.job
+            )
         action = "memory.edit" if kept.updates else "memory.add"
         change = Change(self._reader, action, f"Learned from “{self._job.title}”", draft.edits)
         store.check_contents(change)

@@ -34,6 +34,9 @@ class Candidate:
     updates: str | None = None  # The id of the memory that it corrects.
     repeats: Known | None = None  # What says the same already.
     worked: str = ""  # Of a lesson, whose quote is the command that failed.
+    cues: tuple[str, ...] = ()
+    when: str = ""  # A pattern for the command that it is about.
+    is_general: bool | None = None  # It holds in every project; None where the reader cannot say.
 
 
 @dataclass(frozen=True)

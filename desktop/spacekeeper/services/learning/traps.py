@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import dropwhile
 
 from spacekeeper.adapters.transcripts.conversation import Turn
-from spacekeeper.adapters.transcripts.shell import commands_in, program_name
+from spacekeeper.adapters.transcripts.shell_syntax import commands_in, program_name
 from spacekeeper.records.jobs.findings import Trap, Words, program_of
 from spacekeeper.services.learning.words import word_set
 
@@ -19,7 +18,6 @@ _LONGEST_AFFIX = 4
 _LONGEST_LINE = 400
 _MOST_COMMANDS, _MOST_WORDS = 12, 30  # Of one line, and of one command.
 
-_KEYWORDS = word_set("if then else elif while until do ! {")
 _SCAFFOLDING = word_set("cd pushd popd echo printf true sleep pwd set read rm mv cp mkdir touch")
 _LOOKING = word_set(
     """cat ls ll dir head tail less grep rg find wc which type where whereis command file stat
@@ -167,8 +165,7 @@ def _unanswered(failures: Iterable[Turn]) -> Iterator[Trap]:
 
 def _doings(line: str) -> list[Words]:
     """Its commands, less those that only move about, print, or trim another's output."""
-    found = commands_in(line[: 2 * _LOOKED_AT])[:_MOST_COMMANDS]
-    commands = ([*dropwhile(_KEYWORDS.__contains__, words)] for words in found)
+    commands = commands_in(line[: 2 * _LOOKED_AT])[:_MOST_COMMANDS]
     return [
         tuple(word[:_LONGEST_LINE] for word in words[:_MOST_WORDS])
         for place, words in enumerate(commands)

@@ -7,6 +7,8 @@ from datetime import datetime, timedelta
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.jobs.jobs import Job
+from spacekeeper.records.memory.projects import Projects
+from spacekeeper.services.learning.lessons import sightings_of
 from spacekeeper.services.learning.similarity import already_says
 
 HEADING = "Written down, but not heeded"
@@ -25,7 +27,7 @@ class Unheeded:
         return f"In {self.file} · came up in {counted(len(self.jobs), 'job')}"
 
 
-def unheeded_in(jobs: Sequence[Job]) -> list[Unheeded]:
+def unheeded_in(jobs: Sequence[Job], projects: Projects) -> list[Unheeded]:
     """Of jobs that are newest first: the few that came up most in the last month."""
     since = clock.now() - _SHOWN_FOR
     recent = [job for job in jobs if datetime.fromisoformat(job.updated or job.added) > since]
@@ -35,7 +37,7 @@ def unheeded_in(jobs: Sequence[Job]) -> list[Unheeded]:
             group = next((each for each in found if _is_alike(each.text, item.text)), None)
             if group is None:
                 group = Unheeded(item.text, item.ignored, [job.id])
-                group.jobs.extend(_others_that_failed(item.text, job, recent))
+                group.jobs.extend(_others_that_failed(item.text, job, recent, projects))
                 found.append(group)
             elif job.id not in group.jobs:
                 group.jobs.append(job.id)
@@ -46,12 +48,14 @@ def _is_alike(one: str, other: str) -> bool:
     return already_says(one, other) or already_says(other, one)
 
 
-def _others_that_failed(text: str, job: Job, jobs: Sequence[Job]) -> Iterator[str]:
+def _others_that_failed(
+    text: str, job: Job, jobs: Sequence[Job], projects: Projects
+) -> Iterator[str]:
     """Code words a lesson only at the third failure, so the first two jobs do not list it."""
-    from spacekeeper.services.learning.lessons import Sighting, lesson_from
+    from spacekeeper.services.learning.lessons import lesson_from
 
     for trap in job.traps:
-        seen = [Sighting(each, t) for each in jobs for t in each.traps if t.key == trap.key]
-        if (lesson := lesson_from(seen)) and lesson.text == text:
+        seen = sightings_of(trap.key, jobs)
+        if (lesson := lesson_from(seen, projects)) and lesson.text == text:
             yield from (sighting.job.id for sighting in seen if sighting.job.id != job.id)
             return

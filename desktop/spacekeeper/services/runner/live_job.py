@@ -14,7 +14,10 @@ from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import PROGRAM
 from spacekeeper.base.system.log import explained
+from spacekeeper.base.text.lines import shorten
 from spacekeeper.context.brief import brief
+from spacekeeper.context.brief.moments import triggers_for
+from spacekeeper.context.brief.recipient import Recipient
 from spacekeeper.context.recall.readable import space_folder
 from spacekeeper.context.rendering import render
 from spacekeeper.context.rendering.manifest import Manifest
@@ -22,8 +25,10 @@ from spacekeeper.context.rendering.thread_files import refresh_thread_files
 from spacekeeper.context.rendering.thread_folder import ThreadFolder
 from spacekeeper.context.writeback.inspection import Inspection
 from spacekeeper.context.writeback.set_aside import set_aside
-from spacekeeper.records.jobs import receipts
+from spacekeeper.records.jobs import receipts, tally
 from spacekeeper.records.jobs.jobs import Job
+from spacekeeper.records.memory.patterns import matching
+from spacekeeper.records.memory.projects import FOLDER_VARIABLE, Projects
 from spacekeeper.records.roster.profile import Profile
 from spacekeeper.records.shares.acknowledgements import acknowledge
 from spacekeeper.records.shares.shelf import last_revocation
@@ -65,6 +70,7 @@ class LiveJob:
         self._next_save = 0.0
         self._deadline = time.monotonic() + watch.time_limit
         self._session = ""
+        self._recipient = Recipient()
         self._task: RunningTask | None = None
         self._revocation = last_revocation(store)
         self._shown: list[Tracked | None] = []
@@ -100,10 +106,19 @@ class LiveJob:
 
     def _prepare(self, scratch: Path, is_fresh: bool) -> Assignment:
         store, profile, thread, desk = self._store, self._profile, self._thread, self._desk
-        given = brief.build(
-            store, desk.rendered / space_folder(store), request=self.progress.prompt
+        folder = self.progress.project
+        self._recipient = Recipient(
+            Projects(store).of(folder), Path(folder) if folder else None, profile.program
         )
-        receipts.note(store, profile.name, self.progress.session, receipts.GIVEN, given.given)
+        given = brief.build(
+            store,
+            self._recipient,
+            desk.rendered / space_folder(store),
+            request=self.progress.prompt,
+        )
+        for how, paths in ((receipts.GIVEN, given.given), (receipts.LISTED, given.listed)):
+            receipts.note(store, profile.name, self.progress.session, how, paths)
+        tally.add(store.root, self._recipient.project, tally.CHARACTERS, len(given.text))
         threads, mask = Threads(store), store.own_secrets.mask
         told = given.text + context.instructions(
             profile, thread, threads.goal(thread.name), desk.rendered
@@ -130,6 +145,7 @@ class LiveJob:
                 "SPACEKEEPER_JOB": self.progress.job,
                 "SPACEKEEPER_THREAD": thread.name,
                 "SPACEKEEPER_ROUTINE": self.progress.routine,
+                FOLDER_VARIABLE: self.progress.project,
             },
             secrets=store.own_secrets.values() if Profiles(store).gets_secrets(profile) else {},
             mcp_command=(*PROGRAM, "mcp", f"--space={store.root}", f"--agent={profile.name}"),
@@ -200,13 +216,28 @@ class LiveJob:
 
     def _take_requests(self, recorder: Recorder, job: Job, released: list[str]) -> None:
         for request, answer in recorder.take_requests():
-            if fingerprint(request) in released and answer.set_running_or_notify_cancel():
+            if self._is_guarded(request.command):
+                if answer.set_running_or_notify_cancel():
+                    answer.set_result(False)
+            elif fingerprint(request) in released and answer.set_running_or_notify_cancel():
                 released.remove(fingerprint(request))
                 answer.set_result(True)
             else:
                 held = self._held.hold(self._thread, job, request)
                 self._waiting.append((held, answer, time.monotonic() + self._watch.patience))
                 self._watch.on_held(held)
+
+    def _is_guarded(self, command: str) -> bool:
+        """Only a connected project has hooks. Elsewhere a guard acts when approval is asked."""
+        triggers = triggers_for(self._store, self._recipient) if command else []
+        guards = [t["path"] for t in triggers if t["guard"] and matching(t["when"], command)]
+        if guards:
+            agent, moment = self._profile.name, shorten(self._store.shown(command), 200)
+            receipts.note(
+                self._store, agent, self.progress.session, receipts.STOPPED, guards, moment=moment
+            )
+            tally.add(self._store.root, self._recipient.project, tally.STOPPED, 1)
+        return bool(guards)
 
     def _answer_requests(self) -> None:
         for entry in tuple(self._waiting):

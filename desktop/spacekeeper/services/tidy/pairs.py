@@ -1,5 +1,6 @@
 """Pairs of memories that say the same thing, or that contradict each other."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
@@ -17,7 +18,13 @@ _RAREST, _MOST_WITH_A_WORD = 4, 12
 _CLOSE, _OVERLAP_WEIGHT, _RIVAL_WEIGHT, _LEAST_SCORE = 0.72, 0.2, 0.5, 0.6
 _NO_RIVAL = 0.4
 _LEAST_OVERLAP = 0.55  # Without vectors.
-_COMPARED = 2000
+_COMPARED, _SHORT = 2000, 200
+_NAME = r"`?(?!(?:the|an?|it|this|that|to|with|any|our|my|in|on|for|be)\b)([^\W\d][\w+-]*)"
+_CHOSEN = re.compile(rf"\b(?:use|uses|using|with|prefer) {_NAME}")
+_BANNED = re.compile(
+    rf"(?:\b(?:never|not|n['’]t) use|n['’]t use|, (?:never|not)|\binstead of|\brather than) {_NAME}"
+)
+_CONDITION = re.compile(r"(?i)\b(?:unless|except|only|when|if)\b")
 
 
 class Judge:
@@ -56,6 +63,23 @@ class Judge:
             rivals = (rival(one, other) + rival(other, one)) / 2
             if verdict := self._verdict(one, other, cosine, rivals):
                 yield one, other, verdict
+
+    def opposite_choices(self) -> Iterator[tuple[int, int, str]]:
+        """Where one short text says to use what another bans, with no condition on either."""
+        choosers = defaultdict[str, list[int]](list)
+        short = [
+            (n, text)
+            for n, text in enumerate(self._texts)
+            if len(text) <= _SHORT and not _CONDITION.search(text)
+        ]
+        for number, text in short:
+            for word in {*_CHOSEN.findall(text.casefold())} - _banned(text):
+                choosers[word].append(number)
+        for number, text in short:
+            for other in (
+                other for word in _banned(text) for other in choosers[word][:_MOST_WITH_A_WORD]
+            ):
+                yield min(number, other), max(number, other), OPPOSED
 
     def _verdict(self, one: int, other: int, cosine: float | None, rivals: float) -> str:
         first, second = self._words[one], self._words[other]
@@ -96,3 +120,7 @@ def _is_one_matter(one: Wording, other: Wording) -> bool:
         one.capitalised[:1] != other.capitalised[:1] and one.figures == other.figures
     )
     return not (has_other_subject and one.denied == other.denied and len(one.words) < 4)
+
+
+def _banned(text: str) -> set[str]:
+    return set(_BANNED.findall(text.casefold()))

@@ -1,22 +1,27 @@
 """`space.tidying`: it only proposes."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.context.recall.meaning import Meaning
+from spacekeeper.records.jobs.jobs import Jobs
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.drafts import document_of
 from spacekeeper.records.memory.record import ARCHIVE, Memory
+from spacekeeper.records.memory.soundness import stale
 from spacekeeper.records.memory.use import uses
 from spacekeeper.services.learning.revision import new_statements
 from spacekeeper.services.learning.similarity import share_found
 from spacekeeper.services.tidy.expiry import last_day
 from spacekeeper.services.tidy.pairs import LEAST_COSINE, SAME, Judge, Pairs
+from spacekeeper.services.tidy.sorting import Sorting
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.ages import Cutoff, confirmed_now
 from spacekeeper.store.core.change import Change
@@ -35,13 +40,16 @@ _SHOWN = 600
 
 
 class TidyFinding(NamedTuple):
-    kind: str  # "duplicate", "contradiction", "expired" or "unused".
+    kind: str  # "duplicate", "contradiction", "expired", "stale" or "unused".
     reason: str
     gone: Memory  # To be archived.
     kept: Memory | None = None
+    new_text: str = ""  # With it, `gone` is given this text, and is not archived.
 
     @property
     def texts(self) -> str:
+        if self.new_text:
+            return self.new_text
         sides = (("Stays", self.kept), ("Is archived", self.gone))
         return "\n\n".join(f"{fate}, {m.path}: {shorten(m.text, _SHOWN)}" for fate, m in sides if m)
 
@@ -53,8 +61,9 @@ class TidyResult:
 
 
 class Tidy:
-    def __init__(self, store: Store, meaning: Meaning) -> None:
+    def __init__(self, store: Store, meaning: Meaning, jobs: Jobs) -> None:
         self._store, self._meaning = store, meaning
+        self.sorting = Sorting(store, jobs, TIDY)
 
     def is_due(self) -> bool:
         last, store = self._store.cache.note(_LAST_RUN), self._store
@@ -75,7 +84,11 @@ class Tidy:
         busy |= {path for p in waiting for path in p.summary.source.splitlines()}
         refused = {p.text for p in rejected_in(store) if p.actor == str(TIDY)}
         findings, expired = [], _expired(memories, confirmed_now(store).date())
-        for finding in (*self._pairs(memories), *expired, *self._unused(memories)):
+        by_project = defaultdict[str, list[Memory]](list)
+        for memory in memories:
+            by_project[memory.project.casefold()].append(memory)
+        pairs = chain.from_iterable(map(self._pairs, by_project.values()))
+        for finding in (*pairs, *expired, *_stale(store), *self._unused(memories)):
             paths = {memory.path for memory in (finding.gone, finding.kept) if memory}
             if finding.texts not in refused and not paths & busy:
                 busy |= paths
@@ -93,8 +106,17 @@ class Tidy:
         pairs: Pairs = dict.fromkeys(judge.sharing_rare_words())
         if self._meaning.is_available() and memories:
             pairs = self._with_cosines(memories, [*pairs])
-        for one, other, verdict in judge.verdicts(pairs):
+        pairs = {
+            pair: cosine
+            for pair, cosine in pairs.items()
+            if not _are_apart(*(memories[n] for n in pair))
+        }
+        for one, other, verdict in dict.fromkeys(
+            (*judge.verdicts(pairs), *judge.opposite_choices())
+        ):
             older, newer = memories[one], memories[other]
+            if _are_apart(older, newer):
+                continue
             if verdict == SAME:
                 gone, kept = sorted((newer, older), key=lambda m: (m.pinned, len(m.text)))
                 yield TidyFinding("duplicate", f"It says what “{kept.title}” does", gone, kept)
@@ -121,12 +143,13 @@ class Tidy:
             idle = (
                 memory
                 for memory in memories
-                if not memory.pinned
+                if not (memory.pinned or memory.has_trigger)
+                and memory.type != "preference"
                 and memory.updated < cutoff
                 and (memory.id not in used or used[memory.id].day < cutoff)
                 and long_ago.is_old_file(memory.path)
             )
-            reason = f"No job here has fetched it for {_LONG_UNUSED.days} days"
+            reason = f"No job here has needed it for {_LONG_UNUSED.days} days"
             yield from (
                 TidyFinding("unused", reason, memory) for memory in islice(idle, _MOST_UNUSED)
             )
@@ -137,6 +160,11 @@ class Tidy:
 
     def _offer(self, finding: TidyFinding) -> tuple[Change, Summary]:
         store, gone, kept, draft = self._store, finding.gone, finding.kept, Draft(self._store)
+        if finding.new_text:
+            document = document_of(store, draft, gone).with_text(finding.new_text)
+            draft.write(gone.path, str(document).encode())
+            summary = Summary("memory", gone.title, gone.id, finding.new_text)
+            return Change(TIDY, "memory.edit", finding.reason, draft.edits), summary
         content = str(document_of(store, draft, gone)).encode()
         draft.move(gone.path, draft.free_path(ARCHIVE + gone.path.removeprefix("memory/")), content)
         if kept and finding.kind == "duplicate":
@@ -158,3 +186,29 @@ def _expired(memories: list[Memory], today: date) -> Iterator[TidyFinding]:
     for memory in memories:
         if (day := last_day(memory.text)) and day < today:
             yield TidyFinding("expired", f"Its own date, {day}, has passed", memory)
+
+
+def _stale(store: Store) -> Iterator[TidyFinding]:
+    for memory, gone in stale(store):
+        text = memory.text
+        for name, new_name in gone:
+            text = re.sub(
+                rf"(?<![\w/.:-]){re.escape(name)}(?![\w/:-])", new_name.replace("\\", "\\\\"), text
+            )
+        is_renamed = all(each.new_name for each in gone)
+        reason = f"In {memory.project}, {'; '.join(map(str, gone))}"
+        yield TidyFinding("stale", reason, memory, new_text=text if is_renamed else "")
+
+
+def _are_apart(one: Memory, other: Memory) -> bool:
+    """Two imported notes on different subjects, or two rules for different files."""
+    files = {memory.source.partition(", ")[0] for memory in (one, other)}
+    are_notes = len(files) == 2 and all(
+        f.endswith(".md") and not f.startswith("runs/") for f in files
+    )
+    subjects = {
+        (m.name or m.text.partition(": ")[0]).partition(" › ")[0]
+        for m in (one, other)
+        if m.name or ": " in m.text[:80]
+    }
+    return one.paths != other.paths or (are_notes and len(subjects) == 2)

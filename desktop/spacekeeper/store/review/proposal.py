@@ -1,7 +1,7 @@
 """A proposal's files: `PROPOSAL.md` describes it, and `files/` holds what it would write."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from spacekeeper.base.text.codec import decode
@@ -13,6 +13,8 @@ _DEEDS = {
     "add": "New",
     "edit": "Update",
     "ask": "Held",
+    "trigger": "Trigger for a",
+    "guard": "Guard for a",
     "conflict": "Conflict in",
     "propose": "Proposed",
 }
@@ -68,6 +70,8 @@ class Proposal:
     planned: tuple[PlannedFile, ...]
     root: str = ""  # "Agent" or "User", where it waits there and is seen from a space.
     type: str = ""  # Of the memory that it would write, such as "lesson".
+    project: str = ""  # The same.
+    is_guard: bool = False  # The same.
     thread: str = ""  # Where its agent was at work, if that was in a team's thread.
     is_personal: bool = False  # Its agent was at work in a person's own terminal or editor.
     later_jobs: int = 0  # Its files under `evidence/`.
@@ -119,7 +123,9 @@ class Proposal:
             return self.own_headline
         deed = self.action.rpartition(".")[2]
         is_lesson = self.type == "lesson" or self.summary.evidence.worked
-        return f"{_DEEDS.get(deed, deed.capitalize())} {'lesson' if is_lesson else self.kind}"
+        what = "lesson" if is_lesson else self.kind
+        what = "guard" if self.is_guard and deed == "add" else what
+        return f"{_DEEDS.get(deed, deed.capitalize())} {what}"
 
     @property
     def path(self) -> str:
@@ -134,12 +140,20 @@ class Proposal:
         """A copy of what it was made against, which another machine's history may lack."""
         return f"{self.folder}/base/{planned.source}"
 
+    def about_memory(self, content: bytes) -> "Proposal":
+        """With what lists show of the memory's file."""
+        get = Document.parse(decode(content)).get
+        kind, is_guard = get("type").lower() or "fact", get("guard").lower() == "true"
+        return replace(self, type=kind, project=get("project"), is_guard=is_guard)
+
     def render(self) -> bytes:
         summary, evidence = self.summary, self.summary.evidence
         values: dict[str, str | bool] = {
             "id": self.id,
             "kind": summary.kind,
             "type": self.type,
+            "project": self.project,
+            "guard": self.is_guard,
             "title": summary.title,
             "subject": summary.subject,
             "time": self.time,
@@ -194,6 +208,8 @@ class Proposal:
             summary,
             planned,
             type=get("type"),
+            project=get("project"),
+            is_guard=get("guard") == "true",
             thread=get("thread"),
             is_personal=get("personal") == "true",
         )

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from spacekeeper.base.system.clock import timestamp
-from spacekeeper.base.text.codec import decode
-from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import counted, one_line
 from spacekeeper.base.text.names import slug
 from spacekeeper.store.core.actors import PERSONAL, job_thread
@@ -65,7 +63,7 @@ def filing(store: Store, change: Change, summary: Summary) -> tuple[Proposal, li
 def _describe(store: Store, change: Change, summary: Summary) -> Proposal:
     proposal_id = os.urandom(6).hex()
     files = (store.cache.file(edit.path) for edit in change.edits)
-    return Proposal(
+    proposal = Proposal(
         id=proposal_id,
         folder=f"proposals/{slug(summary.title[:_NAME_LENGTH], summary.kind)}-{proposal_id[:6]}",
         time=timestamp(datetime.now(UTC)),
@@ -74,12 +72,8 @@ def _describe(store: Store, change: Change, summary: Summary) -> Proposal:
         reason=one_line(change.reason),
         summary=summary,
         planned=plan(change.edits, {file.path for file in files if file and file.executable}),
-        type=_memory_type(change) if summary.kind == "memory" else "",
         thread=job_thread(),
         is_personal=change.actor.id == PERSONAL,
     )
-
-
-def _memory_type(change: Change) -> str:
     content = next((edit.content for edit in change.edits if edit.content), b"")
-    return Document.parse(decode(content)).get("type").lower() or "fact"
+    return proposal.about_memory(content) if summary.kind == "memory" else proposal

@@ -1,5 +1,6 @@
 """The vectors of a space's texts, in a cache file of their own. Loading this loads numpy."""
 
+import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -87,11 +88,9 @@ class Vectors:
                 db.execute("DELETE FROM means WHERE rowid = ?", (known.pop(key),))
                 db.execute("DELETE FROM tokens WHERE key = ?", (f"{corpus.name} {key}",))
         kept = {key: row for key, row in old.rows.items() if key in known} if old else {}
-        new, read = (
-            [key for key in known if key not in kept],
-            "SELECT mean FROM means WHERE rowid = ?",
-        )
-        blobs = {key: row[0] for key in new for row in db.execute(read, (known[key],))}
+        new = json.dumps([rowid for key, rowid in known.items() if key not in kept])
+        read = "SELECT key, mean FROM means WHERE rowid IN (SELECT value FROM json_each(?))"
+        blobs = dict(db.execute(read, (new,)))
         matrix = np.frombuffer(b"".join(blobs.values()), np.float16).reshape(-1, DIMENSIONS)
         parts = [old.matrix[list(kept.values())]] if old else []
         rows = {key: row for row, key in enumerate((*kept, *blobs))}

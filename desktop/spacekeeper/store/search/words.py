@@ -17,7 +17,7 @@ _LANGUAGE_NAME = re.compile(r"\b([a-z])(\+\+|#)(?!\w)")
 _LONGEST_QUERY = 2000
 _MOST_TERMS = 64
 
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     """a about am an and any are as at be been but by can could did do does for from had has have
     he her him his how i if in into is it its me my of on or our s she should so t than that the
     their them then there these they this to us was we were what when where which who whom why
@@ -48,7 +48,7 @@ def terms(query: str) -> list[str]:
 
 def telling(words: list[str]) -> list[str]:
     """Without stop words, which are slow and say little, unless there are no others."""
-    return list(dict.fromkeys([w for w in words if w not in _STOP_WORDS] or words))[:_MOST_TERMS]
+    return list(dict.fromkeys([w for w in words if w not in STOP_WORDS] or words))[:_MOST_TERMS]
 
 
 def _fold(text: str) -> str:

@@ -55,7 +55,7 @@ class Status:
             sync=space.sync.status(),
             overtaken=space.overtaken(proposals) if proposals else {},
             has_meaning=space.meaning.is_available(),
-            unheeded=unheeded_in(jobs),
+            unheeded=unheeded_in(jobs, space.projects),
         )
 
     @property

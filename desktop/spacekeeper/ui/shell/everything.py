@@ -76,7 +76,7 @@ def _has_all(query: str, text: str) -> bool:
 
 def _memories(space: Space, query: str) -> Iterator[_Hit]:
     personal = space.workspace.root_memories(query, _MOST_OF_A_KIND // 2)
-    for row in space.memory.rows(query, limit=_MOST_OF_A_KIND - len(personal)):
+    for row in space.memory.rows_as_typed(query, _MOST_OF_A_KIND - len(personal))[0]:
         yield _Hit("Memory", row.id, row.title, row.summary)
     for row in personal:
         yield _Hit("Workspace", row.path, row.title, row.path)

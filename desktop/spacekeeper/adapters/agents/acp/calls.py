@@ -12,6 +12,7 @@ from spacekeeper.adapters.transcripts.records import (
     as_string,
     texts_in,
 )
+from spacekeeper.adapters.transcripts.shell import shell_line
 from spacekeeper.base.text.diff import hunks
 
 _SIGNS = {"context": " ", "removed": "-", "added": "+"}
@@ -49,7 +50,7 @@ def request(call: Record, folder: Path) -> Request:
     }
     named = dict(sorted(given.items())) if isinstance(given, dict) else {"input": given}
     details = filter(None, [details_of(fields), details_of(named)])
-    return Request(_title(call), "\n".join(details))
+    return Request(_title(call), "\n".join(details), shell_line("", named))
 
 
 def is_to_our_server(call: Record) -> bool:

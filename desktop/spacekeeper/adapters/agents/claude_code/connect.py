@@ -7,7 +7,7 @@ from spacekeeper.adapters.agents.claude_code import home
 from spacekeeper.adapters.agents.configs.addition import Addition
 from spacekeeper.adapters.agents.connector import Additions, Connector, NotesFolder
 from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER
-from spacekeeper.base.system.repositories import git_folder, repository_above
+from spacekeeper.base.system.repositories import main_folder, repository_above
 
 _NOTE_SESSION = r"(?m)^\s*originSessionId:\W*([\w-]+)"
 
@@ -25,6 +25,8 @@ class Setup(Connector):
             self._hook("PreToolUse", "before-tool", 10, tools),
             self._hook("PostToolUse", "after-tool", 10, tools),
             self._hook("PostToolUseFailure", "after-tool", 10, tools),
+            self._hook("PreToolUse", "read", 10, "Read"),
+            self._hook("SubagentStart", "subagent", 10),
             self._hook("Stop", "turn", 10),
             self._hook("SessionEnd", "end", 10),
             Addition("item", ["permissions", "allow"], f"mcp__{MCP_SERVER}"),
@@ -52,9 +54,7 @@ class Setup(Connector):
 
     def _usual_notes(self) -> Path:
         """Every worktree and subfolder of a repository has those of its main folder."""
-        top = repository_above(self.project) or self.project
-        if (common := git_folder(self.project)) and common.name == ".git":
-            top = common.parent
+        top = main_folder(self.project) or self.project
         projects, name = home.folder() / "projects", home.name_of(top)
         is_cut = len(name) < len(str(top))
         hashed = sorted(projects.glob(f"{name}-*/memory")) if is_cut else []

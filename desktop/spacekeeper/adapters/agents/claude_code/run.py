@@ -194,7 +194,11 @@ class _Turn:
         deny = {"behavior": "deny", "message": REFUSAL}
         self._dialogue.hold(
             request_id,
-            Request(title_of(name, _subject(given)), f"{name}\n{details_of(fields)}"),
+            Request(
+                title_of(name, _subject(given)),
+                f"{name}\n{details_of(fields)}",
+                shell_line(name, given),
+            ),
             lambda is_approved: reply(subtype="success", response=allow if is_approved else deny),
         )
 

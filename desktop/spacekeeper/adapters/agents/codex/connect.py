@@ -33,6 +33,7 @@ class Setup(Connector):
                 self._hook("UserPromptSubmit", "prompt", 10),
                 self._hook("PreToolUse", "before-tool", 10, tools),
                 self._hook("PostToolUse", "after-tool", 10, tools),
+                self._hook("SubagentStart", "subagent", 10, additionalContextLimit=20_000),
                 self._hook("Stop", "turn", 10),
                 self._hook("SessionEnd", "end", 3),
             ],

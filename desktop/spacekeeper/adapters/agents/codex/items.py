@@ -13,7 +13,7 @@ from spacekeeper.adapters.transcripts.records import (
     texts_in,
 )
 from spacekeeper.adapters.transcripts.replies import REFUSAL
-from spacekeeper.adapters.transcripts.shell import unwrapped
+from spacekeeper.adapters.transcripts.shell import shell_line, unwrapped
 
 _STATES: dict[str, Literal["done", "failed"]] = {"failed": "failed", "declined": "failed"}
 
@@ -67,7 +67,9 @@ def question(method: str, asked: Record, item: Record) -> Question | None:
                 "network": asked.get("networkApprovalContext"),
                 "permissions": asked.get("additionalPermissions"),
             }
-            return Question(Request(_command_title(asked), details_of(fields)), _decision)
+            return Question(
+                Request(_command_title(asked), details_of(fields), shell_line("", asked)), _decision
+            )
         case "item/fileChange/requestApproval":
             title = title_of("Edit", ", ".join(_changes(item)))
             fields = {**_changes(item), "may also write under": asked.get("grantRoot")}

@@ -23,6 +23,7 @@ class Setup(Connector):
                 self._hook("BeforeAgent", "prompt", timeout),
                 self._hook("BeforeTool", "before-tool", timeout, tools),
                 self._hook("AfterTool", "after-tool", timeout, tools),
+                self._hook("AfterTool", "read", timeout, "read_file"),
                 self._hook("AfterAgent", "turn", timeout),
                 self._hook("SessionEnd", "end", timeout),
                 Addition("entry", ["mcpServers", MCP_SERVER], self._server() | {"trust": True}),

@@ -14,7 +14,15 @@ from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row
 
-_GROUPS = {"fetched": "Fetched", "loaded": "Skills that it loaded", "given": "Given at its start"}
+_GROUPS = {
+    "stopped": "Stopped a command",
+    "handed back": "Handed back before it finished",
+    "recurred": "Its failure came again",
+    "fetched": "Fetched",
+    "loaded": "Skills that it loaded",
+    "given": "Given",
+    "listed": "Only listed",
+}
 _ICONS = {"memory": "brain", "skill": "sparkles", "file": "file-text"}
 _NOTHING = "Nothing from this space is known to have reached it. Jobs of connected agents get one."
 
@@ -52,7 +60,7 @@ class ReceiptView(View):
             self._targets[key] = ("Inbox", job.run)
         for how in _GROUPS:
             for item in (item for item in receipt.items if item.how == how):
-                rows.append(_row(key := f"{how} {item.revision} {item.path}", item))
+                rows.append(_row(key := f"{how} {item.revision} {item.path} {item.moment}", item))
                 if item.since != "deleted" and item.kind != "file":
                     skill = skill_of(item.path)
                     self._targets[key] = ("Skills", skill) if skill else ("Memory", item.path)
@@ -66,5 +74,5 @@ class ReceiptView(View):
 
 def _row(key: str, item: ReceiptItem) -> Row:
     since = f"{item.since} since" if item.since else ""
-    detail = " · ".join(filter(None, (f"Revision {item.revision[:8]}", since, item.path)))
+    detail = " · ".join(filter(None, (item.moment and f"At {item.moment}", since, item.path)))
     return Row(key, item.title, detail, _ICONS[item.kind], group=_GROUPS[item.how])

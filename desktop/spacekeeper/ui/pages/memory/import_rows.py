@@ -36,4 +36,5 @@ def row_of(keyed: tuple[str, ImportCandidate | SkippedItem]) -> Row:
     source = entry.source.rpartition("/")[2]
     if isinstance(entry, SkippedItem):
         return Row(key, source, warn=entry.reason)
-    return Row(key, entry.title, "Updates an earlier import" if entry.updates else source)
+    place = " · ".join(filter(None, (entry.item.project, *entry.item.paths[:1], source)))
+    return Row(key, entry.title, "Updates an earlier import" if entry.updates else place)

@@ -36,7 +36,7 @@ class Listings:
     def read(self, query: str, similar: Sequence[str] = (), note: str = "") -> MemoryRows:
         """Off the window's thread. With a `note`, meaning was not searched, or not all of it."""
         if query:
-            rows = self._shelf.rows(query, archived=self._archived, limit=_MOST_RESULTS)
+            rows, _ = self._shelf.rows_as_typed(query, _MOST_RESULTS, archived=self._archived)
             found = counted(len(rows), "match", "matches")
             found = f"Best {found}" if len(rows) == _MOST_RESULTS else found
             groups = {0: found + (", by words only" if note else ""), len(rows): "Close in meaning"}

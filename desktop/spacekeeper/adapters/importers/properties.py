@@ -1,0 +1,61 @@
+"""What a note's front matter and its place say of all the items in it."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import PurePath
+
+from spacekeeper.adapters.importers.items import ImportItem
+from spacekeeper.base.text.front_matter import Document
+from spacekeeper.base.text.lines import one_line
+
+_GLOBS = ("globs", "paths", "applyto", "filematchpattern")
+_OWNERS = ("project", "client", "customer")
+# Those that are kept in another way, or that only tell a program how to handle the file.
+_NOT_FACTS = {
+    *_GLOBS,
+    *("id", "uid", "name", "title", "description", "type", "metadata", "tags", "tag", "project"),
+    *("alwaysapply", "inclusion", "trigger", "permalink", "cssclass", "cssclasses", "publish"),
+    *("created", "modified", "updated", "originsessionid", "node_type", "pinned", "source"),
+    *("imported", "excludeagent", "guard"),
+}
+_ALL_FILES = ("*", "**", "**/*")
+_FOLDER_OF_OWNERS = re.compile(
+    r"[\d\W_]*(?:client|customer|project|kunde|projekt|cliente|projet)[sne]?", re.I
+)
+
+
+def properties_of(document: Document) -> str:
+    """Such as a contact or a date, a line each."""
+    keys = (entry.key for entry in document.entries if entry.key and entry.key not in _NOT_FACTS)
+    values = {key: ", ".join(document.items(key)) or dict(document.pairs())[key] for key in keys}
+    return "\n".join(
+        f"{key}: {one_line(value)}" for key, value in values.items() if value.strip("[] ")
+    )
+
+
+def placed(item: ImportItem, document: Document, path: PurePath) -> ImportItem:
+    """With its note's tags, globs and project."""
+    globs = [glob for key in _GLOBS for glob in _values(document, key)]
+    holds_always = document.get("alwaysapply").lower() == "true" or not {*globs}.isdisjoint(
+        _ALL_FILES
+    )
+    tags = (tag.lstrip("#") for key in ("tags", "tag") for tag in _values(document, key))
+    named = (value.strip("[]") for key in _OWNERS for value in _values(document, key))
+    # Such as Clients/Harrow/Terms.md, or Clients/Harrow.md.
+    steps = path.with_suffix("").parts[-3:]
+    by_place = (name for folder, name in pairwise(steps) if _FOLDER_OF_OWNERS.fullmatch(folder))
+    is_a_note = not any(step.startswith((".", "-")) for step in steps)
+    return replace(
+        item,
+        tags=tuple(tags),
+        paths=() if holds_always else tuple(globs),
+        project=next(named, "") or next(by_place if is_a_note else iter(()), ""),
+    )
+
+
+def _values(document: Document, key: str) -> list[str]:
+    entry = document.entry(key)
+    if entry and entry.raw_value.strip("\"'").startswith("[["):  # A link to another note.
+        return [entry.raw_value.strip("\"'[]")]
+    return document.values(key)

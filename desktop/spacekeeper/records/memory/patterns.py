@@ -1,0 +1,152 @@
+"""Patterns for commands and globs for files: what they match, and why one is refused.
+
+The hook before each tool imports this, so the shell's parser loads only when it is needed.
+"""
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+LONGEST = 300
+_QUOTED = "…"  # Stands for a word with spaces in it, which no pattern looks into.
+_SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
+_MOST_BRANCHES = 64
+
+
+def matching(patterns: "Iterable[str]", line: str) -> list[str]:
+    """Those that match a command of the line."""
+    bare = _unquoted(line)
+    likely = [p for p in patterns if all(word in bare for word in literal_words(p))]
+    if not likely:
+        return []
+    from spacekeeper.adapters.transcripts.shell_syntax import commands_run
+
+    commands = [spelled(form) for words in commands_run(line) for form in _forms(words)]
+    return [p for p in likely if any(_fits(_normal(p), command) for command in commands)]
+
+
+def literal_words(pattern: str) -> list[str]:
+    """Every line that it matches holds these."""
+    return _unquoted(pattern).replace("*", " ").split()
+
+
+def spelled(words: "Sequence[str]") -> str:
+    """A command, as patterns see it."""
+    return " ".join(_QUOTED if len(word.split()) > 1 else word or "''" for word in words)
+
+
+def covers(glob: str, path: str) -> bool:
+    """`path` is inside the project. A glob with no slash holds in any folder, as git's do."""
+    for branch in _branches(glob.removeprefix("./")):
+        steps = branch.strip("/").split("/")
+        anywhere = ["**"] if len(steps) == 1 and not branch.startswith("/") else []
+        if _walks([*anywhere, *steps, "**"], path.split("/")):
+            return True
+    return False
+
+
+def fault_of_pattern(pattern: str) -> str:
+    """Why it could not do what it seems to; empty for a sound one."""
+    import shlex
+
+    if fault := _fault_of_either(pattern):
+        return fault
+    if re.search(r"^\^|\\[sbdw]|\(\?|\.\+|\w\.\*|\$$", pattern):
+        return "It looks like a regular expression. Only * is special, as in `pip install *`."
+    try:
+        words = shlex.split(pattern)
+    except ValueError:
+        return "A quote in it is never closed."
+    if any(len(word.split()) > 1 for word in words):
+        return "Text inside quotes is never matched. Put * in its place."
+    if re.search(r"[|;&<>()`]", pattern):
+        return "A pattern matches one command, without | ; & < > ( or ). Give each its own."
+    if re.match(r"\w+=", pattern):
+        return "Variables before a command are not matched. Begin with the program."
+    return "" if literal_words(pattern) else "It would match every command."
+
+
+def fault_of_glob(glob: str) -> str:
+    if fault := _fault_of_either(glob):
+        return fault
+    if re.match(r"~|[A-Za-z]:|/(?:home|Users|tmp|etc|var)/", glob) or ".." in glob.split("/"):
+        return "It must be inside the project, such as `src/**/*.sql`."
+    if "\\" in glob:
+        return "Folders are parted by /, on every system."
+    return "It has too many {…} choices." if len(_branches(glob)) > _MOST_BRANCHES else ""
+
+
+def _fault_of_either(text: str) -> str:
+    if not text.strip():
+        return "It is empty."
+    if len(text) > LONGEST or not text.isprintable():
+        return f"It must be one line of at most {LONGEST} characters."
+    unclosed = (one for one, other in ("[]", "{}") if text.count(one) != text.count(other))
+    return next((f"A {mark} in it is never closed." for mark in unclosed), "")
+
+
+def _unquoted(text: str) -> str:
+    return text.replace("'", "").replace('"', "")
+
+
+def _normal(pattern: str) -> str:
+    return spelled([_unquoted(word) for word in pattern.split()])
+
+
+def _forms(words: list[str]) -> "Iterable[list[str]]":
+    yield words
+    # A program in a project's own folder, such as .venv/bin/pip, is often the way round a trap.
+    folder, _, program = words[0].rpartition("/")
+    if folder in _SYSTEM_FOLDERS:
+        yield (words := [program, *words[1:]])
+    if words[0] == "git":
+        start = 1
+        while start < len(words) and words[start].startswith("-"):
+            start += 2 if words[start] in ("-C", "-c") else 1
+        yield ["git", *words[start:]]
+
+
+def _fits(pattern: str, command: str) -> bool:
+    """Each word gets a space at both ends, so that a * by itself may also stand for no word."""
+    first, *rest = "".join(w if w == "*" else f" {w} " for w in pattern.split()).split("*")
+    text = "".join(f" {word} " for word in command.split())
+    if not rest or not text.startswith(first):
+        return text == first and not rest
+    position = len(first)
+    for part in rest[:-1]:
+        if (position := text.find(part, position)) < 0:
+            return False
+        position += len(part)
+    return text[position:].endswith(rest[-1])
+
+
+def _branches(glob: str) -> list[str]:
+    found = [glob]
+    while len(found) <= _MOST_BRANCHES:
+        open_ones = [(each, choice) for each in found if (choice := re.search(r"{([^{}]*)}", each))]
+        if not open_ones:
+            break
+        each, choice = open_ones[0]
+        found.remove(each)
+        found += (each[: choice.start()] + o + each[choice.end() :] for o in choice[1].split(","))
+    return found
+
+
+def _walks(steps: list[str], names: list[str]) -> bool:
+    from fnmatch import fnmatchcase
+
+    places = {0}
+    for step in steps:
+        if step == "**":
+            places = set(range(min(places), len(names) + 1))
+        else:
+            # A folder may be called [id], which a glob would read as a choice of letters.
+            fit = (
+                n for n in places - {len(names)} if names[n] == step or fnmatchcase(names[n], step)
+            )
+            places = {place + 1 for place in fit}
+        if not places:
+            return False
+    return len(names) in places
