@@ -349,6 +349,14 @@ class Space:
         root, ids = self.workspace.locate_all(memory_ids)
         return self.memories_in(root), ids
 
+    def change_memories(self, ids: Sequence[str], change: Callable[..., Outcome]) -> Outcome:
+        """Call a method of `Memories`, once for each place that holds any of them."""
+        places: dict[str, list[str]] = {}
+        for root, inside in map(self.workspace.locate, ids):
+            places.setdefault(root, []).append(inside)
+        # The space's own last, as that is the one that the window offers to undo.
+        return [change(self.memories_in(root), *places[root]) for root in sorted(places)[::-1]][-1]
+
     def memories_in(self, root: str | None) -> Memories:
         """Those of a root, or with no name the space's own."""
         return (self.root(root) if root else self).memory

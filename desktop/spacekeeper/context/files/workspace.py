@@ -10,7 +10,7 @@ from spacekeeper.context.files.places import SPACES, Places
 from spacekeeper.context.files.undo import JointUndo
 from spacekeeper.context.recall.readable import Excerpt, Readable, may_read
 from spacekeeper.records.memory.record import Memory
-from spacekeeper.records.memory.shelf import MemoryShelf
+from spacekeeper.records.memory.shelf import EVERYTHING, Listing, MemoryShelf
 from spacekeeper.records.memory.table import MemoryRow
 from spacekeeper.records.roster.profile import find_profile
 from spacekeeper.records.threads.record import Thread
@@ -64,13 +64,25 @@ class Workspace:
         ranked = merged(query, [own, *others], lambda m: f"{m.title} {m.text[:_RANKED_CHARACTERS]}")
         return ranked[:limit]
 
-    def root_memories(self, query: str, limit: int) -> list[MemoryRow]:
-        """For a search as the person types."""
-        return [
-            row._replace(path=f"{name}/{row.path}")
-            for name, root in self._searched_roots().items()
-            for row in MemoryShelf(root).rows_as_typed(query, limit)[0]
-        ][:limit]
+    def root_memories(
+        self, query: str, limit: int, *, archived: bool = False, listing: Listing = EVERYTHING
+    ) -> list[MemoryRow]:
+        """For a list that is searched as the person types. Without a query, the first `limit`."""
+        found = []
+        for name, root in self._searched_roots().items():
+            shelf = MemoryShelf(root)
+            rows = shelf.rows(archived=archived, listing=listing) if not query else []
+            rows = rows or shelf.rows_as_typed(query, limit, archived=archived, listing=listing)[0]
+            for row in rows:
+                path = f"{name}/{row.path}"
+                found.append(row._replace(path=path, id=path if row.id == row.path else row.id))
+        return found[:limit]
+
+    def find_memory(self, memory_id: str) -> Memory | None:
+        """In the space or in a root."""
+        name, inside = self.locate(memory_id)
+        found = MemoryShelf(self._root_or_here(name)).find(inside)
+        return found and self.as_seen(name, found)
 
     def locate(self, memory_id: str) -> tuple[str, str]:
         """The root that holds a memory, if the space does not, and its id there."""

@@ -38,6 +38,7 @@ class Use(NamedTuple):
     job: Job
     how: str
     time: str
+    moment: str
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def usage_of(store: Store, jobs: Jobs, index: Index, path: str) -> Usage:
     uses: dict[str, Use] = {}
     for line, key in used:
         if job := owners.get(f"{key}-{line.call}" if line.call else key):
-            uses.setdefault(job.id, Use(job, line.how, line.time))
+            uses.setdefault(job.id, Use(job, line.how, line.time, line.moment))
     given = {key: line.time for line, key in reversed(found) if line.how == receipts.GIVEN}
     return Usage(
         tuple(uses.values()),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import is_utf8
-from spacekeeper.records.memory import record, table
+from spacekeeper.records.memory import links, record, table
 from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.table import MemoryRow
@@ -31,6 +31,10 @@ class Listing(NamedTuple):
     type: str = ""
     tag: str = ""
     order: str = "changed"  # A key of `ORDERS`.
+
+    def shows(self, memory: Memory) -> bool:
+        is_of_project = self.project is None or self.project.casefold() == memory.project.casefold()
+        return is_of_project and self.type in ("", memory.type) and self.tag in ("", *memory.tags)
 
     def among(self, archived: bool) -> tuple[str, list[object]]:
         project = None if self.project is None else self.project.casefold()
@@ -116,6 +120,15 @@ class MemoryShelf:
         among = table.among(condition, *values) if values[1:] else Among()
         found, has_all = table.TEXT[archived].as_typed(db, query, limit, among)
         return table.select_rows(db, *table.in_order(found)), has_all
+
+    def linked(self, name: str, project: str = "") -> Memory | None:
+        """The memory that `[[name]]` leads to, from one in that project."""
+        self._require_access()
+        return links.target_of(self._store.cache.db, name, project)
+
+    def backlinks(self, memory: Memory) -> builtins.list[Memory]:
+        self._require_access()
+        return links.backlinks(self._store.cache.db, memory)
 
     def tags(self) -> builtins.list[str]:
         return table.tags(self._store.cache.db)

@@ -87,8 +87,8 @@ class Effect:
             self.usage.count(how) for how in (receipts.STOPPED, receipts.HANDED_BACK)
         )
         facts = {
-            f"given to {counted(len(self.usage.given), 'job')}": self.usage.given,
             f"stopped {counted(stopped, 'command')}": stopped,
+            f"given to {counted(len(self.usage.given), 'job')}": self.usage.given,
             f"handed back {counted(handed, 'time')}": handed,
             f"came up again in {counted(self.recurred, 'job')}": self.recurred,
             "has not come up again": self.answers_something and not self.recurred,

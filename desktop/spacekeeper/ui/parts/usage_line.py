@@ -1,9 +1,12 @@
 """The line that says which jobs used a memory or a skill."""
 
+from dataclasses import replace
 from functools import partial
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.context.recall.usage import Usage, Use
+from spacekeeper.services.learning.effects import Effect
+from spacekeeper.space import Space
 from spacekeeper.ui.parts.job_wording import agent_of
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
@@ -15,8 +18,6 @@ from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import row
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row
-
-_HOW = {"given": "given at its start", "fetched": "fetched", "loaded": "loaded"}
 
 
 class UsageLine(View):
@@ -42,18 +43,22 @@ class UsageLine(View):
     def reload(self) -> None:
         space, path = self.session.space, self._path
         if path and space.actor.is_person:
-            self._reads.run(lambda: space.past_jobs.usage(path), self._show)
+            self._reads.run(partial(_effect, space, path), self._show)
         else:
             self._reads.cancel()
 
-    def _show(self, usage: Usage | None) -> None:
-        self._usage = usage or Usage((), "")
+    def _show(self, effect: Effect | None) -> None:
+        self._usage = effect.usage if effect else Usage((), "")
         uses, last = self._usage.uses, self._usage.last_used
         self._lead.setVisible(bool(uses))
         self.jobs.setVisible(bool(uses))
         self.jobs.setText(counted(len(uses), "job"))
-        when = f"{'  ·  last' if uses else 'Last'} used {wording.ago(last)}"
-        self._when.setText(when if last else "Not used by a job yet" if usage else "")
+        facts = [
+            *(effect.facts if effect else ()),
+            *([f"last used {wording.ago(last)}"] if last else ()),
+        ]
+        said = "  ·  ".join(["", *facts]) if uses else wording.sentence_case("  ·  ".join(facts))
+        self._when.setText(said or ("Not used by a job yet" if effect else ""))
 
     def _list_jobs(self) -> None:
         jobs = RowList("Jobs that used it")
@@ -71,5 +76,14 @@ class UsageLine(View):
 
 
 def _row(use: Use) -> Row:
-    detail = f"{agent_of(use.job)} · {_HOW.get(use.how, use.how)}"
+    detail = f"{agent_of(use.job)} · {use.how}" + (use.moment and f" at {use.moment}")
     return Row(use.job.id, use.job.title, detail, "circle-play", wording.seconds(use.time))
+
+
+def _effect(space: Space, path: str) -> Effect:
+    memory = space.workspace.find_memory(path)
+    return (
+        space.effects.of(memory)
+        if memory
+        else Effect(replace(space.past_jobs.usage(path), given=()), 0, False)
+    )

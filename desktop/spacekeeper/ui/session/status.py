@@ -34,6 +34,7 @@ class Status:
     overtaken: Mapping[str, str]
     has_meaning: bool
     unheeded: list[Unheeded]
+    projects: list[str]
 
     @classmethod
     def of(cls, space: Space) -> "Status":
@@ -55,6 +56,7 @@ class Status:
             sync=space.sync.status(),
             overtaken=space.overtaken(proposals) if proposals else {},
             has_meaning=space.meaning.is_available(),
+            projects=space.projects.names(),
             unheeded=unheeded_in(jobs, space.projects),
         )
 

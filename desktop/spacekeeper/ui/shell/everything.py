@@ -79,7 +79,7 @@ def _memories(space: Space, query: str) -> Iterator[_Hit]:
     for row in space.memory.rows_as_typed(query, _MOST_OF_A_KIND - len(personal))[0]:
         yield _Hit("Memory", row.id, row.title, row.summary)
     for row in personal:
-        yield _Hit("Workspace", row.path, row.title, row.path)
+        yield _Hit("Memory", row.id, row.title, row.path)
 
 
 def _skills(space: Space, query: str) -> Iterator[_Hit]:

@@ -33,6 +33,7 @@ class RowList(QTableView):
         self._replacing = False
         self.menu: Menu = list
         self.wanted = ""  # The key to choose once `show_rows` brings it.
+        self.taken_by_all: int | None = None  # “Select all” stops after so many rows.
         if single:
             self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setAccessibleName(name)
@@ -128,6 +129,12 @@ class RowList(QTableView):
 
     def selected_count(self) -> int:
         return sum(map(len, self._selected_runs()))
+
+    def selectAll(self) -> None:
+        if self.taken_by_all:
+            self._select([range(self.taken_by_all)])
+        else:
+            super().selectAll()
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here, not type-ahead."""

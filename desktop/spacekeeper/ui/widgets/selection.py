@@ -21,5 +21,5 @@ class SelectionPanel(QWidget):
         buttons = [Button(c.name, keys=c.keys, run=c.run) for c in commands]
         for words in (self.title, self.left_out, note):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        choices = row(None, *buttons, None, gap=8)
-        column(None, self.title, self.left_out, note, 10, choices, None, gap=6, on=self)
+        rows = (row(None, *buttons[n : n + 3], None, gap=8) for n in range(0, len(buttons), 3))
+        column(None, self.title, self.left_out, note, 10, *rows, None, gap=6, on=self)

@@ -1,17 +1,23 @@
 """The bar above a memory's editor, and the foot below it."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.text.lines import counted
+from spacekeeper.records.memory.memories import Memories
 from spacekeeper.records.memory.record import Memory
+from spacekeeper.store.core import roots
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.editing.editor_tabs import SaveState
 from spacekeeper.ui.parts.move_dialog import ask_to_move
 from spacekeeper.ui.session.session import Session
-from spacekeeper.ui.widgets.buttons import IconButton
-from spacekeeper.ui.widgets.commands import Choice
+from spacekeeper.ui.theme import px
+from spacekeeper.ui.widgets.buttons import IconButton, LinkButton
+from spacekeeper.ui.widgets.commands import Choice, show_menu
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import row
 from spacekeeper.ui.widgets.navigation import SegmentedControl
@@ -48,20 +54,20 @@ class EditorBar(QWidget):
     def _toggle_pin(self) -> None:
         if memory := self._memory:
             self.pin.setChecked(memory.pinned)
-            area = self._session.space.memory
-            self._session.change(lambda: (area.unpin if memory.pinned else area.pin)(memory.id))
+            self._change(memory, Memories.unpin if memory.pinned else Memories.pin)
 
     def _toggle_archive(self) -> None:
         if memory := self._memory:
-            area = self._session.space.memory
-            self._session.change(
-                lambda: (area.restore if memory.archived else area.archive)(memory.id)
-            )
+            self._change(memory, Memories.restore if memory.archived else Memories.archive)
+
+    def _change(self, memory: Memory, change: Callable[..., Outcome]) -> None:
+        self._session.change(partial(self._session.space.change_memories, [memory.id], change))
 
     def _menu(self) -> list[Choice | None]:
         session, memory = self._session, self._memory
         assert memory
-        file = session.space.path / memory.path
+        root, inside = roots.split(memory.path)
+        file = (roots.folder_of(root) if root else session.space.path) / inside
 
         def move(place: str) -> Outcome:
             return session.space.workspace.move_memories(memory.id, to=place)
@@ -71,16 +77,29 @@ class EditorBar(QWidget):
             ("Copy path", lambda: QGuiApplication.clipboard().setText(str(file))),
             ("Show its folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(file.parent))),
             None,
-            ("Delete", lambda: session.change(lambda: session.space.memory.delete(memory.id))),
+            ("Delete", partial(self._change, memory, Memories.delete)),
         ]
 
 
 class Foot(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
+        self._backlinks: Sequence[Memory] = ()
         self._path, self._size = ElidedLabel("", "path"), label("", "meta")
-        row((self._path, 1), self._size, margins=(48, 10, 20, 10), gap=16, on=self)
+        self.linked_from = LinkButton(run=self._list_backlinks)
+        row((self._path, 1), self.linked_from, self._size, margins=(48, 6, 20, 6), gap=16, on=self)
+        self.setFixedHeight(px(36))
 
-    def show_memory(self, memory: Memory | None) -> None:
+    def show_memory(self, memory: Memory | None, backlinks: Sequence[Memory]) -> None:
+        self._backlinks = backlinks
         self._path.setText(memory.path if memory else "")
         self._size.setText(counted(len(memory.text), "character") if memory else "")
+        self.linked_from.setText(f"Linked from {counted(len(backlinks), 'memory', 'memories')}")
+        self.linked_from.setVisible(bool(backlinks))
+
+    def _list_backlinks(self) -> None:
+        show = partial(self._session.page_wanted.emit, "Memory")
+        show_menu(
+            self.linked_from, lambda: [(m.title, partial(show, m.id)) for m in self._backlinks]
+        )

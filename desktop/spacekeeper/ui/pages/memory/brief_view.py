@@ -8,7 +8,7 @@ from spacekeeper.ui.parts.links import open_file
 from spacekeeper.ui.session.page import View, list_and_detail
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.fields import NumberField
+from spacekeeper.ui.widgets.fields import ChoiceField, NumberField
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
 from spacekeeper.ui.widgets.notices import Banner
@@ -25,6 +25,8 @@ class BriefView(View):
         self._meter = QProgressBar(textVisible=False)
         self._meter.setAccessibleName("Share of the budget used")
         self.used = label("", "meta")
+        self.project = ChoiceField([("", "No project")], "Project")
+        self.project.activated.connect(self.invalidate)
         self._shares = vertical(margins=(0, 4, 0, 0), gap=4)
         self.budget = NumberField(KEYS["brief.budget"].least, 1000)
         self.budget.setAccessibleName("Budget in characters")
@@ -32,10 +34,12 @@ class BriefView(View):
         self._off = Banner("“Give memory to jobs” is off, so the brief holds no memories.", "warn")
         self.left_out = RowList("Left out")
         self.left_out.key_activated.connect(self._open)
-        about = "Every job starts with it: pinned memories, an index of the rest, how to search."
+        about = "What every job starts with: your preferences, its project’s lessons, and pins."
         summary = column(
             label("The brief", "card"),
             label(about, "description", wrap=True),
+            8,
+            self.project,
             8,
             self._meter,
             self.used,
@@ -53,9 +57,13 @@ class BriefView(View):
         session.changed.connect(self.invalidate)
 
     def reload(self) -> None:
-        space = self.session.space
+        space, project = self.session.space, self.project.value()
+        for name in self.session.status.projects:
+            if self.project.findData(name) < 0:
+                self.project.addItem(name, name)
         self._reads.run(
-            lambda: (space.brief(), space.config.get("memory.give_to_jobs")), self._show
+            lambda: (space.brief(project=project), space.config.get("memory.give_to_jobs")),
+            self._show,
         )
 
     def _show(self, found: tuple[Brief, object]) -> None:

@@ -1,15 +1,20 @@
 """A list of memories, searched as the person types, beside the ones that are open."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget
 
 from spacekeeper.base.text.lines import counted
+from spacekeeper.records.memory.memories import Memories
+from spacekeeper.records.memory.shelf import EVERYTHING
 from spacekeeper.records.memory.table import MemoryRow
 from spacekeeper.store.core.change import Outcome
+from spacekeeper.ui.pages.memory.filters import Filters
 from spacekeeper.ui.pages.memory.listing import Listings, MemoryRows
-from spacekeeper.ui.pages.memory.open_memories import OpenMemories
+from spacekeeper.ui.pages.memory.open_memories import FOLDERS, OpenMemories
+from spacekeeper.ui.parts.memory_keys import edit_keys_of_many
 from spacekeeper.ui.parts.move_dialog import ask_to_move
 from spacekeeper.ui.session.page import View, list_and_detail
 from spacekeeper.ui.session.session import Session
@@ -28,13 +33,14 @@ class MemoryBrowser(View):
         super().__init__(session)
         self._archived = archived
         self._reads = session.latest(self)
-        self._listings = Listings(session.space.memory, archived=archived)
+        self._listings = Listings(session.space, archived=archived)
         self._listing: MemoryRows | None = None
         self._problems: dict[str, str] = {}
         self._is_following = False
         self._similar: tuple[str, list[str], str] = ("", [], "")  # A query, ids, and a note.
         self.list = RowList("Archived memories" if archived else "Memories")
         self.search = SearchField("Search", self.list)
+        self.filters = Filters(session)
         self.open = OpenMemories(session, archived=archived)
         self.empty = EmptyState("clock", "Loading…")
         self.list_commands = self._list_commands()
@@ -43,12 +49,15 @@ class MemoryBrowser(View):
         for view in (self.empty, self.open, self.selection):
             self._detail.addWidget(view)
         list_and_detail(
-            column(column(self.search, margins=(8, 11, 8, 8)), self.list), self._detail, on=self
+            column(column(self.search, self.filters, margins=(8, 11, 8, 0)), self.list),
+            self._detail,
+            on=self,
         )
 
         bind(self, self.list_commands)
         self.search.textChanged.connect(self._ask_for_similar)
         self.search.textChanged.connect(self.reload)
+        self.filters.changed.connect(self.reload)
         self.list.current_key_changed.connect(self._browse)
         self.list.selection_changed.connect(self._show_detail)
         self.list.key_activated.connect(self._edit)
@@ -65,18 +74,19 @@ class MemoryBrowser(View):
 
     def new(self) -> None:
         self.search.clear()
+        self.filters.clear()
         self.open.new().text.setFocus()
 
     def reveal(self, memory_id: str) -> None:
         self.search.clear()
+        self.filters.clear()
         self.open.browse(memory_id)
 
     def reload(self) -> None:
         query = self.search.text().strip()
         similar = self._similar if self._similar[0] == query else (query, [], "")
-        self._reads.run(
-            lambda: self._listings.read(query, similar[1], similar[2]), self._show_listing
-        )
+        read = partial(self._listings.read, query, self.filters.listing, *similar[1:])
+        self._reads.run(read, self._show_listing)
 
     def _ask_for_similar(self, query: str) -> None:
         def take(found: dict[str, Any]) -> None:
@@ -96,6 +106,7 @@ class MemoryBrowser(View):
         # The list only moves the editor on when the open memory has just left it.
         self._is_following = True
         self.list.set_rows(listing.rows, self._row, listing.lookup)
+        self.list.taken_by_all = listing.matches or None
         self._is_following = False
         has_left = editor and old and editor.key in old.lookup.positions
         has_left = has_left and editor and editor.key not in listing.lookup.positions
@@ -110,10 +121,19 @@ class MemoryBrowser(View):
         self._show_detail()
 
     def _row(self, memory: MemoryRow) -> Row:
-        icon = "archive" if self._archived else "pin" if memory.pinned else "file-text"
+        icon = (
+            "archive"
+            if self._archived
+            else "pin"
+            if memory.pinned
+            else "hand"
+            if memory.guard
+            else "file-text"
+        )
         problem = memory.problem or self._problems.get(memory.path, "")
         time = wording.seconds(memory.updated)
-        return Row(memory.id, memory.title, memory.summary or memory.path, icon, time, warn=problem)
+        detail = " · ".join(filter(None, (memory.project, memory.summary))) or "For every project"
+        return Row(memory.id, memory.title, detail, icon, time, warn=problem)
 
     def _browse(self, memory_id: str | None) -> None:
         if memory_id and not self._is_following:
@@ -142,8 +162,8 @@ class MemoryBrowser(View):
     def _emptiness(self, listing: MemoryRows) -> tuple[str, ...]:
         if listing.rows:
             return "file-text", "No memory is open", "Choose one from the list."
-        if listing.query:
-            return "search-x", "Nothing matches", "Try fewer words, or other ones."
+        if listing.query or self.filters.listing != EVERYTHING:
+            return "search-x", "Nothing matches", "Try fewer words or filters, or other ones."
         if self._archived:
             return (
                 "archive",
@@ -156,13 +176,13 @@ class MemoryBrowser(View):
         return "brain", "No memories yet", sentence, "New memory"
 
     def _list_commands(self) -> list[Command]:
-        area = self.session.space.memory
-        delete = Command("Delete", self._on_selected(area.delete), "Shift+Del", self.list)
+        delete = Command("Delete", self._on_selected(Memories.delete), "Shift+Del", self.list)
         if self._archived:
-            return [Command("Restore", self._on_selected(area.restore), "R", self.list), delete]
+            return [Command("Restore", self._on_selected(Memories.restore), "R", self.list), delete]
         return [
             Command("Pin or unpin", self._toggle_pins, "P", self.list),
-            Command("Archive", self._on_selected(area.archive), "Del", self.list),
+            Command("Project and tags…", self._edit_keys, "T", self.list),
+            Command("Archive", self._on_selected(Memories.archive), "Del", self.list),
             Command("Move to…", self._move, "M", self.list),
             delete,
         ]
@@ -170,9 +190,20 @@ class MemoryBrowser(View):
     def _on_selected(self, change: Callable[..., Outcome]) -> Callable[[], None]:
         def run() -> None:
             if memory_ids := self.list.selected_keys():
-                self.session.change(lambda: change(*memory_ids))
+                self.session.change(partial(self.session.space.change_memories, memory_ids, change))
 
         return run
+
+    def _edit_keys(self) -> None:
+        space, ids = self.session.space, self.list.selected_keys()
+
+        def save(**keys: Any) -> Outcome:
+            return space.change_memories(ids, partial(Memories.set, **keys))
+
+        if len(ids) > 1:
+            edit_keys_of_many(self, self.session, f"Edit {len(ids):,} memories", save)
+        elif editor := self.open.current:
+            editor.heading.edit_keys()
 
     def _move(self) -> None:
         if ids := self.list.selected_keys():
@@ -184,11 +215,10 @@ class MemoryBrowser(View):
             rows = (
                 listing.rows[listing.lookup.positions[key]] for key in self.list.selected_keys()
             )
-            area = self.session.space.memory
-            self._on_selected(area.unpin if all(row.pinned for row in rows) else area.pin)()
+            self._on_selected(Memories.unpin if all(row.pinned for row in rows) else Memories.pin)()
 
     def _notice(self, paths: frozenset[str]) -> None:
-        if "memory" in paths:
+        if not paths.isdisjoint(FOLDERS):
             self._listings.note(paths)
             self.invalidate()
 

@@ -13,6 +13,7 @@ from spacekeeper.ui.editing.document_editor import DocumentEditor, Stored
 from spacekeeper.ui.editing.history.view import HistoryView
 from spacekeeper.ui.pages.memory.bars import EDIT, HISTORY, PREVIEW, EditorBar, Foot
 from spacekeeper.ui.pages.memory.heading import MemoryHeading
+from spacekeeper.ui.pages.memory.links import Links
 from spacekeeper.ui.pages.memory.past import past_of
 from spacekeeper.ui.pages.memory.preview import MemoryPreview
 from spacekeeper.ui.session.session import Session
@@ -28,6 +29,7 @@ class StoredMemory(Stored):
 
     memory: Memory | None = None
     revisions: Sequence[Revision] = ()
+    backlinks: Sequence[Memory] = ()
 
 
 class MemoryEditor(DocumentEditor[StoredMemory]):
@@ -36,10 +38,15 @@ class MemoryEditor(DocumentEditor[StoredMemory]):
     def __init__(self, session: Session, *, archived: bool) -> None:
         super().__init__(session, "Text", StoredMemory(), self._keep_both)
         self._archived = archived
-        self.bar, self.heading, self._foot = EditorBar(session), MemoryHeading(session), Foot()
+        self.bar, self.heading, self._foot = (
+            EditorBar(session),
+            MemoryHeading(session),
+            Foot(session),
+        )
+        self.links = Links(session, self.text, lambda: self.memory)
         self.text.setPlaceholderText("What should agents know?")
         self._texts, self._modes, self._writing = QStackedWidget(), QStackedWidget(), QWidget()
-        self.preview = Lazy(partial(MemoryPreview, session), self._texts)
+        self.preview = Lazy(partial(MemoryPreview, session, self.links), self._texts)
         self.history = Lazy(partial(HistoryView, session), self._modes)
         # From the outside in, as moving a widget to another parent styles all of it again.
         self._modes.addWidget(self._writing)
@@ -69,32 +76,35 @@ class MemoryEditor(DocumentEditor[StoredMemory]):
 
     def _read(self, key: str) -> StoredMemory:
         space = self.session.space
-        if (memory := space.memory.find(key)) is None:
+        if (memory := space.workspace.find_memory(key)) is None:
             return StoredMemory()
+        holder, path = space.holder_of(memory.path)
         return StoredMemory(
             version=memory.hash,
             text=memory.text,
             title=memory.title,
             memory=memory,
-            revisions=space.history(memory.path),
+            revisions=holder.history(path),
+            backlinks=holder.memory.backlinks(memory),
         )
 
     def _write(self, over: StoredMemory, text: str, title: str) -> tuple[Outcome, StoredMemory]:
         memories, is_renamed = self.session.space.memory, title != self.base.title
         if over.memory:
             new_title = title if is_renamed else None
-            outcome = memories.edit(over.memory.id, text, new_title, base=over.version)
+            memories, (memory_id,) = self.session.space.memories_of(over.memory.id)
+            outcome = memories.edit(memory_id, text, new_title, base=over.version)
         else:
             name = self.memory.name if self.memory and not is_renamed else title
             outcome = memories.add(text, title_beside(self._newest.memory, name, text))
-        saved = self._read(outcome.id)
+        saved = self._read(over.memory.path if over.memory else outcome.id)
         return outcome, saved if saved.memory else self.base
 
     def _show_base(self, old: StoredMemory) -> None:
         memory = self.memory
         self.key = memory.id if memory else self.key
         self.heading.show_memory(memory, self.base.revisions)
-        self._foot.show_memory(memory)
+        self._foot.show_memory(memory, self.base.backlinks)
         if memory != old.memory:
             self._show_mode(self.bar.mode.current())
 

@@ -7,24 +7,27 @@ from typing import NamedTuple
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.memory.record import Memory
-from spacekeeper.records.memory.shelf import MemoryShelf
+from spacekeeper.records.memory.shelf import EVERYTHING, Listing
 from spacekeeper.records.memory.table import MemoryRow
+from spacekeeper.space import Space
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.rows import RowIndex
 
 _MOST_RESULTS = 500
 _MOST_PATCHED = 200
+_PERSONAL = "Yours, in every space"
 
 
 class MemoryRows(NamedTuple):
     query: str
     rows: list[MemoryRow]
     lookup: RowIndex
+    matches: int  # The rows after these are only close in meaning.
 
 
 class Listings:
-    def __init__(self, shelf: MemoryShelf, *, archived: bool) -> None:
-        self._shelf = shelf
+    def __init__(self, space: Space, *, archived: bool) -> None:
+        self._space, self._shelf = space, space.memory
         self._archived = archived
         self._everything: list[MemoryRow] | None = None
         self._changed: list[Collection[str]] = []
@@ -33,22 +36,39 @@ class Listings:
     def note(self, paths: Collection[str]) -> None:
         self._changed.append(paths)
 
-    def read(self, query: str, similar: Sequence[str] = (), note: str = "") -> MemoryRows:
+    def read(self, query: str, listing: Listing, similar: Sequence[str], note: str) -> MemoryRows:
         """Off the window's thread. With a `note`, meaning was not searched, or not all of it."""
+        archived, close = self._archived, []
+        personal = self._space.workspace.root_memories(
+            query, _MOST_RESULTS, archived=archived, listing=listing
+        )
         if query:
-            rows, _ = self._shelf.rows_as_typed(query, _MOST_RESULTS, archived=self._archived)
-            found = counted(len(rows), "match", "matches")
-            found = f"Best {found}" if len(rows) == _MOST_RESULTS else found
+            rows, has_all = self._shelf.rows_as_typed(
+                query, _MOST_RESULTS, archived=archived, listing=listing
+            )
+            rows += personal
+            found = (
+                counted(len(rows), "match", "matches")
+                if has_all
+                else f"{len(rows):,} with some of the words"
+            )
+            found = f"Best {found}" if len(rows) >= _MOST_RESULTS else found
             groups = {0: found + (", by words only" if note else ""), len(rows): "Close in meaning"}
             shown = {row.id for row in rows}
-            close = (self._shelf.find(key) for key in similar if key not in shown)
-            rows += [_row_of(memory) for memory in close if memory and not memory.archived]
-        else:
+            others = (self._shelf.find(key) for key in similar if key not in shown)
+            close = [_row_of(m) for m in others if m and not m.archived and listing.shows(m)]
+        elif listing == EVERYTHING:
             rows = self._all_rows()
             pinned = bisect_left(rows, True, key=lambda row: not row.pinned)
-            groups = {} if self._archived else {0: "Pinned", pinned: "Recent"}
+            groups = {} if archived else {0: "Pinned", pinned: "Recent"}
+            groups, rows = groups | {len(rows): _PERSONAL}, rows + personal
+        else:
+            rows = self._shelf.rows(archived=archived, listing=listing)
+            groups = {0: counted(len(rows), "memory", "memories"), len(rows): _PERSONAL}
+            rows += personal
+        matches, rows = len(rows), rows + close
         groups = {start: name for start, name in groups.items() if start < len(rows)}
-        return MemoryRows(query, rows, RowIndex.of([row.id for row in rows], groups))
+        return MemoryRows(query, rows, RowIndex.of([row.id for row in rows], groups), matches)
 
     def _all_rows(self) -> list[MemoryRow]:
         with self._reading:

@@ -8,6 +8,7 @@ from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import column
 
+FOLDERS = ("memory", "User/memory", "Agent/memory")
 _SPARE_AFTER = 150
 
 
@@ -45,7 +46,7 @@ class OpenMemories(EditorTabs[MemoryEditor]):
             self._browsing.finished.emit()
 
     def _notice(self, paths: frozenset[str]) -> None:
-        if "memory" in paths:
+        if not paths.isdisjoint(FOLDERS):
             self.reload()
 
     def _add_spare(self) -> MemoryEditor:

@@ -14,11 +14,11 @@ from spacekeeper.ui.pages.memory.bars import EDIT, HISTORY, PREVIEW
 from spacekeeper.ui.pages.memory.brief_view import BriefView
 from spacekeeper.ui.pages.memory.browser import MemoryBrowser
 from spacekeeper.ui.pages.memory.editor import MemoryEditor
-from spacekeeper.ui.pages.memory.import_offer import ImportOffer
+from spacekeeper.ui.pages.memory.offers import ImportOffer, SortOffer
 from spacekeeper.ui.parts.settings.view import SettingsView
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
-from spacekeeper.ui.widgets.buttons import Button, IconButton
+from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.commands import Command, bind, given
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
@@ -36,12 +36,12 @@ class MemoryPage(Page):
         self.header = PageHeader(self.title, TABS)
         self._offer = ImportOffer(session, self._import)
         self.header.add_action(
-            IconButton("sparkles", "Tidy", run=self._tidy),
+            Button("Tidy", run=self._tidy),
             Button("Import…", run=self._import),
             Button("New memory", "primary", icon="plus", keys="Ctrl+N", run=self._new),
         )
         self._tabs = QStackedWidget()
-        column(self.header, Inset(self._offer), (self._tabs, 1), on=self)
+        column(self.header, Inset(self._offer), Inset(SortOffer(session)), (self._tabs, 1), on=self)
         self._views: tuple[Lazy[Any], ...] = (
             Lazy(partial(MemoryBrowser, session, archived=False), self._tabs),
             Lazy(partial(MemoryBrowser, session, archived=True), self._tabs),
@@ -81,7 +81,7 @@ class MemoryPage(Page):
         if key in TABS:
             self.header.set_current(TABS.index(key))
         else:
-            find = partial(self.session.space.memory.find, key)
+            find = partial(self.session.space.workspace.find_memory, key)
             self.session.tasks.run("read", self, find, partial(self._show_memory, key))
 
     def left_open(self) -> list[str]:

@@ -1,22 +1,30 @@
 """Reviewing a proposal for a memory."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.records.memory import record
+from spacekeeper.records.memory.record import Memory
+from spacekeeper.space import Space
+from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.review.choices import state_of
 from spacekeeper.store.review.inbox import Inbox
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.editing.history.differences import memory_diff
+from spacekeeper.ui.parts.memory_keys import TriggerBox, edit_keys
 from spacekeeper.ui.parts.review.head import says_the_same
 from spacekeeper.ui.parts.review.own_text import Editable
 from spacekeeper.ui.parts.review.review import Review
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.session.status import Status
+from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.diff_view import DiffView, FileDiff
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import label
+from spacekeeper.ui.widgets.layout import row
 
 _TEXT = "memory.md"
 _MOST_SHOWN = 5
@@ -35,6 +43,9 @@ class _Effect(NamedTuple):
     is_stale: bool
     state: str | None
     more: str  # Later jobs' evidence, or the texts that tidying compared.
+    memory: Memory | None  # As it would be.
+    tried: str
+    origin: str  # The project of its job.
 
 
 class MemoryReview(Review):
@@ -42,13 +53,53 @@ class MemoryReview(Review):
         super().__init__(session, "brain", DiffView())
         self._effect: _Effect | None = None
         self._more = label("", "description", wrap=True)
-        self.body.insertWidget(1, self._more)
+        self.place = Button("", icon="folder", keys="W", run=self.switch_place)
+        self.keys = Button("Tags and triggers…", "quiet", run=self._edit_keys)
+        self._where = row(
+            label("Holds in", "meta"), self.place, self.keys, None, gap=8, margins=(0, 8, 0, 0)
+        )
+        self.triggers = TriggerBox()
+        self.triggers.guard_wanted.connect(self.switch_guard)
+        for part in (self.triggers, self._where, self._more):
+            self.body.insertWidget(1, part)
 
     def show_proposal(self, proposal: Proposal) -> None:
         if proposal != self.proposal:
             self.proposal, self._effect = proposal, None
-        inbox, status = self.session.space.inbox, self.session.status
-        self.read(partial(_effect, inbox, status, proposal), self._show)
+        self.read(partial(_effect, self.session.space, self.session.status, proposal), self._show)
+
+    def switch_place(self) -> None:
+        if (effect := self._effect) and effect.memory:
+            if effect.memory.project or effect.origin:
+                self._amend(project="" if effect.memory.project else effect.origin)
+            else:
+                self._edit_keys()
+
+    def switch_guard(self) -> None:
+        if (effect := self._effect) and effect.memory and not self.triggers.isHidden():
+            self._amend(guard=not effect.memory.guard)
+
+    def _amend(self, **keys: object) -> None:
+        if effect := self._effect:
+            self._effect = None  # What is on screen is no longer what would be applied.
+            self.session.change(
+                partial(self._amending(effect.proposal), **keys),
+                lambda _: self.show_proposal(effect.proposal),
+                self._refused,
+            )
+
+    def _refused(self, error: SpaceError) -> None:
+        self.session.tasks.failed.emit(error)
+        if self.proposal:
+            self.show_proposal(self.proposal)
+
+    def _edit_keys(self) -> None:
+        if (effect := self._effect) and effect.memory:
+            edit_keys(self, self.session, effect.memory, self._amending(effect.proposal))
+
+    def _amending(self, proposal: Proposal) -> Callable[..., Outcome]:
+        space = self.session.space
+        return lambda **keys: space.memories_in(proposal.root).amend(proposal, **keys)
 
     def apply(self) -> None:
         # Only what is on screen can be applied.
@@ -84,12 +135,22 @@ class MemoryReview(Review):
         self.diff.set_files(effect.diffs)
         self._more.setText(reveal(effect.more))
         self._more.setVisible(bool(effect.more))
+        self._where.setVisible(effect.memory is not None)
+        self.place.set_content((effect.memory and effect.memory.project) or "Every project", "W")
+        self.triggers.show_memory(effect.memory, effect.tried)
         merged = "This memory has changed since. The proposal is merged onto today’s text."
         self.warning.show_message(_CONFLICT if effect.conflict else merged, "warn")
         self.warning.setVisible(effect.conflict or effect.is_stale)
 
 
-def _effect(inbox: Inbox, status: Status, proposal: Proposal) -> _Effect:
+def _effect(space: Space, status: Status, proposal: Proposal) -> _Effect:
+    inbox = space.inbox
+    proposal = inbox.get(proposal.id)
+    memory = space.memories_in(proposal.root).proposed(proposal)
+    trial, job = (
+        memory and space.effects.trial(memory),
+        status.job_of(proposal.summary.evidence.job),
+    )
     changes = inbox.changes(proposal.id)
     diffs = []
     for change in changes:
@@ -112,7 +173,12 @@ def _effect(inbox: Inbox, status: Status, proposal: Proposal) -> _Effect:
         any(change.conflict for change in changes),
         any(change.is_stale for change in changes),
         state_of(changes) if replaces else None,
-        proposal.text if proposal.actor == "agent:tidy" else _later_jobs(inbox, status, proposal),
+        proposal.text
+        if proposal.actor == "agent:tidy" and not memory
+        else _later_jobs(inbox, status, proposal),
+        memory,
+        trial.sentence(is_guard=memory.guard) if memory and trial else "",
+        space.projects.of(job.project) if job else "",
     )
 
 

@@ -115,6 +115,14 @@ class Queue(View):
             Command(
                 "Move to another place…", given(review, lambda r: r.ask_for_place()), "Shift+M"
             ),
+            Command(
+                "For its project, or for every one",
+                given(self._of_a_memory, MemoryReview.switch_place),
+                "W",
+            ),
+            Command(
+                "With a guard, or without", given(self._of_a_memory, MemoryReview.switch_guard), "G"
+            ),
             Command("Edit, then apply", given(review, lambda r: r.edit()), "E"),
             Command("Apply the edit", self._apply, "Ctrl+Return"),
             Command("Stop editing", self._stop_editing, "Esc"),
@@ -211,10 +219,11 @@ class Queue(View):
             warn = f"Overtaken: {why}"
         elif proposal.id in status.stale_proposals:
             warn = "Changed since this was proposed"
+        about = proposal.recurrence or (job.title if job else author)
         return Row(
             proposal.id,
             proposal.title,
-            f"{proposal.headline} · {proposal.recurrence or (job.title if job else author)}",
+            " · ".join(filter(None, (proposal.headline, proposal.project, about))),
             _look_of(proposal).icon,
             wording.seconds(proposal.time),
             warn=warn,
@@ -246,6 +255,9 @@ class Queue(View):
     def _review(self) -> Review | None:
         shown = self._detail.currentWidget()
         return shown if isinstance(shown, Review) else None
+
+    def _of_a_memory(self) -> MemoryReview | None:
+        return review if isinstance(review := self._review(), MemoryReview) else None
 
     def _build_review(self, proposal: Proposal) -> None:
         if (kind := _look_of(proposal).review) not in self.reviews:
