@@ -18,6 +18,7 @@ analysis = Analysis(
     hiddenimports=[
         *collect_submodules("spacekeeper"),
         *collect_submodules("xllamacpp"),
+        *collect_submodules("ijson.backends"),
         *("_cffi_backend", "pymdownx.superfences", "pymdownx.highlight"),
     ],
     excludes=["tkinter", "setuptools", "pkg_resources", "pip", "readline", "curses", "unittest"],

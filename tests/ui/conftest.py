@@ -23,6 +23,7 @@ def show(qtbot):
     def show(widget, width=600, height=400):
         shown.append(widget)
         qtbot.addWidget(widget)
+        theme.dress(widget)
         widget.resize(width, height)
         with qtbot.waitActive(widget):
             widget.show()

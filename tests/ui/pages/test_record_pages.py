@@ -58,6 +58,7 @@ def test_a_routine_is_written_run_paused_and_started_when_due(launch, space, mon
     app.click("Run now")
     app.sees(", done")
     assert runs() == 1
+    wait_for(lambda: app.view.session.duties._slots)
     hours_later(monkeypatch, 100)
     for _ in range(2):
         app.view.session.duties.try_again("routines")

@@ -42,7 +42,7 @@ def test_the_three_switches_start_on_and_are_saved(app, space):
 
 def test_an_address_is_set_tested_and_used_for_a_job(app, space, transcript):
     with ScriptedModel([reply(FOUND), reply(FOUND, INVENTED)]) as server:
-        open_settings(app).model.form.kind.set_value("openai")
+        open_settings(app).model().form.kind.set_value("openai")
         app.fill("Address", server.url)
         app.fill("Model name", "scripted")
         app.fill("Key", "open-sesame")
@@ -63,7 +63,7 @@ def test_an_address_is_set_tested_and_used_for_a_job(app, space, transcript):
 
 
 def test_picking_built_in_is_all_it_takes(app, space):
-    kind = open_settings(app).model.form.kind
+    kind = open_settings(app).model().form.kind
     kind.setFocus()
     app.press("Down")
     app.sees("In use: Built in")

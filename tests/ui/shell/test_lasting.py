@@ -58,7 +58,7 @@ def test_the_tray_counts_the_inbox(app, agent):
     agent.memory.add("The van is blue.")
     wait_for(lambda: app.window.tray.toolTip() == "Spacekeeper: 1 in the Inbox")
     app.window.tray.inbox.trigger()
-    assert app.page.title == "Inbox"
+    wait_for(lambda: app.page.title == "Inbox")
 
 
 def test_notifications_can_be_turned_off(app, monkeypatch):

@@ -11,7 +11,7 @@ class ObstacleBanner(Banner):
         self.switch_on = self.add_action("Switch on", self._switch_on)
         self.settings = self.add_action("", lambda: session.page_wanted.emit("Memory", "Settings"))
         session.status_changed.connect(self._show)
-        self._show()
+        session.next_turn(self, self._show)  # Once it has a place, or it would be a window.
 
     def _show(self) -> None:
         obstacles, stoppage = self._session.status.obstacles, self._session.status.stoppage

@@ -37,7 +37,7 @@ class Duties(QObject):
 
     def start(self) -> None:
         self._slots = timetable(self._space.supervisor.duties("window"))
-        self.run_due()
+        self.note_change()  # For whatever has changed since the space was opened.
 
     def run_due(self) -> None:
         for slot in self._free_slots():

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from types import MethodType
 from typing import Literal
+from weakref import WeakMethod
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, QVariantAnimation
+from PySide6.QtCore import QObject, QPoint, QRect, QSize, Qt, QVariantAnimation
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy
 
@@ -32,7 +34,11 @@ class PaintedButton(QPushButton):
     def __init__(self, text: str = "", run: Action = None) -> None:
         super().__init__()
         self.setText(text)
-        self._action = run
+        # Weakly, or its owner would be left to the cycle collector.
+        is_of_a_widget = isinstance(run, MethodType) and isinstance(run.__self__, QObject)
+        self._action: Callable[[], Action] = (
+            WeakMethod(run) if run and is_of_a_widget else lambda: run
+        )
         self.clicked.connect(self._run)
         self.setAutoDefault(False)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -49,11 +55,11 @@ class PaintedButton(QPushButton):
         return self.sizeHint()
 
     def opens(self, menu: Menu) -> None:
-        self._action = partial(show_menu, self, menu)
+        self._action = lambda: partial(show_menu, self, menu)
 
     def _run(self) -> None:
-        if self._action:
-            self._action()
+        if action := self._action():
+            action()
 
     def is_hot(self) -> bool:
         return self.isEnabled() and (self.underMouse() or self.isDown())
@@ -195,8 +201,14 @@ class Switch(QCheckBox):
         self.setChecked(checked)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._slide = QVariantAnimation(self, duration=110, startValue=0.0, endValue=1.0)
-        self._slide.valueChanged.connect(lambda: self.update())
-        self.clicked.connect(lambda: self._slide.start())
+        self._slide.valueChanged.connect(self._repaint)
+        self.clicked.connect(self._start_sliding)
+
+    def _repaint(self) -> None:
+        self.update()
+
+    def _start_sliding(self) -> None:
+        self._slide.start()
 
     def sizeHint(self) -> QSize:
         text = text_width(self.text(), "meta") + 6 if self.text() else 0

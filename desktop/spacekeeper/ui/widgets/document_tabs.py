@@ -39,7 +39,8 @@ class DocumentTabs(QTabBar):
         if key not in self.keys():
             position = self.addTab("")
             self.setTabData(position, key)
-            close = IconButton("x", "Close", size=24, run=self._request_close)
+            close = IconButton("x", "Close", size=24)
+            close.clicked.connect(self._request_close)
             close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self.setTabButton(position, _SIDE, close)
         self.set_title(key, title)

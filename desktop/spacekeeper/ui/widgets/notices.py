@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -95,7 +95,10 @@ class Inset(QWidget):
     def __init__(self, banner: Banner) -> None:
         super().__init__()
         self.hide()
+        has_message = not banner.isHidden()
         column(banner, margins=(12, 10, 12, 10), on=self)
+        if has_message:
+            QTimer.singleShot(0, self, lambda: self.setVisible(not banner.isHidden()))
         banner.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
