@@ -5,6 +5,7 @@ import compileall
 import json
 import os
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -31,23 +32,31 @@ TARGETS = (
     ("start hook", "stat every file", 3),
     ("start hook after a change", "stat every file", 3),
     ("end hook", "python -c pass", 5),
-    ("tool hook", "python -c pass", None),
+    ("tool hook", "python -c pass", 3),
+    ("tool hook after a change", "python -c pass", None),
+    ("after-tool hook", "python -c pass", 3),
+    ("prompt hook", "the release's prompt hook", 3),
 )
 
 
-def measure(space, project, rounds):
+def measure(space, project, rounds, release):
     def hook(event):
-        return shlex.split(hook_command(project, "claude-code", event))
+        return shlex.split(hook_command(project, "claude-code", event).partition(" 2>")[0])
 
     payload = {"session_id": "s", "transcript_path": str(TRANSCRIPT), "tool_name": "Bash"}
     payload |= {"tool_input": {"command": "git status && make test"}}
+    payload |= {"hook_event_name": "PreToolUse", "prompt": "Who looks after the tide tables?"}
     run = partial(
         subprocess.run, input=json.dumps(payload).encode(), capture_output=True, check=True
     )
     commands = {
         "python -c pass": [sys.executable, "-c", "pass"],
         "stat every file": [sys.executable, "-c", STAT_ALL, space.path / "memory"],
+        "tool hook after a change": hook("PreToolUse"),
         "tool hook": hook("PreToolUse"),
+        "after-tool hook": hook("PostToolUse"),
+        "prompt hook": hook("UserPromptSubmit"),
+        "the release's prompt hook": release or hook("UserPromptSubmit"),
         "start hook after a change": hook("SessionStart"),
         "start hook": hook("SessionStart"),
         "end hook": hook("SessionEnd"),
@@ -62,10 +71,38 @@ def measure(space, project, rounds):
     return {name: statistics.median(found) for name, found in times.items()}
 
 
+def write_triggers(folder):
+    for number in range(500):
+        key = (
+            f'paths: ["part{number}/**/*.sql"]'
+            if number % 5 == 0
+            else f'when: ["git task{number} *"]'
+        )
+        (folder / f"trigger-{number}.md").write_text(
+            f"---\n{key}\nguard: true\n---\nRule {number}."
+        )
+
+
+def release_hook(source, scratch):
+    """That release, with a space of its own that holds the same memories."""
+    compileall.compile_dir(source, quiet=1)
+    shutil.copytree(scratch / "space", space := scratch / "old space")
+    (project := scratch / "old project").mkdir()
+    with_it = ["env", f"PYTHONPATH={source}", f"SPACEKEEPER_HOME={scratch}/old data"]
+    for words in (
+        ["init", space],
+        ["connect", "claude-code", "--project", project, "--space", space],
+    ):
+        command = [*with_it, sys.executable, "-m", "spacekeeper", "--json", *words]
+        subprocess.run(command, check=True, stdin=subprocess.DEVNULL, capture_output=True)
+    return [*with_it, *shlex.split(hook_command(project, "claude-code", "UserPromptSubmit"))]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", metavar="COUNT", nargs="?", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--release", help="the `desktop` folder of the release to compare with")
     arguments = parser.parse_args()
     # As any installed copy is, even where the environment tells Python to write no bytecode.
     compileall.compile_dir(Path(spacekeeper.__file__).parent, quiet=1)
@@ -74,12 +111,16 @@ def main():
         os.environ.pop("CLAUDE_CONFIG_DIR", None)
         (project := Path(scratch, "project")).mkdir()
         write_memories(Path(scratch, "space", "memory"), arguments.count)
+        release = arguments.release and release_hook(arguments.release, Path(scratch))
+        write_triggers(Path(scratch, "space", "memory"))
         with Space.create(Path(scratch, "space")) as space:
+            space.meaning.download()
+            space.meaning.fill()
             space.connections.connect("claude-code", project)
-            medians = measure(space, project, arguments.rounds)
+            medians = measure(space, project, arguments.rounds, release)
             wait_for_worker()
         print(f"{arguments.count:,} memories, medians of {arguments.rounds}")
-        for name, base, most in TARGETS:
+        for name, base, most in TARGETS[: None if release else -1]:
             ratio, target = medians[name] / medians[base], f" (at most {most})" if most else ""
             versus = f"{ratio:.1f} × {base}, {medians[base]:.0f} ms"
             print(f"  {name:<26}{medians[name]:6.0f} ms  {versus}{target}")

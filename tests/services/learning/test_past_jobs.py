@@ -181,7 +181,8 @@ def test_receipts_go_both_ways_and_outlive_renames(space, cli, talk):
         *("Ferries leave at nine", added.revision, "changed")
     ]
     assert [items[-1][key] for key in ("how", "title", "revision")] == ["loaded", "currents", given]
-    assert [used["id"] for used in cli("job", "using", added.id)["jobs"]] == [job.id]
+    assert cli("job", "using", added.id)["jobs"] == []  # Standing in a brief is no use.
+    assert len(cli("memory", "show", added.id)["given"]) == 1
     assert [use.how for use in space.past_jobs.usage("skills/currents").uses] == ["loaded"]
     assert cli("job", "using", "tides") == {"last_used": None, "jobs": []}
 

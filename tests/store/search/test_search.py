@@ -52,26 +52,26 @@ def test_each_query_finds_its_memory_first(memory):
 def test_a_memory_stays_found_at_every_keystroke(memory):
     for name, text in MEMORIES.items():
         for end in range(2, len(text) + 1):
-            assert name in names(memory.rows(text[:end])), text[:end]
+            assert name in names(memory.rows_as_typed(text[:end], 500)[0]), text[:end]
 
 
 def test_more_words_narrow_the_list(memory):
-    assert {"cpp", "sharp"} <= set(names(memory.rows("the")))
-    assert names(memory.rows("the eng")) == ["cpp"]
+    assert {"cpp", "sharp"} <= set(names(memory.rows_as_typed("the", 500)[0]))
+    assert names(memory.rows_as_typed("the eng", 500)[0]) == ["cpp"]
 
 
 @settings(max_examples=300)
 @given(st.text(st.characters()) | st.text("\"'*^:(){}+-, \0ANDORNEAT界\ud800"))
 def test_no_query_fails(memory, query):
     assert len(memory.search(query, 3)) <= 3
-    assert set(names(memory.rows(query))) <= MEMORIES.keys()
+    assert set(names(memory.rows_as_typed(query, 500)[0])) <= MEMORIES.keys()
 
 
 def test_the_index_follows_every_change(space):
     space.config.set("search.meaning", "off")
     drop(space, "memory/harbour.md", "Ferries.")
     space.memory.edit("memory/harbour.md", "Barges.")
-    assert space.memory.search("ferries") == space.memory.rows("ferr") == []
+    assert space.memory.search("ferries") == space.memory.rows_as_typed("ferr", 500)[0] == []
     assert names(space.memory.search("harbour")) == ["harbour"]
     space.memory.archive("memory/harbour.md")
     assert space.memory.search("barge") == []

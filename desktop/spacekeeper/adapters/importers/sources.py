@@ -40,6 +40,7 @@ class SourceFile:
     text: str = ""
     contents: Contents = field(default_factory=Contents)
     problem: str = ""
+    included_by: Path | None = None  # The file whose links led to this one.
 
 
 def shown(path: Path) -> str:
@@ -69,6 +70,7 @@ def read_source(path: Path) -> list[SourceFile]:
         for file_path, is_linked in waiting:
             if (real := os.path.realpath(file_path)) not in files:
                 file = files[real] = _read(file_path, is_linked)
+                file.included_by = each if each != file_path else None
                 if (items := items + len(file.contents.items)) > MOST_ITEMS:
                     raise too_many()
                 is_index = file_path.name.lower() == "memory.md"

@@ -17,7 +17,6 @@ from spacekeeper.adapters.transcripts.records import (
 from spacekeeper.adapters.transcripts.shell import runs_our_program, shell_line
 from spacekeeper.adapters.transcripts.shell_output import outcome_in
 from spacekeeper.adapters.transcripts.tool_effects import (
-    command_in,
     files_written,
     is_skill_tool,
     skills_loaded,
@@ -107,4 +106,4 @@ def _fields(arguments: object) -> Record:
 def _is_ours(name: str, fields: Record) -> bool:
     if _OUR_TOOL.match(name) or _OUR_TOOL_IN_CODE.search(as_string(fields.get("input"))):
         return True
-    return fields.get("server") in OUR_SERVERS or runs_our_program(command_in(fields))
+    return fields.get("server") in OUR_SERVERS or runs_our_program(shell_line("", fields))

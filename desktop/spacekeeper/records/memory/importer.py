@@ -155,7 +155,7 @@ class _Paths:
 def _place(file: SourceFile, projects: Projects, named: str | None) -> None:
     """Give its items their project, and the files of the folder whose rules they are."""
     project, below = "", ""
-    if folder := folder_ruled_by(file.path):
+    if folder := folder_ruled_by(file.included_by or file.path):
         top = repository_above(folder) or folder
         # A CLAUDE.md among the downloads, or in an agent's home, is no project's.
         if is_code(top) or projects.is_known(top):

@@ -24,7 +24,7 @@ from spacekeeper.store.core.store import Store
 
 # A request also carries the instructions and related memories, and gets a reply.
 _CHARACTERS_PER_REQUEST = 20_000
-_TOKENS_PER_REQUEST = 1_300
+_TOKENS_PER_REQUEST = 1_500
 _CHARACTERS_PER_LINE = 20
 
 

@@ -1,0 +1,49 @@
+"""What a brief puts first, and what goes when it is full."""
+
+from spacekeeper.records.team import smriti
+from tests.support.jobs import write
+
+
+def test_the_excess_goes_and_never_a_whole_kind(space):
+    write(space, "CONTEXT.md", "".join(f"Line {n} about the harbour.\n" for n in range(600)))
+    for kind in ("fact", "lesson", "decision"):
+        for number in range(60):
+            (space.path / "memory").mkdir(exist_ok=True)
+            text = f"---\ntype: {kind}\n---\nThe {kind} {number} {'is long ' * 20}.\n"
+            (space.path / f"memory/{kind}-{number}.md").write_text(text)
+    space.refresh()
+    space.memory.add("Tests match `test/**/*.test.ts`, and **nothing** else.", type="preference")
+    brief = space.brief()
+    assert len(brief.text) <= brief.budget
+    marks = (
+        "Line 0 ",
+        "The rest is in CONTEXT.md",
+        "test/**/*.test.ts",
+        "The lesson",
+        "The decision",
+        "The fact",
+    )
+    places = [brief.text.index(mark) for mark in marks]
+    assert places == sorted(places)
+    assert space.memory.search("nothing")[0].title.endswith("test/**/*.test.ts, and nothing else")
+
+
+def test_team_memory_keeps_its_newest(space, monkeypatch):
+    learnings = [
+        type("Item", (), {"text": f"Learning {n} {'so ' * 40}", "line": n}) for n in range(200)
+    ]
+    monkeypatch.setattr(smriti, "standing", lambda _content: learnings)
+    text = space.brief().text
+    assert "Learning 199 " in text and "Learning 0 " not in text
+
+
+def test_a_pin_that_no_longer_fits_is_a_problem_until_it_is_settled(space):
+    first = space.memory.add("A long rule. " * 400, pin=True, project="kiln")
+    space.memory.add("Another long rule. " * 300, pin=True, project="loom")
+    assert space.health.report().ok
+    space.memory.add("A rule for all. " * 200 + "Truly. " * 130, pin=True)
+    space.config.set("brief.budget", 8000)
+    assert {problem.code for problem in space.health.report().problems} == {"pin"}
+    space.memory.unpin(first.id)
+    space.config.set("brief.budget", 12_000)
+    assert space.health.report().ok

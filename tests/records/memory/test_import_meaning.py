@@ -1,0 +1,92 @@
+"""An imported item says what it said, and holds where it held."""
+
+import pytest
+
+from tests.support.repositories import repository
+
+
+@pytest.fixture
+def imported(cli, tmp_path):
+    def imported(files, path=""):
+        for name, text in files.items():
+            (tmp_path / "from" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "from" / name).write_text(text, encoding="utf-8")
+        return cli("memory", "import", tmp_path / "from" / path)
+
+    return imported
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("# Things you must never do\n\n- Push to main\n- Skip tests\n", "never"),
+        ("# Verboten\r\n\r\n- Push to main\r\n", "Verboten"),
+        ("# 禁止事项\n- Push to main\n", "禁止"),
+        ("## Git\n\nNever do any of the following.\n\n- Push to main\n- Rebase\n", "Never"),
+        ("What to avoid\n- Push to main\n", "avoid"),
+        ("<never>\n## Git\n- Push to main\n</never>\n", "never"),
+    ],
+)
+def test_a_prohibition_stays_one(imported, text, word):
+    found = imported({"CLAUDE.md": text})["memories"]
+    assert found and all(word in memory["text"] for memory in found)
+
+
+def test_a_projects_rules_keep_their_project_and_files_and_the_rest_is_named(imported, tmp_path):
+    repository(tmp_path / "from")
+    answer = imported(
+        {
+            "CLAUDE.md": "Our habits are in @docs/git.md so read them.\n",
+            "docs/git.md": "Rebase, never merge.\n",
+            "README.md": "Star us.\n",
+            "packages/till/AGENTS.md": "- Amounts are whole cents.\n",
+            ".cursor/rules/old.mdc": "---\nglobs: old/**/*.js,*.{c,h}\n---\nUse var.\n",
+            ".github/instructions/a.instructions.md": "---\napplyTo: '**'\n---\nBe brief.\n",
+        }
+    )
+    assert {m["text"]: m["paths"] for m in answer["memories"]} == {
+        "Our habits are in @docs/git.md so read them.": [],
+        "Rebase, never merge.": [],
+        "Amounts are whole cents.": ["packages/till/**"],
+        "Use var.": ["old/**/*.js", "*.{c,h}"],
+        "Be brief.": [],
+    }
+    assert {memory["project"] for memory in answer["memories"]} == {"from"}
+    assert "README.md" in answer["warnings"][0]
+
+
+def test_notes_keep_their_names_properties_and_tags_and_clients_stay_apart(imported, cli):
+    notes = {
+        f"People/{name}.md": "---\ntags: [people]\n---\nAllergic to peanuts.\n"
+        for name in ("Odile", "Tomas")
+    }
+    notes |= {
+        f"Clients/{name}/Terms.md": f"Pays in {n} days.\n" for n, name in enumerate("ABC", 30)
+    }
+    notes |= {"Clients/D/Terms.md": "Pays in 30 days.\n", "Harrow.md": "---\ncontact: Ines\n---\n"}
+    found = imported(notes)["memories"]
+    assert {(m["title"], *m["tags"], m["project"]) for m in found} == {
+        *((name, "people", None) for name in ("Odile", "Tomas")),
+        *(("Terms", name) for name in "ABCD"),
+        ("Harrow", None),
+    }
+    assert imported({})["known"] == 7 and cli("memory", "tidy")["proposals"] == []
+
+
+def test_a_long_file_comes_by_section_and_a_changed_section_is_an_update(imported):
+    rules = [
+        f"## Part {p}\n" + "".join(f"- Rule {p}.{n} holds.\n" for n in range(9)) for p in range(6)
+    ]
+    assert imported({"AGENTS.md": "\n".join(rules)})["imported"] == 6
+    rules[2] += "- One more.\n"
+    (changed,) = imported({"AGENTS.md": "\n\n".join(rules)})["memories"]
+    assert changed["updates"] and changed["text"].startswith("Part 2:\n\n- Rule 2.0")
+
+
+def test_claude_codes_notes_keep_their_project(imported):
+    files = {
+        f"projects/-code-{name}/memory/MEMORY.md": "- Tests are slow.\n"
+        for name in ("kiln", "loom")
+    }
+    found = imported(files | {"settings.json": "{}"})["memories"]
+    assert [memory["project"] for memory in found] == ["kiln", "loom"]
