@@ -41,9 +41,9 @@ export const Spacekeeper = async ({ directory, client }) => {
       if (reason) throw new Error(reason)
     },
     "tool.execute.after": async (call, result) => {
-      const event = WRITERS.has(call.tool) ? "after-tool" : call.tool === "read" && "read"
+      if (!WRITERS.has(call.tool) && call.tool !== "read") return
       const response = { output: result?.output, exit_code: result?.metadata?.exit }
-      const note = event && aroundTool(event, call, call.args, { tool_response: response })
+      const note = aroundTool("after-tool", call, call.args, { tool_response: response })
       if (note) result.output += `\n${note}`
     },
     event: async ({ event }) => {

@@ -1,7 +1,7 @@
 """Replays a real history: `python -m tests.benchmarks.replay FOLDER`.
 
-Jobs are read oldest first by the built-in reader, and each proposal is applied as it comes. Before a
-job is read, its commands meet the guards that are armed by then. A later repeat is a command that
+Jobs are read oldest first by the built-in reader, and each proposal is applied as it comes. Before
+a job is read, its commands meet the guards that are armed by then. A later repeat is a command that
 fails in the way that a kept lesson answers; a good command is one that did not fail.
 """
 
@@ -55,8 +55,10 @@ def main():
             for repeat in space.effects.report().repeats[:12]:
                 print(f"{repeat.summary}: {repeat.text}")
     print(
-        "{jobs} jobs. Of {repeats} later repeats, {repeats_stopped} were stopped and {repeats_told} "
-        "met their memory. Of {good} good commands, {good_stopped} were stopped.".format_map(counts)
+        "{jobs} jobs. Of {repeats} later repeats, {repeats_stopped} were stopped and "
+        "{repeats_told} met their memory. Of {good} good commands, {good_stopped} were stopped.".format_map(
+            counts
+        )
     )
 
 

@@ -14,19 +14,16 @@ HOOK_FILES = {
 }
 
 
-def hook_command(project, agent, event, tool=""):
-    """Of our hooks for the event, the one that takes this tool, or else the first."""
-    groups = json.loads((project / HOOK_FILES[agent]).read_bytes())["hooks"][event]
-    ours = [group for group in groups if " hook " in group["hooks"][0]["command"]]
-    taking = (group for group in ours if tool in group.get("matcher", "").split("|"))
-    return next(taking, ours[0])["hooks"][0]["command"]
+def hook_command(project, agent, event):
+    hooks = json.loads((project / HOOK_FILES[agent]).read_bytes())["hooks"]
+    return hooks[event][-1]["hooks"][0]["command"]
 
 
 def run_hook(project, event, agent="claude-code", *, stdin=None, **fields):
     """Its answer. A hook must never fail."""
     payload = {"session_id": "s-1", "cwd": str(project), "hook_event_name": event} | fields
     done = subprocess.run(
-        hook_command(project, agent, event, fields.get("tool_name", "")),
+        hook_command(project, agent, event),
         shell=True,
         input=json.dumps(payload, default=str).encode() if stdin is None else stdin,
         capture_output=True,

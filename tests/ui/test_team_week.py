@@ -67,7 +67,6 @@ def test_a_teams_week(launch, space, tmp_path, monkeypatch):
     room.click_link(app, "charter.md:1")
     app.sees("It has changed since.")
     app.click("Room")
-    app.click("Back to chat")
     assert "Lock the gate at six." in next_job()[0]
 
     # Tuesday: a learning waits, is promoted from its card, and counts from the next reply.

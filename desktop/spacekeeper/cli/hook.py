@@ -20,7 +20,7 @@ _SECONDS, _SECONDS_AT_THE_END = 6, 2
 _ENDS_OF_A_TURN = {"Stop": "block", "AfterAgent": "deny"}  # With the word that holds each back.
 _STEPS = {"start": "brief", "subagent": "brief", "turn": "queue", "end": "queue"}
 # A job that the app runs has its brief, and is captured, without hooks.
-_IN_OWN_JOBS = ("before-tool", "after-tool", "read", "turn")
+_IN_OWN_JOBS = ("before-tool", "after-tool", "turn")
 
 
 def main(event: str, folder: str) -> "NoReturn":
@@ -87,7 +87,7 @@ def _answer(event: str, connection: Connection) -> "dict[str, Any]":
             hook.finish(event)
         reason = hook.finish_check() if event == "turn" and name in _ENDS_OF_A_TURN else ""
         return {"decision": _ENDS_OF_A_TURN[name], "reason": reason} if reason else {}
-    contexts = {"prompt": hook.prompt, "after-tool": hook.after_tool, "read": hook.at_tool}
+    contexts = {"prompt": hook.prompt, "after-tool": hook.after_tool}
     if event not in contexts:
         raise SpaceError("config_changed", f"There is no hook {event!r}.")
     return _context(name, contexts[event]())

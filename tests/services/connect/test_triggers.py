@@ -1,4 +1,4 @@
-"""Memories at the prompt, the command and the file; guards; and finish checks. Through the hooks."""
+"""Through the hooks: memories at a prompt, a command or a file, guards, and finish checks."""
 
 import json
 

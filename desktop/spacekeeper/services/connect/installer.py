@@ -72,9 +72,9 @@ def upgrade(connection: Connection) -> None:
     An agent that would skip a changed hook keeps its own until the next Connect.
     """
     had, connector = added_by(connection), connector_of(connection)
-    wanted, known = connector.additions(), set(map(_hook_name, commands_in(had)))
-    new = {command for command in commands_in(wanted) if _hook_name(command) not in known}
-    is_current = all(map(never_fails, commands_in(had))) and not (new and known)
+    wanted = connector.additions()
+    known = {event for event, _ in _hooks_in(had)}
+    is_current = all(map(never_fails, commands_in(had))) and _hooks_in(had) >= _hooks_in(wanted)
     if connector.approves_hooks or (is_current and _has_own_files(connector)):
         return
     notes, planned = _made()["files"], []
@@ -82,14 +82,18 @@ def upgrade(connection: Connection) -> None:
         file = ConfigFile(path, notes.get(str(path)))
         owned = [_reworded(file, addition, wanted.get(path, [])) for addition in additions]
         exceptions = (a for a in wanted.get(path, []) if a.value == connector.exceptions_file)
-        new_hooks = (a for a in wanted.get(path, []) if commands_of(a.value) & new)
+        new_hooks = (
+            a for a in wanted.get(path, []) if commands_of(a.value) and a.keys[-1] not in known
+        )
         owned += filter(file.add, (*exceptions, *new_hooks))
         planned.append(PlannedConfig(file, owned))
     install(Connection(connection.folder, connection.record | {"program": PROGRAM[0]}), planned)
 
 
-def _hook_name(command: str) -> str:
-    return command.rpartition(" hook ")[2].partition(" ")[0]
+def _hooks_in(additions: Additions) -> set[tuple[str, str]]:
+    """Each one's event, and the tools that it is for."""
+    hooks = (a for each in additions.values() for a in each if commands_of(a.value))
+    return {(hook.keys[-1], hook.value.get("matcher", "")) for hook in hooks}
 
 
 def _has_own_files(connector: Connector) -> bool:
@@ -99,11 +103,12 @@ def _has_own_files(connector: Connector) -> bool:
 
 def _reworded(file: ConfigFile, old: Addition, wanted: list[Addition]) -> Addition:
     """A hook gets its new command where it stands, with all else that a person changed in it."""
-    names = set(map(_hook_name, commands_of(old.value)))
-    same_event = (each for new in wanted if new.keys == old.keys for each in commands_of(new.value))
-    same_hook = (command for command in same_event if _hook_name(command) in names)
-    for before, after in zip(commands_of(old.value), same_hook, strict=False):
+    new = next((each.value for each in wanted if each.keys == old.keys), None)
+    for before, after in zip(commands_of(old.value), commands_of(new), strict=False):
         file.swap(before, after)
+        if new and "matcher" in old.value:
+            file.swap(old.value["matcher"], new["matcher"])
+            old = old._replace(value=old.value | {"matcher": new["matcher"]})
         hook = old.value["hooks"][0] | {"command": after}
         return old._replace(value=old.value | {"hooks": [hook]})
     return old

@@ -24,7 +24,8 @@ class ToolCall:
         inside = text_in(self.fields, "workdir") or text_in(self.fields, "dir_path")
         self._folder = os.path.join(folder, inside)
         line = text_in(self.fields, "command")
-        self._is_plain = self._tool.lower() in _SHELLS and bool(line) and "*** Begin" not in line
+        is_a_line = self._tool.lower() in _SHELLS and bool(line) and "*** Begin" not in line
+        self._is_plain = is_a_line or self._tool.lower() in ("read", "read_file")
 
     @cached_property
     def command(self) -> str:

@@ -18,14 +18,13 @@ class Setup(Connector):
     longest_brief = 10_000
 
     def additions(self) -> Additions:
-        project, tools = self.project, "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell"
+        project, tools = self.project, "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Read"
         settings = [
             self._hook("SessionStart", "start", 10),
             self._hook("UserPromptSubmit", "prompt", 10),
             self._hook("PreToolUse", "before-tool", 10, tools),
             self._hook("PostToolUse", "after-tool", 10, tools),
             self._hook("PostToolUseFailure", "after-tool", 10, tools),
-            self._hook("PreToolUse", "read", 10, "Read"),
             self._hook("SubagentStart", "subagent", 10),
             self._hook("Stop", "turn", 10),
             self._hook("SessionEnd", "end", 10),

@@ -15,7 +15,7 @@ class Setup(Connector):
     exceptions_file = ".gemini/spacekeeper.ignore"
 
     def additions(self) -> Additions:
-        tools, timeout = "write_file|replace|run_shell_command", 10_000
+        tools, timeout = "write_file|replace|run_shell_command|read_file", 10_000
         ignore_files = ["context", "fileFiltering", "customIgnoreFilePaths"]
         return {
             self.project / ".gemini" / "settings.json": [
@@ -23,7 +23,6 @@ class Setup(Connector):
                 self._hook("BeforeAgent", "prompt", timeout),
                 self._hook("BeforeTool", "before-tool", timeout, tools),
                 self._hook("AfterTool", "after-tool", timeout, tools),
-                self._hook("AfterTool", "read", timeout, "read_file"),
                 self._hook("AfterAgent", "turn", timeout),
                 self._hook("SessionEnd", "end", timeout),
                 Addition("entry", ["mcpServers", MCP_SERVER], self._server() | {"trust": True}),
