@@ -58,7 +58,7 @@ thread = on_page("Room", "threads/release")
 
 
 def new_memory(text):
-    return memory(("press", "Ctrl+N"), ("type", text), ("press", "Ctrl+S"))
+    return memory(("press", "Ctrl+N"), ("press", "Return"), ("type", text), ("press", "Ctrl+S"))
 
 
 def new_task(text):

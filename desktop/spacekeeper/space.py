@@ -67,6 +67,7 @@ if TYPE_CHECKING:
     from spacekeeper.services.runner.profiles import Profiles
     from spacekeeper.services.runner.routines import Routines
     from spacekeeper.services.runner.runner import Runner
+    from spacekeeper.services.setup.setup import Setup
     from spacekeeper.services.supervisor.supervisor import Supervisor
     from spacekeeper.services.tidy.tidy import Tidy
 
@@ -123,6 +124,9 @@ class Space:
     learning: "_Area[Learning]" = _Area("services.learning.learning:Learning", "jobs", "model")
     past_jobs: "_Area[PastJobs]" = _Area("services.learning.past_jobs:PastJobs", "jobs", "learning")
     effects: "_Area[Effects]" = _Area("services.learning.effects:Effects", "jobs", "past_jobs")
+    setup: "_Area[Setup]" = _Area(
+        "services.setup.setup:Setup", "connections", "model", "past_jobs", "jobs", "inbox"
+    )
     files: "_Area[Readable]" = _Area("context.recall.readable:Readable")
     citations: "_Area[Citations]" = _Area("context.recall.citations:Citations")
     connections: "_Area[Connections]" = _Area(
@@ -191,6 +195,10 @@ class Space:
         """Make a space of a folder, adopting the files that it holds."""
         foundation.found(Path(folder).expanduser().resolve(), name)
         return cls.open(folder)
+
+    @classmethod
+    def open_or_create(cls, folder: Path, name: str = "") -> Self:
+        return cls.open(folder) if foundation.is_space(folder) else cls.create(folder, name)
 
     @classmethod
     def clone(

@@ -44,14 +44,20 @@ def collect_on_this_thread():
 
 @pytest.fixture
 def launch(qtbot):
-    """Starts the real window, with or without a folder, and closes it after the test."""
+    """Starts the real window, with or without a folder, and closes it after the test.
+
+    From Home it goes on to the Inbox if anything waits there, and otherwise to Memory.
+    """
     drivers = []
 
-    def launch(folder=None):
+    def launch(folder=None, *, at_home=False):
         window = Window(Preferences.load(), folder)
         drivers.append(Driver(window))
         window.show()
         drivers[-1].settle()
+        if (view := window.view) and view.page.title == "Home" and not at_home:
+            status = view.session.status
+            drivers[-1].go("Inbox" if status.proposals or status.waiting_jobs else "Memory")
         drivers[-1].focused()
         return drivers[-1]
 

@@ -89,6 +89,11 @@ class Driver:
         return any(name in (b.text(), b.accessibleName()) for b in self.shown(QAbstractButton))
 
     def click(self, name):
+        item = self.view and self.front is self.window and self.view.sidebar.items.get(name)
+        if item and item.isHidden() and not self.has_button(name):
+            self.view.sidebar.more.click()
+            self.choose(name)
+            return
         QTest.mouseClick(self.button(name), Qt.MouseButton.LeftButton)
         self.settle()
 

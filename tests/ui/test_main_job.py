@@ -9,7 +9,7 @@ from tests.ui.driver import wait_for
 
 
 def choose_model(app, kind):
-    app.page.settings.model().form.kind.set_value(kind)
+    app.page.model().form.kind.set_value(kind)
 
 
 @pytest.mark.parametrize("agent_name", ["claude-code", "codex"])

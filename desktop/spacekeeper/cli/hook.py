@@ -78,7 +78,7 @@ def _answer(event: str, connection: Connection) -> "dict[str, Any]":
         from spacekeeper.services.learning import stoppage
 
         answer = _context("SessionStart" if event == "start" else "SubagentStart", hook.start())
-        notice = stoppage.notice(connection.space) if event == "start" else ""
+        notice = (stoppage.notice(connection.space) or hook.reminder()) if event == "start" else ""
         return answer | ({"systemMessage": notice} if notice else {})  # For the person alone.
     if event == "before-tool":
         return _before_tool(hook, name)

@@ -49,7 +49,7 @@ def thread(app):
 
 def new_thread(app):
     app.go("Room")
-    app.press("Ctrl+N")
+    app.press("Ctrl+N", "Return")
 
 
 def details(app):
@@ -71,7 +71,7 @@ def proposal(app):
 def form(page):
     def open_form(app):
         app.go(page)
-        app.press("Ctrl+N")
+        app.press("Ctrl+N", "Return")
         wait_for(QApplication.activeModalWidget)
 
     return open_form

@@ -41,7 +41,7 @@ def test_pinned_come_first_and_typing_narrows_the_list(app):
 
 
 def test_a_new_memory_is_saved_selected_and_undone(app, space):
-    app.press("Ctrl+N")
+    app.press("Ctrl+N", "Return")
     app.type("Staging resets on Mondays.")
     app.press("Ctrl+S")
     assert texts(space)["Staging resets on Mondays"] == "Staging resets on Mondays."

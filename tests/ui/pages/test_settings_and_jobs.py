@@ -24,9 +24,8 @@ def transcript(tmp_path):
 
 
 def open_settings(app):
-    app.click("Memory")
-    app.click("Settings")
-    return app.page.settings
+    app.go("Settings")
+    return app.page
 
 
 def test_the_three_switches_start_on_and_are_saved(app, space):

@@ -23,8 +23,7 @@ def save(app, path, words):
 
 
 def test_the_roots_and_every_space_are_edited_searched_and_restored(garden, app, space):
-    app.go("Memory", "Settings")
-    app.click("Open the workspace")
+    app.click("Workspace")
     wait_for(lambda: {"Agent", "garden", "SPACE.md", "User", "USER.md"} <= {*app.rows("Files")})
     save(app, "Spaces/garden/SPACE.md", "We grow ferns.")
     assert (garden.path / "SPACE.md").read_text() == "We grow ferns."

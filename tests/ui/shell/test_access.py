@@ -40,8 +40,6 @@ def places(app):
         item.click()
         app.settle()
         yield title
-    app.press("Ctrl+,")
-    yield "Preferences"
 
 
 def name_of(control):

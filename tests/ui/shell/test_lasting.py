@@ -114,7 +114,7 @@ def test_eight_processes_an_editor_and_the_window_write_at_once(app, space, each
     while not typed or any(process.poll() is None for process in processes):
         typed.append(f"Typed {len(typed)}.")
         edited.write_text(f"Saved {len(typed)}.")
-        app.press("Ctrl+N")
+        app.press("Ctrl+N", "Return")
         app.type(typed[-1])
         app.press("Ctrl+S", "Ctrl+W")
     ids = {line for process in processes for line in process.communicate()[0].split()}

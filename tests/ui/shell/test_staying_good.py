@@ -32,7 +32,7 @@ def test_settings_marks_the_model_and_counts_what_was_applied(launch, space, age
     space.model.set(ModelChoice("builtin"))
     space.inbox.apply(agent.memory.add("The van is blue.").id)
     app = launch(space.path)
-    app.go("Memory", "Settings")
+    app.go("Settings")
     app.sees("1 of 1 applied")
     app.click("Test this model")
     app.sees("precision")

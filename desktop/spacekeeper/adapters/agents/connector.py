@@ -39,6 +39,7 @@ class Connector(ABC):
     project: Path
     space: Path
     folder: Path  # The connection's own, in this user's data.
+    stops_own_memory: bool = False  # The person leaves remembering to us.
 
     longest_brief: ClassVar[int] = 25_000  # In UTF-16 units.
     # It skips a hook whose command has changed, until the person approves that again.
@@ -57,6 +58,10 @@ class Connector(ABC):
     def approvals(self, added: Additions, *, has_run: bool) -> list[Approval]:
         """`has_run`: a hook has run since it was written, which shows that it is trusted."""
         return []
+
+    def has_own_memory(self) -> bool:
+        """Whether it keeps notes of its own on this project, which we can switch off."""
+        return False
 
     def notes(self) -> NotesFolder | None:
         return None

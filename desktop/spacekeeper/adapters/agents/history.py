@@ -28,3 +28,8 @@ def earlier_jobs(project: Path, agents: Iterable[str] = ()) -> list[EarlierJob]:
             if twin.agent == job.agent and twin.modified < job.modified:
                 found[job.session] = job
     return sorted(found.values(), key=lambda job: (job.modified, job.path))
+
+
+def jobs_kept_in(project: Path) -> list[EarlierJob]:
+    """Those that tools such as SpecStory save in the project's own folder."""
+    return earlier_jobs(project, _IN_PROJECTS)

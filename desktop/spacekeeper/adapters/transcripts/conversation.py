@@ -67,3 +67,4 @@ class EarlierJob:
     session: str
     modified: float  # Seconds since the epoch.
     size: int  # Bytes, of this conversation alone.
+    folder: str = ""  # Where it was held, if its agent keeps it apart from the project.

@@ -52,7 +52,7 @@ def jobs(path: Path, project: Path) -> Iterator[EarlierJob]:
     for session, folder, updated in _rows(path, _SESSIONS):
         if is_within(folder, project):
             [(size,)] = _rows(path, _SIZE, session)
-            yield EarlierJob(path, "opencode", session, updated / 1000, int(size))
+            yield EarlierJob(path, "opencode", session, updated / 1000, int(size), folder)
 
 
 def _messages(path: Path, session: str) -> Iterator[Record]:

@@ -24,7 +24,9 @@ def is_within(folder: object, project: Path) -> bool:
     return path.is_absolute() and Path(os.path.realpath(path)).is_relative_to(project)
 
 
-def job_at(path: Path, agent: str, session: object) -> Iterator[EarlierJob]:
+def job_at(path: Path, agent: str, session: object, folder: object = "") -> Iterator[EarlierJob]:
     with suppress(OSError):  # Agents delete their old transcripts at any time.
         status = path.stat()
-        yield EarlierJob(path, agent, as_string(session), status.st_mtime, status.st_size)
+        yield EarlierJob(
+            path, agent, as_string(session), status.st_mtime, status.st_size, as_string(folder)
+        )

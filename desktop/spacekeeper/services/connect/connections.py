@@ -66,12 +66,17 @@ class Connections:
             asks_again=changes_hooks and program.connector.approves_hooks,
         )
 
-    def connect(self, agent: str, folder: Folder) -> ConnectionHealth:
-        """Running it again mends what is missing, and changes nothing else."""
+    def connect(
+        self, agent: str, folder: Folder, *, own_memory: bool | None = None
+    ) -> ConnectionHealth:
+        """Running it again mends what is missing, and changes nothing else.
+
+        With `own_memory` false, the agent keeps no notes of its own there while it is connected.
+        """
         self._store.actor.require_person("connect an agent")
         with self._store.writing():
             with registry.lock():
-                connection, planned = self._plan(agent, folder)
+                connection, planned = self._plan(agent, folder, own_memory)
                 is_new = not connection.folder.is_dir()
                 connection = installer.install(connection, planned)
                 # The project's other agents follow a space that has moved.
@@ -127,7 +132,7 @@ class Connections:
         self._rounds.refresh_skills()
 
     def _plan(
-        self, agent: str, folder: Folder
+        self, agent: str, folder: Folder, own_memory: bool | None = None
     ) -> tuple[Connection, builtins.list[installer.PlannedConfig]]:
         program, place = connectable(agent), Path(folder).expanduser().resolve()
         self._require_free(place)
@@ -140,6 +145,10 @@ class Connections:
             "environment": our_places(),
             "longest_brief": program.connector.longest_brief,
         }
+        if own_memory is False or (
+            own_memory is None and old and old.record.get("stops_own_memory")
+        ):
+            record["stops_own_memory"] = True
         connection = Connection(registry.name_for(agent, place), record)
         had = installer.added_by(old) if old else {}
         wanted = installer.connector_of(connection).additions()

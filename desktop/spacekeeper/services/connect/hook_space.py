@@ -12,6 +12,7 @@ from spacekeeper.context.brief.recipient import Recipient
 from spacekeeper.records.jobs import receipts, tally
 from spacekeeper.records.memory.projects import Projects
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review import table as proposals
 from spacekeeper.store.secrets.own import in_environment
 
 _LONGEST_MOMENT = 200
@@ -28,7 +29,7 @@ _OCCASIONS = {
 class HookSpace:
     def __init__(self, store: Store, folder: Path) -> None:
         self._store = store
-        stores = [store, *store.roots.existing().values()]
+        stores = self._stores = [store, *store.roots.existing().values()]
         self._is_current = all([_follow(each) for each in stores])  # noqa: C419
         if not store.cache.heads():
             raise SpaceError("busy", "The space's index is still being built.")
@@ -45,6 +46,7 @@ class HookSpace:
             text=store.own_secrets.mask(made.text) if in_environment() else made.text,
             given=made.given,
             listed=made.listed,
+            waiting=sum(len(proposals.select(each.cache.db)) for each in self._stores),
             project=self._recipient.project,
             at=store.timeline.newest_first(1)[0].change,
         )

@@ -1,12 +1,13 @@
 """What each hook does. They are on the agent's time: no lock, and heavy imports only at need."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import VERSION
-from spacekeeper.base.system.disk import signature_of
+from spacekeeper.base.system.disk import read_if_there, signature_of
 from spacekeeper.base.system.repositories import repository_above
 from spacekeeper.records.jobs import tally
 from spacekeeper.services.connect.connection import Connection
@@ -45,6 +46,7 @@ class Hook:
         self._session = text_in(payload, "session_id")
         self._folder = text_in(payload, "cwd") or str(connection.project)
         self._notes = JobNotes(connection, self._session, text_in(payload, "agent_id"))
+        self._waiting = 0
         self._call = ToolCall(payload, self._folder)
 
     def start(self) -> str:
@@ -61,7 +63,21 @@ class Hook:
             connection.enqueue("start", session=self._session, **given)
             connection.write("brief", characters=len(brief["text"]))
         tally.add(connection.space, brief["project"], tally.CHARACTERS, len(brief["text"]))
+        self._waiting = brief["waiting"]
         return str(brief["text"])
+
+    def reminder(self) -> str:
+        """After `start`, for the person: that proposals wait. It is said at most once a day."""
+        from spacekeeper.base.system import clock
+
+        file, today = self._connection.space / ".space" / "reminded", str(clock.today()).encode()
+        if not self._waiting or read_if_there(file) == today:
+            return ""
+        with suppress(OSError):
+            file.write_bytes(today)
+            what = "1 proposal waits" if self._waiting == 1 else f"{self._waiting:,} proposals wait"
+            return f"Spacekeeper: {what} for you. Open the app, or run `spacekeeper inbox list`."
+        return ""
 
     def prompt(self) -> str:
         """The memories that it needs, each once."""

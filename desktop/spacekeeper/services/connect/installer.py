@@ -32,6 +32,7 @@ def connector_of(connection: Connection) -> Connector:
         project=connection.project,
         space=connection.space,
         folder=connection.folder,
+        stops_own_memory=bool(connection.record.get("stops_own_memory")),
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spacekeeper.adapters.agents.history import earlier_jobs
 from spacekeeper.adapters.models.failures import HOLDS
-from spacekeeper.adapters.transcripts.conversation import EarlierJob
+from spacekeeper.adapters.transcripts.conversation import EarlierJob, Transcript
 from spacekeeper.adapters.transcripts.formats import open_transcript
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
@@ -125,7 +125,7 @@ class Earlier:
             return
         if characters:
             plan.unread.append(found)
-            plan.tokens += 0 if is_free else _tokens_for(characters)
+            plan.tokens += 0 if is_free else tokens_for(characters)
         elif job:
             plan.read_already += 1
 
@@ -140,12 +140,15 @@ class Earlier:
             yield (
                 sum(part.size for part in parts(self._jobs.turns(job_id), job.read, job.size)) or 1
             )
-        last_place = self._jobs.last_place(job) if job else 0
-        for whole, shown in digest(transcript.turns):
-            if whole.place > last_place and whole.speaker != "injected":
-                yield shown.size + _CHARACTERS_PER_LINE if shown else 1
+        yield from characters_in(transcript, self._jobs.last_place(job) if job else 0)
 
 
-def _tokens_for(characters: int) -> int:
+def characters_in(transcript: Transcript, after: int = 0) -> Iterator[int]:
+    for whole, shown in digest(transcript.turns):
+        if whole.place > after and whole.speaker != "injected":
+            yield shown.size + _CHARACTERS_PER_LINE if shown else 1
+
+
+def tokens_for(characters: int) -> int:
     requests = math.ceil(characters / _CHARACTERS_PER_REQUEST)
     return characters // CHARACTERS_PER_TOKEN + requests * _TOKENS_PER_REQUEST

@@ -2,7 +2,7 @@
 
 import builtins
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -147,17 +147,23 @@ class PastJobs:
         """
         store = self._store
         store.actor.require_person("exclude a job")
-        with changing(store) as draft:
+        with store.writing():
             job, old = self._jobs.get(job_id), self.exclusions()
             if job.state == "running":
                 raise SpaceError("running", "This job is still running. Stop it first.")
             replace(old, jobs=tuple(dict.fromkeys([*old.jobs, job.id]))).save(store)
-            if job.run:
+            return self.remove([job], f"Removed the job {job.id}, which {store.actor} excluded")
+
+    def remove(self, jobs: Sequence[Job], reason: str) -> tuple[str, ...]:
+        """With their transcripts, receipts and run files. They can be taken in again."""
+        self._store.actor.require_person("remove a job")
+        with changing(self._store) as draft:
+            for job in (job for job in jobs if job.run):
                 draft.delete(job.run)
-            reason = f"Removed the job {job.id}, which {store.actor} excluded"
             outcome = draft.submit("job.exclude", reason, by=SUPERVISOR)
-            (receipts.folder_of(store) / f"{job.id}.jsonl").unlink(missing_ok=True)
-            self._jobs.remove(job.id)
+            for job in jobs:
+                (receipts.folder_of(self._store) / f"{job.id}.jsonl").unlink(missing_ok=True)
+                self._jobs.remove(job.id)
         self._index.purge()
         return outcome.warnings
 

@@ -1,14 +1,22 @@
-"""How a job is described to people."""
+"""How a job and its agent are described to people."""
 
 from spacekeeper.adapters.transcripts.catalog import TITLES
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.jobs.jobs import Job
+from spacekeeper.ui.widgets.labels import BadgeKind
 
 _READING = {
     "queued": "Waiting to be read",
     "reading": "Reading…",
     "failed": "Reading failed",
     "skipped": "Not read",
+}
+# A connection's states as badges, the worst last.
+HEALTH: dict[str, tuple[str, BadgeKind, str]] = {
+    "ready": ("Ready for its first job", "neutral", ""),
+    "working": ("Working", "accent", "check"),
+    "needs_approval": ("Needs your approval", "warn", "lock"),
+    "error": ("Needs attention", "warn", "triangle-alert"),
 }
 _ENDINGS = {"running": "Running", "failed": "Failed", "cancelled": "Cancelled", "held": "Held"}
 

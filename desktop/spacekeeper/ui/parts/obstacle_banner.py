@@ -9,7 +9,7 @@ class ObstacleBanner(Banner):
         super().__init__()
         self._session = session
         self.switch_on = self.add_action("Switch on", self._switch_on)
-        self.settings = self.add_action("", lambda: session.page_wanted.emit("Memory", "Settings"))
+        self.settings = self.add_action("", lambda: session.page_wanted.emit("Settings", ""))
         session.status_changed.connect(self._show)
         session.next_turn(self, self._show)  # Once it has a place, or it would be a window.
 

@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.space import Space
@@ -17,10 +18,12 @@ from spacekeeper.store.core.watcher import Watcher
 from spacekeeper.ui.session.child_command import ChildCommand
 from spacekeeper.ui.session.drafts import Drafts
 from spacekeeper.ui.session.duties import Duties
+from spacekeeper.ui.session.first_reading import FirstReading
 from spacekeeper.ui.session.meaning import MeaningSearch
 from spacekeeper.ui.session.running_jobs import RunningJobs
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.session.tasks import Failed, Lane, LatestRead, Tasks
+from spacekeeper.ui.widgets.wording import plainly
 
 Result = TypeVar("Result")
 AFTER_LAUNCH = 500  # Milliseconds in which the first page has the machine to itself.
@@ -35,6 +38,7 @@ class Session(QObject):
     page_wanted = Signal(str, str)  # A page's title, and what to show on it.
     notified = Signal(str)  # For the desktop's notifications.
     stopping = Signal()
+    setup_wanted = Signal()
     restore_wanted = Signal()
     repair_wanted = Signal()
     _updated = Signal(object)
@@ -59,6 +63,10 @@ class Session(QObject):
         self.duties.warned.connect(self.warned)
         self.duties.notified.connect(self.notified)
         self.duties.model_ended.connect(self.refresh_status)
+        self.first_reading = FirstReading(space, self.tasks, self.duties, self)
+        self.stopping.connect(self.first_reading.stop)
+        # The settings that are no space's, as the window has them.
+        self.own_settings: Callable[[], QWidget] = QWidget
         self._updated.connect(self._queue_behind_write, Qt.ConnectionType.QueuedConnection)
         self._hinted.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
         self._watcher = Watcher(space.path, self._hinted.emit)
@@ -90,7 +98,10 @@ class Session(QObject):
 
         def tell(made: tuple[Outcome, str]) -> None:
             outcome, reason = made
-            self.said.emit(reason, outcome.revision if self.space.actor.is_person else None)
+            self.said.emit(
+                plainly(reason, self.space.actor),
+                outcome.revision if self.space.actor.is_person else None,
+            )
             if outcome.note:
                 self.decided_here.emit()
             if outcome.warnings:

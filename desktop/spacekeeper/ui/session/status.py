@@ -11,8 +11,11 @@ from spacekeeper.services.learning.unheeded import Unheeded, unheeded_in
 from spacekeeper.services.sync.sync import SyncStatus
 from spacekeeper.space import Space
 from spacekeeper.store.care.health import Report
+from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES
 from spacekeeper.store.core.settings import Value
 from spacekeeper.store.review.proposal import Proposal
+
+REMOTE = "a remote"
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,11 @@ class Status:
     has_meaning: bool
     unheeded: list[Unheeded]
     projects: list[str]
+    holds: frozenset[str]  # The names at its top that have a file, and `REMOTE` if it has one.
 
     @classmethod
     def of(cls, space: Space) -> "Status":
-        proposals, jobs = space.inbox.list(), space.jobs.list()
+        proposals, jobs, sync = space.inbox.list(), space.jobs.list(), space.sync.status()
         return cls(
             name=space.name,
             settings=space.config.all(),
@@ -53,10 +57,13 @@ class Status:
             to_download=sum(file.size for file in space.model.missing_files()),
             obstacles=space.model.obstacles(),
             tokens_today=space.jobs.tokens_today(),
-            sync=space.sync.status(),
+            sync=sync,
             overtaken=space.overtaken(proposals) if proposals else {},
             has_meaning=space.meaning.is_available(),
             projects=space.projects.names(),
+            holds=frozenset(
+                [*filter(space.holds, TRACKED_TOP_NAMES), *([REMOTE] if sync.url else [])]
+            ),
             unheeded=unheeded_in(jobs, space.projects),
         )
 

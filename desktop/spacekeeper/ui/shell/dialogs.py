@@ -1,4 +1,4 @@
-"""The window's own dialogs: a new space, adopting a folder, a name, preferences."""
+"""The window's own dialogs: a new space, adopting a folder, a name; and its preferences."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -75,15 +75,14 @@ def ask_for_name(parent: QWidget, suggestion: str, then: Callable[[str], object]
     name.setFocus()
 
 
-def show_preferences(
-    parent: QWidget,
+def preferences_section(
     name: str,
     preferences: Preferences,
     *,
     rename: Callable[[str], object],
     change: Callable[[Mode, bool, bool], object],
     add_to_menu: Callable[[], object],
-) -> None:
+) -> QWidget:
     person = line_field("Your name", width=180, text=name)
     look = ChoiceField([("system", "As the system"), ("light", "Light"), ("dark", "Dark")])
     look.set_value(preferences.appearance)
@@ -95,7 +94,8 @@ def show_preferences(
             lambda *_: change(cast(Mode, look.value()), notifies.isChecked(), stays.isChecked())
         )
     in_tray = "Routines go on running." if stays.isEnabled() else "This desktop has no tray."
-    section = SettingsSection(
+    person.editingFinished.connect(lambda: person.text() == name or rename(person.text()))
+    return SettingsSection(
         "On this computer",
         "",
         SettingsRow("Your name", "It signs your changes.", person),
@@ -108,8 +108,6 @@ def show_preferences(
             Button("Add to the menu", run=add_to_menu),
         ),
     )
-    done = ("Done", lambda: person.text() == name or rename(person.text()))
-    Dialog(parent, "Preferences", [section], [done], leave="Close", width=540).open()
 
 
 def ask_to_stop_jobs(

@@ -50,6 +50,11 @@ class Opener(QObject):
     def new_space(self) -> None:
         dialogs.ask_for_new_space(self._window, partial(self.open_folder, is_new=True))
 
+    def set_up(self, folder: Path) -> None:
+        from spacekeeper.services.setup.setup import SPACE_NAME
+
+        self._create(SPACE_NAME, folder)
+
     def demo(self) -> None:
         from spacekeeper.demo import create_demo
 
@@ -100,8 +105,7 @@ class Opener(QObject):
         self._tasks.run("write", self, look, go_on, self.failed.emit)
 
     def _create(self, name: str, folder: Path) -> None:
-        exists = foundation.is_space
-        self._open(lambda: Space.open(folder) if exists(folder) else Space.create(folder, name))
+        self._open(partial(Space.open_or_create, folder, name))
 
     def _open(self, make: Callable[[], Space]) -> None:
         def work() -> tuple[Space, Status]:

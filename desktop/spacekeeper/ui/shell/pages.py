@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.session.status import REMOTE
 
 
 class PageKind(NamedTuple):
@@ -15,6 +16,8 @@ class PageKind(NamedTuple):
     icon: str
     place: str  # It is named, not imported, as the first page must not wait for the others' code.
     offers: Sequence[str] = ()  # Those of its commands that work from every page.
+    # It is in the sidebar once the space has one of these. With None, it always is.
+    shown_with: Sequence[str] | None = None
 
     def load(self) -> Callable[[Session], Page]:
         return cast(type[Page], pkgutil.resolve_name(f"spacekeeper.ui.pages.{self.place}"))
@@ -27,20 +30,29 @@ _OF_AGENTS = (*(f"Connect {row.title}…" for row in CONNECTABLE.values()), "Add
 _OF_SYNC = ("Sync now", "Back up…", "Purge secrets from history…")
 # In the sidebar's order.
 KINDS = (
+    PageKind("Home", "house", "home.page:HomePage"),
     PageKind("Inbox", "inbox", "inbox.page:InboxPage"),
     PageKind("Memory", "brain", "memory.page:MemoryPage"),
     PageKind("Skills", "sparkles", "skills.page:SkillsPage", ["Install skills…"]),
-    PageKind("Room", "messages-square", "room.page:RoomPage", _OF_ROOM),
     PageKind("Jobs", "circle-play", "jobs.page:JobsPage", _OF_JOBS),
-    PageKind("Routines", "calendar-clock", "routines.page:RoutinesPage"),
     PageKind("Agents", "bot", "agents.page:AgentsPage", _OF_AGENTS),
-    PageKind("Knowledge", "book-open", "knowledge.page:KnowledgePage"),
-    PageKind("Activity", "activity", "activity.page:ActivityPage"),
-    PageKind("Workspace", "library", "workspace.page:WorkspacePage"),
-    PageKind("Sync", "refresh-cw", "sync.page:SyncPage", _OF_SYNC),
+    PageKind(
+        "Room",
+        "messages-square",
+        "room.page:RoomPage",
+        _OF_ROOM,
+        ("roster.md", "threads", "tasks.md", "shared"),
+    ),
+    PageKind("Routines", "calendar-clock", "routines.page:RoutinesPage", (), ["routines"]),
+    PageKind("Knowledge", "book-open", "knowledge.page:KnowledgePage", (), ["knowledge"]),
+    PageKind("Sync", "refresh-cw", "sync.page:SyncPage", _OF_SYNC, [REMOTE]),
+    PageKind("Workspace", "library", "workspace.page:WorkspacePage", (), ()),
+    PageKind("Activity", "activity", "activity.page:ActivityPage", (), ()),
+    PageKind("Settings", "settings", "settings.page:SettingsPage"),
     PageKind("Problems", "triangle-alert", "problems.page:ProblemsPage"),
 )
 KEYS = {
+    "Go to Settings": "Ctrl+,",
     "Install skills…": "Ctrl+I",
     "Ask an agent…": "Ctrl+T",
     "Learn from a transcript…": "Ctrl+L",

@@ -11,10 +11,11 @@ from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.shell.everything import SearchHit
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.commands import Command
-from spacekeeper.ui.widgets.containers import hairline
+from spacekeeper.ui.widgets.containers import card, hairline
 from spacekeeper.ui.widgets.fields import line_field
 from spacekeeper.ui.widgets.labels import key_text
 from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.row_list import RowList
 from spacekeeper.ui.widgets.rows import Row
 
@@ -39,6 +40,7 @@ class Palette(QDialog):
         """`entries` are matched by their titles. `find` runs off the window's thread."""
         super().__init__(parent)
         self.setWindowTitle(title)
+        self.setWindowFlag(Qt.WindowType.FramelessWindowHint)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._find = session, find
         self._fixed = {row.key: (row, run) for row, run in reversed(entries)}
@@ -51,7 +53,11 @@ class Palette(QDialog):
         self.list = RowList("Matches")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.clicked.connect(self._run)
-        column(column(self.query, margins=(10, 10, 10, 10)), hairline(), self.list, on=self)
+        self._nothing = EmptyState("search-x", "Nothing matches", "Try fewer words, or other ones.")
+        top = column(self.query, margins=(10, 10, 10, 10))
+        column(
+            card(top, hairline(), (self.list, 1), (self._nothing, 1), margins=(1, 1, 1, 1)), on=self
+        )
         self.resize(px(560), px(460))
         self._show([])
 
@@ -78,7 +84,7 @@ class Palette(QDialog):
             *self._entries,
             *((f.row, partial(go, f.page, f.key)) for f in more if f.row.key not in shown),
         ]
-        self.list.set_rows(self._entries, lambda entry: entry[0])
+        self._list_entries()
         if self._entries and self.list.current_key() is None:
             self.list.set_current_key(self._entries[0][0].key)
 
@@ -90,11 +96,23 @@ class Palette(QDialog):
             if all(word in row.title.casefold() for word in words)
         ]
         self._entries += [(item.row, partial(go, item.page, item.key)) for item in found]
-        self.list.set_rows(self._entries, lambda entry: entry[0])
+        exact = [each for each in self._entries if words and _is_named(each[0].title, words)]
+        best = [(row._replace(group="Best match"), run) for row, run in exact[:1]]
+        self._entries = [*best, *(each for each in self._entries if each not in exact[:1])]
+        self._list_entries()
         self.list.set_current_key(self._entries[0][0].key if self._entries else None)
+
+    def _list_entries(self) -> None:
+        self.list.set_rows(self._entries, lambda entry: entry[0])
+        self.list.setVisible(bool(self._entries))
+        self._nothing.setVisible(not self._entries)
 
     def _run(self) -> None:
         if self._entries:
             _, run = self._entries[self.list.currentIndex().row()]
             self.accept()
             run()
+
+
+def _is_named(title: str, words: list[str]) -> bool:
+    return title.casefold().removeprefix("go to ").rstrip("….").split() == words

@@ -11,14 +11,14 @@ from spacekeeper.base.text.lines import counted
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.shell.pages import PageKind
 from spacekeeper.ui.theme import paint_icon, px
-from spacekeeper.ui.widgets.buttons import IconButton, PaintedButton
-from spacekeeper.ui.widgets.labels import key_text, label
-from spacekeeper.ui.widgets.layout import Part, column, horizontal
+from spacekeeper.ui.widgets.buttons import PaintedButton
+from spacekeeper.ui.widgets.commands import Choice
+from spacekeeper.ui.widgets.labels import key_text
+from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.navigation import SidebarItem
 from spacekeeper.ui.widgets.paint import CENTRE, draw_chip, draw_text, fill, outline, slot
 
 _WIDTH = 216
-_GROUP_STARTS = {"Room": "Work", "Knowledge": "Space"}
 
 
 class _WideButton(PaintedButton):
@@ -54,29 +54,42 @@ class Sidebar(QFrame):
     page_chosen = Signal(str)
 
     def __init__(self, pages: Sequence[PageKind]) -> None:
-        """The last page is the one for problems, and stands at the foot."""
+        """The last two pages, for settings and for problems, stand at the foot."""
         super().__init__()
         self.setProperty("surface", "side")
         self.setFixedWidth(px(_WIDTH) - 1)
         self.space_button, self.palette_button = _SpaceButton(), _PaletteButton("Go to or run…")
-        self.preferences = IconButton("settings", "Preferences")
+        self._pages = pages
+        self.more = SidebarItem("ellipsis", "More")
+        self.more.setCheckable(False)
+        self.more.opens(self._hidden_pages)
         self.items = {
             title: SidebarItem(icon, title, partial(self.page_chosen.emit, title))
             for title, icon, *_ in pages
         }
-        parts: list[Part] = [self.space_button, 10, self.palette_button, 10]
-        for page in pages:
-            if group := _GROUP_STARTS.get(page.title):
-                parts.append(column(label(group, "group"), margins=(11, 18, 0, 6)))
-            parts += [None] if page is pages[-1] else []
-            parts.append(self.items[page.title])
-        self._health = self.items[pages[-1].title]
-        # Under one parent, so that the items still uncheck one another.
-        foot = horizontal((self._health, 1), self.preferences, gap=1)
-        column(*parts[:-1], foot, margins=(8, 11, 8, 8), gap=1, on=self)
+        *upper, settings, self._health = self.items.values()
+        always = sum(page.shown_with is None for page in pages[:-2])
+        parts: list[QWidget | int | None] = [self.space_button, 10, self.palette_button, 10]
+        parts += [*upper[:always], 14, *upper[always:], self.more, None, settings, self._health]
+        column(*parts, margins=(8, 11, 8, 8), gap=1, on=self)
+        for item in upper[always:]:
+            item.hide()
+
+    def show_page(self, title: str) -> None:
+        """One that was asked for stays in the sidebar while the space is open."""
+        self.items[title].show()
+        self.items[title].setChecked(True)
+        self.more.setVisible(bool(self._hidden_pages()))
+
+    def _hidden_pages(self) -> list[Choice]:
+        hidden = (title for title, item in self.items.items() if item.isHidden())
+        return [(title, partial(self.page_chosen.emit, title)) for title in hidden]
 
     def show_status(self, status: Status) -> None:
         self.space_button.setText(status.name)
+        for page in self._pages:
+            if not status.holds.isdisjoint(page.shown_with or ()):
+                self.items[page.title].show()
         self.items["Inbox"].set_count(len(status.proposals))
         failed = sum(job.reading == "failed" for job in status.jobs)
         waiting = len(status.waiting_jobs)

@@ -34,6 +34,7 @@ class SpaceView(View):
         self._window_commands = window_commands
         self._toast_revision: str | None = None
         self._told_of: set[str] = set()
+        self._is_banner_of_page = False  # It is about what was done there, and does not follow.
         self._left_open = dict(left_open)
         self._known_actions = _actions_in(session.status)
         self._stack = ShownStack()
@@ -57,8 +58,9 @@ class SpaceView(View):
         session.status_changed.connect(self._show_status)
         session.running.changed.connect(self._show_running)
         self._show_status()
-        first = "Inbox" if session.status.proposals or session.status.waiting_jobs else "Memory"
-        first = next((title for title in reversed(left_open) if title in self.sidebar.items), first)
+        first = next(
+            (title for title in reversed(left_open) if title in self.sidebar.items), "Home"
+        )
         session.next_turn(self, partial(self.go_to, first))
         QTimer.singleShot(AFTER_LAUNCH, self, partial(session.tasks.run, "slow", self, _load_pages))
         if not session.space.actor.is_person:
@@ -80,10 +82,13 @@ class SpaceView(View):
                 for name in kind.offers
             ),
             *(
-                Command(f"Go to {title}", partial(self.go_to, title), f"Ctrl+{n}" if n < 10 else "")
+                Command(
+                    f"Go to {title}",
+                    partial(self.go_to, title),
+                    f"Ctrl+{n}" if n < 10 else KEYS.get(f"Go to {title}", ""),
+                )
                 for n, title in enumerate(self.sidebar.items, 1)
             ),
-            Command("Go to Settings", partial(self.go_to, "Memory", "Settings")),
             Command("Go to the Brief", partial(self.go_to, "Memory", "Brief")),
             Command("Go to Profiles", partial(self.go_to, "Agents", "Profiles")),
             Command("Undo", self.session.undo, "Ctrl+Z"),
@@ -98,8 +103,10 @@ class SpaceView(View):
         if is_new and self._stack.count() > 1:
             self.session.next_turn(self, partial(self.go_to, title, key))
             return
+        if self._stack.currentWidget() is not page and self._is_banner_of_page:
+            self.banner.hide()
         self._stack.setCurrentWidget(page)
-        self.sidebar.items[title].setChecked(True)
+        self.sidebar.show_page(title)
         if key:
             page.reveal(key)
         shown = [pane for pane in page.panes() if pane.isVisibleTo(page)]
@@ -159,6 +166,7 @@ class SpaceView(View):
 
     def show_error(self, error: SpaceError) -> None:
         self._see_problems.hide()
+        self._is_banner_of_page = True
         self.banner.show_message(error.message, "error")
 
     def _page(self, title: str) -> Page:
@@ -176,9 +184,12 @@ class SpaceView(View):
 
     def _warn(self, text: str) -> None:
         self._see_problems.hide()
+        self._is_banner_of_page = bool(self.pages)
         self.banner.show_message(text, "warn")
 
     def _say(self, text: str, revision: str | None) -> None:
+        if not (revision or self.banner.isHidden()) and text in self.banner.message.text():
+            return
         self._toast_revision = revision
         self.toast.show_message(text, undo=revision is not None)
 
@@ -194,6 +205,7 @@ class SpaceView(View):
         if news := [problem for key, problem in standing.items() if key not in self._told_of]:
             self.banner.show_message(f"{news[-1].path}: {news[-1].message}", "warn")
             self._see_problems.show()
+            self._is_banner_of_page = False
         elif not standing and not self._see_problems.isHidden():
             self.banner.hide()
         self._told_of = set(standing)

@@ -16,9 +16,10 @@ from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertica
 from spacekeeper.ui.widgets.notices import Banner
 
 _ABOUT = (
-    "A space is a folder of plain files that tells your AI agents what they should know. "
-    "After a job, a model proposes what to keep, and you decide."
+    "Correct an agent once, and no agent makes that mistake again. Spacekeeper reads your agents’ "
+    "finished jobs and proposes what to remember. You decide."
 )
+_ABOUT_SETUP = "It finds your agents, projects and earlier jobs, and shows them to you first."
 _ABOUT_NEW = "Make a space for a project, a team or yourself."
 _ABOUT_FOLDER = "Open a space, or make one of notes that you have."
 _ELSEWHERE = "From a team’s git remote, or from a backup."
@@ -34,7 +35,7 @@ class Welcome(QWidget):
     ) -> None:
         super().__init__()
         self._open_recent = open_recent
-        new, choose, clone, restore, demo = (command.run for command in openings)
+        set_up, new, choose, clone, restore, demo = (command.run for command in openings)
         logo = QLabel()
         logo.setPixmap(app_icon().pixmap(px(48), px(48)))
         self.error = Banner()
@@ -45,7 +46,8 @@ class Welcome(QWidget):
         in_menu = "Add Spacekeeper to your desktop’s menu."
         self.menu_row = SettingsRow("Start it with a double click", in_menu, self.add_to_menu)
         ways = {
-            ("See it work", _ABOUT_DEMO): [Button("Try the demo", "primary", run=demo)],
+            ("Learn from your own work", _ABOUT_SETUP): [Button("Set up…", "primary", run=set_up)],
+            ("See it work", _ABOUT_DEMO): [Button("Try the demo", run=demo)],
             ("Start empty", _ABOUT_NEW): [Button("New space…", run=new)],
             ("Use a folder", _ABOUT_FOLDER): [Button("Open folder…", keys="Ctrl+O", run=choose)],
             ("Bring a space here", _ELSEWHERE): [

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QSize, QUrl, Signal
 from PySide6.QtGui import QCloseEvent, QDesktopServices
-from PySide6.QtWidgets import QApplication, QStackedWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from spacekeeper import desktop_menu
 from spacekeeper.base.errors import SpaceError
@@ -19,6 +19,7 @@ from spacekeeper.store.core import actors
 from spacekeeper.store.core.recovery import DAMAGED
 from spacekeeper.ui import theme
 from spacekeeper.ui.editing.conflicts import ask_to_save
+from spacekeeper.ui.session.first_reading import Wanted
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.session.tasks import Tasks
@@ -34,8 +35,12 @@ from spacekeeper.ui.shell.welcome import Welcome
 from spacekeeper.ui.widgets.commands import Choice, Command, bind
 from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.notices import EmptyState
 from spacekeeper.ui.widgets.rows import Row
+
+if TYPE_CHECKING:
+    from spacekeeper.ui.shell.setup_screen import SetupScreen
 
 _FIRST_SIZE, _ROOM_FOR_THE_FRAME = QSize(1280, 800), QSize(0, 40)
 
@@ -54,6 +59,7 @@ class Window(DropWindow):
         self._opener, self.tray = Opener(self, self.tasks), Tray(self)
         opener = self._opener
         self._openings = [
+            Command("Set up…", partial(self._leave_for, self._show_setup)),
             Command("New space…", partial(self._leave_for, opener.new_space)),
             Command("Open folder…", partial(self._leave_for, opener.choose_folder), "Ctrl+O"),
             Command("Clone a space…", partial(self._leave_for, opener.clone)),
@@ -66,6 +72,8 @@ class Window(DropWindow):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._opening)
         self._stack.addWidget(self.welcome)
+        self._setup = Lazy(self._setup_screen, self._stack)
+        self._wanted: Wanted | None = None  # By set-up, once its space is open.
         self.setCentralWidget(self._stack)
         self.setWindowTitle("Spacekeeper")
         self.setMinimumSize(theme.px(960), theme.px(600))
@@ -76,7 +84,6 @@ class Window(DropWindow):
         self._commands = [
             self._switch,
             *self._openings,
-            Command("Preferences…", self._show_preferences, "Ctrl+,"),
             Command("Quit", self.quit, "Ctrl+Q"),
         ]
         bind(self, self._commands)
@@ -195,10 +202,14 @@ class Window(DropWindow):
             self._one.claim(space.path)
         self._remember(self._preferences.having_opened(space.path))
         session = Session(space, status, self)
-        left_open = self._preferences.left_open.get(str(space.path), {})
+        session.own_settings = self._own_settings
+        session.setup_wanted.connect(partial(self._leave_for, self._show_setup))
+        wanted, self._wanted = self._wanted, None
+        left_open = {} if wanted else self._preferences.left_open.get(str(space.path), {})
+        if wanted:
+            session.first_reading.start(wanted)
         view = self.view = SpaceView(session, self._commands, left_open)
         view.sidebar.space_button.opens(self._space_menu)
-        view.sidebar.preferences.clicked.connect(self._show_preferences)
         session.status_changed.connect(self._show_count)
         session.notified.connect(self._notify)
         session.restore_wanted.connect(partial(self._leave_for, self._opener.restore))
@@ -236,6 +247,7 @@ class Window(DropWindow):
         self._stack.setCurrentWidget(self.welcome)
 
     def _show_error(self, error: SpaceError) -> None:
+        self._wanted = None
         if self.view:
             self.view.show_error(error)
         else:
@@ -271,9 +283,29 @@ class Window(DropWindow):
             ("Show this space’s folder", partial(QDesktopServices.openUrl, folder)),
         ]
 
-    def _show_preferences(self) -> None:
-        dialogs.show_preferences(
-            self,
+    def _show_setup(self) -> None:
+        self._stack.setCurrentWidget(self._setup())
+        self._setup().look()
+
+    def _setup_screen(self) -> "SetupScreen":
+        from spacekeeper.ui.shell.setup_screen import SetupScreen
+
+        screen = SetupScreen(self.tasks)
+        screen.confirmed.connect(self._set_up)
+        screen.left.connect(lambda: self._stack.setCurrentWidget(self.view or self.welcome))
+        return screen
+
+    def _set_up(self, folder: Path, wanted: Wanted) -> None:
+        if self.view:
+            self._stack.setCurrentWidget(self.view)
+            self.view.session.first_reading.start(wanted)
+            self.view.go_to("Home")
+        else:
+            self._wanted = wanted
+            self._opener.set_up(folder)
+
+    def _own_settings(self) -> QWidget:
+        return dialogs.preferences_section(
             self.welcome.name.text(),
             self._preferences,
             rename=self._rename,

@@ -21,7 +21,6 @@ _PIECE = 1000
 _GUTTER = 64
 _INVISIBLE_RUN = re.compile(f"(?:{INVISIBLE.pattern})+")
 _SIGNS = {"added": "+", "removed": "−", "context": ""}
-_ENDINGS = {"\r\n": "‹CRLF›", "\n": "‹LF›", "": "‹no line end›"}
 
 
 def diff_rows(lines: Sequence[DiffLine], split: bool) -> Iterator[DiffRow]:
@@ -54,7 +53,8 @@ def _pieces(line: DiffLine) -> Iterator[DiffLine]:
 
 
 def shown_text(line: DiffLine) -> str:
-    return reveal(line.text) + (_ENDINGS[line.ending] if line.ending_changed else "")
+    is_news = line.ending_changed and line.ending == "\r\n"
+    return reveal(line.text) + ("  (with a Windows line end)" if is_news else "")
 
 
 def _lay_out(line: DiffLine, width: int) -> QTextLayout:

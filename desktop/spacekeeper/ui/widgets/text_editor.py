@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from spacekeeper.ui.theme import current, font, px
 from spacekeeper.ui.widgets.highlighter import MarkdownHighlighter, code_highlighter
+from spacekeeper.ui.widgets.markdown_keys import emphasised, new_line
 from spacekeeper.ui.widgets.text_form import TextForm, qt_offset
 
 HIGHLIGHT_LIMIT = 100_000
@@ -125,13 +126,19 @@ class TextEditor(QTextEdit):
         if overriding and isinstance(event, QKeyEvent) and self._is_for_window(event):
             event.ignore()
             return True
+        if overriding and isinstance(event, QKeyEvent) and self._mark_for(event):
+            event.accept()
+            return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.isReadOnly():
             # Qt would write U+2028 for Shift+Enter, and reset the spacing on an empty line.
-            self.textCursor().insertBlock()
+            is_plain = self._is_code or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            (QTextCursor.insertBlock if is_plain else new_line)(self.textCursor())
             self.ensureCursorVisible()
+        elif mark := self._mark_for(event):
+            self.setTextCursor(emphasised(self.textCursor(), mark))
         else:
             super().keyPressEvent(event)
 
@@ -155,6 +162,11 @@ class TextEditor(QTextEdit):
         spare = 0 if self._is_code else max(0, self.width() - px(680))
         if self.viewportMargins().right() != spare:
             self.setViewportMargins(0, 0, spare, 0)
+
+    def _mark_for(self, event: QKeyEvent) -> str:
+        marks = {QKeySequence.StandardKey.Bold: "**", QKeySequence.StandardKey.Italic: "_"}
+        is_prose = not (self._is_code or self.isReadOnly())
+        return next((mark for key, mark in marks.items() if is_prose and event.matches(key)), "")
 
     def _is_for_window(self, event: QKeyEvent) -> bool:
         if event.matches(QKeySequence.StandardKey.Undo):

@@ -1,5 +1,6 @@
 """How times and actors are said to people."""
 
+import re
 from datetime import datetime
 
 from spacekeeper.base.system import clock
@@ -7,6 +8,7 @@ from spacekeeper.base.text.lines import counted
 from spacekeeper.store.core.actors import Actor
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+_FROM_AN_ACTOR = re.compile(r"” from ((?:agent|person):[^:“”]+|outside|supervisor)")
 _MOST_DAYS_AGO = 30
 _NAMES = {
     "supervisor": "Spacekeeper",
@@ -44,6 +46,11 @@ def who(actor: str, me: Actor) -> str:
         return "you"
     kind, _, name = actor.partition(":")
     return _NAMES.get(actor) or (f"the agent {name}" if kind == "agent" else name or actor)
+
+
+def plainly(reason: str, me: Actor) -> str:
+    """History's own words, with the actor at their end named as people say it."""
+    return _FROM_AN_ACTOR.sub(lambda found: f"” from {who(found[1], me)}", reason)
 
 
 def sentence_case(text: str) -> str:

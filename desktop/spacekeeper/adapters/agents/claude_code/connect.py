@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 
 from spacekeeper.adapters.agents.claude_code import home
-from spacekeeper.adapters.agents.configs.addition import Addition
+from spacekeeper.adapters.agents.configs.addition import Addition, value_at
+from spacekeeper.adapters.agents.configs.config_file import ConfigFile
 from spacekeeper.adapters.agents.connector import Additions, Connector, NotesFolder
 from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER
 from spacekeeper.base.system.repositories import main_folder, repository_above
 
+_OWN_MEMORY = "autoMemoryEnabled"
 _NOTE_SESSION = r"(?m)^\s*originSessionId:\W*([\w-]+)"
 
 
@@ -30,6 +32,8 @@ class Setup(Connector):
             self._hook("SessionEnd", "end", 10),
             Addition("item", ["permissions", "allow"], f"mcp__{MCP_SERVER}"),
         ]
+        if self.stops_own_memory:
+            settings.append(Addition("default", [_OWN_MEMORY], False))
         file, keys = project / ".mcp.json", ["mcpServers", MCP_SERVER]
         repository = repository_above(project)
         # Its uncommitted list of servers is one for a whole repository, worktrees included.
@@ -40,6 +44,16 @@ class Setup(Connector):
             settings.append(Addition("item", ["enabledMcpjsonServers"], MCP_SERVER))
         entry = Addition("entry", keys, self._server() | {"alwaysLoad": True})
         return {project / ".claude" / "settings.local.json": settings, file: [entry]}
+
+    def has_own_memory(self) -> bool:
+        ours = self.project / ".claude"
+        files = (
+            ours / "settings.local.json",
+            ours / "settings.json",
+            home.folder() / "settings.json",
+        )
+        said = (value_at(ConfigFile(file).data, [_OWN_MEMORY]) for file in files)
+        return next((bool(each) for each in said if each is not None), True)
 
     def notes(self) -> NotesFolder:
         settings = self.project / ".claude"

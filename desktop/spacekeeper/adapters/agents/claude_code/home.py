@@ -35,7 +35,7 @@ def earlier_jobs(project: Path) -> Iterator[EarlierJob]:
         if is_within(header.get("cwd"), project) and not header.get("isSidechain"):
             with suppress(SpaceError):
                 session = claude_code.session_of(header, Records(path))
-                yield from job_at(path, "claude-code", session)
+                yield from job_at(path, "claude-code", session, header["cwd"])
 
 
 def name_of(project: Path) -> str:

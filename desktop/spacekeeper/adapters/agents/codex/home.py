@@ -23,4 +23,4 @@ def earlier_jobs(project: Path) -> Iterator[EarlierJob]:
         for path in (folder() / name).rglob("rollout-*.jsonl"):
             header = as_record(header_of(path, codex.recognises).get("payload"))
             if is_within(header.get("cwd"), project) and not codex.is_subagent(header):
-                yield from job_at(path, "codex", header.get("id"))
+                yield from job_at(path, "codex", header.get("id"), header["cwd"])

@@ -1,16 +1,22 @@
 """Turning two versions of a file into what the diff view shows. Call it off the window's thread."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.diff import hunks
 from spacekeeper.base.text.front_matter import Document
+from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.replay import FileChange
+from spacekeeper.store.core.settings import KEYS, Settings
+from spacekeeper.store.review.proposal import Proposal
+from spacekeeper.store.review.table import is_description
 from spacekeeper.ui.widgets.diff_view import FileDiff
 from spacekeeper.ui.widgets.wording import file_size
 
-_TRACKING_KEYS = ("id", "source", "imported")
+_TRACKING_KEYS = ("id", "source", "imported", "failure")
 _LARGEST_COMPARED = 2 * 1024 * 1024
 _MOST_FILES = 200
 Changed = TypeVar("Changed")
@@ -46,12 +52,32 @@ def file_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
     return FileDiff(path, hunks(old.decode(errors="replace"), new.decode(errors="replace")))
 
 
-def memory_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
+def plain_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff:
+    """Of any file of a space, in a person's terms where its kind is one of ours."""
+    if path == SETTINGS_FILE:
+        with suppress(SpaceError):
+            return file_diff(path, *(side and _settings_as_said(side) for side in (before, after)))
+    if is_description(path):
+        proposals = (side and Proposal.parse(path, side) for side in (before, after))
+        said = [f"{p.headline}: {p.title}\n".encode() if p else None for p in proposals]
+        return file_diff(path, *said)._replace(path="The Inbox")
+    is_memory = path.startswith("memory/") or "/files/memory/" in path
+    return (memory_diff if is_memory else file_diff)(path, before, after)
+
+
+def _settings_as_said(content: bytes) -> bytes:
+    words = {True: "on", False: "off"}
+    values = Settings.parse(content).values.items()
+    said = ((KEYS[key].meaning, words[v] if isinstance(v, bool) else v) for key, v in values)
+    return "".join(f"{name}: {value}\n" for name, value in said if value != "").encode()
+
+
+def memory_diff(path: str, before: bytes | None, after: bytes | None, *unsaid: str) -> FileDiff:
     """Without the keys that only keep track of a memory, nor a type that does not change."""
     sides = [Document.parse(decode(side)) for side in (before, after) if side is not None]
     is_retyped = len({side.get("type") or "fact" for side in sides}) > 1
     hidden = _TRACKING_KEYS if is_retyped else (*_TRACKING_KEYS, "type")
-    texts = (_without(side, hidden) for side in sides)
+    texts = (_without(side, (*hidden, *unsaid)) for side in sides)
     return file_diff(path, *(None if side is None else next(texts) for side in (before, after)))
 
 

@@ -98,8 +98,14 @@ class HistoryView(View):
     def _row(self, revision: Revision) -> Row:
         author = wording.sentence_case(wording.who(revision.actor, self.session.space.actor))
         icon = _ICONS.get(revision.actor.partition(":")[0], "user")
-        detail = f"{author} · {revision.revision[:8]}"
-        return Row(revision.revision, revision.reason, detail, icon, wording.seconds(revision.time))
+        detail = f"{author} · {wording.moment(revision.time)}"
+        return Row(
+            revision.revision,
+            wording.plainly(revision.reason, self.session.space.actor),
+            detail,
+            icon,
+            wording.seconds(revision.time),
+        )
 
     def _compare(self) -> None:
         keys, past = self.list.selected_keys(), self._past
@@ -113,9 +119,9 @@ class HistoryView(View):
         newer, before = self._revisions[first], last + (first == last)
         older = self._revisions[before] if before < len(self._revisions) else None
         self._caption.setText(
-            f"From {keys[-1][:8]} to {keys[0][:8]}"
+            f"From {wording.moment(self._revisions[last].time)} to {wording.moment(newer.time)}"
             if first != last
-            else "What this revision changed. Select two to compare them."
+            else "What this changed. Select two to compare them."
         )
         self.action.setEnabled(first == last and (first > 0 or self._is_page))
         self._one_file.setEnabled(self.action.isEnabled())

@@ -9,7 +9,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
 from spacekeeper.store.core.activity import Filter, day_of
 from spacekeeper.store.core.change import Revision
-from spacekeeper.ui.editing.history.differences import file_diff, first_diffs
+from spacekeeper.ui.editing.history.differences import first_diffs, plain_diff
 from spacekeeper.ui.editing.history.view import HistoryView, Past
 from spacekeeper.ui.editing.short_dialogs import ask_for_values
 from spacekeeper.ui.session.page import Page
@@ -90,7 +90,7 @@ class ActivityPage(Page):
 
     def _compare(self, older: Revision | None, newer: Revision) -> list[FileDiff]:
         changed = self.session.space.differences(older, newer)
-        return first_diffs(changed, lambda file: file_diff(file.path, *file.contents()))
+        return first_diffs(changed, lambda file: plain_diff(file.path, *file.contents()))
 
     def _undo(self, revision: Revision) -> None:
         self.session.undo(revision.revision)

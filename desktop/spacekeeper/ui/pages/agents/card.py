@@ -6,21 +6,15 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from spacekeeper.adapters.agents.connector import Approval
 from spacekeeper.services.connect.health import ConnectionHealth, Trouble
+from spacekeeper.ui.parts.job_wording import HEALTH
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import IconButton, LinkButton
 from spacekeeper.ui.widgets.commands import Choice
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.labels import Badge, BadgeKind, ElidedLabel, Icon, label
+from spacekeeper.ui.widgets.labels import Badge, ElidedLabel, Icon, label
 from spacekeeper.ui.widgets.layout import column, horizontal, replace_contents, row, vertical
 from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.wording import ago, sentence_case
-
-_STATES: dict[str, tuple[str, BadgeKind, str]] = {
-    "working": ("Working", "accent", "check"),
-    "ready": ("Ready for its first job", "neutral", ""),
-    "needs_approval": ("Needs your approval", "warn", "lock"),
-    "error": ("Needs attention", "warn", "triangle-alert"),
-}
 
 
 class ConnectionCard(QFrame):
@@ -67,7 +61,7 @@ class ConnectionCard(QFrame):
                 names = ", ".join(health.left_skills)
                 text = f"No longer given, but their folders hold files of yours: {names}."
                 notes.append(label(text, "meta", wrap=True))
-            replace_contents(self._state, [Badge(*_STATES[health.state])])
+            replace_contents(self._state, [Badge(*HEALTH[health.state])])
             replace_contents(self._notes, notes)
             self._notes.setContentsMargins(16, 0, 16, 14 if notes else 0)
 

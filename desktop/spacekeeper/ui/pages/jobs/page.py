@@ -10,7 +10,6 @@ from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.ui.pages.jobs.browser import JobBrowser
 from spacekeeper.ui.pages.jobs.detail import JobDetail
 from spacekeeper.ui.pages.jobs.earlier import EarlierBanner
-from spacekeeper.ui.pages.jobs.settings import JobSettings
 from spacekeeper.ui.parts.obstacle_banner import ObstacleBanner
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
@@ -22,7 +21,6 @@ from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
 from spacekeeper.ui.widgets.notices import EmptyState, Inset
 
-_TABS = ("Past jobs", "Settings")
 _EARLIER = "Learn from earlier jobs…"
 _WHERE = (
     "Connect an agent on the Agents page, and its jobs appear here as they end. "
@@ -39,8 +37,7 @@ class JobsPage(Page):
             Command("Learn from a transcript…", self.choose_transcript),
             Command(_EARLIER, self._choose_project),
         ]
-        self.header = PageHeader(self.title, _TABS)
-        self.header.changed.connect(self.invalidate)
+        self.header = PageHeader(self.title)
         self.tokens = label("", "meta")
         self._learn = Button("Learn from…", "primary", icon="plus")
         self._learn.opens(lambda: self._sources)
@@ -51,7 +48,6 @@ class JobsPage(Page):
         self._body = QStackedWidget()
         self._body.addWidget(self._empty)
         self._browser = Lazy(partial(JobBrowser, session, self._retry), self._body)
-        self._settings = Lazy(partial(JobSettings, session), self._body)
         column(self.header, Inset(self.obstacles), Inset(self.earlier), (self._body, 1), on=self)
         session.status_changed.connect(self.invalidate)
 
@@ -67,13 +63,10 @@ class JobsPage(Page):
         shown = self._body.currentWidget()
         if isinstance(shown, JobBrowser):
             return [shown.list, *shown.detail.panes()]
-        return [self._settings() if self.header.current() else self._empty.button]
+        return [self._empty.button]
 
     def reveal(self, key: str) -> None:
-        """`key` is a tab's name, or a job's id."""
-        self.header.set_current(_TABS.index(key) if key in _TABS else 0)
-        if key not in _TABS:
-            self._browser().reveal(key)
+        self._browser().reveal(key)
 
     def take_dropped(self, paths: Sequence[Path]) -> bool:
         for path in paths:
@@ -91,13 +84,9 @@ class JobsPage(Page):
         status = self.session.status
         cap = status.settings["model.daily_tokens"]
         self.tokens.setText(f"{status.tokens_today:,} of {cap:,} tokens today")
-        if self.header.current():
-            self._body.setCurrentWidget(self._settings())
-        else:
-            self._body.setCurrentWidget(self._browser() if status.jobs else self._empty)
+        self._body.setCurrentWidget(self._browser() if status.jobs else self._empty)
 
     def _choose_project(self) -> None:
-        self.header.set_current(0)
         self.earlier.choose_project()
 
     def _take_in(self, path: Path) -> Job:

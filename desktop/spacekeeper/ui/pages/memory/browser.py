@@ -75,7 +75,7 @@ class MemoryBrowser(View):
     def new(self) -> None:
         self.search.clear()
         self.filters.clear()
-        self.open.new().text.setFocus()
+        self.open.new().heading.title.setFocus()
 
     def reveal(self, memory_id: str) -> None:
         self.search.clear()

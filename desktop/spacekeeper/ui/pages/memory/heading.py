@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.text.lines import shorten
@@ -13,13 +14,16 @@ from spacekeeper.store.core.change import Outcome, Revision
 from spacekeeper.ui.parts.memory_keys import TriggerBox, edit_keys
 from spacekeeper.ui.parts.usage_line import UsageLine
 from spacekeeper.ui.session.session import Session
-from spacekeeper.ui.theme import font
+from spacekeeper.ui.theme import font, px
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.buttons import LinkButton
 from spacekeeper.ui.widgets.fields import line_field
-from spacekeeper.ui.widgets.labels import Badge, ElidedLabel, Icon, label
+from spacekeeper.ui.widgets.labels import Badge, ElidedLabel, Icon, label, set_tooltip
 from spacekeeper.ui.widgets.layout import column, row, vertical
 from spacekeeper.ui.widgets.lazy import Lazy
+from spacekeeper.ui.widgets.paint import text_width
+
+_TITLE_STYLES = ("title", "page", "card", "strong")
 
 
 class MemoryHeading(QWidget):
@@ -32,6 +36,7 @@ class MemoryHeading(QWidget):
         self.title.setProperty("heading", True)
         self.title.setFont(font("title"))
         self.title.setMaxLength(LONGEST_TITLE)
+        self.title.textChanged.connect(self._fit_title)
         self._from = label("From job", "meta")
         self.job = LinkButton(run=self._open_job)
         self.origin = ElidedLabel("", "meta")
@@ -82,6 +87,17 @@ class MemoryHeading(QWidget):
         self._pinned.setVisible(bool(memory and memory.pinned))
         self._archived.setVisible(bool(memory and memory.archived))
         self._type.setText(memory.type.capitalize() if memory else "Fact")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_title()
+
+    def _fit_title(self) -> None:
+        """A long one gets smaller type, and the longest a tooltip too."""
+        title, room = self.title.text(), self.width() - px(8)
+        fitting = (style for style in _TITLE_STYLES if text_width(title, style) <= room)
+        self.title.setFont(font(style := next(fitting, _TITLE_STYLES[-1])))
+        set_tooltip(self.title, title if text_width(title, style) > room else "")
 
     def edit_keys(self) -> None:
         if self._memory:

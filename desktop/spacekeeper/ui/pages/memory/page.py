@@ -15,12 +15,13 @@ from spacekeeper.ui.pages.memory.brief_view import BriefView
 from spacekeeper.ui.pages.memory.browser import MemoryBrowser
 from spacekeeper.ui.pages.memory.editor import MemoryEditor
 from spacekeeper.ui.pages.memory.offers import ImportOffer, SortOffer
-from spacekeeper.ui.parts.settings.view import SettingsView
+from spacekeeper.ui.parts.settings.switches import OF_MEMORY, Switches
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.commands import Command, bind, given
-from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.containers import ScrollColumn
+from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
 from spacekeeper.ui.widgets.notices import Inset
@@ -46,7 +47,7 @@ class MemoryPage(Page):
             Lazy(partial(MemoryBrowser, session, archived=False), self._tabs),
             Lazy(partial(MemoryBrowser, session, archived=True), self._tabs),
             Lazy(partial(BriefView, session), self._tabs),
-            Lazy(partial(SettingsView, session), self._tabs),
+            Lazy(partial(_settings, session), self._tabs),
         )
         self.header.changed.connect(self._show_tab)
         self._show_tab(0)
@@ -62,10 +63,6 @@ class MemoryPage(Page):
     def brief(self) -> BriefView:
         return cast(BriefView, self._views[2]())
 
-    @property
-    def settings(self) -> SettingsView:
-        return cast(SettingsView, self._views[3]())
-
     def commands(self) -> list[Command]:
         browser = self._browser()
         return self._own_commands() + (browser.list_commands if browser else [])
@@ -77,8 +74,10 @@ class MemoryPage(Page):
         return [self._tabs.currentWidget() or self]
 
     def reveal(self, key: str) -> None:
-        """`key` is a tab's name, or a memory's id or path."""
-        if key in TABS:
+        """`key` is "New", a tab's name, or a memory's id or path."""
+        if key == "New":
+            self._new()
+        elif key in TABS:
             self.header.set_current(TABS.index(key))
         else:
             find = partial(self.session.space.workspace.find_memory, key)
@@ -170,6 +169,11 @@ class MemoryPage(Page):
     def _show_counts(self) -> None:
         self.header.set_count(0, self.session.status.memories)
         self.header.set_count(1, self.session.status.archived)
+
+
+def _settings(session: Session) -> QWidget:
+    rest = Button("All settings", run=partial(session.page_wanted.emit, "Settings", ""))
+    return ScrollColumn(Switches(session, "Memory", OF_MEMORY), row(rest, None))
 
 
 def _toggle_preview(editor: MemoryEditor) -> None:

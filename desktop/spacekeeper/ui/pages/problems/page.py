@@ -111,7 +111,7 @@ class ProblemsPage(Page):
         if problem.code == STOPPED:
             return [
                 ("Try again", self._writing(space.model.try_again)),
-                ("Open settings", partial(session.page_wanted.emit, "Memory", "Settings")),
+                ("Open settings", partial(session.page_wanted.emit, "Settings", "")),
             ]
         if problem.code == MISSING:
             return secrets.remedies(self, session, problem.path)

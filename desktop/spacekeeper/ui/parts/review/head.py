@@ -1,5 +1,6 @@
 """The top of a review: who proposed it, and on what evidence."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.text.lines import shorten
@@ -27,6 +28,9 @@ class ProposalHead(QWidget):
         super().__init__()
         self._session = session
         self._job_id = ""
+        self._proposal: Proposal | None = None
+        (clock := QTimer(self, interval=30_000)).timeout.connect(self._show_age)
+        clock.start()
         self.title = label("", "title", wrap=True)
         self._kind = Badge("", "accent", icon)
         self.recurrence = Badge("")
@@ -53,8 +57,8 @@ class ProposalHead(QWidget):
         self.recurrence.setVisible(bool(proposal.recurrence))
         self.caution.setText(evidence.caution)
         self.caution.setVisible(bool(evidence.caution))
-        author = wording.who(proposal.actor, self._session.space.actor)
-        self._author.setText(f"Proposed by {author} {wording.ago(proposal.time)}")
+        self._proposal = proposal
+        self._show_age()
         self._heading.setText("Evidence" if evidence.quote else "Reason")
         self._heading.setVisible(not evidence.worked)
         self._commands.setVisible(bool(evidence.worked))
@@ -75,6 +79,11 @@ class ProposalHead(QWidget):
         self._speaker.setVisible(any(source))
         self.job.setText(job.title if job else "")
         self.job.setVisible(bool(job))
+
+    def _show_age(self) -> None:
+        if proposal := self._proposal:
+            author = wording.who(proposal.actor, self._session.space.actor)
+            self._author.setText(f"Proposed by {author} {wording.ago(proposal.time)}")
 
     def _open_job(self) -> None:
         self._session.page_wanted.emit("Jobs", self._job_id)

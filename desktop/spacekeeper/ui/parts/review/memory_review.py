@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.records.memory import record
+from spacekeeper.records.memory.keys import LISTS
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
@@ -154,7 +155,9 @@ def _effect(space: Space, status: Status, proposal: Proposal) -> _Effect:
     changes = inbox.changes(proposal.id)
     diffs = []
     for change in changes:
-        diff = memory_diff(change.path, change.before, change.after)
+        # Those of a new memory stand above its text.
+        unsaid = ("name", "project", "guard", *LISTS) if memory and change.before is None else ()
+        diff = memory_diff(change.path, change.before, change.after, *unsaid)
         if change.source != change.path and change.before is not None:
             diff = FileDiff(diff.path, diff.hunks, f"Moves {change.source} to {change.path}.")
         diffs.append(diff)

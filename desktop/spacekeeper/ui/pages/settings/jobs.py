@@ -10,7 +10,7 @@ from spacekeeper.records.jobs.exclusions import Exclusions
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button
-from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection
+from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.fields import ChoiceField
 from spacekeeper.ui.widgets.layout import column, replace_contents
@@ -27,13 +27,13 @@ class JobSettings(View):
         self._shown: Exclusions | None = None
         self.keep = ChoiceField([(str(days), _period(days)) for days in _DAYS])
         self.keep.activated.connect(self._ask_to_keep)
-        note = "Counted from a job’s last turn here. Run files and receipts stay."
+        note = "Counted from a job’s last turn here. Its summary stays."
         about, keep = (
             "Stored in this space, with secrets masked.",
             SettingsRow("Keep transcripts", note, self.keep),
         )
         self._excluded = QVBoxLayout()
-        column(ScrollColumn(SettingsSection("Transcripts", about, keep), self._excluded), on=self)
+        column(SettingsSection("Transcripts", about, keep), self._excluded, gap=24, on=self)
         self.setFocusProxy(self.keep)
         session.status_changed.connect(self.invalidate)
 

@@ -7,8 +7,8 @@ from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.learning.reviews import ReviewTally
 from spacekeeper.services.sync.progress import Progress
+from spacekeeper.ui.pages.settings.model_form import ModelForm
 from spacekeeper.ui.parts.progress import ProgressRow
-from spacekeeper.ui.parts.settings.model_form import ModelForm
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets import wording

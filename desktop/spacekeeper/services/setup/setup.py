@@ -1,0 +1,152 @@
+"""`space.setup`: connecting what the survey found, reading its jobs, and taking all of it back."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
+from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import home
+from spacekeeper.base.system.disk import write_atomically
+from spacekeeper.base.system.log import explained
+from spacekeeper.base.system.state_files import read_state, strings
+from spacekeeper.records.jobs.job_id import id_of
+from spacekeeper.records.jobs.jobs import Jobs
+from spacekeeper.services.connect import registry
+from spacekeeper.services.connect.connections import Connections
+from spacekeeper.services.learning.background_model import BackgroundModel
+from spacekeeper.services.learning.earlier import Plan, Result
+from spacekeeper.services.learning.past_jobs import PastJobs
+from spacekeeper.services.setup.survey import FoundProject, found_projects
+from spacekeeper.store.care import known_spaces
+from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.inbox import Inbox
+
+SPACE_NAME = "My space"
+_LOSS = "It listed what set-up did, so that can now be taken back only one connection at a time."
+
+
+def usual_folder() -> Path:
+    """That of the person's one space, or where their first goes."""
+    known = known_spaces.listed()
+    is_theirs = len(known) == 1 and not known[0].folder.name.startswith("Demo")
+    return known[0].folder if is_theirs else home.spaces_folder() / "my-space"
+
+
+@dataclass
+class _Done:
+    connections: list[str] = field(default_factory=list)  # Each as "agent folder".
+    jobs: list[str] = field(default_factory=list)
+    declined: list[str] = field(default_factory=list)  # Folders.
+    model: list[str] = field(default_factory=list)  # The fields of the one before.
+
+
+class Setup:
+    def __init__(
+        self,
+        store: Store,
+        connections: Connections,
+        model: BackgroundModel,
+        past_jobs: PastJobs,
+        jobs: Jobs,
+        inbox: Inbox,
+    ) -> None:
+        self._store = store
+        self._connections = connections
+        self._model = model
+        self._past_jobs = past_jobs
+        self._jobs = jobs
+        self._inbox = inbox
+        self._file = store.private / "setup.json"
+
+    def choose(self, reader: ModelChoice) -> None:
+        self._store.actor.require_person("set up a space")
+        if reader != (before := self._model.choice):
+            if not self._done().model:
+                self._note("model", *asdict(before or ModelChoice("")).values())
+            self._model.set(reader)
+
+    def connect(
+        self, projects: Sequence[FoundProject], *, own_memory: bool | None = None
+    ) -> list[str]:
+        """Answers with what failed. One project's failure stops no other."""
+        self._store.actor.require_person("set up a space")
+        failures = []
+        for project in projects:
+            for agent in project.agents:
+                is_new = not any(each.agent == agent for each in registry.of_project(project.path))
+                try:
+                    self._connections.connect(agent, project.path, own_memory=own_memory)
+                except (SpaceError, OSError) as error:
+                    cause = explained(error, "setup").message
+                    failures.append(f"{CONNECTABLE[agent].title} in {project.path.name}: {cause}")
+                else:
+                    self._note("connections", *([f"{agent} {project.path}"] if is_new else []))
+        return failures
+
+    def read(
+        self, projects: Sequence[FoundProject], progress: Callable[[int, int], object]
+    ) -> Result:
+        """Their earlier jobs, newest first, less those that have been read."""
+        known = {job.id: job for job in self._jobs.list()}
+        excluded = self._past_jobs.exclusions()
+        found = (
+            job
+            for each in projects
+            if not excluded.project_over(str(each.path))
+            for job in each.jobs
+        )
+        by_id = {id_of(job.agent, job.session or str(job.path)): job for job in found}
+        unread = {
+            key: job
+            for key, job in by_id.items()
+            if key not in excluded.jobs and (key not in known or known[key].reading != "done")
+        }
+        self._note("jobs", *(unread.keys() - known.keys()))
+        plan = Plan(Path(), sorted(unread.values(), key=lambda job: -job.modified))
+        return self._past_jobs.earlier.learn(plan, lambda done: progress(done, len(unread)))
+
+    def offered(self) -> list[FoundProject]:
+        """The projects that the person works in, and has neither connected nor declined."""
+        declined, excluded = self._done().declined, self._past_jobs.exclusions()
+        return [
+            each
+            for each in (found_projects() if self._store.actor.is_person else ())
+            if each.agents and not each.is_connected and str(each.path) not in declined
+            if not excluded.project_over(str(each.path))
+        ]
+
+    def decline(self, *folders: Path) -> None:
+        self._note("declined", *map(str, folders))
+
+    def take_back(self) -> tuple[str, ...]:
+        """Its connections, its jobs with their proposals, and its model. What was applied stays."""
+        self._store.actor.require_person("take set-up back")
+        done, warnings = self._done(), list[str]()
+        for connection in registry.of_space(self._store.root):
+            if f"{connection.agent} {connection.project}" in done.connections:
+                warnings += self._connections.disconnect(connection.agent, connection.project)
+        jobs = [job for job in self._jobs.list() if job.id in done.jobs]
+        runs = {job.run for job in jobs}
+        if waiting := [p.id for p in self._inbox.list() if p.summary.evidence.job in runs]:
+            self._inbox.clear(*waiting)
+        warnings += self._past_jobs.remove(jobs, "Removed the jobs that set-up had read")
+        if done.model:
+            self._model.set(ModelChoice(*done.model) if done.model[0] else None)
+        self._file.unlink(missing_ok=True)
+        return tuple(warnings)
+
+    def _done(self) -> _Done:
+        def build(stored: dict[str, Any]) -> _Done:
+            return _Done(**{key: strings(values) for key, values in stored.items()})
+
+        return read_state(self._file, build, _LOSS) or _Done()
+
+    def _note(self, what: str, *values: str) -> None:
+        with self._store.writing():
+            done = asdict(self._done())
+            done[what] += values
+            write_atomically(self._file, json.dumps(done).encode(), private=True)

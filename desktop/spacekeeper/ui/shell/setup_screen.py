@@ -1,0 +1,140 @@
+"""Set-up's one screen: what this computer has, and one button that makes use of it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+
+from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.importers.sources import shown
+from spacekeeper.base.text.lines import counted
+from spacekeeper.services.setup.readers import Reader
+from spacekeeper.services.setup.setup import usual_folder
+from spacekeeper.services.setup.survey import FoundProject, Survey, survey
+from spacekeeper.ui.session.first_reading import Wanted
+from spacekeeper.ui.session.tasks import Tasks
+from spacekeeper.ui.widgets.buttons import Button, Switch
+from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection, hairline
+from spacekeeper.ui.widgets.fields import ChoiceField
+from spacekeeper.ui.widgets.labels import ElidedLabel, label
+from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
+from spacekeeper.ui.widgets.notices import EmptyState
+
+_ABOUT = "Nothing has been changed yet, and all of it can be taken back."
+_CONNECTING = (
+    "Their agents get your memory at every job. Their earlier jobs are read, newest first."
+)
+_NO_PROJECT = (
+    "No agent here has saved a job yet. Add the folder that you work in, or go on without."
+)
+_OWN_MEMORY = (
+    "{} keeps notes of its own, which nobody reviews. This switches that off in the ticked "
+    "projects, until you disconnect them."
+)
+
+
+class SetupScreen(QWidget):
+    confirmed = Signal(object, object)  # The space's folder, and what is `Wanted`.
+    left = Signal()
+
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self._tasks = tasks
+        self._added: list[Path] = []
+        self._found: tuple[Survey, Path] | None = None
+        self._ticks: dict[Path, Switch] = {}
+        self._sections, self._body = vertical(gap=24), QStackedWidget()
+        heading = column(
+            label("Here is what this computer has", "title"), label(_ABOUT, "description"), gap=6
+        )
+        self._body.addWidget(EmptyState("search", "Looking at this computer…", "It is only read."))
+        self._body.addWidget(ScrollColumn(heading, self._sections, width=680, margins=(32, 36)))
+        self._place = ElidedLabel("", "meta")
+        self._go = Button("Set up", "primary", run=self._confirm)
+        back = Button("Back", run=self.left.emit)
+        foot = row((self._place, 1), back, self._go, gap=8, margins=(32, 12, 32, 12))
+        column((self._body, 1), hairline(), foot, on=self)
+
+    def look(self) -> None:
+        self._body.setCurrentIndex(0)
+        self._go.setEnabled(False)
+        self._tasks.run("slow", self, lambda: (survey(self._added), usual_folder()), self._show)
+
+    def _show(self, found: tuple[Survey, Path]) -> None:
+        self._found, (seen, folder) = found, found
+        sections = [self._projects(seen), self._reading(seen), self._the_rest(seen)]
+        replace_contents(self._sections, sections)
+        self._place.setText(f"Your space is a folder of plain files: {shown(folder)}")
+        self._show_cost()
+        self._body.setCurrentIndex(1)
+        self._go.setEnabled(True)
+        self._go.setFocus()
+
+    def _projects(self, seen: Survey) -> QWidget:
+        section = SettingsSection("Projects", _CONNECTING if seen.projects else _NO_PROJECT)
+        before, self._ticks = self._ticks, {}
+        for project in seen.projects:
+            is_on = before[project.path].isChecked() if project.path in before else True
+            tick = self._ticks[project.path] = Switch(checked=is_on)
+            tick.clicked.connect(self._show_cost)
+            section.add_row(
+                SettingsRow(project.path.name, f"{shown(project.path)} · {project.summary}", tick)
+            )
+        section.add_row(SettingsRow("Another project", "", Button("Add a folder…", run=self._add)))
+        return section
+
+    def _reading(self, seen: Survey) -> QWidget:
+        titles = [each.title for each in seen.readers]
+        titles[0] += " (recommended)" if titles[1:] else ""
+        self._reader = ChoiceField([(str(number), title) for number, title in enumerate(titles)])
+        self._reader.currentIndexChanged.connect(self._show_cost)
+        self._cost, self._only_ours = SettingsRow("Who reads the jobs", "", self._reader), Switch()
+        section = SettingsSection(
+            "Reading", "It only proposes. You decide what is kept.", self._cost
+        )
+        if own := sorted({name for each in seen.projects for name in each.with_own_memory}):
+            about = _OWN_MEMORY.format(_titles(own))
+            section.add_row(SettingsRow("Leave remembering to Spacekeeper", about, self._only_ours))
+        else:
+            self._only_ours.setParent(section)
+            self._only_ours.hide()
+        return section
+
+    def _the_rest(self, seen: Survey) -> QWidget:
+        tools = ", ".join(dict.fromkeys(place.tool for place in seen.memories))
+        found = {
+            "Agents": _titles(seen.agents) or "None that we know is installed.",
+            "Memories": tools and f"From {tools}. The Memory page offers to import them.",
+            "Skills": seen.skills
+            and f"{counted(len(seen.skills), 'skill')}. The Skills page installs them.",
+        }
+        return SettingsSection(
+            "Also here", "", *(SettingsRow(k, str(v)) for k, v in found.items() if v)
+        )
+
+    def _choices(self) -> tuple[Reader, list[FoundProject]]:
+        assert self._found
+        seen = self._found[0]
+        ticked = [each for each in seen.projects if self._ticks[each.path].isChecked()]
+        return seen.readers[self._reader.currentIndex()], ticked
+
+    def _show_cost(self) -> None:
+        if self._found:
+            self._cost.set_description(self._found[0].cost_of(*self._choices()))
+
+    def _add(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Add a project", str(Path.home())):
+            self._added.append(Path(folder).resolve())
+            self.look()
+
+    def _confirm(self) -> None:
+        if self._found:
+            (seen, folder), (reader, ticked) = self._found, self._choices()
+            declined = [each.path for each in seen.projects if each not in ticked]
+            own_memory = False if self._only_ours.isChecked() else None
+            self.confirmed.emit(folder, Wanted(ticked, reader.choice, declined, own_memory))
+
+
+def _titles(agents: Sequence[str]) -> str:
+    return ", ".join(PROGRAMS[name].title for name in agents)

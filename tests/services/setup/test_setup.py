@@ -1,0 +1,71 @@
+"""`setup`, in a home that has a history and no space."""
+
+import json
+
+import pytest
+
+from spacekeeper.adapters.models import discovery
+from spacekeeper.services.setup import readers
+from tests.support.connected import run_hook, tree, wait_for_worker
+from tests.support.history import worked_in
+from tests.support.scripted_model import ScriptedModel
+
+
+@pytest.fixture(autouse=True)
+def no_servers(monkeypatch):
+    monkeypatch.setattr(readers, "find_local_servers", list)
+
+
+def test_a_dry_run_says_what_is_there_and_writes_nothing(cli, home, tmp_path, monkeypatch):
+    shop = worked_in(tmp_path / "shop")
+    (home / ".claude/CLAUDE.md").write_text("Answer briefly.")
+    server = discovery.LocalServer("Ollama", "http://127.0.0.1:9/v1", ["small"])
+    monkeypatch.setattr(readers, "find_local_servers", lambda: [server])
+    monkeypatch.setattr(readers, "is_installed", lambda program: program.name == "codex")
+    before = tree(home), tree(tmp_path)
+    found = cli("setup", "--dry-run")
+    (project,) = found["projects"]
+    assert (project["path"], project["agents"], project["jobs"]) == (str(shop), ["claude-code"], 3)
+    assert (project["instructions"], project["with_own_memory"]) == (["CLAUDE.md"], ["claude-code"])
+    assert [model["kind"] for model in found["models"]] == ["codex", "openai", "builtin"]
+    assert (
+        found["estimated_tokens"]
+        > 0
+        == cli("setup", "--dry-run", "--model", "builtin")["estimated_tokens"]
+    )
+    assert [place["tool"] for place in found["memories"]] == ["Claude Code"]
+    assert cli.error("setup")["code"] == "invalid"
+    assert (tree(home), tree(tmp_path)) == before
+
+
+def test_one_failure_stops_no_other_and_all_is_taken_back(cli, space, tmp_path):
+    shop, broken = worked_in(tmp_path / "shop"), worked_in(tmp_path / "broken", 1)
+    (broken / ".claude").mkdir()
+    (broken / ".claude/settings.local.json").write_text("{")
+    before = tree(shop)
+    done = cli("setup", "--yes", "--model", "builtin", "--stop-own-memory")
+    assert len(done["proposals"]) == 1 and "broken" in done["failed"][0]
+    settings = json.loads((shop / ".claude/settings.local.json").read_bytes())
+    assert settings["autoMemoryEnabled"] is False
+    assert "1 proposal waits" in run_hook(shop, "SessionStart")["systemMessage"]
+    assert "systemMessage" not in run_hook(shop, "SessionStart", session_id="later")
+    wait_for_worker()
+
+    later = worked_in(tmp_path / "later", 1)
+    assert {each.path for each in space.setup.offered()} == {later, broken}
+    assert [each["project"] for each in cli("connect")] == [str(shop)]
+    cli("setup", "--undo")
+    assert tree(shop) == before
+    assert cli("job", "list") == cli("inbox", "list") == [] and not cli("model", "show")["model"]
+
+
+def test_the_newest_jobs_are_read_first_and_only_once(cli, tmp_path):
+    worked_in(tmp_path / "shop")
+    with ScriptedModel(then={"text": {"memories": []}}) as server:
+        cli("model", "set", "--url", server.url, "--name", "scripted")
+        for _ in range(2):
+            cli("setup", "--yes")
+        asked = [
+            json.dumps(request.body).partition("Run step ")[2][0] for request in server.requests
+        ]
+    assert asked == ["2", "1", "0"]
