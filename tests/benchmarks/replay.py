@@ -54,12 +54,11 @@ def main():
                     space.inbox.apply(proposal.id)
             for repeat in space.effects.report().repeats[:12]:
                 print(f"{repeat.summary}: {repeat.text}")
-    print(
+    said = (
         "{jobs} jobs. Of {repeats} later repeats, {repeats_stopped} were stopped and "
-        "{repeats_told} met their memory. Of {good} good commands, {good_stopped} were stopped.".format_map(
-            counts
-        )
+        "{repeats_told} met their memory. Of {good} good commands, {good_stopped} were stopped."
     )
+    print(said.format_map(counts))
 
 
 if __name__ == "__main__":

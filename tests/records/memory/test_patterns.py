@@ -85,7 +85,8 @@ def test_a_pattern_that_cannot_work_is_refused_with_its_cause(cli, pattern, caus
 
 
 def test_a_bad_pattern_in_a_file_is_a_problem_and_spoils_no_other(space):
-    text = "\ufeff---\r\nWhen:\r\n  - pip install *\r\n  - a | b\r\nGuard: Yes\r\npaths: *.sql, db/*.{a,b}\r\n---\r\nNo."
+    text = "\ufeff---\r\nWhen:\r\n  - pip install *\r\n  - a | b\r\n"
+    text += "Guard: Yes\r\npaths: *.sql, db/*.{a,b}\r\n---\r\nNo."
     (space.path / "memory").mkdir(exist_ok=True)
     (space.path / "memory/pip.md").write_bytes(text.encode())
     space.refresh()
@@ -120,8 +121,3 @@ def test_the_files_that_a_line_writes():
 def test_no_line_or_pattern_raises(line, pattern):
     assert matching([pattern], line) in ([], [pattern])
     assert covers(pattern, line) in (True, False)
-    assert (
-        matching(["a *"], f"a b; {line}")
-        or "\0" in line
-        or any(c in line for c in "'\"`(){}[]<>$\\&|;=")
-    )

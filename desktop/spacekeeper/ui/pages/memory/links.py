@@ -28,7 +28,6 @@ class Links(QObject):
         self._reads = session.latest(self)
         self._completer: QCompleter | None = None
         text.edited.connect(self._look)
-        text.installEventFilter(self)
         text.viewport().installEventFilter(self)
 
     def follow(self, name: str) -> None:
@@ -92,6 +91,8 @@ class Links(QObject):
         self._completer.setModel(QStringListModel(names, self._completer))
         popup, place = self._completer.popup(), self._text.cursorRect()
         assert popup
+        # The completer would hand Enter to the editor first, which would begin a new line.
+        popup.installEventFilter(self)
         if names and self._typed():
             place.setWidth(px(320))
             self._completer.complete(place)
