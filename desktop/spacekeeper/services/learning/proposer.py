@@ -172,6 +172,18 @@ class Proposer:
                 lesson.text, title_for(lesson.title), "lesson", shown, trap=trap
             )
             self._keep(kept, Candidate(lesson.text, shown.quote, lesson.title), lesson.project)
+            if not lesson.project and self._lesson_for(trap):
+                self._clear_narrower(trap)
+
+    def _clear_narrower(self, trap: Trap) -> None:
+        """A lesson for everywhere takes the place of those that wait for single projects."""
+        draft = Draft(self._store)
+        for key, proposal_id in (pair for job in self._jobs.list() for pair in job.taught):
+            if key.startswith(f"{trap.key} ") and (narrow := self._find_waiting(proposal_id)):
+                draft.delete_folder(narrow.folder)
+        if draft.edits:
+            reason = "Cleared a proposal, as its lesson turned out to hold in every project"
+            self._store.apply(Change(self._reader, "proposal.clear", reason, draft.edits))
 
     def _repeat_lesson(self, kept: checks.CheckedCandidate, trap: Trap) -> None:
         waiting = self._find_waiting(self._lesson_for(trap))
