@@ -1,38 +1,33 @@
 """`setup`, in a home that has a history and no space."""
 
 import json
-
-import pytest
+import re
 
 from spacekeeper.adapters.models import discovery
 from spacekeeper.services.setup import readers
+from spacekeeper.services.setup.survey import found_projects
 from tests.support.connected import run_hook, tree, wait_for_worker
 from tests.support.history import worked_in
 from tests.support.scripted_model import ScriptedModel
 
 
-@pytest.fixture(autouse=True)
-def no_servers(monkeypatch):
-    monkeypatch.setattr(readers, "find_local_servers", list)
-
-
-def test_a_dry_run_says_what_is_there_and_writes_nothing(cli, home, tmp_path, monkeypatch):
-    shop = worked_in(tmp_path / "shop")
-    (home / ".claude/CLAUDE.md").write_text("Answer briefly.")
+def test_the_persons_agent_comes_before_a_local_server_and_the_built_in_reader(monkeypatch):
     server = discovery.LocalServer("Ollama", "http://127.0.0.1:9/v1", ["small"])
     monkeypatch.setattr(readers, "find_local_servers", lambda: [server])
     monkeypatch.setattr(readers, "is_installed", lambda program: program.name == "codex")
+    assert [each.choice.kind for each in readers.readers()] == ["codex", "openai", "builtin"]
+
+
+def test_a_dry_run_says_what_is_there_and_writes_nothing(cli, home, tmp_path):
+    shop = worked_in(tmp_path / "shop")
+    (home / ".claude/CLAUDE.md").write_text("Answer briefly.")
     before = tree(home), tree(tmp_path)
     found = cli("setup", "--dry-run")
     (project,) = found["projects"]
     assert (project["path"], project["agents"], project["jobs"]) == (str(shop), ["claude-code"], 3)
     assert (project["instructions"], project["with_own_memory"]) == (["CLAUDE.md"], ["claude-code"])
-    assert [model["kind"] for model in found["models"]] == ["codex", "openai", "builtin"]
-    assert (
-        found["estimated_tokens"]
-        > 0
-        == cli("setup", "--dry-run", "--model", "builtin")["estimated_tokens"]
-    )
+    assert found["models"][-1]["kind"] == "builtin" and found["estimated_tokens"] == 0
+    assert readers.tokens_to_read(found_projects()[0].jobs) > 0
     assert [place["tool"] for place in found["memories"]] == ["Claude Code"]
     assert cli.error("setup")["code"] == "invalid"
     assert (tree(home), tree(tmp_path)) == before
@@ -44,7 +39,7 @@ def test_one_failure_stops_no_other_and_all_is_taken_back(cli, space, tmp_path):
     (broken / ".claude/settings.local.json").write_text("{")
     before = tree(shop)
     done = cli("setup", "--yes", "--model", "builtin", "--stop-own-memory")
-    assert len(done["proposals"]) == 1 and "broken" in done["failed"][0]
+    assert [p["project"] for p in done["proposals"]] == [None] and "broken" in done["failed"][0]
     settings = json.loads((shop / ".claude/settings.local.json").read_bytes())
     assert settings["autoMemoryEnabled"] is False
     assert "1 proposal waits" in run_hook(shop, "SessionStart")["systemMessage"]
@@ -65,7 +60,5 @@ def test_the_newest_jobs_are_read_first_and_only_once(cli, tmp_path):
         cli("model", "set", "--url", server.url, "--name", "scripted")
         for _ in range(2):
             cli("setup", "--yes")
-        asked = [
-            json.dumps(request.body).partition("Run step ")[2][0] for request in server.requests
-        ]
+        asked = re.findall(r"<digest>.*?Run step (.)", str([each.body for each in server.requests]))
     assert asked == ["2", "1", "0"]
