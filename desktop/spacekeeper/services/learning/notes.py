@@ -110,8 +110,7 @@ class NoteProposer:
     def _removal(self, proposals: list[Proposal]) -> tuple[Edit, ...]:
         draft = Draft(self._store)
         for proposal in proposals:
-            for file in self._store.cache.files(proposal.folder):
-                draft.delete(file.path)
+            draft.delete_folder(proposal.folder)
         return draft.edits
 
     def _compared_with_known(self, claim: str) -> tuple[str, Memory | None]:

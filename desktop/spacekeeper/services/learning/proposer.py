@@ -32,7 +32,7 @@ from spacekeeper.services.learning.titles import title_for
 from spacekeeper.services.learning.trial import try_on_past_jobs
 from spacekeeper.services.learning.triggers import Trigger, trigger_of_correction, trigger_of_trap
 from spacekeeper.store.care.config import Config
-from spacekeeper.store.core.actors import Actor
+from spacekeeper.store.core.actors import SUPERVISOR, Actor
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
@@ -183,7 +183,9 @@ class Proposer:
                 draft.delete_folder(narrow.folder)
         if draft.edits:
             reason = "Cleared a proposal, as its lesson turned out to hold in every project"
-            self._store.apply(Change(self._reader, "proposal.clear", reason, draft.edits))
+            self._store.apply(
+                Change(SUPERVISOR, "proposal.clear", reason, draft.edits, withdraws=True)
+            )
 
     def _repeat_lesson(self, kept: checks.CheckedCandidate, trap: Trap) -> None:
         waiting = self._find_waiting(self._lesson_for(trap))
