@@ -28,7 +28,8 @@ def test_a_dropped_transcript_becomes_a_memory_that_jobs_start_with(app, cli, ag
     assert "reports as tables" in tables["text"]
     assert "MARK" not in str([sign_off, tables])
     app.sees("“Priya Nair signs off every release”")
-    assert "Priya" not in cli("brief")["text"]
+    brief = ("brief", "--project", sign_off["project"])
+    assert "Priya" not in cli(*brief)["text"]
 
     app.click("Apply")
     assert app.rows("Proposals") == [tables["title"]]
@@ -40,7 +41,7 @@ def test_a_dropped_transcript_becomes_a_memory_that_jobs_start_with(app, cli, ag
     assert hit["path"] in commit.decode()
     last_line = (cli.folder / "events.log").read_text().splitlines()[-1]
     assert "person:Ana\tproposal.apply\tApplied “Priya Nair" in last_line
-    assert "Priya Nair signs off every release" in cli("brief")["text"]
+    assert "Priya Nair signs off every release" in cli(*brief)["text"]
 
     app.click("Memory")
     app.click("Memories")
@@ -58,7 +59,9 @@ def test_first_run_asks_for_a_name_and_really_reads_the_demo(launch, monkeypatch
     app.fill("Your name", "Noor")
     app.click("Try the demo")
 
-    wait_for(lambda: app.view and len(app.rows("Proposals")) == 4)
+    wait_for(lambda: app.view and app.view.session.status.proposals == 4)
+    app.click("Review")
+    wait_for(lambda: len(app.rows("Proposals")) == 4)
     assert app.rows("Proposals")[0] == "Use magick, not convert"
     space = app.view.session.space
     assert sum(proposal.updates is not None for proposal in space.inbox.list()) == 1

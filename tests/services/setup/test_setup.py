@@ -29,8 +29,8 @@ def test_a_dry_run_says_what_is_there_and_writes_nothing(cli, home, tmp_path):
     assert found["models"][-1]["kind"] == "builtin" and found["estimated_tokens"] == 0
     assert readers.tokens_to_read(found_projects()[0].jobs) > 0
     assert [place["tool"] for place in found["memories"]] == ["Claude Code"]
-    assert cli.error("setup")["code"] == "invalid"
     assert (tree(home), tree(tmp_path)) == before
+    assert cli.error("setup")["code"] == "invalid"
 
 
 def test_one_failure_stops_no_other_and_all_is_taken_back(cli, space, tmp_path):

@@ -42,7 +42,7 @@ def test_an_unsaved_draft_outlives_a_kill(desktop, launch, space):
     space.memory.add("Ferries.", "Harbour notes")
     running = desktop.start(sys.executable, "-m", "spacekeeper", space.path)
     desktop.xdotool("windowfocus", "--sync", desktop.window("Harbour"), "sleep", 2)
-    desktop.xdotool("key", "ctrl+n", "sleep", 1, "type", "Never saved")
+    desktop.xdotool("key", "ctrl+n", "sleep", 2, "key", "Return", "type", "Never saved")
     wait_for(lambda: "Never saved" in str(space.unsaved.all()))
     running.kill()
     running.wait()

@@ -2,7 +2,7 @@ from spacekeeper.ui.shell.pages import KEYS, KINDS
 
 
 def test_only_the_page_in_view_is_built_and_each_has_what_it_offers_everywhere(app):
-    assert list(app.view.pages) == ["Memory"]
+    assert list(app.view.pages) == ["Home", "Memory"]
     for kind in KINDS:
         app.go(kind.title)
         assert set(kind.offers) <= {command.name for command in app.page.commands()}

@@ -12,7 +12,7 @@ def test_the_list_and_the_palette_search_by_meaning(launch, space):
     wait_for(lambda: app.rows("Memories") == ["Van"])
     app.press("Ctrl+K")
     app.type("vehicle servicing")
-    wait_for(lambda: "Van" in app.rows("Matches"))
+    wait_for(lambda: "Nothing matches" not in app.words() and "Van" in app.rows("Matches"))
 
 
 def test_tidy_shows_both_texts_in_the_inbox(launch, space):

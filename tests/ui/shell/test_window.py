@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from spacekeeper import desktop_menu
 from spacekeeper.ui import theme
+from tests.ui.driver import wait_for
 
 
 def test_a_new_space_is_made_and_comes_back_at_the_next_start(launch):
@@ -16,6 +17,7 @@ def test_a_new_space_is_made_and_comes_back_at_the_next_start(launch):
     app.click("New space…")
     app.fill("Name", "Q3 / Board & Co")
     app.click("Create")
+    app.click("Memory")
     app.sees("No memories yet")
     folder = app.view.session.space.path
     app.window.close()
@@ -35,6 +37,7 @@ def test_a_folder_of_notes_is_shown_before_it_is_adopted(launch, tmp_path, monke
     app.sees("would adopt 1 memory")
     assert not (tmp_path / "space.toml").exists()
     app.click("Make it a space")
+    app.click("Memory")
     assert app.rows("Memories") == ["Ana drinks tea"]
 
 
@@ -62,7 +65,7 @@ def test_the_menu_entry_starts_the_app(launch):
 
 def test_the_appearance_is_chosen_in_preferences(app):
     app.click("Settings")
-    (look,) = [w for w in app.shown() if w.accessibleName() == "Appearance"]
+    (look,) = wait_for(lambda: [w for w in app.shown() if w.accessibleName() == "Appearance"])
     look.set_value("dark")
     assert theme.current() is theme.DARK
 
