@@ -94,7 +94,8 @@ def test_with_no_model_it_is_said_but_is_no_problem(space, transcript, connected
 
 def test_while_reading_works_a_hook_imports_no_more_for_it(space):
     code = (
-        "import pathlib, sys; from spacekeeper.cli.hook import stoppage; known = set(sys.modules);"
+        "import pathlib, sys, spacekeeper.cli.hook;"
+        "from spacekeeper.services.learning import stoppage; known = set(sys.modules);"
         f"stoppage.notice(pathlib.Path({str(space.path)!r})); print(set(sys.modules) - known,"
         "'spacekeeper.records.jobs.jobs' in known)"
     )

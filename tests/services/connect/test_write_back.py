@@ -7,6 +7,7 @@ import pytest
 
 from spacekeeper.services.connect import hooks, registry
 from spacekeeper.services.connect.connection import Connection
+from spacekeeper.services.connect.hook_space import HookSpace
 from tests.support import made_up
 from tests.support.connected import tree
 from tests.support.inspecting import assert_nowhere, assert_sound
@@ -37,9 +38,10 @@ def tool(space, connected, monkeypatch):
             "tool_input": fields,
         }
         time.sleep(0.02)  # Files' times come in ticks.
-        hooks.before_tool(connection, payload)
+        hook = hooks.Hook(connection, payload, lambda: HookSpace(space._store, connection.project))
+        hook.before_tool()
         work()
-        hooks.after_tool(connection, payload)
+        hook.after_tool()
         time.sleep(0.02)
 
     yield call
