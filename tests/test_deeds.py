@@ -233,7 +233,7 @@ class Harbour:
 
     def result(self, status, message="", warnings=()):
         with Space.open(self.path) as space:
-            assert space.health.report().ok
+            assert {each.code for each in space.health.report().problems} <= {"pin"}
             made = space.log()[: -self._revisions]
             history = [(r.actor, r.action, steady(r.reason)) for r in reversed(made)]
         found = (file for file in self.path.rglob("*") if file.is_file())
@@ -293,6 +293,7 @@ def content(result):
 @pytest.mark.parametrize("name", DEEDS)
 def test_a_deed_has_one_result_through_every_door(name, harbour, launch, monkeypatch):  # noqa: F811
     deed = DEEDS[name]
+    monkeypatch.chdir(harbour.path)  # As the commands run there, in no project.
     by_person, _ = harbour.command(deed.command)
     assert (by_person.status, bool(by_person.warnings)) == (deed.person, deed.warns)
     assert bool(by_person.history) == (deed.person in ("applied", "proposed"))

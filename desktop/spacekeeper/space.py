@@ -341,7 +341,8 @@ class Space:
     def brief(self, request: str = "", project: str | None = None) -> brief.Brief:
         """What matches `request` comes first. `project` is a folder or a name; by default, here."""
         name = self.projects.here() if project is None else self.projects.named(project)
-        recipient = Recipient(name, self.projects.folder_of(name), self.actor.name)
+        sees_all = project is None and not name and self.actor.is_person
+        recipient = Recipient(name, self.projects.folder_of(name), self.actor.name, sees_all)
         return brief.build(self._store, recipient, request=request)
 
     def memories_of(self, *memory_ids: str) -> tuple[Memories, list[str]]:

@@ -109,3 +109,11 @@ def test_earlier_memories_are_offered_to_be_sorted_by_their_jobs(space, cli, tmp
         "fact": "kiln",
         "preference": None,
     }
+
+
+@pytest.mark.parametrize(
+    "said", ["[test] ERROR task failed", "make: *** [test] Error 2", "npm error code ELIFECYCLE"]
+)
+def test_a_runner_that_only_passes_a_failure_on_is_no_trap(said):
+    failure = Turn("tool", said, command="mise run test -v", failed=True)
+    assert distinct_traps([failure, Turn("tool", "ok", command="go test -v")]) == ()

@@ -76,7 +76,7 @@ def test_a_long_transcript_is_paged_with_nothing_left_out(launch, space, tmp_pat
 
 
 def test_a_receipt_and_a_memory_lead_to_each_other(launch, space, jobs):
-    space.memory.add("Piers are blue.")
+    space.memory.add("Piers are blue.", pin=True)
     receipts.note(space._store, "claude-code", "pier", "given", space.brief().given)
     app = open_jobs(launch, space)
     app.click("Receipt")

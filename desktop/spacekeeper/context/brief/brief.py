@@ -147,7 +147,8 @@ def _laid_out(
             )
     paths = (*(each.path for each in sections), *counts)
     names = {path.partition("/")[0] for path in paths} & set(roots.STANDING_FILES)
-    usage = _usage(store, folder, has_roots=bool(names)) + _about_projects(store, recipient.project)
+    usage = _usage(store, folder, has_roots=bool(names))
+    usage += "" if recipient.sees_all else _about_projects(store, recipient.project)
     room = budget - len(_OPENING + usage + _CLOSING) - _ROOM_FOR_SUMMARY
     room -= _ROOM_FOR_A_ROOT * len({*names, *store.roots.withheld()})
     share(sections, room)
@@ -182,7 +183,7 @@ def _memory_lines(
     for prefix, holder in memory_holders(store).items():
         weighed, count = selection.weighed(
             holder,
-            recipient.project,
+            recipient,
             types,
             request,
             most + _MOST_LOADED * recipient.has_instructions,

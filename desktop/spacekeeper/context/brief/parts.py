@@ -76,9 +76,10 @@ def _shared_files(store: Store) -> Iterator[Piece]:
 
 
 def pinned_memories(store: Store, recipient: Recipient) -> Iterator[Piece]:
-    clause = f"WHERE archived = 0 AND pinned = 1 AND {table.IN_PROJECT} {table.LIST_ORDER}"
+    in_reach, project = recipient.reach
+    clause = f"WHERE archived = 0 AND pinned = 1 AND {in_reach} {table.LIST_ORDER}"
     for prefix, holder in memory_holders(store).items():
-        for memory in table.select(holder.cache.db, clause, recipient.project.casefold()):
+        for memory in table.select(holder.cache.db, clause, project):
             if not recipient.loads(memory):
                 text = memory.text + recipient.cautions(memory)
                 whole = piece(prefix + memory.path, text, memory.name)

@@ -8,6 +8,7 @@ from pathlib import Path
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.stale import ProjectFiles
+from spacekeeper.records.memory.table import IN_PROJECT
 
 _WORD = re.compile(r"\w+")
 _FEWEST_WORDS = 4
@@ -18,6 +19,12 @@ class Recipient:
     project: str = ""
     folder: Path | None = None  # Where it works.
     program: str = ""  # A key of `PROGRAMS`.
+    sees_all: bool = False  # A person who has named no project, and so no job.
+
+    @property
+    def reach(self) -> tuple[str, str]:
+        """The condition for the memories that it may be given, and its one value."""
+        return ("? IS NOT NULL" if self.sees_all else IN_PROJECT), self.project.casefold()
 
     @property
     def looked_at(self) -> set[Path]:
@@ -43,7 +50,8 @@ class Recipient:
     def cautions(self, memory: Memory) -> str:
         """What it must be told with the memory, each in brackets after a space."""
         gone = self._files.gone_from(memory.text) if self._files and memory.project else []
-        notes = [f"For the files {', '.join(memory.paths)}."] if memory.paths else []
+        notes = [f"For the project {memory.project}."] if memory.project and self.sees_all else []
+        notes += [f"For the files {', '.join(memory.paths)}."] if memory.paths else []
         notes += [f"This may be out of date: {'; '.join(map(str, gone))}."] if gone else []
         return "".join(f" [{one_line(note)}]" for note in notes)
 

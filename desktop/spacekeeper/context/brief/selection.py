@@ -6,24 +6,26 @@ from datetime import date
 from math import log2
 
 from spacekeeper.base.system import clock
+from spacekeeper.context.brief.recipient import Recipient
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.use import UseCount, uses
 from spacekeeper.store.core.store import Store
 
-UNPINNED = f"archived = 0 AND pinned = 0 AND {table.IN_PROJECT}"
 _MOST_MATCHES = 20
 _HALF_LIFE = 30  # Days.
 _OF_ITS_PROJECT, _OF_A_GUARD, _OF_A_MATCH = 100, 200, 1000
 
 
 def weighed(
-    store: Store, project: str, types: Sequence[str], request: str, most: int
+    store: Store, recipient: Recipient, types: Sequence[str], request: str, most: int
 ) -> tuple[list[tuple[float, Memory]], int]:
     """The weightiest of these types, each with its weight, and how many there are in all."""
     db, used, today = store.cache.db, uses(store), clock.now().date()
-    wanted = f"{UNPINNED} AND type IN (SELECT value FROM json_each(?))"
-    values = (project.casefold(), json.dumps(types))
+    in_reach, project = recipient.reach
+    wanted = f"archived = 0 AND pinned = 0 AND {in_reach}"
+    wanted += " AND type IN (SELECT value FROM json_each(?))"
+    values = (project, json.dumps(types))
     (count,) = db.execute(f"SELECT count(*) FROM memories WHERE {wanted}", values).fetchone()
     if not count:
         return [], 0

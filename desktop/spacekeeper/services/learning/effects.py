@@ -186,7 +186,7 @@ class Effects:
 def _failures(
     jobs: Sequence[Job], answers: Answers, projects: Projects
 ) -> Iterator[tuple[list[Sighting], Memory | None]]:
-    """One that nobody got round, and that does not blame the set-up, is mostly a slip."""
+    """One that does not blame the set-up is mostly a slip, unless jobs keep getting round it."""
     by_key = defaultdict[str, list[Sighting]](list)
     for job in jobs:
         for trap in job.traps:
@@ -200,7 +200,8 @@ def _failures(
                 for each, name in zip(sightings, names, strict=True)
                 if memories[name] == memory
             ]
-            if memory or any(each.trap.remedy or blames_set_up(each.trap) for each in its):
+            solved = sum(bool(each.trap.remedy) for each in its)
+            if memory or solved > 1 or any(blames_set_up(each.trap) for each in its):
                 yield its, memory
 
 

@@ -41,6 +41,10 @@ _RED_TEST = re.compile(
     r"|^(?:\[\S+\] )?\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)): |^\s+\d+:\d+ +error |^error\[E\d+\]",
     re.MULTILINE,
 )
+# A task runner says no more than that something below it failed.
+_PASSED_ON = re.compile(
+    r"ERROR task failed|\*\*\* \[.*\] Error \d|ELIFECYCLE|(?:ifecycle script|[Rr]ecipe) .* failed"
+)
 _NO_SUCH = re.compile(
     r"not found|no (?:such|task|rule)|missing|unknown|invalid|not an? |did not match", re.IGNORECASE
 )
@@ -80,7 +84,8 @@ def _traps_in(turns: Iterable[Turn]) -> Iterator[Trap]:
                 open_traps.append((failure, tries - 1))
             else:
                 yield from _unanswered([failure])
-        if turn.failed and failure_in(turn.text) and not is_red_test(turn.text):
+        cause = failure_in(turn.text) if turn.failed else ""
+        if cause and not (is_red_test(turn.text) or _PASSED_ON.search(cause)):
             open_traps.append((turn, _TRIES))
     yield from _unanswered(failure for failure, _ in open_traps)
 

@@ -124,7 +124,6 @@ class Proposal:
         deed = self.action.rpartition(".")[2]
         is_lesson = self.type == "lesson" or self.summary.evidence.worked
         what = "lesson" if is_lesson else self.kind
-        what = "guard" if self.is_guard and deed == "add" else what
         return f"{_DEEDS.get(deed, deed.capitalize())} {what}"
 
     @property
