@@ -31,6 +31,7 @@ _SECTIONS = {
     "invisible": "Invisible characters",
     "secrets": "Secrets, masked or allowed",
     "unrecorded": "Files that the space refused",
+    "dead_links": "Links to files that are missing",
 }
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
+from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.records.skills import hidden
 from spacekeeper.records.skills.format import mend
+from spacekeeper.records.skills.links import dead_links, relinked
 from spacekeeper.records.skills.names import folder_of
-from spacekeeper.records.skills.soundness import MOST_BYTES, require_within_limits
+from spacekeeper.records.skills.soundness import MOST_BYTES, has_file, require_within_limits
 from spacekeeper.records.skills.sources.tree import Cancel, stop_if
 from spacekeeper.records.skills.survey import FoundSkill, text_of_skill_file
 from spacekeeper.store.core.kinds import SKILL_FILE
@@ -29,9 +32,12 @@ class Arrival:
     warnings: tuple[str, ...]
 
     def mended(self, name: str) -> tuple[dict[str, Blob], list[str]]:
-        main = self.files[SKILL_FILE]
-        text, notes = mend(name, main.data.decode())
-        return {**self.files, SKILL_FILE: main._replace(data=text.encode())}, notes
+        files = dict(self.files)
+        for path, new in self.found.relinks.items():
+            text = relinked(decode_exactly(files[path].data), path, new)
+            files[path] = files[path]._replace(data=encode_exactly(text))
+        text, notes = mend(name, files[SKILL_FILE].data.decode())
+        return files | {SKILL_FILE: files[SKILL_FILE]._replace(data=text.encode())}, notes
 
     def quarantine(self, store: Store, name: str) -> None:
         for path, (content, found) in self.originals.items():
@@ -41,7 +47,7 @@ class Arrival:
 
 def read_in(found: FoundSkill, gate: Gate, cancel: Cancel) -> Arrival:
     files, originals = {}, {}
-    invisible, warnings, size = [], list(found.left_out), 0
+    invisible, warnings, size = [], list(found.notes), 0
     gate.check("\n".join(found.members), "A file's name")
     for path, member in found.members.items():
         stop_if(cancel)
@@ -66,6 +72,13 @@ def read_in(found: FoundSkill, gate: Gate, cancel: Cancel) -> Arrival:
             warnings.append(f"{path} has a comment on {_lines(comments)}, hidden from a preview.")
     text_of_skill_file(files[SKILL_FILE].data)
     return Arrival(found, files, originals, tuple(invisible), tuple(warnings))
+
+
+def missing_from(store: Store, files: Mapping[str, Blob]) -> list[str]:
+    """A warning that names every file that its links lead to and the space lacks."""
+    dead = dead_links({path: blob.data for path, blob in files.items()}, partial(has_file, store))
+    targets = ", ".join(dict.fromkeys(link.written for link in dead))
+    return [f"It links to files that are missing: {targets}"] if dead else []
 
 
 def said_of(name: str, warnings: Iterable[str]) -> Iterator[str]:

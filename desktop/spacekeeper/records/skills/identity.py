@@ -1,6 +1,7 @@
 """Finding an installed skill again in its source, and never another in its place."""
 
 import os
+from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode_exactly
@@ -32,7 +33,8 @@ def same_skill(store: Store, name: str, survey: Survey, cancel: Cancel) -> Arriv
     others: list[FoundSkill] = []
     for found in survey.found:
         is_below = found.source.startswith(entry.source + os.sep)
-        if found.inside == entry.inside and not is_below:
+        is_in_place = Path(found.place) == Path(entry.source, entry.inside)
+        if is_in_place or (found.inside == entry.inside and not is_below):
             if found.name in names or found.description in descriptions:
                 return read_in(found, store.gate(), cancel)
             others.insert(0, found)

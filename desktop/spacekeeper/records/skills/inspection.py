@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.records.skills import hidden
+from spacekeeper.records.skills.links import dead_links
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.powers import Power, powers_of
 from spacekeeper.records.skills.shelf import Content, state_of
+from spacekeeper.records.skills.soundness import has_file
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.secrets.detection import find_secrets
 
@@ -40,11 +43,13 @@ class SkillInspection:
     invisible: tuple[Note, ...]
     secrets: tuple[Note, ...]  # Never the value.
     unrecorded: tuple[Note, ...]  # In the folder, but refused by the space, and so not inspected.
+    dead_links: tuple[Note, ...]
 
 
 def inspect(store: Store, name: str, contents: Sequence[Content]) -> SkillInspection:
     texts = {file.path: hidden.readable(file.data) for file in contents}
-    powers, prefix = powers_of({file.path: file.data for file in contents}), f"{folder_of(name)}/"
+    files = {file.path: file.data for file in contents}
+    powers, prefix = powers_of(files), f"{folder_of(name)}/"
     return SkillInspection(
         state=state_of(list(contents)),
         scripts=(*_scripts(contents), *(_note(p) for p in powers if p.kind == "Command")),
@@ -61,6 +66,7 @@ def inspect(store: Store, name: str, contents: Sequence[Content]) -> SkillInspec
             for problem in store.file_problems()
             if problem.path.startswith(prefix)
         ),
+        dead_links=tuple(Note(*link[:3]) for link in dead_links(files, partial(has_file, store))),
     )
 
 

@@ -6,14 +6,13 @@ from typing import Literal
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
-from spacekeeper.records.skills.arrival import Arrival, Blob, said_of
+from spacekeeper.records.skills.arrival import Arrival, Blob, missing_from, said_of
 from spacekeeper.records.skills.entries import SkillEntry, write_entries
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.survey import RefusedSource
 from spacekeeper.records.skills.writer import Why
 from spacekeeper.store.core.change import Change, Edit, new_id
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence, Summary
 from spacekeeper.store.review.submit import propose
@@ -54,7 +53,8 @@ def land(store: Store, arrivals: Mapping[str, Arrival], why: Why, result: Instal
     for name, arrival in arrivals.items():
         arrival.quarantine(store, name)
         off = ["It starts switched off."] if arrival.invisible else []
-        result.warnings += said_of(name, [*mended[name][1], *arrival.warnings, *off])
+        missing = missing_from(store, files[name])
+        result.warnings += said_of(name, [*mended[name][1], *arrival.warnings, *missing, *off])
 
 
 def _apply(
@@ -65,7 +65,7 @@ def _apply(
     result: Installed,
 ) -> None:
     first_id, second_id = new_id(), new_id()
-    to_mend = [n for n in arrivals if mended[n][SKILL_FILE] != arrivals[n].files[SKILL_FILE]]
+    to_mend = [n for n in arrivals if mended[n] != arrivals[n].files]
     bases = dict.fromkeys(arrivals, first_id) | dict.fromkeys(to_mend, second_id)
     switches = Draft(store)
     write_entries(
@@ -91,8 +91,12 @@ def _apply(
     if to_mend:
         mends = Draft(store)
         for name in to_mend:
-            mends.write(f"{folder_of(name)}/{SKILL_FILE}", mended[name][SKILL_FILE].data)
-        reason = f"Mended the front matter of {_named(to_mend)}, so that agents load it"
+            for path, blob in mended[name].items():
+                if blob != arrivals[name].files[path]:
+                    mends.write(f"{folder_of(name)}/{path}", blob.data)
+        has_links = any(arrivals[name].found.relinks for name in to_mend)
+        what = "front matter or links" if has_links else "front matter"
+        reason = f"Mended the {what} of {_named(to_mend)}, so that agents load it"
         store.apply(Change(store.actor, "skill.mend", reason, mends.edits, id=second_id))
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import count
 
@@ -48,6 +48,11 @@ def name_from(*titles: str) -> str:
 def free_name(name: str, is_taken: Callable[[str], bool]) -> str:
     numbered = (f"{name[: LONGEST_NAME - len(str(n)) - 1].rstrip('-')}-{n}" for n in count(2))
     return next(other for other in numbered if not is_taken(other)) if is_taken(name) else name
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
 
 
 def is_portable(path: str) -> bool:

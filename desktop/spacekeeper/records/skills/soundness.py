@@ -7,6 +7,7 @@ from spacekeeper.records.skills.names import Spellings, folder_of
 from spacekeeper.store.core.change import Change, Edit
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.kinds import MEGABYTE, SKILL_FILE, skill_of
+from spacekeeper.store.core.paths import is_safe
 from spacekeeper.store.core.store import Store
 
 MOST_BYTES = 50 * MEGABYTE
@@ -25,6 +26,12 @@ def require_within_limits(files: int, size: int) -> None:
 def sizes_in(store: Store, name: str) -> dict[str, int]:
     query = "SELECT path, size FROM skill_files WHERE name = ?"
     return dict(store.cache.db.execute(query, (name,)))
+
+
+def has_file(store: Store, path: str) -> bool:
+    """`path` begins with a skill's name, and may be a folder's."""
+    full = f"skills/{path}"
+    return is_safe(full) and bool(store.cache.file(full) or store.cache.count(full, 1))
 
 
 def require_sound(store: Store, change: Change | Draft) -> None:

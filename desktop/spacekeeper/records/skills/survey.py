@@ -1,20 +1,24 @@
 """Looking at sources, to say what installing them would bring."""
 
 import os
+import posixpath
 import re
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode, text_or_none
+from spacekeeper.base.text.lines import is_utf8
 from spacekeeper.records.skills.format import fields_of
-from spacekeeper.records.skills.names import name_from
+from spacekeeper.records.skills.names import free_name, name_from, some_of
 from spacekeeper.records.skills.soundness import MOST_BYTES
 from spacekeeper.records.skills.sources import folder, tree
 from spacekeeper.records.skills.sources.archive import open_archive
+from spacekeeper.records.skills.sources.file_names import respelt
+from spacekeeper.records.skills.sources.outside_files import OutsideFiles
 from spacekeeper.records.skills.sources.tree import Cancel, Tree, TreeFile
 from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.survey import printable
@@ -34,9 +38,10 @@ class FoundSkill:
     description: str
     source: str
     inside: str
-    clash: bool  # The name is taken: in the space, or by a skill found before this one.
-    left_out: tuple[str, ...]
+    clash: bool  # The name is taken: in the space, or by a copy found before this one.
+    notes: tuple[str, ...]  # What was left out, brought along or named otherwise.
     members: Mapping[str, TreeFile] = field(repr=False)
+    relinks: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
 
     @property
     def place(self) -> str:
@@ -57,6 +62,9 @@ class Survey:
         self._mask = mask
         self._cancel = cancel
         self._resources = ExitStack()
+        self._opened: set[str] = set()
+        self._namesakes: dict[str, list[FoundSkill]] = {}  # By the name that they give themselves.
+        self._given: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -70,17 +78,37 @@ class Survey:
     def add(self, source: str) -> None:
         try:
             opened = self._open(source)
-            if not (skills := tree.skills_in(opened.members)):
+            if opened.is_folder and opened.source in self._opened:
+                return
+            self._opened.add(opened.source)
+            linked = folder.linked_folders(opened) if opened.is_folder else []
+            if not all(map(is_utf8, opened.members)):
+                opened = replace(opened, members=respelt(opened.members))
+            if not (skills := tree.skills_in(opened.members)) and not linked:
                 raise _no_skill(opened)
         except (SpaceError, OSError) as error:
             self._refuse(source, error)
             return
+        examined = {}
         for inside, members in skills.items():
-            tree.stop_if(self._cancel)
-            try:
-                self.found.append(self._examine(opened, inside, members))
-            except (SpaceError, OSError) as error:
-                self._refuse(f"{opened.source}/{inside}".removesuffix("/"), error)
+            with self._refusing(opened, inside):
+                examined[inside] = self._named(self._examine(opened, inside, members))
+        # Only now, as a link from one skill to another needs the name that the other gets.
+        names = {home: posixpath.basename(home) for home in tree.homes_in(opened.above)}
+        names |= {inside: found.name for inside, found in examined.items()}
+        for inside, found in examined.items():
+            with self._refusing(opened, inside):
+                self.found.append(self._whole(found, opened, inside, names))
+        for link in linked:
+            self.add(link)
+
+    @contextmanager
+    def _refusing(self, opened: Tree, inside: str) -> Iterator[None]:
+        tree.stop_if(self._cancel)
+        try:
+            yield
+        except (SpaceError, OSError) as error:
+            self._refuse(f"{opened.source}/{inside}".removesuffix("/"), error)
 
     def _open(self, source: str) -> Tree:
         if _ADDRESS.match(source) and not os.path.lexists(source):
@@ -92,7 +120,7 @@ class Survey:
             # A dropped file arrives as a file: address too.
             local = url2pathname(urlsplit(source).path) if source.startswith("file:///") else ""
             is_repository = any(os.path.exists(f"{local}/{mark}") for mark in (".git", "HEAD"))
-            if not local or is_repository:
+            if not local or is_repository or ("/tree/" in local and not os.path.exists(local)):
                 return open_repository(source, self._resources, self._cancel)
             source = local
         path = Path(os.path.realpath(os.path.expanduser(source)))
@@ -113,18 +141,48 @@ class Survey:
         )
 
     def _examine(self, opened: Tree, inside: str, members: Mapping[str, TreeFile]) -> FoundSkill:
-        files, left_out = tree.installable(members)
+        files, left_out = tree.installable(opened, inside, members)
         document = fields_of(text_of_skill_file(files[SKILL_FILE].read(MOST_BYTES)))
         titles = (document.get("name"), inside.rpartition("/")[2], opened.title)
         name = name_from(*(title for title in titles if self._mask(title) == title))
-        source = opened.source
-        if opened.is_folder:
-            source, inside = str(Path(source, inside)), ""
-        clash = name.casefold() in self._taken
-        self._taken.add(name.casefold())
         description = self._mask(document.get("description"))
-        place = (self._mask(printable(source)), printable(inside))
-        return FoundSkill(name, description, *place, clash, tuple(left_out), files)
+        place = (self._mask(printable(opened.source)), printable(inside))
+        return FoundSkill(name, description, *place, False, tuple(left_out), files)
+
+    def _named(self, found: FoundSkill) -> FoundSkill:
+        """A different skill of a name that was found before takes on that of a folder above it."""
+        namesakes = self._namesakes.setdefault(found.name, [])
+        if copy := next((other for other in namesakes if _is_copy(other, found)), None):
+            return replace(found, name=copy.name, clash=True)
+        if found.name in self._given:
+            theirs = re.split(r"[/\\]", namesakes[0].place) if namesakes else []
+            *above, _ = re.split(r"[/\\]", found.place)
+            own = [part for part in above if part not in (*theirs, "skills")][-1:]
+            name = name_from(" ".join([*own, found.name]))
+            name = free_name(name, self._given.__contains__)
+            note = f"Another skill in this install is called {found.name}, so this one is {name}."
+            found = replace(found, name=name, notes=(*found.notes, note))
+        self._given.add(found.name)
+        namesakes.append(found)
+        return replace(found, clash=found.name.casefold() in self._taken)
+
+    def _whole(
+        self, found: FoundSkill, opened: Tree, inside: str, names: Mapping[str, str]
+    ) -> FoundSkill:
+        outside = OutsideFiles(opened, inside, found.members, names)
+        if brought := outside.brought:
+            note = f"Brought along from outside its folder: {some_of(list(brought))}."
+            found = replace(found, members={**found.members, **brought}, notes=(*found.notes, note))
+        has_others = any(
+            opened.members.get(posixpath.join(inside, path)) is not member
+            for path, member in found.members.items()
+            if path != SKILL_FILE
+        )
+        # A folder is its own source, unless an update needs what lies around it.
+        if opened.is_folder and not (outside.relinks or has_others):
+            own = self._mask(printable(str(Path(opened.source, inside))))
+            found = replace(found, source=own, inside="")
+        return replace(found, relinks=outside.relinks)
 
     def _refuse(self, source: str, error: SpaceError | OSError) -> None:
         tree.stop_if(self._cancel)
@@ -133,6 +191,14 @@ class Survey:
 
             source = without_credentials(source)
         self.refused.append(refusal(source, error, self._mask))
+
+
+def _is_copy(one: FoundSkill, other: FoundSkill) -> bool:
+    return one.members.keys() == other.members.keys() and all(
+        member.size == other.members[path].size
+        and member.read(MOST_BYTES) == other.members[path].read(MOST_BYTES)
+        for path, member in one.members.items()
+    )
 
 
 def refusal(source: str, error: SpaceError | OSError, mask: Callable[[str], str]) -> RefusedSource:
@@ -153,7 +219,7 @@ def text_of_skill_file(content: bytes) -> str:
 def _no_skill(opened: Tree) -> SpaceError:
     message = f"There is no {SKILL_FILE} in it."
     if any(member.link for member in opened.members.values()):
-        message += " Links are not followed; install what they lead to."
+        message += " None of its links leads to one."
     elif any(path.lower().endswith((".zip", ".skill")) for path in opened.members):
         message += " Install the archives in it by their own names."
     return SpaceError("no_skill", message)

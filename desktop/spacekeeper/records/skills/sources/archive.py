@@ -1,17 +1,18 @@
 """A zip as a source. Nothing is unpacked to disk."""
 
 import lzma
+import os
 import re
 import stat
 import unicodedata
 import zipfile
 import zlib
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.text.codec import decode
+from spacekeeper.base.text.codec import decode, decode_exactly
 from spacekeeper.records.skills.sources.tree import LONGEST_LINK, Tree, TreeFile, unusable
 
 _ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
@@ -45,11 +46,11 @@ def open_archive(file: Path, resources: ExitStack) -> Tree:
 
 def _name(info: zipfile.ZipInfo) -> str:
     name = info.filename
-    if not info.flag_bits & _NAMED_IN_UTF8:
-        # macOS writes UTF-8 without saying so.
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    return unicodedata.normalize("NFC", name.replace("\\", "/"))
+    if not info.flag_bits & _NAMED_IN_UTF8 and name == info.orig_filename.replace(os.sep, "/"):
+        # macOS writes UTF-8 without saying so. Other bytes stay, until their encoding is known.
+        name = decode_exactly(info.orig_filename.encode("cp437"))
+    # In Shift JIS, a character's second byte can be a backslash.
+    return unicodedata.normalize("NFC", re.sub(r"(?<![\udc81-\udc9f])\\", "/", name))
 
 
 def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int) -> bytes:

@@ -10,6 +10,7 @@ from spacekeeper.records.skills.sources.tree import (
     Cancel,
     Tree,
     TreeFile,
+    homes_in,
     is_junk,
     stop_if,
     unusable,
@@ -41,6 +42,18 @@ def open_folder(root: Path, cancel: Cancel) -> Tree:
             else:
                 members[prefix + entry.name] = _member(entry.path, status)
     return Tree(str(root), root.name, members, is_folder=True)
+
+
+def linked_folders(opened: Tree) -> list[str]:
+    """The folders of skills elsewhere that it links to. A skill's own links lead to none."""
+    homes = homes_in(opened.members)
+    links = (
+        Path(opened.source, path)
+        for path, member in opened.members.items()
+        if member.link == "/" and not any(path.startswith(f"{h}/".lstrip("/")) for h in homes)
+    )
+    patterns = [f"{depth}[Ss][Kk][Ii][Ll][Ll].md" for depth in ("", "*/", "skills/*/")]
+    return [str(link) for link in sorted(links) if any(any(link.glob(p)) for p in patterns)]
 
 
 def open_file(file: Path) -> Tree:

@@ -1,5 +1,6 @@
 """A git repository as a source. It is fetched but never checked out, so nothing in it runs."""
 
+import posixpath
 import re
 import tempfile
 from contextlib import ExitStack
@@ -22,35 +23,41 @@ from spacekeeper.records.skills.sources.tree import (
 from spacekeeper.store.core.kinds import SKILL_FILE
 
 _ADDRESS = re.compile(rf"(?:{'|'.join(PROTOCOLS)})://(?!-|[^/]*@-)|\w[\w.-]*@\w[\w.-]*:(?![-:])")
-_PAGE = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/(?:tree|blob)/(.+)")
+_PAGE = re.compile(r"((?:https?://[^/]+/[^/]+/|(?!http)).+?)(?:/-)?/(?:tree|blob)/(.+)")
 _LINK, _PROGRAM, _SUBMODULE = "120000", "100755", "160000"
 
 
 def open_repository(address: str, resources: ExitStack, cancel: Cancel) -> Tree:
     if not _ADDRESS.match(address) or not address.isprintable():
         raise SpaceError("bad_source", "A git address starts with https://, ssh:// or git@.")
-    url = re.sub(r"[?#].*", "", address) if address.startswith("http") else address
-    url = url.rstrip("/")
+    url, _, branch = address.partition("#")
+    url = (url.partition("?")[0] if url.startswith("http") else url).rstrip("/")
+    source, page = without_credentials(address.partition("#")[0]), _PAGE.fullmatch(url)
     if url.lower().endswith((".zip", ".skill")):
         raise SpaceError("bad_source", "Download the archive, and then install that file.")
     folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="spacekeeper-"))
     git = partial(run_git, folder, lambda _done, _total: stop_if(cancel))
     git("init", "--quiet", "--bare", "--template=")
     ref, inside = "HEAD", ""
-    if page := _PAGE.fullmatch(url):
+    if page and not url.endswith(".git"):
         url = page[1]
         ref, inside = _split_page(unquote(page[2]), git("ls-remote", "--", url))
+    elif branch and branch != "readme":  # That one is a place on the repository's web page.
+        ref, inside = _split_page(unquote(branch), git("ls-remote", "--", url))
+        source += f"#{branch}"
     git("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", url, ref)
     repository = pygit2.Repository(folder)
     resources.callback(repository.free)
     prefix = f"{inside}/" if inside else ""
-    members = {}
+    members, above = {}, {}
     for row in git("ls-tree", "-r", "-l", "-z", "FETCH_HEAD").split("\0")[:-1]:
         facts, _, path = row.partition("\t")
         if path.startswith(prefix):
             members[path.removeprefix(prefix)] = _member(repository, *facts.split())
+        else:
+            above[posixpath.relpath(f"/{path}", f"/{inside}")] = _member(repository, *facts.split())
     title = re.split("[/:]", inside or url)[-1].removesuffix(".git")
-    return Tree(without_credentials(address), title, members)
+    return Tree(source, title, members, above=above)
 
 
 def _split_page(rest: str, listed: str) -> tuple[str, str]:

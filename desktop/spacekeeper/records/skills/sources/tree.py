@@ -1,8 +1,9 @@
 """A source as a list of files, whatever it is, and finding the skills in that."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from spacekeeper.base.errors import SpaceError
@@ -18,8 +19,12 @@ _TOOL_FOLDERS = {
     *("node_modules", ".venv", ".tox", ".hg", ".svn", ".space", ".ipynb_checkpoints"),
     *(".pytest_cache", ".mypy_cache", ".ruff_cache", "Icon\r"),
 }
+_SAMPLE_FOLDERS = {
+    *("assets", "templates", "template", "examples", "references", "resources"),
+    *("evals", "tests", "test", "fixtures"),
+}
 _MOST_HOPS = 8
-_LEADS_OUT = "it is a link that leads out of the skill, or nowhere"
+_LEADS_OUT = "it is a link that leads out of the source, or nowhere"
 
 
 class TreeFile(NamedTuple):
@@ -36,6 +41,13 @@ class Tree:
     title: str  # Stands in for the name of its top folder.
     members: Mapping[str, TreeFile]
     is_folder: bool = False
+    # The rest of a repository of which one folder was asked for, by paths that begin with `../`.
+    above: Mapping[str, TreeFile] = field(default_factory=dict)
+
+    @cached_property
+    def whole(self) -> dict[str, TreeFile]:
+        every = {**self.above, **self.members}.items()
+        return {path: m for path, m in every if not any(map(is_junk, path.split("/")))}
 
 
 def is_junk(name: str) -> bool:
@@ -51,28 +63,53 @@ def stop_if(cancel: Cancel) -> None:
         raise SpaceError("cancelled", "Cancelled.")
 
 
+def is_private(path: str, skill: str) -> bool:
+    """Whether a dot hides it, such as `.env`, below the folder that it shares with the skill."""
+    shared = posixpath.commonpath([f"/{path}", f"/{skill}"])
+    return any(part[:1] == "." and part != ".." for part in f"/{path}"[len(shared) :].split("/"))
+
+
+def homes_in(members: Iterable[str]) -> set[str]:
+    return {posixpath.dirname(path) for path in members if _is_skill_file(posixpath.basename(path))}
+
+
 def skills_in(members: Mapping[str, TreeFile]) -> dict[str, dict[str, TreeFile]]:
-    """Each skill's members by its folder. A SKILL.md below another is only a file."""
+    """Each skill's members by its folder.
+
+    A SKILL.md below another is one of its files, unless a folder called `skills` lies between.
+    Below one at the source's top it is both, as that may be a repository of many.
+    """
     kept = {path: m for path, m in members.items() if not any(map(is_junk, path.split("/")))}
-    homes = {posixpath.dirname(path) for path in kept if _is_skill_file(posixpath.basename(path))}
+    homes = homes_in(kept)
+    tops = {"", *firsts} if len(firsts := {p.partition("/")[0] for p in kept}) == 1 else {""}
     skills: dict[str, dict[str, TreeFile]] = {}
     for path, member in kept.items():
         parts = path.split("/")
-        for depth in range(len(parts)):
-            if (folder := "/".join(parts[:depth])) in homes:
-                skills.setdefault(folder, {})["/".join(parts[depth:])] = member
+        depths = [depth for depth in range(len(parts)) if "/".join(parts[:depth]) in homes]
+        owners = depths[:1]
+        for depth in depths[1:]:
+            between = parts[owners[-1] : depth - 1]
+            if not _SAMPLE_FOLDERS.isdisjoint(parts[owners[-1] : depth]):
                 break
+            if "skills" in between:
+                owners = [depth]
+            elif "/".join(parts[: owners[-1]]) in tops:
+                owners.append(depth)
+        for depth in owners:
+            skills.setdefault("/".join(parts[:depth]), {})["/".join(parts[depth:])] = member
     # Repositories mirror a skill for each agent in dot folders; the plain one goes first.
     return dict(sorted(skills.items(), key=lambda s: ("/." in f"/{s[0]}", s[0].count("/"), s[0])))
 
 
-def installable(members: Mapping[str, TreeFile]) -> tuple[dict[str, TreeFile], list[str]]:
+def installable(
+    tree: Tree, inside: str, members: Mapping[str, TreeFile]
+) -> tuple[dict[str, TreeFile], list[str]]:
     """A skill's files with its links resolved, and a warning for each that is left out."""
     main = min(filter(_is_skill_file, members), key=lambda path: (path != SKILL_FILE, path))
     files: dict[str, TreeFile] = {}
     warnings, spellings, size = [], Spellings(), 0
     for start in sorted(members, key=lambda path: (path != main, path)):
-        for path, member in _resolved(members, start, start, ()):
+        for path, member in _resolved(tree.whole, inside, start, posixpath.join(inside, start), ()):
             path = SKILL_FILE if path == main else path
             flaw = member.flaw
             if not flaw and not is_portable(path):
@@ -96,7 +133,7 @@ def _is_skill_file(name: str) -> bool:
 
 
 def _resolved(
-    members: Mapping[str, TreeFile], shown: str, real: str, passed: tuple[str, ...]
+    members: Mapping[str, TreeFile], skill: str, shown: str, real: str, passed: tuple[str, ...]
 ) -> Iterator[tuple[str, TreeFile]]:
     member = members[real]
     if member.link is None:
@@ -104,8 +141,12 @@ def _resolved(
         return
     target = posixpath.normpath(posixpath.join(posixpath.dirname(real), member.link))
     inner = [target] if target in members else [p for p in members if p.startswith(f"{target}/")]
+    if (skill and not f"{target}/".startswith(f"{skill}/")) or target.startswith("../"):
+        inner = [path for path in inner if not is_private(path, skill)]
     if not inner or real in passed or real in inner or len(passed) >= _MOST_HOPS:
         yield shown, unusable(_LEADS_OUT)
         return
     for path in inner:
-        yield from _resolved(members, shown + path.removeprefix(target), path, (*passed, real))
+        yield from _resolved(
+            members, skill, shown + path.removeprefix(target), path, (*passed, real)
+        )

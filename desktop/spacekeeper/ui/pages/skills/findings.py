@@ -19,6 +19,7 @@ _KINDS = (
     ("unrecorded", "Files that could not be inspected", "triangle-alert", ""),
     ("secrets", "Things that look like keys", "key-round", "keys"),
     ("comments", "Comments, which most previews hide", "eye", "comments"),
+    ("dead_links", "Links to files that are missing", "circle-slash", ""),
     ("scripts", "Scripts", "file-code", "scripts"),
     ("tools", "Tools that it asks for", "settings", "tools"),
     ("addresses", "Addresses", "external-link", "addresses"),

@@ -1,0 +1,105 @@
+"""The files that a skill's pages point to, and which of them are not there."""
+
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from spacekeeper.base.text.codec import decode
+from spacekeeper.base.text.lists import fenced
+from spacekeeper.store.core.kinds import SKILL_FILE
+
+# A Markdown link; a path from a plugin's top; a path above the page; a path in the usual folders.
+Kind = Literal["link", "plugin", "above", "named"]
+OWN_FOLDER = "${CLAUDE_SKILL_DIR}/"
+_PATH = r"[\w./@+-]{0,300}[\w/]"
+_POINTER = re.compile(
+    r"(?:\]\(|^ {0,3}\[(?!\^)[^\]\n]{1,200}\]:(?= *\S*[./]\S*\s*(?:$|\"))) *"
+    r"(?P<link><[^<>\n]{1,300}>|[^\s()<>]{1,300}(?=\s*\)|\s+[\"']|\s*$))"
+    rf"|(?P<plugin>\$\{{?CLAUDE_PLUGIN_ROOT\}}?/{_PATH})"
+    rf"|(?P<own>\$\{{CLAUDE_SKILL_DIR\}}/{_PATH})"
+    rf"|(?<![\w./}}-])(?P<above>\.\./{_PATH})"
+    r"|(?<![\w./}-])(?P<named>(?:references?|scripts|assets|templates)/[\w./-]{1,200}\.\w{1,5})\b"
+)
+_CODE = re.compile(r"(`+)[^`\n]+\1")
+_NO_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/#~]|www\.|.*[{}$*\[\]|…]|(?i:url|link|path|\.\.\.)$")
+# Samples of code name many files that are the reader's own. These are seldom among them.
+_SKILL_MATERIAL = (".md", ".py", ".sh")
+
+
+class Link(NamedTuple):
+    file: str
+    line: int
+    written: str  # Without any anchor.
+    kind: Kind
+    start: int  # In the file's text.
+
+    @property
+    def path(self) -> str:
+        """From its own page; or, for a variable, from the folder that this stands for."""
+        return self.written.partition("/")[2] if self.written[0] == "$" else unquote(self.written)
+
+    def places(self) -> list[str]:
+        """From the skill's top. Pages name files from there as often as from themselves."""
+        starts = [""] if self.written[0] == "$" else [posixpath.dirname(self.file), ""]
+        return [posixpath.normpath(posixpath.join(start, self.path)) for start in starts]
+
+
+def is_page(path: str) -> bool:
+    return path.lower().endswith((".md", ".markdown"))
+
+
+def links_in(file: str, text: str) -> Iterator[Link]:
+    offset = 0
+    for number, (line, is_sample) in enumerate(fenced(re.findall(r".*\n|.+", text)), 1):
+        for found in _POINTER.finditer(line) if "/" in line or "]" in line else ():
+            group = found.lastgroup or ""
+            written, start = found[group], found.start(group)
+            kind: Kind = "named" if group == "named" else "above"
+            if "CLAUDE_PLUGIN_ROOT" in written.partition("/")[0]:
+                kind = "plugin"
+            elif written.startswith(OWN_FOLDER):
+                kind = "link"
+            elif group == "link":
+                is_code = any(c.start() < start < c.end() for c in _CODE.finditer(line))
+                start += written.startswith("<")
+                written = re.split("[#?]", written.strip("<>"))[0]
+                if not written or _NO_FILE.match(written):
+                    continue
+                kind = "named" if is_sample or is_code else "link"
+            yield Link(file, number, written, kind, offset + start)
+        offset += len(line)
+
+
+def leads_into(paths: Collection[str], place: str) -> bool:
+    return place == "." or place in paths or any(path.startswith(f"{place}/") for path in paths)
+
+
+def dead_links(
+    files: Mapping[str, bytes], is_beside: Callable[[str], bool], *, named: bool = False
+) -> list[Link]:
+    """`is_beside` is asked about a path in another skill, such as `trip/SKILL.md`.
+
+    With `named`, a path such as `scripts/run.sh` counts even where it is no link.
+    """
+
+    def is_there(place: str) -> bool:
+        return is_beside(place[3:]) if place.startswith("../") else leads_into(files, place)
+
+    def counts(link: Link) -> bool:
+        if link.kind == "above":
+            return link.file == SKILL_FILE and link.written.endswith(_SKILL_MATERIAL)
+        return named or link.kind != "named"
+
+    pages = (path for path in sorted(files, key=lambda p: (p != SKILL_FILE, p)) if is_page(path))
+    links = (link for path in pages for link in links_in(path, decode(files[path])))
+    return [link for link in links if counts(link) and not any(map(is_there, link.places()))]
+
+
+def relinked(text: str, file: str, new: Mapping[str, str]) -> str:
+    """`new` has what to write in place of each link."""
+    for link in reversed(list(links_in(file, text))):
+        if link.written in new:
+            text = text[: link.start] + new[link.written] + text[link.start + len(link.written) :]
+    return text

@@ -1,0 +1,102 @@
+"""Bringing along the files of a source that a skill links to outside its own folder."""
+
+import posixpath
+from collections import deque
+from collections.abc import Mapping
+from urllib.parse import quote
+
+from spacekeeper.base.text.codec import text_or_none
+from spacekeeper.base.text.names import first_free
+from spacekeeper.records.skills.links import OWN_FOLDER, Link, is_page, leads_into, links_in
+from spacekeeper.records.skills.names import is_portable
+from spacekeeper.records.skills.soundness import MOST_BYTES, MOST_FILES
+from spacekeeper.records.skills.sources.tree import Tree, TreeFile, is_private
+
+FOLDER = "bundled"
+# A page that comes along may link on to the whole of its repository.
+_MOST_HOPS = 2
+_MOST_BROUGHT = 200
+
+
+class OutsideFiles:
+    """Only what the source itself holds is taken. What is not is named later, as a dead link."""
+
+    def __init__(
+        self, tree: Tree, inside: str, files: Mapping[str, TreeFile], names: Mapping[str, str]
+    ) -> None:
+        """`names` has the name of each skill of the source, by its folder."""
+        self.brought: dict[str, TreeFile] = {}
+        self.relinks: dict[str, dict[str, str]] = {}  # By page: what to write for each link.
+        self._members, self._inside, self._files, self._names = tree.whole, inside, files, names
+        self._room = MOST_BYTES - sum(file.size for file in files.values())
+        self._placed: dict[str, str] = {}
+        self._pages = deque((p, posixpath.join(inside, p), 0) for p in files if is_page(p))
+        while self._pages:
+            self._follow(*self._pages.popleft())
+
+    def _follow(self, page: str, origin: str, hops: int) -> None:
+        member = self._files.get(page) or self.brought[page]
+        for link in links_in(page, text_or_none(member.read(MOST_BYTES)) or ""):
+            is_whole = not hops and any(leads_into(self._files, p) for p in link.places())
+            target = "" if is_whole else self._target(link, origin)
+            if place := target and self._place(target, hops):
+                if link.written[0] == "$":
+                    new = OWN_FOLDER + place
+                else:
+                    new = _from_page(page, place)
+                    new = quote(new) if " " in new else new
+                if new != link.written.rstrip("/"):
+                    ending = "/" * link.written.endswith("/")
+                    self.relinks.setdefault(page, {})[link.written] = new + ending
+
+    def _target(self, link: Link, origin: str) -> str:
+        """Its place in the source."""
+        starts = [posixpath.dirname(origin), self._inside]
+        if link.kind == "plugin":  # Whichever folder above is the plugin's.
+            starts = [posixpath.join(self._inside, *[".."] * up) for up in range(1, 6)]
+        elif link.written[0] == "$":
+            starts = [self._inside]
+        places = (posixpath.normpath(posixpath.join(start, link.path)) for start in starts)
+        return next((p for p in places if p != "." and leads_into(self._members, p)), "")
+
+    def _place(self, target: str, hops: int) -> str:
+        """Where it will be, from the skill's top; empty if it stays behind."""
+        homes = [home for home in self._names if home and f"{target}/".startswith(f"{home}/")]
+        if home := max(homes, key=len, default=""):
+            rest = target[len(home) + 1 :]
+            own = home == self._inside
+            return rest or "." if own else posixpath.join("..", self._names[home], rest).rstrip("/")
+        if target not in self._placed and hops < _MOST_HOPS:
+            self._bring(target, hops)
+        return self._placed.get(target, "")
+
+    def _bring(self, target: str, hops: int) -> None:
+        wanted = {
+            path: member
+            for path, member in self._members.items()
+            if f"{path}/".startswith(f"{target}/")
+            and not (member.flaw or member.link or is_private(path, self._inside))
+        }
+        count, size = len(self.brought) + len(wanted), sum(m.size for m in wanted.values())
+        is_too_much = count > min(_MOST_BROUGHT, MOST_FILES - len(self._files)) or size > self._room
+        holds_a_skill = any(f"{home}/".startswith(f"{target}/") for home in self._names)
+        if not wanted or is_too_much or holds_a_skill:
+            return
+        shared = posixpath.commonpath([f"/{target}", f"/{self._inside}"])
+        below = (p for p in f"/{target}"[len(shared) :].split("/") if p not in ("", ".."))
+        taken = {path.casefold() for path in self._files}
+        if target in wanted:
+            taken |= {path.casefold() for path in self.brought}
+        stem, suffix = posixpath.splitext("/".join([FOLDER, *below]))
+        place = first_free(stem, suffix, lambda path: leads_into(taken, path.casefold()))
+        self._placed[target], self._room = place, self._room - size
+        for path, member in wanted.items():
+            if is_portable(new := place + path[len(target) :]) and new not in self.brought:
+                self.brought[new], self._placed[path] = member, new
+                self._pages += [(new, path, hops + 1)] if is_page(new) else []
+
+
+def _from_page(page: str, place: str) -> str:
+    if place.startswith("../"):
+        return "../" * page.count("/") + place
+    return posixpath.relpath(f"/{place}", posixpath.dirname(f"/{page}"))
