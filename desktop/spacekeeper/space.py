@@ -64,6 +64,8 @@ if TYPE_CHECKING:
     from spacekeeper.services.runner.profiles import Profiles
     from spacekeeper.services.runner.routines import Routines
     from spacekeeper.services.runner.runner import Runner
+    from spacekeeper.services.skills.library import Library
+    from spacekeeper.services.skills.trials import Trials
     from spacekeeper.services.supervisor.supervisor import Supervisor
     from spacekeeper.services.tidy.tidy import Tidy
 
@@ -103,6 +105,10 @@ class Space:
     """A space or a root, as one actor has it open. Get one from `open` or `create`."""
 
     skills: "_Area[Skills]" = _Area("records.skills.skills:Skills")
+    library: "_Area[Library]" = _Area("services.skills.library:Library", "skills", "jobs")
+    trials: "_Area[Trials]" = _Area(
+        "services.skills.trials:Trials", "inbox", "jobs", "past_jobs", "model"
+    )
     tidying: "_Area[Tidy]" = _Area("services.tidy.tidy:Tidy", "meaning")
     unsaved: "_Area[UnsavedTexts]" = _Area("context.files.unsaved:UnsavedTexts")
     threads: "_Area[Threads]" = _Area("records.threads.threads:Threads")

@@ -22,7 +22,8 @@ from spacekeeper.store.secrets.gate import shown_message
 
 # In the order of the help.
 _MODULES = (
-    *("launch", "spaces", "search", "workspace", "memory", "skills", "skill_transfer", "inbox"),
+    *("launch", "spaces", "search", "workspace", "memory", "skills", "skill_transfer"),
+    *("skill_trials", "inbox"),
     *("shares", "learning", "model", "secrets", "imports", "profiles", "threads", "team", "runs"),
     *("tasks", "knowledge", "routines", "past_jobs", "connections", "mcp", "sync"),
 )
