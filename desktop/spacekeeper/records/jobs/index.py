@@ -84,6 +84,16 @@ class Index:
 
         return self._with_db(find)
 
+    def use_counts(self) -> dict[str, int]:
+        """By identity, how many jobs loaded or fetched it."""
+
+        def find(db: sqlite3.Connection) -> dict[str, int]:
+            self._follow_receipts(db)
+            query = "SELECT identity, count(DISTINCT key) FROM uses WHERE how IN (?, ?) GROUP BY 1"
+            return dict(db.execute(query, (receipts.LOADED, receipts.FETCHED)))
+
+        return self._with_db(find)
+
     def follow(self) -> None:
         """Do now what the next search would have to. If this fails, that search says why."""
         with suppress(sqlite3.OperationalError):
