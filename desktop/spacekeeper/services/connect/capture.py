@@ -9,6 +9,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.log import explained
 from spacekeeper.records.jobs import receipts
 from spacekeeper.records.shares.acknowledgements import acknowledge
+from spacekeeper.records.skills.personal import hidden_from
 from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.connection import Connection
 from spacekeeper.services.learning.past_jobs import PastJobs
@@ -24,7 +25,9 @@ class Capture:
 
     def note_given(self, event: dict[str, Any]) -> None:
         if session := event["session"]:
-            skills = [f"skills/{name}" for name in self._connection.read("skills").get("names", ())]
+            hidden = hidden_from(self._store, self._connection.agent)
+            copied = self._connection.read("skills").get("names", ())
+            skills = [f"skills/{name}" for name in copied if name not in hidden]
             paths, agent = [*event["given"], *skills], self._connection.agent
             receipts.note(self._store, agent, session, receipts.GIVEN, paths, at=event["at"])
         acknowledge(self._store, self._connection.agent, event["given"], event["at"])

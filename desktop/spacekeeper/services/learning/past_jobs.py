@@ -18,6 +18,7 @@ from spacekeeper.records.jobs import receipts
 from spacekeeper.records.jobs.exclusions import Exclusions
 from spacekeeper.records.jobs.index import SPOKEN, Index, command_of
 from spacekeeper.records.jobs.jobs import Job, Jobs, JobState
+from spacekeeper.records.skills.personal import hidden_from
 from spacekeeper.services.learning.earlier import Earlier
 from spacekeeper.services.learning.learning import Learning
 from spacekeeper.store.core.actors import SUPERVISOR
@@ -53,7 +54,8 @@ class PastJobs:
             raise
         lines = receipts.lines_in(receipts.folder_of(self._store) / f"{job.id}.jsonl")
         noted = {line.path for line in lines if line.how == receipts.LOADED}
-        loaded = {receipts.main_file(f"skills/{name}") for name in job.skills} - noted
+        ours = set(job.skills) - hidden_from(self._store, job.agent)
+        loaded = {receipts.main_file(f"skills/{name}") for name in ours} - noted
         if job.session:
             receipts.note(self._store, job.agent, job.session, receipts.LOADED, sorted(loaded))
         self._index.follow()
