@@ -82,6 +82,11 @@ def show(space: Space, arguments: Arguments) -> Answer:
     later = space.inbox.later_evidence(proposal)
     again = "".join(f"\n  Again in {said.job}: “{said.quote}”" for said in later)
     lines = [f"{text_for(proposal)}{again}\n  State: {review.state}\n", *shown]
+    if proposal.kind == "skill":
+        found = space.skills.assess(review.changes)
+        warnings += tuple(caution.message for caution in found.cautions)
+        data |= fields(found, "added", "removed", "cautions") | {"warnings": warnings}
+        lines.insert(1, f"{found.lines}\n")
     return Answer(data, "\n".join(lines).rstrip(), warnings)
 
 
