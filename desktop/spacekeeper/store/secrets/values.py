@@ -62,6 +62,8 @@ def could_be_password(value: str, *, stated: bool = False) -> bool:
     """`stated`: the syntax leaves no doubt that this is the value, so plain words count too."""
     if len(value) < 6 or is_placeholder(value) or pattern(_TERM).match(value[:JUDGED_LENGTH]):
         return False
+    if pattern(r"=?(?:my)?secret1234?").fullmatch(value):  # What manuals write for one.
+        return False
     if " " in value:
         return _is_passphrase(value)
     if could_be_key(value):
