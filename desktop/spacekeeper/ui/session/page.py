@@ -72,6 +72,10 @@ class Page(View):
         for key in keys:
             self.reveal(key)
 
+    def take_into_open(self, paths: Sequence[Path]) -> bool:
+        """Whether they go into what is open on it, and so to no other page."""
+        return False
+
     def take_dropped(self, paths: Sequence[Path]) -> bool:
         """Whether it takes them."""
         return False

@@ -136,6 +136,8 @@ class SpaceView(View):
         self.banner.hide()
         if self.page.title == "Room" and self.page.take_dropped(paths):
             return
+        if self.page.take_into_open(paths):
+            return
         for title in dict.fromkeys(map(page_for, paths)):
             self._page(title).take_dropped([path for path in paths if page_for(path) == title])
 
