@@ -7,6 +7,7 @@ A stall is the longest that the window's event loop went without serving a 1 ms 
 
 import argparse
 import os
+import random
 import sys
 import tempfile
 from functools import partial
@@ -25,8 +26,12 @@ SCRIPT = "".join(f'def leg_{n}(hours: int):\n    return f"{{hours * {n}}}"\n\n' 
 
 
 def write_sources(folder, count):
+    chance = random.Random(1)
     for number in range(count):
-        make_source(folder, f"route-{number}", {"run.sh": f"#!/bin/sh\necho {number}\n"})
+        words = " ".join(f"stop{chance.randrange(2000)}" for _ in range(25))
+        about = f"Plans a route by {words}.\ntags: [line {number % 20}]"
+        files = {"SKILL.md": skill_text(f"route-{number}", about)}
+        make_source(folder, f"route-{number}", files | {"run.sh": f"#!/bin/sh\necho {number}\n"})
     notes = {f"notes/{number}.md": f"Stop {number}.\n" for number in range(1000)}
     make_source(folder, "atlas", {"plan.py": SCRIPT, **notes})
 
@@ -39,8 +44,15 @@ def measure(bench, sources, count):
         return [partial(bench.press, name) for name in names]
 
     def scroll():
-        bar = page.gallery.grid.verticalScrollBar()
+        bar = page.gallery.panes()[0].verticalScrollBar()
         bench.until(lambda: bar.setValue(bar.value() + 120) or bar.value() == bar.maximum())
+
+    def pick(choice, *values):
+        def choose(value):
+            choice.set_value(value)
+            choice.activated.emit(choice.currentIndex())
+
+        return [partial(choose, value) for value in values]
 
     def install():
         view.take_dropped([sources])
@@ -60,6 +72,13 @@ def measure(bench, sources, count):
     bench.stall("scrolling to the end", scroll)
     typing = [partial(QTest.keyClicks, page.gallery.search, letter) for letter in "route-12"]
     bench.stall("searching", *typing, page.gallery.search.clear)
+    gallery = page.gallery
+    bench.stall("filtering", *pick(gallery.filter, "never_used", "overlaps", "off", ""))
+    bench.stall("sorting", *pick(gallery.order, "cost", "use", ""))
+    bench.stall("the list, in groups", *pick(gallery.groups, "source", "tag"))
+    bench.stall("scrolling the list", scroll)
+    bench.stall("searching the list", *typing, gallery.search.clear)
+    bench.stall("selecting all", gallery.list().selectAll, partial(gallery.views.set_current, 0))
     bench.window.activateWindow()
     page.gallery.grid.setFocus()
     bench.stall("switch, remove, undo", *keys("End", "Space", "Del", "Ctrl+Z", "Home"))

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import base64
+from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
+from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, flag, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
 from spacekeeper.cli.inbox import patch_of
 from spacekeeper.space import Space
+from spacekeeper.store.core.change import Outcome
 
 if TYPE_CHECKING:
-    from spacekeeper.records.skills.shelf import Skill
     from spacekeeper.records.skills.writer import Why
+    from spacekeeper.services.skills.library import LibrarySkill
 
 commands = Commands()
 NAME = arg("name", "a skill's name")
+NAMES = arg("names", "skills' names", metavar="NAME", nargs="+")
 WHY = (
     arg("--reason", "why, for its history and for whoever reviews it", default=""),
     arg("--job", "the job that this comes from", default=""),
@@ -35,16 +41,22 @@ _SECTIONS = {
 }
 
 
-def why(arguments: Arguments) -> Why:
-    from spacekeeper.records.skills.writer import Why
+def why(space: Space, arguments: Arguments) -> Why:
+    from spacekeeper.context.writeback.same_job import ThisJob
 
-    return Why(arguments.reason, arguments.job)
+    return space.area(ThisJob).why(arguments.reason, arguments.job)
 
 
 @commands.in_space(
     "skill list",
-    arg("query", "words in a name or description", nargs="?", default=""),
-    arg("--only", "written, imported, not_reviewed, self_evolving, off, waiting or problems"),
+    arg("query", "words in a name, a description or any file", nargs="?", default=""),
+    arg(
+        "--only",
+        "written, imported, not_reviewed, self_evolving, off, waiting, problems, clashes, "
+        "never_used or overlaps",
+    ),
+    arg("--sort", "the most first", choices=("name", "use", "changed", "cost"), default=""),
+    arg("--group", "under headings", choices=("source", "tag")),
     flag("--removed", "the removed ones instead"),
 )
 def list_all(space: Space, arguments: Arguments) -> Answer:
@@ -53,14 +65,21 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
         removed = space.skills.removed()
         lines = (f"{r.name}  removed {r.time[:19]}Z by {r.actor}" for r in removed)
         return listed(removed, lines, "None was removed.")
-    skills = space.skills.list(arguments.query, only=arguments.only or "")
-    return listed(map(_data, skills), map(_card, skills), "No skills.")
+    from spacekeeper.services.skills.library import cost_of, grouped
+
+    skills = space.library.list(arguments.query, only=arguments.only or "", sort=arguments.sort)
+    cards = list(map(_card, skills))
+    if arguments.group:
+        groups = groupby(grouped(skills, arguments.group), lambda pair: pair[0])
+        cards = ["\n".join([f"# {name}", *(_card(s) for _, s in run), ""]) for name, run in groups]
+    return listed(map(_data, skills), cards and [*cards, f"{cost_of(skills)}."], "No skills.")
 
 
 @commands.in_space("skill show", NAME)
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a skill: its state, its files and its SKILL.md."""
-    skill, files = space.skills.get(arguments.name), space.skills.files(arguments.name)
+    files = space.skills.files(arguments.name)
+    skill = next(skill for skill in space.library.list() if skill.name == arguments.name)
     text = decode(space.skills.read(arguments.name).data)
     data = _data(skill) | {"files": files, "text": text}
     names = ", ".join(file.path for file in files)
@@ -73,7 +92,7 @@ def show(space: Space, arguments: Arguments) -> Answer:
 )
 def new(space: Space, arguments: Arguments) -> Answer:
     """Start a skill from the template."""
-    outcome = space.skills.new(arguments.name, arguments.description, why=why(arguments))
+    outcome = space.skills.new(arguments.name, arguments.description, why=why(space, arguments))
     return written(outcome, "Created")
 
 
@@ -94,7 +113,7 @@ def write(space: Space, arguments: Arguments) -> Answer:
         arguments.text,
         base=arguments.base,
         executable=arguments.executable and arguments.executable == "on",
-        why=why(arguments),
+        why=why(space, arguments),
     )
     return written(outcome, "Wrote to")
 
@@ -121,7 +140,7 @@ def read(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("skill delete-file", NAME, _FILE, *WHY)
 def delete_file(space: Space, arguments: Arguments) -> Answer:
     """Delete a file or a folder from a skill."""
-    outcome = space.skills.delete_file(arguments.name, arguments.file, why=why(arguments))
+    outcome = space.skills.delete_file(arguments.name, arguments.file, why=why(space, arguments))
     return written(outcome, "Deleted from")
 
 
@@ -129,13 +148,13 @@ def delete_file(space: Space, arguments: Arguments) -> Answer:
 def rename_file(space: Space, arguments: Arguments) -> Answer:
     """Rename a file or a folder in a skill."""
     name, file, new = arguments.name, arguments.file, arguments.new
-    return written(space.skills.rename_file(name, file, new, why=why(arguments)), "Changed")
+    return written(space.skills.rename_file(name, file, new, why=why(space, arguments)), "Changed")
 
 
 @commands.in_space("skill rename", NAME, arg("new", "its new name"), *WHY)
 def rename(space: Space, arguments: Arguments) -> Answer:
     """Rename a skill. Its history and its waiting proposals follow."""
-    outcome = space.skills.rename(arguments.name, arguments.new, why=why(arguments))
+    outcome = space.skills.rename(arguments.name, arguments.new, why=why(space, arguments))
     return written(outcome, "Renamed to")
 
 
@@ -144,20 +163,32 @@ def rename(space: Space, arguments: Arguments) -> Answer:
 )
 def duplicate(space: Space, arguments: Arguments) -> Answer:
     """Copy a skill."""
-    outcome = space.skills.duplicate(arguments.name, arguments.new, why=why(arguments))
+    outcome = space.skills.duplicate(arguments.name, arguments.new, why=why(space, arguments))
     return written(outcome, "Copied to")
 
 
-@commands.in_space("skill enable", NAME)
+@commands.in_space("skill enable", NAMES)
 def enable(space: Space, arguments: Arguments) -> Answer:
     """Let agents use a skill."""
-    return written(space.skills.enable(arguments.name), "Switched on")
+    return _to_all(space.skills.enable(arguments.names), "Switched on", arguments)
 
 
-@commands.in_space("skill disable", NAME)
+@commands.in_space("skill disable", NAMES)
 def disable(space: Space, arguments: Arguments) -> Answer:
     """Keep a skill, but out of agents' sight."""
-    return written(space.skills.disable(arguments.name), "Switched off")
+    return _to_all(space.skills.disable(arguments.names), "Switched off", arguments)
+
+
+@commands.in_space(
+    "skill assign",
+    NAMES,
+    arg("--tag", "its tags; '' for none", metavar="T", action="append"),
+    arg("--project", "those that get it; '' for all", metavar="DIR_OR_NAME", action="append"),
+)
+def assign(space: Space, arguments: Arguments) -> Answer:
+    """Set skills' tags, or the projects that get them."""
+    outcome = space.library.assign(arguments.names, tags=arguments.tag, projects=arguments.project)
+    return _to_all(outcome, "Assigned", arguments)
 
 
 @commands.in_space("skill inspect", NAME)
@@ -174,11 +205,18 @@ def inspect(space: Space, arguments: Arguments) -> Answer:
 
 
 @commands.in_space(
-    "skill review", NAME, arg("--seen", "refuse if it has changed since `inspect`", metavar="STATE")
+    "skill review",
+    NAMES,
+    arg("--seen", "refuse if it has changed since `inspect`", metavar="STATE"),
 )
 def review(space: Space, arguments: Arguments) -> Answer:
     """Mark a skill as reviewed, and allow what it runs on this machine."""
-    return written(space.skills.review(arguments.name, seen=arguments.seen), "Reviewed")
+    if len(names := arguments.names) == 1:
+        return written(space.skills.review(names[0], seen=arguments.seen), "Reviewed")
+    if arguments.seen:
+        raise SpaceError("invalid", "--seen is the state of one skill.")
+    outcome = space.skills.review_many(dict.fromkeys(names))
+    return written(replace(outcome, note=space.workspace.reason_of(outcome.revision)))
 
 
 @commands.in_space("skill evolve", NAME, arg("switch", "on or off", choices=("on", "off")))
@@ -220,24 +258,31 @@ def diff(space: Space, arguments: Arguments) -> Answer:
 def restore(space: Space, arguments: Arguments) -> Answer:
     """Go back to an earlier revision, or bring back a removed skill."""
     outcome = space.skills.restore(
-        arguments.name, arguments.revision, file=arguments.file, why=why(arguments)
+        arguments.name, arguments.revision, file=arguments.file, why=why(space, arguments)
     )
     return written(outcome, "Restored")
 
 
-@commands.in_space("skill remove", NAME, *WHY)
+@commands.in_space("skill remove", NAMES, *WHY)
 def remove(space: Space, arguments: Arguments) -> Answer:
     """Remove a skill. `undo` or `skill restore` brings it back."""
-    return written(space.skills.remove(arguments.name, why=why(arguments)), "Removed")
+    return _to_all(
+        space.skills.remove(arguments.names, why=why(space, arguments)), "Removed", arguments
+    )
 
 
-def _data(skill: Skill) -> dict[str, Any]:
+def _to_all(outcome: Outcome, done: str, arguments: Arguments) -> Answer:
+    answer, others = written(outcome, done), "".join(f", {n}" for n in arguments.names[1:])
+    return replace(answer, text=answer.text + others) if outcome.revision else answer
+
+
+def _data(skill: LibrarySkill) -> dict[str, Any]:
     keys = ("code", "message", "line", "fix", "blocks")
     problems = [fields(problem, *keys) for problem in skill.problems]
-    return vars(skill) | {"path": skill.path, "problems": problems}
+    return vars(skill) | {"path": skill.path, "problems": problems, "tokens": skill.tokens}
 
 
-def _card(skill: Skill) -> str:
+def _card(skill: LibrarySkill) -> str:
     facts = {
         skill.origin: True,
         "not reviewed": not skill.reviewed,
@@ -246,6 +291,10 @@ def _card(skill: Skill) -> str:
         "switched off": not skill.enabled,
         f"{len(skill.proposals)} waiting": skill.proposals,
         "format problems": skill.problems,
+        f"used by {counted(skill.uses, 'job')}": skill.uses,
+        f"overlaps with {' and '.join(skill.overlaps)}": skill.overlaps,
+        f"only for {' and '.join(skill.projects)}": skill.projects,
+        f"clashes with {' and '.join(skill.clashes)}": skill.clashes,
     }
     state = ", ".join(fact for fact, holds in facts.items() if holds)
     return f"{skill.name} ({state})\n  {' '.join(skill.description.split())}"

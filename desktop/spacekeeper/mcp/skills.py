@@ -63,9 +63,9 @@ def propose_skill_change(
 ) -> Written:
     """Propose a change to one file of a skill, or a new skill by giving its SKILL.md. It waits
     for a person, unless they have made that skill self-evolving."""
-    from spacekeeper.records.skills.writer import Why
+    from spacekeeper.context.writeback.same_job import ThisJob
 
-    skills, why = call.space.skills, Why(reason)
+    skills, why = call.space.skills, call.space.area(ThisJob).why(reason, session=call.session)
     if old_text:
         return call.written(skills.replace_passage(name, file, old_text, text, why=why))
     return call.written(skills.write(name, file, text, why=why))

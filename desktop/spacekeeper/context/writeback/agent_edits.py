@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.memory import record, table
 from spacekeeper.records.skills.hidden import has_invisible
+from spacekeeper.records.skills.joining import submit_joined, waiting_from
 from spacekeeper.records.skills.names import folder_of, require_name, require_path
 from spacekeeper.records.skills.soundness import require_sound
 from spacekeeper.records.skills.trust import adds_powers
@@ -18,7 +19,7 @@ from spacekeeper.store.core.replay import ReplayedFile, following_renames, repla
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.proposal import Evidence, Summary
-from spacekeeper.store.review.submit import propose, submit
+from spacekeeper.store.review.submit import propose
 
 
 class AgentChange(NamedTuple):
@@ -50,7 +51,8 @@ def hand_back(store: Store, agent: Actor, found: ReplayedEdits, job: str, where:
     if twin := _waiting_twin(store, change):
         return Outcome("proposed", twin)
     change = replace(change, reason=change.reason + where)
-    return submit(store, change, summary, wait=waits or found.has_conflict)
+    earlier = waiting_from(store, agent, summary.subject, job) if summary.kind == "skill" else None
+    return submit_joined(store, change, summary, earlier, wait=waits or found.has_conflict)
 
 
 def file_if_it_waits(store: Store, agent: str, edits: Sequence[Edit]) -> Change | None:

@@ -27,6 +27,8 @@ class SkillEntry:
     source: str = ""
     inside: str = ""  # The skill's folder in an archive or a repository.
     base: str = ""  # The Change that left the skill as its source last had it.
+    tags: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()  # Those that get it. With none, all do.
 
 
 _KEYS = {known.name: type(getattr(SkillEntry(), known.name)) for known in fields(SkillEntry)}
@@ -49,6 +51,9 @@ class Entries:
             query = "SELECT 1 FROM skill_files WHERE name = ? AND invisible"
             return SkillEntry(enabled=not self._store.cache.db.execute(query, (name,)).fetchone())
         known: dict[str, Any] = {k: v for k, v in listed.items() if type(v) is _KEYS.get(k)}
+        for key in ("tags", "projects"):
+            words = listed.get(key, [])
+            known[key] = tuple(map(str, words if isinstance(words, list) else [words]))
         known["origin"] = WRITTEN if known.get("origin") == WRITTEN else IMPORTED
         return SkillEntry(**known)
 
@@ -91,7 +96,11 @@ def write_entries(draft: Draft, entries: Mapping[str, SkillEntry | None]) -> Non
     for name, entry in entries.items():
         if entry:
             old = by_id.get(entry.id) or listed.get(name, {})
-            ours = {key: value for key, value in vars(entry).items() if value != ""}
+            ours = {
+                key: list(value) if isinstance(value, tuple) else value
+                for key, value in vars(entry).items()
+                if value not in ("", ())
+            }
             changes[name] = ours | {key: value for key, value in old.items() if key not in _KEYS}
     if any(listed.get(name) != fields for name, fields in changes.items()):
         draft.write(skill_switches.PATH, skill_switches.edited(content, changes))

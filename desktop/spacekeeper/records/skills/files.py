@@ -1,12 +1,18 @@
 """Changing the files of a skill."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
+from spacekeeper.records.skills.cases import Case, file_of, with_case
 from spacekeeper.records.skills.entries import WRITTEN, SkillEntry
 from spacekeeper.records.skills.names import folder_of, require_name, require_path
 from spacekeeper.records.skills.shelf import no_skill
+from spacekeeper.records.skills.soundness import MOST_BYTES, require_within_limits
+from spacekeeper.records.skills.sources.folder import open_file, open_folder
+from spacekeeper.records.skills.sources.tree import TreeFile
 from spacekeeper.records.skills.writer import UNSAID, Why, Writer
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.kinds import SKILL_FILE
@@ -29,6 +35,10 @@ class Files(Writer):
         """
         with self._changing(name) as draft:
             is_new = not self._exists(name)
+            if is_new and path != SKILL_FILE and not base and self._proposed_before(name, why):
+                require_path(path)
+                draft.write(f"{folder_of(name)}/{path}", _as_bytes(content), executable=executable)
+                return self._submit(name, "edit", f"Added {path} in {name}", draft, why)
             if is_new and (path != SKILL_FILE or base):
                 raise no_skill(name)
             if is_new and base is not None and (today := self.name_today(name)) != name:
@@ -78,6 +88,40 @@ class Files(Writer):
                 draft.write(full, data := _as_bytes(content), executable=data.startswith(b"#!"))
             what = next(iter(contents)) if len(contents) == 1 else counted(len(contents), "file")
             return self._submit(name, "edit", f"Added {what} to {name}", draft, why)
+
+    def copy_in(self, name: str, paths: Sequence[Path]) -> Outcome:
+        """Add these files and folders of this machine."""
+        members: dict[str, TreeFile] = {}
+        try:
+            for path in paths:
+                if path.is_dir():
+                    inner = open_folder(path.resolve(), bool).members.items()
+                    members |= {f"{path.name}/{p}": member for p, member in inner}
+                else:
+                    members[path.name] = open_file(path).members[SKILL_FILE]
+            plain = {p: member for p, member in members.items() if not (member.flaw or member.link)}
+            require_within_limits(len(plain), sum(member.size for member in plain.values()))
+            contents = {path: member.read(MOST_BYTES) for path, member in plain.items()}
+        except OSError as error:
+            raise SpaceError("unreadable", f"It cannot be read: {error}.") from error
+        if not contents:
+            raise SpaceError("empty", "There is no ordinary file in that.")
+        left = (
+            f"{path} was left out, as it is no ordinary file." for path in members.keys() - plain
+        )
+        outcome = self.add_files(name, contents)
+        return replace(outcome, warnings=(*outcome.warnings, *left))
+
+    def set_case(self, name: str, old: Case | None, new: Case | None) -> Outcome:
+        """Add, change or remove one of its test cases or trigger requests."""
+        with self._changing(name) as draft:
+            self._require(name)
+            for path in dict.fromkeys(file_of(case) for case in (old, new) if case):
+                sides = (case if case and file_of(case) == path else None for case in (old, new))
+                full = f"{folder_of(name)}/{path}"
+                draft.write(full, with_case(draft.read(full), name, *sides))
+            verb = "Removed" if not new else "Changed" if old else "Added"
+            return self._submit(name, "edit", f"{verb} a case of {name}", draft)
 
     def rename_file(self, name: str, path: str, new_path: str, *, why: Why = UNSAID) -> Outcome:
         """A file, or a folder with all that it holds."""

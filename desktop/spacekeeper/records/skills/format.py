@@ -59,6 +59,14 @@ def fields_of(text: str) -> Document:
     return Document.parse(text)
 
 
+def tags_in(document: Document) -> list[str]:
+    """The format has no such field, so skills put a list or a line at the top or in `metadata`."""
+    own, metadata = (entry and entry.value for entry in map(document.entry, ("tags", "metadata")))
+    found = own or (metadata.get("tags") if isinstance(metadata, dict) else None) or []
+    words = found.split(",") if isinstance(found, str) else found
+    return [shorten(word, 60) for word in words if isinstance(word, str) and word.strip()]
+
+
 def with_name(text: str, name: str) -> str:
     """Only the `name:` line changes, and only if there is one."""
     document = Document.parse(text)

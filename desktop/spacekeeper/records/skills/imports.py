@@ -3,18 +3,21 @@
 import builtins
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.records.skills import personal
 from spacekeeper.records.skills.arrival import Arrival, read_in
 from spacekeeper.records.skills.entries import Entries
 from spacekeeper.records.skills.identity import same_skill
 from spacekeeper.records.skills.installer import Installed, OnClash, land
 from spacekeeper.records.skills.names import free_name
 from spacekeeper.records.skills.sources.agent_folders import skill_folders
-from spacekeeper.records.skills.sources.tree import Cancel
+from spacekeeper.records.skills.sources.tree import Cancel, stop_if
 from spacekeeper.records.skills.survey import FoundSkill, Survey, refusal
-from spacekeeper.records.skills.updates import SkillUpdate
+from spacekeeper.records.skills.updates import PendingUpdate, SkillUpdate, UpdateCheck
 from spacekeeper.records.skills.writer import UNSAID, Why, Writer
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.kinds import MEGABYTE
@@ -87,17 +90,97 @@ class SkillImports(Writer):
             progress(len(chosen), len(chosen), "")
         return result
 
-    def update(self, name: str, *, cancel: Cancel = _never, why: Why = UNSAID) -> Outcome:
-        """Fetch the source again and merge. "proposed" names the proposal that holds conflicts."""
-        self._require(name)
-        entry = Entries(self._store).of(name)
-        if not entry.source:
-            raise SpaceError("no_source", f"{name} was not installed from a source.")
-        with self.survey([entry.source], cancel=cancel) as survey:
+    def update(
+        self, name: str, *, seen: str | None = None, cancel: Cancel = _never, why: Why = UNSAID
+    ) -> Outcome:
+        """Fetch the source again and merge. "proposed" names the proposal that holds conflicts.
+
+        With `seen`, the state that `check_updates` gave, no other change is taken.
+        """
+        with self.survey([self._source_of(name)], cancel=cancel) as survey:
             arrival = same_skill(self._store, name, survey, cancel)
+        return self._update(name, arrival, seen, why)
+
+    def check_updates(
+        self,
+        names: Sequence[str] = (),
+        *,
+        progress: Progress | None = None,
+        cancel: Cancel = _never,
+    ) -> UpdateCheck:
+        """Look at each source once, by default at all, and change nothing."""
+        self._store.actor.require_person("check for updates")
+        moved = {original.path for original in personal.moved_aside()}
+        sources = {name: self._source_of(name) for name in names} or self._sources()
+        by_source: dict[str, builtins.list[str]] = {}
+        for name, source in sources.items():
+            if source and (source not in moved or os.path.exists(source)):
+                by_source.setdefault(source, []).append(name)
+        result = UpdateCheck()
+        for done, (source, its_skills) in enumerate(by_source.items()):
+            if progress:
+                progress(done, len(by_source), its_skills[0])
+            with self.survey([source], cancel=cancel) as survey:
+                for name in its_skills:
+                    find = partial(same_skill, self._store, name, survey, cancel)
+                    self._compare(name, find, result, cancel)
+        return result
+
+    def compare_found(self, found: Sequence[FoundSkill], *, cancel: Cancel = _never) -> UpdateCheck:
+        """What each would change as an update of the skill that has its name."""
+        result = UpdateCheck()
+        for skill in {skill.name: skill for skill in reversed(found)}.values():
+            read = partial(read_in, skill, self._store.gate(), cancel)
+            self._compare(skill.name, read, result, cancel)
+        return result
+
+    def take_updates(
+        self,
+        chosen: Sequence[PendingUpdate],
+        *,
+        progress: Progress | None = None,
+        cancel: Cancel = _never,
+    ) -> Installed:
+        """Each is a change of its own. One that cannot be taken does not stop the others."""
+        result = Installed()
+        for done, pending in enumerate(chosen):
+            if cancel():
+                return replace(result, cancelled=True)
+            if progress:
+                progress(done, len(chosen), pending.name)
+            self._update_among(pending.name, pending.arrival, UNSAID, result, seen=pending.state)
+        return result
+
+    def _source_of(self, name: str) -> str:
+        self._require(name)
+        if not (source := Entries(self._store).of(name).source):
+            raise SpaceError("no_source", f"{name} was not installed from a source.")
+        if not os.path.exists(source) and any(o.path == source for o in personal.moved_aside()):
+            raise SpaceError("no_source", f"{name} came from {source}, which is moved aside.")
+        return source
+
+    def _compare(
+        self, name: str, read: Callable[[], Arrival], result: UpdateCheck, cancel: Cancel
+    ) -> None:
+        try:
+            self._require(name)
+            if pending := SkillUpdate(self._store, name, read(), UNSAID).preview():
+                result.pending.append(pending)
+            else:
+                result.current.append(name)
+        except (SpaceError, OSError) as error:
+            result.failed.append(f"{name}: {refusal(name, error, self._store.gate().mask).message}")
+        stop_if(cancel)
+
+    def _update(
+        self, name: str, arrival: Arrival, seen: str | None, why: Why, action: str = "skill.update"
+    ) -> Outcome:
         with self._changing(name):
             self._require(name)
-            return SkillUpdate(self._store, name, arrival, why).run("skill.update")
+            update = SkillUpdate(self._store, name, arrival, why)
+            if seen is not None and (pending := update.preview()) and pending.state != seen:
+                raise SpaceError("conflict", f"{name} has changed since it was shown. Look again.")
+            return update.run(action)
 
     def _land(
         self,
@@ -121,7 +204,7 @@ class SkillImports(Writer):
                     taken.add(name.casefold())
                     new[name] = arrival
                 elif answer == "update" and is_first:
-                    self._update_on_clash(arrival, why, result)
+                    self._update_among(name, arrival, why, result)
                 else:
                     result.skipped.append(name)
                     place = arrival.found.place
@@ -129,11 +212,12 @@ class SkillImports(Writer):
             if new:
                 land(self._store, new, why, result)
 
-    def _update_on_clash(self, arrival: Arrival, why: Why, result: Installed) -> None:
-        name = arrival.found.name
+    def _update_among(
+        self, name: str, arrival: Arrival, why: Why, result: Installed, seen: str | None = None
+    ) -> None:
         try:
-            self._require(name)
-            outcome = SkillUpdate(self._store, name, arrival, why).run(result.action())
+            action = result.action() if seen is None else "skill.update"
+            outcome = self._update(name, arrival, seen, why, action)
         except SpaceError as error:
             result.refused.append(refusal(arrival.found.place, error, self._store.gate().mask))
             return

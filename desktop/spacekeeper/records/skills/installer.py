@@ -1,14 +1,13 @@
 """Putting skills that have been read into the space: as they came, and then mended."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.text.lines import counted
 from spacekeeper.records.skills.arrival import Arrival, Blob, missing_from, said_of
 from spacekeeper.records.skills.entries import SkillEntry, write_entries
-from spacekeeper.records.skills.names import folder_of
+from spacekeeper.records.skills.names import called, folder_of
 from spacekeeper.records.skills.survey import RefusedSource
 from spacekeeper.records.skills.writer import Why
 from spacekeeper.store.core.change import Change, Edit, new_id
@@ -83,7 +82,7 @@ def _apply(
     edits = [edit for name, arrival in arrivals.items() for edit in _edits(name, arrival.files)]
     names = list(arrivals)
     place = f" from {arrivals[names[0]].found.place}" if len(names) == 1 else ""
-    reason = why.reason or f"Installed {_named(names)}{place}"
+    reason = why.reason or f"Installed {called(names)}{place}"
     first = Change(store.actor, result.action(), reason, (*edits, *switches.edits), id=first_id)
     landed = store.apply(first)
     result.revision = result.revision or (landed.revision if landed else None)
@@ -96,7 +95,7 @@ def _apply(
                     mends.write(f"{folder_of(name)}/{path}", blob.data)
         has_links = any(arrivals[name].found.relinks for name in to_mend)
         what = "front matter or links" if has_links else "front matter"
-        reason = f"Mended the {what} of {_named(to_mend)}, so that agents load it"
+        reason = f"Mended the {what} of {called(to_mend)}, so that agents load it"
         store.apply(Change(store.actor, "skill.mend", reason, mends.edits, id=second_id))
 
 
@@ -114,7 +113,3 @@ def _edits(name: str, files: Mapping[str, Blob]) -> tuple[Edit, ...]:
         Edit(f"{folder_of(name)}/{path}", blob.data, executable=blob.executable)
         for path, blob in files.items()
     )
-
-
-def _named(names: Sequence[str]) -> str:
-    return names[0] if len(names) == 1 else counted(len(names), "skill")

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import count
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.names import slug
 from spacekeeper.store.core.paths import is_safe
 
@@ -48,6 +49,10 @@ def name_from(*titles: str) -> str:
 def free_name(name: str, is_taken: Callable[[str], bool]) -> str:
     numbered = (f"{name[: LONGEST_NAME - len(str(n)) - 1].rstrip('-')}-{n}" for n in count(2))
     return next(other for other in numbered if not is_taken(other)) if is_taken(name) else name
+
+
+def called(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else counted(len(names), "skill")
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:

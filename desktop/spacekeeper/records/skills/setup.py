@@ -35,10 +35,11 @@ def _finish(store: Store, proposal: Proposal, made: Sequence[FileChange], draft:
         settle(store, proposal, made, draft)
 
 
-def _held_back(store: Store) -> list[Problem]:
+def _reminders(store: Store) -> list[Problem]:
+    from spacekeeper.records.skills.originals import Originals
     from spacekeeper.records.skills.questions import notices
 
-    return notices(store)
+    return [*notices(store), *Originals(store).original_notices()]
 
 
 def _questions(store: Store) -> list[Proposal]:
@@ -68,7 +69,7 @@ def _tend(store: Store) -> None:
 
 
 SKILLS = RecordKind(
-    tables=[SkillTable()], admit=_admit, problems=problems, reminders=_held_back, tend=_tend
+    tables=[SkillTable()], admit=_admit, problems=problems, reminders=_reminders, tend=_tend
 )
 SKILL = ProposalKind("skill", keeps_reason=True, finish=_finish)
 POWERS = ProposalKind(

@@ -2,15 +2,17 @@
 
 import builtins
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import text_or_none
-from spacekeeper.records.skills import review_mark, trust
+from spacekeeper.records.skills import personal, review_mark, trust
 from spacekeeper.records.skills.entries import Entries
 from spacekeeper.records.skills.format import FormatProblem
 from spacekeeper.records.skills.names import folder_of
+from spacekeeper.records.skills.overlaps import overlaps
 from spacekeeper.records.skills.soundness import sizes_in
 from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.paths import is_safe
@@ -19,11 +21,23 @@ from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.proposal import Proposal
 
 _LISTING = """
-    SELECT name, description, problems, time, actor FROM skills JOIN revisions ON number = (
+    SELECT name, description, problems, tags, time, actor FROM skills JOIN revisions ON number = (
         SELECT max(number) FROM touches
         WHERE path > 'skills/' || name || '/' AND path < 'skills/' || name || '0')
 """
-FILTERS = ("written", "imported", "not_reviewed", "self_evolving", "off", "waiting", "problems")
+_HOLDING = "SELECT DISTINCT name FROM skill_texts WHERE instr(text, ?)"
+_NOWHERE = 3
+Listed = TypeVar("Listed", bound="Skill")
+FILTERS = (
+    "written",
+    "imported",
+    "not_reviewed",
+    "self_evolving",
+    "off",
+    "waiting",
+    "problems",
+    "clashes",
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +54,10 @@ class Skill:
     updated_by: str
     problems: tuple[FormatProblem, ...]  # Without `fixed`; `format_problems` gives that.
     held_back: bool = False  # It has powers that nobody on this machine has allowed.
+    tags: tuple[str, ...] = ()  # Those given here, then those in its front matter.
+    projects: tuple[str, ...] = ()  # Those that get it. With none, all do.
+    clashes: tuple[str, ...] = ()  # Personal skills that agents load instead of it, or too.
+    inside: str = ""  # Its folder in its source.
 
     @property
     def path(self) -> str:
@@ -54,8 +72,12 @@ class Skill:
                 "off": not self.enabled,
                 "waiting": self.proposals,
                 "problems": self.problems,
+                "clashes": self.clashes,
             }.get(only)
         )
+
+    def is_for(self, project: str) -> bool:
+        return not self.projects or project.casefold() in map(str.casefold, self.projects)
 
 
 class SkillFile(NamedTuple):
@@ -83,7 +105,23 @@ class SkillShelf:
 
     def list(self, query: str = "", *, only: str = "") -> list[Skill]:
         """By name. With a query, those that hold all of its words, the ones in a name first."""
-        return matching(self._select("ORDER BY name"), query, only)
+        if only and only not in FILTERS:
+            raise SpaceError("invalid", f"A filter is one of {', '.join(FILTERS)}.")
+        every = self._select("ORDER BY name")
+        return self.matching([s for s in every if not only or s.passes(only)], query)
+
+    def matching(self, skills: Sequence[Listed], query: str) -> builtins.list[Listed]:
+        """Best first: by a name, by a description or a tag, and then by the text of any file."""
+        places: dict[str, builtins.list[int]] = {skill.name: [] for skill in skills}
+        for word in query.casefold().split():
+            holders = self._store.cache.db.execute(_HOLDING, (word,)).fetchall()
+            in_text = {name for (name,) in holders}
+            for skill in skills:
+                about = " ".join([skill.description, *skill.tags]).casefold()
+                found = (word in skill.name, word in about, skill.name in in_text, True)
+                places[skill.name].append(found.index(True))
+        held = (skill for skill in skills if _NOWHERE not in places[skill.name])
+        return sorted(held, key=lambda skill: sum(places[skill.name]))
 
     def find(self, name: str) -> Skill | None:
         return next(iter(self._select("WHERE name = ?", name)), None) if is_safe(name) else None
@@ -92,6 +130,11 @@ class SkillShelf:
         if skill := self.find(name):
             return skill
         raise no_skill(name)
+
+    def overlapping(self, name: str) -> tuple[str, ...]:
+        query = "SELECT name, description FROM skills ORDER BY name"
+        alike = overlaps(dict(self._store.cache.db.execute(query).fetchall())).get(name, ())
+        return tuple(filter(self.find, alike)) if not self._store.actor.is_person else alike
 
     def name_today(self, name: str) -> str:
         """The name that a skill was renamed to, unless one has this name now."""
@@ -151,18 +194,29 @@ class SkillShelf:
         store = self._store
         entries, waiting = Entries(store), self._waiting()
         found, held = [], trust.withheld(store, *values)
-        for name, description, listed, time, actor in store.cache.db.execute(
-            f"{_LISTING} {clause}", values
-        ).fetchall():
-            entry = entries.of(name)
+        rows = store.cache.db.execute(f"{_LISTING} {clause}", values).fetchall()
+        known_of = {name: entries.of(name) for name, *_ in rows}
+        sources = {name: entry.source for name, entry in known_of.items()}
+        clashes = personal.clashes(store, sources) if store.actor.is_person else {}
+        for name, description, listed, tags, time, actor in rows:
+            entry = known_of[name]
             if (entry.enabled and name not in held) or store.actor.is_person:
                 problems = tuple(FormatProblem(*row) for row in json.loads(listed))
                 reviewed = review_mark.is_reviewed(store, name, entry)
                 switches = (reviewed, entry.self_evolving, entry.enabled)
                 ids = tuple(waiting.get(name, ()))
                 known = (name, description, entry.origin, *switches, entry.source, ids)
-                found.append(Skill(*known, time, actor, problems, held_back=name in held))
+                labels = (tuple(dict.fromkeys([*entry.tags, *json.loads(tags)])), entry.projects)
+                here = (name in held, *labels, tuple(clashes.get(name, ())), entry.inside)
+                found.append(Skill(*known, time, actor, problems, *here))
         return found
+
+    def _sources(self) -> dict[str, str]:
+        entries, rows = (
+            Entries(self._store),
+            self._store.cache.db.execute("SELECT name FROM skills"),
+        )
+        return {name: entries.of(name).source for (name,) in rows.fetchall()}
 
     def _waiting(self) -> dict[str, builtins.list[str]]:
         store = self._store
@@ -178,19 +232,6 @@ class SkillShelf:
 def is_given(store: Store, name: str) -> bool:
     """Whether agents get it, by any way."""
     return Entries(store).of(name).enabled and not trust.withheld(store, name)
-
-
-def matching(skills: list[Skill], query: str, only: str) -> list[Skill]:
-    if only and only not in FILTERS:
-        raise SpaceError("invalid", f"A filter is one of {', '.join(FILTERS)}.")
-    words = query.casefold().split()
-    found = [
-        skill
-        for skill in skills
-        if (not only or skill.passes(only))
-        and all(word in f"{skill.name} {skill.description}".casefold() for word in words)
-    ]
-    return sorted(found, key=lambda skill: -sum(word in skill.name for word in words))
 
 
 def subject_today(store: Store, proposal: Proposal) -> str:

@@ -4,6 +4,7 @@ import io
 import os
 import stat
 import zipfile
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,21 +14,28 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.front_matter import Document
+from spacekeeper.base.text.lines import one_line
 from spacekeeper.records.skills import trust
+from spacekeeper.records.skills.assessment import Assessment, assess
 from spacekeeper.records.skills.entries import WRITTEN, Entries, SkillEntry
 from spacekeeper.records.skills.files import Files
 from spacekeeper.records.skills.format import with_name
 from spacekeeper.records.skills.imports import SkillImports
 from spacekeeper.records.skills.inspection import SkillInspection, inspect
-from spacekeeper.records.skills.names import folder_of, free_name
+from spacekeeper.records.skills.names import called, folder_of, free_name
+from spacekeeper.records.skills.originals import Originals
+from spacekeeper.records.skills.personal import effect_of
 from spacekeeper.records.skills.revisions import Revisions
 from spacekeeper.records.skills.shelf import Content, state_of
 from spacekeeper.records.skills.writer import UNSAID, Why
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.kinds import SKILL_FILE
+from spacekeeper.store.core.replay import FileChange
+
+Names = str | Sequence[str]  # Several change as one, with one undo.
 
 
-class Skills(Files, Revisions, SkillImports):
+class Skills(Files, Revisions, SkillImports, Originals):
     def new(self, name: str, description: str = "", *, why: Why = UNSAID) -> Outcome:
         document = Document.parse((RESOURCES / "templates" / SKILL_FILE).read_text("utf-8"))
         if description.strip():
@@ -62,27 +70,44 @@ class Skills(Files, Revisions, SkillImports):
             entry = SkillEntry(
                 origin=old.origin, reviewed=self.get(name).reviewed, enabled=old.enabled
             )
+            entry = replace(entry, tags=old.tags, projects=old.projects)
             deed = f"Copied the skill {name} to {new_name}"
             outcome = self._submit(new_name, "duplicate", deed, draft, why, {new_name: entry})
             if outcome.status == "applied" and not trust.withheld(self._store, name):
                 trust.allow(self._store, new_name)
             return outcome
 
-    def remove(self, name: str, *, why: Why = UNSAID) -> Outcome:
-        with self._changing(name) as draft:
-            files = self.files(name)
-            self._require_recorded(name)
-            for file in files:
-                draft.delete(f"{folder_of(name)}/{file.path}")
-            deed = f"Removed the skill {name}"
-            return self._submit(name, "remove", deed, draft, why, {name: None})
+    def remove(self, name: Names, *, why: Why = UNSAID) -> Outcome:
+        names = _each(name)
+        if len(names) > 1:
+            self._store.actor.require_person("remove several skills at once")
+        with self._changing(*names) as draft:
+            for each in names:
+                self._require(each)
+                self._require_recorded(each)
+                draft.delete_folder(folder_of(each))
+            deed = f"Removed {'the skill ' * (len(names) == 1)}{called(names)}"
+            return self._submit(names[0], "remove", deed, draft, why, dict.fromkeys(names))
 
-    def enable(self, name: str, on: bool = True) -> Outcome:
-        deed = f"Switched {name} {'on' if on else 'off'}"
-        return self._switch(name, "enable" if on else "disable", deed, enabled=on)
+    def enable(self, name: Names, on: bool = True) -> Outcome:
+        deed = f"Switched {called(_each(name))} {'on' if on else 'off'}"
+        outcome = self._switch(name, "enable" if on else "disable", deed, enabled=on)
+        said = (effect_of(o.path) for o in self.originals(_each(name)) if not o.backup)
+        return replace(outcome, warnings=tuple(said))
 
-    def disable(self, name: str) -> Outcome:
+    def disable(self, name: Names) -> Outcome:
         return self.enable(name, on=False)
+
+    def assign(
+        self, name: Names, *, tags: Names | None = None, projects: Names | None = None
+    ) -> Outcome:
+        """Set its tags, or the names of the projects that get it. With no project, all do."""
+        given = {"tags": tags, "projects": projects}
+        labels = {key: _labels(words) for key, words in given.items() if words is not None}
+        if not labels:
+            raise SpaceError("invalid", "Give tags or projects.")
+        deed = f"Set the {' and '.join(labels)} of {called(_each(name))}"
+        return self._switch(name, "assign", deed, **labels)
 
     def evolve(self, name: str, on: bool) -> Outcome:
         deed = f"Switched Self-evolving {'on' if on else 'off'} for {name}"
@@ -93,6 +118,28 @@ class Skills(Files, Revisions, SkillImports):
 
     def inspect(self, name: str) -> SkillInspection:
         return inspect(self._store, name, self.contents(name))
+
+    def assess(self, changes: Sequence[FileChange]) -> Assessment:
+        """What a proposal's changes, or some of them, would break or add."""
+        return assess(self._store, changes)
+
+    def review_many(self, seen: Mapping[str, str | None]) -> Outcome:
+        """By name, each one's state as it was shown. What a skill runs is only allowed alone."""
+        self._store.actor.require_person("mark a skill reviewed")
+        with self._changing(*seen) as draft:
+            entries, marked, left = Entries(self._store), {}, []
+            for name, shown in seen.items():
+                if shown not in (None, state := state_of(self.contents(name))):
+                    left.append(f"{name} has changed since it was shown, and was left.")
+                elif trust.withheld(self._store, name):
+                    left.append(f"{name} is held back: review it by itself to allow it.")
+                else:
+                    marked[name] = replace(entries.of(name), reviewed=True, seen=state)
+            if not marked:
+                raise SpaceError("conflict", " ".join(left))
+            deed = f"Reviewed {called(list(marked))}"
+            outcome = self._submit(next(iter(marked)), "review", deed, draft, entries=marked)
+        return replace(outcome, warnings=tuple(left))
 
     def review(self, name: str, *, seen: str | None = None) -> Outcome:
         """With `seen`, an inspection's state, a skill that has changed since is not marked.
@@ -109,17 +156,21 @@ class Skills(Files, Revisions, SkillImports):
             trust.allow(self._store, name)
         return replace(outcome, note=f"Allowed {name} on this machine") if was_held else outcome
 
-    def export(self, name: str, to: str | os.PathLike[str] = ".", *, force: bool = False) -> Path:
-        """Write a zip: the file `to`, or NAME.zip in that folder."""
-        buffer = io.BytesIO()
+    def export(self, name: Names, to: str | os.PathLike[str] = ".", *, force: bool = False) -> Path:
+        """Write a zip: the file `to`, or in that folder NAME.zip, or skills.zip for several."""
+        names, buffer = _each(name), io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
-            for file in self.contents(name):
-                member = zipfile.ZipInfo(f"{name}/{file.path}")
+            for each, file in ((n, file) for n in names for file in self.contents(n)):
+                member = zipfile.ZipInfo(f"{each}/{file.path}")
                 member.create_system = 3  # Unix, or the run bit would not count.
                 member.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
                 archive.writestr(member, file.data, zipfile.ZIP_DEFLATED)
         target = Path(to).expanduser().resolve()
-        target = target / f"{name}.zip" if target.is_dir() else target
+        target = (
+            target / f"{names[0] if len(names) == 1 else 'skills'}.zip"
+            if target.is_dir()
+            else target
+        )
         if target.is_relative_to(self._store.root) and target.parent != self._store.root:
             raise SpaceError("invalid_path", "Export to a place outside the space's own folders.")
         if target.exists() and not (force and zipfile.is_zipfile(target)):
@@ -130,12 +181,14 @@ class Skills(Files, Revisions, SkillImports):
             raise SpaceError("disk", f"{target} could not be written: {error.strerror}.") from error
         return target
 
-    def _switch(self, name: str, action: str, deed: str, **switch: Any) -> Outcome:
+    def _switch(self, name: Names, action: str, deed: str, **switch: Any) -> Outcome:
         self._store.actor.require_person("change a skill's switches")
-        with self._changing(name) as draft:
-            self._require(name)
-            entry = replace(Entries(self._store).of(name), **switch)
-            return self._submit(name, action, deed, draft, entries={name: entry})
+        with self._changing(*(names := _each(name))) as draft:
+            known = Entries(self._store)
+            for each in names:
+                self._require(each)
+            entries = {each: replace(known.of(each), **switch) for each in names}
+            return self._submit(names[0], action, deed, draft, entries=entries)
 
     def _require_recorded(self, name: str) -> None:
         """History lacks such a file, so it could neither be moved nor be brought back."""
@@ -148,3 +201,14 @@ def _named(file: Content, name: str) -> bytes:
     if file.path != SKILL_FILE:
         return file.data
     return encode_exactly(with_name(decode_exactly(file.data), name))
+
+
+def _each(name: Names) -> list[str]:
+    if not (names := [name] if isinstance(name, str) else list(dict.fromkeys(name))):
+        raise SpaceError("invalid", "Name at least one skill.")
+    return names
+
+
+def _labels(words: Names) -> tuple[str, ...]:
+    tidy = (one_line(word) for word in ([words] if isinstance(words, str) else words))
+    return tuple({word.casefold(): word for word in tidy if word}.values())

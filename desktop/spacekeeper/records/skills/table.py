@@ -11,6 +11,7 @@ from spacekeeper.store.core.change import Problem
 from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.store import Store
 
+_MOST_SEARCHED = 200_000  # Bytes of each file.
 _WITHOUT_SKILL_FILE = """
     SELECT DISTINCT name FROM skill_files WHERE name NOT IN (SELECT name FROM skills) ORDER BY name
 """
@@ -19,11 +20,12 @@ _WITHOUT_SKILL_FILE = """
 class SkillTable:
     schema = """
         CREATE TABLE IF NOT EXISTS skills (
-            name TEXT PRIMARY KEY, description TEXT, problems TEXT) WITHOUT ROWID;
+            name TEXT PRIMARY KEY, description TEXT, problems TEXT, tags TEXT) WITHOUT ROWID;
         CREATE TABLE IF NOT EXISTS skill_files (
             name TEXT, path TEXT, size INT, invisible INT, has_powers INT,
             PRIMARY KEY (name, path)) WITHOUT ROWID;
         CREATE INDEX IF NOT EXISTS skills_with_powers ON skill_files (name) WHERE has_powers;
+        CREATE TABLE IF NOT EXISTS skill_texts (path TEXT PRIMARY KEY, name TEXT, text TEXT);
         CREATE TABLE IF NOT EXISTS skill_problems (code TEXT, path TEXT, message TEXT);
     """
 
@@ -31,13 +33,15 @@ class SkillTable:
         return path.startswith("skills/")
 
     def add(self, db: sqlite3.Connection, file: Tracked, content: bytes, time: str) -> None:
-        from spacekeeper.records.skills.hidden import has_invisible
+        from spacekeeper.records.skills.hidden import has_invisible, readable
         from spacekeeper.records.skills.powers import powers_in
 
         if name := skill_of(file.path):
             has_powers = any(powers_in(file.path.split("/", 2)[2], content))
             row = (name, file.path, len(content), has_invisible(content), has_powers)
             db.execute("INSERT INTO skill_files VALUES (?, ?, ?, ?, ?)", row)
+            text = (file.path, name, readable(content[:_MOST_SEARCHED]).casefold())
+            db.execute("INSERT INTO skill_texts VALUES (?, ?, ?)", text)
             if file.path == f"skills/{name}/{SKILL_FILE}":
                 _describe(db, name, file.path, content)
         elif file.path == skill_switches.PATH:
@@ -49,12 +53,13 @@ class SkillTable:
     def remove(self, db: sqlite3.Connection, path: str) -> None:
         name = skill_of(path)
         db.execute("DELETE FROM skill_files WHERE name = ? AND path = ?", (name, path))
+        db.execute("DELETE FROM skill_texts WHERE path = ?", (path,))
         db.execute("DELETE FROM skill_problems WHERE path = ?", (path,))
         if path == f"skills/{name}/{SKILL_FILE}":
             db.execute("DELETE FROM skills WHERE name = ?", (name,))
 
     def clear(self, db: sqlite3.Connection) -> None:
-        for table in ("skills", "skill_files", "skill_problems"):
+        for table in ("skills", "skill_files", "skill_texts", "skill_problems"):
             db.execute(f"DELETE FROM {table}")
 
 
@@ -72,15 +77,16 @@ def problems(store: Store) -> list[Problem]:
 
 
 def _describe(db: sqlite3.Connection, name: str, path: str, content: bytes) -> None:
-    from spacekeeper.records.skills.format import FormatProblem, fields_of, format_problems
+    from spacekeeper.records.skills.format import FormatProblem, fields_of, format_problems, tags_in
 
     try:
         found = format_problems(name, content.decode())
     except UnicodeDecodeError:
         found = [FormatProblem("not_utf8", "It is not UTF-8 text.", 1, "Save it again as UTF-8.")]
-    description = fields_of(decode(content)).get("description")
+    document = fields_of(decode(content))
+    description, tags = document.get("description"), json.dumps(tags_in(document))
     listed = json.dumps([problem._replace(fixed=None) for problem in found])
-    db.execute("INSERT INTO skills VALUES (?, ?, ?)", (name, description, listed))
+    db.execute("INSERT INTO skills VALUES (?, ?, ?, ?)", (name, description, listed, tags))
     for problem in found:
         if problem.blocks:
             _report(

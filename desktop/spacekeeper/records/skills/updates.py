@@ -1,10 +1,10 @@
 """Merging a newer copy from a skill's source with the edits made here."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
-from spacekeeper.records.skills.arrival import Arrival, Blob, said_of
+from spacekeeper.records.skills.arrival import Arrival, Blob, missing_from, said_of
 from spacekeeper.records.skills.entries import IMPORTED, Entries, SkillEntry, write_entries
 from spacekeeper.records.skills.format import with_name
 from spacekeeper.records.skills.names import folder_of
@@ -16,10 +16,33 @@ from spacekeeper.store.core.change import Change, Edit, Outcome, new_id
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.merges import merge_contents
+from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.choices import state_of
 from spacekeeper.store.review.proposal import Evidence, Summary
 from spacekeeper.store.review.submission import Submission
 from spacekeeper.store.review.submit import filing, submit
+
+
+@dataclass(frozen=True)
+class PendingUpdate:
+    """What updating would do. Taking it uses this very copy, whatever the source does meanwhile."""
+
+    name: str
+    changes: tuple[FileChange, ...]
+    conflicts: tuple[str, ...]  # Files that stay as they are; the source's wait in the Inbox.
+    arrival: Arrival = field(repr=False)
+
+    @property
+    def state(self) -> str:
+        return state_of(self.changes)
+
+
+@dataclass
+class UpdateCheck:
+    pending: list[PendingUpdate] = field(default_factory=list)
+    current: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)  # Each a skill's name, and why.
 
 
 class SkillUpdate:
@@ -48,10 +71,31 @@ class SkillUpdate:
             self._base[SKILL_FILE] = main._replace(data=renamed)
         self._reason = why.reason or f"Updated {name} from {arrival.found.place}"
 
+    def preview(self) -> PendingUpdate | None:
+        if not (changed := self._changed()):
+            return None
+        merged, conflicts = self._merged(changed)
+        changes = []
+        for path in changed:
+            old, new = (
+                self._ours.get(path),
+                (self._theirs if path in conflicts else merged).get(path),
+            )
+            full, runs = f"{folder_of(self._name)}/{path}", bool(new and new.executable)
+            sides = (old.data if old else None, new.data if new else None)
+            could_run = bool(old and old.executable)
+            changes.append(
+                FileChange(full, full, *sides, runs, path in conflicts, False, could_run)
+            )
+        return PendingUpdate(self._name, tuple(changes), tuple(conflicts), self._arrival)
+
+    def _changed(self) -> list[str]:
+        paths = sorted(self._base.keys() | self._theirs.keys())
+        return [path for path in paths if self._base.get(path) != self._theirs.get(path)]
+
     def run(self, action: str) -> Outcome:
         store, name, found = self._store, self._name, self._arrival.found
-        paths = sorted(self._base.keys() | self._theirs.keys())
-        changed = [path for path in paths if self._base.get(path) != self._theirs.get(path)]
+        changed = self._changed()
         entry = replace(self._entry, source=found.source, inside=found.inside)
         if not changed:
             draft = Submission(store)
@@ -69,6 +113,7 @@ class SkillUpdate:
         originals = {p: held for p, held in self._arrival.originals.items() if p in changed}
         replace(self._arrival, originals=originals).quarantine(store, name)
         warnings = (*self._arrival.warnings, *self._notes, *outcome.warnings)
+        warnings += tuple(missing_from(store, merged))
         if withheld(store, name):
             warnings += ("No agent gets it until you allow what it runs, in the Inbox.",)
         return replace(outcome, warnings=tuple(said_of(name, warnings)))

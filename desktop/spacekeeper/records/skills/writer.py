@@ -11,6 +11,7 @@ from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.entries import SkillEntry, write_entries
 from spacekeeper.records.skills.format import format_problems
 from spacekeeper.records.skills.hidden import has_invisible
+from spacekeeper.records.skills.joining import submit_joined, waiting_from
 from spacekeeper.records.skills.names import folder_of, require_name
 from spacekeeper.records.skills.shelf import SkillShelf
 from spacekeeper.records.skills.soundness import require_sound
@@ -20,8 +21,7 @@ from spacekeeper.store.core.change import Change, Outcome
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.paths import is_safe
-from spacekeeper.store.review.proposal import Evidence, Summary
-from spacekeeper.store.review.submit import submit
+from spacekeeper.store.review.proposal import Evidence, Proposal, Summary
 
 
 class Why(NamedTuple):
@@ -29,6 +29,7 @@ class Why(NamedTuple):
 
     reason: str = ""
     job: str = ""
+    earlier: tuple[str, ...] = ()  # The proposals made in the same job, where that has no name.
 
 
 UNSAID = Why()
@@ -54,7 +55,9 @@ class Writer(SkillShelf):
     ) -> Outcome:
         """An agent's change that needs `entries` always waits; applying it then makes them."""
         store = self._store
-        require_sound(store, draft)
+        earlier = self._proposed_before(name, why)
+        if not (earlier and earlier.action == "skill.add" and action == "edit"):
+            require_sound(store, draft)
         if entries and store.actor.is_person:
             write_entries(draft, entries)
         hides_text = any(has_invisible(edit.content or b"") for edit in draft.edits)
@@ -66,8 +69,13 @@ class Writer(SkillShelf):
         if why.job and not waits:
             change = replace(change, reason=f"{change.reason} (job {why.job})")
         summary = Summary("skill", name, name, evidence=Evidence(job=why.job))
-        outcome = submit(store, change, summary, wait=waits)
+        outcome = submit_joined(store, change, summary, earlier, wait=waits)
         return replace(outcome, warnings=_format_warnings(draft))
+
+    def _proposed_before(self, name: str, why: Why) -> Proposal | None:
+        if (author := self._store.actor).is_person:
+            return None
+        return waiting_from(self._store, author, name, why.job, why.earlier, why.reason)
 
     def _taken_names(self) -> set[str]:
         """In one case, and with whatever else stands in the folder."""

@@ -12,8 +12,10 @@ from spacekeeper.base.system import disk
 from spacekeeper.base.system.state_files import read_state
 from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills.names import is_portable
+from spacekeeper.records.skills.personal import OUR_COPIES
 from spacekeeper.records.skills.shelf import Content
 from spacekeeper.records.skills.soundness import require_within_limits
+from spacekeeper.records.skills.sources.agent_folders import personal_folders
 from spacekeeper.services.connect import git_exclude, registry
 from spacekeeper.store.core.change import content_hash
 from spacekeeper.store.core.kinds import SKILL_FILE
@@ -147,6 +149,12 @@ class CopyFolder:
             self._record.unlink(missing_ok=True)
         elif content != self._saved:
             disk.write_atomically(self._record, content)
+        if content != self._saved and self.folder in map(Path.resolve, personal_folders()):
+            # The project is the person's home, and these are not to be taken for their own.
+            if self.copies:
+                disk.write_atomically(self.folder / OUR_COPIES, json.dumps([*self.copies]).encode())
+            else:
+                (self.folder / OUR_COPIES).unlink(missing_ok=True)
         self._saved = content
 
 

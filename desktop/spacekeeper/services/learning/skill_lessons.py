@@ -14,6 +14,7 @@ from spacekeeper.base.text.lines import one_line, shorten
 from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.skills.hidden import has_invisible
+from spacekeeper.records.skills.joining import submit_joined, waiting_from
 from spacekeeper.records.skills.names import require_name
 from spacekeeper.records.skills.soundness import require_sound
 from spacekeeper.services.learning.asker import Asker, data_line
@@ -30,7 +31,6 @@ from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.inbox import rejected_in
 from spacekeeper.store.review.proposal import Evidence, Proposal, Summary
-from spacekeeper.store.review.submit import submit
 
 _TEXT = {"type": "string", "maxLength": 1000}
 # It is asked as a procedure reaches these counts, so a refusal is not asked again at every job.
@@ -89,7 +89,17 @@ class SkillLessons:
             [turn for turn in (*part.earlier, *part.pieces) if not turn.command], self._room // 2
         )
         data = f"<skill>\n{skill}\n</skill>\n<transcript>\n{said}\n</transcript>"
-        for change in self._answer("correct_skill.md", data, _CHANGES).get("changes", [])[:3]:
+        changes = self._answer("correct_skill.md", data, _CHANGES).get("changes", [])[:3]
+        results = list(self._changes(job, name, part, changes))
+        # Each proposal has taken in the one before it.
+        yield from (result for result in results if isinstance(result, Dropped))
+        yield from [result for result in results if isinstance(result, Proposal)][-1:]
+
+    def _changes(
+        self, job: Job, name: str, part: Part, changes: Sequence[object]
+    ) -> Iterator[Proposal | Dropped]:
+        path = f"skills/{name}/{SKILL_FILE}"
+        for change in changes:
             quote, old, new = (_text(change, key) for key in ("quote", "old", "new"))
             source = find_source(quote, part.context) if is_quote(quote) else None
             document = Document.parse(decode_exactly(self._store.read(path)))
@@ -157,7 +167,9 @@ class SkillLessons:
             require_sound(store, draft)
             change = Change(self._actor, f"skill.{action}", reason, draft.edits)
             summary = Summary("skill", name, name, reason * (action == "add"), evidence)
-            outcome = submit(store, change, summary, wait=action == "add" or has_invisible(content))
+            waits = action == "add" or has_invisible(content) or store.must_wait(change)
+            earlier = waiting_from(store, self._actor, name, evidence.job)
+            outcome = submit_joined(store, change, summary, earlier, wait=waits)
         if outcome.status == "proposed":
             yield from proposals.select(store.cache.db, "WHERE id = ?", outcome.id)
         else:

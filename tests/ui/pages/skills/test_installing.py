@@ -61,7 +61,8 @@ def test_the_skills_of_this_user_s_agents_are_offered(app):
     app.press("Ctrl+I")
     app.click("Look")
     app.click("Install 1 skill")
-    assert list(cards(app)) == ["trip"]
+    app.click("Move aside")
+    assert list(cards(app)) == ["trip"] and not (Path.home() / ".claude/skills/trip").exists()
 
 
 def test_a_git_address_is_installed_and_updated(app, space, tmp_path):
@@ -81,6 +82,7 @@ def test_a_git_address_is_installed_and_updated(app, space, tmp_path):
     swap(space, "Step 20.", "Go home.")
     commit("Second.")
     from_menu(app, "trip", "Update from its source")
+    app.click("Take 1 update")
     assert "Not reviewed" in cards(app)["trip"]
     assert ("Second." in text_of(space), "Go home." in text_of(space)) == (True, True)
     app.click("Review it")

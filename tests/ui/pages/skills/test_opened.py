@@ -156,7 +156,7 @@ def test_the_preview_has_the_fields_unsaved_text_and_working_links(app):
         view.anchorClicked.emit(QUrl(link))
         app.settle()
         assert "Bus, bus and train." in view.toPlainText()
-    app.sees("is not in this skill")
+    app.sees("That link is dead: ../other/SKILL.md")
     view.anchorClicked.emit(QUrl("../run.py"))
     app.settle()
     assert editor(app).text() == "print('hi')\n"

@@ -44,6 +44,14 @@ def open_folder(root: Path, cancel: Cancel) -> Tree:
     return Tree(str(root), root.name, members, is_folder=True)
 
 
+def looks_like_skills(path: Path) -> bool:
+    """At a glance: it may be asked while a window waits."""
+    if path.suffix.lower() in (".zip", ".skill") or path.name.lower() == SKILL_FILE.lower():
+        return True
+    patterns = (f"{depth}[Ss][Kk][Ii][Ll][Ll].md" for depth in ("", "*/", "skills/*/"))
+    return any(any(path.glob(pattern)) for pattern in patterns)
+
+
 def linked_folders(opened: Tree) -> list[str]:
     """The folders of skills elsewhere that it links to. A skill's own links lead to none."""
     homes = homes_in(opened.members)
@@ -52,8 +60,7 @@ def linked_folders(opened: Tree) -> list[str]:
         for path, member in opened.members.items()
         if member.link == "/" and not any(path.startswith(f"{h}/".lstrip("/")) for h in homes)
     )
-    patterns = [f"{depth}[Ss][Kk][Ii][Ll][Ll].md" for depth in ("", "*/", "skills/*/")]
-    return [str(link) for link in sorted(links) if any(any(link.glob(p)) for p in patterns)]
+    return [str(link) for link in sorted(links) if link.is_dir() and looks_like_skills(link)]
 
 
 def open_file(file: Path) -> Tree:

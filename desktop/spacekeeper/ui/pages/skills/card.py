@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPixmap, QPixmapCache
 from spacekeeper.base.text.lines import counted, one_line
 from spacekeeper.records.skills.past import RemovedSkill
 from spacekeeper.records.skills.shelf import Skill
+from spacekeeper.services.skills.library import LibrarySkill
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.ui.theme import color, current, paint_icon, px
 from spacekeeper.ui.widgets import wording
@@ -43,17 +44,18 @@ class SkillCard(NamedTuple):
     evolves: bool | None  # None for a removed skill, which has Restore in place of the switch.
     changed: str
     is_on: bool
+    is_selected: bool = False
 
     @classmethod
-    def of(cls, skill: Skill | RemovedSkill, me: Actor) -> "SkillCard":
+    def of(cls, skill: LibrarySkill | RemovedSkill, me: Actor) -> "SkillCard":
         if isinstance(skill, RemovedSkill):
             said = f"Removed by {wording.who(skill.actor, me)} {wording.ago(skill.time)}."
             return cls(skill.name, said, [], None, "", False)
         description = one_line(reveal(skill.description[:400])) or "It has no description."
         changed = wording.sentence_case(wording.ago(skill.updated))
-        return cls(
-            skill.name, description, marks_of(skill), skill.self_evolving, changed, skill.enabled
-        )
+        changed = f"Used by {counted(skill.uses, 'job')}" if skill.uses else changed
+        marks = marks_of(skill) + [Mark("Overlaps", "neutral", "copy")] * bool(skill.overlaps)
+        return cls(skill.name, description, marks, skill.self_evolving, changed, skill.enabled)
 
     @property
     def spoken(self) -> str:
@@ -67,6 +69,7 @@ def marks_of(skill: Skill) -> list[Mark]:
     marks = [
         (not skill.enabled, Mark("Off", "neutral", "minus")),
         (skill.held_back, Mark("Held back", "warn", "hand", "Review")),
+        (skill.clashes, Mark("Clashes with your own", "warn", "triangle-alert")),
         (is_written, Mark("Written here", "neutral", "pencil")),
         (not is_written, Mark("Imported", "neutral", "download")),
         (
@@ -81,15 +84,17 @@ def marks_of(skill: Skill) -> list[Mark]:
             skill.problems,
             Mark(counted(len(skill.problems), "problem"), "warn", "triangle-alert", "Files"),
         ),
+        (skill.projects, Mark(counted(len(skill.projects), "project"), "neutral", "folder")),
     ]
     return [mark for applies, mark in marks if applies]
 
 
 def part_at(card: SkillCard, box: QRect, point: QPoint) -> str:
-    """The answer is "menu", "switch", "restore", a tab's name, or "" for the card as a whole."""
+    """The answer is "menu", "on", "switch", "restore", a tab's name, or "" for the whole card."""
     parts = [(place, mark.leads_to) for mark, place in _mark_places(card, box)]
     parts += [
         (_menu(box), "menu"),
+        (_on_off(box), "" if card.evolves is None else "on"),
         (_control(box), "restore" if card.evolves is None else "switch"),
     ]
     return next((name for place, name in parts if place.contains(point)), "")
@@ -115,14 +120,17 @@ def _paint(painter: QPainter, box: QRect, card: SkillCard, hot: str | None) -> N
     painter.setClipping(False)
     painter.fillRect(foot.left(), foot.top(), foot.width(), 1, color("line"))
     outline(painter, box, "line" if hot is None else "handle", 10)
+    if card.is_selected:
+        outline(painter, box, "accent", 10)
 
     top = QRect(box.left() + 16, box.top() + px(15), box.width() - 32, px(28))
     tile = slot(top, top.left(), px(28))
-    fill(painter, tile, "side")
-    paint_icon(
-        painter, tile.adjusted(6, 6, -6, -6), "sparkles", "accent" if card.is_on else "text3"
-    )
-    title = top.adjusted(px(28) + 10, 0, -px(28), 0)
+    fill(painter, tile, "tint" if card.is_selected else "side")
+    icon = "check" if card.is_selected else "sparkles"
+    paint_icon(painter, tile.adjusted(6, 6, -6, -6), icon, "accent" if card.is_on else "text3")
+    title = top.adjusted(px(28) + 10, 0, -px(28) - px(36), 0)
+    if card.evolves is not None:
+        paint_switch(painter, slot(top, _on_off(box).left() + 4, px(28), px(16)), card.is_on)
     draw_text(painter, title, reveal(card.name), "card", "text" if card.is_on else "text3")
     if hot == "menu":
         fill(painter, _menu(box), "hover")
@@ -152,6 +160,10 @@ def _paint(painter: QPainter, box: QRect, card: SkillCard, hot: str | None) -> N
 
 def _menu(box: QRect) -> QRect:
     return QRect(box.right() - px(28) - 9, box.top() + px(15), px(28), px(28))
+
+
+def _on_off(box: QRect) -> QRect:
+    return _menu(box).adjusted(-px(36), 0, -px(28), 0)
 
 
 def _control(box: QRect) -> QRect:

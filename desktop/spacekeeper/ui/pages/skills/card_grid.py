@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, QRect, QSize, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QCursor,
+    QHelpEvent,
     QKeyEvent,
+    QKeySequence,
     QMouseEvent,
     QPainter,
     QPixmapCache,
@@ -16,13 +18,15 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from spacekeeper.records.skills.past import RemovedSkill
 from spacekeeper.records.skills.shelf import Skill
+from spacekeeper.services.skills.library import LibrarySkill
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.ui.pages.skills.card import HEIGHT, SkillCard, card_picture, part_at
 from spacekeeper.ui.theme import has_keyboard_focus, px
 from spacekeeper.ui.widgets.paint import focus_ring
 from spacekeeper.ui.widgets.row_model import AnyIndex
 
-Item = Skill | RemovedSkill
+Item = LibrarySkill | RemovedSkill
+_SHIFT = Qt.KeyboardModifier.ShiftModifier
 _GAP = 16
 _LEAST_WIDTH = 300
 _PICTURE_KILOBYTES = 64 * 1024  # Qt's own limit is less than a screenful on a dense display.
@@ -67,10 +71,12 @@ class _Painter(QStyledItemDelegate):
 class CardGrid(QListView):
     chosen = Signal(object, str)  # The item, and the part of its card: see `part_at`.
     menu_requested = Signal(object, QPoint)
+    selection_changed = Signal()
 
     def __init__(self, me: Actor) -> None:
         super().__init__()
         self.items: Sequence[Item] = ()
+        self.selected: set[str] = set()
         self._me = me
         self._pressed: tuple[str, str] | None = None
         self._cards = _Cards(self)
@@ -92,6 +98,7 @@ class CardGrid(QListView):
         current, position = self.current(), max(0, self.currentIndex().row())
         scrolled = self.verticalScrollBar().value()
         self.items = items
+        self.select(self.selected & {item.name for item in items})
         self._cards.setStringList([""] * len(items))
         self.executeDelayedItemsLayout()
         if not (current and self.set_current(current.name)):
@@ -108,7 +115,14 @@ class CardGrid(QListView):
         return position is not None
 
     def card(self, index: AnyIndex) -> SkillCard:
-        return SkillCard.of(self.items[index.row()], self._me)
+        card = SkillCard.of(self.items[index.row()], self._me)
+        return card._replace(is_selected=card.name in self.selected)
+
+    def select(self, names: set[str]) -> None:
+        if names != self.selected:
+            self.selected = names
+            self.viewport().update()
+            self.selection_changed.emit()
 
     def box(self, index: AnyIndex) -> QRect:
         return self.visualRect(index).adjusted(0, 0, -_GAP, -_GAP)
@@ -133,20 +147,42 @@ class CardGrid(QListView):
             self.chosen.emit(item, "")
         elif item and key == Qt.Key.Key_Space and not event.isAutoRepeat():
             self.chosen.emit(item, "switch" if isinstance(item, Skill) else "restore")
+        elif event.matches(QKeySequence.StandardKey.SelectAll):
+            self.select({item.name for item in self.items})
+        elif key == Qt.Key.Key_Escape and self.selected:
+            self.select(set())
         elif key == Qt.Key.Key_F10 and event.modifiers() == Qt.KeyboardModifier.ShiftModifier:
             self._request_menu(self.box(self.currentIndex()).center())
         else:
+            start = self.currentIndex().row()
             super().keyPressEvent(event)
+            if event.modifiers() & _SHIFT and start != self.currentIndex().row():
+                self._select_from(start)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            part = (self._hit(event.pos()) or ("", ""))[1]
+            self.viewport().setToolTip("Whether agents get this skill" * (part == "on"))
+            return False
+        return super().viewportEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.update(self.indexAt(event.position().toPoint()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._hit(event.position().toPoint())
-        if self._pressed:
-            self.setAutoScroll(False)  # The card must stay under the mouse.
-            self.set_current(self._pressed[0])
-            self.setAutoScroll(True)
+        if not self._pressed:
+            return
+        name, start = self._pressed[0], self.currentIndex().row()
+        self.setAutoScroll(False)  # The card must stay under the mouse.
+        self.set_current(name)
+        self.setAutoScroll(True)
+        if event.modifiers() & _SHIFT:
+            self._pressed = None
+            self._select_from(start)
+        elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._pressed = None
+            self.select(self.selected ^ {name})
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._pressed = None
@@ -165,6 +201,10 @@ class CardGrid(QListView):
             self._request_menu(self.box(self.currentIndex()).center())
         elif self._hit(event.pos()):
             self._request_menu(event.pos())
+
+    def _select_from(self, start: int) -> None:
+        first, last = sorted((max(0, start), self.currentIndex().row()))
+        self.select(self.selected | {item.name for item in self.items[first : last + 1]})
 
     def _request_menu(self, point: QPoint) -> None:
         if item := self.current():

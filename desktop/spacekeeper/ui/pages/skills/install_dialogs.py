@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from spacekeeper.base.text.lines import counted, one_line
 from spacekeeper.records.skills.installer import OnClash
 from spacekeeper.records.skills.survey import FoundSkill
+from spacekeeper.ui.pages.skills.updates import ShownUpdate, UpdateView
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
@@ -66,10 +67,17 @@ def ask_for_source(
     field.setFocus()
 
 
-def ask_about_clash(parent: QWidget, found: FoundSkill, install: Install) -> Dialog:
+def ask_about_clash(
+    parent: QWidget, found: FoundSkill, install: Install, updates: Sequence[ShownUpdate]
+) -> Dialog:
     text = "Update merges this copy into it, and keeps your edits. Keep both gives it a new name."
+    parts: list[QWidget | str] = [text if updates else f"{text} This copy has nothing new."]
+    for update in updates:
+        parts.append(view := UpdateView())
+        view.show_update(update)
     choices = [(words, partial(install, [found], answer)) for answer, words in _ANSWERS[1:]]
-    return Dialog(parent, f"There is already a skill {found.name}", [text], choices, leave="Skip")
+    title = f"There is already a skill {found.name}"
+    return Dialog(parent, title, parts, choices, leave="Skip", width=760 if updates else 460)
 
 
 def ask_which(parent: QWidget, found: Sequence[FoundSkill], install: Install) -> Dialog:

@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from spacekeeper.records.skills.links import is_page
+from spacekeeper.records.skills.personal import effect_of
 from spacekeeper.records.skills.shelf import Skill
 from spacekeeper.records.skills.skills import Skills
 from spacekeeper.store.core.kinds import SKILL_FILE
@@ -17,13 +19,14 @@ from spacekeeper.ui.pages.skills.files_tab import FilesTab
 from spacekeeper.ui.pages.skills.folder import SkillFolder
 from spacekeeper.ui.pages.skills.heading import TABS, SkillHeading
 from spacekeeper.ui.pages.skills.past import past_of
-from spacekeeper.ui.pages.skills.preview import SkillPreview, is_markdown
+from spacekeeper.ui.pages.skills.preview import SkillPreview
 from spacekeeper.ui.pages.skills.review_tab import ReviewTab
 from spacekeeper.ui.parts.review.queue import Queue
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
-from spacekeeper.ui.widgets.commands import Command, bind
-from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.commands import Command, bind, given
+from spacekeeper.ui.widgets.invisible import reveal
+from spacekeeper.ui.widgets.layout import column, vertical
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.notices import Banner, Inset
 
@@ -50,12 +53,16 @@ class OpenedSkill(View):
         self._tabs = (self.files, self.preview, self.history, self.review, self.proposals)
         self._banner = Banner()
         self._remedy = self._banner.add_action("", self._bring_back)
-        column(self.heading, Inset(self._banner), (self._stack, 1), on=self)
+        self._clash = Lazy(self._make_clash, notices := vertical())
+        column(self.heading, Inset(self._banner), notices, (self._stack, 1), on=self)
 
         bind(self, self._own_commands())
         self.heading.tabs.changed.connect(self._show_tab)
         self.heading.back.clicked.connect(self.left)
         self.heading.switch.clicked.connect(self._evolve)
+        self.heading.try_it.clicked.connect(
+            lambda: save_all_in(self, partial(actions.try_it, name))
+        )
         self.heading.more.opens(self._whole_commands)
         session.decided_here.connect(self.invalidate)
 
@@ -96,13 +103,18 @@ class OpenedSkill(View):
             Command("Back to all skills", self.left.emit, "Ctrl+["),
         ]
 
-    def _show(self, found: tuple[Skill | None, bool]) -> None:
-        old, (self.skill, is_removed) = self.skill, found
+    def _show(self, found: tuple[Skill | None, bool, tuple[str, ...]]) -> None:
+        old, (self.skill, is_removed, overlaps) = self.skill, found
         skill = self.skill
         if not skill and (old or not is_removed) and not unsaved_in(self):
             self.left.emit()
             return
-        self.heading.show_skill(skill)
+        self.heading.show_skill(skill, overlaps)
+        if skill and skill.clashes:
+            self._clash().show()
+            self._clashing.show_message(reveal(" ".join(map(effect_of, skill.clashes))), "warn")
+        else:
+            self._clash.hide()
         self._show_banner(is_removed)
         if self._first_tab:
             self.show_tab(self._first_tab)
@@ -134,7 +146,7 @@ class OpenedSkill(View):
             tab.show_skill(self.skill)
         elif isinstance(tab, SkillPreview):
             editor = self.files.built.open.current if self.files.built else None
-            tab.show_file(editor.key if editor and is_markdown(editor.key) else SKILL_FILE)
+            tab.show_file(editor.key if editor and is_page(editor.key) else SKILL_FILE)
 
     def _toggle_preview(self) -> None:
         self.show_tab("Files" if self.heading.tabs.current() else "Preview")
@@ -150,6 +162,13 @@ class OpenedSkill(View):
     def _waiting(self) -> list[Proposal]:
         own = self.skill.proposals if self.skill else ()
         return [proposal for proposal in self.session.status.proposals if proposal.id in own]
+
+    def _make_clash(self) -> Inset:
+        self._clashing = Banner()
+        self._clashing.add_action(
+            "Move it aside…", given(lambda: self.skill, self._actions.move_aside)
+        )
+        return Inset(self._clashing)
 
     def _make_preview(self) -> SkillPreview:
         preview = SkillPreview(self.session, self._folder, self._typed)
@@ -173,7 +192,7 @@ class OpenedSkill(View):
 
     def _bring_back(self) -> None:
         if self.skill:
-            self._actions.toggle(self.skill)
+            self._actions.toggle([self.skill])
         else:
             self._actions.restore(self.name)
 
@@ -183,7 +202,8 @@ class OpenedSkill(View):
         return [Command(c.name, partial(save_all_in, self, c.run)) for c in commands]
 
 
-def _find(skills: Skills, name: str) -> tuple[Skill | None, bool]:
-    """The skill, and whether it is among the removed ones."""
-    skill = skills.find(name)
-    return skill, not skill and any(removed.name == name for removed in skills.removed())
+def _find(skills: Skills, name: str) -> tuple[Skill | None, bool, tuple[str, ...]]:
+    """The skill, whether it is among the removed ones, and those that it overlaps with."""
+    if skill := skills.find(name):
+        return skill, False, skills.overlapping(name)
+    return None, any(removed.name == name for removed in skills.removed()), ()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from spacekeeper.records.skills.sources.folder import looks_like_skills
 from spacekeeper.ui.editing.conflicts import ask_to_save
 from spacekeeper.ui.editing.editor import save_all_in, unsaved_in
 from spacekeeper.ui.pages.skills.actions import Actions
@@ -57,6 +58,13 @@ class SkillsPage(Page):
     def left_open(self) -> list[str]:
         return [self.opened.name] if self.opened else []
 
+    def take_into_open(self, paths: Sequence[Path]) -> bool:
+        skill = self.opened and self.opened.skill
+        if not skill or any(map(looks_like_skills, paths)):
+            return False
+        self.session.change(partial(self.session.space.skills.copy_in, skill.name, paths))
+        return True
+
     def take_dropped(self, paths: Sequence[Path]) -> bool:
         self.session.page_wanted.emit(self.title, "")
         self.installer().look_at([str(path) for path in paths])
@@ -91,7 +99,7 @@ class SkillsPage(Page):
             self._stack.removeWidget(opened)
             opened.deleteLater()
             if self.isVisible():
-                self.gallery.grid.setFocus()
+                self.gallery.panes()[0].setFocus()
 
     def _leave_for(self, go: Callable[[], object]) -> None:
         if titles := unsaved_in(self):
@@ -110,7 +118,7 @@ class SkillsPage(Page):
             self.open_skill(new_name)
 
     def _update(self, name: str) -> None:
-        self.installer().update_skill(name)
+        self.installer().check_updates(name)
 
     def _make_installer(self) -> Installer:
         installer = Installer(self.session)

@@ -1,5 +1,6 @@
 """A skill as it reads, with the links between its files working."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -7,23 +8,20 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.text.codec import text_or_none
-from spacekeeper.records.skills.format import fields_of
+from spacekeeper.records.skills.links import is_page
+from spacekeeper.records.skills.shelf import Skill
 from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.ui import theme
 from spacekeeper.ui.editing.files.folder import Folder
 from spacekeeper.ui.parts.links import follow
+from spacekeeper.ui.parts.review.skill_effect import rendered_page
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button, IconButton
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel
 from spacekeeper.ui.widgets.layout import column, row
-from spacekeeper.ui.widgets.markdown_html import render_markdown
 from spacekeeper.ui.widgets.markdown_view import MarkdownView
-
-
-def is_markdown(path: str) -> bool:
-    return path.lower().endswith((".md", ".markdown"))
 
 
 class SkillPreview(View):
@@ -82,21 +80,26 @@ class SkillPreview(View):
         found = [p for p in meant if p in files] or [
             file for p in meant for file in files if file.startswith(f"{p}/")
         ]
-        if not found:
-            self.session.said.emit(f"{meant[0]} is not in this skill", None)
-        elif is_markdown(found[0]):
+        if not found and (beside := re.fullmatch(r"\.\./([^/.][^/]*)(?:/.*)?", meant[0])):
+            find = partial(self.session.space.skills.find, beside[1])
+            self.session.tasks.run("read", self, find, partial(self._open_other, meant[0]))
+        elif not found:
+            self.session.warned.emit(f"That link is dead: {meant[0]} is not in this skill.")
+        elif is_page(found[0]):
             self._trail.append(found[0])
             self.reload()
         else:
             self.file_wanted.emit(found[0])
+
+    def _open_other(self, path: str, skill: Skill | None) -> None:
+        if skill:
+            self.session.page_wanted.emit("Skills", skill.name)
+        else:
+            self.session.warned.emit(f"That link is dead: {path} is in no skill of this space.")
 
 
 def _render(folder: Folder, path: str, text: str | None, tokens: theme.Tokens) -> str:
     if text is None:
         file = folder.read(path)
         text = (text_or_none(file.data) if file else None) or ""
-    document = fields_of(text)
-    # A comment among the fields is read by agents too.
-    comments = [("#", entry.source.strip()) for entry in document.entries if not entry.key]
-    pairs = [*document.pairs(), *(comment for comment in comments if comment[1])]
-    return render_markdown(document.title_on_top + document.body, tokens, pairs)
+    return rendered_page(text, tokens)

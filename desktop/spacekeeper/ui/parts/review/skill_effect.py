@@ -1,24 +1,30 @@
 """What a skill proposal would do, ready to show. Safe on any thread."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.base.text.diff import Hunk
+from spacekeeper.base.text.lines import counted
+from spacekeeper.records.skills.assessment import Assessment
+from spacekeeper.records.skills.format import fields_of
 from spacekeeper.space import Space
-from spacekeeper.store.core.kinds import skill_of
+from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.review.choices import Choice, ChoiceList
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.parts.review.own_text import Editable
+from spacekeeper.ui.theme.tokens import Tokens
 from spacekeeper.ui.widgets.diff_view import FileDiff
 from spacekeeper.ui.widgets.highlighter import lexer_for
+from spacekeeper.ui.widgets.markdown_html import render_markdown
 from spacekeeper.ui.widgets.text_editor import LARGEST_EDITED
 from spacekeeper.ui.widgets.wording import file_size
 
 # Part of one of these would leave half a skill.
 _ALL_OR_NOTHING = ("skill.rename", "skill.remove")
+_MOST_PAGES = 3
 
 
 @dataclass(frozen=True)
@@ -65,11 +71,31 @@ class SkillEffect:
     def is_whole(self) -> bool:
         return self.proposal.action in _ALL_OR_NOTHING
 
+    def assess(self, space: Space, numbers: Collection[int]) -> Assessment:
+        holder = space.root(self.proposal.root) if self.proposal.root else space
+        return holder.skills.assess(self.review.only(numbers) if numbers else [])
+
     def editable(self, numbers: Collection[int]) -> dict[str, Editable]:
         """Each text file as these choices leave it."""
         chosen = {c.path: c.after for c in self.review.only(numbers)} if numbers else {}
         texts = {p: text_or_none(chosen[p]) if p in chosen else t for p, t in self.today.items()}
         return {p: Editable(self.today[p], text) for p, text in texts.items() if text is not None}
+
+
+def rendered_page(text: str, tokens: Tokens, heading: Sequence[tuple[str, str]] = ()) -> str:
+    document = fields_of(text)
+    # A comment among the fields is read by agents too.
+    comments = [("#", entry.source.strip()) for entry in document.entries if not entry.key]
+    pairs = [*heading, *document.pairs(), *(comment for comment in comments if comment[1])]
+    return render_markdown(document.title_on_top + document.body, tokens, pairs)
+
+
+def rendered_pages(pages: Mapping[str, str], tokens: Tokens) -> str:
+    paths = sorted(pages, key=lambda path: path != SKILL_FILE)
+    shown = (rendered_page(pages[path], tokens, [("file", path)]) for path in paths[:_MOST_PAGES])
+    rest = f"And {counted(len(paths) - _MOST_PAGES, 'page')} more." * (len(paths) > _MOST_PAGES)
+    note = render_markdown(rest if pages else "It changes no page of text.", tokens)
+    return "".join(html.split("</style>", 1)[-1] for html in (*shown, note))
 
 
 def _inside(path: str) -> str:

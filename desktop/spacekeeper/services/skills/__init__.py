@@ -1,0 +1,1 @@
+"""Skills at work: how they are used, and trying them out."""

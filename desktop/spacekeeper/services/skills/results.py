@@ -1,0 +1,125 @@
+"""What a trial found, and keeping that on this machine with its proposal or its skill."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacekeeper.base.system.disk import keep_private, write_atomically
+from spacekeeper.base.system.state_files import read_state
+from spacekeeper.base.text.lines import counted
+from spacekeeper.store.core.store import Store
+
+_MOST_KEPT = 200  # Files, and results in each.
+_LOSS = "It held the results of trying a skill. Try the skill again."
+
+
+class Grade(NamedTuple):
+    text: str
+    passed: bool | None  # None where the model's quote is not in the result.
+    quote: str
+
+
+@dataclass(frozen=True)
+class Run:
+    """One side of one case."""
+
+    reply: str = ""
+    files: tuple[str, ...] = ()  # Those that it made or changed.
+    seconds: float = 0
+    tokens: int = 0
+    texts: dict[str, str] = field(default_factory=dict)  # The start of the files that are text.
+    error: str = ""
+    refused: tuple[str, ...] = ()  # What it asked to do, and was not allowed.
+    loaded: bool = False  # The agent chose the skill by itself.
+    grades: tuple[Grade, ...] = ()
+
+    @property
+    def passed(self) -> bool | None:
+        """None until every assertion is known to hold, or one is known not to."""
+        verdicts = {grade.passed for grade in self.grades}
+        return False if False in verdicts else True if verdicts == {True} else None
+
+    @property
+    def facts(self) -> str:
+        said = [f"{self.seconds:.1f} s", counted(self.tokens, "token") if self.tokens else ""]
+        if self.grades:
+            held = sum(grade.passed is True for grade in self.grades)
+            said.append(f"{held} of {counted(len(self.grades), 'assertion')} held")
+        return " · ".join(filter(None, said))
+
+
+@dataclass(frozen=True)
+class Result:
+    """One case, run once."""
+
+    id: str
+    prompt: str
+    agent: str
+    time: str
+    state: str  # Of the texts that were tried.
+    before: Run | None  # None where a trigger request has no earlier text to compare with.
+    after: Run
+    expected: str = ""
+    assertions: tuple[str, ...] = ()
+    should_trigger: bool | None = None
+    verdict: str = ""  # The person's: "before", "same" or "after".
+
+    @property
+    def awaits_grades(self) -> bool:
+        runs = (run for run in (self.before, self.after) if run)
+        return bool(self.assertions) and any(not (run.grades or run.error) for run in runs)
+
+
+class Results:
+    def __init__(self, store: Store, key: str) -> None:
+        self._store = store
+        self._folder = store.private / "trials"
+        self._file = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+
+    def read(self) -> list[Result]:
+        """Oldest first."""
+        return read_state(self._file, lambda rows: [*map(_result, rows)], _LOSS) or []
+
+    def put(self, result: Result) -> None:
+        with self._store.writing():
+            kept = [*({old.id: old for old in self.read()} | {result.id: result}).values()]
+            keep_private(self._folder)
+            content = json.dumps([asdict(each) for each in kept[-_MOST_KEPT:]]).encode()
+            write_atomically(self._file, content, private=True)
+            for file in sorted(self._folder.glob("*.json"), key=_age)[:-_MOST_KEPT]:
+                file.unlink()
+
+
+def summary(results: list[Result], titles: tuple[str, str]) -> str:
+    """It counts what was seen, and claims no more."""
+    compared = [result for result in results if result.should_trigger is None]
+    asked = [result for result in results if result.should_trigger is not None]
+    said = []
+    for title, side in zip(titles, ("before", "after"), strict=True):
+        runs: list[Run] = [getattr(result, side) for result in compared]
+        graded, failed = [r for r in runs if r.grades], sum(bool(r.error) for r in runs)
+        facts = [f"passed {sum(r.passed is True for r in graded)} of {len(graded)}"] * bool(graded)
+        facts += [f"{counted(failed, 'run')} did not finish"] * bool(failed)
+        ended = [(r.should_trigger, run) for r in asked if (run := getattr(r, side))]
+        right = sum(run.loaded == should and not run.error for should, run in ended)
+        facts += [f"triggered as it should in {right} of {len(ended)}"] * bool(ended)
+        said += [f"{title}: {', '.join(facts)}."] * bool(facts)
+    if len({(r.prompt, r.should_trigger) for r in results}) == len(results):
+        return " ".join([*said, "One run of each side is an example, not a proof."])
+    return " ".join([*said, "These runs are examples, not a proof."])
+
+
+def _age(file: Path) -> float:
+    return file.stat().st_mtime
+
+
+def _result(row: Any) -> Result:
+    runs = {side: row[side] and _run(row[side]) for side in ("before", "after")}
+    return Result(**row | runs | {"assertions": tuple(row["assertions"])})
+
+
+def _run(row: Any) -> Run:
+    lists: Any = {key: tuple(row[key]) for key in ("files", "refused")}
+    return Run(**row | lists | {"grades": tuple(Grade(*grade) for grade in row["grades"])})

@@ -1,0 +1,147 @@
+"""Installs that leave nothing behind unsaid."""
+
+import json
+import subprocess
+import zipfile
+
+import pytest
+
+from tests.support.skills import make_source, skill_text, text_of
+
+LINKS = (
+    "See [the list](../../references/list.md#top), [keys](../../.env) and [none](../../gone.md).\n"
+    "Run `python ${CLAUDE_PLUGIN_ROOT}/scripts/scan.py`, then [log in](../login/SKILL.md).\n"
+)
+
+
+def put(folder, files):
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, encoding="utf-8")
+    return folder
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    files = {
+        "skills/trip/SKILL.md": skill_text("trip") + LINKS,
+        "skills/login/SKILL.md": skill_text("zoom-login"),
+        "references/list.md": "See [more](deep/more.md) and [it](../skills/trip/SKILL.md).\n",
+        "references/deep/more.md": "More.\n",
+        "scripts/scan.py": "print(1)\n",
+        ".env": "PLACE=here\n",
+    }
+    return put(tmp_path / "plugin", files)
+
+
+def git(folder, *words):
+    identity = ("-c", "user.name=A", "-c", "user.email=a@example.org")
+    subprocess.run(["git", *identity, *words], cwd=folder, check=True, capture_output=True)
+
+
+def paths(space, name="trip"):
+    return {file.path for file in space.skills.files(name)}
+
+
+def test_linked_files_come_along_or_are_named_and_follow_an_update(space, plugin):
+    told = " ".join(space.skills.install(plugin).warnings)
+    assert "missing: ../../.env, ../../gone.md" in told
+    brought = ("references/list.md", "references/deep/more.md", "scripts/scan.py")
+    assert paths(space) == {"SKILL.md", *(f"bundled/{path}" for path in brought)}
+    for link in ("(bundled/references/list.md#top)", "_SKILL_DIR}/bundled/scripts/scan.py"):
+        assert link in text_of(space)
+    assert "(../zoom-login/SKILL.md)" in text_of(space)
+    assert "(../../SKILL.md)" in text_of(space, path="bundled/references/list.md")
+    assert [note.text for note in space.skills.inspect("trip").dead_links] == [
+        "../../.env",
+        "../../gone.md",
+    ]
+
+    assert space.skills.update("trip").revision is None
+    put(plugin, {"scripts/scan.py": "print(2)\n"})
+    space.skills.update("trip")
+    assert text_of(space, path="bundled/scripts/scan.py") == "print(2)\n"
+
+
+def test_nothing_is_read_from_outside_the_source(space, plugin):
+    told = " ".join(space.skills.install(plugin / "skills/trip").warnings)
+    assert paths(space) == {"SKILL.md"}
+    assert all(name in told for name in ("list.md", "scan.py", "../login/SKILL.md"))
+
+
+@pytest.mark.parametrize("end", ["#new/trial", "/tree/new/trial/skills/trip"])
+def test_a_branch_of_any_address(space, plugin, home, end):
+    git(plugin, "init", "-b", "main")
+    git(plugin, "commit", "--allow-empty", "-m", "Nothing")
+    git(plugin, "checkout", "-b", "new/trial")
+    git(plugin, "add", "-A")
+    git(plugin, "commit", "-m", "Skills")
+    git(plugin, "checkout", "main")
+    # Git reads the folder in place of the address, so nothing is contacted.
+    put(home, {".gitconfig": f'[url "{plugin.parent.as_uri()}/"]\ninsteadOf = git@localhost:\n'})
+    space.skills.install(f"git@localhost:plugin{end}")
+    assert "bundled/scripts/scan.py" in paths(space)
+    assert space.skills.check_updates(["trip"]).current == ["trip"]
+
+
+def test_different_skills_of_one_name_all_arrive_once(space, tmp_path):
+    for team in ("legal", "sales"):
+        make_source(tmp_path / "repo" / team / "skills", files={"team.md": team})
+    make_source(tmp_path / "repo/sales/.agents/skills", files={"team.md": "sales"})
+    assert space.skills.install(tmp_path / "repo").installed == ["trip", "sales-trip"]
+    assert space.skills.install(tmp_path / "repo").installed == []
+    put(tmp_path / "repo/sales/skills/trip", {"team.md": "Sales, again"})
+    assert [update.name for update in space.skills.check_updates().pending] == ["sales-trip"]
+
+
+def test_a_skill_at_the_top_hides_none_below(space, tmp_path):
+    top = make_source(tmp_path, "repo")
+    for folder, name in (("skills", "trip"), ("", "ferry"), ("templates", "starter")):
+        make_source(top / folder, name)
+    assert sorted(space.skills.install(top).installed) == ["ferry", "repo", "trip"]
+    assert "skills/trip/SKILL.md" not in paths(space, "repo")
+
+
+def test_linked_folders(space, tmp_path):
+    source, elsewhere = tmp_path / "source", make_source(tmp_path / "dotfiles")
+    put(source, {"common/map.md": "Oban.\n", "common/.env": "PLACE=here\n"})
+    (source / "trip").symlink_to(elsewhere)
+    (source / "again").symlink_to(tmp_path)
+    (make_source(source, "ferry") / "docs").symlink_to("../common")
+    assert sorted(space.skills.install(source).installed) == ["ferry", "trip"]
+    assert paths(space, "ferry") == {"SKILL.md", "docs/map.md"}
+    assert space.skills.check_updates().pending == []
+
+
+def test_the_skills_of_plugins_are_found_with_their_shared_files(space, plugin, home):
+    listing = {"version": 2, "plugins": {"trips@shop": [{"installPath": str(plugin)}]}}
+    put(home, {".claude/plugins/installed_plugins.json": json.dumps(listing)})
+    with space.skills.skills_in_agent_folders() as survey:
+        assert space.skills.install(survey.found).installed == ["zoom-login", "trip"]
+    assert "bundled/scripts/scan.py" in paths(space)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "text"),
+    [
+        ("予定表.md", "cp932", "予定表.md を読む"),
+        ("説明書.md", "cp932", ""),
+        ("说明文档.md", "gbk", "请看说明。"),
+        ("Маршрут.md", "cp866", "Смотри маршрут"),
+        ("Übersicht.md", "cp437", ""),
+        ("café.md", "cp1252", ""),
+    ],
+)
+def test_file_names_in_other_encodings(space, tmp_path, name, encoding, text):
+    raw, archive = name.encode(encoding), tmp_path / "trip.zip"
+    with zipfile.ZipFile(archive, "w") as packed:
+        packed.writestr("trip/SKILL.md", skill_text("trip") + text)
+        packed.writestr("trip/" + "Q" * len(raw), "Here.\n")
+    archive.write_bytes(archive.read_bytes().replace(b"Q" * len(raw), raw))
+    space.skills.install(archive)
+    assert paths(space) == {"SKILL.md", name}
+
+
+def test_a_manual_s_password_is_no_secret(space, tmp_path):
+    files = {"use.md": "Run `db connect --password=secret123`.\n"}
+    assert space.skills.install(make_source(tmp_path, files=files)).warnings == []
