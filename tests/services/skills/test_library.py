@@ -47,7 +47,7 @@ def test_search_overlaps_use_and_cost(sources, space, cli, tmp_path):
     assert names(cli, "--sort", "use")[0] == "sailing"
     assert names(cli, "--only", "never_used") == ["ferry", "invoice"]
     cli("skill", "disable", "ferry", "sailing")
-    assert "cost each job about 7 tokens" in cli.run("skill", "list").out
+    assert "cost each job about 8 tokens" in cli.run("skill", "list").out
 
 
 def test_several_change_as_one(sources, space, cli, tmp_path):

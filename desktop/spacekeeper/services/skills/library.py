@@ -42,9 +42,10 @@ class LibrarySkill(shelf.Skill):
         if by == "tag":
             return tuple(dict.fromkeys(tag.casefold() for tag in self.tags))
         path = PurePath(self.source)
-        # A folder is installed by itself, and belongs with those beside it.
-        is_alone = path.is_absolute() and not self.inside and not path.suffix
-        return (str(path.parent) if is_alone else self.source,) if self.source else ()
+        # A skill's folder can be its own source, so folders go by where they lie.
+        if path.is_absolute() and path.suffix.lower() not in (".zip", ".skill"):
+            return (str((path / self.inside).parent),)
+        return (self.source,) if self.source else ()
 
 
 class Library:

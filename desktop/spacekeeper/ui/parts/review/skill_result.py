@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
@@ -17,7 +17,7 @@ from spacekeeper.ui import theme
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme.tokens import color
 from spacekeeper.ui.widgets.buttons import Button
-from spacekeeper.ui.widgets.containers import card, hairline
+from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.diff_view import DiffView, FileDiff
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import label, selectable
@@ -43,7 +43,7 @@ class _Side(QWidget):
         self.reply, self._trouble = MarkdownText(name), selectable(label("", "error", wrap=True))
         self._notes = selectable(label("", "description", wrap=True))
         parts = (self.title, self._facts, self._trouble, self.reply, self._notes, None)
-        column(*parts, margins=(16, 12, 16, 12), gap=6, on=self)
+        column(*parts, gap=6, on=self)
 
     def show_run(self, title: str, run: Run, html: str) -> None:
         self.title.setText(title)
@@ -88,9 +88,9 @@ class ResultView(QWidget):
         buttons = [Button(text, run=partial(self._judge, verdict)) for text, verdict in choices]
         self._files = DiffView(always_paths=True)
         self._files.set_split(True)
-        both = card(row((self.sides[0], 1), hairline(vertical=True), (self.sides[1], 1)))
+        both = row((self.sides[0], 1), hairline(vertical=True), (self.sides[1], 1), gap=16)
         judging = row((self._verdict, 1), *buttons, gap=6)
-        column(self._asked, both, judging, self._files, gap=12, on=self)
+        column(self._asked, hairline(), both, hairline(), judging, self._files, gap=12, on=self)
 
     def show_result(self, result: Result, titles: tuple[str, str]) -> None:
         if result != self._result:
@@ -141,11 +141,17 @@ def _differing(before: str, after: str) -> list[list[Span]]:
 
     starts = [[0, *accumulate(length(n) + 1 for n in text.split("\n"))] for text in (before, after)]
     spans: list[list[Span]] = [[], []]
-    for line in (line for hunk in hunks(f"{before}\n", f"{after}\n", 0) for line in hunk.lines):
-        side = line.kind == "added"
-        top = starts[side][(line.new_number or line.old_number or 1) - 1]
-        words = line.words or [(0, len(line.text))]
-        spans[side] += [
-            (top + length(line.text[:a]), top + length(line.text[:b])) for a, b in words
+    for hunk in hunks(f"{before}\n", f"{after}\n", 0):
+        sides = [
+            [line for line in hunk.lines if line.kind == kind] for kind in ("removed", "added")
         ]
+        # Only a pair of lines has its words compared, and one of the two may have none of its own.
+        pairs = [bool(old.words or new.words) for old, new in zip(*sides, strict=False)]
+        for side, lines in enumerate(sides):
+            for is_compared, line in zip_longest(pairs, lines):
+                top = starts[side][(line.new_number or line.old_number) - 1]
+                for start, end in line.words if is_compared else [(0, len(line.text))]:
+                    spans[side].append(
+                        (top + length(line.text[:start]), top + length(line.text[:end]))
+                    )
     return spans
