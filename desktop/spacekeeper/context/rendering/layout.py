@@ -17,6 +17,7 @@ from spacekeeper.records.memory import table
 from spacekeeper.records.memory.record import is_archived
 from spacekeeper.records.roster.profile import all_profiles
 from spacekeeper.records.shares import texts
+from spacekeeper.records.skills.entries import Entries, is_for
 from spacekeeper.records.skills.trust import withheld
 from spacekeeper.records.team.given import FILTERED, as_given
 from spacekeeper.records.threads.record import NOTES
@@ -79,7 +80,8 @@ class Layout:
                 version = self._version("memory", [owner], self.prefixes[owner])
                 found.append(Section(f"{owner} memory", version, partial(self._memories, owner)))
         held = (name for store in self.stores.values() for name in withheld(store))
-        version = self._version("skills", [SPACE, AGENT], *self.view.skills_folders, *held)
+        places = (self.view.project, *self.view.skills_folders, *held)
+        version = self._version("skills", [SPACE, AGENT], *places)
         return [*found, Section("skills", version, self._skills)]
 
     def _version(self, folder: str, owners: Iterable[str], *places: str) -> str:
@@ -104,8 +106,10 @@ class Layout:
             for name in {skill_of(file.path) for file in self.stores[owner].cache.files("skills")}
             if name
         }
+        entries = {owner: Entries(self.stores[owner]) for owner in set(owners.values())}
         for name, owner in owners.items():
-            if may_read(self.stores[owner], f"skills/{name}/{SKILL_FILE}"):
+            is_wanted = is_for(entries[owner].of(name).projects, self.view.project)
+            if is_wanted and may_read(self.stores[owner], f"skills/{name}/{SKILL_FILE}"):
                 for file in self.stores[owner].cache.files(f"skills/{name}"):
                     for folder in ("skills", *self.view.skills_folders):
                         yield _copy(folder + file.path.removeprefix("skills"), owner, file)

@@ -14,3 +14,4 @@ class Audience:
     other_spaces: tuple[str, ...] = ()  # The names of those that this agent may fetch from.
     brief: str = ""  # For a program that can only be given it in AGENTS.md.
     routine: str = ""  # The one whose ledger is rendered.
+    project: str = ""  # Its name.

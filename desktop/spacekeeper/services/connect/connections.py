@@ -46,7 +46,10 @@ class Connections:
     def preview(self, agent: str, folder: Folder) -> ConnectPreview:
         connection, planned = self._plan(agent, folder)
         copies = SkillCopies(self._store, self._skills, skills_folder(connection), agent)
-        wanted, exclude = copies.wanted(), git_exclude.list_file(connection.project)
+        wanted, exclude = (
+            copies.wanted(connection.project),
+            git_exclude.list_file(connection.project),
+        )
         configs = [file.path.resolve() for file, owned in planned if owned]
         hooks = installer.commands_in({file.path: owned for file, owned in planned})
         program = CONNECTABLE[agent]

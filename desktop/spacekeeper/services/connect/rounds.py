@@ -104,7 +104,7 @@ class Rounds:
         author = max([connection, *sharing], key=lambda each: each.read("active").get("at", 0))
         folder, run = skills_folder(connection), self._last_run(author)
         copies = SkillCopies(self._store, self._skills, folder, author.agent, run)
-        wanted = copies.wanted()
+        wanted = copies.wanted(connection.project)
         new = [
             n for n in wanted if n not in copies.folder.copies and not copies.folder.is_foreign(n)
         ]

@@ -10,6 +10,7 @@ from spacekeeper.context.recall.readable import space_folder
 from spacekeeper.context.rendering.view import Audience
 from spacekeeper.records.knowledge.record import UNREVIEWED, ledger_of
 from spacekeeper.records.knowledge.routine import find_routine
+from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.roster.profile import Profile, find_profile
 from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.services.runner.profiles import Profiles
@@ -19,7 +20,7 @@ from spacekeeper.store.core.store import Store
 _LONGEST_RECAP = 20_000
 
 
-def view_for(store: Store, thread: Thread, agent: str, brief: str = "") -> Audience:
+def view_for(store: Store, thread: Thread, agent: str, folder: str, brief: str = "") -> Audience:
     profile = find_profile(store, agent)
     everyone = filter(None, (profile, *(find_profile(store, name) for name in thread.agents)))
     native = {PROGRAMS[p.program].skills_folder for p in everyone if p.program in PROGRAMS}
@@ -32,6 +33,7 @@ def view_for(store: Store, thread: Thread, agent: str, brief: str = "") -> Audie
         tuple(space.name for space in known_spaces.listed() if space.id in allowed),
         # Any command may be run, and AGENTS.md is the one thing that most of them read.
         brief if profile and profile.program == "command" else "",
+        project=Projects(store).of(folder),
     )
 
 

@@ -94,7 +94,7 @@ class JobRecords:
             if differences:
                 set_aside(store, progress.job, desk.rendered, inspection.rejected)
             if differences and thread.created:
-                view = view_for(store, thread, progress.agent)
+                view = view_for(store, thread, progress.agent, progress.project)
                 render.render(store, manifest, view, manifest.differences())
         return progress
 

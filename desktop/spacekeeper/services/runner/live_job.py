@@ -32,10 +32,12 @@ from spacekeeper.records.memory.projects import FOLDER_VARIABLE, Projects
 from spacekeeper.records.roster.profile import Profile
 from spacekeeper.records.shares.acknowledgements import acknowledge
 from spacekeeper.records.shares.shelf import last_revocation
+from spacekeeper.records.skills.personal import hidden_from
 from spacekeeper.records.threads.record import CHECKLIST, DESCRIPTION, GOAL, Message, Thread
 from spacekeeper.records.threads.threads import Threads
 from spacekeeper.services.runner import context
 from spacekeeper.services.runner.held import HeldAction, HeldActions, fingerprint
+from spacekeeper.services.runner.loaded_skills import skills_loaded_in
 from spacekeeper.services.runner.profiles import Profiles
 from spacekeeper.services.runner.progress import JobProgress, Watch
 from spacekeeper.services.runner.recorder import Recorder
@@ -95,6 +97,10 @@ class LiveJob:
             limit = self._watch.time_limit
             ending = Ending("failed", f"It was stopped at its time limit of {limit:g} seconds.")
         self._remember(recorder.session)
+        done = (step for step in recorder.steps() if step.state == "done")
+        ours = skills_loaded_in(done) - hidden_from(store, self._profile.program)
+        loaded = [f"skills/{name}" for name in sorted(ours)]
+        receipts.note(store, self._profile.name, self.progress.session, receipts.LOADED, loaded)
         stopped = "held" if self._has_given_up else "cancelled"
         self._report(
             phase="handing_back",
@@ -160,7 +166,9 @@ class LiveJob:
                 strays.take_strays(differences)
                 self._report(rejected=tuple(strays.rejected.values()))
                 set_aside(store, self.progress.job, desk.rendered, strays.rejected)
-            view = context.view_for(store, self._thread, self._profile.name, told)
+            view = context.view_for(
+                store, self._thread, self._profile.name, self.progress.project, told
+            )
             view = replace(view, routine=self.progress.routine)
             render.render(store, manifest, view, differences)
         self._report(phase="working", has_begun=True)
