@@ -447,7 +447,9 @@ class Space:
 
     def _mask_again(self) -> None:
         from spacekeeper.records.jobs.intake import mask_again
+        from spacekeeper.services.skills.results import mask_results
 
         mask_again(self._store, self.jobs)
+        mask_results(self._store)
         self.passages.forget_all()
         self.tend()

@@ -92,7 +92,9 @@ def show(space: Space, arguments: Arguments) -> Answer:
     again += "".join(f"\n  {line}" for line in triggers)
     lines = [f"{text_for(proposal)}{again}\n  State: {review.state}\n", *shown]
     if proposal.kind == "skill":
-        found = space.skills.assess(review.changes)
+        found = (space.root(proposal.root) if proposal.root else space).skills.assess(
+            review.changes
+        )
         warnings += tuple(caution.message for caution in found.cautions)
         data |= fields(found, "added", "removed", "cautions") | {"warnings": warnings}
         lines.insert(1, f"{found.lines}\n")

@@ -84,13 +84,13 @@ class Index:
 
         return self._with_db(find)
 
-    def use_counts(self) -> dict[str, int]:
-        """By identity, how many jobs loaded or fetched it."""
+    def asked_for(self) -> list[tuple[str, str, int]]:
+        """The identity, key and call of all that jobs have loaded or fetched."""
 
-        def find(db: sqlite3.Connection) -> dict[str, int]:
+        def find(db: sqlite3.Connection) -> list[tuple[str, str, int]]:
             self._follow_receipts(db)
-            query = "SELECT identity, count(DISTINCT key) FROM uses WHERE how IN (?, ?) GROUP BY 1"
-            return dict(db.execute(query, (receipts.LOADED, receipts.FETCHED)))
+            query = "SELECT DISTINCT identity, key, call FROM uses WHERE how IN (?, ?)"
+            return db.execute(query, (receipts.LOADED, receipts.FETCHED)).fetchall()
 
         return self._with_db(find)
 
