@@ -38,7 +38,7 @@ def write_sources(folder, count):
 
 def measure(bench, sources, count):
     view = bench.window.view
-    page, space = view.pages["Skills"], view.session.space
+    space = view.session.space
 
     def keys(*names):
         return [partial(bench.press, name) for name in names]
@@ -63,6 +63,7 @@ def measure(bench, sources, count):
 
     bench.rest(2)
     bench.stall("the empty page", partial(view.go_to, "Skills"))
+    page = view.pages["Skills"]
     bench.stall("installing", install)
     view.go_to("Memory")
     space.skills.evolve("atlas", True)

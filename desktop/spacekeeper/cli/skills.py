@@ -55,6 +55,7 @@ def why(space: Space, arguments: Arguments) -> Why:
         "written, imported, not_reviewed, self_evolving, off, waiting, problems, clashes, "
         "never_used or overlaps",
     ),
+    arg("--project", "those that it gets", metavar="DIR_OR_NAME"),
     arg("--sort", "the most first", choices=("name", "use", "changed", "cost"), default=""),
     arg("--group", "under headings", choices=("source", "tag")),
     flag("--removed", "the removed ones instead"),
@@ -68,6 +69,9 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
     from spacekeeper.services.skills.library import cost_of, grouped
 
     skills = space.library.list(arguments.query, only=arguments.only or "", sort=arguments.sort)
+    if arguments.project is not None:
+        project = space.projects.named(arguments.project)
+        skills = [skill for skill in skills if skill.is_for(project)]
     cards = list(map(_card, skills))
     if arguments.group:
         groups = groupby(grouped(skills, arguments.group), lambda pair: pair[0])

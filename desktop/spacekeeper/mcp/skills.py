@@ -35,7 +35,8 @@ class SkillFile(File):
 def list_skills(call: Call) -> Skills:
     """List this space's skills: written ways of doing a kind of task. If one fits your task,
     read it with read_skill before you start."""
-    listed = call.space.skills.list()
+    project = call.space.projects.here()
+    listed = (skill for skill in call.space.skills.list() if skill.is_for(project))
     return Skills([Skill(s.name, s.description, f"{s.path}/{_MAIN}") for s in listed])
 
 

@@ -1,6 +1,8 @@
 """Many skills at once, and what an agent really loads."""
 
 import json
+import os
+import sys
 import zipfile
 
 import pytest
@@ -10,6 +12,7 @@ from tests.support.agent_model import Call, Say
 from tests.support.connected import wait_for_worker
 from tests.support.conversations import Conversation
 from tests.support.doors import CliHere
+from tests.support.mcp_client import served_here
 from tests.support.skills import make_source, skill_text, swap, text_of
 
 ABOUT = {
@@ -85,6 +88,28 @@ def test_every_source_is_checked_and_only_what_was_shown_is_taken(sources, space
     (update,) = cli("skill", "update", "ferry", "--check")["updates"]
     cli("skill", "update", "ferry", "--seen", update["state"])
     assert text_of(space, "ferry", "notes.md") == "Something else.\n"
+
+
+def test_a_project_gets_only_its_skills_by_every_way(sources, space, cli, tmp_path, monkeypatch):
+    shop, kiln = tmp_path / "shop", tmp_path / "kiln"
+    for project in (shop, kiln):
+        project.mkdir()
+        space.connections.connect("claude-code", project)
+    cli("skill", "assign", "ferry", "--project", shop)
+    cli("skill", "assign", "invoice", "--project", "KILN")
+    listing = "print(*sorted(os.listdir(os.environ['SPACEKEEPER_RENDERED'] + '/skills')))"
+    command = f'"{sys.executable}" -c "import os; {listing}"'
+    space.refresh()
+    space.profiles.add("scout", command=command)
+    for project, expected in ((shop, ["ferry", "sailing"]), (kiln, ["invoice", "sailing"])):
+        assert sorted(os.listdir(project / ".claude/skills")) == expected
+        assert names(cli, "--project", project) == expected
+        assert space.runner.run("List.", "scout", project=project).outcome.split() == expected
+    monkeypatch.chdir(shop)
+    with served_here(space.path) as call:
+        assert [s["name"] for s in call("list_skills")["results"]] == ["ferry", "sailing"]
+    cli("skill", "assign", "ferry", "--project", "")
+    assert (kiln / ".claude/skills/ferry/SKILL.md").exists()
 
 
 def clashes(cli):

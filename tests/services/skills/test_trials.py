@@ -76,6 +76,8 @@ def test_a_skill_alone_is_tried_without_and_with_and_nothing_goes_back(trip, spa
     assert (space.log(), space.inbox.list()) == (log, [])
     assert cli("skill", "list")[0]["uses"] == 0
     assert "With the skill" in cli.run("skill", "try", "trip", "--last").out
+    space.secrets.add("DOOR", "have no idea")
+    assert "no idea" not in "".join(f.read_text() for f in space.path.glob(".space/trials/*"))
 
 
 def test_a_malformed_case_and_a_failed_run_are_named_and_the_rest_goes_on(trip, space, cli):
@@ -149,11 +151,13 @@ def test_a_pass_needs_a_quote_that_is_really_there(trip, space, agent, cli):
     assert (case["before"]["passed"], case["after"]["passed"]) == (None, True)
 
 
-def test_who_may_try_what(trip, space, cli):
+def test_who_may_try_what(trip, space, agent, cli):
+    subject = space.trials.subject("trip", propose(agent, "!`date`"))
+    assert "need no approval" in space.trials.plan(subject, [Case("Plan.")]).notice(1)
     words = ("skill", "try", "trip", "--prompt", "Plan.")
     assert cli.error(*words, agent="codex")["code"] == "refused"
     assert cli.error(*words, "--repeat", "101")["code"] == "invalid"
-    assert "plain command" in cli.error("skill", "try", "trip", "--should", "Plan.")["message"]
+    assert "does not tell" in cli.error("skill", "try", "trip", "--should", "Plan.")["message"]
     with (space.path / "skills/trip/SKILL.md").open("a") as file:
         file.write("!`date`\n")
     assert cli.error(*words)["code"] == "held_back"
@@ -196,6 +200,11 @@ def test_a_trial_and_a_trigger_test_with_a_real_program(name, real_agent, space,
     assert found == [(True, True, ""), (False, False, "")]
     assert "Plans a trip." in model.asked[0] and "Step 20." not in model.asked[0]
     assert not [left for left in os.listdir(real_agent.home / "tmp") if "trial" in left]
+
+    assert space.library.list()[0].uses == 0
+    model.turns = [loads(name), Say("Done.")]
+    space.runner.run("Plan a trip.", "scout")
+    assert space.library.list()[0].uses == 1
 
 
 def is_first_for_a_trip(body):

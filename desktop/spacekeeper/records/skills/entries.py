@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -32,6 +32,10 @@ class SkillEntry:
 
 
 _KEYS = {known.name: type(getattr(SkillEntry(), known.name)) for known in fields(SkillEntry)}
+
+
+def is_for(projects: Collection[str], project: str) -> bool:
+    return not projects or project.casefold() in map(str.casefold, projects)
 
 
 class Entries:

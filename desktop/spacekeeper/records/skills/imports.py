@@ -110,11 +110,11 @@ class SkillImports(Writer):
     ) -> UpdateCheck:
         """Look at each source once, by default at all, and change nothing."""
         self._store.actor.require_person("check for updates")
-        moved = {original.path for original in personal.moved_aside()}
+        moved = self._moved_aside()
         sources = {name: self._source_of(name) for name in names} or self._sources()
         by_source: dict[str, builtins.list[str]] = {}
         for name, source in sources.items():
-            if source and (source not in moved or os.path.exists(source)):
+            if source and name not in moved:
                 by_source.setdefault(source, []).append(name)
         result = UpdateCheck()
         for done, (source, its_skills) in enumerate(by_source.items()):
@@ -155,9 +155,18 @@ class SkillImports(Writer):
         self._require(name)
         if not (source := Entries(self._store).of(name).source):
             raise SpaceError("no_source", f"{name} was not installed from a source.")
-        if not os.path.exists(source) and any(o.path == source for o in personal.moved_aside()):
-            raise SpaceError("no_source", f"{name} came from {source}, which is moved aside.")
+        if name in self._moved_aside():
+            raise SpaceError("no_source", f"{name} came from {source}, and was moved aside there.")
         return source
+
+    def _moved_aside(self) -> set[str]:
+        """The skills whose source is an original that is no longer in its place."""
+        entries, found = Entries(self._store), set()
+        for original in personal.moved_aside():
+            entry, was = entries.of(name := self.name_today(original.name)), Path(original.path)
+            if Path(entry.source, entry.inside) == was.resolve() and not was.exists():
+                found.add(name)
+        return found
 
     def _compare(
         self, name: str, read: Callable[[], Arrival], result: UpdateCheck, cancel: Cancel

@@ -15,14 +15,14 @@ Kind = Literal["link", "plugin", "above", "named"]
 OWN_FOLDER = "${CLAUDE_SKILL_DIR}/"
 _PATH = r"[\w./@+-]{0,300}[\w/]"
 _POINTER = re.compile(
-    r"(?:\]\(|^ {0,3}\[(?!\^)[^\]\n]{1,200}\]:(?= *\S*[./]\S*\s*(?:$|\"))) *"
-    r"(?P<link><[^<>\n]{1,300}>|[^\s()<>]{1,300}(?=\s*\)|\s+[\"']|\s*$))"
+    r"(?:\]\(|^ {0,3}\[(?!\^)[^\]\n]{1,200}\]:(?= ?\S{0,300}[./]\S{0,300}\s*+(?:$|\"))) {0,3}"
+    r"(?P<link><[^<>\n]{1,300}>|[^\s()<>]{1,300}(?=\s*+(?:\)|$)|\s++[\"']))"
     rf"|(?P<plugin>\$\{{?CLAUDE_PLUGIN_ROOT\}}?/{_PATH})"
     rf"|(?P<own>\$\{{CLAUDE_SKILL_DIR\}}/{_PATH})"
     rf"|(?<![\w./}}-])(?P<above>\.\./{_PATH})"
     r"|(?<![\w./}-])(?P<named>(?:references?|scripts|assets|templates)/[\w./-]{1,200}\.\w{1,5})\b"
 )
-_CODE = re.compile(r"(`+)[^`\n]+\1")
+_CODE = re.compile(r"(`{1,3})[^`\n]++\1")
 _NO_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/#~]|www\.|.*[{}$*\[\]|…]|(?i:url|link|path|\.\.\.)$")
 # Samples of code name many files that are the reader's own. These are seldom among them.
 _SKILL_MATERIAL = (".md", ".py", ".sh")
@@ -53,6 +53,7 @@ def is_page(path: str) -> bool:
 def links_in(file: str, text: str) -> Iterator[Link]:
     offset = 0
     for number, (line, is_sample) in enumerate(fenced(re.findall(r".*\n|.+", text)), 1):
+        prose = _CODE.sub(lambda code: "`" * len(code[0]), line)
         for found in _POINTER.finditer(line) if "/" in line or "]" in line else ():
             group = found.lastgroup or ""
             written, start = found[group], found.start(group)
@@ -62,7 +63,7 @@ def links_in(file: str, text: str) -> Iterator[Link]:
             elif written.startswith(OWN_FOLDER):
                 kind = "link"
             elif group == "link":
-                is_code = any(c.start() < start < c.end() for c in _CODE.finditer(line))
+                is_code = prose[start] == "`"
                 start += written.startswith("<")
                 written = re.split("[#?]", written.strip("<>"))[0]
                 if not written or _NO_FILE.match(written):
@@ -99,7 +100,9 @@ def dead_links(
 
 def relinked(text: str, file: str, new: Mapping[str, str]) -> str:
     """`new` has what to write in place of each link."""
-    for link in reversed(list(links_in(file, text))):
+    pieces, position = [], 0
+    for link in links_in(file, text):
         if link.written in new:
-            text = text[: link.start] + new[link.written] + text[link.start + len(link.written) :]
-    return text
+            pieces += [text[position : link.start], new[link.written]]
+            position = link.start + len(link.written)
+    return "".join([*pieces, text[position:]])

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.records.skills import personal, review_mark, trust
-from spacekeeper.records.skills.entries import Entries
+from spacekeeper.records.skills.entries import Entries, is_for
 from spacekeeper.records.skills.format import FormatProblem
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.overlaps import overlaps
@@ -77,7 +77,7 @@ class Skill:
         )
 
     def is_for(self, project: str) -> bool:
-        return not self.projects or project.casefold() in map(str.casefold, self.projects)
+        return is_for(self.projects, project)
 
 
 class SkillFile(NamedTuple):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.writeback.agent_edits import hand_back, on_todays_files
+from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.skills import Skills
 from spacekeeper.services.connect.copy_folder import CopiedFile, CopyFolder, EditedFile
@@ -26,10 +27,10 @@ class SkillCopies:
         self.folder = CopyFolder(folder)
         self.refusals: list[str] = []
 
-    def wanted(self) -> list[str]:
-        return [
-            skill.name for skill in self._skills.list() if skill.enabled and not skill.held_back
-        ]
+    def wanted(self, project: Path) -> list[str]:
+        given = [skill for skill in self._skills.list() if skill.enabled and not skill.held_back]
+        name = Projects(self._store).of(project) if any(skill.projects for skill in given) else ""
+        return [skill.name for skill in given if skill.is_for(name)]
 
     def sync(self, wanted: list[str]) -> None:
         folder = self.folder

@@ -1,6 +1,7 @@
 """`space.library`: the skills with their use, their overlaps and their cost."""
 
 import builtins
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -10,6 +11,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.jobs import receipts
 from spacekeeper.records.jobs.index import Index
 from spacekeeper.records.jobs.jobs import Jobs
+from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.skills import shelf
 from spacekeeper.records.skills.overlaps import overlaps
 from spacekeeper.records.skills.skills import Skills
@@ -81,16 +83,21 @@ class Library:
         projects: Sequence[str] | None = None,
     ) -> Outcome:
         """A project is given by its folder or its name."""
+        if projects is not None:
+            projects = [Projects(self._store).named(project.strip()) for project in projects]
         return self._skills.assign(names, tags=tags, projects=projects)
 
     def projects(self) -> builtins.list[str]:
-        return sorted({project for skill in self._skills.list() for project in skill.projects})
+        return Projects(self._store).names()
 
     def _uses(self, skills: Sequence[shelf.Skill]) -> dict[str, int]:
-        if not (counts := Index(self._store, self._jobs).use_counts()):
+        if not (asked := Index(self._store, self._jobs).asked_for()):
             return {}
+        owners = {call: job.id for job in self._jobs.list() for call in job.calls}
+        uses = {(identity, owners.get(f"{key}-{call}", key)) for identity, key, call in asked}
+        counts = Counter(identity for identity, _ in uses)
         paths = {skill.name: receipts.main_file(skill.path) for skill in skills}
-        return {n: counts.get(receipts.identity_of(self._store, p), 0) for n, p in paths.items()}
+        return {n: counts[receipts.identity_of(self._store, p)] for n, p in paths.items()}
 
 
 def cost_of(skills: Sequence[LibrarySkill]) -> str:

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 from spacekeeper.base.system.disk import keep_private, write_atomically
 from spacekeeper.base.system.state_files import read_state
 from spacekeeper.base.text.lines import counted
+from spacekeeper.base.text.plain_data import plain
 from spacekeeper.store.core.store import Store
 
+_FOLDER = "trials"
 _MOST_KEPT = 200  # Files, and results in each.
 _LOSS = "It held the results of trying a skill. Try the skill again."
 
@@ -75,7 +77,7 @@ class Result:
 class Results:
     def __init__(self, store: Store, key: str) -> None:
         self._store = store
-        self._folder = store.private / "trials"
+        self._folder = store.private / _FOLDER
         self._file = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
 
     def read(self) -> list[Result]:
@@ -90,6 +92,14 @@ class Results:
             write_atomically(self._file, content, private=True)
             for file in sorted(self._folder.glob("*.json"), key=_age)[:-_MOST_KEPT]:
                 file.unlink()
+
+
+def mask_results(store: Store) -> None:
+    """For a secret that was named after a run had repeated it."""
+    for file in (store.private / _FOLDER).glob("*.json"):
+        masked = read_state(file, lambda rows: plain(rows, store.own_secrets.mask), _LOSS)
+        if masked is not None:
+            write_atomically(file, json.dumps(masked).encode(), private=True)
 
 
 def summary(results: list[Result], titles: tuple[str, str]) -> str:

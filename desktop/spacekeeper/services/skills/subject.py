@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.jobs import receipts
@@ -36,7 +37,7 @@ class Subject:
             return "Today’s text", "The proposal"
         return "Without the skill", "With the skill"
 
-    @property
+    @cached_property
     def state(self) -> str:
         """Adding a case does not make a result old."""
         return " ".join(state_of([*given(side).values()]) for side in (self.before, self.after))

@@ -1,17 +1,15 @@
 """One side of one case: an agent at work in a folder that is thrown away afterwards."""
 
 import os
-import re
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spacekeeper.adapters.agents.assignment import Assignment, Ending, Request
 from spacekeeper.adapters.agents.catalog import PROGRAMS
-from spacekeeper.adapters.transcripts.tool_effects import skills_loaded
 from spacekeeper.base.system.disk import signature
 from spacekeeper.base.system.log import explained
 from spacekeeper.base.text.codec import decode, encode
@@ -20,8 +18,8 @@ from spacekeeper.records.skills.assessment import Files
 from spacekeeper.records.skills.cases import Case
 from spacekeeper.records.skills.hidden import readable
 from spacekeeper.records.skills.sources.tree import is_junk
+from spacekeeper.services.runner.loaded_skills import skills_loaded_in
 from spacekeeper.services.runner.profiles import Profiles
-from spacekeeper.services.runner.progress import JobStep
 from spacekeeper.services.runner.recorder import Recorder
 from spacekeeper.services.skills.results import Run
 from spacekeeper.store.core.kinds import SKILL_FILE
@@ -69,7 +67,10 @@ class TrialRun:
         prefix = "spacekeeper-trial-"
         with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as top:
             folder = Path(top).resolve() / "work"
-            assignment = self._prepare(folder, skills, inputs)
+            try:
+                assignment = self._prepare(folder, skills, inputs)
+            except OSError as error:
+                return Run(error=self._mask(f"Its folder could not be filled: {error}."))
             given = _files_in(folder)
             ending = self._work(assignment)
             made = [path for path, now in _files_in(folder).items() if given.get(path) != now]
@@ -84,12 +85,15 @@ class TrialRun:
             tokens=ending.tokens,
             texts={path: text for path, text in texts.items() if text},
             refused=tuple(self._mask(r.title) for r, answer in self._asked if _is_no(answer)),
-            loaded=self._is_loaded(steps),
+            loaded=self._name in skills_loaded_in(steps),
         )
         if ending.state == "done" or (run.loaded and self._case.should_trigger is not None):
             return run
         late = f"It was stopped at its time limit of {self._watch.time_limit:g} seconds."
-        return replace(run, error=self._mask(ending.error) or late)
+        return replace(
+            run,
+            error=late if ending.state == "stopped" else self._mask(ending.error or "It failed."),
+        )
 
     def _prepare(
         self, folder: Path, skills: Mapping[str, Files], inputs: Mapping[str, bytes]
@@ -161,21 +165,9 @@ class TrialRun:
             self._waited += time.monotonic() - start
         else:
             self._worked += time.monotonic() - start
-        is_answered = is_trigger and self._is_loaded(recorder.news() or ())
+        is_answered = is_trigger and self._name in skills_loaded_in(recorder.news() or ())
         is_late = max(self._worked, self._waited) > watch.time_limit
         recorder.must_stop = is_answered or is_late or watch.is_cancelled()
-
-    def _is_loaded(self, steps: Iterable[JobStep]) -> bool:
-        for step in steps:
-            tool, _, subject = step.title.partition(": ")
-            fields = {"skill": subject, "path": subject, "command": step.command}
-            # Programs that title a call in their own words still name the file or the skill.
-            is_named = f"{self._name}/{SKILL_FILE}" in step.title.replace("\\", "/") or (
-                "skill" in tool.lower() and self._name in re.findall(r"[\w-]+", step.title)
-            )
-            if self._name in skills_loaded(tool, fields, False) or (is_named and not step.command):
-                return True
-        return False
 
     def _text(self, file: Path) -> str:
         try:

@@ -17,9 +17,11 @@ from spacekeeper.records.roster.profile import BUILT_IN, Profile
 from spacekeeper.records.skills import personal
 from spacekeeper.records.skills.assessment import Files
 from spacekeeper.records.skills.cases import Case
+from spacekeeper.records.skills.powers import powers_of
 from spacekeeper.records.skills.shelf import SkillShelf
 from spacekeeper.services.learning.background_model import BackgroundModel
 from spacekeeper.services.learning.past_jobs import PastJobs
+from spacekeeper.services.runner.loaded_skills import TELLING_PROGRAMS
 from spacekeeper.services.runner.profiles import Profiles
 from spacekeeper.services.skills.grading import graded
 from spacekeeper.services.skills.results import Result, Results, Run
@@ -47,6 +49,7 @@ class Plan:
     profile: Profile
     cases: tuple[Case, ...]  # Each as often as it is repeated.
     cautions: tuple[str, ...]
+    adds_powers: bool
 
     def sides(self, case: Case) -> list[Files]:
         """Without the skill, there is nothing to trigger."""
@@ -60,10 +63,11 @@ class Plan:
     def notice(self, time_limit: float) -> str:
         """What a person is told before it starts."""
         whose = "The proposal’s" if self.subject.proposal else "The skill’s"
+        unasked = " It adds commands, hooks or grants that need no approval." * self.adds_powers
         return (
             f"This takes {counted(self.runs, 'run')} of {self.profile.name}, each in a throwaway "
             f"folder and for at most {time_limit:g} seconds. {whose} scripts may run, under the "
-            "agent’s own approvals. Nothing is written back or learned."
+            f"agent’s own approvals.{unasked} Nothing is written back or learned."
         )
 
 
@@ -110,14 +114,22 @@ class Trials:
         if not cases or not all(case.prompt.strip() for case in cases):
             said = (*subject.problems, f"{subject.name} has no case to run. Give a request.")
             raise SpaceError("no_cases", " ".join(said))
-        if profile.program == "command" and any(c.should_trigger is not None for c in cases):
-            message = f"{profile.name} is a plain command, which does not tell what it loads."
+        asks_of_triggers = any(case.should_trigger is not None for case in cases)
+        if asks_of_triggers and profile.program not in TELLING_PROGRAMS:
+            message = f"{profile.name} does not tell what it loads. Use Claude Code or Codex."
             raise SpaceError("invalid", message)
         if not 0 < repeat * len(cases) * 2 <= MOST_RUNS:
             raise SpaceError("invalid", f"A trial takes from 1 to {MOST_RUNS} runs.")
         clashes = personal.clashes(self._store, {subject.name: ""}).get(subject.name, ())
         cautions = (f"The agent may load {path} on both sides. Move it aside." for path in clashes)
-        return Plan(subject, profile, tuple(cases) * repeat, (*subject.problems, *cautions))
+        old, new = (
+            {(power.kind, power.text) for power in powers_of({p: f.data for p, f in side.items()})}
+            for side in (subject.before, subject.after)
+        )
+        adds_powers = bool(subject.proposal and new - old)
+        return Plan(
+            subject, profile, tuple(cases) * repeat, (*subject.problems, *cautions), adds_powers
+        )
 
     def run(self, plan: Plan, watch: TrialWatch = _UNWATCHED) -> list[Result]:
         """A run that fails is noted, and the others go on. Cancelling keeps the finished cases."""

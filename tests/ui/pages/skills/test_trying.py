@@ -70,6 +70,7 @@ def test_a_broken_file_is_named_and_a_run_is_cancelled(launch, space, tmp_path):
     app.click("Cancel")
     app.button("Run")
     app.fill("Request", "Now crash.")
+    app.press("Return")
     app.click("Run")
     app.sees("It fell over.")
 

@@ -149,7 +149,7 @@ def _differing(before: str, after: str) -> list[list[Span]]:
         pairs = [bool(old.words or new.words) for old, new in zip(*sides, strict=False)]
         for side, lines in enumerate(sides):
             for is_compared, line in zip_longest(pairs, lines):
-                top = starts[side][(line.new_number or line.old_number) - 1]
+                top = starts[side][(line.new_number or line.old_number or 1) - 1]
                 for start, end in line.words if is_compared else [(0, len(line.text))]:
                     spans[side].append(
                         (top + length(line.text[:start]), top + length(line.text[:end]))

@@ -68,6 +68,7 @@ class TrialDialog(Dialog):
         body.setFixedHeight(max(px(420), min(px(720), room.height() - px(170))))
         width = max(900, min(1240, room.width() * 100 // px(100) - 60))
         super().__init__(parent.window(), f"Try {name}", [body], leave="Close", width=width)
+        self.buttons[0].setDefault(False)  # Enter, after typing a request, must not close it.
         self._reads, self._plans = session.latest(self, "index"), session.latest(self)
         self._ticks = QTimer(self, interval=50)
         self._ticks.timeout.connect(self._follow)
