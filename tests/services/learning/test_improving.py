@@ -148,6 +148,19 @@ def test_a_correction_changes_a_skill_under_its_rules(space, corrected):
     assert corrected()[1] is True
 
 
+def test_two_corrections_of_one_job_are_one_proposal(space, server, talk):
+    space.skills.write("report", "SKILL.md", f"---\nname: report\ndescription: R.\n---\n{STEPS}\n")
+    news = {"Send it as a PDF.": "Send it as a spreadsheet.", "": "Always send a spreadsheet."}
+    changes = [{"quote": CORRECTION, "old": old, "new": new} for old, new in news.items()]
+    server.turns = [NOTHING, {"text": {"changes": changes}}]
+    job = talk("Send the report.").tool("Skill", skill="report").agent("I sent it as a file.")
+    (proposal,) = space.learning.learn(job.person(CORRECTION).path).proposals
+    assert [waiting.id for waiting in space.inbox.list()] == [proposal.id]
+    space.inbox.apply(proposal.id)
+    text = space.skills.read("report").text
+    assert all(new in text for new in news.values()) and "PDF" not in text
+
+
 def test_a_procedure_of_three_jobs_is_proposed_as_a_skill(space, server, talk):
     skill = {"name": "stock-count", "description": "Counts stock.", "steps": ["Export.", "Sum."]}
     runs = []
