@@ -107,6 +107,8 @@ def test_linked_folders(space, tmp_path):
     put(source, {"common/map.md": "Oban.\n", "common/.env": "PLACE=here\n"})
     (source / "trip").symlink_to(elsewhere)
     (source / "again").symlink_to(tmp_path)
+    (source / ".gemini/skills/boat").mkdir(parents=True)
+    (source / ".gemini/skills/boat/SKILL.md").symlink_to("../../../ferry/SKILL.md")
     (make_source(source, "ferry") / "docs").symlink_to("../common")
     assert sorted(space.skills.install(source).installed) == ["ferry", "trip"]
     assert paths(space, "ferry") == {"SKILL.md", "docs/map.md"}

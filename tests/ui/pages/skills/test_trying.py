@@ -1,5 +1,7 @@
 """Try it, and the review that warns."""
 
+import pytest
+
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.records.skills.cases import CASES
 from spacekeeper.records.skills.writer import Why
@@ -90,6 +92,7 @@ def test_the_review_warns_of_what_is_accepted_and_shows_the_result(launch, space
     wait_for(lambda: "Read the map." in "".join(replies(app)))
 
 
+@pytest.mark.slow
 @agent_actions.for_programs("claude-code")
 def test_a_real_program_asks_and_is_asked_about_triggers(name, real_agent, launch, space, tmp_path):
     space.skills.install(make_source(tmp_path))

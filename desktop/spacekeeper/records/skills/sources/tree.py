@@ -76,25 +76,24 @@ def homes_in(members: Iterable[str]) -> set[str]:
 def skills_in(members: Mapping[str, TreeFile]) -> dict[str, dict[str, TreeFile]]:
     """Each skill's members by its folder.
 
-    A SKILL.md below another is one of its files, unless a folder called `skills` lies between.
-    Below one at the source's top it is both, as that may be a repository of many.
+    A SKILL.md below another is a skill too, unless it is a sample. It also stays one of the outer
+    skill's files, which may refer to it, unless a folder called `skills` lies between.
     """
     kept = {path: m for path, m in members.items() if not any(map(is_junk, path.split("/")))}
     homes = homes_in(kept)
-    tops = {"", *firsts} if len(firsts := {p.partition("/")[0] for p in kept}) == 1 else {""}
+    # A link to another skill's SKILL.md is that skill again, without its files.
+    mains = {path: m for path, m in kept.items() if _is_skill_file(posixpath.basename(path))}
+    homes -= homes_in(p for p, m in mains.items() if m.link and _target(p, m.link) in mains)
     skills: dict[str, dict[str, TreeFile]] = {}
     for path, member in kept.items():
         parts = path.split("/")
         depths = [depth for depth in range(len(parts)) if "/".join(parts[:depth]) in homes]
         owners = depths[:1]
         for depth in depths[1:]:
-            between = parts[owners[-1] : depth - 1]
-            if not _SAMPLE_FOLDERS.isdisjoint(parts[owners[-1] : depth]):
+            between = parts[owners[-1] : depth]
+            if not _SAMPLE_FOLDERS.isdisjoint(between):
                 break
-            if "skills" in between:
-                owners = [depth]
-            elif "/".join(parts[: owners[-1]]) in tops:
-                owners.append(depth)
+            owners = [depth] if "skills" in between[:-1] else [*owners, depth]
         for depth in owners:
             skills.setdefault("/".join(parts[:depth]), {})["/".join(parts[depth:])] = member
     # Repositories mirror a skill for each agent in dot folders; the plain one goes first.
@@ -132,6 +131,10 @@ def _is_skill_file(name: str) -> bool:
     return name.lower() == SKILL_FILE.lower()
 
 
+def _target(path: str, link: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
+
+
 def _resolved(
     members: Mapping[str, TreeFile], skill: str, shown: str, real: str, passed: tuple[str, ...]
 ) -> Iterator[tuple[str, TreeFile]]:
@@ -139,7 +142,7 @@ def _resolved(
     if member.link is None:
         yield shown, member
         return
-    target = posixpath.normpath(posixpath.join(posixpath.dirname(real), member.link))
+    target = _target(real, member.link)
     inner = [target] if target in members else [p for p in members if p.startswith(f"{target}/")]
     if (skill and not f"{target}/".startswith(f"{skill}/")) or target.startswith("../"):
         inner = [path for path in inner if not is_private(path, skill)]
