@@ -68,6 +68,8 @@ if TYPE_CHECKING:
     from spacekeeper.services.runner.routines import Routines
     from spacekeeper.services.runner.runner import Runner
     from spacekeeper.services.setup.setup import Setup
+    from spacekeeper.services.skills.library import Library
+    from spacekeeper.services.skills.trials import Trials
     from spacekeeper.services.supervisor.supervisor import Supervisor
     from spacekeeper.services.tidy.tidy import Tidy
 
@@ -107,6 +109,10 @@ class Space:
     """A space or a root, as one actor has it open. Get one from `open` or `create`."""
 
     skills: "_Area[Skills]" = _Area("records.skills.skills:Skills")
+    library: "_Area[Library]" = _Area("services.skills.library:Library", "skills", "jobs")
+    trials: "_Area[Trials]" = _Area(
+        "services.skills.trials:Trials", "inbox", "jobs", "past_jobs", "model"
+    )
     tidying: "_Area[Tidy]" = _Area("services.tidy.tidy:Tidy", "meaning", "jobs")
     unsaved: "_Area[UnsavedTexts]" = _Area("context.files.unsaved:UnsavedTexts")
     threads: "_Area[Threads]" = _Area("records.threads.threads:Threads")
@@ -450,7 +456,9 @@ class Space:
 
     def _mask_again(self) -> None:
         from spacekeeper.records.jobs.intake import mask_again
+        from spacekeeper.services.skills.results import mask_results
 
         mask_again(self._store, self.jobs)
+        mask_results(self._store)
         self.passages.forget_all()
         self.tend()

@@ -91,6 +91,13 @@ def show(space: Space, arguments: Arguments) -> Answer:
     triggers = [*(key_lines(memory) if memory else ()), *filter(None, [keys.get("tried")])]
     again += "".join(f"\n  {line}" for line in triggers)
     lines = [f"{text_for(proposal)}{again}\n  State: {review.state}\n", *shown]
+    if proposal.kind == "skill":
+        found = (space.root(proposal.root) if proposal.root else space).skills.assess(
+            review.changes
+        )
+        warnings += tuple(caution.message for caution in found.cautions)
+        data |= fields(found, "added", "removed", "cautions") | {"warnings": warnings}
+        lines.insert(1, f"{found.lines}\n")
     return Answer(data, "\n".join(lines).rstrip(), warnings)
 
 

@@ -84,6 +84,16 @@ class Index:
 
         return self._with_db(find)
 
+    def asked_for(self) -> list[tuple[str, str, int]]:
+        """The identity, key and call of all that jobs have loaded or fetched."""
+
+        def find(db: sqlite3.Connection) -> list[tuple[str, str, int]]:
+            self._follow_receipts(db)
+            query = "SELECT DISTINCT identity, key, call FROM uses WHERE how IN (?, ?)"
+            return db.execute(query, (receipts.LOADED, receipts.FETCHED)).fetchall()
+
+        return self._with_db(find)
+
     def follow(self) -> None:
         """Do now what the next search would have to. If this fails, that search says why."""
         with suppress(sqlite3.OperationalError):

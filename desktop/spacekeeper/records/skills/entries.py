@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -27,9 +27,15 @@ class SkillEntry:
     source: str = ""
     inside: str = ""  # The skill's folder in an archive or a repository.
     base: str = ""  # The Change that left the skill as its source last had it.
+    tags: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()  # Those that get it. With none, all do.
 
 
 _KEYS = {known.name: type(getattr(SkillEntry(), known.name)) for known in fields(SkillEntry)}
+
+
+def is_for(projects: Collection[str], project: str) -> bool:
+    return not projects or project.casefold() in map(str.casefold, projects)
 
 
 class Entries:
@@ -49,6 +55,9 @@ class Entries:
             query = "SELECT 1 FROM skill_files WHERE name = ? AND invisible"
             return SkillEntry(enabled=not self._store.cache.db.execute(query, (name,)).fetchone())
         known: dict[str, Any] = {k: v for k, v in listed.items() if type(v) is _KEYS.get(k)}
+        for key in ("tags", "projects"):
+            words = listed.get(key, [])
+            known[key] = tuple(map(str, words if isinstance(words, list) else [words]))
         known["origin"] = WRITTEN if known.get("origin") == WRITTEN else IMPORTED
         return SkillEntry(**known)
 
@@ -91,7 +100,11 @@ def write_entries(draft: Draft, entries: Mapping[str, SkillEntry | None]) -> Non
     for name, entry in entries.items():
         if entry:
             old = by_id.get(entry.id) or listed.get(name, {})
-            ours = {key: value for key, value in vars(entry).items() if value != ""}
+            ours = {
+                key: list(value) if isinstance(value, tuple) else value
+                for key, value in vars(entry).items()
+                if value not in ("", ())
+            }
             changes[name] = ours | {key: value for key, value in old.items() if key not in _KEYS}
     if any(listed.get(name) != fields for name, fields in changes.items()):
         draft.write(skill_switches.PATH, skill_switches.edited(content, changes))

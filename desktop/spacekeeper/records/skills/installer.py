@@ -1,19 +1,17 @@
 """Putting skills that have been read into the space: as they came, and then mended."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.text.lines import counted
-from spacekeeper.records.skills.arrival import Arrival, Blob, said_of
+from spacekeeper.records.skills.arrival import Arrival, Blob, missing_from, said_of
 from spacekeeper.records.skills.entries import SkillEntry, write_entries
-from spacekeeper.records.skills.names import folder_of
+from spacekeeper.records.skills.names import called, folder_of
 from spacekeeper.records.skills.survey import RefusedSource
 from spacekeeper.records.skills.writer import Why
 from spacekeeper.store.core.change import Change, Edit, new_id
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Evidence, Summary
 from spacekeeper.store.review.submit import propose
@@ -54,7 +52,8 @@ def land(store: Store, arrivals: Mapping[str, Arrival], why: Why, result: Instal
     for name, arrival in arrivals.items():
         arrival.quarantine(store, name)
         off = ["It starts switched off."] if arrival.invisible else []
-        result.warnings += said_of(name, [*mended[name][1], *arrival.warnings, *off])
+        missing = missing_from(store, files[name])
+        result.warnings += said_of(name, [*mended[name][1], *arrival.warnings, *missing, *off])
 
 
 def _apply(
@@ -65,7 +64,7 @@ def _apply(
     result: Installed,
 ) -> None:
     first_id, second_id = new_id(), new_id()
-    to_mend = [n for n in arrivals if mended[n][SKILL_FILE] != arrivals[n].files[SKILL_FILE]]
+    to_mend = [n for n in arrivals if mended[n] != arrivals[n].files]
     bases = dict.fromkeys(arrivals, first_id) | dict.fromkeys(to_mend, second_id)
     switches = Draft(store)
     write_entries(
@@ -83,7 +82,7 @@ def _apply(
     edits = [edit for name, arrival in arrivals.items() for edit in _edits(name, arrival.files)]
     names = list(arrivals)
     place = f" from {arrivals[names[0]].found.place}" if len(names) == 1 else ""
-    reason = why.reason or f"Installed {_named(names)}{place}"
+    reason = why.reason or f"Installed {called(names)}{place}"
     first = Change(store.actor, result.action(), reason, (*edits, *switches.edits), id=first_id)
     landed = store.apply(first)
     result.revision = result.revision or (landed.revision if landed else None)
@@ -91,8 +90,12 @@ def _apply(
     if to_mend:
         mends = Draft(store)
         for name in to_mend:
-            mends.write(f"{folder_of(name)}/{SKILL_FILE}", mended[name][SKILL_FILE].data)
-        reason = f"Mended the front matter of {_named(to_mend)}, so that agents load it"
+            for path, blob in mended[name].items():
+                if blob != arrivals[name].files[path]:
+                    mends.write(f"{folder_of(name)}/{path}", blob.data)
+        has_links = any(arrivals[name].found.relinks for name in to_mend)
+        what = "front matter or links" if has_links else "front matter"
+        reason = f"Mended the {what} of {called(to_mend)}, so that agents load it"
         store.apply(Change(store.actor, "skill.mend", reason, mends.edits, id=second_id))
 
 
@@ -110,7 +113,3 @@ def _edits(name: str, files: Mapping[str, Blob]) -> tuple[Edit, ...]:
         Edit(f"{folder_of(name)}/{path}", blob.data, executable=blob.executable)
         for path, blob in files.items()
     )
-
-
-def _named(names: Sequence[str]) -> str:
-    return names[0] if len(names) == 1 else counted(len(names), "skill")
