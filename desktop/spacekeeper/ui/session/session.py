@@ -33,6 +33,8 @@ class Session(QObject):
     said = Signal(str, object)  # What happened, and the revision that Undo takes back, or None.
     warned = Signal(str)
     page_wanted = Signal(str, str)  # A page's title, and what to show on it.
+    files_given = Signal(object)  # Paths, to be taken as if they were dropped.
+    import_wanted = Signal(object)  # Sources of memories, for the import dialog.
     notified = Signal(str)  # For the desktop's notifications.
     stopping = Signal()
     restore_wanted = Signal()

@@ -13,7 +13,8 @@ from spacekeeper.ui.session.page import LIST_WIDTH, Page, View
 from spacekeeper.ui.session.session import AFTER_LAUNCH, Session
 from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.shell.everything import close_in_meaning, search
-from spacekeeper.ui.shell.pages import KEYS, KINDS, page_for
+from spacekeeper.ui.shell.handing_in import HandingIn
+from spacekeeper.ui.shell.pages import KEYS, KINDS
 from spacekeeper.ui.shell.palette import Palette, entry_for
 from spacekeeper.ui.shell.preferences import LeftOpen
 from spacekeeper.ui.shell.recovery import Recovery
@@ -42,6 +43,7 @@ class SpaceView(View):
         self.banner = Banner(dismissible=True)
         self._see_problems = self.banner.add_action("Show", self._open_problems)
         self.recovery = Recovery(session)
+        self.handing_in = HandingIn(self, session, self._page)
         content = column(Inset(self.banner), Inset(self.recovery), (self._stack, 1))
         self.toast = Toast(content, bottom=68, left=LIST_WIDTH)
         row(self.sidebar, hairline(vertical=True), (content, 1), on=self)
@@ -136,8 +138,7 @@ class SpaceView(View):
         self.banner.hide()
         if self.page.title == "Room" and self.page.take_dropped(paths):
             return
-        for title in dict.fromkeys(map(page_for, paths)):
-            self._page(title).take_dropped([path for path in paths if page_for(path) == title])
+        self.handing_in.take_files(paths)
 
     def unsaved(self) -> list[str]:
         return unsaved_in(self)
