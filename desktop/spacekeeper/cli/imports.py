@@ -11,6 +11,7 @@ from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
+from spacekeeper.cli.terminal import piped_text
 from spacekeeper.space import Space
 
 if TYPE_CHECKING:
@@ -26,7 +27,13 @@ def numbers(text: str) -> list[range]:
 
 @commands.in_space(
     "memory import",
-    arg("paths", "without one, lists what this machine has", metavar="PATH", nargs="*", type=Path),
+    arg(
+        "paths",
+        "- for a pasted list; without one, lists what this machine has",
+        metavar="PATH",
+        nargs="*",
+        type=Path,
+    ),
     flag("--preview", "number what would be imported, and change nothing"),
     arg("--only", "the preview's numbers to import, such as 1,4-6", metavar="N", type=numbers),
 )
@@ -34,7 +41,10 @@ def memory_import(space: Space, arguments: Arguments) -> Answer:
     """Bring in another tool's memories, or split a CLAUDE.md or AGENTS.md."""
     if not arguments.paths:
         return _places(space)
-    preview = space.importer.preview(*arguments.paths)
+    from spacekeeper.adapters.importers.sources import pasted_source
+
+    sources = (pasted_source(piped_text()) if str(p) == "-" else p for p in arguments.paths)
+    preview = space.importer.preview(*sources)
     chosen = _chosen(preview.new, arguments.only)
     data = {"known": preview.known, "skipped": preview.skipped}
     if arguments.preview:

@@ -1,17 +1,19 @@
 """Which files a path stands for, and reading each of them. Nothing here writes."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from spacekeeper.adapters.documents.formats import foreign_text
+from spacekeeper.adapters.importers.chat_memories import read_exported, read_pasted
 from spacekeeper.adapters.importers.items import Contents
 from spacekeeper.adapters.importers.json_files import read_json
 from spacekeeper.adapters.importers.markdown_files import INSTRUCTION_FILES, LISTS, read_markdown
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.text.codec import decode
+from spacekeeper.base.text.codec import decode, well_formed
 
 MOST_BYTES = 50_000_000
 MOST_FILES = 50_000
@@ -41,10 +43,19 @@ def shown(path: Path) -> str:
     return decode(os.fsencode(name))
 
 
+def pasted_source(text: str) -> SourceFile:
+    """It never touches the disk, as it has not passed the gate."""
+    text = well_formed(text).replace("\r\n", "\n")
+    is_json = re.match(r'\s*(\[\s*)?\{\s*"', text)
+    return SourceFile(Path("Pasted text"), text, read_json(text) if is_json else read_pasted(text))
+
+
 def read_source(path: Path) -> list[SourceFile]:
     """In a folder, a file that cannot be read has a `problem`; named by itself, it raises."""
     if not path.exists():
         raise SpaceError("not_found", f"There is no file or folder at {path}.")
+    if exported := read_exported(path):
+        return [SourceFile(path, contents=exported)]
     folder = path if path.is_dir() else path.parent
     paths = list(islice(_files_in(path), MOST_FILES + 1)) if path.is_dir() else [path]
     if len(paths) > MOST_FILES or sum(_size(each) for each in paths) > MOST_BYTES:

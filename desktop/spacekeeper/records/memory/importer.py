@@ -8,7 +8,7 @@ from itertools import chain, count, repeat
 from pathlib import Path
 
 from spacekeeper.adapters.importers.places import Place, places
-from spacekeeper.adapters.importers.sources import read_source, shown
+from spacekeeper.adapters.importers.sources import SourceFile, read_source, shown
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.codec import decode_exactly
@@ -60,14 +60,18 @@ class Importer:
         with self._store.writing():
             self._store.local.add("offered", _OFFER)
 
-    def preview(self, *paths: Path) -> ImportPreview:
+    def preview(self, *paths: Path | SourceFile) -> ImportPreview:
         """Of several paths, one that cannot be read is skipped; alone, it raises."""
         store = self._store
         if not (store.actor.is_person or store.settings.switch("memory.give_to_jobs")):
             raise SpaceError("refused", "“Give memory to jobs” is switched off in this space.")
         preview, gate, holdings = ImportPreview(), store.gate(), Holdings(store)
         own = tuple(f"{store.root.resolve() / folder}{os.sep}" for folder in _OWN_FOLDERS)
-        for path in (Path(os.path.abspath(os.path.expanduser(path))) for path in paths):
+        for given in paths:
+            if isinstance(given, SourceFile):
+                holdings.sort(candidates(given, gate, preview), preview)
+                continue
+            path = Path(os.path.abspath(os.path.expanduser(given)))
             try:
                 files = [
                     f for f in read_source(path) if not os.path.realpath(f.path).startswith(own)

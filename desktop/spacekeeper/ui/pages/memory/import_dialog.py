@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QStackedWidget, QWidget
 from shiboken6 import isValid
 
 from spacekeeper.adapters.importers.places import WHAT_IS_READ, Place
-from spacekeeper.adapters.importers.sources import shown
+from spacekeeper.adapters.importers.sources import SourceFile, shown
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.memory.import_preview import ImportCandidate
@@ -31,11 +31,13 @@ _MOST_NOTES = 3
 
 
 class ImportDialog(QDialog):
-    def __init__(self, parent: QWidget, session: Session, given: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, given: Sequence[Path | SourceFile] = ()
+    ) -> None:
         super().__init__(parent)
         self._session = session
         self._reads = session.latest(self)
-        self._sources: list[Sequence[Path]] = []
+        self._sources: list[Sequence[Path | SourceFile]] = []
         self._is_importing = False
         self.setWindowTitle(_TITLE)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -81,7 +83,7 @@ class ImportDialog(QDialog):
         self._show_ticks()
         session.tasks.run("read", self, session.space.importer.places, partial(self._offer, given))
 
-    def _offer(self, given: Sequence[Path], places: list[Place]) -> None:
+    def _offer(self, given: Sequence[Path | SourceFile], places: list[Place]) -> None:
         if len(places) > 1:
             self._add(f"All {len(places)} sources on this computer", [p.path for p in places])
         for place in places:
@@ -93,16 +95,17 @@ class ImportDialog(QDialog):
         else:
             self._show_empty("folder-open", "No other tool’s memories were found", WHAT_IS_READ)
 
-    def _add(self, name: str, paths: Sequence[Path]) -> None:
+    def _add(self, name: str, paths: Sequence[Path | SourceFile]) -> None:
         self._sources.append(paths)
         self.source.addItem(name)
 
-    def _show_paths(self, paths: Sequence[Path]) -> None:
-        self._add(shown(paths[0]) if len(paths) == 1 else counted(len(paths), "file"), paths)
+    def _show_paths(self, paths: Sequence[Path | SourceFile]) -> None:
+        first = paths[0].path if isinstance(paths[0], SourceFile) else paths[0]
+        self._add(shown(first) if len(paths) == 1 else counted(len(paths), "file"), paths)
         self.source.setCurrentIndex(len(self._sources) - 1)
 
     def _choose_files(self) -> None:
-        kinds = "Memories (*.md *.json *.jsonl);;All files (*)"
+        kinds = "Memories (*.md *.json *.jsonl *.zip);;All files (*)"
         if names := QFileDialog.getOpenFileNames(self, _TITLE, str(Path.home()), kinds)[0]:
             self._show_paths(list(map(Path, names)))
 

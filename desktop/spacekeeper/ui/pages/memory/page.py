@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -24,6 +24,9 @@ from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
 from spacekeeper.ui.widgets.notices import Inset
+
+if TYPE_CHECKING:
+    from spacekeeper.adapters.importers.sources import SourceFile
 
 TABS = ("Memories", "Archived", "Brief", "Settings")
 
@@ -94,7 +97,7 @@ class MemoryPage(Page):
                 self.memories.open.keep_open()
         super().reopen(keys[-1:])
 
-    def take_dropped(self, paths: Sequence[Path]) -> bool:
+    def take_dropped(self, paths: "Sequence[Path | SourceFile]") -> bool:
         self._import(paths)
         return True
 
@@ -140,7 +143,7 @@ class MemoryPage(Page):
         self.header.set_current(0)
         self.memories.new()
 
-    def _import(self, paths: Sequence[Path] = ()) -> None:
+    def _import(self, paths: "Sequence[Path | SourceFile]" = ()) -> None:
         from spacekeeper.ui.pages.memory.import_dialog import ImportDialog
 
         dialog = ImportDialog(self, self.session, paths)
