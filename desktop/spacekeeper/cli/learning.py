@@ -11,10 +11,13 @@ from spacekeeper.cli import inbox
 from spacekeeper.cli.arguments import arg, flag
 from spacekeeper.cli.commands import Answer, Arguments, Commands
 from spacekeeper.cli.past_jobs import JOB, dropped_line
-from spacekeeper.cli.terminal import agrees, can_ask, tell
+from spacekeeper.cli.terminal import agrees, can_ask, piped_text, tell
 from spacekeeper.space import Space
+from spacekeeper.store.core.activity import day_of
 
 if TYPE_CHECKING:
+    from spacekeeper.adapters.transcripts.conversation import Transcript
+    from spacekeeper.services.learning.earlier import Plan
     from spacekeeper.services.learning.learning import Learned
 
 commands = Commands()
@@ -29,23 +32,47 @@ REMEDIES = {
 }
 
 
+_ELSEWHERE = {
+    "skills": "holds a skill. `spacekeeper skill install` takes it.",
+    "memories": "holds memories, not a conversation. `spacekeeper memory import` takes it.",
+    "project": "is a project's folder. `spacekeeper learn --earlier` reads its jobs.",
+}
+
+
 @commands.in_space(
     "learn",
-    arg("transcript", "without one, the queue is read", nargs="?", type=Path),
+    arg(
+        "files",
+        "a transcript, an export of chats, or - for a pasted chat; without one, the queue is read",
+        metavar="FILE",
+        nargs="*",
+        type=Path,
+    ),
     arg("--earlier", "read what agents saved of this project", metavar="PROJECT", type=Path),
-    flag("--dry-run", "with --earlier: only estimate the tokens"),
-    flag("--yes", "with --earlier: do not ask after the estimate"),
+    arg("--since", "of many: those last changed from this day on", metavar="DATE", default=""),
+    arg("--until", "of many: those up to and with this day", metavar="DATE", default=""),
+    flag("--dry-run", "of many: only estimate the tokens"),
+    flag("--yes", "of many: do not ask after the estimate"),
 )
 def learn(space: Space, arguments: Arguments) -> Answer:
-    """Have the background model read a finished job and propose what to keep."""
-    if (arguments.earlier and arguments.transcript) or (
-        arguments.dry_run and not arguments.earlier
-    ):
-        raise SpaceError("invalid", "Use either TRANSCRIPT or --earlier PROJECT [--dry-run].")
+    """Have the background model read finished jobs or chats, and propose what to keep."""
+    files, days = arguments.files, (day_of(arguments.since), day_of(arguments.until))
+    if arguments.earlier and files:
+        raise SpaceError("invalid", "Use either FILE or --earlier PROJECT.")
     if arguments.earlier:
-        return _learn_earlier(space, arguments)
-    if arguments.transcript:
-        return answer(space.learning.learn(arguments.transcript))
+        return _learn_many(space, space.past_jobs.earlier.plan(arguments.earlier, *days), arguments)
+    are_exports = [_is_export(path) for path in files]
+    if files and all(are_exports):
+        return _learn_many(space, space.past_jobs.earlier.plan_chats(files, *days), arguments)
+    if files[1:] or any(days) or arguments.dry_run:
+        raise SpaceError(
+            "invalid",
+            "Several files, --since, --until and --dry-run are for exports of chats, "
+            "or for --earlier PROJECT.",
+        )
+    if files:
+        source = _pasted_chat() if str(files[0]) == "-" else files[0]
+        return answer(space.learning.read(space.learning.queue(source).id))
     space.actor.require_person("read the queue")
     read = space.learning.read_queue()
     for learned in read:
@@ -83,10 +110,31 @@ def job_retry(space: Space, arguments: Arguments) -> Answer:
     return answer(space.learning.read(arguments.id))
 
 
-def _learn_earlier(space: Space, arguments: Arguments) -> Answer:
+def _is_export(path: Path) -> bool:
+    from spacekeeper.services.learning.handed_in import kind_of
+
+    kind = "transcript" if str(path) == "-" else kind_of(path)
+    if kind in _ELSEWHERE:
+        raise SpaceError("not_a_transcript", f"{path.name or path} {_ELSEWHERE[kind]}")
+    return kind == "chats"
+
+
+def _pasted_chat() -> Transcript:
+    from spacekeeper.adapters.transcripts.formats import open_pasted
+
+    if chat := open_pasted(piped_text()):
+        return chat
+    raise SpaceError(
+        "not_a_transcript",
+        "The text does not say who speaks. Begin each message with “You:” or “Assistant:”. "
+        "`spacekeeper memory import -` takes a list of memories.",
+    )
+
+
+def _learn_many(space: Space, plan: Plan, arguments: Arguments) -> Answer:
     earlier = space.past_jobs.earlier
-    plan = earlier.plan(arguments.earlier)
-    estimate = fields(plan, "read_already", "excluded", "unreadable")
+    estimate = fields(plan, "read_already", "excluded", "unreadable", "tokens_left", "memories")
+    estimate |= {"days": list(map(fields, plan.days())), "left_out": plan.left_out()}
     estimate |= {"jobs": plan.ids, "estimated_tokens": plan.tokens, "summary": plan.describe()}
     if arguments.dry_run or not plan.unread:
         return Answer(estimate | _totals([]), plan.describe(), plan.unreadable)

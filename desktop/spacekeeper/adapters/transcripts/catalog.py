@@ -3,7 +3,8 @@
 A module for JSON has `recognises(record)`, which says whether a record shows that the file is its
 own; `is_headless_output(record)`, for what the agent printed rather than saved; and
 `read(first, records)`, which gets the recognised record and the whole file. Any other has
-`recognises_file(beginning)` and `read_file(path, session)`.
+`recognises_file(beginning)` and `read_file(path, session)`. In an export, one record is a whole
+chat, and the module also has `changed(chat)` and `is_off_the_record(chat)`.
 """
 
 from importlib import import_module
@@ -18,6 +19,7 @@ class Format(NamedTuple):
     title: str
     is_json: bool = True
     is_in_project: bool = False  # Then its module finds them, with `earlier_jobs(project)`.
+    is_export: bool = False
 
     @property
     def reader(self) -> Any:
@@ -33,6 +35,9 @@ FORMATS = (
     Format("opencode_database", "opencode", "opencode", is_json=False),
     Format("specstory", "specstory", "SpecStory", is_json=False, is_in_project=True),
     Format("aider", "aider", "Aider", is_json=False, is_in_project=True),
+    Format("chatgpt", "chatgpt", "ChatGPT", is_export=True),
+    Format("claude_ai", "claude-ai", "Claude.ai", is_export=True),
+    Format("labelled_text", "chat", "A chat", is_json=False),
     Format("chat", "chat", "A chat"),
 )
 TITLES = {row.agent: row.title for row in FORMATS}

@@ -60,10 +60,12 @@ class Transcript:
 
 @dataclass(frozen=True)
 class EarlierJob:
-    """A conversation on disk. `open_transcript(job.path, job.session)` reads it."""
+    """A conversation on disk. `open_transcript(job.path, job.session)` reads it, unless it is
+    a chat of an export."""
 
     path: Path
     agent: str
     session: str
     modified: float  # Seconds since the epoch.
     size: int  # Bytes, of this conversation alone.
+    number: int = 0  # Its place in an export, from 1.

@@ -2,11 +2,12 @@
 
 import codecs
 import json
+import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 import ijson
 
@@ -15,11 +16,16 @@ from spacekeeper.base.errors import SpaceError
 
 # The most that is parsed at once. As text, with its copies, it can take twelve times as much.
 MAX_RECORD_BYTES = 8_000_000
-# Stands for a line that was over the limit.
+# The same for an item of an export, which is a whole chat.
+MAX_ITEM_BYTES = 16_000_000
+# Stands for a line or an item that was over its limit.
 LEFT_OUT = {"type": "left-out"}
 
 _CHUNK = 256 * 1024
 _DEEPEST = 200
+# Half of a character. Backslashes in pairs are only text, and a pair of halves is whole.
+_HALF = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.I)
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 Event = tuple[str, Any]
 
 
@@ -47,6 +53,46 @@ def values(file: BinaryIO, path: Path) -> Iterator[object]:
             yield from messages
         else:
             yield from value if isinstance(value, list) else [value]
+
+
+def list_items(file: IO[bytes], name: str) -> Generator[object, None, None]:
+    """The items of a file that is one long list, by the fast parser. A fraction is a `Decimal`."""
+    builder, depth, held = ijson.ObjectBuilder(), 0, 0
+    for size, events in _batches(file, name):
+        held += size
+        for event, value in events:
+            if not depth and event != "start_array":
+                raise SpaceError("not_a_transcript", f"{name} is not a JSON list.")
+            outer, depth = depth, depth + _NESTING.get(event, 0)
+            if outer and depth:
+                if held <= MAX_ITEM_BYTES:
+                    builder.event(event, value)
+                if depth == 1:
+                    item = builder.value if held <= MAX_ITEM_BYTES else LEFT_OUT
+                    builder.containers.clear()  # It is a circle, which would outlive the item.
+                    builder, held = ijson.ObjectBuilder(), 0
+                    yield item
+
+
+def _batches(file: IO[bytes], name: str) -> Iterator[tuple[int, list[Event]]]:
+    events: list[Event] = ijson.sendable_list()
+    parser, rest = ijson.basic_parse_coro(events), file.read(3).removeprefix(codecs.BOM_UTF8)
+    try:
+        while chunk := rest + (more := file.read(_CHUNK)):
+            # No escape holds a space or a comma, so none is cut in two.
+            end = (more and max(chunk.rfind(b" "), chunk.rfind(b",")) + 1) or len(chunk)
+            chunk, rest = chunk[:end], chunk[end:]
+            parser.send(_HALF.sub(lambda found: rb"\ufffd" if found[1] else found[0], chunk))
+            yield len(chunk), events
+            events.clear()
+        parser.close()
+    except (ijson.JSONError, UnicodeDecodeError) as error:
+        yield 0, events
+        cause = "is not valid JSON from some point on" if chunk else "is cut off"
+        raise SpaceError("damaged", f"{name} {cause}; what comes before was read.") from error
+    finally:
+        with suppress(ijson.JSONError):
+            parser.close()
 
 
 def _lines(file: BinaryIO) -> Iterator[str | None]:

@@ -2,7 +2,6 @@
 
 import pkgutil
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple, cast
 
 from spacekeeper.adapters.agents.catalog import CONNECTABLE
@@ -22,7 +21,12 @@ class PageKind(NamedTuple):
 
 _RAIL = ("Handbook", "Roster", "Team memory", "Board", "Decisions", "Pending", "Shared")
 _OF_ROOM = ("Ask an agent…", *(f"Room: {title}" for title in _RAIL))
-_OF_JOBS = ("Learn from a transcript…", "Learn from earlier jobs…")
+_OF_JOBS = (
+    "Learn from a transcript…",
+    "Learn from earlier jobs…",
+    "Learn from a ChatGPT or Claude.ai export…",
+    "Paste a chat or memories…",
+)
 _OF_AGENTS = (*(f"Connect {row.title}…" for row in CONNECTABLE.values()), "Add an agent…")
 _OF_SYNC = ("Sync now", "Back up…", "Purge secrets from history…")
 # In the sidebar's order.
@@ -46,12 +50,3 @@ KEYS = {
     "Learn from a transcript…": "Ctrl+L",
     "Sync now": "Ctrl+Shift+S",
 }
-
-
-def page_for(dropped: Path) -> str:
-    from spacekeeper.adapters.importers.markdown_files import LISTS
-
-    if dropped.name.lower() in (*LISTS, "memory.jsonl"):
-        return "Memory"
-    is_skill = dropped.suffix.lower() in (".zip", ".skill", ".md") or dropped.is_dir()
-    return "Skills" if is_skill else "Jobs"

@@ -37,7 +37,7 @@ def test_some_of_many_are_chosen_and_a_bad_one_is_named(app, tmp_path):
 def test_a_bad_source_names_its_cause(app, space, tmp_path):
     (tmp_path / "broken.zip").write_text("no archive")
     app.drop(tmp_path / "broken.zip")
-    app.sees("Nothing was installed.\n" + str(tmp_path / "broken.zip"))
+    app.sees("broken.zip is not a zip archive, or is damaged.")
     assert space.skills.list() == []
 
 

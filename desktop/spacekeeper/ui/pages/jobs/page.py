@@ -6,10 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
+from spacekeeper.adapters.transcripts.conversation import Transcript
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.ui.pages.jobs.browser import JobBrowser
 from spacekeeper.ui.pages.jobs.detail import JobDetail
 from spacekeeper.ui.pages.jobs.earlier import EarlierBanner
+from spacekeeper.ui.pages.jobs.paste import PasteDialog
 from spacekeeper.ui.pages.jobs.settings import JobSettings
 from spacekeeper.ui.parts.obstacle_banner import ObstacleBanner
 from spacekeeper.ui.session.page import Page
@@ -26,7 +28,7 @@ _TABS = ("Past jobs", "Settings")
 _EARLIER = "Learn from earlier jobs…"
 _WHERE = (
     "Connect an agent on the Agents page, and its jobs appear here as they end. "
-    "Or drop a transcript anywhere on this window."
+    "Or drop a transcript, or a ChatGPT or Claude.ai export, anywhere on this window."
 )
 
 
@@ -38,6 +40,8 @@ class JobsPage(Page):
         self._sources = [
             Command("Learn from a transcript…", self.choose_transcript),
             Command(_EARLIER, self._choose_project),
+            Command("Learn from a ChatGPT or Claude.ai export…", self.choose_transcript),
+            Command("Paste a chat or memories…", self.take_text),
         ]
         self.header = PageHeader(self.title, _TABS)
         self.header.changed.connect(self.invalidate)
@@ -77,15 +81,27 @@ class JobsPage(Page):
 
     def take_dropped(self, paths: Sequence[Path]) -> bool:
         for path in paths:
-            self.session.tasks.run("slow", self, partial(self._take_in, path), self._queued)
+            self._queue(path)
         return True
 
+    def take_exports(self, paths: Sequence[Path]) -> None:
+        self._come_forward()
+        self.earlier.look_at_exports(paths)
+
+    def take_projects(self, folders: Sequence[Path]) -> None:
+        self._come_forward()
+        for folder in folders:
+            self.earlier.look_at_project(folder)
+
+    def take_text(self, text: str = "") -> None:
+        PasteDialog(self.window(), self.session, text, self._queue).open()
+
     def choose_transcript(self) -> None:
-        kinds = "Transcripts (*.jsonl *.json *.md);;All files (*)"
+        kinds = "Transcripts and exports (*.jsonl *.json *.md *.txt *.zip *.zst);;All files (*)"
         names, _ = QFileDialog.getOpenFileNames(
-            self, "Learn from a transcript", str(Path.home()), kinds
+            self, "Learn from a transcript or an export of chats", str(Path.home()), kinds
         )
-        self.take_dropped([Path(name) for name in names])
+        self.session.files_given.emit([Path(name) for name in names])
 
     def reload(self) -> None:
         status = self.session.status
@@ -100,9 +116,14 @@ class JobsPage(Page):
         self.header.set_current(0)
         self.earlier.choose_project()
 
-    def _take_in(self, path: Path) -> Job:
+    def _come_forward(self) -> None:
+        self.session.page_wanted.emit(self.title, _TABS[0])
+
+    def _queue(self, source: Path | Transcript) -> None:
         space = self.session.space
-        return space.jobs.retry(space.learning.queue(path).id)
+        self.session.tasks.run(
+            "slow", self, lambda: space.jobs.retry(space.learning.queue(source).id), self._queued
+        )
 
     def _queued(self, job: Job) -> None:
         if not job.is_waiting:

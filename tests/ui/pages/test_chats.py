@@ -1,0 +1,59 @@
+import json
+
+from PySide6.QtCore import QDate
+from PySide6.QtWidgets import QDateEdit
+
+from spacekeeper.adapters.models.base import ModelChoice
+from tests.support.exports import claude, zipped
+from tests.support.scripted_model import ScriptedModel
+from tests.ui.driver import wait_for
+
+FACT = "We always quote prices in euros."
+FOUND = {"text": json.dumps({"memories": [{"text": FACT, "quote": FACT}]})}
+
+
+def test_a_dropped_export_shows_its_cost_by_date_before_it_is_read(launch, space, tmp_path):
+    members = {
+        "conversations.json": [claude("b", FACT, day="2026-05-01"), claude("a", "Paint the pier.")],
+        "memories.json": [{"conversations_memory": "Runs a bakery."}],
+    }
+    with ScriptedModel([FOUND]) as server:
+        space.model.set(ModelChoice("openai", server.url, "scripted"))
+        app = launch(space.path)
+        app.drop(zipped(tmp_path / "data.zip", members))
+        app.sees("Reading 2 chats takes about 2,6")
+        app.click("Import its memories…")
+        app.click("Import 1 memory")
+        app.shown(QDateEdit)[0].setDate(QDate(2026, 4, 1))
+        app.sees("Reading 1 chat takes about 1,3")
+        assert not server.requests
+        app.click("Read 1 chat")
+        app.sees("Finished the chats: 1 proposal")
+    assert [job.agent for job in space.jobs.list()] == ["claude-ai"]
+    assert [memory.text for memory in space.memory.list()] == ["Runs a bakery."]
+
+
+def test_the_box_takes_a_chat_or_a_list_of_memories(launch, space):
+    app = launch(space.path)
+    app.go("Jobs")
+    for text, found, button in [
+        ("You said:\nPaint the pier.\nChatGPT said:\nDone.", "1 message", "Learn from this chat"),
+        ("Runs a bakery.\nHas a dog.", "A list of 2 memories", "Choose what to import…"),
+    ]:
+        app.click("Learn from…")
+        app.choose("Paste a chat or memories…")
+        app.focused().insertPlainText(text)
+        app.sees(found)
+        app.click(button)
+    app.click("Import 2 memories")
+    wait_for(lambda: len(space.memory.list()) == 2)
+    assert [job.title for job in space.jobs.list()] == ["Paint the pier"]
+
+
+def test_of_several_drops_each_goes_its_own_way_or_is_refused(launch, space, tmp_path):
+    (tmp_path / "chat.md").write_text("User: Paint the pier.\nAssistant: Done.")
+    (tmp_path / "plan.pdf").write_text("%PDF")
+    app = launch(space.path)
+    app.drop(tmp_path / "plan.pdf", tmp_path / "chat.md")
+    app.sees("plan.pdf is a document")
+    wait_for(lambda: app.page.title == "Jobs" and app.rows("Jobs") == ["Paint the pier"])
