@@ -1,4 +1,4 @@
-"""Set Spacekeeper up in .venv, then use it. Needs only Python 3.11 or later.
+"""Set Spacekeeper up in .venv, then use it. It finds a Python that the libraries support.
 
 python3 packaging/bootstrap.py run [ARGUMENTS]             start the app
 python3 packaging/bootstrap.py test [PYTEST ARGUMENTS]     lint, check types and test
@@ -9,17 +9,36 @@ from __future__ import annotations
 
 import ctypes
 import hashlib
-import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
 PROJECT = Path(__file__).resolve().parents[1]
-OLDEST_PYTHON = (3, 11)
+# What the pinned libraries have wheels for: onnxruntime sets the newest Python and macOS, and
+# PySide6 the C library.
+PYTHONS = ("3.14", "3.13", "3.12", "3.11")
+OLDEST_MACOS = 14
+OLDEST_GLIBC = {"x86_64": (2, 34), "aarch64": (2, 39)}
+# Under Rosetta, or without its global lock, a Python of the right version has no wheels either.
+HAS_WHEELS = (
+    "import platform, sys, sysconfig; "
+    f"assert '%d.%d' % sys.version_info[:2] in {PYTHONS} and sys.maxsize > 2**32; "
+    "assert sys.implementation.name == 'cpython'; "
+    "assert not sysconfig.get_config_var('Py_GIL_DISABLED'); "
+    "assert sys.platform != 'darwin' or platform.machine() == 'arm64'"
+)
+# Where installers keep Pythons that are not on the PATH. `~` is the home folder.
+PYTHON_FOLDERS = (
+    *("/opt/homebrew/bin", "/Library/Frameworks/Python.framework/Versions/*/bin", "~/.local/bin"),
+    *("~/.pyenv/versions/*/bin", "~/.local/share/uv/python/*/bin"),
+    *("~/.local/share/mise/installs/python/*/bin", "~/.asdf/installs/python/*/bin"),
+)
 COMPILE_RULES = "from spacekeeper.store.secrets.scanner import warm_up; warm_up()"
 
 
@@ -85,6 +104,82 @@ def succeeds(command: Sequence[str | Path], *, quiet: bool = False) -> bool:
     except OSError:
         return False
     return step.returncode == 0
+
+
+def output_of(*command: str) -> str:
+    try:
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+    except OSError:
+        return ""
+
+
+def system_obstacle() -> str:
+    """Why no Python will do on this system; empty if one will."""
+    if sys.platform == "darwin":
+        # Asked of the system, as an old or a translated Python is told otherwise.
+        if output_of("/usr/sbin/sysctl", "-n", "hw.optional.arm64") != "1":
+            return "a Mac with Apple silicon: its libraries are no longer built for Intel Macs"
+        version = output_of("/usr/bin/sw_vers", "-productVersion")
+        if version and int(version.split(".")[0]) < OLDEST_MACOS:
+            return f"macOS {OLDEST_MACOS} or later; this is {version}"
+    elif sys.platform == "linux":
+        machine, (library, version) = platform.machine(), platform.libc_ver()
+        if machine not in OLDEST_GLIBC:
+            return f"a 64-bit Intel, AMD or ARM processor; this is {machine}"
+        oldest = OLDEST_GLIBC[machine]
+        if library != "glibc" or tuple(map(int, version.split(".")[:2])) < oldest:
+            found = f"glibc {version}" if library == "glibc" else "another C library"
+            return f"a Linux with glibc {oldest[0]}.{oldest[1]} or later; this has {found}"
+    return ""
+
+
+def pythons() -> Iterator[list[str]]:
+    """The commands that may start one: this Python first, then the newest."""
+    # The one that is running may be the broken one that is about to be cleared.
+    yield [getattr(sys, "_base_executable", sys.executable)]
+    usual = [found for each in PYTHON_FOLDERS for found in glob(os.path.expanduser(each))]
+    for name in (*(f"python{version}" for version in PYTHONS), "python3", "python"):
+        found = (shutil.which(name, path=folder) for folder in (*os.get_exec_path(), *usual))
+        yield from ([path] for path in found if path)
+    if os.name == "nt":
+        yield from (["py", f"-{version}"] for version in PYTHONS)
+
+
+def python_advice() -> str:
+    newest = PYTHONS[0]
+    if sys.platform == "darwin":
+        return f"Install Python {newest} from python.org, or with `brew install python@{newest}`"
+    if os.name == "nt":
+        return f"Install it with `winget install Python.Python.{newest}`"
+    if shutil.which("dnf"):
+        return f"Install it with `sudo dnf install python{newest}`"
+    return f"Install your system's python{newest} package, or run `uv python install {newest}`"
+
+
+def find_python() -> list[str]:
+    """One that has the wheels, and can make an environment."""
+    if obstacle := system_obstacle():
+        raise SetupError(f"Spacekeeper needs {obstacle}.")
+    fitting = []
+    for python in pythons():
+        if succeeds([*python, "-I", "-c", HAS_WHEELS], quiet=True):
+            if succeeds([*python, "-I", "-c", "import ensurepip, venv"], quiet=True):
+                return python
+            fitting.append(python)
+    if not fitting:
+        raise SetupError(
+            f"Spacekeeper's libraries are built for 64-bit Python {PYTHONS[-1]} to {PYTHONS[0]}. "
+            f"This is {platform.python_version()} on {platform.machine()}, and no other was found. "
+            f"{python_advice()}, then run this command again."
+        )
+    version = output_of(*fitting[0], "-c", "import sys; print('%d.%d' % sys.version_info[:2])")
+    package = f"python{version}-venv"
+    if sys.platform != "linux" or not install_with_apt([package]):
+        raise SetupError(
+            "This Python lacks the venv or ensurepip module. On Debian or Ubuntu, run:\n"
+            f"  sudo apt-get install {package}"
+        )
+    return fitting[0]
 
 
 def has_library(name: str) -> bool:
@@ -173,25 +268,14 @@ class Environment:
         return self.stamp.read_text(encoding="utf-8", errors="replace") in enough
 
     def is_usable(self) -> bool:
-        """False when it is half made, or its Python is gone or too old."""
-        probe = (
-            "import sys, pip._internal.cli.main; "
-            f"sys.exit(sys.prefix == sys.base_prefix or sys.version_info < {OLDEST_PYTHON})"
-        )
-        return succeeds([self.python, "-c", probe], quiet=True)
+        """False when it is half made, or its Python is gone or has no wheels."""
+        probe = f"{HAS_WHEELS}; import pip._internal.cli.main; assert sys.prefix != sys.base_prefix"
+        return succeeds([self.python, "-I", "-c", probe], quiet=True)
 
     def create(self) -> None:
-        if not all(importlib.util.find_spec(name) for name in ("venv", "ensurepip")):
-            package = f"python{sys.version_info.major}.{sys.version_info.minor}-venv"
-            if sys.platform != "linux" or not install_with_apt([package]):
-                raise SetupError(
-                    "This Python lacks the venv or ensurepip module. On Debian or Ubuntu, run:\n"
-                    f"  sudo apt-get install {package}"
-                )
-        say(f"Making {self.folder}")
-        # The Python that is running may be the broken one that is about to be cleared.
-        python = getattr(sys, "_base_executable", sys.executable)
-        if not succeeds([python, "-m", "venv", "--clear", self.folder]):
+        python = find_python()
+        say(f"Making {self.folder} with {' '.join(python)}")
+        if not succeeds([*python, "-m", "venv", "--clear", self.folder]):
             raise SetupError(f"Could not make {self.folder}; the cause is above.")
 
     def install(self, *, for_tests: bool) -> None:
@@ -201,7 +285,8 @@ class Environment:
         if not succeeds([self.python, "-m", "pip", "install", *options, "--editable", target]):
             raise SetupError(
                 "Could not install the dependencies; the cause is above. "
-                "Run the same command again to go on from here."
+                "If a download failed, run the same command again to go on from here. "
+                "If no matching distribution was found, that library is not built for this system."
             )
 
     def install_agents(self, *, every: bool) -> None:
@@ -266,9 +351,6 @@ def main(arguments: Sequence[str], project: Path = PROJECT) -> int:
     if command == "benchmark" and not (rest and rest[0] in benchmark_names(project)):
         say(f"Name a benchmark: {', '.join(benchmark_names(project))}")
         return 2
-    if sys.version_info < OLDEST_PYTHON:
-        say(f"Spacekeeper needs Python 3.11 or later; this is {sys.version.split()[0]}.")
-        return 1
     environment = Environment(project)
     try:
         if sys.platform == "linux":

@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import platform
 import re
 import subprocess
 import sys
@@ -81,11 +82,58 @@ def test_a_half_made_environment_is_made_again(environment, monkeypatch):
     assert environment.is_usable()
 
 
-def test_a_python_without_ensurepip_gets_advice(bootstrap, environment, monkeypatch):
-    monkeypatch.setitem(sys.modules, "ensurepip", None)
-    monkeypatch.setattr(bootstrap, "install_with_apt", lambda names: False)
-    with pytest.raises(bootstrap.SetupError, match=r"apt-get install python3\.\d+-venv"):
-        environment.prepare(for_tests=False)
+@pytest.fixture
+def python_at(bootstrap, tmp_path, monkeypatch):
+    """Makes this Python pass for another. The one that runs bootstrap is too new."""
+
+    def make(path, version, *, has_pip=True):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(
+            f"#!{sys.executable}\nimport sys\nsys.version_info = {version}\n"
+            + ("" if has_pip else "sys.modules['ensurepip'] = None\n")
+            + "exec(sys.argv[-1])\n"
+        )
+        path.chmod(0o755)
+        return str(path)
+
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setattr(bootstrap, "PYTHON_FOLDERS", ["~/.pyenv/versions/*/bin"])
+    monkeypatch.setattr(sys, "_base_executable", make(tmp_path / "bin" / "python3", (3, 15)))
+    return make
+
+
+@posix_only
+def test_a_python_that_has_the_wheels_is_found_or_named(bootstrap, python_at, tmp_path):
+    with pytest.raises(bootstrap.SetupError, match=r"3\.11 to 3\.14.* Install .*3\.14"):
+        bootstrap.find_python()
+    python_at(tmp_path / "bin" / "python3.14", (3, 14), has_pip=False)
+    with pytest.raises(bootstrap.SetupError, match=r"apt-get install python3\.14-venv"):
+        bootstrap.find_python()
+    hidden = python_at(Path.home() / ".pyenv/versions/3.12.9/bin/python3.12", (3, 12))
+    assert bootstrap.find_python() == [hidden]
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "version", "needs"),
+    [
+        ("darwin", "", "15.2", "Apple silicon"),
+        ("darwin", "1", "13.7", "macOS 14 or later; this is 13.7"),
+        ("darwin", "1", "14.0", ""),
+        ("linux", "x86_64", "2.31", "glibc 2.34 or later; this has glibc 2.31"),
+        ("linux", "x86_64", "2.34", ""),
+        ("linux", "x86_64", "", "another C library"),
+        ("linux", "aarch64", "2.36", "glibc 2.39 or later"),
+        ("linux", "armv7l", "2.41", "64-bit"),
+    ],
+)
+def test_a_system_below_the_floors_is_told(bootstrap, monkeypatch, system, machine, version, needs):
+    with monkeypatch.context() as patched:
+        patched.setattr(sys, "platform", system)
+        patched.setattr(platform, "machine", lambda: machine)
+        patched.setattr(platform, "libc_ver", lambda: (version and "glibc", version))
+        patched.setattr(bootstrap, "output_of", lambda *words: machine if words[2:] else version)
+        obstacle = bootstrap.system_obstacle()
+    assert needs in obstacle and bool(obstacle) == bool(needs)
 
 
 @posix_only
