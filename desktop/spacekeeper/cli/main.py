@@ -174,7 +174,7 @@ def _show(answer: Answer, as_json: bool) -> None:
 
 
 def _fail(error: SpaceError, as_json: bool, exit_code: int = 1) -> int:
-    message = shown_message(error)
+    message = f"{shown_message(error)} {learning.why_an_agent(error)}".rstrip()
     if as_json:
         print(json.dumps({"error": {"code": error.code, "message": message}}))
     else:
