@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import inbox
@@ -30,6 +33,19 @@ REMEDIES = {
     "untrusted_routine": "Read it with `routine show NAME`; `routine trust NAME` lets it run.",
     "daily_cap": "The setting is model.daily_tokens.",
 }
+
+
+def why_an_agent(error: SpaceError) -> str:
+    """For a person who is refused as an agent. It tells an agent of no way round."""
+    variables = (name for row in PROGRAMS.values() for name in row.variables)
+    variable = next(filter(os.environ.get, variables), "")
+    if error.code != "refused" or not variable or os.environ.get("SPACEKEEPER_AGENT"):
+        return ""
+    unset = f"unset {variable}, or " if sys.stdin and sys.stdin.isatty() else ""
+    return (
+        f"This counts as an agent's command because {variable} is set. If you typed it, an "
+        f"editor's extension has set that: {unset}use a terminal outside the editor, or the window."
+    )
 
 
 _ELSEWHERE = {

@@ -1,13 +1,17 @@
 import json
 import shutil
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from spacekeeper.adapters.agents.history import earlier_jobs
 from spacekeeper.adapters.transcripts.formats import open_transcript
+from spacekeeper.base.errors import SpaceError
 from tests.support.agent_model import Call, Say
 
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 SAMPLES = Path(__file__).parents[2] / "samples" / "transcripts"
 
 
@@ -30,6 +34,18 @@ def test_only_this_projects_own_conversations_are_listed(home, tmp_path):
     (home / ".codex/sessions/rollout-broken.jsonl").write_bytes(b"\xff\0")
     assert {job.session for job in earlier_jobs(project)} == {"a", "b", "xa", "xb"}
     assert {job.session for job in earlier_jobs(project, ["codex"])} == {"xa", "xb"}
+
+
+def test_a_transcript_that_codex_has_compressed_is_found_and_read(home):
+    plain = open_transcript(SAMPLES / "codex.jsonl")
+    packed = zstd.compress((SAMPLES / "codex.jsonl").read_bytes())
+    (folder := home / ".codex/sessions").mkdir(parents=True)
+    (folder / "rollout-1.jsonl.zst").write_bytes(packed)
+    (folder / "rollout-2.jsonl.zst").write_bytes(packed[:200])
+    [job] = earlier_jobs(Path(plain.folder))
+    assert [*open_transcript(job.path).turns] == [*plain.turns]
+    with pytest.raises(SpaceError, match="damaged or incomplete"):
+        open_transcript(folder / "rollout-2.jsonl.zst")
 
 
 def test_each_aider_chat_and_each_specstory_file_is_a_job(tmp_path):

@@ -1,6 +1,5 @@
 """Telling what a file or a folder is by what it holds, or why nothing can be done with it."""
 
-from spacekeeper.store.core.foundation import is_space
 import os
 import re
 import zipfile
@@ -20,6 +19,7 @@ from spacekeeper.adapters.transcripts.formats import open_transcript
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.records.skills.sources.tree import is_junk
+from spacekeeper.store.core.foundation import is_space
 
 # "project" is a folder of which agents have saved jobs.
 Kind = Literal["chats", "transcript", "project", "memories", "skills"]

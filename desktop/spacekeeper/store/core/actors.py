@@ -4,7 +4,9 @@ import getpass
 import json
 import os
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from spacekeeper.base.errors import SpaceError
@@ -61,7 +63,9 @@ def this_person() -> Actor:
         # Two names at one account are two people, each with an undo of their own.
         own_id = name == profile["name"]
         return Actor("person", name, profile["id"] if own_id else _derived(profile["id"], name))
-    return Actor("person", profile["name"] or login_name(), profile["id"])
+    return Actor(
+        "person", profile["name"] or profile.get("offered") or _login_name(), profile["id"]
+    )
 
 
 def is_of_this_account(actor: str, actor_id: str) -> bool:
@@ -80,7 +84,19 @@ def name_person(name: str) -> None:
     _save(_profile() | {"name": _clean(name)})
 
 
-def login_name() -> str:
+def _git_name() -> str:
+    from pygit2 import Config, GitError
+
+    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    chosen = os.environ.get("GIT_CONFIG_GLOBAL")
+    for file in [chosen] if chosen else [Path.home() / ".gitconfig", settings / "git" / "config"]:
+        with suppress(KeyError, OSError, ValueError, GitError):
+            if name := _clean(Config(str(file))["user.name"] or ""):
+                return name
+    return ""
+
+
+def _login_name() -> str:
     try:
         return _clean(getpass.getuser())
     except (KeyError, OSError):
@@ -102,11 +118,13 @@ def _clean(name: str) -> str:
 
 def _profile() -> dict[str, str]:
     found = read_state(home.data_folder() / "person.json", _checked, _PROFILE_LOSS)
-    return found or _save({"id": str(uuid.uuid4()), "name": "", "machine": str(uuid.uuid4())})
+    # Git's name is taken once: rosters know a person by name, so it must not follow git's.
+    ids = {} if found else {"id": str(uuid.uuid4()), "machine": str(uuid.uuid4())}
+    return found or _save(ids | {"name": "", "offered": _git_name()})
 
 
 def _checked(profile: Any) -> dict[str, str]:
-    strings([profile["id"], profile["name"], profile["machine"]])
+    strings([profile["id"], profile["name"], profile["machine"], profile.get("offered", "")])
     uuid.UUID(profile["id"])
     return dict(profile)
 

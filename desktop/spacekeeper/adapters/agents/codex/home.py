@@ -20,7 +20,8 @@ def memories() -> list[Path]:
 
 def earlier_jobs(project: Path) -> Iterator[EarlierJob]:
     for name in ("sessions", "archived_sessions"):
-        for path in (folder() / name).rglob("rollout-*.jsonl"):
+        place = folder() / name
+        for path in (*place.rglob("rollout-*.jsonl"), *place.rglob("rollout-*.jsonl.zst")):
             header = as_record(header_of(path, codex.recognises).get("payload"))
             if is_within(header.get("cwd"), project) and not codex.is_subagent(header):
                 yield from job_at(path, "codex", header.get("id"))

@@ -7,6 +7,9 @@ from spacekeeper.adapters.agents.programs.surroundings import agent_environment
 from spacekeeper.adapters.agents.programs.wording import notice
 from spacekeeper.base.system.process import Process
 
+# Signing in with a personal Google account ended in June 2026.
+_LOG_IN = "run `gemini` and give it a Gemini API key, or sign in with an organisation's account"
+
 
 def run(assignment: Assignment, reporter: Reporter) -> Ending:
     command = [require_program("gemini-cli"), "--acp"]
@@ -14,7 +17,7 @@ def run(assignment: Assignment, reporter: Reporter) -> Ending:
     if is_in_project:
         command.append(f"--include-directories={assignment.rendered}")
     process = Process(command, assignment.folder, agent_environment(assignment))
-    ending = client.run("Gemini CLI", process, assignment, reporter, "run `gemini` and log in")
+    ending = client.run("Gemini CLI", process, assignment, reporter, _LOG_IN)
     if process.has_complained_of("untrusted folder"):
         choice = "Trust folder" if is_in_project else "Trust parent folder"
         remedy = (
