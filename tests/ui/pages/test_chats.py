@@ -1,7 +1,6 @@
 import json
 
-from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QDateEdit
+from PySide6.QtWidgets import QComboBox
 
 from spacekeeper.adapters.models.base import ModelChoice
 from tests.support.exports import claude, zipped
@@ -24,7 +23,7 @@ def test_a_dropped_export_shows_its_cost_by_date_before_it_is_read(launch, space
         app.sees("Reading 2 chats takes about 2,6")
         app.click("Import its memories…")
         app.click("Import 1 memory")
-        app.shown(QDateEdit)[0].setDate(QDate(2026, 4, 1))
+        app.shown(QComboBox)[0].setCurrentText("1 May 2026")
         app.sees("Reading 1 chat takes about 1,3")
         assert not server.requests
         app.click("Read 1 chat")

@@ -33,6 +33,8 @@ FORMATS = (
     Format("gemini_cli", "gemini-cli", "Gemini CLI"),
     Format("opencode", "opencode", "opencode"),
     Format("opencode_database", "opencode", "opencode", is_json=False),
+    Format("copilot_cli", "copilot-cli", "Copilot CLI"),
+    Format("cursor", "cursor", "Cursor"),
     Format("specstory", "specstory", "SpecStory", is_json=False, is_in_project=True),
     Format("aider", "aider", "Aider", is_json=False, is_in_project=True),
     Format("chatgpt", "chatgpt", "ChatGPT", is_export=True),

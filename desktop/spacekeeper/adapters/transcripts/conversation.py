@@ -68,4 +68,5 @@ class EarlierJob:
     session: str
     modified: float  # Seconds since the epoch.
     size: int  # Bytes, of this conversation alone.
+    folder: str = ""  # Where the agent worked, if the transcript itself does not say.
     number: int = 0  # Its place in an export, from 1.

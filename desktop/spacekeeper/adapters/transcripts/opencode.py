@@ -1,14 +1,25 @@
-"""What `opencode export ID` prints: the session's `info`, then its messages."""
+"""What `opencode export ID` prints: the session's `info`, then its messages.
 
+Version 2 has other messages. They are put in the first version's shape.
+"""
+
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from spacekeeper.adapters.transcripts.conversation import REWIND, Speaker, Transcript, Turn
-from spacekeeper.adapters.transcripts.records import Record, as_record, as_records, as_string
-from spacekeeper.adapters.transcripts.tool_calls import tool_turns
+from spacekeeper.adapters.transcripts.records import (
+    Record,
+    as_record,
+    as_records,
+    as_string,
+    texts_in,
+)
+from spacekeeper.adapters.transcripts.tool_calls import OUR_SERVERS, tool_turns
 
 _ABORTED = "User aborted the command"
+_OUR_TOOL_IN_CODE = re.compile(rf"\btools\W{{1,3}}(?:{'|'.join(OUR_SERVERS)})\b")
 
 
 def recognises(record: Record) -> bool:
@@ -27,7 +38,7 @@ def read(first: Record, records: Iterable[Record]) -> Transcript:
         agent="opencode",
         session=as_string(info.get("sessionID") or info.get("id")),
         started=_time(as_record(info.get("time")).get("created")),
-        folder=as_string(info.get("directory")),
+        folder=as_string((as_record(info.get("location")) or info).get("directory")),
         turns=_turns(records, "injected" if is_child else "person", as_record(info.get("revert"))),
     )
 
@@ -40,7 +51,7 @@ def _time(milliseconds: object) -> str:
 
 def _turns(messages: Iterable[Record], prompter: Speaker, revert: Record) -> Iterator[Turn]:
     """What was reverted stays until the next prompt, which deletes it."""
-    for message in messages:
+    for message in (m if "parts" in m else _as_version_1(m) for m in messages):
         info = as_record(message.get("info"))
         # A fork gives its copies new ids, and keeps their times to the millisecond.
         created = as_record(info.get("time")).get("created")
@@ -54,12 +65,34 @@ def _turns(messages: Iterable[Record], prompter: Speaker, revert: Record) -> Ite
                 yield replace(turn, record=lasting_id)
 
 
+def _as_version_1(message: Record) -> Record:
+    kind = message.get("type")
+    info = {"id": message.get("id"), "time": message.get("time"), "role": kind}
+    if kind in ("user", "synthetic"):
+        return {"info": info, "parts": [{"type": "text", "text": message.get("text")}]}
+    parts = as_records(message.get("content")) if kind == "assistant" else []
+    return {"info": info, "parts": [_tool_part(p) if "state" in p else p for p in parts]}
+
+
+def _tool_part(part: Record) -> Record:
+    state, name = as_record(part["state"]), as_string(part.get("name"))
+    given = as_record(state.get("input"))
+    if name == "execute" and _OUR_TOOL_IN_CODE.search(as_string(given.get("code"))):
+        name = f"{OUR_SERVERS[0]}_{name}"
+    told = {
+        "input": {"name": given.get("id")} if name == "skill" else given,
+        "output": "\n".join(texts_in(state.get("content"))),
+        "error": as_record(state.get("error")).get("message"),
+    }
+    return part | {"tool": name, "state": state | told}
+
+
 def _part_turns(part: Record, speaker: Speaker) -> list[Turn]:
     if part.get("type") == "text":
         is_added = part.get("synthetic") or part.get("ignored")
         return [Turn("injected" if is_added else speaker, as_string(part.get("text")))]
     state = as_record(part.get("state"))
-    if part.get("type") != "tool" or state.get("status") in ("pending", "running"):
+    if part.get("type") != "tool" or state.get("status") in ("pending", "streaming", "running"):
         return []
     output = as_string(state.get("output") or state.get("error"))
     exit_status = as_record(state.get("metadata")).get("exit")

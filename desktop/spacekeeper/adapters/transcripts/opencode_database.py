@@ -14,10 +14,21 @@ from spacekeeper.adapters.transcripts.records import Record
 from spacekeeper.adapters.transcripts.saved import is_within
 from spacekeeper.base.errors import SpaceError
 
-_SESSION = "SELECT parent_id, directory, time_created FROM session WHERE id = ?"
-_REVERT = "SELECT revert FROM session WHERE id = ?"
-_SESSIONS = "SELECT id, directory, time_updated FROM session WHERE parent_id IS NULL"
-_SIZE = "SELECT total(length(data)) FROM part WHERE session_id = ?"
+# Each version has tables of its own. The second copies the first one's conversations.
+_SESSIONS_1, _SESSIONS_2 = "session", "session_v2"
+_TABLES = "SELECT name FROM sqlite_master WHERE name IN (?, ?) ORDER BY name DESC"
+_SESSION = "SELECT parent_id, directory, time_created FROM {} WHERE id = ?"
+_CHANGED = "SELECT time_updated FROM {} WHERE id = ?"
+_REVERT = "SELECT revert FROM {} WHERE id = ?"
+_SESSIONS = "SELECT id, directory, time_updated FROM {} WHERE parent_id IS NULL"
+_SIZES = {
+    _SESSIONS_1: "SELECT total(length(data)) FROM part WHERE session_id = ?",
+    _SESSIONS_2: "SELECT total(length(data)) FROM session_message WHERE session_id = ?",
+}
+_MESSAGES_2 = f"""
+    SELECT id, type, data FROM session_message
+    WHERE session_id = ? AND length(data) <= {MAX_RECORD_BYTES} ORDER BY seq
+"""
 _PARTS = f"""
     SELECT message.id, message.data, part.id, part.data
     FROM message JOIN part ON part.message_id = message.id
@@ -31,28 +42,44 @@ def recognises_file(beginning: str) -> bool:
 
 
 def read_file(path: Path, session: str) -> Transcript:
-    rows = list(_rows(path, _SESSION, session))
-    if not rows:
+    found = {t: r for t in _tables(path) for r in _rows(path, _SESSION.format(t), session)}
+    if not found:
         raise SpaceError(
             "not_found",
             f"{path.name} holds no conversation {session}."
             if session
             else f"{path.name} holds many conversations. Save one with `opencode export`.",
         )
-    parent, folder, created = rows[0]
+    table, *others = found
+    if others:
+        table = max(found, key=lambda each: [*_rows(path, _CHANGED.format(each), session)])
+    parent, folder, created = found[table]
     info = {"id": session, "parentID": parent, "directory": folder, "time": {"created": created}}
     with suppress(SpaceError, ValueError, TypeError):  # Null, unless something is reverted.
-        [(revert,)] = _rows(path, _REVERT, session)
+        [(revert,)] = _rows(path, _REVERT.format(table), session)
         info["revert"] = json.loads(revert)
-    return opencode.read({"info": info}, _messages(path, session))
+    messages = _messages if table == _SESSIONS_1 else _messages_2
+    return opencode.read({"info": info}, messages(path, session))
 
 
 def jobs(path: Path, project: Path) -> Iterator[EarlierJob]:
     """The conversations held in or below this folder that are no subagent's."""
-    for session, folder, updated in _rows(path, _SESSIONS):
-        if is_within(folder, project):
-            [(size,)] = _rows(path, _SIZE, session)
-            yield EarlierJob(path, "opencode", session, updated / 1000, int(size))
+    for table in _tables(path):
+        for session, folder, updated in _rows(path, _SESSIONS.format(table)):
+            if is_within(folder, project):
+                [(size,)] = _rows(path, _SIZES[table], session)
+                yield EarlierJob(path, "opencode", session, updated / 1000, int(size))
+
+
+def _tables(path: Path) -> list[str]:
+    """With neither, asking for the first names what is wrong."""
+    return [name for (name,) in _rows(path, _TABLES, _SESSIONS_1, _SESSIONS_2)] or [_SESSIONS_1]
+
+
+def _messages_2(path: Path, session: str) -> Iterator[Record]:
+    for message_id, kind, data in _rows(path, _MESSAGES_2, session):
+        with suppress(ValueError, TypeError, RecursionError):
+            yield json.loads(data) | {"id": message_id, "type": kind}
 
 
 def _messages(path: Path, session: str) -> Iterator[Record]:

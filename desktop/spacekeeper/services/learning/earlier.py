@@ -128,7 +128,7 @@ class Earlier:
             raise SpaceError("not_found", f"{project} is not a folder.")
         Exclusions.of(self._store).require_none("", str(project))
         for found in earlier_jobs(project):
-            self._add(plan, found, partial(open_transcript, found.path, found.session))
+            self._add(plan, found, partial(_open_job, found))
         return plan
 
     def plan_chats(
@@ -146,7 +146,12 @@ class Earlier:
                 transcript = chat.transcript()
                 size = sum(len(turn.text.encode()) + _BYTES_PER_TURN for turn in transcript.turns)
                 found = EarlierJob(
-                    path, transcript.agent, transcript.session, chat.changed, size, chat.number
+                    path,
+                    transcript.agent,
+                    transcript.session,
+                    chat.changed,
+                    size,
+                    number=chat.number,
                 )
                 self._add(plan, found, chat.transcript)
         # A chat that is in several exports is read from the newest.
@@ -251,7 +256,7 @@ def transcripts_of(plan: Plan) -> Callable[[int], Transcript]:
     def open_one(position: int) -> Transcript:
         found = plan.unread[position]
         if not found.number:
-            return open_transcript(found.path, found.session)
+            return _open_job(found)
         if found not in held:
             held.update(_next_chats(plan.unread[position:]))
         if found not in held:
@@ -259,6 +264,11 @@ def transcripts_of(plan: Plan) -> Callable[[int], Transcript]:
         return held.pop(found)
 
     return open_one
+
+
+def _open_job(found: EarlierJob) -> Transcript:
+    transcript = open_transcript(found.path, found.session)
+    return replace(transcript, folder=transcript.folder or found.folder)
 
 
 def _next_chats(coming: list[EarlierJob]) -> Iterator[tuple[EarlierJob, Transcript]]:

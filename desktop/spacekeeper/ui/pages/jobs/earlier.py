@@ -1,6 +1,7 @@
 """Learning from earlier jobs or exported chats: the estimate, then progress, with Cancel."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +14,8 @@ from spacekeeper.services.learning.earlier import cost_of
 from spacekeeper.ui.session.child_command import ChildCommand
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import LinkButton
-from spacekeeper.ui.widgets.date_field import DateField
 from spacekeeper.ui.widgets.dialogs import Dialog
-from spacekeeper.ui.widgets.fields import titled
+from spacekeeper.ui.widgets.fields import ChoiceField, titled
 from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import row
 from spacekeeper.ui.widgets.notices import Banner
@@ -26,6 +26,7 @@ _WHERE = (
     "Some delete theirs after 30 days."
 )
 _MOST_NAMED = 3
+_MOST_DAYS = 40
 
 
 class _Source(NamedTuple):
@@ -36,6 +37,15 @@ class _Source(NamedTuple):
     noun: str = "earlier job"
     title: str = TITLE
     hint: str = _WHERE  # For when nothing is found.
+
+
+def _spans(days: list[str]) -> dict[str, list[str]]:
+    """The days under the names that can be chosen: each by itself, or by month if they are many."""
+    spans: dict[str, list[str]] = {}
+    for day in map(date.fromisoformat, days):
+        name = f"{day:%B %Y}" if len(days) > _MOST_DAYS else f"{day.day} {day:%B %Y}"
+        spans.setdefault(name if day.year > 1970 else "No date", []).append(str(day))
+    return spans
 
 
 class _Offer(Dialog):
@@ -50,16 +60,17 @@ class _Offer(Dialog):
         read: Callable[[frozenset[str], list[str]], object],
     ) -> None:
         self._noun, self._plan, self._ids = source.noun, plan, frozenset[str]()
-        first, last = (plan["days"][end]["day"] for end in (0, -1))
-        self._since = DateField("From", first, (first, last))
-        self._until = DateField("To", last, (first, last))
+        spans = _spans([day["day"] for day in plan["days"]])
+        self._since = ChoiceField([(days[0], name) for name, days in spans.items()], "From")
+        self._until = ChoiceField([(days[-1], name) for name, days in spans.items()], "To")
+        self._until.setCurrentIndex(len(spans) - 1)
         self._cost = label("", "body", wrap=True)
-        dates = row(titled("From", self._since), titled("To", self._until), None, gap=12)
+        dates = row((titled("From", self._since), 1), (titled("To", self._until), 1), gap=12)
         choice = ("Read", lambda: read(self._ids, self._arguments()))
         super().__init__(parent, source.title, [self._cost, dates, *notes], [choice])
-        dates.setVisible(first != last)
+        dates.setVisible(len(spans) > 1)
         for field in (self._since, self._until):
-            field.dateChanged.connect(self._show_cost)
+            field.currentIndexChanged.connect(self._show_cost)
         self._show_cost()
         self.buttons[-1].setFocus()
 
