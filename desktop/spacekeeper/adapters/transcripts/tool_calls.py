@@ -17,7 +17,6 @@ from spacekeeper.adapters.transcripts.records import (
 from spacekeeper.adapters.transcripts.shell import runs_our_program, shell_line
 from spacekeeper.adapters.transcripts.shell_output import outcome_in
 from spacekeeper.adapters.transcripts.tool_effects import (
-    command_in,
     files_written,
     is_skill_tool,
     skills_loaded,
@@ -25,6 +24,7 @@ from spacekeeper.adapters.transcripts.tool_effects import (
 
 OUR_SERVERS = ("spacekeeper", "space")
 _MOST_WAITING = 1_000
+_BEFORE_A_REASON = 1_000
 
 _SERVER = f"(?:{'|'.join(OUR_SERVERS)})"
 _OUR_TOOL = re.compile(rf"(?:mcp__?)?{_SERVER}[_./]")
@@ -75,6 +75,8 @@ def _call(name: object, arguments: object) -> tuple[Turn, list[Record]]:
 
 
 def _finished(call: Turn, questions: list[Record], output: str, failed: bool | None) -> list[Turn]:
+    if replies.STOPPED in output[:_BEFORE_A_REASON]:
+        return [replace(call, speaker="injected", text=output, files=())]
     has_output = bool(output.strip())
     if call.command and failed is None:
         output, status = outcome_in(output)
@@ -104,4 +106,4 @@ def _fields(arguments: object) -> Record:
 def _is_ours(name: str, fields: Record) -> bool:
     if _OUR_TOOL.match(name) or _OUR_TOOL_IN_CODE.search(as_string(fields.get("input"))):
         return True
-    return fields.get("server") in OUR_SERVERS or runs_our_program(command_in(fields))
+    return fields.get("server") in OUR_SERVERS or runs_our_program(shell_line("", fields))
