@@ -43,6 +43,7 @@ from spacekeeper.store.review.inbox import Inbox
 from spacekeeper.store.review.proposal import Proposal
 
 if TYPE_CHECKING:
+    from spacekeeper.context.brief.brief import Brief
     from spacekeeper.context.files.documents import Documents
     from spacekeeper.context.files.shares import Shares
     from spacekeeper.context.files.unsaved import UnsavedTexts
@@ -343,6 +344,12 @@ class Space:
         name = self.projects.here() if project is None else self.projects.named(project)
         recipient = Recipient(name, self.projects.folder_of(name), self.actor.name)
         return brief.build(self._store, recipient, request=request)
+
+    def brief_for_chat(self, request: str = "", project: str | None = None) -> "Brief":
+        from spacekeeper.context.brief import for_chat
+
+        name = self.projects.here() if project is None else self.projects.named(project)
+        return for_chat.build(self._store, name, request)
 
     def memories_of(self, *memory_ids: str) -> tuple[Memories, list[str]]:
         """The memories of the space or the root that holds these, and their ids there."""

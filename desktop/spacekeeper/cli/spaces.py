@@ -10,7 +10,7 @@ from pathlib import Path
 from spacekeeper import desktop_menu
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
-from spacekeeper.cli.arguments import arg, limit, text_arg
+from spacekeeper.cli.arguments import arg, flag, limit, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
 from spacekeeper.space import Space
 from spacekeeper.store.core.activity import Filter, day_of
@@ -71,13 +71,16 @@ def merge_copy(space: Space, arguments: Arguments) -> Answer:
     "brief",
     text_arg("--request", "the job's, to choose the lines", default=""),
     arg("--project", "the job's; by default that of this folder", metavar="DIR_OR_NAME"),
+    flag("--for-chat", "to paste into a chat: whole memories, and no paths or tools"),
 )
 def brief(space: Space, arguments: Arguments) -> Answer:
     """Print what a job starts with."""
-    built = space.brief(arguments.request, arguments.project)
+    build = space.brief_for_chat if arguments.for_chat else space.brief
+    built = build(arguments.request, arguments.project)
     parts = [fields(part) | {"share": part.characters / built.budget} for part in built.parts]
     data = fields(built, "text", "left_out", "budget") | {"parts": parts}
-    return Answer(data, built.text.rstrip())
+    unsaid = [f"Left out: {each.title}." for each in built.left_out] if arguments.for_chat else []
+    return Answer(data, built.text.rstrip(), unsaid)
 
 
 @commands.in_space("report", arg("--project", "of this one alone", metavar="DIR_OR_NAME"))

@@ -38,7 +38,7 @@ _SHORTEST_LINE, _LONGEST_WHOLE, _MOST_INDEXED, _MOST_PROJECTS_NAMED = 16, 400, 4
 _MOST_LOADED = 1000  # Imported from files that the agent loads, and so passed over.
 PINS = "Pinned memories"
 _FIRST = ("Guardrails and instructions", "About you")
-_KINDS = {
+KINDS = {
     "Preferences": ("preference",),
     "Lessons": ("lesson",),
     "Decisions": ("decision",),
@@ -139,7 +139,7 @@ def _laid_out(
 ) -> tuple[str, list[Section], Counter[str]]:
     """How to use the space, the sections with their room, and each index file's unpinned count."""
     sections, counts = list(_pieces(store, recipient)), Counter[str]()
-    for title, types in _KINDS.items():
+    for title, types in KINDS.items():
         most = _MOST_INDEXED if title == INDEX else budget // _SHORTEST_LINE
         if lines := _memory_lines(store, recipient, types, request, most, counts):
             sections.append(
@@ -194,7 +194,7 @@ def _memory_lines(
     for _, prefix, memory in sorted(found, key=lambda entry: entry[0], reverse=True)[:most]:
         path = prefix + memory.path
         is_short = len(memory.text) <= _LONGEST_WHOLE and "\n" not in memory.text
-        if is_whole := is_short and memory.type not in _KINDS[INDEX]:
+        if is_whole := is_short and memory.type not in KINDS[INDEX]:
             is_titled = memory.name and not memory.guard and memory.name not in memory.text
             text = f"- {f'{memory.name}: ' if is_titled else ''}{memory.text} ({path})"
         else:

@@ -32,7 +32,7 @@ _OF_SYNC = ("Sync now", "Back up…", "Purge secrets from history…")
 # In the sidebar's order.
 KINDS = (
     PageKind("Inbox", "inbox", "inbox.page:InboxPage"),
-    PageKind("Memory", "brain", "memory.page:MemoryPage"),
+    PageKind("Memory", "brain", "memory.page:MemoryPage", ["Copy for a chat"]),
     PageKind("Skills", "sparkles", "skills.page:SkillsPage", ["Install skills…"]),
     PageKind("Room", "messages-square", "room.page:RoomPage", _OF_ROOM),
     PageKind("Jobs", "circle-play", "jobs.page:JobsPage", _OF_JOBS),

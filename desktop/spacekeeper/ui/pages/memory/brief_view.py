@@ -7,6 +7,7 @@ from spacekeeper.store.core.settings import KEYS
 from spacekeeper.ui.parts.links import open_file
 from spacekeeper.ui.session.page import View, list_and_detail
 from spacekeeper.ui.session.session import Session
+from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.fields import ChoiceField, NumberField
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
@@ -47,6 +48,7 @@ class BriefView(View):
             8,
             row(label("Budget in characters", "strong"), None, self.budget),
             label("Agents’ hooks carry about 10,000.", "meta"),
+            row(Button("Copy for a chat", run=self.copy_for_chat), None, margins=(0, 8, 0, 0)),
             self._off,
             gap=6,
             margins=(20, 20, 20, 12),
@@ -65,6 +67,15 @@ class BriefView(View):
             lambda: (space.brief(project=project), space.config.get("memory.give_to_jobs")),
             self._show,
         )
+
+    def copy_for_chat(self) -> None:
+        session, project = self.session, self.project.value()
+
+        def copy(brief: Brief) -> None:
+            said = "Copied as much as the budget holds" if brief.left_out else "Copied"
+            session.copy(brief.text, f"{said}. Paste it into a chat")
+
+        session.tasks.run("read", self, lambda: session.space.brief_for_chat("", project), copy)
 
     def _show(self, found: tuple[Brief, object]) -> None:
         brief, gives_memory = found

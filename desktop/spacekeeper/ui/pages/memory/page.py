@@ -119,6 +119,7 @@ class MemoryPage(Page):
             Command("New memory", self._new, "Ctrl+N"),
             Command("Tidy the memories", self._tidy),
             Command("Import memories…", self._import),
+            Command("Copy for a chat", lambda: self.brief.copy_for_chat()),
             Command("Search memories", self._search, "/"),
             Command("Find", self._find, "Ctrl+F"),
             Command("Save", given(self._editor, MemoryEditor.save), "Ctrl+S"),
