@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.adapters.agents.configs.addition import nested
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.connect.installer import PlannedConfig
@@ -29,12 +30,12 @@ class ConnectPreview:
     project: str
     installed: bool
     files: tuple[FilePreview, ...]
-    skills_folder: str
-    skills: tuple[str, ...]
-    skipped_skills: tuple[str, ...]
-    git_exclude: str | None  # The list that keeps new files and copies out of commits.
-    tracked: tuple[str, ...]  # The configs that git tracks.
-    asks_again: bool  # The hooks change, and the agent wants them approved anew.
+    skills_folder: str = ""  # Empty for an app that has no projects.
+    skills: tuple[str, ...] = ()
+    skipped_skills: tuple[str, ...] = ()
+    git_exclude: str | None = None  # The list that keeps new files and copies out of commits.
+    tracked: tuple[str, ...] = ()  # The configs that git tracks.
+    asks_again: bool = False  # The hooks change, and the agent wants them approved anew.
 
     @property
     def warnings(self) -> list[str]:
@@ -43,11 +44,19 @@ class ConnectPreview:
             "Disconnect to commit or pull a change to it."
             for path in self.tracked
         ]
+        if CONNECTABLE[self.agent].is_untested:
+            said.append(f"Connecting {self.title} is untested: it follows the documentation alone.")
         again = f"The hooks change, so {self.title} skips them until you approve them again."
         return [*said, again] if self.asks_again else said
 
     @property
     def summary(self) -> str:
+        if not self.skills_folder:
+            return (
+                f"Once you restart {self.title}, its chats can ask for the brief, search, and "
+                "propose memories. All else in its config stays as it is. The chats themselves "
+                "are not captured: learn from an export of them."
+            )
         changed = sum(file.change != "none" for file in self.files)
         said = [
             f"The MCP server and the hooks go in {counted(changed, 'config file')}, "
@@ -78,7 +87,9 @@ def file_preview(planned: PlannedConfig) -> FilePreview:
 
 def _merge(into: dict[str, Any], more: dict[str, Any]) -> None:
     for key, value in more.items():
-        if key in into:
+        if isinstance(into.get(key), list):
+            into[key] = [*into[key], *value]
+        elif key in into:
             _merge(into[key], value)
         else:
             into[key] = value
