@@ -32,6 +32,7 @@ def mcp(arguments: Arguments) -> Answer:
     pydantic.BaseModel.model_config["defer_build"] = True
     gc.disable()  # Until it is serving.
     from spacekeeper.mcp.server import Server
+    from spacekeeper.services.connect.dialects import client_of
 
     if arguments.project:
         os.environ[FOLDER_VARIABLE] = str(arguments.project.expanduser().resolve())
@@ -56,7 +57,7 @@ def mcp(arguments: Arguments) -> Answer:
     with closing(
         Server(
             folder,
-            arguments.agent.strip() or acting_agent() or "mcp-client",
+            client_of(arguments.agent.strip()) or acting_agent() or "mcp-client",
             only_used=arguments.only_used,
         )
     ) as server:

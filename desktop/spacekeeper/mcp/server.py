@@ -21,6 +21,7 @@ from spacekeeper.base.text.plain_data import plain
 from spacekeeper.mcp import board, files, memory, past_jobs, record, shared, skills, team, workspace
 from spacekeeper.mcp.held_space import HeldSpace
 from spacekeeper.mcp.tools import Call, Tool
+from spacekeeper.services.connect import registry
 from spacekeeper.store.secrets.gate import shown_message
 
 AREAS = (board, files, memory, past_jobs, record, shared, skills, team, workspace)
@@ -84,6 +85,7 @@ class Server(MCPServer):
     def _answer(self, tool: Tool, arguments: dict[str, object]) -> object:
         try:
             with self._one_at_a_time, self._held.current(self._folder()) as space:
+                registry.note_use(space.path, space.actor.name)
                 with space.secrets.masking_errors():
                     result = tool.run(Call(space, self._session, next(self._numbers)), **arguments)
                 # A secret may have been named since any text in the result was saved.

@@ -17,7 +17,7 @@ _FEWEST_WORDS = 4
 class Recipient:
     project: str = ""
     folder: Path | None = None  # Where it works.
-    program: str = ""  # A key of `PROGRAMS`.
+    program: str = ""  # A key of `KNOWN`.
 
     @property
     def looked_at(self) -> set[Path]:
@@ -56,10 +56,10 @@ class Recipient:
 
     @cached_property
     def _instructions(self) -> dict[Path, str]:
-        from spacekeeper.adapters.agents.catalog import PROGRAMS
+        from spacekeeper.adapters.agents.catalog import KNOWN
         from spacekeeper.adapters.agents.instructions import instructions_in
 
-        is_known = self.program in PROGRAMS
+        is_known = self.program in KNOWN
         return instructions_in(self.folder, self.program) if self.folder and is_known else {}
 
     @cached_property

@@ -77,9 +77,8 @@ class Importer:
         own = tuple(f"{store.root.resolve() / folder}{os.sep}" for folder in _OWN_FOLDERS)
         for given in paths:
             if isinstance(given, SourceFile):
-                given.contents.items = [
-                    replace(i, project=named or "") for i in given.contents.items
-                ]
+                items = given.contents.items
+                items[:] = (replace(item, project=named or "") for item in items)
                 holdings.sort(candidates(given, gate, preview), preview)
                 continue
             path = Path(os.path.abspath(os.path.expanduser(given)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
-from spacekeeper.adapters.agents.catalog import WITH_HOME
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line
@@ -118,7 +118,7 @@ class Privacy:
             return False
         if call := self._calls.get(proposal.id):
             return call not in self._shared_calls
-        return proposal.is_personal or name in WITH_HOME
+        return proposal.is_personal or name in CONNECTABLE
 
     def _is_card_of_kept(self, proposal_id: str) -> bool:
         query = "SELECT path FROM proposals WHERE id = ?"
