@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.adapters.agents.history import earlier_jobs
 from spacekeeper.adapters.transcripts.formats import open_transcript
 from spacekeeper.base.errors import SpaceError
@@ -13,6 +13,7 @@ from spacekeeper.records.jobs import receipts
 from spacekeeper.records.shares.acknowledgements import acknowledge
 from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.connection import Connection
+from spacekeeper.services.connect.dialects import COPILOT, CURSOR
 from spacekeeper.services.connect.job_notes import forget_old_jobs
 from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.store.core.store import Store
@@ -28,12 +29,12 @@ class Capture:
     def note_given(self, event: dict[str, Any]) -> None:
         if session := event["session"]:
             skills = [f"skills/{name}" for name in self._connection.read("skills").get("names", ())]
-            paths, agent = [*event["given"], *skills], self._connection.agent
+            paths, agent = [*event["given"], *skills], self._agent_of(event)
             receipts.note(self._store, agent, session, receipts.GIVEN, paths, at=event["at"])
             listed = event.get("listed", ())
             receipts.note(self._store, agent, session, receipts.LISTED, listed, at=event["at"])
         forget_old_jobs(self._connection)
-        acknowledge(self._store, self._connection.agent, event["given"], event["at"])
+        acknowledge(self._store, self._agent_of(event), event["given"], event["at"])
 
     def take_queued(self, events: list[dict[str, Any]]) -> None:
         for path in dict.fromkeys(Path(e["transcript"]) for e in events if e.get("transcript")):
@@ -42,26 +43,35 @@ class Capture:
             if turns or path.exists():
                 self._take(path, "")
 
-    def take_missed(self) -> None:
+    def take_unnamed(self, events: list[dict[str, Any]]) -> None:
+        """Some agents name no transcript, and nor does a hook that was given no payload."""
+        for agent in {self._agent_of(event) for event in events if event.get("transcript") == ""}:
+            self.take_missed(agent)
+
+    def take_missed(self, agent: str = "") -> None:
         """Whatever has changed since the last look, unless it is older than the connection."""
-        connection = self._connection
-        seen = connection.read("seen").get("jobs", {})
+        connection, agent = self._connection, agent or self._connection.agent
+        note = "seen" if agent == connection.agent else f"seen-{agent}"
+        seen = connection.read(note).get("jobs", {})
         nearer = [
             other.project
             for other in registry.every()
-            if other.agent == connection.agent and other.project != connection.project
+            if other.agent in (agent, connection.agent) and other.project != connection.project
             if any(map(other.project.is_relative_to, with_worktrees(connection.project)))
         ]
         # A connected project inside this one, or a connected worktree, keeps its jobs to itself.
-        home = PROGRAMS[connection.agent].home
+        home = CONNECTABLE[agent].home
         theirs = {job.session for inner in nearer for job in home.earlier_jobs(inner)}
         now = {}
-        for job in earlier_jobs(connection.project, [connection.agent]):
+        for job in earlier_jobs(connection.project, [agent]):
             if job.modified >= connection.record["since"] and job.session not in theirs:
                 state = [job.modified, job.size]
                 if seen.get(job.session) == state or self._take(job.path, job.session):
                     now[job.session] = state
-        connection.write("seen", jobs=now)
+        connection.write(note, jobs=now)
+
+    def _agent_of(self, event: dict[str, Any]) -> str:
+        return str(event.get("agent") or self._connection.agent)
 
     def _take(self, path: Path, session: str) -> bool:
         connection = self._connection
@@ -73,10 +83,10 @@ class Capture:
                 return True
             self._fail(failure)
             return False
-        if job:
-            connection.write("capture", job=job.id, run=job.run)
-        else:
+        if not job:
             connection.write("excluded")
+        elif job.agent == connection.agent or job.agent not in (COPILOT, CURSOR):
+            connection.write("capture", job=job.id, run=job.run)
         if not self._has_failed:
             connection.succeed("capture")
         return True

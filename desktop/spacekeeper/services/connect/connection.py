@@ -20,9 +20,13 @@ class Connection:
     def __init__(self, folder: Path, record: "dict[str, Any] | None" = None) -> None:
         self.folder = folder
         self.record = record or json.loads((folder / f"{RECORD}.json").read_bytes())
-        self.agent: str = self.record["agent"]
+        self.agent: str = self.record["agent"]  # In a hook, a guest's name may take its place.
         self.project = Path(self.record["project"])
         self.space = Path(self.record["space"])
+
+    @property
+    def has_guest(self) -> bool:
+        return bool(self.agent != self.record["agent"])
 
     def read(self, note: str) -> "dict[str, Any]":
         try:
@@ -46,7 +50,9 @@ class Connection:
         return sorted(file.stem for file in self.folder.glob(f"{prefix}-*.json"))
 
     def enqueue(self, event: str, **fields: "Any") -> None:
-        self.write(f"queued-{file_time_ns()}-{os.getpid()}", event=event, **fields)
+        self.write(
+            f"queued-{file_time_ns()}-{os.getpid()}", event=event, agent=self.agent, **fields
+        )
 
     def queued(self) -> list[str]:
         return self.notes("queued")

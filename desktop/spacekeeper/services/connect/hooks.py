@@ -59,21 +59,23 @@ class Hook:
         if not text_in(self._payload, "agent_id"):
             given = {key: brief[key] for key in ("given", "listed", "at")}
             connection.enqueue("start", session=self._session, **given)
-            connection.write("brief", characters=len(brief["text"]))
+            if not connection.has_guest:
+                connection.write("brief", characters=len(brief["text"]))
         tally.add(connection.space, brief["project"], tally.CHARACTERS, len(brief["text"]))
         return str(brief["text"])
 
     def prompt(self) -> str:
         """The memories that it needs, each once."""
-        from spacekeeper.adapters.agents.catalog import PROGRAMS
+        from spacekeeper.adapters.agents.catalog import KNOWN
 
         self._require_space()
         asked = text_in(self._payload, "prompt")
-        if context_end := PROGRAMS[self._connection.agent].context_end:
+        if context_end := KNOWN[self._connection.agent].context_end:
             asked = asked.rpartition(context_end)[2]
         if not asked.strip() or asked.lstrip().startswith("<spacekeeper>"):  # A finish check's.
             return ""
-        self._notes.add(TURN, "")
+        if not text_in(self._payload, "agent_id"):
+            self._notes.add(TURN, "")
         told = self._notes.told()
         paths = [path for path in self._space.needed_for(asked) if path not in told]
         return self._give("request", paths, "the prompt")
@@ -99,6 +101,8 @@ class Hook:
 
     def finish_check(self) -> str:
         """Why the turn is not over yet. It is said once."""
+        if text_in(self._payload, "agent_id"):  # Copilot ends a subagent with the same hook.
+            return ""
         missing = {} if self._payload.get("stop_hook_active") else self._triggers.unfinished()
         commands = ", ".join(dict.fromkeys(each for left in missing.values() for each in left))
         reason = self._give("handed back", [*missing], commands)
@@ -158,7 +162,7 @@ class Hook:
             return []
         connection = self._connection
         data = connection.folder.parents[1]
-        state = [f"{VERSION} by project", str(connection.record["written"])]
+        state = [f"{VERSION} by project {connection.agent}", str(connection.record["written"])]
         for root in (connection.space, data / "Agent", data / "User"):
             for branch in ("space", "knowledge"):
                 head = root / ".space" / "history" / "refs" / "heads" / branch

@@ -55,10 +55,13 @@ def remove(connection: Connection) -> tuple[str, ...]:
     """It works without the space, and answers with warnings. No file of the person's is deleted."""
     with registry.lock():
         planned = installer.plan(installer.added_by(connection), {})
-        warnings = _remove_copies(connection) if len(sharing_skills(connection)) == 1 else ()
+        is_in_project = not connection.record.get("is_per_user")
+        is_last = is_in_project and len(sharing_skills(connection)) == 1
+        warnings = _remove_copies(connection) if is_last else ()
         installer.uninstall(connection, planned)
         try:
-            keep_out_of_git(connection.project)
+            if is_in_project:
+                keep_out_of_git(connection.project)
         except SpaceError as error:
             warnings += (error.message,)
         installer.remove_unused_folders()

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
 
+from spacekeeper.adapters.agents.catalog import CONNECTABLE, WITH_HOME
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import home
 from spacekeeper.base.system.repositories import with_worktrees
@@ -36,6 +37,19 @@ def every() -> list[Connection]:
 
 def of_space(root: Path) -> list[Connection]:
     return [connection for connection in every() if connection.space == root]
+
+
+def with_hooks(root: Path) -> list[Connection]:
+    """Those of a space that are in a project."""
+    return [each for each in of_space(root) if not each.record.get("is_per_user")]
+
+
+def note_use(root: Path, agent: str) -> None:
+    """For an agent without hooks, a call of our tools is the only sign of life."""
+    for connection in of_space(root) if agent in CONNECTABLE.keys() - WITH_HOME.keys() else ():
+        if connection.agent == agent:
+            with suppress(OSError):
+                connection.write("used")
 
 
 def of_project(project: Path) -> list[Connection]:

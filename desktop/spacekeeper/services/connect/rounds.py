@@ -34,7 +34,7 @@ class Rounds:
         claims = Claims(store.root)
         store.catch_up()
         claims.drop_ended()
-        connections = registry.of_space(store.root)
+        connections = registry.with_hooks(store.root)
         events = {connection: self.take_in(connection) for connection in connections}
         for connection, kinds in events.items():
             if kinds - {"tool"}:
@@ -64,9 +64,7 @@ class Rounds:
                 if event["event"] == "start":
                     capturing.note_given(event)
             capturing.take_queued(events)
-            # Some agents name no transcript, and nor does a hook that was given no payload.
-            if any(event.get("transcript") == "" for event in events):
-                capturing.take_missed()
+            capturing.take_unnamed(events)
         for name in names:
             connection.forget(name)
         if jobs := [event for event in events if event["event"] != "look"]:
@@ -84,7 +82,7 @@ class Rounds:
                 notes.propose_new_ones()
 
     def refresh_skills(self) -> None:
-        for connection in registry.of_space(self._store.root):
+        for connection in registry.with_hooks(self._store.root):
             if connection.read("skills").get("revision") != skills_revision(self._store):
                 self.sync_skills(connection)
 

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 _WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|\\ |[^\s;&|<>()`="'])+"""
 _MOST_WORDS = 2000
 _LONGEST_PATH = 1024
-_SHELLS = ("bash", "powershell", "run_shell_command")
+_FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
+_FILE_KEYS = ("file_path", "filePath", "absolute_path", "path")
+_SHELLS = ("bash", "shell", "powershell", "run_shell_command")
 
 
 class ToolCall:
@@ -21,7 +23,7 @@ class ToolCall:
         fields = payload.get("tool_input")
         self.fields: dict[str, Any] = fields if isinstance(fields, dict) else {"input": fields}
         self._tool, self._payload = text_in(payload, "tool_name"), payload
-        inside = text_in(self.fields, "workdir") or text_in(self.fields, "dir_path")
+        inside = "".join(text_in(self.fields, key) for key in _FOLDER_KEYS)
         self._folder = os.path.join(folder, inside)
         line = text_in(self.fields, "command")
         self._is_plain = self._tool.lower() in _SHELLS and bool(line) and "*** Begin" not in line
@@ -59,7 +61,7 @@ class ToolCall:
 
     @property
     def touched(self) -> list[str]:
-        read = (text_in(self.fields, key) for key in ("file_path", "filePath", "absolute_path"))
+        read = (text_in(self.fields, key) for key in _FILE_KEYS)
         return (
             self.written
             or self._real(filter(None, read))

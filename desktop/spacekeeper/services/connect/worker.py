@@ -28,7 +28,7 @@ def work_until_idle(root: Path, one_round: Callable[[], None]) -> None:
 
 
 def _round(root: Path, one_round: Callable[[], None]) -> None:
-    connections = registry.of_space(root)
+    connections = registry.with_hooks(root)
     for connection in connections:
         connection.write(WORKING)
     with recorded("worker", connections):
@@ -38,4 +38,4 @@ def _round(root: Path, one_round: Callable[[], None]) -> None:
 
 
 def _queued(root: Path) -> set[str]:
-    return {name for connection in registry.of_space(root) for name in connection.queued()}
+    return {name for connection in registry.with_hooks(root) for name in connection.queued()}
