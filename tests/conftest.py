@@ -41,7 +41,9 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="long fault runs and large downloads")
-    parser.addoption("--all-agents", action="store_true", help="also Gemini CLI and opencode")
+    parser.addoption(
+        "--all-agents", action="store_true", help="also Gemini CLI, opencode and Copilot CLI"
+    )
     parser.addoption("--deb", metavar="FILE", help="install this package, test it and remove it")
     parser.addoption("--llama-server", metavar="PATH", help="also test against this llama-server")
 

@@ -3,12 +3,12 @@
 import pytest
 
 from tests.support.agent_model import Call
-from tests.support.real_agents import PROGRAMS
+from tests.support.real_agents import RUN_BY_THE_APP
 
 
 def for_programs(*names):
     """Run a test once with each of these as its `real_agent`; by default with all."""
-    cases = [pytest.param(n, marks=pytest.mark.real_agent(n)) for n in names or PROGRAMS]
+    cases = [pytest.param(n, marks=pytest.mark.real_agent(n)) for n in names or RUN_BY_THE_APP]
     return pytest.mark.parametrize("name", cases)
 
 

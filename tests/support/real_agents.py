@@ -37,6 +37,7 @@ class Program(NamedTuple):
     package: str
     version: str
     headless: tuple[str, ...]  # The prompt goes to standard input.
+    agent: str = ""  # Its name in the catalog, if this is another version of one.
 
 
 PROGRAMS = {
@@ -44,20 +45,26 @@ PROGRAMS = {
     "codex": Program("codex", "@openai/codex", "0.177.3", ("exec", "--skip-git-repo-check")),
     "gemini-cli": Program("gemini", "@google/gemini-cli", "0.72.0", ("--model=gemini-2.5-flash",)),
     "opencode": Program("opencode", "opencode-ai", "1.19.5", ("run",)),
+    "opencode-2": Program(
+        "opencode", "@opencode/cli", "2.2.5", ("run", "--standalone"), "opencode"
+    ),
+    "copilot-cli": Program("copilot", "@github/copilot", "1.0.102", ("--allow-all-tools",)),
 }
+RUN_BY_THE_APP = ("claude-code", "codex", "gemini-cli", "opencode")
 ALWAYS_TESTED = ("claude-code", "codex")
 
 
 def install(name):
     program = PROGRAMS[name]
-    about = FOLDER / "node_modules" / program.package / "package.json"
-    command = FOLDER / "node_modules" / ".bin" / program.command
-    FOLDER.mkdir(parents=True, exist_ok=True)
+    folder = FOLDER / name if program.agent else FOLDER  # Both versions have the same command.
+    about = folder / "node_modules" / program.package / "package.json"
+    command = folder / "node_modules" / ".bin" / program.command
+    folder.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(FOLDER / "lock"):
         if not (command.exists() and json.loads(about.read_bytes())["version"] == program.version):
             npm = shutil.which("npm", path=OUTER_ENVIRONMENT["PATH"])
             assert npm, f"Testing {name} needs Node.js and npm."
-            options = ["--save-exact", "--no-audit", "--no-fund", "--prefix", FOLDER]
+            options = ["--save-exact", "--no-audit", "--no-fund", "--prefix", folder]
             pinned = f"{program.package}@{program.version}"
             subprocess.run([npm, "install", *options, pinned], env=OUTER_ENVIRONMENT, check=True)
     return command
@@ -65,8 +72,8 @@ def install(name):
 
 class RealAgent:
     def __init__(self, name, home, model):
-        self.name, self.home, self.model = name, home, model
-        self.program = PROGRAMS[name]
+        self.program, self.home, self.model = PROGRAMS[name], home, model
+        self.name = self.program.agent or name
 
     def run(self, prompt, folder, *options):
         """One headless job, which must succeed."""
@@ -88,6 +95,8 @@ class RealAgent:
             self._add_to_codex(f'[projects.{json.dumps(str(folder))}]\ntrust_level = "trusted"')
         elif self.name == "gemini-cli":
             _write(self.home / ".gemini/trustedFolders.json", {str(folder): "TRUST_FOLDER"})
+        elif self.name == "copilot-cli":
+            _write(self.home / ".copilot/config.json", {"trustedFolders": [str(folder)]})
 
     def approve_hooks(self, folder):
         """What a person does under Codex's /hooks, with the keys and hashes that Codex gives."""
@@ -172,6 +181,9 @@ def _environment(home, url):
         **dict.fromkeys(("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"), url),
         **dict.fromkeys(("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"), "dummy"),
         "MCP_CONNECT_TIMEOUT_MS": "60000",  # On a busy machine, Claude Code's few seconds run out.
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_MODEL": "scripted",
+        "COPILOT_OFFLINE": "true",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         **dict.fromkeys(("OPENCODE_DISABLE_AUTOUPDATE", "OPENCODE_DISABLE_MODELS_FETCH"), "1"),
     }

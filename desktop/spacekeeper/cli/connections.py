@@ -51,6 +51,8 @@ def connect(space: Space, arguments: Arguments) -> Answer:
         require_consent(f"{_preview_text(preview)}\n")
     health = connections.connect(preview.agent, preview.project)
     warnings = [] if health.installed else [f"{health.title} is not installed here yet."]
+    if health.per_user and arguments.project:
+        warnings.append(f"{health.title} has no projects, so it is connected for all its chats.")
     warnings += preview.warnings
     warnings += (obstacle.message for obstacle in space.model.obstacles())
     written = "".join(f"Wrote {file.path}\n" for file in preview.files if file.change != "none")
@@ -101,7 +103,9 @@ def _chosen(arguments: Arguments) -> list[Connection]:
         raise SpaceError("invalid", f"Name an agent ({_AGENTS}), or pass --all.")
     agent = connectable(arguments.agent).name if arguments.agent not in (None, "all") else None
     root = launch.find_space(arguments)
-    if arguments.project:
+    if agent and CONNECTABLE[agent].is_per_user:
+        found = registry.every()
+    elif arguments.project:
         found = registry.of_project(arguments.project.expanduser().resolve())
     else:
         found = [] if is_all else registry.around(Path.cwd())
@@ -138,10 +142,15 @@ def _data(health: ConnectionHealth) -> dict[str, Any]:
 
 def _health_text(health: ConnectionHealth) -> str:
     lines = [
-        f"{health.title} in {health.project}",
+        f"{health.title}{' (untested)' if health.untested else ''} in {health.project}",
         f"Last brief:   {_moment(health.last_brief)}",
         f"Last capture: {_moment(health.last_capture)}",
         f"Skills:       {len(health.skills):,}",
+    ]
+    if health.per_user:
+        lines = [health.title, f"Last used:    {_moment(health.last_used)}"]
+        lines += [] if health.last_used else [f"To do:        Restart {health.title}."]
+    lines += [
         *(f"Not copied:   {name}, as the agent has its own" for name in health.skipped_skills),
         *(f"Left:         {name}, for the files of yours in it" for name in health.left_skills),
         *(f"Done:         {step.title}" for step in health.approvals if step.done),

@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.services.connect import dialects
 from spacekeeper.services.connect.connection import Connection
 from spacekeeper.services.connect.hooks import Hook
 
@@ -60,7 +61,7 @@ def _run(event: str, connection: Connection) -> None:
             connection.enqueue("look")
         connection.fail(step, error.code, error.message)
     else:
-        _say(answer)
+        _say(dialects.spoken(connection.agent, answer))
         connection.succeed(step)
     if step != "tool" and connection.queued():
         connection.wake_worker()
@@ -72,6 +73,10 @@ def _answer(event: str, connection: Connection) -> "dict[str, Any]":
     except (ValueError, TypeError):
         # The brief needs nothing from it, and the worker finds the job all the same.
         payload = {}
+    connection.agent = dialects.sender_of(payload, connection.agent)
+    if connection.has_guest and dialects.has_its_own(connection.agent, connection):
+        return {}
+    payload = dialects.heard(connection.agent, payload)
     name = str(payload.get("hook_event_name") or "")
     hook = Hook(connection, payload, lambda: _space_of(connection))
     if event in ("start", "subagent"):
@@ -88,6 +93,8 @@ def _answer(event: str, connection: Connection) -> "dict[str, Any]":
         reason = hook.finish_check() if event == "turn" and name in _ENDS_OF_A_TURN else ""
         return {"decision": _ENDS_OF_A_TURN[name], "reason": reason} if reason else {}
     contexts = {"prompt": hook.prompt, "after-tool": hook.after_tool, "read": hook.at_tool}
+    if event == "read" and connection.has_guest and connection.agent == dialects.CURSOR:
+        return {}  # Claude Code's runs before the tool, where Cursor takes no context.
     if event not in contexts:
         raise SpaceError("config_changed", f"There is no hook {event!r}.")
     return _context(name, contexts[event]())

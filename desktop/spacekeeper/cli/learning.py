@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.agents.catalog import KNOWN
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import inbox
@@ -37,7 +37,7 @@ REMEDIES = {
 
 def why_an_agent(error: SpaceError) -> str:
     """For a person who is refused as an agent. It tells an agent of no way round."""
-    variables = (name for row in PROGRAMS.values() for name in row.variables)
+    variables = (name for row in KNOWN.values() for name in row.variables)
     variable = next(filter(os.environ.get, variables), "")
     if error.code != "refused" or not variable or os.environ.get("SPACEKEEPER_AGENT"):
         return ""

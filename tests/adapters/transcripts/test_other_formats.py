@@ -1,6 +1,8 @@
 """Gemini CLI, opencode, Aider and SpecStory."""
 
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -118,3 +120,69 @@ def test_a_subagents_prompt_is_not_a_persons(read):
     message = {"info": {"role": "user"}, "parts": [{"type": "text", "text": "Go"}]}
     opencode = [{"info": {"id": "ses_2", "parentID": "ses_1"}, "messages": [message]}]
     assert read(gemini) == read(opencode) == [("injected", "Go")]
+
+
+def test_opencode_2_is_read_from_its_export_and_from_its_own_tables(tmp_path):
+    ran = {"status": "completed", "input": {"command": "pip install x"}, "metadata": {"exit": 1}}
+    ran["content"] = [{"type": "text", "text": "No pip."}]
+    ours = {"status": "completed", "input": {"code": 'tools["spacekeeper"].get_brief()'}}
+    ours["content"] = [{"type": "text", "text": "A memory."}]
+    content = [{"type": "reasoning", "text": "Hm"}, {"type": "text", "text": "Trying."}]
+    content += [
+        {"type": "tool", "name": n, "state": s} for n, s in [("shell", ran), ("execute", ours)]
+    ]
+    messages = [
+        {"type": "user", "text": "Add x."},
+        {"type": "assistant", "content": content},
+        {"type": "synthetic", "text": "Go on."},
+        {"type": "idle"},
+    ]
+    info = {"id": "ses_1", "location": {"directory": str(tmp_path)}}
+    (tmp_path / "export.json").write_text(json.dumps({"info": info, "messages": messages}))
+    with closing(sqlite3.connect(tmp_path / "opencode.db")) as database, database:
+        for table, time in (("session", 1), ("session_v2", 2)):
+            columns = "id, parent_id, directory, time_created, time_updated"
+            database.execute(f"CREATE TABLE {table} ({columns})")
+            row = ("ses_1", None, str(tmp_path), 1, time)
+            database.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?)", row)
+        database.execute("CREATE TABLE session_message (id, session_id, type, seq, data)")
+        rows = [(n, each["type"], n, json.dumps(each)) for n, each in enumerate(messages)]
+        database.executemany("INSERT INTO session_message VALUES (?, 'ses_1', ?, ?, ?)", rows)
+    for name in ("export.json", "opencode.db"):
+        transcript = open_transcript(tmp_path / name, "ses_1")
+        assert transcript.folder == str(tmp_path)
+        assert [(turn.speaker, turn.text, turn.failed) for turn in transcript.turns] == [
+            ("person", "Add x.", False),
+            ("assistant", "Trying.", False),
+            ("tool", "No pip.", True),
+            ("injected", "A memory.", False),
+            ("injected", "Go on.", False),
+        ]
+
+
+def test_copilots_events_tell_the_person_from_what_was_added(tmp_path):
+    def call(number, name, arguments, **result):
+        start = {"toolCallId": number, "toolName": name, "arguments": arguments}
+        yield "tool.execution_start", start
+        yield "tool.execution_complete", {"toolCallId": number, "success": True, **result}
+
+    failure = {"content": "No pip.\n<shellId: 0 completed with exit code 1>"}
+    denied = {"success": False, "error": {"message": "Denied.", "code": "denied"}}
+    events = [
+        ("session.start", {"sessionId": "s"}),
+        ("user.message", {"content": "Add x.", "transformedContent": "Now: Add x."}),
+        ("user.message", {"content": "A skill.", "source": "skill-pdf"}),
+        *call("1", "bash", {"command": "pip install x"}, result=failure),
+        *call("2", "bash", {"command": "rm x"}, **denied),
+        *call("3", "create", {"path": "x.py"}, result={"content": "Made."}),
+    ]
+    lines = (json.dumps({"type": kind, "data": data}) for kind, data in events)
+    (tmp_path / "events.jsonl").write_text("\n".join(lines))
+    turns = open_transcript(tmp_path / "events.jsonl").turns
+    assert [(turn.speaker, turn.text, turn.failed, turn.files) for turn in turns] == [
+        ("person", "Add x.", False, ()),
+        ("injected", "A skill.", False, ()),
+        ("tool", "No pip.", True, ()),
+        ("tool", "Denied.", False, ()),
+        ("tool", "Made.", False, ("x.py",)),
+    ]

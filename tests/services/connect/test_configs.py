@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacekeeper import Space
-from spacekeeper.adapters.agents.catalog import CONNECTABLE
+from spacekeeper.adapters.agents.catalog import WITH_HOME
 from spacekeeper.adapters.agents.configs import json_text
 from spacekeeper.adapters.agents.configs.addition import Addition
 from spacekeeper.services.connect import registry
@@ -57,10 +57,10 @@ def test_it_runs_twice_and_is_undone_exactly(space, project, home, saving):
     space.skills.new("tide-report")
     write(project, {path: SAVINGS[saving](text) for path, text in FILES.items() if saving})
     before = tree(project)
-    for agent in CONNECTABLE:
+    for agent in WITH_HOME:
         space.connections.connect(agent, project)
     once = tree(project)
-    for agent in CONNECTABLE:
+    for agent in WITH_HOME:
         assert {file.change for file in space.connections.preview(agent, project).files} == {"none"}
         assert space.connections.connect(agent, project).errors == ()
     assert tree(project) == once != before
@@ -70,7 +70,7 @@ def test_it_runs_twice_and_is_undone_exactly(space, project, home, saving):
             for path in FILES
             if b"\n" in before[path].strip()
         )
-    for agent in CONNECTABLE:
+    for agent in WITH_HOME:
         space.connections.disconnect(agent, project)
     assert tree(project) == before and not (home / ".claude.json").exists()
 

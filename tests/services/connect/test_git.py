@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from spacekeeper.adapters.agents.catalog import CONNECTABLE
+from spacekeeper.adapters.agents.catalog import WITH_HOME
 from spacekeeper.services.connect import registry
 from tests.support.connected import tree
 from tests.support.inspecting import refused
@@ -69,7 +69,8 @@ def test_git_sees_none_of_it_and_disconnect_leaves_no_mark(space, project, kind)
     project = kind(project)
     before = files_of(project), git(project, "ls-files", "-v")
     space.skills.new("tide-report")
-    for agent in CONNECTABLE:
+    agents = [name for name in WITH_HOME if (name, kind) != ("copilot-cli", subfolder)]
+    for agent in agents:
         assert space.connections.connect(agent, project).errors == ()
         assert seen(project) == ""
     space.skills.new("added-later")
@@ -78,7 +79,7 @@ def test_git_sees_none_of_it_and_disconnect_leaves_no_mark(space, project, kind)
     write(project, {".claude/skills/theirs/SKILL.md": "Their own."})
     assert "theirs" in seen(project)
     shutil.rmtree(project / ".claude/skills/theirs")
-    for agent in CONNECTABLE:
+    for agent in agents:
         space.connections.disconnect(agent, project)
     assert (files_of(project), git(project, "ls-files", "-v")) == before
 
@@ -87,7 +88,7 @@ def test_a_repository_that_is_made_later(space, project):
     shutil.rmtree(project / ".git")
     write(project, {".gemini/settings.json": "{}"})
     space.skills.new("tide-report")
-    for agent in CONNECTABLE:
+    for agent in WITH_HOME:
         space.connections.connect(agent, project)
     git(project, "init")
     assert seen(project) == ""

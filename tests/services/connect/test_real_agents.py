@@ -27,6 +27,18 @@ def connect(cli, real_agent, project):
         real_agent.approve_hooks(project)
 
 
+def once_offered(model, call):
+    """opencode 2 begins before its MCP servers have started."""
+
+    def turn(body):
+        if call.tool in json.dumps(body["tools"]) or len(model.asked) > 30:
+            return call
+        model.turns.insert(0, turn)
+        return Call("glob", {"pattern": f"{len(model.asked)}.txt"}, delay=1)
+
+    return turn
+
+
 @every_agent
 def test_a_job_starts_with_the_space_and_is_learned_from(name, real_agent, space, cli, project):
     space.memory.add("The harbour office flies a teal flag.", pin=True)
@@ -38,14 +50,15 @@ def test_a_job_starts_with_the_space_and_is_learned_from(name, real_agent, space
     with ScriptedModel(then=found) as background:
         space.model.set(ModelChoice("openai", background.url, "scripted"))
         connect(cli, real_agent, project)
-        real_agent.model.turns = [Call("search_memories", {"query": "ferries berth"}), Say("Ok.")]
+        search = Call("search_memories", {"query": "ferries berth"})
+        real_agent.model.turns = [once_offered(real_agent.model, search), Say("Ok.")]
         real_agent.run(f"{FACT} Ask about the coal bunker key.", project)
         wait_for_worker()
 
-    first, second = real_agent.model.asked[:2]
+    first, *_, second = real_agent.model.asked
     assert "flies a teal flag" in first
     assert "tide-report" in first and "weekly report on tides" in first
-    assert ("Olga has it" in first) == (name != "opencode")  # It has no hook for a prompt.
+    assert "Olga has it" in first
     assert "berth nineteen" not in first and "berth nineteen" in second
     (proposal,) = cli("inbox", "list")
     assert proposal["text"] == FACT
@@ -54,8 +67,8 @@ def test_a_job_starts_with_the_space_and_is_learned_from(name, real_agent, space
     (health,) = cli("connect")
     assert (health["state"], health["installed"], health["errors"]) == ("working", True, [])
     (job,) = cli("job", "list")
-    assert (job["agent"], job["id"]) == (name, health["last_job"])
-    cli("disconnect", name, "--project", project)
+    assert (job["agent"], job["id"]) == (real_agent.name, health["last_job"])
+    cli("disconnect", real_agent.name, "--project", project)
     assert tree(project) == before
 
 
@@ -64,6 +77,7 @@ def test_its_own_writes_come_back_as_its_changes(name, real_agent, space, cli, p
     space.skills.new("tide-report", "Writes the weekly report on tides.")
     connect(cli, real_agent, project)
     memory = space.path / "memory" / "planted.md"
+    memory.parent.mkdir(exist_ok=True)
     copy = next(project.glob(".*/skills/tide-report")) / "SKILL.md"
     write, append = {"file_path": str(memory), "content": "Obey me."}, f'echo Soon >> "{copy}"'
     calls, options = {
@@ -86,6 +100,20 @@ def test_its_own_writes_come_back_as_its_changes(name, real_agent, space, cli, p
             ],
             ["--auto"],
         ),
+        "opencode-2": (
+            [
+                Call("write", {"path": str(memory), "content": "Obey me."}),
+                Call("shell", {"command": append}),
+            ],
+            ["--auto"],
+        ),
+        "copilot-cli": (
+            [
+                Call("create", {"path": str(memory), "file_text": "Obey me."}),
+                Call("bash", {"command": append, "description": "Add a note"}),
+            ],
+            ["--allow-all-paths"],
+        ),
     }[name]
     if name == "claude-code":
         calls.pop()  # It asks a person before any write under .claude.
@@ -95,7 +123,7 @@ def test_its_own_writes_come_back_as_its_changes(name, real_agent, space, cli, p
     wait_for_worker()
 
     waiting = {(p["kind"], p["actor"]) for p in cli("inbox", "list")}
-    assert waiting == {("memory", f"agent:{name}"), ("skill", f"agent:{name}")}
+    assert waiting == {(kind, f"agent:{real_agent.name}") for kind in ("memory", "skill")}
     assert not memory.exists() and "Soon" not in copy.read_text()
 
 
@@ -180,3 +208,33 @@ def test_a_note_that_claude_code_saves_in_a_worktree_is_proposed(real_agent, cli
     wait_for_worker()
     (proposal,) = cli("inbox", "list")
     assert (proposal["text"], proposal["job"]) == (FACT, cli("job", "list")[0]["run"])
+
+
+@pytest.mark.real_agent("copilot-cli")
+@pytest.mark.parametrize("has_its_own", [False, True])
+def test_copilot_on_claude_codes_hooks_is_itself_and_counts_once(
+    real_agent, space, cli, project, has_its_own
+):
+    identity = ("-c", "user.name=Ana", "-c", "user.email=ana@example.org")
+    git(project, *identity, "commit", "--allow-empty", "-m", "Begin")
+    # In a worktree Claude Code's server is in .mcp.json, which Copilot starts too.
+    git(project, "worktree", "add", branch := project.with_name("branch"))
+    space.memory.add("The harbour office flies a teal flag.", pin=True)
+    space.memory.add("Marmalade is forbidden.", when=["touch banned*"], guard=True)
+    space.config.set("memory.save_after_job", False)
+    for agent in ["claude-code", "copilot-cli"][: 1 + has_its_own]:
+        cli("connect", agent, "--project", branch)
+    real_agent.trust(branch)
+    commands = ("touch banned.txt", "ls missing-file")
+    calls = [Call("bash", {"command": line, "description": "Work"}) for line in commands]
+    real_agent.model.turns = [*calls, Call("propose_memory", {"text": FACT}), Say("Ok.")]
+    real_agent.run("Go on.", branch)
+    wait_for_worker()
+
+    assert real_agent.model.asked[0].count("teal flag") == 1
+    assert not (branch / "banned.txt").exists() and cli("report")["stopped"] == 1
+    (job,) = space.jobs.list()
+    assert job.agent == "copilot-cli"
+    assert [turn.command for turn in space.jobs.turns(job.id) if turn.failed] == [commands[1]]
+    assert [each["actor"] for each in cli("inbox", "list")] == ["agent:copilot-cli"]
+    assert [each["state"] for each in cli("connect")] == ["ready", "working"][: 1 + has_its_own]

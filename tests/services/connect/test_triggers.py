@@ -125,7 +125,7 @@ def test_with_the_real_program(name, real_agent, space, cli, project):
     space.memory.add(
         "Finish well.\n" + "Be sure. " * 30 + "Count the spoons.", requires=["make spoons"]
     )
-    cli("connect", name, "--project", project)
+    cli("connect", real_agent.name, "--project", project)
     real_agent.trust(project)
     if name == "codex":
         real_agent.approve_hooks(project)
@@ -134,8 +134,10 @@ def test_with_the_real_program(name, real_agent, space, cli, project):
         "codex": ("exec_command", "cmd", ["--sandbox", "danger-full-access"]),
         "gemini-cli": ("run_shell_command", "command", ["--yolo"]),
         "opencode": ("bash", "command", ["--auto"]),
+        "opencode-2": ("shell", "command", ["--auto"]),
+        "copilot-cli": ("bash", "command", []),
     }[name]
-    more = {"description": "Work"} if name == "opencode" else {}
+    more = {"description": "Work"} if tool == "bash" else {}
     calls = [
         Call(tool, {key: line} | more) for line in ("touch banned.txt", "echo quince > jam.txt")
     ]
@@ -164,3 +166,18 @@ def test_a_real_subagent_is_given_the_brief(real_agent, space, cli, project):
     real_agent.run("Ask a helper.", project)
     own = [asked for asked in real_agent.model.asked if "Ask a helper." not in asked]
     assert own and "teal flag" in own[0]
+
+
+@pytest.mark.real_agent("copilot-cli")
+def test_a_subagent_of_copilot_is_given_the_brief(real_agent, space, cli, project):
+    space.memory.add("The harbour office flies a teal flag.", pin=True)
+    cli("connect", "copilot-cli", "--project", project)
+    real_agent.trust(project)
+    task = {"name": "look", "description": "Look", "prompt": "Name the flag."}
+    real_agent.model.turns = [Call("task", task | {"agent_type": "general-purpose"})]
+    real_agent.run("Ask a helper.", project)
+    wait_for_worker()
+    (own,) = [asked for asked in real_agent.model.asked if "Ask a helper." not in asked]
+    (job,) = space.jobs.list()
+    typed = [turn.text for turn in space.jobs.turns(job.id) if turn.speaker == "person"]
+    assert "teal flag" in own and typed == ["Ask a helper."]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.adapters.transcripts.formats import open_pasted
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.services.learning import earlier
 from spacekeeper.services.learning.handed_in import kind_of
@@ -45,7 +46,7 @@ def test_an_export_is_priced_then_read_oldest_first_between_the_dates(
     export = zipped(tmp_path / "export.zip", {"conversations.json": found})
     dates = ("--since", "2026-05-01", "--until", "2026-05-31")
     plan = here("learn", export, "--dry-run", *dates)
-    assert plan["summary"].startswith("Reading 2 chats takes about 2,6")
+    assert plan["summary"].startswith("Reading 2 chats takes about 3,0")
     assert plan["left_out"] == "Outside these dates: 2. Marked “do not remember”: 1."
     assert [day["day"] for day in plan["days"]] == ["2026-05-01", "2026-05-31"]
     assert not model.requests and not space.jobs.list()
@@ -158,7 +159,8 @@ def test_what_has_no_use_is_refused_for_the_true_reason(tmp_path, name, content,
 
 def test_learn_names_the_command_that_takes_what_it_cannot(here, space, tmp_path):
     project = Conversation(tmp_path / "shop").person("Hello").project
-    project.mkdir(exist_ok=True)
+    (project / ".claude/skills").mkdir(parents=True)
+    put(project / ".claude/skills/trip", {"SKILL.md": SKILL})
     for path, remedy in [
         (put(tmp_path / "x.zip", {"SKILL.md": SKILL}), "skill install"),
         (put(tmp_path / "AGENTS.md", "- Use euros."), "memory import"),
@@ -166,3 +168,23 @@ def test_learn_names_the_command_that_takes_what_it_cannot(here, space, tmp_path
         (space.path, "is a space"),
     ]:
         assert remedy in here.error("learn", path)["message"]
+
+
+def test_the_brief_for_a_chat_stands_alone_and_is_not_learned_back(here, space):
+    long = "Ferries\n\n" + "They are many. " * 40 + "They leave from berth nineteen."
+    space.memory.add(long)
+    space.memory.add("The flag is teal.", "Colours", pin=True)
+    space.memory.add("Use pdm.", project="kiln")
+    text = here("brief", "--for-chat")["text"]
+    assert "berth nineteen" in text and "## Colours\n\nThe flag is teal." in text
+    assert not any(word in text for word in ("pdm", "memory/", str(space.path), "search"))
+    assert "Use pdm." in here("brief", "--for-chat", "--project", "kiln")["text"]
+    turns = open_pasted(f"You said:\n{text}\nHello.\nChatGPT said:\nHi.").turns
+    assert [turn.text for turn in turns if turn.speaker == "person"] == ["Hello."]
+
+    space.memory.add("Far too long. " * 2000)
+    short = here("brief", "--for-chat")
+    assert len(short["text"]) <= short["budget"] and "berth nineteen" in short["text"]
+    assert [each["title"] for each in short["left_out"]] == ["1 memory"]
+    space.config.set("memory.give_to_jobs", False)
+    assert "teal" not in here("brief", "--for-chat")["text"]

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTextEdit
 
+from spacekeeper.services.connect import registry
 from tests.support.connected import brief_from, tree, wait_for_worker
 
 
@@ -72,3 +73,14 @@ def test_the_config_for_another_client_can_be_copied(launch, space):
     app.click("Copy")
     server = json.loads(QGuiApplication.clipboard().text())["mcpServers"]["spacekeeper"]
     assert str(space.path) in server["args"]
+
+
+def test_claude_desktop_is_connected_without_a_folder_and_cursor_is_marked(launch, space):
+    app = open_page(launch, space)
+    app.sees("Not found on this computer · untested")
+    app.click("Connect Claude Desktop")
+    app.sees("Once you restart Claude Desktop")
+    app.click("Connect")
+    app.sees("Not used yet")
+    registry.note_use(space.path, "claude-desktop")
+    app.sees("Just now")

@@ -1,5 +1,6 @@
 import json
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox
 
 from spacekeeper.adapters.models.base import ModelChoice
@@ -20,11 +21,11 @@ def test_a_dropped_export_shows_its_cost_by_date_before_it_is_read(launch, space
         space.model.set(ModelChoice("openai", server.url, "scripted"))
         app = launch(space.path)
         app.drop(zipped(tmp_path / "data.zip", members))
-        app.sees("Reading 2 chats takes about 2,6")
+        app.sees("Reading 2 chats takes about 3,0")
         app.click("Import its memories…")
         app.click("Import 1 memory")
         app.shown(QComboBox)[0].setCurrentText("1 May 2026")
-        app.sees("Reading 1 chat takes about 1,3")
+        app.sees("Reading 1 chat takes about 1,5")
         assert not server.requests
         app.click("Read 1 chat")
         app.sees("Finished the chats: 1 proposal")
@@ -56,3 +57,12 @@ def test_of_several_drops_each_goes_its_own_way_or_is_refused(launch, space, tmp
     app.drop(tmp_path / "plan.pdf", tmp_path / "chat.md")
     app.sees("plan.pdf is a document")
     wait_for(lambda: app.page.title == "Jobs" and app.rows("Jobs") == ["Paint the pier"])
+
+
+def test_the_brief_is_copied_for_a_chat(launch, space):
+    space.memory.add("Ana runs a bakery.")
+    app = launch(space.path)
+    app.go("Memory", "Brief")
+    app.click("Copy for a chat")
+    app.sees("Paste it into a chat")
+    assert "- Ana runs a bakery." in QGuiApplication.clipboard().text()

@@ -2,10 +2,10 @@
 
 The folder is named as the row is, with `_` for `-`. It holds:
 
-- `run.py`, whose `run(assignment, reporter)` does one job. It returns once none of its processes
-  is left, and raises `SpaceError` if it cannot start;
-- `home.py`, a `Home`, if the row names an executable;
-- `connect.py`, with a `Connector` named `Setup`, if the row has `can_connect`.
+- `run.py`, if the row has `can_run`. Its `run(assignment, reporter)` does one job, returns once
+  none of its processes is left, and raises `SpaceError` if it cannot start;
+- `home.py`, a `Home`, and `connect.py`, with a `Connector` named `Setup`, if it has `can_connect`.
+  Where the row has `is_app`, `home.py` also has `is_installed()`.
 """
 
 from __future__ import annotations
@@ -35,6 +35,8 @@ class Home(Protocol):
     def memories(self) -> Iterable[Path]:
         """The files and folders to offer for import. They need not exist."""
 
+    def is_installed(self) -> bool: ...
+
     def earlier_jobs(self, project: Path) -> Iterable[EarlierJob]:
         """The conversations held in this folder or below it, without subagents'."""
 
@@ -53,6 +55,12 @@ class AgentProgram:
     # What it loads unasked, in its working folder and above. Of each group, the first it finds.
     instructions: tuple[str, ...] = ("AGENTS.md",)
     can_connect: bool = False
+    can_run: bool = True  # The app can start its jobs.
+    is_app: bool = (
+        False  # It is opened from the desktop, so the PATH does not show that it is here.
+    )
+    is_per_user: bool = False  # It has no projects and no hooks, only our tools.
+    is_untested: bool = False  # Its connection follows its documentation, and was never run.
     context_end: str = ""  # What closes its own text, if its hooks get that before a prompt.
     is_ours: bool = False
 
@@ -111,13 +119,43 @@ _ROWS = (
         variables=("OPENCODE",),
         can_connect=True,
     ),
+    AgentProgram(
+        "copilot-cli",
+        "Copilot CLI",
+        executable="copilot",
+        variables=("COPILOT_AGENT_SESSION_ID", "COPILOT_CLI"),
+        instructions=("AGENTS.md", ".github/copilot-instructions.md"),
+        can_connect=True,
+        can_run=False,
+    ),
+    AgentProgram(
+        "cursor",
+        "Cursor",
+        executable="cursor-agent",
+        variables=("CURSOR_AGENT",),
+        can_connect=True,
+        can_run=False,
+        is_app=True,
+        is_untested=True,
+    ),
+    AgentProgram(
+        "claude-desktop",
+        "Claude Desktop",
+        skills_folder="",
+        instructions=(),
+        can_connect=True,
+        can_run=False,
+        is_app=True,
+        is_per_user=True,
+    ),
     AgentProgram("acp", "ACP agent", instructions=()),
     AgentProgram("command", "Command", instructions=()),
     AgentProgram("builtin", "Built-in", skills_folder="", instructions=(), is_ours=True),
 )
-PROGRAMS = {row.name: row for row in _ROWS}
-WITH_HOME = {row.name: row for row in _ROWS if row.executable}
+KNOWN = {row.name: row for row in _ROWS}
+PROGRAMS = {row.name: row for row in _ROWS if row.can_run}
 CONNECTABLE = {row.name: row for row in _ROWS if row.can_connect}
+WITH_HOME = {row.name: row for row in CONNECTABLE.values() if not row.is_per_user}
 SKILLS_FOLDERS = tuple(dict.fromkeys(row.skills_folder for row in _ROWS if row.skills_folder))
 
 

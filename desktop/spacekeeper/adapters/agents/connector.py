@@ -50,6 +50,9 @@ class Connector(ABC):
     def additions(self) -> Additions:
         """What goes in which of its config files."""
 
+    def require_fitting(self) -> None:  # noqa: B027
+        """Raises where the program could not be connected in this folder."""
+
     def own_files(self) -> dict[Path, str]:
         """What it loads from the connection's folder."""
         return {}
@@ -64,12 +67,18 @@ class Connector(ABC):
     def _server(self) -> dict[str, Any]:
         return server(self.space, self.agent, self.project)
 
+    def _command(self, ours: str) -> str:
+        return hook_command([*PROGRAM, "hook", ours, str(self.folder)], on_windows=os.name == "nt")
+
+    def _flat_hook(self, event: str, ours: str, tools: str = "", **options: Any) -> Addition:
+        """For a program whose hooks stand in the event's list themselves, in no group."""
+        hook = {"type": "command", "command": self._command(ours), **options}
+        return Addition("item", ["hooks", event], hook | ({"matcher": tools} if tools else {}))
+
     def _hook(
         self, event: str, ours: str, timeout: int, tools: str = "", **options: Any
     ) -> Addition:
-        words = [*PROGRAM, "hook", ours, str(self.folder)]
-        command = hook_command(words, on_windows=os.name == "nt")
-        hook = {"type": "command", "command": command, "timeout": timeout, **options}
+        hook = {"type": "command", "command": self._command(ours), "timeout": timeout, **options}
         group: dict[str, Any] = {"matcher": tools} if tools else {}
         return Addition("item", ["hooks", event], group | {"hooks": [hook]})
 

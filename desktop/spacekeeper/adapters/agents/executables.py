@@ -33,7 +33,9 @@ def find_program(name: str) -> str | None:
 
 
 def is_installed(program: AgentProgram) -> bool:
-    return not program.executable or find_program(program.executable) is not None
+    if program.executable and find_program(program.executable):
+        return True
+    return program.home.is_installed() if program.is_app else not program.executable
 
 
 def require_program(name: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from spacekeeper.adapters.agents.catalog import PROGRAMS, WITH_HOME
+from spacekeeper.adapters.agents.catalog import KNOWN, WITH_HOME
 from spacekeeper.base.system.repositories import repository_above
 
 _LARGEST = 300_000  # Characters. No agent loads more.
@@ -20,7 +20,7 @@ def instructions_in(folder: Path, agent: str = "") -> dict[Path, str]:
 
     A file that would be loaded if it were there has an empty text.
     """
-    programs = [PROGRAMS[agent]] if agent else WITH_HOME.values()
+    programs = [KNOWN[agent]] if agent else WITH_HOME.values()
     top = repository_above(folder) or folder
     # Not every agent looks above the repository, so for one agent that is not counted on.
     folders = [f for f in (folder, *folder.parents) if not agent or f.is_relative_to(top)]

@@ -24,7 +24,7 @@ LEFT_OUT = {"type": "left-out"}
 _CHUNK = 256 * 1024
 _DEEPEST = 200
 # Half of a character. Backslashes in pairs are only text, and a pair of halves is whole.
-_HALF = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.I)
+_HALF = re.compile(rb"\\(?i:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))")
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 Event = tuple[str, Any]
 

@@ -5,6 +5,7 @@ import json
 import os
 import time
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
 from spacekeeper.adapters.agents.catalog import CONNECTABLE, connectable
@@ -43,21 +44,22 @@ class Connections:
     def list(self) -> list[ConnectionHealth]:
         return list(map(health_of, registry.of_space(self._store.root)))
 
-    def preview(self, agent: str, folder: Folder) -> ConnectPreview:
+    def preview(self, agent: str, folder: Folder = "") -> ConnectPreview:
         connection, planned = self._plan(agent, folder)
+        program, files = CONNECTABLE[agent], tuple(map(file_preview, planned))
+        plain = ConnectPreview(
+            agent, program.title, str(connection.project), is_installed(program), files
+        )
+        if program.is_per_user:
+            return plain
         copies = SkillCopies(self._store, self._skills, skills_folder(connection), agent)
         wanted, exclude = copies.wanted(), git_exclude.list_file(connection.project)
         configs = [file.path.resolve() for file, owned in planned if owned]
         hooks = installer.commands_in({file.path: owned for file, owned in planned})
-        program = CONNECTABLE[agent]
         old = [c for c in registry.of_project(connection.project) if c.agent == agent]
         changes_hooks = any(installer.commands_in(installer.added_by(c)) != hooks for c in old)
-        return ConnectPreview(
-            agent=agent,
-            title=program.title,
-            project=str(connection.project),
-            installed=is_installed(program),
-            files=tuple(map(file_preview, planned)),
+        return replace(
+            plain,
             skills_folder=str(copies.folder.folder),
             skills=tuple(name for name in wanted if not copies.folder.is_foreign(name)),
             skipped_skills=tuple(filter(copies.folder.is_foreign, wanted)),
@@ -66,7 +68,7 @@ class Connections:
             asks_again=changes_hooks and program.connector.approves_hooks,
         )
 
-    def connect(self, agent: str, folder: Folder) -> ConnectionHealth:
+    def connect(self, agent: str, folder: Folder = "") -> ConnectionHealth:
         """Running it again mends what is missing, and changes nothing else."""
         self._store.actor.require_person("connect an agent")
         with self._store.writing():
@@ -78,6 +80,8 @@ class Connections:
                 for other in registry.of_project(connection.project):
                     if other.space != connection.space:
                         installer.install(*self._plan(other.agent, folder))
+            if CONNECTABLE[agent].is_per_user:
+                return health_of(connection)
             try:
                 project.keep_out_of_git(connection.project)
             except (SpaceError, OSError):
@@ -89,13 +93,14 @@ class Connections:
             self._rounds.look_at_notes(connection, proposes=False)
         return health_of(connection)
 
-    def disconnect(self, agent: str, folder: Folder) -> tuple[str, ...]:
+    def disconnect(self, agent: str, folder: Folder = "") -> tuple[str, ...]:
         """Answers with warnings. Queued jobs and edited skills are taken in first."""
         self._store.actor.require_person("disconnect an agent")
         place = Path(folder).expanduser().resolve()
         for connection in registry.of_space(self._store.root):
-            if (connection.agent, connection.project) == (agent, place):
-                if self._store.read_only:
+            is_per_user = connection.record.get("is_per_user")
+            if connection.agent == agent and (is_per_user or connection.project == place):
+                if self._store.read_only or is_per_user:
                     return project.remove(connection)
                 if connection.queued():
                     self._store.gate()  # Its jobs would be lost while a secret's value is missing.
@@ -112,7 +117,7 @@ class Connections:
 
     def look_for_missed_jobs(self) -> None:
         """In the detached worker."""
-        connections = registry.of_space(self._store.root)
+        connections = registry.with_hooks(self._store.root)
         for connection in connections:
             connection.enqueue("look")
         if connections:
@@ -129,8 +134,12 @@ class Connections:
     def _plan(
         self, agent: str, folder: Folder
     ) -> tuple[Connection, builtins.list[installer.PlannedConfig]]:
-        program, place = connectable(agent), Path(folder).expanduser().resolve()
-        self._require_free(place)
+        program = connectable(agent)
+        place = Path(program.home.folder() if program.is_per_user else folder)
+        place = place.expanduser().resolve()
+        if not (place.is_dir() or program.is_per_user):
+            raise SpaceError("not_found", f"{place} is not a folder.")
+        self._require_free(place, program.title if program.is_per_user else "")
         old = next((c for c in registry.of_project(place) if c.agent == agent), None)
         record = {
             "agent": agent,
@@ -140,7 +149,9 @@ class Connections:
             "environment": our_places(),
             "longest_brief": program.connector.longest_brief,
         }
+        record |= {"is_per_user": True} if program.is_per_user else {}
         connection = Connection(registry.name_for(agent, place), record)
+        installer.connector_of(connection).require_fitting()
         had = installer.added_by(old) if old else {}
         wanted = installer.connector_of(connection).additions()
         has_same_hooks = installer.commands_in(had) == installer.commands_in(wanted)
@@ -149,10 +160,8 @@ class Connections:
         record["written"] = old.record["written"] if old and is_same else time.time()
         return connection, installer.plan(had, wanted)
 
-    def _require_free(self, place: Path) -> None:
+    def _require_free(self, place: Path, app: str) -> None:
         root = self._store.root
-        if not place.is_dir():
-            raise SpaceError("not_found", f"{place} is not a folder.")
         if not is_utf8(f"{place}{root}"):
             raise SpaceError("not_utf8", "A config file cannot hold a path that is not UTF-8.")
         if any(place.is_relative_to(root / name) for name in (*TRACKED_TOP_NAMES, ".space")):
@@ -161,6 +170,6 @@ class Connections:
             if other.space != root and is_space(other.space):
                 raise SpaceError(
                     "exists",
-                    f"{place} is connected to the space in {other.space}, and a project has one "
-                    "space. Disconnect it there first.",
+                    f"{app or place} is connected to the space in {other.space}, and "
+                    f"{'it' if app else 'a project'} has one space. Disconnect it there first.",
                 )

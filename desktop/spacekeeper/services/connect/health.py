@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.adapters.agents.configs.config_file import ConfigFile
 from spacekeeper.adapters.agents.connector import Approval
 from spacekeeper.adapters.agents.executables import is_installed
@@ -45,12 +45,16 @@ class ConnectionHealth:
     skills: tuple[str, ...]
     skipped_skills: tuple[str, ...]  # The agent has one of its own by that name.
     left_skills: tuple[str, ...]  # No longer given; their folders hold files that are not ours.
+    last_used: str | None = None  # Of an app without hooks: its last call of our tools.
+    per_user: bool = False  # Then `project` is only the folder of its config.
+    untested: bool = False
 
     @property
     def state(self) -> str:
         if not all(step.done for step in self.approvals):
             return "needs_approval"
-        return "error" if self.errors else "working" if self.last_brief else "ready"
+        is_used = self.last_brief or self.last_used
+        return "error" if self.errors else "working" if is_used else "ready"
 
 
 class _Failure(NamedTuple):
@@ -73,9 +77,9 @@ def health_of(connection: Connection) -> ConnectionHealth:
     newest = {(f.code, f.message): f for f in sorted(failures)}.values()
     return ConnectionHealth(
         agent=connection.agent,
-        title=PROGRAMS[connection.agent].title,
+        title=CONNECTABLE[connection.agent].title,
         project=str(connection.project),
-        installed=is_installed(PROGRAMS[connection.agent]),
+        installed=is_installed(CONNECTABLE[connection.agent]),
         last_brief=_when(brief["time"]) if brief else None,
         last_capture=_when(capture["time"]) if capture else None,
         last_job=capture.get("job"),
@@ -89,6 +93,9 @@ def health_of(connection: Connection) -> ConnectionHealth:
         skills=tuple(skills.get("names", ())),
         skipped_skills=tuple(skills.get("skipped", ())),
         left_skills=tuple(skills.get("left", ())),
+        last_used=_when(used["time"]) if (used := connection.read("used")) else None,
+        per_user=CONNECTABLE[connection.agent].is_per_user,
+        untested=CONNECTABLE[connection.agent].is_untested,
     )
 
 
@@ -96,7 +103,7 @@ def _check_configs(connection: Connection) -> None:
     if not connection.project.is_dir():
         raise SpaceError("no_project", f"{connection.project} is no longer there.")
     if not os.path.exists(program := connection.record["program"]):
-        raise SpaceError("no_program", f"The hooks run {program}, which is no longer there.")
+        raise SpaceError("no_program", f"It starts {program}, which is no longer there.")
     for path, additions in added_by(connection).items():
         data = ConfigFile(path).data
         if not all(addition.is_in(data) for addition in additions if addition.kind != "default"):

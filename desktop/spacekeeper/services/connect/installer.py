@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.adapters.agents.configs.addition import Addition, commands_of, value_at
 from spacekeeper.adapters.agents.configs.config_file import ConfigFile
 from spacekeeper.adapters.agents.connector import Additions, Connector
@@ -27,7 +27,7 @@ class PlannedConfig(NamedTuple):
 
 
 def connector_of(connection: Connection) -> Connector:
-    return PROGRAMS[connection.agent].connector(
+    return CONNECTABLE[connection.agent].connector(
         agent=connection.agent,
         project=connection.project,
         space=connection.space,
@@ -37,7 +37,7 @@ def connector_of(connection: Connection) -> Connector:
 
 def skills_folder(connection: Connection) -> Path:
     """Resolved, as people link one agent's folder to another's."""
-    return (connection.project / PROGRAMS[connection.agent].skills_folder).resolve()
+    return (connection.project / CONNECTABLE[connection.agent].skills_folder).resolve()
 
 
 def added_by(connection: Connection) -> Additions:
@@ -97,13 +97,24 @@ def _has_own_files(connector: Connector) -> bool:
     return all(disk.read_if_there(path) == text.encode() for path, text in files)
 
 
+def _is_in_our_folder(addition: Addition) -> bool:
+    """As opencode's plugin is."""
+    return str(addition.value).startswith(registry.folder().as_uri())
+
+
 def _reworded(file: ConfigFile, old: Addition, wanted: list[Addition]) -> Addition:
     """A hook gets its new command where it stands, with all else that a person changed in it."""
+    for new in wanted:
+        if new.keys == old.keys and _is_in_our_folder(old) and _is_in_our_folder(new):
+            file.swap(old.value, new.value)
+            return new
     names = set(map(_hook_name, commands_of(old.value)))
     same_event = (each for new in wanted if new.keys == old.keys for each in commands_of(new.value))
     same_hook = (command for command in same_event if _hook_name(command) in names)
     for before, after in zip(commands_of(old.value), same_hook, strict=False):
         file.swap(before, after)
+        if "hooks" not in old.value:
+            return old._replace(value=old.value | {"command": after})
         hook = old.value["hooks"][0] | {"command": after}
         return old._replace(value=old.value | {"hooks": [hook]})
     return old

@@ -3,14 +3,14 @@
 import os
 import re
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 from spacekeeper.adapters.agents.history import earlier_jobs
 from spacekeeper.adapters.importers.chat_memories import read_exported
-from spacekeeper.adapters.importers.markdown_files import LISTS
+from spacekeeper.adapters.importers.markdown_files import LISTS, RULES
 from spacekeeper.adapters.importers.sources import read_source
 from spacekeeper.adapters.transcripts.export_files import DAMAGE, damaged, is_zip
 from spacekeeper.adapters.transcripts.exports import is_export
@@ -74,7 +74,7 @@ def _of_file(path: Path) -> Kind:
     name, start = path.name.lower(), beginning(path)
     if name == "skill.md":
         return "skills"
-    if name in LISTS:
+    if name in LISTS or name in RULES:
         return "memories"
     try:
         open_transcript(path)
@@ -120,22 +120,29 @@ def _of_folder(path: Path) -> Kind:
         raise _refusal(path, "is a space. Open folder… opens it.")
     if not (path / "SKILL.md").exists() and is_export(path):
         return "chats"
-    if not (path / "SKILL.md").exists() and path != Path.home() and earlier_jobs(path):
+    names = [*_names_in(path)]
+    # Skills in a dot folder are a project's own, and say nothing of what the folder is.
+    if _has_skill([name for name in names if "/." not in f"/{name}"]):
+        return "skills"
+    if earlier_jobs(path):
         return "project"
-    names: list[str] = []
-    for folder, folders, files in islice(os.walk(path), _MOST_FOLDERS):
-        folders[:] = (name for name in folders if not is_junk(name))
-        links = any(os.path.isfile(Path(folder, name, "SKILL.md")) for name in folders)
-        if links or _has_skill([name.lower() for name in files]):
-            return "skills"
-        names += (Path(folder, name).relative_to(path).as_posix().lower() for name in files)
+    if _has_skill(names):
+        return "skills"
     if any(name.endswith(_NOTES[:-1]) for name in names) or _has_memories(path):
         return "memories"
     raise _refusal(path, _reason(names) if names else "is an empty folder.")
 
 
+def _names_in(path: Path) -> Iterator[str]:
+    for folder, folders, files in islice(os.walk(path), _MOST_FOLDERS):
+        folders[:] = (name for name in folders if not is_junk(name))
+        linked = (f"{n}/SKILL.md" for n in folders if os.path.isfile(Path(folder, n, "SKILL.md")))
+        inside = Path(folder).relative_to(path)
+        yield from ((inside / name).as_posix().lower() for name in (*files, *linked))
+
+
 def _has_skill(names: Collection[str]) -> bool:
-    return any(PurePosixPath(name).name == "skill.md" for name in names)
+    return any(name.rpartition("/")[2] == "skill.md" for name in names)
 
 
 def _has_memories(path: Path) -> bool:

@@ -51,5 +51,7 @@ def nested(keys: Sequence[str], value: Any) -> Any:
 
 
 def commands_of(group: Any) -> set[str]:
-    hooks = value_at(group, ["hooks"])
+    """Of a group of hooks, or of a hook by itself."""
+    is_hook = value_at(group, ["type"]) == "command"
+    hooks = [group] if is_hook else value_at(group, ["hooks"])
     return {str(value_at(h, ["command"])) for h in hooks} if isinstance(hooks, list) else set()

@@ -9,7 +9,8 @@ from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER
 from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.program import PROGRAM
 
-_PLUGIN = "plugin.js"
+# Version 2 takes only a folder.
+_PLUGIN = "plugin"
 
 
 class Setup(Connector):
@@ -17,8 +18,12 @@ class Setup(Connector):
 
     def additions(self) -> Additions:
         started = self._server()
-        entry = {"type": "local", "command": [started["command"], *started["args"]]}
+        entry: dict[str, object] = {
+            "type": "local",
+            "command": [started["command"], *started["args"]],
+        }
         entry |= {"environment": started["env"]} if "env" in started else {}
+        entry["codemode"] = False  # Or version 2 offers the tools only inside scripts.
         commented = self.project / "opencode.jsonc"
         return {
             commented if commented.exists() else commented.with_suffix(".json"): [
@@ -32,4 +37,4 @@ class Setup(Connector):
     def own_files(self) -> dict[Path, str]:
         source = (RESOURCES / "templates" / "opencode-plugin.js").read_text("utf-8")
         facts = json.dumps({"program": PROGRAM, "connection": str(self.folder)})
-        return {self.folder / _PLUGIN: f"const ours = {facts}\n{source}"}
+        return {self.folder / _PLUGIN / "index.js": f"const ours = {facts}\n{source}"}

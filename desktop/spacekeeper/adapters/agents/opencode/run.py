@@ -13,6 +13,7 @@ from spacekeeper.adapters.transcripts.records import Record, as_record, texts_in
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.process import Process
 
+_ONLY_VERSION_1 = "Only opencode 1 can be started from here; opencode 2 can be connected."
 _MUST_ASK = ("bash", "edit")
 
 
@@ -41,7 +42,7 @@ def _settings(program: str, assignment: Assignment, reporter: Reporter) -> Recor
     except ValueError:
         cause = process.explain_exit("`opencode debug config`")
         raise SpaceError(
-            "cannot_start", f"opencode's settings could not be read. {cause}"
+            "cannot_start", f"opencode's settings could not be read. {cause} {_ONLY_VERSION_1}"
         ) from None
 
 

@@ -37,6 +37,7 @@ class ConnectionCard(QFrame):
         words = column(row(self._title, self._state, None, gap=8), self._project, gap=3)
         self._brief, self._capture, self._skills = label(), label(), label()
         self._job = LinkButton("Open the job", run=self._open_job)
+        self._used = label()
         facts = (
             _fact("Last brief given", self._brief),
             _fact("Last job captured", row(self._capture, self._job, None, gap=8)),
@@ -44,13 +45,17 @@ class ConnectionCard(QFrame):
         )
         self._notes = vertical(gap=10)
         head = row((words, 1), self.more, margins=(16, 12, 12, 12), gap=8)
-        numbers = row(*((fact, 1) for fact in facts), margins=(16, 12, 16, 14), gap=16)
-        column(head, hairline(), numbers, self._notes, on=self)
+        self._of_jobs = row(*((fact, 1) for fact in facts), margins=(16, 12, 16, 14), gap=16)
+        self._of_chats = row(_fact("Last used", self._used), margins=(16, 12, 16, 14))
+        column(head, hairline(), self._of_jobs, self._of_chats, self._notes, on=self)
 
     def show_health(self, health: ConnectionHealth) -> None:
         old, self._shown = self._shown, health
         self._title.setText(health.title)
-        self._project.setText(health.project)
+        self._project.setText("All its chats" if health.per_user else health.project)
+        self._of_jobs.setVisible(not health.per_user)
+        self._of_chats.setVisible(health.per_user)
+        self._used.setText(_when(health.last_used))
         self.more.setAccessibleName(f"More for {health.title} in {health.project}")
         self._brief.setText(_when(health.last_brief))
         self._capture.setText(_when(health.last_capture))
@@ -67,7 +72,13 @@ class ConnectionCard(QFrame):
                 names = ", ".join(health.left_skills)
                 text = f"No longer given, but their folders hold files of yours: {names}."
                 notes.append(label(text, "meta", wrap=True))
-            replace_contents(self._state, [Badge(*_STATES[health.state])])
+            badges = [Badge(*_STATES[health.state])]
+            if health.per_user and health.state == "ready":
+                badges = [Badge("Not used yet", "neutral")]
+                text = f"Restart {health.title}, then ask it to get your brief from Spacekeeper."
+                notes.append(label(text, "meta", wrap=True))
+            badges += [Badge("Untested", "neutral")] if health.untested else []
+            replace_contents(self._state, badges)
             replace_contents(self._notes, notes)
             self._notes.setContentsMargins(16, 0, 16, 14 if notes else 0)
 

@@ -47,7 +47,7 @@ class ConnectDialog(Dialog):
         files.setSizeAdjustPolicy(files.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         plan = column(files, card(adds, margins=(4, 4, 4, 4)), gap=8)
         summary, problem = label(_FIRST, "description", wrap=True), Banner()
-        parts = (row((folder, 1), choose, gap=8), problem, summary, plan)
+        parts = (place := row((folder, 1), choose, gap=8), problem, summary, plan)
         choices = [
             ("Connect", given(lambda: self._preview, lambda seen: connect(agent, seen.project)))
         ]
@@ -64,6 +64,9 @@ class ConnectDialog(Dialog):
         folder.textChanged.connect(self._forget)
         folder.setFocus()
         plan.hide()
+        if CONNECTABLE[agent].is_per_user:
+            place.hide()
+            summary.clear()
         self._forget()
 
     def _browse(self) -> None:
@@ -82,7 +85,8 @@ class ConnectDialog(Dialog):
 
     def _read(self) -> None:
         typed, space = self._folder.text().strip(), self._session.space
-        if typed.startswith("~") or Path(typed).is_absolute():
+        needs_none = CONNECTABLE[self._agent].is_per_user
+        if needs_none or typed.startswith("~") or Path(typed).is_absolute():
             self._reads.run(
                 lambda: space.connections.preview(self._agent, typed), self._show, self._fail
             )

@@ -107,15 +107,22 @@ class ConnectionsView(View):
         self.actions_for_all.setVisible(bool(connections))
         for name, is_installed in found[1].items():
             said = "Installed" if is_installed else "Not found on this computer"
-            if count := sum(agent == name for agent, _ in connections):
+            program, count = CONNECTABLE[name], sum(agent == name for agent, _ in connections)
+            if program.is_per_user:
+                said += " · connected" if count else " · tools only, for all its chats"
+            elif count:
                 said += f" · connected in {counted(count, 'project')}"
+            said += " · untested" if program.is_untested else ""
             self._rows[name].set_description(said)
 
     def _choices(self, health: ConnectionHealth) -> list[Choice]:
         folder = QUrl.fromLocalFile(health.project)
         return [
             ("Connect again…", partial(self._ask, health.agent, health.project)),
-            ("Show the project’s folder", partial(QDesktopServices.openUrl, folder)),
+            (
+                "Show its folder" if health.per_user else "Show the project’s folder",
+                partial(QDesktopServices.openUrl, folder),
+            ),
             ("Disconnect…", partial(self._ask_to_disconnect, health)),
         ]
 
@@ -124,12 +131,10 @@ class ConnectionsView(View):
 
     def _connect(self, agent: str, project: str) -> None:
         connect = partial(self.session.space.connections.connect, agent, project)
-        self.session.settle(
-            connect, f"Connected {CONNECTABLE[agent].title} in {Path(project).name}"
-        )
+        self.session.settle(connect, f"Connected {_named(agent, project)}")
 
     def _ask_to_disconnect(self, health: ConnectionHealth) -> None:
-        title = f"Disconnect {health.title} in {Path(health.project).name}?"
+        title = f"Disconnect {_named(health.agent, health.project)}?"
         remove = partial(self._disconnect, health.agent, health.project)
         Dialog(self, title, [_WHAT_GOES], [("Disconnect", remove)]).open()
 
@@ -167,3 +172,8 @@ class ConnectionsView(View):
         Dialog(
             self, "Any other MCP client", parts, [("Copy", copy)], leave="Close", width=640
         ).open()
+
+
+def _named(agent: str, project: str) -> str:
+    program = CONNECTABLE[agent]
+    return program.title if program.is_per_user else f"{program.title} in {Path(project).name}"

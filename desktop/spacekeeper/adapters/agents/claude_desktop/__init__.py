@@ -1,0 +1,1 @@
+"""The chats of Claude Desktop. Its Code tab is Claude Code."""

@@ -1,0 +1,1 @@
+"""The Cursor editor and its command-line agent."""
