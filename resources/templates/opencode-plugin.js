@@ -38,8 +38,8 @@ const hooksIn = (directory, tell) => {
       if (reason) throw new Error(reason)
     },
     after: (session, tool, id, input, more) => {
-      const event = WRITERS.has(tool) ? "after-tool" : tool === "read" && "read"
-      return event && aroundTool(event, session, tool, id, input, more)
+      const isWatched = WRITERS.has(tool) || tool === "read"
+      return isWatched && aroundTool("after-tool", session, tool, id, input, more)
     },
     turn: (session, more) => hook("turn", session, more),
     compacted: (session) => {

@@ -93,8 +93,6 @@ def _answer(event: str, connection: Connection) -> "dict[str, Any]":
         reason = hook.finish_check() if event == "turn" and name in _ENDS_OF_A_TURN else ""
         return {"decision": _ENDS_OF_A_TURN[name], "reason": reason} if reason else {}
     contexts = {"prompt": hook.prompt, "after-tool": hook.after_tool, "read": hook.at_tool}
-    if event == "read" and connection.has_guest and connection.agent == dialects.CURSOR:
-        return {}  # Claude Code's runs before the tool, where Cursor takes no context.
     if event not in contexts:
         raise SpaceError("config_changed", f"There is no hook {event!r}.")
     return _context(name, contexts[event]())

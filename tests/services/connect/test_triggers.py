@@ -181,3 +181,20 @@ def test_a_subagent_of_copilot_is_given_the_brief(real_agent, space, cli, projec
     (job,) = space.jobs.list()
     typed = [turn.text for turn in space.jobs.turns(job.id) if turn.speaker == "person"]
     assert "teal flag" in own and typed == ["Ask a helper."]
+
+
+@pytest.mark.parametrize(
+    ("name", "tool"),
+    [
+        pytest.param(name, tool, marks=pytest.mark.real_agent(name))
+        for name, tool in [("copilot-cli", "view"), ("opencode-2", "read")]
+    ],
+)
+def test_a_file_that_is_read_brings_its_memory(name, tool, real_agent, space, cli, project):
+    (project / "tides.sql").write_text("SELECT 1")
+    space.memory.add("Tides.\n" + "Be sure. " * 60 + "They are in metres.", paths=["*.sql"])
+    cli("connect", real_agent.name, "--project", project)
+    real_agent.trust(project)
+    real_agent.model.turns = [Call(tool, {"path": str(project / "tides.sql")}), Say("Done.")]
+    real_agent.run("Go on.", project)
+    assert ["in metres" in asked for asked in real_agent.model.asked] == [False, True]

@@ -12,14 +12,14 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.repositories import repository_above
 
 _HOOKS_FILE = ".github/hooks/spacekeeper.json"
+_TOOLS = "Write|Edit|Bash|Read|apply_patch"
 _HOOKS = (
     # Under these names, it sends Claude Code's fields and names of tools.
     ("SessionStart", "start", ""),
     ("UserPromptSubmit", "prompt", ""),
-    ("PreToolUse", "before-tool", "Write|Edit|Bash|apply_patch"),
-    ("PostToolUse", "after-tool", "Write|Edit|Bash|apply_patch"),
-    ("PostToolUseFailure", "after-tool", "Write|Edit|Bash|apply_patch"),
-    ("PreToolUse", "read", "Read"),
+    ("PreToolUse", "before-tool", _TOOLS),
+    ("PostToolUse", "after-tool", _TOOLS),
+    ("PostToolUseFailure", "after-tool", _TOOLS),
     ("SubagentStart", "subagent", ""),
     ("Stop", "turn", ""),
     ("SessionEnd", "end", ""),

@@ -4,13 +4,13 @@ from spacekeeper.adapters.agents.configs.addition import Addition
 from spacekeeper.adapters.agents.connector import Additions, Approval, Connector
 from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER
 
+_TOOLS = "Shell|Write|Delete|Read"
 # Its hook for a prompt can add nothing.
 _HOOKS = (
     ("sessionStart", "start", ""),
-    ("preToolUse", "before-tool", "Shell|Write|Delete"),
-    ("postToolUse", "after-tool", "Shell|Write|Delete"),
-    ("postToolUseFailure", "after-tool", "Shell|Write|Delete"),
-    ("postToolUse", "read", "Read"),
+    ("preToolUse", "before-tool", _TOOLS),
+    ("postToolUse", "after-tool", _TOOLS),
+    ("postToolUseFailure", "after-tool", _TOOLS),
     ("stop", "turn", ""),
     ("sessionEnd", "end", ""),
 )
