@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spacekeeper.adapters.agents.catalog import PROGRAMS, acting_agent
+from spacekeeper.adapters.agents.catalog import WITH_HOME, acting_agent
 from spacekeeper.adapters.models.kinds import KINDS
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
@@ -141,7 +141,7 @@ def _summary(
     found: "Survey", projects: "Sequence[FoundProject]", reader: "Reader", folder: Path
 ) -> str:
     def titles(names: Sequence[str]) -> str:
-        return ", ".join(PROGRAMS[name].title for name in names)
+        return ", ".join(WITH_HOME[name].title for name in names)
 
     lines = [
         f"Installed: {titles(found.agents) or 'no agent that we know'}.",

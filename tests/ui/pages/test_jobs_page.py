@@ -111,7 +111,7 @@ def test_deleting_excluding_and_retention_ask_first(launch, space, jobs):
     app.click("Settings")
     app.click("Capture shop again")
     assert vars(space.past_jobs.exclusions()) == {"jobs": (jobs[1].id,), "projects": ()}
-    app.page.panes()[0].setFocus()
+    app.page.jobs().setFocus()
     app.press("Down")
     app.click("Delete older ones")
     assert space.jobs.get(jobs[0].id).size == 0

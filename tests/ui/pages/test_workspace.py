@@ -49,7 +49,7 @@ def test_a_memory_and_a_proposal_move_out_of_the_teams_space(garden, launch, spa
     app.click("Memory")
     app.press("M")
     app.click("Move")
-    app.sees("No memories yet")
+    wait_for(lambda: not space.memory.count())
     app.press("Ctrl+K")
     app.type("short answers")
     app.press("Return")

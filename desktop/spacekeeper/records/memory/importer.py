@@ -63,7 +63,7 @@ class Importer:
         with self._store.writing():
             self._store.local.add("offered", _OFFER)
 
-    def preview(self, *paths: Path, project: str | None = None) -> ImportPreview:
+    def preview(self, *paths: Path | SourceFile, project: str | None = None) -> ImportPreview:
         """Of several paths, one that cannot be read is skipped; alone, it raises.
 
         Each item gets the project that it comes from, unless `project` is given.
@@ -75,7 +75,13 @@ class Importer:
         projects = Projects(store)
         named = None if project is None else projects.named(project)
         own = tuple(f"{store.root.resolve() / folder}{os.sep}" for folder in _OWN_FOLDERS)
-        for path in (Path(os.path.abspath(os.path.expanduser(path))) for path in paths):
+        for given in paths:
+            if isinstance(given, SourceFile):
+                items = given.contents.items
+                items[:] = (replace(item, project=named or "") for item in items)
+                holdings.sort(candidates(given, gate, preview), preview)
+                continue
+            path = Path(os.path.abspath(os.path.expanduser(given)))
             try:
                 files = [
                     f for f in read_source(path) if not os.path.realpath(f.path).startswith(own)

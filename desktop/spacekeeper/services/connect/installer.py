@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.agents.catalog import CONNECTABLE
 from spacekeeper.adapters.agents.configs.addition import Addition, commands_of, value_at
 from spacekeeper.adapters.agents.configs.config_file import ConfigFile
 from spacekeeper.adapters.agents.connector import Additions, Connector
@@ -27,7 +27,7 @@ class PlannedConfig(NamedTuple):
 
 
 def connector_of(connection: Connection) -> Connector:
-    return PROGRAMS[connection.agent].connector(
+    return CONNECTABLE[connection.agent].connector(
         agent=connection.agent,
         project=connection.project,
         space=connection.space,
@@ -38,7 +38,7 @@ def connector_of(connection: Connection) -> Connector:
 
 def skills_folder(connection: Connection) -> Path:
     """Resolved, as people link one agent's folder to another's."""
-    return (connection.project / PROGRAMS[connection.agent].skills_folder).resolve()
+    return (connection.project / CONNECTABLE[connection.agent].skills_folder).resolve()
 
 
 def added_by(connection: Connection) -> Additions:
@@ -102,14 +102,24 @@ def _has_own_files(connector: Connector) -> bool:
     return all(disk.read_if_there(path) == text.encode() for path, text in files)
 
 
+def _is_in_our_folder(addition: Addition) -> bool:
+    """As opencode's plugin is."""
+    return str(addition.value).startswith(registry.folder().as_uri())
+
+
 def _reworded(file: ConfigFile, old: Addition, wanted: list[Addition]) -> Addition:
     """A hook gets its new command where it stands, with all else that a person changed in it."""
-    new = next((each.value for each in wanted if each.keys == old.keys), None)
-    for before, after in zip(commands_of(old.value), commands_of(new), strict=False):
+    new = next((each for each in wanted if each.keys == old.keys), old)
+    if _is_in_our_folder(old) and _is_in_our_folder(new):
+        file.swap(old.value, new.value)
+        return new
+    for before, after in zip(commands_of(old.value), commands_of(new.value), strict=False):
         file.swap(before, after)
-        if new and "matcher" in old.value:
-            file.swap(old.value["matcher"], new["matcher"])
-            old = old._replace(value=old.value | {"matcher": new["matcher"]})
+        if "matcher" in old.value and "matcher" in new.value:
+            file.swap(old.value["matcher"], new.value["matcher"])
+            old = old._replace(value=old.value | {"matcher": new.value["matcher"]})
+        if "hooks" not in old.value:
+            return old._replace(value=old.value | {"command": after})
         hook = old.value["hooks"][0] | {"command": after}
         return old._replace(value=old.value | {"hooks": [hook]})
     return old

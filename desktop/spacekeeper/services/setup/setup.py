@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from spacekeeper.adapters.agents.catalog import CONNECTABLE
+from spacekeeper.adapters.agents.catalog import WITH_HOME
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import home
@@ -82,7 +82,7 @@ class Setup:
                     self._connections.connect(agent, project.path, own_memory=own_memory)
                 except (SpaceError, OSError) as error:
                     cause = explained(error, "setup").message
-                    failures.append(f"{CONNECTABLE[agent].title} in {project.path.name}: {cause}")
+                    failures.append(f"{WITH_HOME[agent].title} in {project.path.name}: {cause}")
                 else:
                     self._note("connections", *([f"{agent} {project.path}"] if is_new else []))
         return failures
@@ -106,7 +106,7 @@ class Setup:
             if key not in excluded.jobs and (key not in known or known[key].reading != "done")
         }
         self._note("jobs", *(unread.keys() - known.keys()))
-        plan = Plan(Path(), sorted(unread.values(), key=lambda job: -job.modified))
+        plan = Plan(unread=sorted(unread.values(), key=lambda job: -job.modified))
         return self._past_jobs.earlier.learn(plan, lambda done: progress(done, len(unread)))
 
     def offered(self) -> list[FoundProject]:

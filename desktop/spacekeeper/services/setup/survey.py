@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from spacekeeper.adapters.agents.catalog import CONNECTABLE, WITH_HOME
+from spacekeeper.adapters.agents.catalog import WITH_HOME
 from spacekeeper.adapters.agents.executables import is_installed
 from spacekeeper.adapters.agents.history import earlier_jobs, jobs_kept_in
 from spacekeeper.adapters.agents.instructions import instructions_in
@@ -35,7 +35,7 @@ class FoundProject:
 
     @property
     def summary(self) -> str:
-        agents = ", ".join(CONNECTABLE[name].title for name in self.agents)
+        agents = ", ".join(WITH_HOME[name].title for name in self.agents)
         facts = (counted(len(self.jobs), "earlier job"), agents, *self.instructions[:2])
         return " · ".join(filter(None, facts))
 
@@ -107,12 +107,12 @@ def _project_at(folder: str) -> Path | None:
 
 
 def _described(folder: Path, jobs: list[EarlierJob], installed: Sequence[str]) -> FoundProject:
-    used = [name for name in CONNECTABLE if any(job.agent == name for job in jobs)]
-    agents = tuple(used or (name for name in installed if name in CONNECTABLE))
+    used = [name for name in WITH_HOME if any(job.agent == name for job in jobs)]
+    agents = tuple(used or installed)
     own_memory = []
     for name in agents:
         with suppress(SpaceError):  # Connecting says what is wrong with its config.
-            if CONNECTABLE[name].connector(name, folder, folder, folder).has_own_memory():
+            if WITH_HOME[name].connector(name, folder, folder, folder).has_own_memory():
                 own_memory.append(name)
     files = (file for file, text in instructions_in(folder).items() if text)
     return FoundProject(

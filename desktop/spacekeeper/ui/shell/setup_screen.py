@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
-from spacekeeper.adapters.agents.catalog import PROGRAMS
+from spacekeeper.adapters.agents.catalog import WITH_HOME
 from spacekeeper.adapters.importers.sources import shown
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.setup.readers import Reader
@@ -137,4 +137,4 @@ class SetupScreen(QWidget):
 
 
 def _titles(agents: Sequence[str]) -> str:
-    return ", ".join(PROGRAMS[name].title for name in agents)
+    return ", ".join(WITH_HOME[name].title for name in agents)
