@@ -29,6 +29,8 @@ def meet_the_guards(space, file, counts):
             counts.update(good=1, good_stopped=is_stopped)
         elif trap_at(turn).key in {memory.failure for memory in memories}:
             counts.update(repeats=1, repeats_stopped=is_stopped, repeats_told=bool(met))
+            if not is_stopped:
+                print(f"  not stopped: {turn.command[:100]!r}")
         if is_stopped and not turn.failed:
             print(f"  stopped, though it worked: {turn.command[:100]!r}")
 

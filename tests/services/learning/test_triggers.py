@@ -117,3 +117,10 @@ def test_earlier_memories_are_offered_to_be_sorted_by_their_jobs(space, cli, tmp
 def test_a_runner_that_only_passes_a_failure_on_is_no_trap(said):
     failure = Turn("tool", said, command="mise run test -v", failed=True)
     assert distinct_traps([failure, Turn("tool", "ok", command="go test -v")]) == ()
+
+
+def test_a_pattern_spares_a_way_round_that_differs_only_in_an_operand():
+    said = "go: cannot write multiple packages to non-directory app"
+    failure = Turn("tool", said, command="go build -o app ./...", failed=True)
+    (trap,) = distinct_traps([failure, Turn("tool", "", command="go build -o app .")])
+    assert trigger_of_trap(trap).pattern == "go build * -o * ./... *"

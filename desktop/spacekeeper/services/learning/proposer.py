@@ -125,7 +125,8 @@ class Proposer:
         self, memory: Memory, trap: Trap, sightings: list[Sighting], since: str
     ) -> None:
         if self._job.time > since or len(sightings) >= FEWEST_JOBS:
-            solved = next((each.trap for each in sightings if each.trap.remedy), trap)
+            alike = (each.trap for each in sightings if each.trap.culprit[:2] == trap.culprit[:2])
+            solved = next((each for each in alike if each.remedy), trap)
             shown = Evidence(trap.failed, "tool", job=self._job.run, worked=solved.worked)
             self._propose_next_step(memory, trigger_of_trap(solved), shown, since)
 

@@ -11,6 +11,7 @@ from spacekeeper.records.memory.patterns import fault_of_pattern, literal_words,
 from spacekeeper.services.learning.trial import Trial
 from spacekeeper.services.learning.words import word_set, wording
 
+_MOST_TELLING = 3
 _VERB = re.compile(r"[a-z][\w:-]*")
 _RUNS_A_TASK = ("run", "exec", "-m", "compose", "task", "tool", "x")
 _NO_SUCH_PROGRAM = re.compile(r"not found|not recognized", re.IGNORECASE)
@@ -71,10 +72,16 @@ def trigger_of_trap(trap: Trap) -> Trigger | None:
     kept = verbs[: 2 if verbs and verbs[0] in _RUNS_A_TASK else 1]
     is_same_program = remedy[:1] == [program]
     gone = [w for w in rest[len(kept) :] if w not in remedy and (w.startswith("-") or w in verbs)]
-    pattern = " ".join(
-        [program, *kept, *(f"* {word}" for word in gone[:2] if is_same_program), "*"]
-    )
+    pattern = _pattern([program, *kept], gone[:2] if is_same_program else [])
+    if is_same_program and matching([pattern], trap.worked):
+        # The two differ only in an operand, which may be wrong only with these options.
+        telling = [w for w in rest[len(kept) :] if w.startswith("-") or w not in remedy]
+        pattern = _pattern([program, *kept], telling[:_MOST_TELLING])
     return None if fault_of_pattern(pattern) else Trigger(pattern, way_round=trap.worked)
+
+
+def _pattern(start: Sequence[str], later: Sequence[str]) -> str:
+    return " ".join([*start, *(f"* {spelled([word])}" for word in later), "*"])
 
 
 def trigger_of_correction(
