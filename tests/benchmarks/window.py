@@ -180,7 +180,7 @@ def measure(bench, folder):
     )
     places = [
         *((title,) for title in view.sidebar.items),
-        ("Memory", "Brief"),
+        ("Memory", "What jobs get"),
         ("Memory", "Settings"),
     ]
     bench.stall("every page", *(lambda place=place: view.go_to(*place) for place in places))

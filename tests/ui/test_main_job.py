@@ -59,7 +59,7 @@ def test_first_run_asks_for_a_name_and_really_reads_the_demo(launch, monkeypatch
     app.fill("Your name", "Noor")
     app.click("Try the demo")
 
-    wait_for(lambda: app.view and app.view.session.status.proposals == 4)
+    wait_for(lambda: app.view and len(app.view.session.status.proposals) == 4)
     app.click("Review")
     wait_for(lambda: len(app.rows("Proposals")) == 4)
     assert app.rows("Proposals")[0] == "Use magick, not convert"

@@ -62,7 +62,7 @@ def test_of_several_drops_each_goes_its_own_way_or_is_refused(launch, space, tmp
 def test_the_brief_is_copied_for_a_chat(launch, space):
     space.memory.add("Ana runs a bakery.")
     app = launch(space.path)
-    app.go("Memory", "Brief")
+    app.go("Memory", "What jobs get")
     app.click("Copy for a chat")
     app.sees("Paste it into a chat")
     assert "- Ana runs a bakery." in QGuiApplication.clipboard().text()

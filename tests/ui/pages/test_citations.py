@@ -32,7 +32,7 @@ def editor(app):
 
 
 def test_the_spaces_files_are_edited_and_generated_ones_only_read(app, space):
-    app.click("Workspace")
+    app.click("Files")
     choose(app, "docs/release.md")
     editor(app).setFocus()
     app.type("#")

@@ -43,7 +43,7 @@ def test_three_jobs_with_one_failure_give_a_lesson_for_the_brief(shop, app, cli)
     (memory,) = cli("memory", "list")
     assert (memory["type"], memory["text"]) == ("lesson", LESSON)
     brief = cli("brief")["text"]
-    assert "Use python3, not python" in brief and "command not found" in brief
+    assert LESSON in brief
     app.go("Memory", memory["path"])
     app.sees("Lesson")
 

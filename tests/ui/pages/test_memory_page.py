@@ -193,7 +193,7 @@ def test_a_secret_is_refused_by_kind_and_line_unless_it_is_a_false_alarm(app, sp
 
 def test_the_brief_names_what_did_not_fit(app, space):
     space.memory.add("word " * 3000, "Handbook", pin=True)
-    app.click("Brief")
+    app.click("What jobs get")
     wait_for(lambda: app.rows("Left out") == ["Handbook"])
     assert app.page.brief.text.text() == space.brief().text
     app.page.brief.budget.setFocus()

@@ -13,24 +13,24 @@ from tests.ui.driver import wait_for
 def test_a_person_corrects_and_prunes_lines_and_history_keeps_them(launch, space, agent):
     agent.knowledge.event("Counted <b>4</b> boats")
     app = launch(space.path)
-    app.click("Knowledge")
+    app.click("Record")
     app.sees("Counted <b>4</b> boats")
     app.sees("Unreviewed event")
     app.click("Correct…")
     app.write("Text", "Counted 5 boats")
     app.click("Save")
     assert "scribe: Counted 5 boats\n" in text(space, "knowledge/events.md")
-    app.click("Prune")
+    app.click("Remove")
     app.sees("No events yet")
     app.click("History")
-    assert app.rows("Knowledge") == ["Counted 5 boats", "Counted <b>4</b> boats"]
+    assert app.rows("Record") == ["Counted 5 boats", "Counted <b>4</b> boats"]
 
 
 def test_a_ledger_that_changed_meanwhile_shows_both_and_can_still_be_saved(launch, space):
     space.knowledge.write_ledger("page 1", "links")
     app = launch(space.path)
-    app.click("Knowledge")
-    app.click("Ledgers")
+    app.click("Record")
+    app.click("Routines’ notes")
     app.click("Correct…")
     app.write("Text", "page 7")
     space.knowledge.write_ledger("page 2", "links")

@@ -23,7 +23,7 @@ def save(app, path, words):
 
 
 def test_the_roots_and_every_space_are_edited_searched_and_restored(garden, app, space):
-    app.click("Workspace")
+    app.click("Files")
     wait_for(lambda: {"Agent", "garden", "SPACE.md", "User", "USER.md"} <= {*app.rows("Files")})
     save(app, "Spaces/garden/SPACE.md", "We grow ferns.")
     assert (garden.path / "SPACE.md").read_text() == "We grow ferns."
@@ -53,8 +53,8 @@ def test_a_memory_and_a_proposal_move_out_of_the_teams_space(garden, launch, spa
     app.press("Ctrl+K")
     app.type("short answers")
     app.press("Return")
-    wait_for(lambda: app.page.title == "Workspace" and app.page.files.open.current)
-    assert app.page.files.open.current.key.startswith("User/memory/")
+    wait_for(lambda: app.rows("Memories") == ["I prefer short answers"])
+    assert len(space.memories_in("User").list()) == 1
 
     app.press("Ctrl+Shift+O")
     app.type("gar")

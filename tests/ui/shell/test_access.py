@@ -32,7 +32,7 @@ def places(app):
     for title in app.view.sidebar.items:
         app.go(title)
         yield title
-    for key in ("Archived", "Brief", "Settings"):
+    for key in ("Archived", "What jobs get", "Settings"):
         app.go("Memory", key)
         yield key
     app.go("Room")
@@ -87,5 +87,5 @@ def test_saving_a_memory_never_asks_a_small_window_to_grow(app):
 
 
 def test_the_workspace_says_what_to_do_before_a_file_is_open(app):
-    app.go("Workspace")
+    app.go("Files")
     assert "Choose one in the tree." in [words.text() for words in app.shown(QLabel)]

@@ -55,6 +55,6 @@ def test_overtaken_proposals_are_grouped_and_cleared_with_one_key(launch, space,
     app = launch(space.path)
     assert app.rows("Proposals") == ["Gate", "Gate", "The van is blue"]
     space.memory.edit(gate, "The gate shuts at eight.")
-    app.button("Clear 2 overtaken")
+    app.button("Clear 2 outdated")
     app.press("C")
     assert app.rows("Proposals") == ["The van is blue"]

@@ -9,8 +9,8 @@ PLAN_NOTE = (
 )
 _OF_AN_AGENT = f"It runs with no tools, hooks or saved conversation. {PLAN_NOTE}"
 _OF_THE_BUILT_IN = (
-    "No account, a 23 MB download. It only picks your own sentences, and on real chats it is "
-    "often wrong. Any of the others is recommended."
+    "No account, a 23 MB download. It finds repeated failures but little else, so any of the "
+    "others is better."
 )
 _OF_A_SERVER = "Ollama, LM Studio, llama.cpp or a hosted service."
 _OF_ANTHROPIC = "Transcripts are sent to Anthropic, with secrets masked."

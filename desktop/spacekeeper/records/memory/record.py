@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line, shorten
-from spacekeeper.base.text.lists import MARK
+from spacekeeper.base.text.marks import without_marks
 from spacekeeper.records.memory import keys
 
 ARCHIVE = "memory/archive/"
@@ -20,9 +20,6 @@ _SUMMARY = 160
 _PATH_IDS = uuid.UUID("6f1c7a52-3d0e-4b8a-9c41-5e2b7d90a3f6")
 _HEADING = re.compile(r"#{1,6}[ \t]+([^\n]*)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2})[.!?](?= [^a-z]|$)|[。！？]|$")
-_MARKS = re.compile(rf"^[ \t]*(?:#{{1,6}} |{MARK} |> |```.*|---+$)|`", re.MULTILINE)
-# Not the stars of a glob, such as `test/**/*.ts`.
-_BOLD = re.compile(r"(?<![\w/*])\*\*(?=[^\s/*.])([^\n]*?[^\s/*])\*\*(?![/*])")
 _LOOKS_LIKE_FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n]+(?:\{|(?i:id|name|type|pinned)\s*[:=])")
 
 
@@ -105,18 +102,14 @@ def headline(name: str, text: str) -> tuple[str, str]:
     start = text[: _SUMMARY * 8].lstrip()
     if heading := _HEADING.match(start):
         title = name or shorten(heading[1].rstrip("# "), LONGEST_TITLE)
-        return title, shorten(_plain(start[heading.end() :]), _SUMMARY)
-    plain = _plain(start).lstrip()
+        return title, shorten(without_marks(start[heading.end() :]), _SUMMARY)
+    plain = without_marks(start).lstrip()
     if name:
         return name, shorten(plain, _SUMMARY)
     end = _SENTENCE_END.search(plain.partition("\n")[0].rstrip())
     assert end
     title = shorten(plain[: end.start()], _DERIVED_TITLE)
     return title, shorten(plain if title.endswith("…") else plain[end.end() :], _SUMMARY)
-
-
-def _plain(text: str) -> str:
-    return _MARKS.sub("", _BOLD.sub(r"\1", text))
 
 
 def is_archived(path: str) -> bool:

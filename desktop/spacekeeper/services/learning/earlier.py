@@ -180,7 +180,9 @@ class Earlier:
                         f"It stopped after {done:,} of {len(plan.unread):,}; start it again later."
                     )
                     raise SpaceError(error.code, f"{error.message} {note}") from error
-                result.failed.append(f"{job.title if job else found.path.name}: {error.message}")
+                if error.code != "empty_transcript":  # Opened and closed again: no loss.
+                    name = job.title if job else found.path.name
+                    result.failed.append(f"{name}: {error.message}")
         progress(len(plan.unread))
         return result
 

@@ -101,7 +101,11 @@ def lesson_from(sightings: Sequence[Sighting], projects: Projects) -> Lesson | N
     project = "" if is_of_a_program else _project_of(sightings, projects)
     place = f"in the project {project}" if project else _ANYWHERE
     text = f"`{wrong}` fails {place}{why}. Use `{right}` instead."
-    return Lesson(f"Use {right}, not {wrong}", text, wrong, right, alike[0], project)
+    # A title loses its last dots, and ends at a full stop.
+    use, avoid = (
+        f"“{form}”" if "." in f"{wrong[-1]}{right[-1]}" else form for form in (right, wrong)
+    )
+    return Lesson(f"Use {use}, not {avoid}", text, wrong, right, alike[0], project)
 
 
 def _shows(quote: str, failure: Turn) -> bool:

@@ -36,7 +36,7 @@ _STATUS = re.compile(
 )
 _RED_TEST = re.compile(
     r"\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b|^\s*(?:--- FAIL|FAIL(?:ED)? |not ok )"
-    r"|Assertion ?(?:Error|failed)|test result: FAILED"
+    r"|Assertion ?(?:Error|failed)|test result: FAILED|^=== RUN "
     # A compiler or a linter finds fault with a line of the code.
     r"|^(?:\[\S+\] )?\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)): |^\s+\d+:\d+ +error |^error\[E\d+\]",
     re.MULTILINE,

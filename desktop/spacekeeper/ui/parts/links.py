@@ -43,9 +43,7 @@ def citation_links(space: Space, thread: str = "") -> FindLinks:
 
 def open_citation(session: Session, citation: Citation, time: str) -> None:
     """Show the file as it was at `time`, from any page."""
-    session.page_wanted.emit(
-        "Workspace", f"{citation_target(citation)}&{urlencode({'time': time})}"
-    )
+    session.page_wanted.emit("Files", f"{citation_target(citation)}&{urlencode({'time': time})}")
 
 
 def open_file(session: Session, path: str) -> None:

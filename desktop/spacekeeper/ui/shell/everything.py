@@ -67,7 +67,7 @@ def _found(hit: _Hit, group: str, icon: str) -> SearchHit:
 
 def _cited(passage: Passage) -> _Hit:
     cited = Citation("", passage.path, passage.start_line, passage.end_line)
-    return _Hit("Workspace", citation_target(cited), passage.citation, passage.text)
+    return _Hit("Files", citation_target(cited), passage.citation, passage.text)
 
 
 def _has_all(query: str, text: str) -> bool:
@@ -79,7 +79,7 @@ def _memories(space: Space, query: str) -> Iterator[_Hit]:
     for row in space.memory.rows_as_typed(query, _MOST_OF_A_KIND - len(personal))[0]:
         yield _Hit("Memory", row.id, row.title, row.summary)
     for row in personal:
-        yield _Hit("Memory", row.id, row.title, row.path)
+        yield _Hit("Memory", row.id, row.title, row.summary)
 
 
 def _skills(space: Space, query: str) -> Iterator[_Hit]:
@@ -106,7 +106,7 @@ def _tasks(space: Space, query: str) -> Iterator[_Hit]:
 
 def _record(space: Space, query: str) -> Iterator[_Hit]:
     for entry in space.knowledge.search(query, _MOST_OF_A_KIND):
-        yield _Hit("Knowledge", entry.id, entry.text, f"{entry.day} {entry.source}")
+        yield _Hit("Record", entry.id, entry.text, f"{entry.day} {entry.source}")
 
 
 def _jobs(space: Space, query: str) -> Iterator[_Hit]:

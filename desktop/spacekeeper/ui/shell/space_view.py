@@ -91,7 +91,7 @@ class SpaceView(View):
                 )
                 for n, title in enumerate(self.sidebar.items, 1)
             ),
-            Command("Go to the Brief", partial(self.go_to, "Memory", "Brief")),
+            Command("Show what jobs get", partial(self.go_to, "Memory", "What jobs get")),
             Command("Go to Profiles", partial(self.go_to, "Agents", "Profiles")),
             Command("Undo", self.session.undo, "Ctrl+Z"),
             Command("Redo", self.session.redo, "Ctrl+Shift+Z"),

@@ -16,6 +16,16 @@ from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.notices import EmptyState
 
+_HINTS = {
+    "SPACE.md": "What this space is for. Every job here is told.",
+    "CONTEXT.md": "What is going on in this space now. Every job here is told.",
+    "User/USER.md": "Who you are and how you like to work. Every job in every space is told.",
+    "Agent/GUARDRAILS.md": "What agents must never do. Every job in every space is told.",
+    "Agent/AGENTS.md": "How agents should work. Every job in every space is told.",
+    "Agent/CONTEXT.md": "Background that holds for all your work. Every job is told.",
+    "Agent/TOOLS.md": "The tools on this computer, and how to use them. Every job is told.",
+}
+
 
 class FileEditor(DocumentEditor[LoadedFile]):
     """The editor of a file in a `Folder`. Its key is the file's path."""
@@ -25,7 +35,6 @@ class FileEditor(DocumentEditor[LoadedFile]):
         self._folder, self._views = folder, QStackedWidget()
         self._line = 0
         column(self.notices, self.collisions, (self._views, 1), margins=(24, 8, 8, 0), on=self)
-        self.text.setPlaceholderText("This file is empty.")
         self._views.addWidget(self.text)
         self.picture = Lazy(Picture, self._views)
         self._named = Lazy(partial(EmptyState, "file", ""), self._views)
@@ -54,6 +63,7 @@ class FileEditor(DocumentEditor[LoadedFile]):
 
     def _show_base(self, old: LoadedFile) -> None:
         file = self.base
+        self.text.setPlaceholderText(_HINTS.get(self.name, "This file is empty."))
         if file.version == old.version:
             return
         if file.picture:

@@ -33,7 +33,7 @@ class ConnectionCard(QFrame):
         self._job = LinkButton("Open the job", run=self._open_job)
         self._used = label()
         facts = (
-            _fact("Last brief given", self._brief),
+            _fact("Memory last given", self._brief),
             _fact("Last job captured", row(self._capture, self._job, None, gap=8)),
             _fact("Skills", self._skills),
         )
@@ -69,7 +69,7 @@ class ConnectionCard(QFrame):
             badges = [Badge(*HEALTH[health.state])]
             if health.per_user and health.state == "ready":
                 badges = [Badge("Not used yet", "neutral")]
-                text = f"Restart {health.title}, then ask it to get your brief from Spacekeeper."
+                text = f"Restart {health.title}, then ask it to get your memory from Spacekeeper."
                 notes.append(label(text, "meta", wrap=True))
             badges += [Badge("Untested", "neutral")] if health.untested else []
             replace_contents(self._state, badges)

@@ -25,8 +25,8 @@ _WHAT_IT_DOES = (
     "teach waits in the Inbox, even with this window closed."
 )
 _WHAT_GOES = (
-    "This takes out exactly what was added: the hooks, the MCP server and the copies of the "
-    "skills. Captured jobs stay."
+    "This takes out exactly what was added: the calls to Spacekeeper, its tools and the "
+    "copies of the skills. Captured jobs stay."
 )
 _FOR_ANY_CLIENT = (
     "Add this to the client’s MCP settings. It can then search, read and propose. "

@@ -13,7 +13,7 @@ from spacekeeper.ui.pages.jobs.transcript_view import TranscriptView
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import IconButton
 from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.labels import ElidedLabel, label
+from spacekeeper.ui.widgets.labels import label
 from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import SegmentedControl
@@ -28,12 +28,11 @@ class JobDetail(QWidget):
         self._modes.addWidget(self.summary)
         self._receipt = Lazy(partial(ReceiptView, session), self._modes)
         self._transcript = Lazy(partial(TranscriptView, session), self._modes)
-        self.mode = SegmentedControl(["Summary", "Receipt", "Transcript"])
+        self.mode = SegmentedControl(["Summary", "What it got", "Transcript"])
         self.mode.changed.connect(self._show_mode)
         self.more = IconButton("ellipsis", "More for this job")
-        self._run = ElidedLabel("", "path")
-        caution = label("Earlier output, not evidence", "meta")
-        foot = row((self._run, 1), 12, caution, margins=(32, 10, 20, 10))
+        caution = label("What the agent said has not been checked", "meta")
+        foot = row(caution, None, margins=(32, 10, 20, 10))
         bar = row(self.mode, None, self.more, margins=(32, 11, 12, 0))
         self.sharing = JobSharing(session)
         column(bar, (self._modes, 1), hairline(), self.sharing, foot, on=self)
@@ -49,7 +48,6 @@ class JobDetail(QWidget):
     def show_job(self, job: Job, turn: int = 1) -> None:
         if (job, turn) != (self.job, self._turn):
             self.job, self._turn = job, turn
-            self._run.setText(job.run)
             self.summary.show_job(job)
             self._show_mode()
 

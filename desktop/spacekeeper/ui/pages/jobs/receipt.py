@@ -33,11 +33,11 @@ class ReceiptView(View):
         self._job: Job | None = None
         self._targets: dict[str, tuple[str, str]] = {}
         self._reads = session.latest(self)
-        self.list = RowList("Receipt")
+        self.list = RowList("What it got")
         self.list.key_activated.connect(self._open)
         self._body = QStackedWidget()
         self._body.addWidget(column(self.list, margins=(12, 8, 8, 0)))
-        self._body.addWidget(EmptyState("file-text", "No receipt", _NOTHING))
+        self._body.addWidget(EmptyState("file-text", "Nothing is known", _NOTHING))
         column(self._body, on=self)
         session.status_changed.connect(self.invalidate)
 

@@ -21,7 +21,7 @@ class Removal:
         self._ask(
             f"Delete the transcript of “{job.title}”?",
             "It can no longer be read, searched or learned from, and this cannot be undone. "
-            "The run file, the receipt and the agent’s own copy stay.",
+            "The summary, the list of what it got and the agent’s own copy stay.",
             ("Delete", "Deleted the transcript"),
             lambda: self._session.space.past_jobs.delete_transcript(job.id),
         )

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from spacekeeper.base.text.lines import counted
+from spacekeeper.base.text.marks import without_marks
 from spacekeeper.records.jobs.findings import Dropped
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.services.learning.unheeded import HEADING
@@ -102,7 +103,7 @@ def _with_reasons(title: str, items: Sequence[Dropped]) -> list[QWidget]:
 
 
 def _story(job: Job) -> list[QWidget]:
-    texts = {"Request": job.request, "Outcome": job.outcome}
+    texts = {"Request": job.request, "Outcome": without_marks(job.outcome)}
     parts = [section(title, [prose(text)]) for title, text in texts.items() if text]
     if files := [ElidedLabel(path, "code") for path in job.files[:_MOST_LISTED]]:
         parts.append(section(f"{counted(len(job.files), 'file')} touched", files))

@@ -61,7 +61,7 @@ class TranscriptView(View):
 
     def _fail(self, error: SpaceError) -> None:
         was_deleted = self._job and self._job.deleted_turns and not self._job.size
-        sentence = "It was deleted. The run file and the receipt are kept."
+        sentence = "It was deleted. The summary and the list of what it got are kept."
         self._missing.sentence.setText(sentence if was_deleted else error.message)
         self.text.show_pieces([])
         self._body.setCurrentIndex(1)

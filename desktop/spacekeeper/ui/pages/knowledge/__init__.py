@@ -1,1 +1,1 @@
-"""The Knowledge page."""
+"""The Record page."""

@@ -1,4 +1,4 @@
-"""The Knowledge page: events, context, ledgers, and the lines that only history has."""
+"""The Record page: events, context, ledgers, and the lines that only history has."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -24,16 +24,16 @@ _EVENTS, _CONTEXT, _LEDGERS, _HISTORY = range(4)
 _EMPTY = (
     Emptiness("No events yet", "Jobs record what happened here, and what they did not find."),
     Emptiness("No context yet", "Jobs note here what may matter later and needs no action."),
-    Emptiness("No ledgers yet", "A routine keeps the state for its next run here."),
+    Emptiness("No notes yet", "A routine keeps the state for its next run here."),
     Emptiness(
-        "No line has gone", "Lines that are trimmed, pruned or corrected stay readable here."
+        "No line has gone", "Lines that are trimmed, removed or corrected stay readable here."
     ),
 )
 
 
 class KnowledgePage(RecordsPage[Item]):
-    title, icon = "Knowledge", "book-open"
-    tabs = ("Events", "Context", "Ledgers", "History")
+    title, icon = "Record", "book-open"
+    tabs = ("Events", "Context", "Routines’ notes", "History")
     watched = ("knowledge",)
 
     def read(self, tab: int) -> Sequence[Item]:
@@ -54,7 +54,7 @@ class KnowledgePage(RecordsPage[Item]):
     def detail(self, record: Item) -> Detail:
         if isinstance(record, Ledger):
             facts = [("Given to", "This routine’s runs, and no other job"), ("File", record.path)]
-            return Detail("Unreviewed ledger", record.routine, facts, record.text)
+            return Detail("A routine’s notes, not reviewed", record.routine, facts, record.text)
         entry = record.entry if isinstance(record, Gone) else record
         facts = [("Date", entry.day), ("From", entry.source)]
         facts.append(("Outcome", "Looked, and found nothing" if entry.found_nothing else ""))
@@ -81,7 +81,7 @@ class KnowledgePage(RecordsPage[Item]):
     def deeds(self) -> Sequence[Deed[Item]]:
         return [
             Deed("Correct…", self._correct, "E", _stands),
-            Deed("Prune", self._prune, "Del", _stands),
+            Deed("Remove", self._prune, "Del", _stands),
             Deed("Open its file", self._open, "O", _stands),
         ]
 
@@ -114,7 +114,7 @@ class KnowledgePage(RecordsPage[Item]):
             def write(text: str) -> Outcome:
                 return record.write_ledger(text, item.routine, base=form.base_for(item.text))
 
-            form = ask_for_text(self, self.session, "Correct the ledger", "Save", write, item.text)
+            form = ask_for_text(self, self.session, "Correct the notes", "Save", write, item.text)
         elif isinstance(item, KnowledgeLine):
             correct = partial(record.correct, item.id)
             ask_for_text(self, self.session, "Correct the line", "Save", correct, item.text)
@@ -134,7 +134,10 @@ class KnowledgePage(RecordsPage[Item]):
         self.session.change(lambda: record.trim()[1])
 
     def _set_retention(self) -> None:
-        key, hint = "knowledge.retention", "Such as 30d. Tasks and ledgers are never trimmed."
+        key, hint = (
+            "knowledge.retention",
+            "Such as 30d. Tasks and routines’ notes are never trimmed.",
+        )
         fields = {"Keep events and context for": str(self.session.status.settings[key])}
         save = partial(self.session.space.config.set, key)
         ChangeDialog(self, self.session, "Retention", fields, "Save", save, hint=hint).open()

@@ -22,7 +22,7 @@ class BriefView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._reads = session.latest(self)
-        self.text = TextEditor("The brief", read_only=True)
+        self.text = TextEditor("What jobs get", read_only=True)
         self._meter = QProgressBar(textVisible=False)
         self._meter.setAccessibleName("Share of the budget used")
         self.used = label("", "meta")
@@ -32,12 +32,12 @@ class BriefView(View):
         self.budget = NumberField(KEYS["brief.budget"].least, 1000)
         self.budget.setAccessibleName("Budget in characters")
         self.budget.valueChanged.connect(self._set_budget)
-        self._off = Banner("“Give memory to jobs” is off, so the brief holds no memories.", "warn")
+        self._off = Banner("“Give memory to jobs” is off, so jobs get no memories.", "warn")
         self.left_out = RowList("Left out")
         self.left_out.key_activated.connect(self._open)
         about = "What every job starts with: your preferences, its project’s lessons, and pins."
         summary = column(
-            label("The brief", "card"),
+            label("What jobs get", "card"),
             label(about, "description", wrap=True),
             8,
             self.project,
@@ -47,7 +47,7 @@ class BriefView(View):
             self._shares,
             8,
             row(label("Budget in characters", "strong"), None, self.budget),
-            label("Agents’ hooks carry about 10,000.", "meta"),
+            label("Agents take about 10,000.", "meta"),
             row(Button("Copy for a chat", run=self.copy_for_chat), None, margins=(0, 8, 0, 0)),
             self._off,
             gap=6,

@@ -29,7 +29,7 @@ from spacekeeper.ui.widgets.notices import Inset
 if TYPE_CHECKING:
     from spacekeeper.adapters.importers.sources import SourceFile
 
-TABS = ("Memories", "Archived", "Brief", "Settings")
+TABS = ("Memories", "Archived", "What jobs get", "Settings")
 
 
 class MemoryPage(Page):

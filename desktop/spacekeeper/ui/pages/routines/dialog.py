@@ -17,9 +17,9 @@ from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.plain_text import GrowingText
 
 _TEAMWORK = (
-    ("full", "Full: its runs are recorded as events"),
-    ("events", "Events: the same here; a side fact in OpenRoutines"),
-    ("off", "Off: it writes no events"),
+    ("full", "Are recorded as events"),
+    ("events", "The same; a side fact in OpenRoutines"),
+    ("off", "Leave no events"),
 )
 
 
@@ -40,7 +40,7 @@ class RoutineDialog(FormDialog):
             controls["Schedule"] = when
         else:
             controls |= {"Prompt": self.prompt, "Schedule": when}
-            controls |= {"Agent": self.agent, "Teamwork": self.teamwork}
+            controls |= {"Agent": self.agent, "Its runs": self.teamwork}
         title, action = (f"Edit {old.name}", "Save") if old else ("New routine", "Add")
         super().__init__(parent, session, title, controls, action, self._change)
         self.schedule.textChanged.connect(self._explain)

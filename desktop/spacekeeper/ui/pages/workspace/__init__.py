@@ -1,1 +1,1 @@
-"""The Workspace page."""
+"""The Files page."""

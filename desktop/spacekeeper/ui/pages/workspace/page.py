@@ -1,4 +1,4 @@
-"""The Workspace page: every file of the space and the roots, with its history."""
+"""The Files page: every file of the space and the roots, with its history."""
 
 from functools import partial
 
@@ -25,7 +25,7 @@ from spacekeeper.ui.widgets.search_field import SearchField
 
 
 class WorkspacePage(Page):
-    title = "Workspace"
+    title = "Files"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -40,7 +40,7 @@ class WorkspacePage(Page):
         self.search.setMaximumWidth(px(260))
         self.header.add_action(self.search)
         column(self.header, (self._views, 1), on=self)
-        self._find = Command("Search the workspace", self.search.setFocus, "/")
+        self._find = Command("Search the files", self.search.setFocus, "/")
         bind(self, [self._find])
         self.header.changed.connect(self._show_tab)
         self.search.textChanged.connect(self._search)

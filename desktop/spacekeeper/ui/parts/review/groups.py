@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.ui.session.status import Status
 
-_OVERTAKEN = "Overtaken by later changes"
+_OVERTAKEN = "Outdated by later changes"
 _ALONE = "Waiting for you"
 
 

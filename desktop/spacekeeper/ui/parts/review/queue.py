@@ -110,7 +110,7 @@ class Queue(View):
         review = self._review
         return [
             *self._decisions,
-            Command("Clear what is overtaken", self._clear_overtaken, "C"),
+            Command("Clear what is outdated", self._clear_overtaken, "C"),
             Command("Reject with a note…", given(review, lambda r: r.ask_for_note()), "Shift+R"),
             Command(
                 "Move to another place…", given(review, lambda r: r.ask_for_place()), "Shift+M"
@@ -153,7 +153,7 @@ class Queue(View):
         self._proposals = {proposal.id: proposal for proposal in waiting}
         wanted = self._find_wanted()
         self._clear_row.setVisible(bool(overtaken := self._overtaken()))
-        self._clear.set_content(f"Clear {len(overtaken):,} overtaken", "C")
+        self._clear.set_content(f"Clear {len(overtaken):,} outdated", "C")
         self._fill_list(waiting, wanted)
         self._wanted = ""
         self._show_current()
@@ -216,7 +216,7 @@ class Queue(View):
         if warn and proposal.recurrence:
             warn = f"{proposal.recurrence} · {warn}"
         if why := status.overtaken.get(proposal.id):
-            warn = f"Overtaken: {why}"
+            warn = f"Outdated: {why}"
         elif proposal.id in status.stale_proposals:
             warn = "Changed since this was proposed"
         about = proposal.recurrence or (job.title if job else author)

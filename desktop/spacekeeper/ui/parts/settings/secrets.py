@@ -18,7 +18,7 @@ from spacekeeper.ui.widgets.notices import Banner, Inset
 
 _ABOUT = (
     "Values kept in this computer’s keyring. Like anything that looks like a key, they are never "
-    "saved in the space, sent to a model or put in a brief."
+    "saved in the space, sent to a model or given to a job."
 )
 
 

@@ -99,7 +99,7 @@ class SharedPage(RecordsPage[Shown]):
         mode = ChoiceField([(mode, _MEANINGS[mode]) for mode in (INDEXED, PINNED, DISTILLED)])
         known = self.session.status.settings["brief.budget"]
         note = (
-            f"Pinned shares may fill half of the brief’s {int(known):,} characters. "
+            f"Pinned shares may fill half of the {int(known):,} characters that a job starts with. "
             "A file of a name that is shared already becomes its new version."
         )
         what = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
