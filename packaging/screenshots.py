@@ -1,8 +1,9 @@
-"""Make the README's pictures from the demo space, in the real window."""
+"""Make the manual's pictures from the demo space, in the real window."""
 
 import os
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
@@ -14,9 +15,9 @@ from spacekeeper.ui.shell.window import Window
 
 PROJECT = Path(__file__).resolve().parents[1]
 PICTURES: tuple[tuple[str, str, theme.Mode], ...] = (
+    ("Home", "", "light"),
     ("Inbox", "", "light"),
-    ("Memory", "memory/publishing-the-site.md", "dark"),
-    ("Room", "threads/spring-catalogue", "light"),
+    ("Memory", "memory/use-magick-not-convert.md", "dark"),
 )
 
 
@@ -42,6 +43,10 @@ def main() -> None:
         settle(app)
         assert window.view
         for page, key, mode in PICTURES:
+            if page == "Memory":
+                inbox = window.view.session.space.inbox
+                window.view.session.change(partial(inbox.apply, inbox.list()[0].id))
+                settle(app)
             theme.install(app, mode)
             window.view.go_to(page, key)
             settle(app)

@@ -65,6 +65,7 @@ def test_first_run_asks_for_a_name_and_really_reads_the_demo(launch, monkeypatch
     assert app.rows("Proposals")[0] == "Use magick, not convert"
     space = app.view.session.space
     assert sum(proposal.updates is not None for proposal in space.inbox.list()) == 1
+    assert not any(repeat.since for repeat in space.effects.report().repeats)
     app.sees("Proposed by the built-in model")
     app.press("A")
     assert space.log(1)[0].actor == "person:Noor"

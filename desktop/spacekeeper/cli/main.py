@@ -30,7 +30,7 @@ _MODULES = (
 COMMANDS: list[Command] = [
     command for name in _MODULES for command in import_module(f"{__package__}.{name}").commands
 ]
-_GROUPS = {
+GROUPS = {
     "config": "Read and change the space's settings.",
     "memory": "Add, find and change memories.",
     "file": "Read and change any file of the space.",
@@ -144,7 +144,7 @@ def _parser(words: Sequence[str]) -> _Parser:
     for command in named or COMMANDS:
         group, _, name = command.name.rpartition(" ")
         if group not in levels:
-            branch = levels[""].add_parser(group, help=_GROUPS[group], description=_GROUPS[group])
+            branch = levels[""].add_parser(group, help=GROUPS[group], description=GROUPS[group])
             levels[group] = branch.add_subparsers(required=True, metavar="COMMAND")
         leaf = levels[group].add_parser(name, help=command.help, description=command.help)
         for argument in command.arguments:

@@ -84,7 +84,7 @@ def test_a_receipt_and_a_memory_lead_to_each_other(launch, space, jobs):
     app.click_row("Jobs", "Paint the pier")
     app.click_row("What it got", "Piers are blue")
     app.press("Return")
-    app.sees("last used just now")
+    app.sees("given to 1 job")
     app.click("1 job")
     app.press("Return")
     wait_for(lambda: app.page.title == "Jobs" and app.page.detail.job.id == jobs[0].id)

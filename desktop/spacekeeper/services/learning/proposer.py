@@ -85,7 +85,8 @@ class Proposer:
             if isinstance(verdict, checks.MoreEvidence):
                 self._add_evidence(waiting[verdict.twin], [self._here(verdict.evidence)])
                 self._note_taught(verdict.trap, waiting[verdict.twin])
-                self._note_said(verdict.evidence, waiting[verdict.twin].summary.subject)
+                if not waiting[verdict.twin].updates:
+                    self._note_said(verdict.evidence, waiting[verdict.twin].summary.subject)
             elif isinstance(verdict, checks.SaidAgain):
                 self._said_again(verdict, candidate)
             if isinstance(verdict, Dropped):
@@ -200,7 +201,8 @@ class Proposer:
         try:
             keys = self._keys(kept, candidate, project)
             change, summary = self._offer(kept, candidate, keys)
-            self._note_said(kept.evidence, summary.subject)
+            if not kept.updates:  # A fact that has changed is no repeat.
+                self._note_said(kept.evidence, summary.subject)
             if self._needs_no_review(kept) and not keys.guard:
                 reason = f"{change.reason}, in the person's own words: “{summary.title}”"
                 self._store.apply(replace(change, reason=reason, is_own_words=True))
