@@ -37,9 +37,18 @@ class Inbox:
 
     def list(self) -> list[Proposal]:
         """Best first. An agent sees only its own, as nobody has allowed the others yet."""
-        return ranked(
-            self._seen(lambda store: [*table.select(store.cache.db), *self._questions(store)])
-        )
+        return ranked(self._seen(lambda store: [*self._filed(store), *self._questions(store)]))
+
+    def take_news(self) -> builtins.list[str]:
+        """A notification for each kind that has something new for this person, once."""
+        store = self._store
+        news = {f"new {p.id}": said for p in self.list() if (said := self.kind_of(p).news)}
+        if store.read_only or not news.keys() - store.local.get("announced"):
+            return []
+        with store.writing():
+            fresh = sorted(news.keys() - store.local.get("announced"))
+            store.local.add("announced", *fresh)
+        return list(dict.fromkeys(news[key] for key in fresh))
 
     def get(self, proposal_id: str) -> Proposal:
         filed = self._seen(lambda store: filter(None, [table.find(store.cache.db, proposal_id)]))
@@ -207,6 +216,12 @@ class Inbox:
         questions = self.kind_of(question).questions
         assert questions
         return questions.answer(self._store_of(question), question.id, allows)
+
+    def _filed(self, store: Store) -> Iterator[Proposal]:
+        for proposal in table.select(store.cache.db):
+            is_for = self.kind_of(proposal).is_for
+            if not (is_for and store.actor.is_person) or is_for(store, proposal):
+                yield proposal
 
     def _questions(self, store: Store) -> builtins.list[Proposal]:
         sources = (kind.questions for kind in self._kinds.values() if kind.questions)

@@ -25,7 +25,7 @@ class ProposalKind:
     name: str
     headline: str = ""  # In place of one such as "New memory".
     yes: str = "Apply"
-    no: str = "Reject"
+    no: str = "Reject"  # Empty for what is only to be seen.
     goes_into: str = ""  # The file that gains its words, where it holds no files.
     # Of the Change that applies one alone. `reason` is formatted with `proposal`.
     action: str = "proposal.apply"
@@ -38,3 +38,6 @@ class ProposalKind:
     # Checks a person's own words for one that holds no files. Without it they cannot be edited.
     reword: Callable[[Store, str], str] | None = None
     questions: Questions | None = None
+    # Whether it is in this person's Inbox. Without this, it is in everyone's.
+    is_for: Callable[[Store, Proposal], bool] | None = None
+    news: str = ""  # The desktop's notification of a new one. Without it there is none.
