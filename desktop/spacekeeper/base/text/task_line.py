@@ -10,7 +10,8 @@ from spacekeeper.base.text.lists import item_on
 _ID = re.compile(r"`([^`]+)`")
 # Only brackets that hold one of these are fields. Any others are part of the text.
 _KNOWN = re.compile(
-    r"(?:^|;)\s*(?:(?:routine|source|assignee|state|thread|run)\s*:|(?:added|done):?\s+\d)", re.I
+    r"(?:^|;)\s*(?:(?:routine|source|assignee|state|thread|run)\s*:|(?:added|done|due):?\s+\d)",
+    re.I,
 )
 # Words typed after the fields belong to the text.
 _BEFORE_A_NOTE = re.compile(r"\((?=[^()]*\badded:? \d)[^()]*\)", re.I)
