@@ -8,6 +8,7 @@ from spacekeeper.base.text.lists import fenced, item_on
 
 _FULL, _LONGEST = 500, 1000
 _HEADING = re.compile(r"#{1,6}[ \t]+(\S.*)")
+_TABLE_RULE = re.compile(r"\| ?:?---")
 _LONGEST_HEADING = 300
 
 
@@ -21,6 +22,7 @@ class Cut(NamedTuple):
 def prose(text: str, pages: Collection[int] = (), *, by_item: bool = False) -> Iterator[Cut]:
     """Whole paragraphs, never across a heading or a page. `pages` are the lines that mark one."""
     heading, marks, held = "", set(pages), _Held()
+    before = columns = ""
     for number, (line, is_sample) in enumerate(fenced(text.split("\n")), 1):
         title = None if is_sample else _HEADING.match(line)
         if title or number in marks:
@@ -30,9 +32,11 @@ def prose(text: str, pages: Collection[int] = (), *, by_item: bool = False) -> I
         item = None if is_sample else item_on(line)
         is_item = item is not None and not item.indent
         is_break = (is_item and by_item) or (held.size > _FULL and (is_item or not line.strip()))
+        columns = before if _TABLE_RULE.match(line) else columns if line.startswith("|") else ""
         if is_break or held.size + len(line) > _LONGEST:
             yield from held.cuts(heading)
-        held.add(number, line)
+            held.columns = columns[:_LONGEST_HEADING]
+        held.add(number, before := line)
     yield from held.cuts(heading)
 
 
@@ -54,6 +58,7 @@ def table(text: str) -> Iterator[Cut]:
 class _Held:
     def __init__(self) -> None:
         self.size = 0
+        self.columns = ""  # Their names, if it begins in the middle of a table.
         self._lines: list[str] = []
         self._first = 0
 
@@ -65,6 +70,7 @@ class _Held:
 
     def cuts(self, heading: str) -> Iterator[Cut]:
         text, self._lines, self.size = "\n".join(self._lines).rstrip(), [], 0
+        heading, self.columns = " ".join(filter(None, (heading, self.columns))), ""
         first, last, start = self._first, self._first + text.count("\n"), 0
         # Only one line alone can be longer than a passage.
         while start < len(text):
