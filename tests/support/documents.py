@@ -1,4 +1,4 @@
-"""Small PDF and DOCX files."""
+"""Small PDF and Office files."""
 
 import io
 import zipfile
@@ -43,3 +43,33 @@ def _named(**entries):
             for k, v in entries.items()
         }
     )
+
+
+def xlsx(**sheets):
+    """Each sheet is rows. A cell is a value, or a value with its format."""
+    from openpyxl import Workbook
+
+    book = Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for number, row in enumerate(rows, 1):
+            for column, cell in enumerate(row, 1):
+                value, style = cell if isinstance(cell, tuple) else (cell, "")
+                written = sheet.cell(number, column, value)
+                written.number_format = style or written.number_format
+    book.save(written := io.BytesIO())
+    return written.getvalue()
+
+
+def pptx(*slides):
+    """Each slide is its title, its text and its notes."""
+    from pptx import Presentation
+
+    deck = Presentation()
+    for title, text, notes in slides:
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = title, text
+        slide.notes_slide.notes_text_frame.text = notes
+    deck.save(written := io.BytesIO())
+    return written.getvalue()

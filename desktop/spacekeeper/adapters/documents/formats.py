@@ -1,4 +1,4 @@
-"""The text in a Markdown, text, CSV, HTML, PDF or DOCX file."""
+"""The text in a Markdown, text, CSV, HTML, PDF, DOCX, XLSX or PPTX file."""
 
 import io
 import re
@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from pypdf import PdfReader
 
 # Markup and packed files, whose text has other lines than the file.
-CONVERTED = (".pdf", ".docx", ".html", ".htm")
+CONVERTED = (".pdf", ".docx", ".xlsx", ".pptx", ".html", ".htm")
+TABLES = (".csv", ".tsv")
+NAMES = "Markdown, text, CSV, HTML, PDF, DOCX, XLSX or PPTX"
 _LARGEST_MARKUP = 50 * 1024 * 1024
 _LARGEST_WITH_MEDIA = 250 * 1024 * 1024
 _MOST_CHARACTERS = 50 * 1024 * 1024
@@ -29,12 +32,12 @@ _WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 _WORD_PART = "word/document.xml"
 _OFFICE_PARTS = {_WORD_PART, "[Content_Types].xml", "content.xml"}
 _MARKUP_PARTS = (".xml", ".rels")
-_READ = "Markdown, text, CSV, HTML, PDF and DOCX can be read."
+_READ = f"save it as {NAMES}."
 
 
 class Text(NamedTuple):
     text: str
-    pages: tuple[int, ...] = ()  # The line on which each page of a PDF begins.
+    pages: tuple[int, ...] = ()  # The line on which each page or slide begins.
     had_secret: bool = False  # It is masked here, and still in the file.
 
 
@@ -128,10 +131,9 @@ def office_parts(data: bytes, *, with_media: bool = False) -> Iterator[tuple[str
 
 def check_unpacked_size(data: bytes) -> None:
     """A Word file that is too large to read could not be checked for secrets either."""
-    parts = [part for part in _packed_parts(data) if part.filename.endswith(_MARKUP_PARTS)]
-    is_word = any(part.filename == _WORD_PART for part in parts)
-    if is_word and sum(part.file_size for part in parts) > _LARGEST_MARKUP:
-        raise SpaceError("too_large", "Its text unpacks to over 50 MB. Split it.")
+    parts = _markup_parts(data)
+    if any(part.filename == _WORD_PART for part in parts):
+        _require_room(parts)
 
 
 def wide_encoding(data: bytes) -> str | None:
@@ -219,18 +221,45 @@ def _pdf(data: bytes) -> Text:
     return Text("".join(parts), tuple(starts))
 
 
-def _docx(data: bytes) -> Text:
+def _markup_of(data: bytes) -> io.BytesIO:
+    """The libraries unpack without a limit, so they only get parts whose size has been seen."""
     import zipfile
 
-    import mammoth
-
-    check_unpacked_size(data)
-    # mammoth unpacks without a limit, so it only gets parts whose size has been seen.
+    _require_room(_markup_parts(data))
     with zipfile.ZipFile(markup := io.BytesIO(), "w") as packed:
         for name, content in dict(office_parts(data)).items():
             packed.writestr(name, content)
-    converted = mammoth.convert_to_html(markup, convert_image=lambda _image: [])
+    return markup
+
+
+def _markup_parts(data: bytes) -> list["ZipInfo"]:
+    return [part for part in _packed_parts(data) if part.filename.endswith(_MARKUP_PARTS)]
+
+
+def _require_room(parts: list["ZipInfo"]) -> None:
+    if sum(part.file_size for part in parts) > _LARGEST_MARKUP:
+        raise SpaceError("too_large", "Its text unpacks to over 50 MB. Split it.")
+
+
+def _docx(data: bytes) -> Text:
+    import mammoth
+
+    converted = mammoth.convert_to_html(_markup_of(data), convert_image=lambda _image: [])
     return _html(converted.value.encode())
+
+
+def _xlsx(data: bytes) -> Text:
+    from spacekeeper.adapters.documents.workbooks import sheets_in
+
+    return Text("\n".join(sheets_in(_markup_of(data))))
+
+
+def _pptx(data: bytes) -> Text:
+    from spacekeeper.adapters.documents.slides import slides_in
+
+    slides = [f"{_with_line_feeds(slide)}\n\n" for slide in slides_in(_markup_of(data))]
+    starts = accumulate((slide.count("\n") for slide in slides[:-1]), initial=1)
+    return Text("".join(slides), tuple(starts))
 
 
 def _html(data: bytes) -> Text:
@@ -269,4 +298,11 @@ def _with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-_READERS = {".pdf": _pdf, ".docx": _docx, ".html": _html, ".htm": _html}
+_READERS = {
+    ".pdf": _pdf,
+    ".docx": _docx,
+    ".xlsx": _xlsx,
+    ".pptx": _pptx,
+    ".html": _html,
+    ".htm": _html,
+}
