@@ -5,6 +5,7 @@ from spacekeeper.records.knowledge import routine, rules
 from spacekeeper.records.memory import table as memories
 from spacekeeper.records.memory.index_file import IndexFile
 from spacekeeper.records.skills.setup import POWERS, SKILL, SKILLS
+from spacekeeper.records.tasks.notices import NOTICES
 from spacekeeper.records.tasks.table import TaskTable
 from spacekeeper.records.team.setup import OFFERS, TEAM
 from spacekeeper.records.threads.table import ThreadTable
@@ -29,6 +30,12 @@ def _settle_action(store: Store, proposal: Proposal, is_approved: bool, _draft: 
     from spacekeeper.services.runner.held import HeldActions
 
     HeldActions(store).decide(proposal, is_approved)
+
+
+def _is_my_action(store: Store, proposal: Proposal) -> bool:
+    from spacekeeper.services.runner.held import HeldActions
+
+    return HeldActions(store).is_for_me(proposal)
 
 
 def _settle_task(store: Store, proposal: Proposal, is_confirmed: bool, draft: Draft) -> None:
@@ -61,6 +68,14 @@ PROPOSAL_KINDS = (
     SKILL,
     POWERS,
     *OFFERS,
-    ProposalKind("action", yes="Approve and release", no="Refuse", settle=_settle_action),
+    *NOTICES,
+    ProposalKind(
+        "action",
+        yes="Approve and release",
+        no="Refuse",
+        settle=_settle_action,
+        is_for=_is_my_action,
+        news="An agent is waiting for your approval",
+    ),
     ProposalKind("task", yes="Confirm and start", no="Cancel the task", settle=_settle_task),
 )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 commands = Commands()
 _NAME = arg("name", "a routine's name")
 _SETTINGS = (
-    arg("--schedule", 'in cron, such as "30 6 * * 1"', metavar="CRON"),
+    arg("--schedule", 'such as "every Monday at 9", or in cron', metavar="WHEN"),
     arg("--agent", "by default the space's only one", metavar="NAME"),
     arg("--teamwork", "off keeps its runs out of the events", choices=("full", "events", "off")),
 )
@@ -43,14 +43,14 @@ def show(space: Space, arguments: Arguments) -> Answer:
 def add(space: Space, arguments: Arguments) -> Answer:
     """Add a routine that this machine runs."""
     outcome = space.routines.add(arguments.name, arguments.prompt, **_given(arguments))
-    return written(outcome, "Added")
+    return _with_schedule(space, written(outcome, "Added"))
 
 
 @commands.in_space("routine edit", _NAME, text_arg("--prompt", "what it asks"), *_SETTINGS)
 def edit(space: Space, arguments: Arguments) -> Answer:
     """Change a routine, or give the check-in a schedule."""
     outcome = space.routines.edit(arguments.name, arguments.prompt, **_given(arguments))
-    return written(outcome, "Edited")
+    return _with_schedule(space, written(outcome, "Edited"))
 
 
 @commands.in_space("routine pause", _NAME)
@@ -101,7 +101,7 @@ def run(space: Space, arguments: Arguments) -> Answer:
     arg("--wait", "seconds that a held action waits (0)", metavar="SECONDS", type=count, default=0),
 )
 def due(space: Space, arguments: Arguments) -> Answer:
-    """Run every routine that is due. For cron or a timer."""
+    """Run every routine that is due, and what has been approved since. For cron or a timer."""
     from spacekeeper.services.supervisor.duty import DueJob, ModelWork, Notice
 
     space.actor.require_person("run routines")
@@ -135,6 +135,13 @@ def _run(space: Space, arguments: Arguments, name: str, start: runs.Start) -> An
     return replace(answer, data={"id": name} | answer.data | {"routine": name})
 
 
+def _with_schedule(space: Space, answer: Answer) -> Answer:
+    """So that a person sees at once how their words were understood."""
+    standing = space.routines.get(answer.data["id"])
+    data = _data(space, standing) | answer.data
+    return replace(answer, data=data, text=f"{answer.text}\n{_lines(standing)}")
+
+
 def _given(arguments: Arguments) -> dict[str, str]:
     values = fields(arguments, "schedule", "agent", "teamwork")
     return {key: value for key, value in values.items() if value is not None}
@@ -144,7 +151,7 @@ def _data(space: Space, standing: RoutineStatus) -> dict[str, Any]:
     routine, last = standing.routine, standing.last_run
     return {
         "id": routine.name,
-        "name": routine.name,
+        "name": routine.title,
         "path": routine.path or None,
         "prompt": routine.prompt,
         "schedule": routine.schedule or None,
@@ -155,6 +162,7 @@ def _data(space: Space, standing: RoutineStatus) -> dict[str, Any]:
         "trusted": space.routines.is_trusted(routine),
         "owned": standing.is_ours,
         "next_run": standing.next_run and standing.next_run.isoformat(),
+        "next_runs": [time.isoformat() for time in standing.next_runs],
         "last_run": last and last.time,
         "last_state": last and (last.ending or "done"),
         "problem": standing.obstacle and standing.obstacle.message,
@@ -162,15 +170,17 @@ def _data(space: Space, standing: RoutineStatus) -> dict[str, Any]:
 
 
 def _lines(standing: RoutineStatus) -> str:
-    routine, last, upcoming = standing.routine, standing.last_run, standing.next_run
+    routine, last = standing.routine, standing.last_run
+    upcoming = ", ".join(f"{time.astimezone():%a %Y-%m-%d %H:%M}" for time in standing.next_runs)
     notes = (
         "" if routine.is_active else "Paused.",
         "" if standing.is_ours else "This machine does not own it.",
         standing.obstacle.message if standing.obstacle else "",
-        f"Next: {upcoming.astimezone():%Y-%m-%d %H:%M}" if upcoming else "",
+        "It is due now." if standing.is_due else "",
+        upcoming and f"Next: {upcoming}",
         f"Last: {last.time[:16]}Z, {last.ending or 'done'}" if last else "",
     )
-    return "\n  ".join([f"{routine.name}  {standing.in_words}", *filter(None, notes)])
+    return "\n  ".join([f"{routine.title}  {standing.in_words}", *filter(None, notes)])
 
 
 def _in_full(standing: RoutineStatus) -> str:

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spacekeeper.adapters.documents import formats
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
@@ -25,7 +26,7 @@ _MODES = ("pinned", "indexed", "distilled")
 
 @commands.in_space(
     "share add",
-    arg("file", "Markdown, text, PDF, DOCX, HTML or CSV; or a web address"),
+    arg("file", f"{formats.NAMES}; or a web address"),
     arg("--mode", "indexed, unless it had another", choices=_MODES, type=str.lower),
     arg("--replaces", "the share that this is a new version of", metavar="ID", default=""),
     arg("--title", "for a link", metavar="T", default=""),
@@ -68,6 +69,14 @@ def set_mode(space: Space, arguments: Arguments) -> Answer:
 def revoke(space: Space, arguments: Arguments) -> Answer:
     """Take a share from every agent. Past citations still open for people."""
     answer = written(space.shares.revoke(arguments.id), "Revoked")
+    space.passages.catch_up()
+    return answer
+
+
+@commands.in_space("share restore", _ID)
+def restore(space: Space, arguments: Arguments) -> Answer:
+    """Bring a revoked share back, in the mode that it had."""
+    answer = written(space.shares.restore(arguments.id), "Brought back")
     space.passages.catch_up()
     return answer
 

@@ -1,6 +1,7 @@
 """The `task` commands."""
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import runs as run_commands
 from spacekeeper.cli.arguments import arg, text_arg
 from spacekeeper.cli.commands import Answer, Arguments, Commands, listed, written
@@ -11,6 +12,7 @@ commands = Commands()
 _ID = arg("id", "a task's id")
 _STATES = "captured, open, running, done or cancelled"
 _WHO = "an agent, a person, or me"
+_DAY = "a date such as 2027-03-05, tomorrow or Friday"
 
 
 @commands.in_space(
@@ -18,14 +20,15 @@ _WHO = "an agent, a person, or me"
     text_arg("text", "what to do"),
     arg("--assignee", _WHO, metavar="NAME", default=""),
     arg("--thread", "the thread that it belongs to", metavar="NAME", default=""),
+    arg("--due", _DAY, metavar="DAY", default=""),
 )
 def add(space: Space, arguments: Arguments) -> Answer:
     """Put a task on the board. One for an agent waits for `task confirm`."""
-    outcome = space.board.add(arguments.text, arguments.assignee, arguments.thread)
+    outcome = space.board.add(arguments.text, arguments.assignee, arguments.thread, arguments.due)
     task = space.board.get(outcome.id)
     answer = written(outcome, "Added")
     hint = f"\n`spacekeeper task confirm {task.id}` starts {task.agent}." if task.agent else ""
-    return Answer(task.facts() | answer.data, answer.text + hint)
+    return Answer(task.facts() | answer.data, answer.text + hint, answer.warnings)
 
 
 @commands.in_space(
@@ -44,7 +47,18 @@ def show(space: Space, arguments: Arguments) -> Answer:
     """Print a task, with all that its agent would be asked."""
     task = space.board.get(arguments.id)
     facts = task.facts()
-    shown = ("state", "assignee", "source", "added", "done", "thread", "run", "seal")
+    shown = (
+        "state",
+        "assignee",
+        "source",
+        "added",
+        "due",
+        "done",
+        "ended",
+        "thread",
+        "run",
+        "seal",
+    )
     lines = (f"{key.capitalize()}: {facts[key]}" for key in shown if facts[key])
     return Answer(facts, "\n".join([task.id, *lines, "", task.request]))
 
@@ -56,14 +70,17 @@ def show(space: Space, arguments: Arguments) -> Answer:
     arg("--state", "the same as STATE"),
     text_arg("--text", "its new text"),
     arg("--assignee", f"{_WHO}; empty for anyone", metavar="NAME"),
+    arg("--due", f"{_DAY}; empty for none", metavar="DAY"),
 )
 def change(space: Space, arguments: Arguments) -> Answer:
-    """Change a task's state, text or assignee."""
-    state = arguments.new_state or arguments.state
-    text, assignee = arguments.text, arguments.assignee
-    if (state, text, assignee) == (None, None, None):
-        raise SpaceError("invalid", "Give a state, --text or --assignee.")
-    answer = written(space.board.set(arguments.id, state, text=text, assignee=assignee), "Changed")
+    """Change a task's state, text, assignee or due date."""
+    state, parts = (
+        arguments.new_state or arguments.state,
+        fields(arguments, "text", "assignee", "due"),
+    )
+    if all(part is None for part in (state, *parts.values())):
+        raise SpaceError("invalid", "Give a state, --text, --assignee or --due.")
+    answer = written(space.board.set(arguments.id, state, **parts), "Changed")
     return Answer(space.board.get(arguments.id).facts() | answer.data, answer.text)
 
 
@@ -95,5 +112,6 @@ def started(space: Space, arguments: Arguments, task_id: str, so_far: Answer) ->
 
 
 def line_of(task: Task) -> str:
-    owner = f"  ({task.assignee_name})" if task.assignee else ""
-    return f"{task.id}  {task.state:<9}  {task.text}{owner}"
+    due = f"{'overdue since' if task.is_overdue else 'due'} {task.due}" if task.due else ""
+    notes = ", ".join(filter(None, (task.assignee_name, due, task.ended)))
+    return f"{task.id}  {task.state:<9}  {task.text}" + (notes and f"  ({notes})")

@@ -38,21 +38,27 @@ def form(space: Space, arguments: Arguments) -> Answer:
 def members(space: Space, _arguments: Arguments) -> Answer:
     """List the agents and the people on the roster."""
     team = space.team.members()
-    lines = (f"{member.actor}  {member.role}".rstrip() for member in team)
+    deputies = {f"person:{name}" for name in space.team.deputies()}
+    notes = dict.fromkeys(deputies, "  (decides the actions held on this machine)")
+    lines = (f"{m.actor}  {m.role}".rstrip() + notes.get(m.actor, "") for m in team)
     none = "This space has no team. Form one with `team form`."
-    data = [fields(m, "name", "kind", "role") | {"id": m.actor, "lead": m.is_lead} for m in team]
+    data = [
+        fields(m, "name", "kind", "role")
+        | {"id": m.actor, "lead": m.is_lead, "owner": m.is_owner, "allowed": m.actor in deputies}
+        for m in team
+    ]
     return listed(data, lines, none)
 
 
 @commands.in_space("team add", _NAME, arg("--role", "such as Editor", default=""))
 def add(space: Space, arguments: Arguments) -> Answer:
-    """Add a person, or an agent that has a profile. For a member, set the role."""
+    """Add a person, or an agent that has a profile. For a member, an owner sets the role."""
     return written(space.team.add(arguments.name, arguments.role), "On the roster:")
 
 
 @commands.in_space("team remove", _NAME)
 def remove(space: Space, arguments: Arguments) -> Answer:
-    """Take someone off the roster."""
+    """Take someone off the roster, as an owner, or leave it."""
     return written(space.team.remove(arguments.name), "Removed")
 
 
@@ -61,6 +67,18 @@ def lead(space: Space, arguments: Arguments) -> Answer:
     """Mark the lead agent."""
     said = "The lead is" if arguments.agent else "The team has no lead."
     return written(space.team.set_lead(arguments.agent), said)
+
+
+@commands.in_space(
+    "team allow",
+    arg("name", "a person on the roster"),
+    arg("switch", "on, unless given", nargs="?", choices=("on", "off"), default="on"),
+)
+def allow(space: Space, arguments: Arguments) -> Answer:
+    """Let a member decide the actions that are held on this machine."""
+    is_on = arguments.switch == "on"
+    outcome = space.team.allow(arguments.name, is_on)
+    return written(outcome, "Allowed" if is_on else "No longer allowed:")
 
 
 @commands.in_space("team join", text_arg("--note", "a word to the team", default=""))
@@ -109,6 +127,12 @@ def revert(space: Space, arguments: Arguments) -> Answer:
     return written(space.team_memory.revert(arguments.id, arguments.note), "Reverted")
 
 
+@commands.in_space("learning restore", arg("id", "a reverted learning's id"))
+def restore(space: Space, arguments: Arguments) -> Answer:
+    """Bring a reverted learning back."""
+    return written(space.team_memory.restore(arguments.id), "Brought back")
+
+
 @commands.in_space(
     "decision record",
     TEXT,
@@ -119,6 +143,12 @@ def record(space: Space, arguments: Arguments) -> Answer:
     """Add a decision to the log. An agent's waits for a person, unless the lead may decide it."""
     text, thread = arguments.text, space.threads.given_or_own(arguments.thread)
     return written(space.decisions.record(text, scope=arguments.scope, thread=thread), "Recorded")
+
+
+@commands.in_space("decision revert", arg("id", "a decision's id"))
+def take_back(space: Space, arguments: Arguments) -> Answer:
+    """Take a decision back, so that jobs are no longer given it."""
+    return written(space.decisions.revert(arguments.id), "Took back")
 
 
 @commands.in_space("decision list")
@@ -139,7 +169,7 @@ def pending(space: Space, _arguments: Arguments) -> Answer:
         for item in items
     ]
     lines = (
-        f"{item.id}  {item.time[:16]}Z  {item.headline}: {item.title}  ({item.actor})"
+        f"{item.id}  {item.time[:16]}Z  {item.words}  ({item.actor})"
         + ("  overdue" if item.is_overdue else "")
         for item in items
     )

@@ -9,6 +9,7 @@ from spacekeeper.mcp.tools import Call, Tools, Written
 
 tools = Tools()
 Assignee = Annotated[str, Field(description="An agent's or a person's name, or `me`")]
+Due = Annotated[str, Field(description="YYYY-MM-DD")]
 _MOST_TASKS = 100
 _LONGEST_TEXT = 2000
 _WAITS = "It is on the board. Nobody starts on it until a person confirms it."
@@ -51,10 +52,10 @@ def list_tasks(
 
 
 @tools.writes
-def add_task(call: Call, text: str, assignee: Assignee = "") -> Written:
+def add_task(call: Call, text: str, assignee: Assignee = "", due: Due = "") -> Written:
     """Someone must act: put it on the board. With no assignee it is for any person. A task
     for an agent, you included, waits until a person confirms it."""
-    outcome = call.space.board.add(text, assignee)
+    outcome = call.space.board.add(text, assignee, due=due)
     written = call.written(outcome)
     waits = call.space.board.get(outcome.id).agent
     return replace(written, message=_WAITS) if waits else written
@@ -67,6 +68,7 @@ def update_task(
     state: Literal["open", "done", "cancelled"] | None = None,
     text: str | None = None,
     assignee: Assignee | None = None,
+    due: Due | None = None,
 ) -> Written:
     """Finish, cancel, reword or hand over a task on the board. It keeps its id."""
-    return call.written(call.space.board.set(id, state, text=text, assignee=assignee))
+    return call.written(call.space.board.set(id, state, text=text, assignee=assignee, due=due))

@@ -56,7 +56,7 @@ def search_files(call: Call, query: Query, limit: Limit = 8) -> Passages:
 @tools.reads
 def list_shares(call: Call) -> Shares:
     """The documents and links that are shared with the team, the latest first. read_file
-    gives a document's text, also of a PDF or DOCX."""
+    gives a document's text, also of a PDF or an Office file."""
     found = call.space.shares.list()
     shares = [Share(s.path, s.title, s.mode, s.current.number, s.url) for s in found]
     return Shares(call.receipt(), shares)

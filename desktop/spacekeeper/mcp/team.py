@@ -36,9 +36,18 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Waiting:
+    what: str
+    raised_by: str
+    since: str
+    thread: str
+
+
+@dataclass(frozen=True)
 class Decisions:
     receipt: str
     results: list[Decision]
+    waiting: list[Waiting]
 
 
 @tools.reads
@@ -51,13 +60,15 @@ def get_team(call: Call) -> Team:
 
 @tools.reads
 def list_decisions(call: Call, limit: Limit = 20) -> Decisions:
-    """The team's latest decisions, newest first, with who decided. Cite the path and line."""
+    """The team's latest decisions, newest first, with who decided. Cite the path and line.
+    `waiting` is what is pending on a person: none of it is decided, so do not act on it."""
     decisions, path = call.space.decisions, "decisions/log.md"
     taken_back, latest = decisions.taken_back(), decisions.list()[::-1]
     results = [
         Decision(path, d.line, d.time, d.actor, d.text, d.id in taken_back) for d in latest[:limit]
     ]
-    return Decisions(call.receipt([path] if results else []), results)
+    waiting = [Waiting(i.words, i.actor, i.time, i.thread) for i in call.space.pending.list()]
+    return Decisions(call.receipt([path] if results else []), results, waiting[::-1][:limit])
 
 
 @tools.writes

@@ -10,12 +10,13 @@ from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.store.search import passages
 from tests.mcp.test_server import started
-from tests.support.documents import docx, pdf
+from tests.support.documents import docx, pdf, pptx, xlsx
 from tests.support.jobs import add_scripted_agent, files_in, run_script
 from tests.support.made_up import github_token
 from tests.support.scripted_model import ScriptedModel
 
 FACT = "Café refunds take nine days."
+RULE = "Nobody ever ships on a Friday afternoon."
 SAVED_AS = {
     "a.md": f"# Terms\n\nHello.\n\n## Money\n\n{FACT}\n".encode(),
     "A.MD": f"\ufeff# Terms\r\n\r\n{FACT}\r\n".encode(),
@@ -23,6 +24,8 @@ SAVED_AS = {
     "excel.csv": f'topic;rule\r\nfees;"None,\r\never"\r\nmoney;{FACT}\r\n'.encode("cp1252"),
     "page.html": f"<title>Terms</title><script>refunds()</script><p>{FACT}</p>".encode(),
     "Terms 2026.docx": docx("Terms", "Hello.", FACT),
+    "Rules.XLSX": xlsx(Money=[["topic", "rule"], ["fees", None], ["money", FACT]]),
+    "Kick-off.pptx": pptx(("Terms", "Hello.", ""), ("Money", FACT, "Say it twice.")),
 }
 
 
@@ -216,3 +219,61 @@ def test_the_builtin_agent_cites_only_what_the_model_was_shown(space, file, mode
     assert space.asking.ask("refunds?").text == "Nine days.\n\nFrom shared/terms.md:7 (version 1)"
     assert space.jobs.tokens_today() > 0
     assert f"> {FACT}" in space.asking.ask("refunds?").text
+
+
+def distilled(space, model, document, **options):
+    model.turns.append({"text": {"memories": [{"quote": "ships on a Friday", "text": RULE}]}})
+    shared = space.shares.add(document, "distilled", **options)
+    space.distil(shared.id)
+    return shared
+
+
+def test_undoing_or_revoking_a_share_takes_its_waiting_learnings_along(space, file, model):
+    space.shares.add(file("rules.md", "Nothing ships on a holiday."))
+    space.team_memory.propose("Typed by a person.", source="shared/rules.md:1")
+    version = distilled(space, model, file("other.md", RULE), replaces="rules.md")
+
+    def waiting():
+        return [proposal.text for proposal in space.team_memory.waiting()]
+
+    space.undo(version.revision)
+    assert waiting() == ["Typed by a person."]
+    space.redo()
+    assert waiting() == ["Typed by a person.", RULE]
+    space.shares.revoke("rules.md")
+    assert waiting() == ["Typed by a person."]
+    space.undo()
+    space.team_memory.promote(space.team_memory.waiting()[1].id)
+    assert "still holds 1 learning" in space.shares.revoke("rules.md").warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.pdf", pdf(f"Shipping days\n{RULE}\nSecond thoughts\nAsk the office about it first.")),
+        ("a.txt", f"SHIPPING DAYS\n{RULE}"),
+        ("a.md", f"Shipping days\n=====\n{RULE}"),
+        ("a.md", f"**Shipping days**\n{RULE}"),
+        ("a.md", f"## Shipping days\n{RULE}"),
+    ],
+    ids=range(5),
+)
+def test_a_heading_is_no_part_of_what_is_distilled(space, file, model, name, content):
+    distilled(space, model, file(name, content))
+    asked = json.dumps(model.requests[-1], default=str).lower()
+    assert RULE.lower() in asked and "shipping days" not in asked and "thoughts" not in asked
+
+
+def test_a_revoked_share_comes_back_as_it_was_and_another_document_is_doubted(space, file, cli):
+    space.shares.add(file("terms.md", FACT), "pinned")
+    space.shares.revoke("terms.md")
+    assert cli.error("share", "restore", "terms.md", agent="scout")["code"] == "refused"
+    cli("share", "restore", "terms.md")
+    space.refresh()
+    assert FACT in space.brief().text and space.shares.get("terms.md").current.number == 1
+    similar = space.shares.add(file("b.md", FACT.replace("nine", "ten")), replaces="terms.md")
+    other = space.shares.add(file("c.md", "Holiday pictures from Lisbon."), replaces="terms.md")
+    assert similar.warnings == () and "little in common" in other.warnings[0]
+    space.shares.revoke("terms.md")
+    space.shares.add(file("long.md", "a" * (space.shares.pin_cap - 5)), "pinned")
+    assert "no longer pinned" in space.shares.restore("terms.md").warnings[-1]

@@ -107,11 +107,11 @@ def test_notes_on_the_roster_are_no_members_and_outlast_changes(space):
     )
     drop(space, "roster.md", written)
     assert actors(space) == ["person:Ana", "person:Omar", "person:Rui"]
-    space.team.add("Ana", "Boss")
+    space.team.add("Ana", "Owner, Boss")
     space.team.add("Li, Bo")
     space.team.remove("Omar")
     assert text(space, "roster.md") == (
-        written.replace("Owner", "Boss")
+        written.replace("Owner", "Owner, Boss")
         .replace("- Omar, Sales\n  - Mondays only\n", "")
         .replace("<!--\n", "- Li, Bo — Member\n<!--\n")
     )

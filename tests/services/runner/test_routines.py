@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from spacekeeper.records.knowledge import schedule
+from tests.support.doors import CliHere
 from tests.support.inspecting import drop, refused
 from tests.support.jobs import eventually, run_script, start
 from tests.support.remotes import bare
@@ -165,7 +166,9 @@ def test_the_check_in_misses_nothing_that_was_trimmed_and_repeats_nothing(space,
     assert report in text(space, "knowledge/ledgers/check-in.md")
     assert cli("routine", "run", "check-in")["answer"] == "Nothing has changed."
     space.board.set(task, "done")
-    assert cli("routine", "run", "check-in")["answer"].startswith("## Finished\n\n- Renew")
+    assert cli("routine", "run", "check-in")["answer"] == (
+        "Since the last check-in, 1 task was finished.\n\n## Finished\n\n- Renew the domain"
+    )
 
 
 @pytest.mark.parametrize("edit", [("active: false", ""), ("active: false", "timeout: 300d")])
@@ -196,3 +199,41 @@ def test_a_routine_keeps_its_thread_under_another_title(space):
     assert space.routines.get("check-in").last_run == first.last_run
     space.runner.routines.run("check-in")
     assert [thread.title for thread in space.threads.list()] == ["Mornings"]
+
+
+@pytest.mark.parametrize("name", ["Weekly link check", "Überblick: Kunden & Co.", "周报", "CON"])
+def test_a_routine_and_its_agent_take_ordinary_names(space, name):
+    cli = CliHere(space.path)
+    cli("team", "form")
+    cli("agent", "add", "Zoë’s Q&A helper", "--command", "sh")
+    script = f"echo kept > {LEDGERS}/$SPACEKEEPER_ROUTINE.md; echo $SPACEKEEPER_AGENT"
+    options = ("--schedule", "every Monday at 9", "--agent", "zoë’s q&a helper")
+    added = cli("routine", "add", name, script, *options)
+    assert (added["name"], added["schedule"], len(added["next_runs"])) == (name, "0 9 * * 1", 3)
+    assert cli("routine", "run", name)["answer"] == "Zoë’s Q&A helper"
+    assert text(space, f"knowledge/ledgers/{added['id']}.md") == "kept\n"
+    assert cli.error("routine", "add", name.upper(), "true", *options)["code"] == "exists"
+    assert cli("task", "add", "Say hello", "--assignee", "Zoë’s Q&A helper")["state"] == "captured"
+    for bad in ("../x", "a/b", "con", "Scout (old)", "x" * 41, " "):
+        assert cli.error("agent", "add", bad, "--command", "sh")["code"] == "invalid"
+
+
+def test_the_check_in_has_names_and_days_and_no_ids(space):
+    space.routines.add("Link check", "echo All 40 links answer")
+    for _ in range(2):
+        space.runner.routines.run("Link check")
+    dropped, kept = (
+        space.board.add(words, "me", due="2099-03-06").id for words in ("Paint", "Row")
+    )
+    space.board.set(dropped, "cancelled")
+    space.knowledge.context(f"Oars are needed for {kept}")
+    report = space.runner.routines.run("check-in")
+    assert report.startswith("So far, 1 task was cancelled, 1 task came up, 2 events were")
+    for part in (
+        "- Row (Ana, due Friday 6 March 2099)",
+        "## Cancelled\n\n- Paint",
+        "- Link check: All 40 links answer (2 times, last on ",
+        "- Ana: Oars are needed for “Row”",
+    ):
+        assert part in report
+    assert not any(part in report for part in ("task-", "runs/", "Finished"))

@@ -4,6 +4,7 @@ import builtins
 import os
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from spacekeeper.base.text.names import slug
 from spacekeeper.records.shares import shelf, texts
 from spacekeeper.records.shares.acknowledgements import acknowledge, acknowledged
 from spacekeeper.records.shares.shelf import FOLDER, INDEXED, LINK, PINNED, Edition, Share
+from spacekeeper.records.team import distilled
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.content import check_size
 from spacekeeper.store.core.draft import Draft
@@ -23,6 +25,7 @@ from spacekeeper.store.review.proposal import Summary
 from spacekeeper.store.review.submission import Submission, changing
 
 _PINS_SHARE_OF_THE_BRIEF = 0.5
+_SHARED_BY_VERSIONS, _MOST_COMPARED = 0.3, 200_000
 _ADDRESS = re.compile(r"https?://[^\s<>\x00-\x1f/][^\s<>\x00-\x1f]{0,2000}", re.IGNORECASE)
 
 
@@ -31,7 +34,7 @@ class CheckedFile(NamedTuple):
 
     path: str
     data: bytes
-    characters: int
+    text: str
 
 
 class Shares:
@@ -53,6 +56,10 @@ class Shares:
     def text(self, share: Share) -> Text:
         """It raises `no_text`, with the cause, for a file that has none."""
         return texts.recorded_text(self._store, share.path, share.current.hash)
+
+    def text_of(self, path: str, data: bytes) -> str:
+        """Of any document, shared or not. It raises `no_text` as `text` does."""
+        return self._store.own_secrets.mask(texts.text_of(self._store, path, data).text)
 
     def problem(self, share: Share) -> str:
         """Of a file that came into `shared/` unchecked, by another program."""
@@ -77,7 +84,20 @@ class Shares:
         return int(self._store.settings.number("brief.budget") * _PINS_SHARE_OF_THE_BRIEF)
 
     def add(self, file: str | os.PathLike[str], mode: str = "", *, replaces: str = "") -> Outcome:
-        return self.publish(self.examine(file), mode, replaces=replaces)
+        offered = self.examine(file)
+        doubt = self.doubt(offered, replaces) if replaces else ""
+        outcome = self.publish(offered, mode, replaces=replaces)
+        return replace(outcome, warnings=(*outcome.warnings, *filter(None, [doubt])))
+
+    def doubt(self, offered: CheckedFile, replaces: str) -> str:
+        """Why the file may be another document, and no new version. Empty if it seems to be one."""
+        share = self._live(replaces)
+        try:
+            old, new = (_words_in(text) for text in (self.text(share).text, offered.text))
+        except SpaceError:
+            return ""
+        is_alike = len(old & new) >= min(len(old), len(new)) * _SHARED_BY_VERSIONS
+        return "" if is_alike else f"The new file has little in common with {share.title}."
 
     def examine(self, file: str | os.PathLike[str]) -> CheckedFile:
         source, store = Path(file).expanduser(), self._store
@@ -92,7 +112,7 @@ class Shares:
         data = source.read_bytes()
         text = text_in(one_line(source.name), data).text
         store.gate().check(text, one_line(source.name))
-        return CheckedFile(path, data, len(text))
+        return CheckedFile(path, data, text)
 
     def publish(self, offered: CheckedFile, mode: str = "", *, replaces: str = "") -> Outcome:
         """A file of the same name, or the one that it `replaces`, gets a new version."""
@@ -113,7 +133,7 @@ class Shares:
             else:
                 draft.write(path, offered.data)
             mode = mode or (old.mode if old else INDEXED)
-            self._draft_mode(draft, path, mode, offered.characters, old)
+            self._draft_mode(draft, path, mode, len(offered.text), old)
             if old and store.read(old.path) == offered.data:
                 return _submit("mode", f"Made {path} {mode}", path, draft)
             deed = ("edit", "Published a new version of") if old else ("add", "Shared")
@@ -156,11 +176,29 @@ class Shares:
                 return Outcome("applied", share.path)
             draft.delete(share.path)
             draft.delete(shelf.record_for(share.path))
+            if self._store.actor.is_person:
+                distilled.withdraw(self._store, draft, share.path)
             return _submit("revoke", f"Revoked {share.path}", share.path, draft)
+
+    def restore(self, name: str) -> Outcome:
+        """Bring a revoked share back as it last was."""
+        store, warnings = self._store, list[str]()
+        store.actor.require_person("bring a share back")
+        with changing(store, FOLDER) as draft:
+            if not (share := self.get(name)).revoked:
+                return Outcome("applied", share.path)
+            draft.write(share.path, store.history.content(share.current.hash))
+            if (mode := shelf.last_mode(store, share)) in shelf.MODES:
+                try:
+                    self._draft_mode(draft, share.path, mode, self._length(share), None)
+                except SpaceError as error:
+                    warnings.append(f"It is indexed now, and no longer pinned. {error.message}")
+            outcome = _submit("restore", f"Brought back {share.path}", share.path, draft)
+        return replace(outcome, warnings=(*outcome.warnings, *warnings))
 
     def _live(self, name: str) -> Share:
         if (share := self.get(name)).revoked:
-            raise SpaceError("not_found", f"{share.path} has been revoked. Share it again.")
+            raise SpaceError("not_found", f"{share.path} has been revoked. Bring it back first.")
         return share
 
     def _draft_mode(
@@ -189,6 +227,11 @@ class Shares:
             return len(self.text(share).text)
         except SpaceError:
             return 0
+
+
+def _words_in(text: str) -> set[str]:
+    """Not the short ones, which any two texts share."""
+    return set(re.findall(r"[^\W\d]{4,}", text[:_MOST_COMPARED].casefold()))
 
 
 def _submit(action: str, reason: str, path: str, draft: Submission) -> Outcome:

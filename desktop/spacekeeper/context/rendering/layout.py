@@ -15,9 +15,11 @@ from spacekeeper.records.knowledge.lines import LEDGERS
 from spacekeeper.records.knowledge.record import ledger_of
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.record import is_archived
+from spacekeeper.records.roster import roster
 from spacekeeper.records.roster.profile import all_profiles
 from spacekeeper.records.shares import texts
 from spacekeeper.records.skills.trust import withheld
+from spacekeeper.records.team import pending
 from spacekeeper.records.team.given import FILTERED, as_given
 from spacekeeper.records.threads.record import NOTES
 from spacekeeper.store.core import roots
@@ -36,6 +38,7 @@ from spacekeeper.store.core.store import Store
 AGENT, SPACE, USER, THREAD_NOTES, SYSTEM = "agent", "space", "user", "thread_notes", "system"
 ROOT_OF = {AGENT: roots.AGENT, USER: roots.USER}
 NOTES_FOLDER = f"Thread/{NOTES}"
+_FOR_RESULTS = ("artifacts", "plans", "docs")
 
 
 class LayoutFile(NamedTuple):
@@ -69,6 +72,7 @@ class Layout:
         """Those that are there even when empty, to show where things go."""
         memories = [f"{prefix}memory" for prefix in self.prefixes.values()]
         fixed = ["skills", "workspaces", self.view.space_folder, NOTES_FOLDER]
+        fixed += [f"{self.view.space_folder}/{name}" for name in _FOR_RESULTS]
         fixed += [f"{self.view.space_folder}/{LEDGERS}"] if self.view.routine else []
         return fixed + (memories if self.view.gives_memory else [])
 
@@ -119,6 +123,9 @@ class Layout:
                     yield from _as_given(space, self.prefixes[SPACE] + file.path, file)
         if view.routine and (ledger := space.cache.file(ledger_of(view.routine))):
             yield _copy(self.prefixes[SPACE] + ledger.path, SPACE, ledger)
+        if roster.has_team(space):
+            waiting = pending.Pending(space).render(for_agents=True)
+            yield _generated(self.prefixes[SPACE] + pending.PATH, waiting)
         for profile in all_profiles(space):
             text = f"# {profile.name}\n\n{profile.instructions}".rstrip() + "\n"
             item = _generated(f"workspaces/{profile.name}/AGENTS.md", text)

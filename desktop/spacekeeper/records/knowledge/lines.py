@@ -12,6 +12,7 @@ from spacekeeper.base.text.lines import one_line
 from spacekeeper.base.text.list_fields import addition
 from spacekeeper.base.text.lists import Outline, as_typed, hiding_nothing
 from spacekeeper.records.tasks.task import day_in
+from spacekeeper.records.team.smriti import gist
 
 EVENT, CONTEXT = "event", "context"
 PATHS = {EVENT: "knowledge/events.md", CONTEXT: "knowledge/context.md"}
@@ -72,6 +73,12 @@ def parse(kind: str, content: bytes | None) -> tuple[KnowledgeLine, ...]:
             KnowledgeLine(key, kind, day_in(day), source, as_typed(text), bool(idle), *place)
         )
     return tuple(entries)
+
+
+def twin_of(content: bytes | None, text: str) -> KnowledgeLine | None:
+    """The line of context that says the same, whoever noted it. An event can happen again."""
+    wanted = gist(text)
+    return next((entry for entry in parse(CONTEXT, content) if gist(entry.text) == wanted), None)
 
 
 def items(content: bytes | None) -> Iterator[tuple[int, int, str]]:

@@ -1,13 +1,13 @@
-"""What has changed in the record, read from history, and saying it briefly."""
+"""What has changed in the record, read from history."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from spacekeeper.base.text.lines import counted
-from spacekeeper.base.text.list_fields import escaped
 from spacekeeper.records.knowledge import lines
 from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, PATHS, KnowledgeLine
+from spacekeeper.records.knowledge.report import Report
+from spacekeeper.records.knowledge.routine import all_routines
 from spacekeeper.records.tasks import task as tasks
 from spacekeeper.records.tasks.task import Task
 from spacekeeper.records.tasks.task_file import tasks_in
@@ -82,39 +82,17 @@ def since(store: Store, number: int) -> str:
     old = {t.id: t for t in tasks_in(store.history.content(then) if then else b"", ())}
     now = tasks_in(store.read(tasks.PATH) or b"", ()) if versions else []
     changed = [t for t in now if t.id not in old or _standing(t) != _standing(old[t.id])]
-    return digest(events, changed, context) or NOTHING_NEW
+    names = {routine.name: routine.title for routine in all_routines(store)}
+    names |= {task.id: f"“{task.text}”" for task in tasks_in(store.read(tasks.PATH) or b"", ())}
+    report = Report(events, changed, context, names)
+    return f"{report.opening(is_first=not number)}\n\n{report}" if str(report) else NOTHING_NEW
 
 
 def summary(files: Mapping[str, bytes]) -> str:
     """In Markdown: all that the record holds now, but for finished tasks and ledgers."""
     events, context = (lines.parse(kind, files.get(PATHS[kind])) for kind in (EVENT, CONTEXT))
     waiting = [task for task in tasks_in(files.get(tasks.PATH, b""), ()) if not task.is_finished]
-    return digest(events, waiting, context) or "The record is empty."
-
-
-def digest(
-    events: Sequence[KnowledgeLine], board: Sequence[Task], context: Sequence[KnowledgeLine]
-) -> str:
-    quiet = defaultdict(list)
-    for event in events:
-        if event.found_nothing:
-            quiet[event.source].append(event)
-    sections = {
-        "For people to do": [_task(t) for t in board if not (t.is_finished or t.is_for_agents)],
-        "For agents to do": [_task(t) for t in board if t.is_for_agents and not t.is_finished],
-        "Finished": [f"{_task(task)}, {task.state}" for task in board if task.is_finished],
-        "What happened": [escaped(e.written) for e in events if not e.found_nothing],
-        "Looked, and found nothing": [
-            f"{escaped(source)}, {counted(len(found), 'time')}; last: {escaped(found[-1].text)}"
-            for source, found in quiet.items()
-        ],
-        "Context": [escaped(entry.written) for entry in context],
-    }
-    return "\n\n".join(
-        f"## {heading}\n\n" + "\n".join(f"- {line}" for line in listed)
-        for heading, listed in sections.items()
-        if listed
-    )
+    return str(Report(events, waiting, context, {})) or "The record is empty."
 
 
 def _without(entries: Iterable[KnowledgeLine], words: Counter[str]) -> list[KnowledgeLine]:
@@ -128,9 +106,4 @@ def _without(entries: Iterable[KnowledgeLine], words: Counter[str]) -> list[Know
 
 
 def _standing(task: Task) -> tuple[object, ...]:
-    return task.request, task.is_finished, task.assignee, task.is_for_agents
-
-
-def _task(task: Task) -> str:
-    owner = f", for {escaped(task.assignee_name)}" if task.assignee else ""
-    return f"{escaped(task.text)} ({escaped(task.id)}{owner})"
+    return task.request, task.is_finished, task.assignee, task.is_for_agents, task.due, task.ended

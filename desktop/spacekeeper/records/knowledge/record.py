@@ -11,7 +11,7 @@ from spacekeeper.base.text.front_matter import tidy
 from spacekeeper.base.text.lines import counted, is_utf8, shorten
 from spacekeeper.records.knowledge import lines, news, retention
 from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, LEDGERS, PATHS, KnowledgeLine
-from spacekeeper.records.knowledge.routine import NAME
+from spacekeeper.records.knowledge.routine import find_routine, is_name
 from spacekeeper.records.roster.checked_line import checked_line
 from spacekeeper.records.tasks.task import PATH as TASKS
 from spacekeeper.store.core.actors import Actor
@@ -99,7 +99,8 @@ class Knowledge:
         store, name = self._store, routine or self._store.actor.routine
         if not name:
             raise SpaceError("invalid", "Only a routine has a ledger, and none is running here.")
-        if not NAME.fullmatch(name):
+        name = found.name if (found := find_routine(store, name)) else name
+        if not is_name(name):
             raise SpaceError("invalid", f"{name!r} is not a routine's name.")
         if not is_utf8(text) or len(text) > LONGEST_LEDGER:
             message = f"A ledger is state, not a log: up to {LONGEST_LEDGER:,} characters of UTF-8."
@@ -144,6 +145,8 @@ def add(store: Store, by: Actor, kind: str, text: str, *, found_nothing: bool = 
     with changing(store, path := PATHS[kind]) as draft:
         if retention.is_due(store):
             retention.trim(store)
+        if kind == CONTEXT and (twin := lines.twin_of(store.read(path), text)):
+            return Outcome("applied", twin.id, None, ("The record holds this already.",))
         draft.write(path, content := lines.with_line(kind, store.read(path), line))
         who = f"{source} noted" if kind == CONTEXT else source
         reason, added = f"{who}: {shorten(text, 120)}", lines.parse(kind, content)[-1]

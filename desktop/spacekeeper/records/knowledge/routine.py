@@ -3,20 +3,24 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import chain
 
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.durations import duration
 from spacekeeper.base.text.front_matter import Document
+from spacekeeper.base.text.lines import one_line, shorten
+from spacekeeper.base.text.names import slug
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.machine.local import fingerprint
 
 FOLDER, CHECK_IN = "routines", "check-in"
 ABOUT_ROUTINE = "routine:"  # With its name, what the messages of its runs are `about`.
-NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(?:[_-][a-z0-9]+)*")
+_NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(?:[_-][a-z0-9]+)*")
 TEAMWORK = ("full", "events", "off")
 _NO = ("false", "no", "off", "0")
 _DEFAULT_TIMEOUT = "1h"
+LONGEST_TITLE = 64
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,11 @@ class Routine:
     machine: str = ""  # The start of the id of the machine that owns it.
     timeout: timedelta = timedelta(hours=1)
     problem: str = ""
+    given_name: str = ""  # Where that is not its file's.
+
+    @property
+    def title(self) -> str:
+        return self.given_name or self.name
 
     @property
     def is_built_in(self) -> bool:
@@ -60,7 +69,19 @@ def all_routines(store: Store) -> list[Routine]:
 
 
 def find_routine(store: Store, name: str) -> Routine | None:
-    return next((r for r in all_routines(store) if r.name == name.lower()), None)
+    """By the name that it was given, or by its file's."""
+    routines, wanted = all_routines(store), one_line(name).casefold()
+    by_file = (routine for routine in routines if routine.name == name.lower())
+    return next(chain(by_file, (r for r in routines if r.title.casefold() == wanted)), None)
+
+
+def name_for(title: str) -> str:
+    """Its file's and its ledger's. Empty for a title without a letter or a digit."""
+    return title if is_name(title) else slug(title, "") and slug(title, "routine")
+
+
+def is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) or (name != "" and slug(name, "") == name)
 
 
 def parse(name: str, path: str, content: bytes) -> Routine:
@@ -72,7 +93,7 @@ def parse(name: str, path: str, content: bytes) -> Routine:
     problems = {
         "It is not UTF-8 text. Save it again as UTF-8.": "\0" in prompt or "\ufffd" in prompt,
         "Its name must be lower-case letters and digits, with - or _ between words.": (
-            not NAME.fullmatch(name)
+            not is_name(name)
         ),
         "The key `events` is no longer read. Use `teamwork`.": document.entry("events"),
         f"Its teamwork must be one of {', '.join(TEAMWORK)}.": teamwork not in TEAMWORK,
@@ -90,6 +111,7 @@ def parse(name: str, path: str, content: bytes) -> Routine:
         get("machine").lower(),
         timeout or timedelta(),
         next((said for said, applies in problems.items() if applies), ""),
+        shorten(get("title"), LONGEST_TITLE),
     )
 
 

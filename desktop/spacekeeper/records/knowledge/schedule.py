@@ -1,5 +1,6 @@
-"""Cron schedules, in this machine's time zone."""
+"""Schedules, in cron or in words, in this machine's time zone."""
 
+import re
 from datetime import UTC, datetime
 
 from cronsim import CronSim, CronSimError
@@ -7,7 +8,10 @@ from tzlocal import get_localzone
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
+from spacekeeper.base.text.lines import shorten
+from spacekeeper.records.knowledge.schedule_words import as_cron
 
+_CRON = re.compile(r"@|[\d*][\d*,/-]* [\d*]")
 _SHORTHANDS = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -32,15 +36,34 @@ def next_after(schedule: str, moment: datetime) -> datetime | None:
     return next((time for time in times if time > moment), None)
 
 
+def next_runs(schedule: str, moment: datetime, count: int = 3) -> list[datetime]:
+    upcoming = next_after(schedule, moment) if count else None
+    return [upcoming, *next_runs(schedule, upcoming, count - 1)] if upcoming else []
+
+
+def in_cron(schedule: str) -> str:
+    """As a routine's file holds it, which other programs read too."""
+    if not (schedule := " ".join(schedule.split())) or _CRON.match(schedule):
+        return schedule
+    try:
+        return as_cron(schedule)
+    except ValueError as error:
+        raise _unreadable(schedule, error) from None
+
+
 def _times(schedule: str, start: datetime) -> CronSim:
-    expression = _SHORTHANDS.get(schedule.lower(), schedule)
+    expression = _SHORTHANDS.get(schedule.lower()) or in_cron(schedule)
     try:
         if len(expression.split()) != 5:
             raise CronSimError("Wrong number of fields")
         return CronSim(expression, start)
     except CronSimError as error:
-        raise SpaceError(
-            "invalid",
-            f"The schedule {schedule!r} cannot be read: {str(error).lower()}. "
-            "Write minute, hour, day, month and weekday, such as 30 6 * * 1 for Mondays at 06:30.",
-        ) from None
+        raise _unreadable(schedule, error) from None
+
+
+def _unreadable(schedule: str, error: Exception) -> SpaceError:
+    return SpaceError(
+        "invalid",
+        f"The schedule “{shorten(schedule, 80)}” cannot be read: {str(error).lower()}. "
+        "Write it as “every Monday at 9” or “weekdays at 5:30 pm”, or in cron.",
+    )

@@ -10,7 +10,8 @@ from spacekeeper.store.machine.local import fingerprint
 
 FOLDER = "agents"
 BUILT_IN = "builtin"
-NAME = re.compile(r"[^\W_][\w.-]{0,39}(?<!\.)")
+# It is a file's name on every system, and stands among a task's fields.
+NAME = re.compile(r"[^\W_][^\x00-\x1f<>:\"/\\|?*,;()\[\]@`]{0,39}(?<![. '])")
 _PATH = re.compile(rf"{FOLDER}/({NAME.pattern})\.[mM][dD]")
 
 
@@ -27,6 +28,15 @@ class Profile:
     @property
     def fingerprint(self) -> str:
         return fingerprint(self.name, self.program, self.command)
+
+    @property
+    def conduct(self) -> str:
+        """What a person should know before starting it."""
+        if self.program == BUILT_IN:
+            return "It only answers from the space’s files."
+        if self.program == "command":
+            return "It is a command, and asks for no approvals."
+        return "It asks for approvals as its program is set to."
 
     def grant(self, what: str) -> str:
         """What stands for a permission, which ends when the profile runs something else."""

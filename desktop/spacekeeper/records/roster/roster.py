@@ -3,15 +3,24 @@
 from functools import lru_cache
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.member_line import folded
 from spacekeeper.records.roster import roster_file
-from spacekeeper.records.roster.roster_file import AGENT, LEAD, PERSON, Member, member_for, parse
+from spacekeeper.records.roster.roster_file import (
+    AGENT,
+    LEAD,
+    OWNER,
+    PERSON,
+    Member,
+    member_for,
+    parse,
+)
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.content import FAULTS, check_record
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.kinds import ROSTER
 from spacekeeper.store.core.store import Store
 
-__all__ = ["AGENT", "LEAD", "PERSON", "Member", "member_for", "parse"]
+__all__ = ["AGENT", "LEAD", "OWNER", "PERSON", "Member", "member_for", "parse"]
 PATH = ROSTER
 
 
@@ -35,6 +44,36 @@ def has_team(store: Store) -> bool:
 
 def lead(store: Store) -> Member | None:
     return next((member for member in members(store) if member.is_lead), None)
+
+
+def people(store: Store) -> list[Member]:
+    """Without a team, the one person who has the space open."""
+    alone = [member_for(store.actor)] if store.actor.is_person else []
+    return [member for member in members(store) if member.kind == PERSON] or alone
+
+
+def member_of(store: Store, actor: Actor | None = None) -> Member | None:
+    """A person's entry, whose name may not be the one that they use today."""
+    return next((m for m in people(store) if m.is_actor(actor or store.actor)), None)
+
+
+def person_named(store: Store, name: str) -> Member:
+    """By their whole name, or by a first name that nobody shares."""
+    everyone, wanted = people(store), folded(name)
+    found = [m for m in everyone if m.is_named(PERSON, name)]
+    found = found or [m for m in everyone if folded(m.name).split()[0] == wanted]
+    if len(found) == 1:
+        return found[0]
+    names = ", ".join(member.name for member in found or everyone)
+    if found:
+        raise SpaceError("ambiguous", f"Say which {name}: {names}.")
+    raise SpaceError("not_found", f"{name} is not on the team's roster. Its people are {names}.")
+
+
+def is_owner(store: Store, actor: Actor | None = None) -> bool:
+    """Where the roster names no owner, all of its people are."""
+    me = member_of(store, actor)
+    return bool(me and (me.is_owner or not any(member.is_owner for member in people(store))))
 
 
 def is_member(store: Store, actor: Actor | None = None) -> bool:

@@ -24,7 +24,7 @@ from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.content import BAD_RECORD
 from spacekeeper.store.core.kinds import ROSTER
 
-AGENT, PERSON, LEAD = "agent", "person", "lead"
+AGENT, PERSON, LEAD, OWNER = "agent", "person", "lead", "Owner"
 _HEADINGS = {AGENT: "## Agents", PERSON: "## People"}
 _NEW_FILE = f"""# Roster
 
@@ -40,6 +40,8 @@ _NO_MEMBERS = re.compile(
     r"(?i)\b(?:notes?|former|past|previous|ex|alumni|left|removed|inactive|retired|archived?)\b"
 )
 _LABEL = re.compile(r"[*_]*(?:people|agents|notes)[*_:]*", re.IGNORECASE)
+# One of several roles, as in "Owner, Sales". A "Product owner" is something else.
+_OWNER = re.compile(r"(?:^|[,;/&]| and )\s*(?:co-?|team )?owner\s*(?:$|[,;/&(]|and )", re.I)
 _SHORT_ID = 8
 
 
@@ -57,6 +59,10 @@ class Member(NamedTuple):
     @property
     def is_lead(self) -> bool:
         return self.kind == AGENT and LEAD in re.findall(r"\w+", self.role.casefold())
+
+    @property
+    def is_owner(self) -> bool:
+        return self.kind == PERSON and bool(_OWNER.search(self.role))
 
     @property
     def key(self) -> tuple[str, str]:

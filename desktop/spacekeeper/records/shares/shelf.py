@@ -61,6 +61,24 @@ def record_for(path: str) -> str:
     return f"{RECORDS}/{path.removeprefix(f'{FOLDER}/')}.toml"
 
 
+def path_of(path: str) -> str:
+    """The share that a record is for. Any other path stays as it is."""
+    is_record = path.startswith(f"{RECORDS}/") and path.endswith(".toml")
+    return FOLDER + path.removeprefix(RECORDS).removesuffix(".toml") if is_record else path
+
+
+def last_mode(store: Store, share: Share) -> str:
+    """The mode that a revoked share had, whose record went with it."""
+    revocation = next(store.timeline.versions(share.path)).revision
+    records = (
+        t.before
+        for t in store.timeline.touches(revocation)
+        if t.path.startswith(RECORDS) and path_of(t.path) == share.path
+    )
+    record = next(records, None)
+    return _mode_in(store.history.content(record)) if record else share.mode
+
+
 def live_paths(store: Store) -> list[str]:
     """The latest changed first."""
     return [path for path in _all_paths(store) if store.cache.file(path)]
@@ -78,8 +96,7 @@ def pinned(store: Store) -> Iterator[Share]:
     for record in store.cache.files(RECORDS):
         if record.path.endswith(".toml") and _mode_in(store.content(record)) == PINNED:
             since = next(store.timeline.versions(record.path)).revision
-            path = FOLDER + record.path.removeprefix(RECORDS).removesuffix(".toml")
-            found.append((since.time, store.timeline.path_today(path, since)))
+            found.append((since.time, store.timeline.path_today(path_of(record.path), since)))
     for path in dict.fromkeys(path for _, path in sorted(found)):
         if (share := share_at(store, path)) and share.mode == PINNED and not share.revoked:
             yield share

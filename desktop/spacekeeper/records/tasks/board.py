@@ -2,17 +2,20 @@
 
 import builtins
 import secrets
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import is_utf8, one_line, shorten
 from spacekeeper.base.text.task_line import TaskLine
+from spacekeeper.records.roster import roster
+from spacekeeper.records.roster.mentions import Mentions
 from spacekeeper.records.roster.profile import find_profile
-from spacekeeper.records.roster.roster import has_team
 from spacekeeper.records.tasks.confirmations import Confirmations
-from spacekeeper.records.tasks.instructions import is_instruction
+from spacekeeper.records.tasks.days import day_named
+from spacekeeper.records.tasks.instructions import work_in
 from spacekeeper.records.tasks.table import confirmed_seals
 from spacekeeper.records.tasks.task import (
     CANCELLED,
@@ -24,10 +27,17 @@ from spacekeeper.records.tasks.task import (
     in_state,
     needs_confirmation,
     state_named,
+    this_moment,
 )
 from spacekeeper.records.tasks.task_file import tasks_in, with_task
+from spacekeeper.records.team.smriti import gist
 from spacekeeper.records.threads.record import Message
-from spacekeeper.records.threads.threads import LONGEST_MESSAGE, Threads, draft_message
+from spacekeeper.records.threads.threads import (
+    LONGEST_MESSAGE,
+    Threads,
+    checked_message,
+    draft_message,
+)
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.bases import require_unchanged
 from spacekeeper.store.core.change import Outcome
@@ -47,6 +57,8 @@ class Board:
     def list(self, state: str = "", assignee: str = "") -> list[Task]:
         """In the file's order."""
         state, name = state and state_named(state), self._actor(assignee).casefold()
+        with suppress(SpaceError):  # Someone who has left the team may still have tasks.
+            name = self._assignee(assignee).casefold()
         return [
             task
             for task in self._tasks(self._store.read(PATH))
@@ -61,35 +73,53 @@ class Board:
             return task
         raise SpaceError("not_found", f"There is no task {task_id!r}.")
 
-    def add(self, text: str, assignee: str = "", thread: str = "") -> Outcome:
-        """A task for an agent waits for a person's confirmation, whoever adds it."""
+    def add(self, text: str, assignee: str = "", thread: str = "", due: str = "") -> Outcome:
+        """A task for an agent waits for a person's confirmation, whoever adds it.
+
+        One that is open already is not filed again, and the answer names that one.
+        """
         actor, threads = self._store.actor, Threads(self._store)
-        thread = threads.given_or_own(thread)
+        thread, day = threads.given_or_own(thread), _day(due)
         with self.changing() as draft:
             place = threads.get(thread) if thread else None
-            task = self.draft_new(draft, actor, text, assignee, thread=place.name if place else "")
+            if twin := self._twin(text, assignee):
+                is_news = day and not twin.due
+                outcome = self.set(twin.id, due=day) if is_news else Outcome("applied", twin.id)
+                return replace(outcome, warnings=("That task is on the board already.",))
+            fields = {"thread": place.name if place else "", "due": day}
+            task = self.draft_new(draft, actor, text, assignee, **fields)
             if place and task.agent:
                 said = f"Filed a task for {task.agent}: {shorten(task.text, 120)}"
                 draft_message(draft, place, actor, said, about=task.id)
             return self.land(draft, task, "add", "Added the task")
 
-    def captures(self, post: str) -> bool:
-        """Whether this post, made to an agent, becomes a task. Without a team it simply runs."""
-        return has_team(self._store) and is_instruction(post)
+    def answerers(self, post: str, chosen: Sequence[str]) -> builtins.list[str]:
+        """The agents that a post is for: those chosen, unless it is said to others with an @."""
+        named, _ = Mentions.of(self._store).addressed(post)
+        return [m.name for m in named if m.kind == roster.AGENT] if named else [*chosen]
 
-    def capture(self, thread: str, post: str, agents: Sequence[str]) -> Message:
-        """Post an instruction, with a task for each agent. The message is `about` the first."""
+    def post(self, thread: str, post: str, agents: Sequence[str]) -> Message:
+        """In a team, work that a post gives to someone becomes a task, which it is then `about`.
+
+        `agents` are its `answerers`. They answer a post that is about no task at once.
+        """
+        store, threads = self._store, Threads(self._store)
         with self.changing() as draft:
-            threads = Threads(self._store)
-            actor, place = self._store.actor, threads.get(thread)
-            first, *others = (
-                self.draft_new(draft, actor, post, f"agent:{agent}", thread=place.name)
-                for agent in agents
-            )
-            message = threads.post(thread, post, to=agents, about=first.id)
-            for task in others:
-                draft_message(draft, place, actor, message.text, about=task.id)
-            self.land(draft, first, "capture", "Captured the task")
+            place, post = threads.get(thread), checked_message(store, post)
+            given = work_in(store, place, post, agents) if roster.has_team(store) else []
+            tasks = [
+                self._twin(text, owner)
+                or self.draft_new(draft, store.actor, text, owner, thread=place.name)
+                for owner, text in given
+            ]
+            # Agents that only have to answer must not wait because a person was given a task.
+            own = tasks[0] if tasks and (tasks[0].agent or not agents) else None
+            message = threads.post(thread, post, to=agents, about=own.id if own else "")
+            for task in tasks:
+                if task is not own:
+                    draft_message(draft, place, store.actor, message.text, about=task.id)
+            if tasks:
+                self.land(draft, tasks[0], "capture", "Captured the task")
         return message
 
     def set(
@@ -99,9 +129,13 @@ class Board:
         *,
         text: str | None = None,
         assignee: str | None = None,
+        due: str | None = None,
         base: str | None = None,
     ) -> Outcome:
-        """With `base`, the hash of the text that the edit began from, a newer one stays."""
+        """An empty `due` takes the date away.
+
+        With `base`, the hash of the text that the edit began from, a newer one stays.
+        """
         with self.changing() as draft:
             old = self.get(task_id)
             line, details = old.written, old.details
@@ -110,10 +144,12 @@ class Board:
                 first, details = self.checked(text)
                 # Without fields of our own after it, a text could bring its own.
                 line = line._replace(text=first).having(source=old.source or "unknown")
-            owner = old.assignee if assignee is None else self._actor(assignee)
+            line = line if due is None else line.having(due=_day(due))
+            owner = old.assignee if assignee is None else self._assignee(assignee)
             for_agents = old.is_for_agents if assignee is None else owner.startswith("agent:")
             if owner != old.assignee:
-                line = line.having(assignee=owner.partition(":")[2], routine="")
+                by = str(self._store.actor)
+                line = line.having(assignee=owner.partition(":")[2], routine="", by=by, ended="")
             wanted = state_named(state) if state else old.state
             is_agents = owner.startswith("agent:")
             is_same = (line.text, details, owner) == (old.written.text, old.details, old.assignee)
@@ -129,7 +165,7 @@ class Board:
             task = self.draft_line(draft, old, line, details, for_agents)
             if task.is_finished:
                 self.confirmations.use_up(old.seal)
-            if is_same:
+            if is_same and task.due == old.due:
                 return self.land(draft, task, "set", "Marked the task", f" as {task.state}")
             return self.land(draft, task, "edit", "Changed the task")
 
@@ -158,7 +194,7 @@ class Board:
 
     def draft_new(self, draft: Draft, by: Actor, text: str, assignee: str, **fields: str) -> Task:
         first, details = self.checked(text)
-        owner, today, taken = self._actor(assignee), clock.today(), draft.read(PATH) or b""
+        owner, today, taken = self._assignee(assignee), clock.today(), draft.read(PATH) or b""
         # Random, so that two machines do not pick the same.
         while (task_id := f"task-{today:%Y%m%d}-{_number()}").encode() in taken:
             pass
@@ -166,7 +202,10 @@ class Board:
             source=str(by), added=today.isoformat(), assignee=owner.partition(":")[2], **fields
         )
         for_agents = owner.startswith("agent:")
-        line = in_state(line, CAPTURED) if for_agents else line
+        if for_agents:
+            line = in_state(line, CAPTURED)
+        elif owner not in ("", str(by)):
+            line = line.having(since=this_moment())
         return self.draft_line(draft, None, line, details, for_agents)
 
     def draft_line(
@@ -224,6 +263,23 @@ class Board:
         if state == RUNNING or (state == OPEN and task.state == CAPTURED):
             raise needs_confirmation(task)
 
+    def _twin(self, text: str, assignee: str) -> Task | None:
+        first, details = self.checked(text)
+        wanted, owner = gist(one_line(f"{first} {details}")), self._assignee(assignee)
+        return twin_of(self.list(), wanted, owner, str(self._store.actor))
+
+    def _assignee(self, given: str) -> str:
+        """In a team, only a member can be given a task."""
+        store, actor = self._store, self._actor(given)
+        kind, _, name = actor.partition(":")
+        if not (name and roster.has_team(store)):
+            return actor
+        if kind == roster.AGENT:
+            roster.require_member(store, Actor.agent(name))
+            return actor
+        me = roster.member_of(store) if actor == str(store.actor) else None
+        return (me or roster.person_named(store, name)).actor
+
     def _actor(self, given: str) -> str:
         """A name is an agent's if it has a profile, and otherwise a person's."""
         name = shorten(given, 80).removeprefix("@")
@@ -236,6 +292,20 @@ class Board:
         if name.startswith("agent:"):
             raise SpaceError("not_found", f"There is no agent {name.removeprefix('agent:')!r}.")
         return f"person:{name}"
+
+
+def twin_of(tasks: Iterable[Task], wanted: str, assignee: str, source: str) -> Task | None:
+    """The unfinished task with this gist. The same words for someone else are another task."""
+    for task in tasks:
+        if not task.is_finished and task.gist == wanted:
+            was_handed_on = task.source == source != task.assigned_by
+            if was_handed_on or assignee.casefold() in ("", task.assignee.casefold()):
+                return task
+    return None
+
+
+def _day(given: str) -> str:
+    return given.strip() and day_named(given).isoformat()
 
 
 def line_and_details(text: str) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from spacekeeper.base.system import clock, home
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_state
+from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.names import slug
 from spacekeeper.records.tasks.table import CONFIRMATIONS, confirmed_seals
@@ -57,6 +58,12 @@ class Confirmations:
         for (path,) in self._store.cache.db.execute(query, (task.seal,)).fetchall():
             draft.delete(path)
         self.use_up(task.seal)
+
+    def given_by(self, task: Task) -> list[str]:
+        """The actors whose confirmation of it stands."""
+        store, query = self._store, "SELECT path FROM confirmations WHERE seal = ?"
+        paths = store.cache.db.execute(query, (task.seal,)).fetchall()
+        return [Document.parse(decode(store.read(path))).get("by") for (path,) in paths]
 
     def tickets(self) -> list[Ticket]:
         """Those whose record stands."""

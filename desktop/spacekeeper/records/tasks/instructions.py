@@ -1,6 +1,13 @@
-"""Telling a post that gives an agent work from one that only talks to it."""
+"""Telling a post that gives someone work from one that only talks to them."""
 
 import re
+from collections.abc import Sequence
+
+from spacekeeper.records.roster.mentions import Mentions
+from spacekeeper.records.roster.roster import PERSON
+from spacekeeper.records.threads import table
+from spacekeeper.records.threads.record import Thread
+from spacekeeper.store.core.store import Store
 
 _SENTENCE_END = re.compile(r"(?<=[.!?？])\s+|\n+")
 _MENTION = re.compile(r"^(?:@\S+[\s,:]*)+")
@@ -9,10 +16,38 @@ _REQUEST = re.compile(
 )
 _COURTESY = re.compile(
     r"(?:(?:hi|hello|hey|(?:good )?morning|thanks?(?: you)?|ok(?:ay)?|yes|no|great|good|nice|"
-    r"perfect|got it|sorry|all|team|everyone|a lot)\b\W*)*",
+    r"perfect|got it|sorry|all|team|everyone|a lot|(?:so|very) much|cheers|sure|fine|noted|"
+    r"(?:sounds|looks) (?:good|great|right)|that help(?:s|ed)|well done|for that)\b\W*)*",
     re.IGNORECASE,
 )
 _LONGEST_TALK = 2000
+# How news for a colleague begins, as no order does.
+_TELLING = re.compile(
+    r"\W*(?:i|we|you|he|she|it|they|the|an?|this|that|these|those|t?here|my|our|your|his|her|their"
+    r"|fyi|just|heads|done|agreed|welcome|congrat\w+|great|good|nice|thanks?|yes|no|sorry)\b",
+    re.IGNORECASE,
+)
+
+
+def work_in(
+    store: Store, thread: Thread, post: str, agents: Sequence[str]
+) -> list[tuple[str, str]]:
+    """Each who is given work by the post, agents first, with the task's text.
+
+    What follows an agent's answer is a reply to it, unless it calls on the agent by name.
+    """
+    named, said = Mentions.of(store).addressed(post)
+    if not is_instruction(said):
+        return []
+    not_cards = "WHERE thread = ? AND (job != '' OR about = '')"
+    replies = table.messages(store.cache.db, not_cards, thread.name)
+    talking = set() if named else {reply.sender.casefold() for reply in replies}
+    actors = [f"agent:{agent}" for agent in agents]
+    is_reply = any(actor.casefold() in talking for actor in actors)
+    is_news = _TELLING.match(said) and not _REQUEST.search(said)
+    people = [] if is_news else [member for member in named if member.kind == PERSON]
+    for_agents = [] if is_reply else [(actor, post) for actor in actors]
+    return [*for_agents, *((member.actor, said[:1].upper() + said[1:]) for member in people)]
 
 
 def is_instruction(post: str) -> bool:

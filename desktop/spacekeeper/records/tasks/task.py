@@ -4,11 +4,13 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
+from spacekeeper.base.text.lines import one_line
 from spacekeeper.base.text.task_line import TaskLine
+from spacekeeper.records.team.smriti import gist
 
 PATH = "tasks.md"
 STATES = CAPTURED, OPEN, RUNNING, DONE, CANCELLED = (
@@ -42,6 +44,31 @@ class Task:
     @property
     def source(self) -> str:
         return self.written.get("source")
+
+    @property
+    def assigned_by(self) -> str:
+        return self.written.get("by") or self.source
+
+    @property
+    def due(self) -> date | None:
+        try:
+            return date.fromisoformat(day_in(self.written.get("due")))
+        except ValueError:
+            return None
+
+    @property
+    def is_overdue(self) -> bool:
+        return bool(self.due and self.due < clock.today() and not self.is_finished)
+
+    @property
+    def ended(self) -> str:
+        """How its last job ended, if that left it undone: "failed" or "stopped"."""
+        said = self.written.get("ended").lower()
+        return said if said in ("failed", "stopped") and self.state in (OPEN, CAPTURED) else ""
+
+    @property
+    def gist(self) -> str:
+        return gist(one_line(self.request))
 
     @property
     def added(self) -> str:
@@ -81,7 +108,9 @@ class Task:
             "assignee": self.assignee_name,
             "source": self.source,
             "added": self.added,
+            "due": self.due.isoformat() if self.due else "",
             "done": self.finished,
+            "ended": self.ended,
             "thread": self.thread,
             "run": self.run,
             "seal": self.agent and self.seal,
@@ -116,9 +145,15 @@ def in_state(line: TaskLine, state: str) -> TaskLine:
     is_finished = state in (DONE, CANCELLED)
     return line._replace(mark="x" if is_finished else " ").having(
         state="" if state in (OPEN, DONE) else state,
-        since=f"{clock.now():%Y-%m-%dT%H:%M:%SZ}" if state == CAPTURED else "",
+        since=this_moment() if state == CAPTURED else "",
         done=clock.today().isoformat() if is_finished else "",
+        ended="",
     )
+
+
+def this_moment() -> str:
+    """For the field that says since when a task has waited for someone."""
+    return f"{clock.now():%Y-%m-%dT%H:%M:%SZ}"
 
 
 def state_named(word: str) -> str:

@@ -1,9 +1,14 @@
 """What being on the team means: the rule for every Change, and `access.md`, which states it."""
 
+from collections.abc import Iterator, Mapping, Sequence
+
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.list_fields import escaped
 from spacekeeper.records.roster import roster
+from spacekeeper.records.roster.profile import FOLDER as PROFILES
 from spacekeeper.records.roster.profile import find_profile
+from spacekeeper.records.roster.roster import Member
+from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.store import Store
 
@@ -28,6 +33,7 @@ def admit(store: Store, change: Change) -> None:
     if actor.is_person:
         roster.require_member(store, actor)
         _require_a_clear_roster(store, change)
+        _require_an_owner(store, change)
     elif not roster.is_member(store, actor):
         # Connected programs and the background model have no profile, and may still propose.
         is_guest = find_profile(store, actor.name) is None
@@ -39,7 +45,12 @@ def admit(store: Store, change: Change) -> None:
 def render(store: Store) -> str:
     team, sections = roster.members(store), [_HEADER]
     for kind, heading, rights in (
-        (roster.PERSON, "People", "open the room, post, and decide what waits for a person"),
+        (
+            roster.PERSON,
+            "People",
+            "open the room, post, and decide what waits for a person. "
+            "Only an owner removes members or changes roles",
+        ),
         (
             roster.AGENT,
             "Agents",
@@ -64,3 +75,35 @@ def _require_a_clear_roster(store: Store, change: Change) -> None:
                 roster.check(store, edit.content)
             except SpaceError as error:
                 raise SpaceError("refused", error.message) from error
+
+
+def _require_an_owner(store: Store, change: Change) -> None:
+    """By what the Change does to the roster, so that no other command or undo goes round it."""
+    edits = {edit.path: edit for edit in change.edits}
+    owners = [member.name for member in roster.members(store) if member.is_owner]
+    if roster.PATH not in edits or not owners:
+        return
+    new = {member.key: member for member in roster.parse(edits[roster.PATH].content)}
+    if not roster.is_owner(store, change.actor):
+        gone = {path.casefold() for path, edit in edits.items() if edit.content is None}
+        if deed := next(_owners_deeds(roster.members(store), new, change.actor, gone), ""):
+            raise SpaceError("refused", f"Only an owner can {deed}. Ask {' or '.join(owners)}.")
+    if new and not any(member.is_owner for member in new.values()):
+        remedy = "Make someone else one first, or keep both roles, as in “Owner, Sales”."
+        raise SpaceError("refused", f"A team needs an owner. {remedy}")
+
+
+def _owners_deeds(
+    team: Sequence[Member], new: Mapping[tuple[str, str], Member], actor: Actor, gone: set[str]
+) -> Iterator[str]:
+    """Anyone may leave, add a member, or remove an agent along with its profile."""
+    for old in team:
+        if (now := new.get(old.key)) is None:
+            profile = f"{PROFILES}/{old.name}.md".casefold()
+            if not (old.is_actor(actor) or (old.kind == roster.AGENT and profile in gone)):
+                yield f"remove {old.name} from the team"
+        elif now.role != old.role or (old.is_owner and now.id != old.id):
+            yield f"change the role of {old.name}"
+    for key in new.keys() - {member.key for member in team}:
+        if new[key].is_owner or new[key].is_lead:
+            yield f"make {new[key].name} {new[key].role}"

@@ -2,17 +2,16 @@
 
 from spacekeeper.base.text import list_fields
 from spacekeeper.records.roster import roster
-from spacekeeper.records.team import decision_log, smriti
-from spacekeeper.records.team.decision_log import CORRECTION
+from spacekeeper.records.team import decision_log, distilled, smriti
+from spacekeeper.records.team.decision_log import CORRECTION, STANDS_AGAIN, TAKEN_BACK
 from spacekeeper.store.core.change import Touch
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 
-_TAKEN_BACK, _STANDS_AGAIN = "Taken back: ", "Stands again: "
-
 
 def take_back(store: Store, touch: Touch, draft: Draft) -> bool:
     """Draft the inverse of what a revision did to one file. False if the file is no such list."""
+    distilled.follow_undo(store, touch, draft)
     invert = _INVERSES.get(touch.path)
     # Undoing the forming of a team takes the whole roster away.
     if invert is None or (touch.path == roster.PATH and not (touch.before and touch.after)):
@@ -26,10 +25,10 @@ def _correct_log(store: Store, before: bytes, after: bytes, draft: Draft) -> Non
     older = {decision.id for decision in decision_log.parse(before)}
     for decision in decision_log.parse(after):
         if decision.id not in older:
-            is_redone = decision.kind == CORRECTION and decision.text.startswith(_TAKEN_BACK)
-            text = decision.text.removeprefix(_TAKEN_BACK).removeprefix(_STANDS_AGAIN)
+            is_redone = decision.kind == CORRECTION and decision.text.startswith(TAKEN_BACK)
+            text = decision.text.removeprefix(TAKEN_BACK).removeprefix(STANDS_AGAIN)
             about = {"corrects": decision.id, "learning": decision.learning}
-            start = _STANDS_AGAIN if is_redone else _TAKEN_BACK
+            start = STANDS_AGAIN if is_redone else TAKEN_BACK
             decision_log.append(draft, store.actor, start + text, CORRECTION, **about)
 
 

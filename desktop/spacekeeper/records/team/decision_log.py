@@ -15,6 +15,7 @@ from spacekeeper.store.core.draft import Draft
 PATH = "decisions/log.md"
 _HEADER = "# Decisions\n\nWhat was decided, and by whom. A correction is a new line.\n\n"
 DECISION, PROMOTION, REVERT, CORRECTION = "decision", "promotion", "revert", "correction"
+TAKEN_BACK, STANDS_AGAIN = "Taken back: ", "Stands again: "
 _TOLD_TO_AGENTS = {
     PROMOTION: "Promoted a learning to team memory",
     REVERT: "Reverted a learning of team memory",

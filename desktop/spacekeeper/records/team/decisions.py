@@ -4,6 +4,7 @@ import builtins
 import re
 from dataclasses import replace
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import one_line, shorten
 from spacekeeper.records.roster import roster
 from spacekeeper.records.roster.checked_line import checked_line
@@ -37,6 +38,24 @@ class Decisions:
             if item.corrects and item.id not in found:
                 found.add(item.corrects)
         return found
+
+    def standing(self) -> builtins.list[Decision]:
+        """Oldest first: the decisions that hold, without the log's lines on team memory."""
+        gone = self.taken_back()
+        return [d for d in self.list() if d.kind == decision_log.DECISION and d.id not in gone]
+
+    def revert(self, decision_id: str) -> Outcome:
+        """The log gains a correction, and jobs are no longer given the decision."""
+        store = self._store
+        store.actor.require_person("take a decision back")
+        with changing(store, decision_log.PATH) as draft:
+            if not (found := next((d for d in self.standing() if d.id == decision_id), None)):
+                raise SpaceError("not_found", f"No decision {decision_id!r} stands.")
+            said = decision_log.TAKEN_BACK + found.text
+            decision_log.append(
+                draft, store.actor, said, decision_log.CORRECTION, corrects=found.id
+            )
+            return draft.submit("decision.revert", said, decision_id)
 
     def own_scopes(self) -> builtins.list[str]:
         actor = self._store.actor
@@ -72,6 +91,22 @@ def scopes_of(store: Store, agent: str) -> list[str]:
         return []
     topics = (one_line(topic).strip(" .") for topic in re.split(r"[,;\n]", profile.scope))
     return [topic for topic in topics if topic]
+
+
+def told_of_the_lead(store: Store, agent: str) -> str:
+    """What this agent must know of who leads; empty where nobody does."""
+    if (lead := roster.lead(store)) is None:
+        return ""
+    topics = "; ".join(scopes_of(store, lead.name))
+    if not lead.is_named(roster.AGENT, agent):
+        alone = f", and decides alone on: {topics}" if topics else ""
+        return f"{lead.name} is the team's lead agent{alone}."
+    if not topics:
+        return "You are the team's lead. You have no scope, so each decision waits for a person."
+    return (
+        f"You are the team's lead. Your scope, in which you decide alone: {topics}. Record such a "
+        "decision with `record_decision`, naming its `scope`. Any other waits for a person."
+    )
 
 
 def settle(store: Store, proposal: Proposal, is_agreed: bool, draft: Draft) -> None:

@@ -27,6 +27,9 @@ _HEADER = (
     "# Pending decisions\n\n"
     "What waits on a person, oldest first. Generated; edits here do not last.\n\n"
 )
+# The kinds that ask a person for a yes or a no, and would teach a job nothing.
+_TOLD = ("task", "action", offers.DECISION, offers.MEMBER)
+FIRST_LINE = _HEADER.count("\n") + 1
 _RAISE = "pending.raise"
 _STILL_WAITING = "Still waiting for a person after 48 hours"
 
@@ -42,6 +45,10 @@ class PendingItem(NamedTuple):
     thread: str = ""  # Where its card is.
     is_raised: bool = False
     is_overdue: bool = False
+
+    @property
+    def words(self) -> str:
+        return f"{self.headline}: {self.title}" if self.title else self.headline
 
 
 def _time_of(item: PendingItem) -> datetime | None:
@@ -67,15 +74,22 @@ class Pending:
         self._store = store
 
     def list(self) -> list[PendingItem]:
-        """Oldest first. An agent sees only its own."""
+        """Oldest first."""
         actor = self._store.actor
-        return self._judged([i for i in self._all() if actor.is_person or i.actor == str(actor)])
+        return self._judged(self._all() if actor.is_person else self.for_agent(str(actor)))
 
-    def render(self) -> str:
+    def for_agent(self, actor: str = "") -> builtins.list[PendingItem]:
+        """Without the words of what others want jobs to be told, which nobody has allowed yet."""
+        return [
+            item if item.actor == actor or item.kind in _TOLD else item._replace(title="", path="")
+            for item in self._all()
+        ]
+
+    def render(self, *, for_agents: bool = False) -> str:
         lines = (
             "- "
             + with_fields(
-                escaped(f"{item.headline}: {item.title}"),
+                escaped(item.words),
                 {
                     "since": f"{item.time[:16]}Z",
                     "from": item.actor,
@@ -84,7 +98,7 @@ class Pending:
                     "id": item.id,
                 },
             )
-            for item in self._all()
+            for item in (self.for_agent() if for_agents else self._all())
         )
         return _HEADER + ("\n".join(lines) or "Nothing waits.") + "\n"
 

@@ -9,6 +9,7 @@ from spacekeeper.records.team import (
     corrections,
     decision_log,
     decisions,
+    distilled,
     generated,
     offers,
     smriti,
@@ -30,6 +31,7 @@ def _tend(store: Store) -> None:
 
 TEAM = RecordKind(
     admit=access.admit,
+    warnings=distilled.warnings,
     check_arrival=soundness.check,
     on_put_back={smriti.PATH: team_memory.take_outside_edit},
     take_back=corrections.take_back,

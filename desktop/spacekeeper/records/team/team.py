@@ -11,7 +11,7 @@ from spacekeeper.records.roster import roster
 from spacekeeper.records.roster.checked_line import checked_line
 from spacekeeper.records.roster.profile import FOLDER, all_profiles, find_profile
 from spacekeeper.records.roster.roster import AGENT, LEAD, PERSON, Member
-from spacekeeper.records.team import access, charter, offers
+from spacekeeper.records.team import access, charter, deputies, offers
 from spacekeeper.records.threads import record as thread_record
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change, Outcome, new_id
@@ -21,7 +21,7 @@ from spacekeeper.store.review.proposal import Proposal, Summary
 from spacekeeper.store.review.submission import Submission, changing
 
 _LONGEST_ROLE, _LONGEST_NOTE = 80, 500
-_OWNER, _MEMBER = "Owner", "Member"
+_MEMBER = "Member"
 
 
 class Team:
@@ -34,6 +34,10 @@ class Team:
     def is_member(self) -> bool:
         """Whether this actor may open the room. Everyone may, in a space without a team."""
         return roster.is_member(self._store)
+
+    def is_owner(self) -> bool:
+        """Whether this actor may remove members and change roles."""
+        return roster.is_owner(self._store)
 
     def members(self) -> list[Member]:
         return list(roster.members(self._store))
@@ -65,7 +69,7 @@ class Team:
             lead = self._profile_name(lead) if lead else ""
             for agent in agents:
                 roster.put(draft, Member(AGENT, agent, LEAD if agent == lead else ""))
-            roster.put(draft, roster.member_for(store.actor, _OWNER))
+            roster.put(draft, roster.member_for(store.actor, roster.OWNER))
             self._draft_thread(draft)
             return draft.submit("team.form", "Formed the team", roster.PATH)
 
@@ -106,6 +110,16 @@ class Team:
             member = self._find(f"{AGENT}:{_split(agent, AGENT)[1]}")
             roster.put(draft, member._replace(role=LEAD))
             return draft.submit("member.lead", f"Made {member.name} the lead", member.actor)
+
+    def deputies(self) -> list[str]:
+        """The names of those who may decide the actions that are held on this machine."""
+        return deputies.of_this_machine(self._store)
+
+    def allow(self, name: str, on: bool = True) -> Outcome:
+        """Let a member decide the actions that are held on this machine, or no longer."""
+        self._store.actor.require_person("say who decides held actions")
+        with self._changing() as draft:
+            return deputies.allow(self._store, draft, _split(name, PERSON)[1], on)
 
     def ask_to_join(self, note: str = "") -> Outcome:
         """The one write of someone who is not on the team."""

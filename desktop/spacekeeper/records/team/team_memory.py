@@ -59,23 +59,41 @@ class TeamMemory:
         store.actor.require_person("revert a learning")
         store.gate().check(note, "The note")
         with changing(store, smriti.PATH, decision_log.PATH) as draft:
-            found = [item for item in self.list() if item.id == learning_id]
-            if not found:
-                raise SpaceError("not_found", f"Team memory has no learning {learning_id!r}.")
-            if found[0].is_reverted:
+            if (found := self._learning(learning_id)).is_reverted:
                 return Outcome("applied", learning_id)
             # Two machines can each have promoted the same words.
             content, today = store.read(smriti.PATH) or b"", f"{clock.now():%Y-%m-%d}"
             for item in reversed(self.list()):
-                is_same = item.id == learning_id or gist(item.text) == gist(found[0].text)
+                is_same = item.id == learning_id or gist(item.text) == gist(found.text)
                 if is_same and not item.is_reverted:
                     content = smriti.with_struck(content, item, today, str(store.actor))
             draft.write(smriti.PATH, content)
-            reason = f"Reverted from team memory: {found[0].text}" + (f" ({note})" if note else "")
+            reason = f"Reverted from team memory: {found.text}" + (f" ({note})" if note else "")
             decision_log.append(
                 draft, store.actor, reason, decision_log.REVERT, learning=learning_id
             )
             return draft.submit("learning.revert", reason, learning_id)
+
+    def restore(self, learning_id: str) -> Outcome:
+        """Bring a reverted learning back, where it stood."""
+        store = self._store
+        store.actor.require_person("bring a learning back")
+        with changing(store, smriti.PATH, decision_log.PATH) as draft:
+            content = store.read(smriti.PATH) or b""
+            found = self._learning(learning_id)
+            if any(gist(i.text) == gist(found.text) for i in self.list() if not i.is_reverted):
+                return Outcome("applied", learning_id)
+            draft.write(smriti.PATH, smriti.with_unstruck(content, found))
+            reason = f"Brought back to team memory: {found.text}"
+            decision_log.append(
+                draft, store.actor, reason, decision_log.PROMOTION, learning=learning_id
+            )
+            return draft.submit("learning.restore", reason, learning_id)
+
+    def _learning(self, learning_id: str) -> TeamLearning:
+        if found := next((item for item in self.list() if item.id == learning_id), None):
+            return found
+        raise SpaceError("not_found", f"Team memory has no learning {learning_id!r}.")
 
     def _proposal(self, proposal_id: str) -> Proposal:
         if (proposal := self._inbox.get(proposal_id)).kind != LEARNING:

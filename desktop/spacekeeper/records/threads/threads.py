@@ -66,8 +66,11 @@ class Threads:
         posted = next(timeline.versions(message.path), None)
         for touch in timeline.touches(posted.revision) if posted and message.about else ():
             if touch.path.startswith("proposals/"):
-                last = next(timeline.versions(touch.path))
-                return None if last.touch.after else last.revision
+                last, *earlier = timeline.versions(touch.path)
+                # A redo decides it as the change before the undo did.
+                decisions = (v.revision for v in (last, *earlier) if not v.touch.after)
+                decided = next((r for r in decisions if r.action != "redo"), last.revision)
+                return None if last.touch.after else decided
         return None
 
     def given_or_own(self, name: str) -> str:

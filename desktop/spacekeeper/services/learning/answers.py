@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, NamedTuple
 
 from spacekeeper.adapters.models.base import ModelError
@@ -13,6 +14,7 @@ from spacekeeper.context.recall.passages import Passage, Passages
 from spacekeeper.context.recall.readable import Readable
 from spacekeeper.services.learning.asker import data_line
 from spacekeeper.services.learning.background_model import BackgroundModel
+from spacekeeper.services.learning.team_sources import listed
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.search.fusion import coverage, merged
 
@@ -48,14 +50,15 @@ class Answerer:
         """`context` is a job's brief and `earlier` its thread, for a language model to read."""
         self._store.gate().check(question, "The question")
         choice, obstacle = self._model.choice, self._model.obstacle()
-        found = self._sources(question)
+        asked_for, found = self._sources(question)
+        quoted = partial(_quoted, asked_for or _closest(question, found))
         if choice is None or choice.kind == "builtin":
-            return _quoted(question, found)
+            return quoted()
         if obstacle:
-            return _quoted(question, found, obstacle.message)
+            return quoted(obstacle.message)
         # "And on Fridays?" needs the words before it.
-        more = self._sources(earlier[-_FOLLOW_UP_CHARACTERS:]) if earlier else []
-        sources = list(dict.fromkeys([*found, *more]))[:_MOST_SOURCES]
+        more = self._sources(earlier[-_FOLLOW_UP_CHARACTERS:])[1] if earlier else []
+        sources = list(dict.fromkeys([*asked_for, *found, *more]))[:_MOST_SOURCES]
         if not sources:
             return CitedAnswer(NOTHING, ())
         system = (RESOURCES / "prompts/answer.md").read_text("utf-8")
@@ -64,12 +67,13 @@ class Answerer:
                 prompt, sources = _prompt(question, sources, context, earlier, model.part_size)
                 reply = model.ask(system, prompt, _SCHEMA)
         except ModelError as error:
-            return _quoted(question, found, f"The background model failed. {error.message}")
+            return quoted(f"The background model failed. {error.message}")
         if answered := _cited(reply, sources):
             return answered._replace(text=self._store.gate().mask(answered.text))
-        return _quoted(question, found, "The background model gave no answer.")
+        return quoted("The background model gave no answer.")
 
-    def _sources(self, query: str) -> list[Passage]:
+    def _sources(self, query: str) -> tuple[list[Passage], list[Passage]]:
+        """The team's lists that it plainly asks for, and whatever matches it."""
         store, memories = self._store, []
         readable = Readable(store)
         if store.gives_memory:
@@ -80,17 +84,22 @@ class Answerer:
                 name = store.own_secrets.mask(memory.name)
                 memories.append(Passage(memory.path, 0, *lines, None, name, text))
         passages = Passages(store).search(query, _MOST_SOURCES)
-        return merged(query, [passages, memories], _words)[:_MOST_SOURCES]
+        lists = list(listed(store, query))
+        found = merged(query, [passages, memories, *([each.passage] for each in lists)], _words)
+        return [each.passage for each in lists if each.is_asked_for], found[:_MOST_SOURCES]
 
 
 def _words(passage: Passage) -> str:
     return f"{passage.heading} {passage.text}"
 
 
-def _quoted(question: str, found: Sequence[Passage], why: str = "") -> CitedAnswer:
-    """Without a language model, the passages speak for themselves."""
+def _closest(question: str, found: Sequence[Passage]) -> list[Passage]:
     shares = [coverage(question, _words(passage)) for passage in found]
-    best = [p for p, share in zip(found, shares, strict=True) if share >= max(shares) * _NEARLY]
+    return [p for p, share in zip(found, shares, strict=True) if share >= max(shares) * _NEARLY]
+
+
+def _quoted(best: Sequence[Passage], why: str = "") -> CitedAnswer:
+    """Without a language model, the passages speak for themselves."""
     quotes = [
         "".join(f"> {line}\n" for line in [*_heading(passage), *passage.text.splitlines()])
         + f"\n{passage.citation}"

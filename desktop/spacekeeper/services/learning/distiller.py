@@ -26,6 +26,11 @@ from spacekeeper.store.search.passages import Cut
 MOST_LEARNINGS = 20
 _MOST_CHARACTERS = 400_000
 _PARAGRAPH_START = re.compile(rf"\n\n|^{MARK} ", re.MULTILINE)
+_LONGEST_HEADING = 60
+_HEADING = re.compile(r"\s*\w.*[\w)]\s*")
+_SENTENCE_START, _SENTENCE_END = re.compile(r"\s*[^\Wa-zß-ÿа-я]"), re.compile(r"[.!?:。]\W*\Z")
+_EMPHASISED = re.compile(r"\s*\*\*[^*.!?]{1,60}\*\*:?\s*")
+_UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
 
 
 class Distilled(NamedTuple):
@@ -75,7 +80,23 @@ def _read(reader: Reader, part: list[Cut], made: Distilled) -> list[Candidate]:
 
 
 def _paragraphs(text: str) -> list[str]:
-    return [paragraph for paragraph in _PARAGRAPH_START.split(text) if paragraph.strip()]
+    paragraphs = map(_without_heading, _PARAGRAPH_START.split(text))
+    return [paragraph for part in paragraphs for paragraph in part if paragraph.strip()]
+
+
+def _without_heading(paragraph: str) -> list[str]:
+    """In a PDF or plain text a heading is only a short line, which would join the next one."""
+    lines, parts = paragraph.strip().split("\n"), [""]
+    widest = max(map(len, lines))
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        is_open = parts[-1].strip() and not _SENTENCE_END.search(parts[-1])
+        is_short = len(line) < min(_LONGEST_HEADING, widest * 0.7) and _HEADING.fullmatch(line)
+        is_heading = is_short and not is_open and _SENTENCE_START.match(following)
+        if is_heading or _EMPHASISED.fullmatch(line) or _UNDERLINE.fullmatch(following):
+            parts.append("")
+        elif not _UNDERLINE.fullmatch(line):
+            parts[-1] += f"{line}\n"
+    return parts
 
 
 def _propose(
@@ -86,8 +107,9 @@ def _propose(
     try:
         if source is None:
             raise SpaceError("no_quote", "Its quote is not in the document.")
-        if (now := shelf.share_at(store, share.path)) is None or now.revoked:
-            raise SpaceError("not_found", "The document has been revoked.")
+        now = shelf.share_at(store, share.path)
+        if now is None or now.revoked or now.current.hash != share.current.hash:
+            raise SpaceError("not_found", "The document has been revoked or replaced.")
         place, evidence = f"{share.path}:{source.first}", Evidence(quote, "document")
         outcome = team_memory.propose(store, actor, candidate.text, source=place, evidence=evidence)
         if not outcome.revision:

@@ -4,6 +4,7 @@ from spacekeeper.base.text.lines import shorten
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.records.knowledge import lines, record
 from spacekeeper.records.knowledge.routine import find_routine
+from spacekeeper.records.roster import roster
 from spacekeeper.records.tasks.board import Board
 from spacekeeper.records.tasks.task import PATH as TASKS
 from spacekeeper.services.runner.progress import JobProgress
@@ -47,8 +48,20 @@ def report_failure(store: Store, progress: JobProgress, job: Job) -> None:
             line = old.written._replace(text=first).having(**fields)
             task = board.draft_line(draft, old, line, details)
         else:
-            task = board.draft_new(draft, SUPERVISOR, text, "", **fields)
+            owner = _author(store, progress.routine) if progress.routine else ""
+            task = board.draft_new(draft, SUPERVISOR, text, owner, **fields)
         board.land(draft, task, "failure", "Updated the task" if old else "Filed", by=SUPERVISOR)
+
+
+def _author(store: Store, name: str) -> str:
+    """Nobody watches a routine, so its failure goes to the member who last wrote it."""
+    routine = find_routine(store, name)
+    for revision, _ in store.timeline.versions(routine.path) if routine else ():
+        kind, _colon, author = revision.actor.partition(":")
+        member = roster.member_of(store, Actor("person", author, revision.actor_id))
+        if member and kind == "person" and revision.action != "routine.claim":
+            return member.actor
+    return "me"
 
 
 def _wrote(store: Store, progress: JobProgress, path: str) -> bool:

@@ -1,14 +1,17 @@
 """`space.profiles`: the agents of a space, and what this person has allowed each."""
 
 import builtins
+import unicodedata
 from collections.abc import Mapping
+
+from pathvalidate import is_valid_filename
 
 from spacekeeper.adapters.agents.catalog import PROGRAMS, AgentProgram
 from spacekeeper.adapters.agents.executables import is_installed
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode_exactly
 from spacekeeper.base.text.front_matter import Document
-from spacekeeper.base.text.names import slug
+from spacekeeper.base.text.lines import one_line
 from spacekeeper.records.roster import roster
 from spacekeeper.records.roster.profile import (
     BUILT_IN,
@@ -46,9 +49,12 @@ class Profiles:
     ) -> Outcome:
         """Adding a profile trusts it."""
         self._store.actor.require_person("add an agent")
-        if not NAME.fullmatch(name) or slug(name, "?").endswith("?"):
+        name = unicodedata.normalize("NFC", one_line(name))
+        if not NAME.fullmatch(name) or not is_valid_filename(name, platform="universal"):
             raise SpaceError(
-                "invalid", "An agent's name is one word of up to 40 letters or digits."
+                "invalid",
+                "An agent's name starts with a letter or a digit, and has up to 40 characters. "
+                "It cannot hold brackets, commas or signs such as / : ? @.",
             )
         with changing(self._store, FOLDER):
             if find_profile(self._store, name):

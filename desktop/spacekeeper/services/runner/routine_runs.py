@@ -44,9 +44,7 @@ class RoutineRuns:
             standing, threads = self._runnable(name), Threads(self._store)
             routine = standing.routine
             agents = [] if routine.is_built_in else [self._routines.agent_of(routine)]
-            return standing.thread or threads.get(
-                threads.new(thread_title(routine.name), agents).id
-            )
+            return standing.thread or threads.get(threads.new(thread_title(routine), agents).id)
 
     def run(self, name: str, *, only_if_due: bool = False, watch: Watch = UNWATCHED) -> Job | str:
         """The job, or the check-in's report. Of all who find it due, one runs it."""
@@ -64,7 +62,7 @@ class RoutineRuns:
                 text = checked_message(self._store, routine.prompt)
                 about = ABOUT_ROUTINE + routine.name
                 message = draft_message(draft, thread, SUPERVISOR, text, about=about)
-                draft.submit("routine.run", f"Started the routine {routine.name}", by=SUPERVISOR)
+                draft.submit("routine.run", f"Started the routine {routine.title}", by=SUPERVISOR)
             return message
 
         if not routine.is_built_in:

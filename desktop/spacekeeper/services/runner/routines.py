@@ -15,18 +15,20 @@ from spacekeeper.records.knowledge import schedule
 from spacekeeper.records.knowledge.routine import (
     ABOUT_ROUTINE,
     FOLDER,
-    NAME,
+    LONGEST_TITLE,
     Routine,
     all_routines,
     find_routine,
     is_trusted,
+    name_for,
     parse,
 )
+from spacekeeper.records.roster.checked_line import checked_line
+from spacekeeper.records.team.deputies import this_machine
 from spacekeeper.records.threads import table as thread_table
 from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.services.runner.profiles import Profiles
 from spacekeeper.services.sync.remote import remote_of
-from spacekeeper.store.core.actors import machine_id
 from spacekeeper.store.core.bases import require_unchanged
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.store import Store
@@ -45,6 +47,16 @@ class RoutineStatus(NamedTuple):
     @property
     def is_due(self) -> bool:
         return self.next_run is not None and self.next_run <= clock.now()
+
+    @property
+    def next_runs(self) -> list[datetime]:
+        """As scheduled, on whichever machine owns it."""
+        routine = self.routine
+        if not routine.is_active or (self.is_ours and self.obstacle):
+            return []
+        with suppress(SpaceError):
+            return schedule.next_runs(routine.schedule, clock.now())
+        return []
 
 
 class Routines:
@@ -65,14 +77,16 @@ class Routines:
         self, name: str, prompt: str, schedule: str = "", agent: str = "", teamwork: str = "full"
     ) -> Outcome:
         """Adding a routine trusts it, and makes this machine its owner."""
-        if not NAME.fullmatch(name):
-            message = "A routine's name is lower-case letters and digits, such as link-check."
-            raise SpaceError("invalid", message)
+        title = checked_line(self._store, name, "A routine's name", LONGEST_TITLE)
+        if not (name := name_for(title)):
+            raise SpaceError("invalid", "A routine's name needs a letter or a digit.")
         with changing(self._store, FOLDER):
-            if find_routine(self._store, name):
-                raise SpaceError("exists", f"There is already a routine called {name}.")
-            keys = {"schedule": schedule, "agent": agent, "teamwork": teamwork}
-            return self._save(Routine(name, ""), "add", "Added", keys, prompt, trusts=True)
+            if other := find_routine(self._store, name):
+                raise SpaceError("exists", f"There is already a routine called {other.title}.")
+            keys = {"title": "" if title == name else title, "schedule": schedule}
+            keys |= {"agent": agent, "teamwork": teamwork}
+            new = Routine(name, "", given_name=title)
+            return self._save(new, "add", "Added", keys, prompt, trusts=True)
 
     def edit(
         self, name: str, prompt: str | None = None, *, base: str | None = None, **keys: str
@@ -97,7 +111,7 @@ class Routines:
     def claim(self, name: str) -> Outcome:
         """Have this machine run it from now on."""
         with self._store.writing():
-            old, keys = self._fresh(name), {"machine": _this_machine()}
+            old, keys = self._fresh(name), {"machine": this_machine()}
             return self._save(old, "claim", "Took over", keys, trusts=self.is_trusted(old))
 
     def remove(self, name: str) -> Outcome:
@@ -105,9 +119,9 @@ class Routines:
         store = self._store
         store.actor.require_person("remove a routine")
         with changing(store) as draft:
-            if path := self._fresh(name).path:
-                draft.delete(path)
-            return draft.submit("routine.remove", f"Removed the routine {name}", name)
+            if (old := self._fresh(name)).path:
+                draft.delete(old.path)
+            return draft.submit("routine.remove", f"Removed the routine {old.title}", old.name)
 
     def is_trusted(self, routine: Routine) -> bool:
         return is_trusted(self._store, routine)
@@ -131,12 +145,12 @@ class Routines:
         """One that names none has the space's only agent."""
         names = [profile.name for profile in Profiles(self._store).list()]
         if not routine.agent and len(names) != 1:
-            raise SpaceError("no_agent", f"The routine {routine.name} names no agent. Choose one.")
+            raise SpaceError("no_agent", f"The routine {routine.title} names no agent. Choose one.")
         return routine.agent or names[0]
 
     def _standing(self, routine: Routine) -> RoutineStatus:
         store, words, obstacle, upcoming = self._store, routine.schedule, None, None
-        is_ours = routine.machine == _this_machine() or remote_of(store) is None
+        is_ours = routine.machine == this_machine() or remote_of(store) is None
         try:
             words = schedule.in_words(routine.schedule)
             self._require_runnable(routine)
@@ -154,9 +168,7 @@ class Routines:
         runs = thread_table.messages(db, "WHERE about = ?", ABOUT_ROUTINE + routine.name)
         if runs and (found := thread_table.threads(db, "WHERE name = ?", runs[-1].thread)):
             return found[0]
-        return next(
-            (t for t in thread_table.threads(db) if t.title == thread_title(routine.name)), None
-        )
+        return next((t for t in thread_table.threads(db) if t.title == thread_title(routine)), None)
 
     def _last_run(self, routine: Routine, thread: Thread) -> Message | None:
         test = "sender = 'supervisor'" if routine.is_built_in else "job != ''"
@@ -168,7 +180,9 @@ class Routines:
         if routine.problem:
             raise SpaceError("invalid", f"{routine.path}: {routine.problem}")
         if not self.is_trusted(routine):
-            message = f"Nobody on this machine has trusted the routine {routine.name} as it is now."
+            message = (
+                f"Nobody on this machine has trusted the routine {routine.title} as it is now."
+            )
             raise SpaceError("untrusted_routine", message)
         profiles = Profiles(self._store)
         if not routine.is_built_in and (
@@ -193,16 +207,17 @@ class Routines:
         store, path = self._store, old.path or f"{FOLDER}/{old.name}.md"
         store.actor.require_person("change a routine")
         document = Document.parse(decode_exactly(store.read(path)))
-        keys = keys if old.path else {**keys, "machine": _this_machine()}
+        keys = keys if old.path else {**keys, "machine": this_machine()}
         for key, value in keys.items():
-            said = False if value == "false" else value.strip()
+            said: str | bool = schedule.in_cron(value) if key == "schedule" else value.strip()
+            said = False if (key, value) == ("active", "false") else said
             document = document.with_value(key, said) if value.strip() else document.without(key)
         content = encode_exactly(str(document if prompt is None else document.with_text(prompt)))
         if action in ("add", "edit"):
             self._check(parse(old.name, path, content))
         with changing(store) as draft:
             draft.write(path, content)
-            outcome = draft.submit(f"routine.{action}", f"{deed} the routine {old.name}", old.name)
+            outcome = draft.submit(f"routine.{action}", f"{deed} the routine {old.title}", old.name)
         if trusts:
             self.trust(old.name)
         if action == "resume" and outcome.revision:
@@ -232,9 +247,5 @@ class Routines:
         return now
 
 
-def thread_title(name: str) -> str:
-    return f"Routine {name}"
-
-
-def _this_machine() -> str:
-    return machine_id()[:8]
+def thread_title(routine: Routine) -> str:
+    return f"Routine {routine.title}"

@@ -19,6 +19,9 @@ from spacekeeper.services.runner.running_task import RunningTask
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.store import Store
 
+# A held job has its action in the Inbox, and goes on once that is approved.
+_ENDINGS = {"failed": "failed", "cancelled": "stopped"}
+
 
 class Start(NamedTuple):
     """A confirmed task that has yet to start."""
@@ -74,6 +77,7 @@ class TaskRuns:
                 line = task.written.having(run=job.run)
                 if task.state == RUNNING:
                     line = in_state(line, DONE if job.state == "done" else OPEN)
+                    line = line.having(ended=_ENDINGS.get(job.state, ""))
                 self._board.draft_line(draft, task, line)
                 deed, how = "The job of the task", f" is {job.state}"
                 self._board.land(draft, task, "end", deed, how, by=SUPERVISOR)

@@ -128,6 +128,7 @@ KINDS = (
     _private("space.toml", merge=Merge.SETTINGS),
     _standing("SPACE.md", is_indexed=True),
     _standing("CONTEXT.md", is_indexed=True),
+    _standing("GUARDRAILS.md", is_indexed=True),
     _standing("charter.md", is_indexed=True),
     FileKind(ROSTER, agent=NOT, form=Form.LIST, merge=Merge.MEMBERS),
     _standing(
@@ -163,7 +164,13 @@ KINDS = (
         not_as_file="Proposals are decided in the Inbox.",
     ),
     _generated("decisions", r"pending\.md"),
-    FileKind("decisions", r"confirmations/.+", agent=NOT, outside=PUT_BACK, given=Given.NEVER),
+    FileKind(
+        "decisions",
+        r"(?:confirmations|deputies)/.+",
+        agent=NOT,
+        outside=PUT_BACK,
+        given=Given.NEVER,
+    ),
     _by_the_app(
         "decisions",
         r"log\.md",
@@ -203,7 +210,7 @@ KINDS = (
     _record("knowledge", r"tasks\.md(?:/.+)?", given=Given.NEVER, branch="space"),
     _record("knowledge", r"\w+\.(?i:md)", given=Given.NEVER, form=Form.TEXT),
     _record("knowledge", _ALL, given=Given.NEVER),
-    *map(_of_roots, ("AGENTS.md", "GUARDRAILS.md", "TOOLS.md", "USER.md")),
+    *map(_of_roots, ("AGENTS.md", "TOOLS.md", "USER.md")),
 )
 _UNTRACKED = _ignored("")
 _TEMPORARY = re.compile(rf"(?:.*/)?{TEMPORARY}", re.DOTALL)

@@ -1,0 +1,132 @@
+"""Tasks and mentions reach the person whom they are for, once."""
+
+from datetime import timedelta
+
+import pytest
+
+from spacekeeper.base.system import clock
+from tests.support.doors import CliHere
+from tests.support.inspecting import refused
+from tests.support.jobs import run_script
+from tests.support.mcp_client import served_here
+from tests.support.team import as_person, hours_later
+
+
+@pytest.fixture
+def omar(space):
+    space.profiles.add("scout", command="sh -e")
+    space.team.form()
+    space.team.add("Omar Haddad")
+    with as_person(space, "Omar Haddad") as opened:
+        yield opened
+
+
+def inbox(space):
+    space.refresh()
+    return [(proposal.kind, proposal.title) for proposal in space.inbox.list()]
+
+
+def test_a_task_is_in_its_persons_inbox_alone_until_seen_and_again_when_due(
+    space, omar, monkeypatch
+):
+    cli, waiting = CliHere(space.path), [("assigned", "Send the invoice")]
+    task = cli("task", "add", "Send the invoice", "--assignee", "omar", "--due", "in 2 days")
+    assert (task["assignee"], task["due"]) == ("Omar Haddad", str(clock.today() + timedelta(2)))
+    assert (inbox(space), inbox(omar)) == ([], waiting)
+    assert [omar.inbox.take_news() for _ in "ab"] == [["A task is waiting for you"], []]
+    omar.inbox.apply(omar.inbox.list()[0].id)
+    assert inbox(omar) == [] and omar.board.get(task["id"]).state == "open"
+    hours_later(monkeypatch, 96)
+    assert inbox(omar) == waiting and "overdue" in cli.run("task", "list", "--assignee", "omar").out
+    omar.board.set(task["id"], assignee="Ana", due="")
+    assert (inbox(space), inbox(omar)) == (waiting, [])
+    space.board.set(task["id"], "done")
+    assert inbox(space) == []
+    assert cli.error("task", "set", task["id"], "--due", "2027-02-30")["code"] == "invalid"
+
+
+def test_only_a_member_is_given_a_task(space, omar):
+    task = space.board.add("Send the invoice", "Omar").id
+    space.team.add("Omar Sy")
+    space.team.remove("scout")
+    for name, code in (("Eve", "not_found"), ("Omar", "ambiguous"), ("scout", "not_member")):
+        with refused(code):
+            space.board.add("Call the bank", name)
+        with refused(code):
+            space.board.set(task, assignee=name)
+    space.team.remove("Omar Haddad")
+    space.board.set(task, text="Send both invoices")
+    assert [found.id for found in space.board.list(assignee="Omar Haddad")] == [task]
+
+
+def test_a_mention_waits_until_its_person_writes_in_that_thread(space, omar):
+    for text in ("Mail ana@omar.org", "Run `@omar` or @omar/tools", "Ask @Omari", "Hello @Ana"):
+        space.threads.post("team", text)
+    assert (inbox(space), inbox(omar)) == ([], [])
+    space.threads.post("team", "I think @omar knows.")
+    assert inbox(omar) == [("mention", "I think @omar knows.")]
+    omar.threads.post("team", "I do.")
+    assert inbox(omar) == []
+
+
+@pytest.mark.parametrize(
+    ("post", "answerers", "tasks", "told"),
+    [
+        ("Thanks", ["scout"], [], []),
+        ("Shorter, please. Drop the table.", ["scout"], [], []),
+        ("@scout draft the notes", ["scout"], [("scout", "@scout draft the notes")], []),
+        ("@Omar send the invoice", [], [("Omar Haddad", "Send the invoice")], ["assigned"]),
+        ("Can you sign it, @Omar Haddad?", [], [("Omar Haddad", "Can you sign it?")], ["assigned"]),
+        ("Hi @omar, what do you think?", [], [], ["mention"]),
+        ("@scout ask @Omar", ["scout"], [("scout", "@scout ask @Omar")], ["mention"]),
+        ("@Omar the client rang.", [], [], ["mention"]),
+    ],
+)
+def test_what_follows_an_answer_is_a_reply_unless_it_calls_on_someone(
+    space, omar, post, answerers, tasks, told
+):
+    space.runner.run("true", "scout", "team")
+    assert space.board.answerers(post, ["scout"]) == answerers
+    assert bool(space.runner.ask("team", post, ["scout"]).about) == bool(tasks)
+    assert [(task.assignee_name, task.text) for task in space.board.list()] == tasks
+    omar.refresh()
+    assert [p.kind for p in omar.inbox.list() if p.kind != "task"] == told
+
+
+def test_a_failed_task_comes_to_who_raised_it_and_who_started_it(space, omar, tmp_path):
+    task = omar.board.add(script := f"test -e {tmp_path}/go", "scout").id
+    space.board.confirm(task)
+    space.runner.tasks.start(task)
+    assert space.board.get(task).ended == "failed"
+    assert [kind for kind, _ in (*inbox(space), *inbox(omar))] == ["unfinished"] * 2
+    assert space.inbox.list()[0].text == script
+    (tmp_path / "go").touch()
+    again = CliHere(space.path)("inbox", "apply", space.inbox.list()[0].id)
+    assert (again["state"], again["ended"], inbox(space), inbox(omar)) == ("done", None, [], [])
+
+
+def test_a_routines_failure_goes_to_its_author(space, omar):
+    omar.routines.add("Link check", "exit 3")
+    space.runner.routines.run("link-check")
+    assert (inbox(space), [kind for kind, _ in inbox(omar)]) == ([], ["assigned"])
+
+
+def test_the_same_open_task_or_context_is_filed_once_by_any_door(space, omar):
+    with served_here(space.path) as server:
+        tasks = {
+            server("add_task", text=t)["id"] for t in ("Renew the domain", "renew the domain.")
+        }
+        lines = {server("record_context", text="The office shuts at five")["id"] for _ in "ab"}
+    assert len(tasks) == len(lines) == 1
+    script = (
+        "cd Spaces/harbour; printf -- '- [ ] Renew the domain\\n- [ ] Buy rope\\n' >> tasks.md;"
+        "echo '- 2027-01-01 x: The office shuts at five.' >> knowledge/context.md"
+    )
+    assert [run_script(space, script).rejected for _ in "ab"] == [(), ()]
+    assert [task.text for task in space.board.list()] == ["Renew the domain", "Buy rope"]
+    assert len(space.knowledge.list("context")) == 1
+    assert space.board.add("Renew the domain", "Omar").revision
+    assert not space.board.add("Renew the domain", "Omar").revision
+    for task in space.board.list():
+        space.board.set(task.id, "done")
+    assert space.board.add("Renew the domain").revision
