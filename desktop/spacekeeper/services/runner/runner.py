@@ -105,11 +105,10 @@ class Runner:
 
         In a team, an instruction comes back `about` a task, and waits for its confirmation.
         """
-        for agent in agents:
+        board = Board(self._store)
+        for agent in (agents := board.answerers(prompt, agents)):
             self._ready(agent)
-        if agents and (board := Board(self._store)).captures(prompt):
-            return board.capture(thread, prompt, agents)
-        return self._threads.post(thread, prompt, to=agents)
+        return board.post(thread, prompt, agents)
 
     def usual_agent(self, thread: str = "") -> str:
         """The last to reply in the thread, else its first agent, else the space's only one."""
