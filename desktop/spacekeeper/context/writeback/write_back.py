@@ -10,6 +10,7 @@ from spacekeeper.context.rendering import generated, layout
 from spacekeeper.context.writeback.agent_edits import hand_back, on_todays_files
 from spacekeeper.context.writeback.inspection import ChangedFile, Inspection
 from spacekeeper.records.jobs.jobs import Job, WrittenFile
+from spacekeeper.records.knowledge.rules import without_repeats
 from spacekeeper.records.team import smriti, team_memory
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.kinds import APPLY, MEGABYTE, kind_of, skill_of
@@ -124,6 +125,8 @@ class _Owner:
             content, _ = merge_contents(source, given, original, content)
         elif not item and content is not None and kind_of(source).is_memory:
             content = self._with_origin(content)
+        elif content is not None:
+            content = without_repeats(self.store, source, base, content)
         if content is None and base is None:
             return None
         keeps_bit = item and item.executable == changed.executable
