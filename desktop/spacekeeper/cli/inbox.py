@@ -102,7 +102,8 @@ def apply(space: Space, arguments: Arguments) -> Answer:
     """Apply proposals: whole, in part, or edited."""
     inbox = space.inbox
     has_actions = any(inbox.get(name).kind == "action" for name in arguments.ids)
-    confirmed = [p.summary.subject for p in map(inbox.get, arguments.ids) if p.kind == "task"]
+    starting = ("task", "unfinished") if len(arguments.ids) == 1 else ("task",)
+    confirmed = [p.summary.subject for p in map(inbox.get, arguments.ids) if p.kind in starting]
     outcome = inbox.apply(
         *arguments.ids,
         seen=arguments.seen,
