@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from spacekeeper.services.runner.runner import Runner
     from spacekeeper.services.sync.sync import Sync
     from spacekeeper.services.tidy.tidy import Tidy
+    from spacekeeper.store.review.inbox import Inbox
 
 # The command line is `routine due`, and the worker is the one that hooks start.
 Host = Literal["window", "command line", "worker", "mcp"]
@@ -31,6 +32,8 @@ class Areas(Protocol):
 
     @property
     def connections(self) -> Connections: ...
+    @property
+    def inbox(self) -> Inbox: ...
     @property
     def jobs(self) -> Jobs: ...
     @property

@@ -1,6 +1,6 @@
 """The table of duties. A host that does not stay open runs all of its rows once, in this order."""
 
-from spacekeeper.services.supervisor import reading, routines, starts, tidying, upkeep
+from spacekeeper.services.supervisor import news, reading, routines, starts, tidying, upkeep
 from spacekeeper.services.supervisor.duty import Duty, Host
 
 _MINUTE, _HOUR = 60, 3600
@@ -16,8 +16,10 @@ DUTIES = (
     Duty("expiry", upkeep.expire_transcripts, _OR_WORKER, first=1, every=_HOUR, is_slow=True),
     # An outage ends, and so does a day, without a sign.
     Duty("reading", reading.read_queue, _OR_WORKER, first=0.5, every=10 * _MINUTE, after_change=0),
-    Duty("starts", starts.start_allowed, _WINDOW, first=0.5, after_change=0, needs_person=True),
+    Duty("starts", starts.start_allowed, _OR_CRON, first=0.5, after_change=0, needs_person=True),
     Duty("missed jobs", upkeep.look_for_missed_jobs, _WINDOW, first=1, is_slow=True),
+    # A task also falls due with no change at all.
+    Duty("news", news.tell, _WINDOW, first=2, every=_HOUR, after_change=1, needs_person=True),
     Duty("reminders", upkeep.remind, _WINDOW, first=2, every=_MINUTE),
     # Whoever changes the record sends it. This is for when that has failed.
     Duty("sending", upkeep.send_record, _WINDOW, first=10 * _MINUTE, every=10 * _MINUTE),
