@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from spacekeeper.ui.parts.links import follow
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button, IconButton
 from spacekeeper.ui.widgets.commands import Command
@@ -15,6 +16,7 @@ from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import Badge, label, prose, selectable
 from spacekeeper.ui.widgets.layout import column, replace_contents, row, vertical
 from spacekeeper.ui.widgets.lazy import Lazy
+from spacekeeper.ui.widgets.markdown_view import MarkdownText
 from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.plain_text import PlainText
 
@@ -29,6 +31,7 @@ class Detail(NamedTuple):
     body: str = ""  # Shown exactly, in a box.
     warning: str = ""
     is_struck: bool = False
+    result: str = ""  # Rendered Markdown, below the facts.
 
 
 class DetailPane(QWidget):
@@ -38,10 +41,11 @@ class DetailPane(QWidget):
         self._commands: Sequence[Command] = ()
         self._badge, self._warning = Badge("", "accent"), Banner()
         self._title, self._prose = selectable(label("", "title", wrap=True)), prose()
-        self._facts, box = vertical(gap=8), vertical()
+        self._facts, result, box = vertical(gap=8), vertical(), vertical()
+        self.result = Lazy(_result, result)
         self.body = Lazy(partial(PlainText, "Text", most_lines=16), box)
-        parts = (row(self._badge, None), self._title, self._prose, self._warning, self._facts, box)
-        scroller = ScrollColumn(*parts, spacing=14, margins=(24, 20))
+        parts = (row(self._badge, None), self._title, self._prose, self._warning, self._facts)
+        scroller = ScrollColumn(*parts, result, box, spacing=14, margins=(24, 20))
         self._buttons = [Button("", run=partial(self._run, position)) for position in range(2)]
         self._more = IconButton("ellipsis", "More")
         self._more.opens(lambda: self._commands[len(self._buttons) :])
@@ -62,6 +66,9 @@ class DetailPane(QWidget):
             self._show_words(detail)
             facts = [_fact(*fact) for fact in detail.facts[:_MOST_FACTS] if fact[1]]
             replace_contents(self._facts, facts)
+            if detail.result or self.result.built:
+                self.result().show_html(detail.result)
+                self.result().setVisible(bool(detail.result))
 
     def _show_words(self, detail: Detail) -> None:
         self._badge.setText(detail.badge)
@@ -86,6 +93,12 @@ class DetailPane(QWidget):
 
     def _run(self, position: int) -> None:
         self._commands[position].run()
+
+
+def _result() -> MarkdownText:
+    view = MarkdownText("Result")
+    view.link_clicked.connect(lambda target: follow(target, ""))
+    return view
 
 
 def _fact(name: str, value: str) -> QWidget:

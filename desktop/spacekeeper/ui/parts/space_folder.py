@@ -13,7 +13,16 @@ from spacekeeper.store.core.paths import EVENT_LOG
 from spacekeeper.store.core.roots import AGENT, STANDING_FILES, USER
 from spacekeeper.ui.editing.files.folder import File
 
-_OF_A_SPACE = ("SPACE.md", "CONTEXT.md", "docs/", "artifacts/", "plans/", "workflows/", "goals/")
+_OF_A_SPACE = (
+    "SPACE.md",
+    "CONTEXT.md",
+    "GUARDRAILS.md",
+    "docs/",
+    "artifacts/",
+    "plans/",
+    "workflows/",
+    "goals/",
+)
 _OF_A_ROOT = {
     AGENT: (*sorted(STANDING_FILES[AGENT]), "memory/", "skills/"),
     USER: (*STANDING_FILES[USER], "memory/"),

@@ -1,5 +1,6 @@
 """How a task is described to people."""
 
+from spacekeeper.records.tasks import days
 from spacekeeper.records.tasks.task import CAPTURED, OPEN, Task
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.ui.widgets import wording
@@ -30,9 +31,22 @@ def start_label(task: Task) -> str:
     return "Start again" if task.run else "Confirm and start"
 
 
+def alarm(task: Task) -> str:
+    """What sets it apart from a task that only waits its turn."""
+    if task.ended:
+        return "Its job failed" if task.ended == "failed" else "Its job was stopped"
+    return f"Was due {days.in_words(task.due)}" if task.due and task.is_overdue else ""
+
+
+def due(task: Task) -> str:
+    return f"Due {days.in_words(task.due)}" if task.due and not task.is_finished else ""
+
+
 def standing(task: Task) -> str:
     if task.agent and task.state == CAPTURED:
-        return f"Confirming starts {task.agent} on this machine"
-    if task.agent and task.state == OPEN:
-        return "Its job did not finish" if task.run else "Confirmed, not started yet"
-    return f"{task.state.capitalize()} {task.finished}".strip()
+        state = f"Confirming starts {task.agent} on this machine"
+    elif task.agent and task.state == OPEN and not task.ended:
+        state = "Its job did not finish" if task.run else "Confirmed, not started yet"
+    else:
+        state = f"{task.state.capitalize()} {task.finished}".strip()
+    return " · ".join(filter(None, (state, alarm(task) or due(task))))

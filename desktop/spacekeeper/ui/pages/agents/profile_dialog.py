@@ -18,7 +18,7 @@ class AddDialog(ChangeDialog):
         add = session.space.profiles.add
         super().__init__(parent, session, "Add an agent", {"Name": ""}, "Add", add, added)
         self.form = ProfileForm(with_scope=False)
-        self.fields[0].setPlaceholderText("One word, such as scout")
+        self.fields[0].setPlaceholderText("Such as Research assistant")
         layout = self.layout()
         assert isinstance(layout, QVBoxLayout)
         layout.insertWidget(layout.indexOf(self._error), self.form)

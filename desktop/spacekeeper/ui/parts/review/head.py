@@ -54,8 +54,10 @@ class ProposalHead(QWidget):
         self.caution.setText(evidence.caution)
         self.caution.setVisible(bool(evidence.caution))
         author = wording.who(proposal.actor, self._session.space.actor)
-        self._author.setText(f"Proposed by {author} {wording.ago(proposal.time)}")
-        self._heading.setText("Evidence" if evidence.quote else "Reason")
+        is_notice = bool(self._session.space.inbox.kind_of(proposal).news)
+        by = f"From {author}," if is_notice else f"Proposed by {author}"
+        self._author.setText(f"{by} {wording.ago(proposal.time)}")
+        self._heading.setText("Evidence" if evidence.quote else "About" if is_notice else "Reason")
         self._heading.setVisible(not evidence.worked)
         self._commands.setVisible(bool(evidence.worked))
         self.failed.show_text(evidence.quote if evidence.worked else "")

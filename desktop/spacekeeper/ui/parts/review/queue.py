@@ -46,15 +46,17 @@ def _exact(icon: str, *words: str) -> _Look:
 _THREAD = ("Open its thread", "Room", "threads/{0.summary.subject}")
 _SKILL = ("Open the skill", "Skills", "{0.path}")
 _BOARD = ("Show on the Board", "Room", "Board:{0.summary.subject}")
+_STARTS = "The agent starts on this machine."
 # A kind without a row has the review of files, or that of words if it holds none.
 _LOOKS = {
     "memory": _Look("brain", MemoryReview),
     "skill": _Look("sparkles", SkillReview),
     "action": _exact("hand", "What would be done", "This cannot be undone.", *_THREAD),
     "powers": _exact("shield-alert", "What it runs or grants", "For this machine only.", *_SKILL),
-    "task": _exact(
-        "square-kanban", "What the agent is asked", "It still asks for approvals.", *_BOARD
-    ),
+    "task": _exact("square-kanban", "What the agent is asked", _STARTS, *_BOARD),
+    "unfinished": _exact("circle-alert", "What the agent was asked", _STARTS, *_BOARD),
+    "assigned": _exact("square-kanban", "What to do", "It stays on the Board.", *_BOARD),
+    "mention": _exact("message-square", "What was said", "A reply there clears it.", *_THREAD),
 }
 
 
