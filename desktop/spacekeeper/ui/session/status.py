@@ -34,6 +34,7 @@ class Status:
     overtaken: Mapping[str, str]
     has_meaning: bool
     unheeded: list[Unheeded]
+    is_member: bool
 
     @classmethod
     def of(cls, space: Space) -> "Status":
@@ -56,6 +57,7 @@ class Status:
             overtaken=space.overtaken(proposals) if proposals else {},
             has_meaning=space.meaning.is_available(),
             unheeded=unheeded_in(jobs),
+            is_member=space.team.is_member(),
         )
 
     @property

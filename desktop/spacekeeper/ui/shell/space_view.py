@@ -11,7 +11,6 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.ui.editing.editor import save_all_in, unsaved_in
 from spacekeeper.ui.session.page import LIST_WIDTH, Page, View
 from spacekeeper.ui.session.session import AFTER_LAUNCH, Session
-from spacekeeper.ui.session.status import Status
 from spacekeeper.ui.shell.everything import close_in_meaning, search
 from spacekeeper.ui.shell.pages import KEYS, KINDS, page_for
 from spacekeeper.ui.shell.palette import Palette, entry_for
@@ -25,6 +24,9 @@ from spacekeeper.ui.widgets.notices import Banner, Inset
 from spacekeeper.ui.widgets.shown_stack import ShownStack
 from spacekeeper.ui.widgets.toast import Toast
 
+# Someone who is not on the team can change nothing, and asks to join in the Room.
+_FOR_OUTSIDERS = ("Room", "Sync", "Problems")
+
 
 class SpaceView(View):
     def __init__(
@@ -35,7 +37,6 @@ class SpaceView(View):
         self._toast_revision: str | None = None
         self._told_of: set[str] = set()
         self._left_open = dict(left_open)
-        self._known_actions = _actions_in(session.status)
         self._stack = ShownStack()
         self.pages: dict[str, Page] = {}  # Those that have been shown.
         self.sidebar = Sidebar(KINDS)
@@ -94,6 +95,7 @@ class SpaceView(View):
         ]
 
     def go_to(self, title: str, key: str = "") -> None:
+        title, key = (title, key) if self._is_open(title) else ("Room", "")
         is_new, page = title not in self.pages, self._page(title)
         if is_new and self._stack.count() > 1:
             self.session.next_turn(self, partial(self.go_to, title, key))
@@ -136,7 +138,7 @@ class SpaceView(View):
         self.banner.hide()
         if self.page.title == "Room" and self.page.take_dropped(paths):
             return
-        for title in dict.fromkeys(map(page_for, paths)):
+        for title in filter(self._is_open, dict.fromkeys(map(page_for, paths))):
             self._page(title).take_dropped([path for path in paths if page_for(path) == title])
 
     def unsaved(self) -> list[str]:
@@ -172,7 +174,12 @@ class SpaceView(View):
     def _run_on(self, title: str, name: str) -> None:
         self._page(title)
         self.go_to(title)
-        next(command for command in self.page.commands() if command.name == name).run()
+        if self._is_open(title):
+            next(command for command in self.page.commands() if command.name == name).run()
+
+    def _is_open(self, title: str) -> bool:
+        is_outsider = self.session.space.actor.is_person and not self.session.status.is_member
+        return title in _FOR_OUTSIDERS or not is_outsider
 
     def _warn(self, text: str) -> None:
         self._see_problems.hide()
@@ -188,6 +195,10 @@ class SpaceView(View):
     def _show_status(self) -> None:
         status = self.session.status
         self.sidebar.show_status(status)
+        for title, item in self.sidebar.items.items():
+            item.setEnabled(self._is_open(title))
+        if self._stack.count() and not self._is_open(self.page.title):
+            self.go_to("Room")
         self.window().setWindowTitle(f"{status.name} – Spacekeeper")
         # A file that was moved or put back is news; the sidebar's count is too quiet for that.
         standing = {p.id: p for p in (*status.report.problems, *status.report.warnings) if p.id}
@@ -197,9 +208,6 @@ class SpaceView(View):
         elif not standing and not self._see_problems.isHidden():
             self.banner.hide()
         self._told_of = set(standing)
-        known, self._known_actions = self._known_actions, _actions_in(status)
-        if self._known_actions - known and not self.isActiveWindow():
-            self.session.notified.emit("An agent is waiting for your approval")
 
     def _show_running(self) -> None:
         count = self.session.running.count()
@@ -219,7 +227,3 @@ def _load_pages() -> None:
     """Only their code, which takes longer than building one does."""
     for kind in KINDS:
         kind.load()
-
-
-def _actions_in(status: Status) -> set[str]:
-    return {proposal.id for proposal in status.proposals if proposal.kind == "action"}
