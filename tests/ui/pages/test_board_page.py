@@ -53,6 +53,7 @@ def test_dragging_an_agents_task_asks_and_the_inbox_confirms_too(launch, space, 
     app = launch(space.path)
     drag(app, open_board(app), "captured", "running")
     app.sees("Start scout?")
+    app.sees("asks for no approvals")
     assert state_of(space) == ["captured"] * 2
     app.click("Confirm and start")
     wait_for(lambda: app.rows("Done") == ["Count the boats"])

@@ -8,6 +8,7 @@ from tests.support.inspecting import drop
 from tests.support.remotes import bare, git
 from tests.support.team import hours_later, text
 from tests.ui.driver import wait_for
+from tests.ui.room_driver import said
 
 
 def test_a_person_corrects_and_prunes_lines_and_history_keeps_them(launch, space, agent):
@@ -50,13 +51,21 @@ def test_a_routine_is_written_run_paused_and_started_when_due(launch, space, mon
 
     app.click("Routines")
     app.click("New routine…")
-    app.fill("Name", "links")
-    app.write("Prompt", "echo Fine")
-    app.fill("Schedule in cron", "30 6 * * *")
+    app.fill("Name", "Links")
+    app.write("Prompt", "echo All **40** answer")
+    app.fill("Schedule", "every other day")
+    app.sees("“other” is not understood")
+    app.fill("Schedule", "every Monday at 6:30")
+    app.sees("At 06:30 on Monday. Next: Mon ")
+    picker = app.front.schedule
+    assert (picker.repeat.currentText(), picker.time.value()) == ("Every Monday", "06:30")
+    picker.repeat.setFocus()
+    app.press("Up", "Up")
     app.sees("At 06:30 every day")
     app.click("Add")
     app.click("Run now")
-    app.sees(", done")
+    wait_for(lambda: any("All 40 answer" in words for words in said(app)))
+    assert app.rows("Routines") == ["check-in", "Links"]
     assert runs() == 1
     hours_later(monkeypatch, 100)
     for _ in range(2):

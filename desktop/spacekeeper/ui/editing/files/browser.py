@@ -122,7 +122,7 @@ class FileBrowser(View):
             {"Path": self._place()},
             "Create",
             lambda path: folder.add({path: b""}),
-            self._activate,
+            lambda path: self.show_file(path, 1),
             "A path such as scripts/run.sh makes its folders too.",
         )
         dialog.open()

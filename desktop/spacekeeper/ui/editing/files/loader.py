@@ -34,7 +34,7 @@ def load(folder: Folder, path: str) -> LoadedFile:
     if text is not None:
         lexer_for(path)
         return LoadedFile(file.version, text)
-    picture = _picture(file.data)
+    picture = picture_in(file.data)
     if picture.isNull():
         return LoadedFile(file.version, description=f"A file of {size} that is not UTF-8 text.")
     description = f"{picture.width():,} × {picture.height():,} pixels, {size}"
@@ -46,7 +46,7 @@ def load(folder: Folder, path: str) -> LoadedFile:
     return LoadedFile(file.version, picture=picture, description=description)
 
 
-def _picture(data: bytes) -> QImage:
+def picture_in(data: bytes) -> QImage:
     buffer = QBuffer()
     buffer.setData(data)
     buffer.open(QBuffer.OpenModeFlag.ReadOnly)

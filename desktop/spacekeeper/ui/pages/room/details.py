@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from spacekeeper.base.text.names import slug
+from spacekeeper.context.recall.citations import Citation
 from spacekeeper.records.threads.checklist import ChecklistItem
 from spacekeeper.records.threads.record import NOTES, Thread
 from spacekeeper.space import Space
@@ -18,7 +19,7 @@ from spacekeeper.ui.editing.field_editor import FieldEditor, Typed
 from spacekeeper.ui.editing.short_dialogs import ChangeDialog
 from spacekeeper.ui.pages.room.checklist import Checklist
 from spacekeeper.ui.pages.room.new_thread import choose_project
-from spacekeeper.ui.parts.links import open_file
+from spacekeeper.ui.parts.links import open_citation, open_file
 from spacekeeper.ui.session.drafts import THREAD
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button, LinkButton
@@ -148,7 +149,7 @@ class Details(FieldEditor):
             return space.documents.write(made[-1], f"# {title}\n\n", base="")
 
         def show(_title: str) -> None:
-            open_file(self.session, made[-1])
+            open_citation(self.session, Citation("", made[-1], 3, 3), "")  # Below its heading.
 
         ChangeDialog(
             self.window(), self.session, "New note", {"Name": ""}, "Create", add, show

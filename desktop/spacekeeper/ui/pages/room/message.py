@@ -29,6 +29,13 @@ PHASES = {
     "handing_back": "Handing files back…",
 }
 _ENDINGS = {"cancelled": "Stopped", "held": "Stopped waiting for approval"}
+_VERDICTS = {
+    "proposal.apply": "Approved",
+    "proposal.reject": "Refused",
+    "learning.promote": "Promoted",
+    "decision.record": "Recorded",
+    "member.add": "Let in",
+}
 _AVATAR = 26
 
 
@@ -119,7 +126,7 @@ class MessageView(QWidget):
         message, job, decision = self.entry.message, self.entry.job, self.entry.decision
         parts: list[QWidget] = []
         if decision:
-            verdict = "Approved" if decision.action == "proposal.apply" else "Refused"
+            verdict = _VERDICTS.get(decision.action, "Withdrawn")
             who = wording.who(decision.actor, self._session.space.actor)
             parts.append(label(f"{verdict} by {who}", "meta"))
         if message.ending == "failed":

@@ -23,6 +23,7 @@ from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader, SegmentedControl
 
 _ABOUT_THE_PROFILE = ("untrusted_agent", "not_installed")
+_Sent = tuple[Thread, Message | None, list[str]]  # With the agents that it is for.
 
 
 class ThreadPane(QWidget):
@@ -126,22 +127,21 @@ class ThreadPane(QWidget):
         if not text and (thread or not any(options.values())):
             return
 
-        def post() -> tuple[Thread, Message | None]:
-            place = thread or space.runner.open_thread(text, agents, **options)
-            return place, space.runner.ask(place.id, text, agents) if text else None
+        def post() -> _Sent:
+            answerers = space.board.answerers(text, agents)
+            place = thread or space.runner.open_thread(text, answerers, **options)
+            return place, space.runner.ask(place.id, text, answerers) if text else None, answerers
 
         self.composer.refusal.hide()
         self.composer.send.setEnabled(False)
         self._session.write(self, post, partial(self._sent, self.key, typed, agents), self._refuse)
 
-    def _sent(
-        self, key: str, typed: str, agents: tuple[str, ...], sent: tuple[Thread, Message | None]
-    ) -> None:
-        thread, message = sent
+    def _sent(self, key: str, typed: str, agents: tuple[str, ...], sent: _Sent) -> None:
+        thread, message, answerers = sent
         self.composer.send.setEnabled(True)
         self._session.drafts.note_sent(THREAD + key, self._message.name, typed)
-        self._chosen[thread.id] = agents
-        for agent in agents:
+        self._chosen[thread.id] = tuple(answerers) or agents
+        for agent in answerers:
             if message and not message.about:
                 self._session.running.answer(thread.id, message, agent)
         if not key:

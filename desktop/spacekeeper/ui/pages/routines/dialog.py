@@ -5,15 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from spacekeeper.base.errors import SpaceError
-from spacekeeper.records.knowledge import schedule
 from spacekeeper.records.knowledge.routine import Routine
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.editing.form_dialog import FormDialog
+from spacekeeper.ui.pages.routines.schedule_field import ScheduleField
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.fields import ChoiceField, line_field
-from spacekeeper.ui.widgets.labels import label
-from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.plain_text import GrowingText
 
 _TEAMWORK = (
@@ -28,37 +25,27 @@ class RoutineDialog(FormDialog):
         self, parent: QWidget, session: Session, agents: Sequence[str], old: Routine | None = None
     ) -> None:
         self._old = old
-        self.name, self.prompt = line_field("Name", "link-check"), GrowingText("", "body", 5, 5)
-        self.schedule = line_field("Schedule in cron", "30 6 * * 1")
-        self._words = label("", "meta", wrap=True)
+        self.name = line_field("Name", "Such as Weekly link check")
+        self.prompt = GrowingText("", "body", 5, 5)
+        when = self.schedule = ScheduleField(old.schedule if old else "")
         names = dict.fromkeys([*([old.agent] if old and old.agent else []), *agents])
         self.agent, self.teamwork = ChoiceField([(n, n) for n in names]), ChoiceField(_TEAMWORK)
-        when = column(self.schedule, self._words, gap=4)
-        when.setFocusProxy(self.schedule)
         controls: dict[str, QWidget] = {} if old else {"Name": self.name}
         if old and old.is_built_in:
             controls["Schedule"] = when
         else:
             controls |= {"Prompt": self.prompt, "Schedule": when}
             controls |= {"Agent": self.agent, "Teamwork": self.teamwork}
-        title, action = (f"Edit {old.name}", "Save") if old else ("New routine", "Add")
+        title, action = (f"Edit {old.title}", "Save") if old else ("New routine", "Add")
         super().__init__(parent, session, title, controls, action, self._change)
-        self.schedule.textChanged.connect(self._explain)
+        self.schedule.words.textChanged.connect(self.adjustSize)
         if old:
             self.prompt.setPlainText(old.prompt)
-            self.schedule.setText(old.schedule)
             self.teamwork.set_value(old.teamwork)
-        self._explain(self.schedule.text())
-
-    def _explain(self, text: str) -> None:
-        try:
-            self._words.setText(schedule.in_words(text.strip()))
-        except SpaceError:
-            self._words.setText("Minute, hour, day of the month, month, weekday")
 
     def _change(self) -> Callable[[], Outcome]:
         routines, old = self.session.space.routines, self._old
-        keys = {"schedule": self.schedule.text()}
+        keys = {"schedule": self.schedule.saved()}
         if old and old.is_built_in:
             return partial(routines.edit, old.name, None, base=None, **keys)
         keys |= {"agent": self.agent.currentText(), "teamwork": self.teamwork.value()}

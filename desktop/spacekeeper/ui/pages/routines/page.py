@@ -6,10 +6,11 @@ from functools import partial
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.records.knowledge.routine import Routine
 from spacekeeper.records.roster.profile import Profile
-from spacekeeper.records.threads.record import Thread
+from spacekeeper.records.threads.record import Message, Thread
 from spacekeeper.services.runner.progress import Watch
 from spacekeeper.services.runner.routines import RoutineStatus
 from spacekeeper.store.core.change import Outcome
+from spacekeeper.ui import theme
 from spacekeeper.ui.pages.routines.dialog import RoutineDialog
 from spacekeeper.ui.parts.record_detail import Detail
 from spacekeeper.ui.parts.records import Deed, Emptiness, RecordsPage
@@ -17,6 +18,7 @@ from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.dialogs import Dialog
+from spacekeeper.ui.widgets.markdown_html import render_markdown
 from spacekeeper.ui.widgets.plain_text import PlainText
 from spacekeeper.ui.widgets.rows import Row
 
@@ -29,11 +31,15 @@ class RoutinesPage(RecordsPage[RoutineStatus]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._results: dict[Message, str] = {}  # Each routine's last, rendered.
         session.running.changed.connect(self.invalidate)
         session.running.refused.connect(self._take_refusal)
 
     def read(self, tab: int) -> Sequence[RoutineStatus]:
-        return self.session.space.routines.list()
+        found = self.session.space.routines.list()
+        runs = (standing.last_run for standing in found if standing.last_run)
+        self._results = {run: self._results.get(run) or _rendered(run) for run in runs}
+        return found
 
     def row(self, record: RoutineStatus) -> Row:
         routine, last = record.routine, record.last_run
@@ -41,7 +47,7 @@ class RoutinesPage(RecordsPage[RoutineStatus]):
         warn = "Its last run failed" if last and last.ending == "failed" else ""
         return Row(
             routine.name,
-            routine.name,
+            routine.title,
             record.in_words if routine.is_active else "Paused",
             icon if routine.is_active else "circle-pause",
             last and wording.seconds(last.time),
@@ -49,12 +55,12 @@ class RoutinesPage(RecordsPage[RoutineStatus]):
         )
 
     def detail(self, record: RoutineStatus) -> Detail:
-        routine, last, upcoming = record.routine, record.last_run, record.next_run
+        routine, last, upcoming = record.routine, record.last_run, record.next_runs
         ran = f"{wording.moment(last.time)}, {last.ending or 'done'}" if last else "Never"
         events = "Its runs are recorded as events" if routine.records_events else "No events"
         facts = [
             ("Schedule", record.in_words),
-            ("Next run", wording.moment(upcoming.isoformat()) if upcoming else "None here"),
+            ("Next runs", "\n".join(wording.moment(time.isoformat()) for time in upcoming)),
             ("Last run", ran),
             ("Agent", _CHECK_IN if routine.is_built_in else routine.agent),
             ("Teamwork", f"{routine.teamwork.capitalize()}: {events.lower()}"),
@@ -63,7 +69,8 @@ class RoutinesPage(RecordsPage[RoutineStatus]):
         state = "Running" if self._is_running(record) else "Active"
         warning = record.obstacle.message if record.obstacle else ""
         badge = state if routine.is_active else "Paused"
-        return Detail(badge, routine.name, facts, routine.prompt, warning)
+        result = self._results.get(last, "") if last else ""
+        return Detail(badge, routine.title, facts, routine.prompt, warning, result=result)
 
     def emptiness(self, tab: int) -> Emptiness:
         return Emptiness("Routines", "A routine is a prompt that an agent runs on a schedule.")
@@ -120,11 +127,16 @@ class RoutinesPage(RecordsPage[RoutineStatus]):
         said = f"{standing.in_words}, {routine.agent or 'its agent'} would be asked this:"
         choice = ("Trust it", lambda: session.write(self, trust, lambda _: self.invalidate()))
         prompt = PlainText("Prompt", routine.prompt)
-        Dialog(self, f"Trust {routine.name}?", [said, prompt], [choice], width=560).open()
+        Dialog(self, f"Trust {routine.title}?", [said, prompt], [choice], width=560).open()
 
     def _open_thread(self, standing: RoutineStatus) -> None:
         if standing.thread:
             self.session.page_wanted.emit("Room", standing.thread.path)
+
+
+def _rendered(run: Message) -> str:
+    said = "\n\n".join(filter(None, (run.text, run.error))) or "It finished without a word."
+    return render_markdown(f"**Its last result**\n\n{said}", theme.current())
 
 
 def _is_untrusted(standing: RoutineStatus) -> bool:

@@ -7,14 +7,15 @@ from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.system import clock
 from spacekeeper.context.recall.citations import Citation
-from spacekeeper.store.core.kinds import May, kind_of
 from spacekeeper.ui.editing.files.browser import FileBrowser
-from spacekeeper.ui.pages.workspace.reader import FileReader
+from spacekeeper.ui.editing.files.rendition import is_document
+from spacekeeper.ui.pages.workspace.reader import FileReader, is_edited
 from spacekeeper.ui.parts.space_folder import SpaceFolder
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.lazy import Lazy
 
 _HOLDER = re.compile(r"^(?:Agent|User|Spaces/[^/]+)/")
+_BY_AGENTS = re.compile(r"(?:artifacts|plans|threads/[^/]+/notes)/")
 
 
 class SpaceBrowser(FileBrowser):
@@ -31,7 +32,7 @@ class SpaceBrowser(FileBrowser):
 
     def panes(self) -> list[QWidget]:
         shown = self._views.currentWidget()
-        return [self.tree, shown.text] if isinstance(shown, FileReader) else super().panes()
+        return [self.tree, shown.shown] if isinstance(shown, FileReader) else super().panes()
 
     def show_file(self, path: str, line: int = 0) -> None:
         self.show_cited(Citation("", path, line, line))
@@ -41,8 +42,11 @@ class SpaceBrowser(FileBrowser):
         path = posixpath.join(citation.root, citation.path)
         if path.startswith("shared/"):  # As agents read it.
             time = time or clock.timestamp_now()
-        kind = kind_of(_HOLDER.sub("", path))
-        if time or kind.person is May.NOT or kind.not_as_file:
+        inside = _HOLDER.sub("", path)
+        # What agents make is for reading first. A line, or an open tab, asks for its editor.
+        is_for_reading = is_document(inside) or _BY_AGENTS.match(inside)
+        is_being_edited = citation.first or self.open.editor_of(path)
+        if time or not is_edited(inside) or (is_for_reading and not is_being_edited):
             self._reader().show_file(citation, time)
             self._views.setCurrentWidget(self._reader())
             self._point_at(path)

@@ -1,4 +1,4 @@
-"""Reviewing a proposal that holds no files: a learning, a held action or a task."""
+"""Reviewing a proposal that holds no files: a learning, a held action, a task or a mention."""
 
 from functools import partial
 from typing import NamedTuple
@@ -72,6 +72,7 @@ class WordsReview(Review):
             kind = self.session.space.inbox.kind_of(proposal)
             self.apply_button.set_content(kind.yes, "A")
             self.reject_button.set_content(kind.no, "R")
+            self.reject_button.setVisible(bool(kind.no))
             self.edit_button.setEnabled(kind.reword is not None)
             self.edit_button.setVisible(kind.reword is not None)
 

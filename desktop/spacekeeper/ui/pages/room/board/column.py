@@ -53,7 +53,13 @@ class _Cards(QStyledItemDelegate):
             draw_text(painter, line, text, "strong", "text3" if task.is_finished else "text")
             line.translate(0, px(18))
         line.moveBottom(inside.bottom())
-        draw_text(painter, line, task_wording.raised_by(task, self._me), "age", "text3")
+        draw_text(
+            painter,
+            line,
+            _note(task, self._me),
+            "age",
+            "warn" if task_wording.alarm(task) else "text3",
+        )
         line.translate(0, -px(18))
         icon = "bot" if task.is_for_agents else "user"
         paint_icon(painter, slot(line, line.left(), px(12)), icon)
@@ -61,6 +67,10 @@ class _Cards(QStyledItemDelegate):
             paint_icon(painter, slot(line, line.right() - px(12), px(12)), "file-text", "accent")
         name = line.adjusted(px(12) + 5, 0, -px(16) * bool(task.run), 0)
         draw_text(painter, name, task_wording.assignee(task), "meta", "text2")
+
+
+def _note(task: Task, me: Actor) -> str:
+    return task_wording.alarm(task) or task_wording.due(task) or task_wording.raised_by(task, me)
 
 
 class TaskList(RowList):
@@ -130,7 +140,7 @@ class TaskList(RowList):
         facts = (
             task.state,
             f"for {task_wording.assignee(task)}",
-            task_wording.raised_by(task, self._me),
+            _note(task, self._me),
         )
         return Row(task.id, task.text, ", ".join(filter(None, facts)))
 

@@ -1,15 +1,25 @@
 """The Board page: a column for each state, above the chosen task's details."""
 
+from datetime import date
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from spacekeeper.records.tasks.task import CANCELLED, DONE, OPEN, PATH, RUNNING, STATES, Task
+from spacekeeper.records.tasks.task import (
+    CANCELLED,
+    CAPTURED,
+    DONE,
+    OPEN,
+    PATH,
+    RUNNING,
+    STATES,
+    Task,
+)
 from spacekeeper.space import Space
 from spacekeeper.ui.pages.room.board.column import Column
-from spacekeeper.ui.pages.room.board.dialogs import TaskDialog, ask_to_start
+from spacekeeper.ui.pages.room.board.dialogs import TaskDialog, ask_to_start, named
 from spacekeeper.ui.parts import task_wording
 from spacekeeper.ui.parts.links import open_file
 from spacekeeper.ui.session.page import Page
@@ -18,6 +28,7 @@ from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
 from spacekeeper.ui.widgets.commands import Command, bind, given
 from spacekeeper.ui.widgets.containers import hairline
+from spacekeeper.ui.widgets.fields import ChoiceField
 from spacekeeper.ui.widgets.invisible import reveal
 from spacekeeper.ui.widgets.labels import ElidedLabel
 from spacekeeper.ui.widgets.layout import column, row
@@ -51,7 +62,10 @@ class BoardPage(Page):
         self.header, self.search = PageHeader(self.title, _TABS), SearchField("Search tasks")
         self.search.setMaximumWidth(px(200))
         self._new = Button("New task", "primary", icon="plus", run=self._add)
-        self.header.add_action(self.search, self._new)
+        self.person = ChoiceField([("", "Everyone")], "Show the tasks of")
+        self.person.setSizeAdjustPolicy(ChoiceField.SizeAdjustPolicy.AdjustToContents)
+        self.person.setMaximumWidth(px(150))
+        self.header.add_action(self.person, self.search, self._new)
         self._text, self._facts = ElidedLabel("", "strong"), ElidedLabel(_HINT, "meta")
         self._thread, self._run = (
             Button("Open its thread", "quiet"),
@@ -85,7 +99,8 @@ class BoardPage(Page):
             lane.list.menu = self._menu
             lane.list.dragged.connect(self._show_target)
             lane.list.dropped.connect(self._drop)
-        self.header.changed.connect(self.reload)
+        self.header.changed.connect(self._choose_tab)
+        self.person.currentIndexChanged.connect(self._choose_person)
         self.search.textChanged.connect(self.reload)
         self.search.left.connect(self._focus_board)
         self._show_chosen()
@@ -108,11 +123,22 @@ class BoardPage(Page):
         self._chosen, self._must_focus = key, True
         self.search.clear()
         self.header.set_current(0)
+        self.person.setCurrentIndex(0)
         self.invalidate()
 
     def reload(self) -> None:
-        wanted = (self.session.space, self.header.current(), self.search.text())
-        self._reads.run(partial(_listing, *wanted), self._show)
+        wanted = (self.header.current(), self.person.value(), self.search.text())
+        self._reads.run(partial(_listing, self.session.space, *wanted), self._show)
+
+    def _choose_tab(self, position: int) -> None:
+        if position:
+            self.person.setCurrentIndex(0)
+        self.reload()
+
+    def _choose_person(self, position: int) -> None:
+        if position:
+            self.header.set_current(0)
+        self.reload()
 
     def _task_commands(self, scope: QWidget) -> list[Command]:
         do = partial(given, self._task)
@@ -128,6 +154,11 @@ class BoardPage(Page):
     def _show(self, listing: _Listing) -> None:
         has_focus = any(lane.list.hasFocus() for lane in self.columns.values())
         self._listing, self._is_listing = listing, True
+        for actor in dict.fromkeys(
+            [*listing.members, *(t.assignee for t in listing.tasks.values())]
+        ):
+            if self.person.findData(actor) < 0:
+                self.person.addItem(named(actor), actor)
         for state, (tasks, index) in listing.columns.items():
             self.columns[state].list.show_tasks(tasks, index)
             self.columns[state].count.setText(f"{len(tasks):,}")
@@ -156,10 +187,14 @@ class BoardPage(Page):
         self._thread.setVisible(bool(task and task.thread))
         self._run.setVisible(bool(task and task.run))
         self._start.setVisible(bool(task and task_wording.can_start(task)))
-        self._facts.setText(f"{task_wording.standing(task)} · {task.id}" if task else _HINT)
+        self._facts.setText(self._facts_of(task) if task else _HINT)
         if task:
             self._text.setText(reveal(task.text[:500]))
             self._start.set_content(task_wording.start_label(task), "C")
+
+    def _facts_of(self, task: Task) -> str:
+        raised = task_wording.raised_by(task, self.session.space.actor)
+        return " · ".join(filter(None, (task_wording.standing(task), raised, task.id)))
 
     def _focus_board(self) -> None:
         self.panes()[0].setFocus()
@@ -235,17 +270,21 @@ class BoardPage(Page):
         return [command for command, fits in zip(self._on_tasks, applies, strict=True) if fits]
 
 
-def _listing(space: Space, tab: int, search: str) -> _Listing:
-    tasks, words, me = space.board.list(), search.casefold().split(), str(space.actor)
+def _listing(space: Space, tab: int, person: str, search: str) -> _Listing:
+    tasks, words, team = space.board.list(), search.casefold().split(), space.team.members()
+    me = next((member.actor for member in team if member.is_actor(space.actor)), str(space.actor))
     columns: dict[str, list[Task]] = {state: [] for state in STATES}
     for task in tasks:
         is_in_tab = (True, task.assignee.casefold() == me.casefold(), task.is_for_agents)[tab]
         said = f"{task.id} {task.request} {task.assignee} {task.source}".casefold()
-        if is_in_tab and all(word in said for word in words):
+        is_theirs = person.casefold() in ("", task.assignee.casefold())
+        if is_in_tab and is_theirs and all(word in said for word in words):
             columns[task.state].append(task)
+    for state in (CAPTURED, OPEN):
+        columns[state].sort(key=lambda task: task.due or date.max)
     for state in (DONE, CANCELLED):
         columns[state].sort(key=lambda task: (task.finished, task.line), reverse=True)
-    people = (f"person:{m.name}" for m in space.team.members() if m.kind == "person")
+    people = (member.actor for member in team if member.kind == "person")
     return _Listing(
         {task.id: task for task in tasks},
         {s: (shown, RowIndex.of([task.id for task in shown])) for s, shown in columns.items()},

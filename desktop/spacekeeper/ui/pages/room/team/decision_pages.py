@@ -1,6 +1,7 @@
 """The decision log, and what waits for a decision."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from spacekeeper.records.team import decision_log
@@ -9,6 +10,7 @@ from spacekeeper.records.team.pending import PendingItem
 from spacekeeper.ui.editing.form_dialog import ask_for_text
 from spacekeeper.ui.parts.record_detail import Detail
 from spacekeeper.ui.parts.records import Deed, Emptiness, RecordsPage
+from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.rows import Row
@@ -48,10 +50,16 @@ class DecisionLogPage(RecordsPage[LoggedDecision]):
         return Detail(item.kind.capitalize(), item.text, facts, is_struck=record.is_taken_back)
 
     def emptiness(self, tab: int) -> Emptiness:
-        return Emptiness("Nothing is decided yet", "Agents search and cite what you record here.")
+        return Emptiness("Nothing is decided yet", "Every job is given what you record here.")
 
     def additions(self) -> Sequence[Command]:
         return [Command("Record a decision", self._record, "Ctrl+N")]
+
+    def deeds(self) -> Sequence[Deed[LoggedDecision]]:
+        return [Deed("Take it back", self._take_back, "Del", _stands)]
+
+    def _take_back(self, record: LoggedDecision) -> None:
+        self.session.change(partial(self.session.space.decisions.revert, record.decision.id))
 
     def _record(self) -> None:
         record = self.session.space.decisions.record
@@ -64,7 +72,10 @@ class DecisionLogPage(RecordsPage[LoggedDecision]):
 
 class PendingPage(RecordsPage[PendingItem]):
     title, icon = "Pending", "clock"
-    watched = ("proposals", "threads", "decisions", "knowledge", "tasks.md")
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        session.status_changed.connect(self.invalidate)
 
     def read(self, tab: int) -> Sequence[PendingItem]:
         return self.session.space.pending.list()
@@ -91,9 +102,17 @@ class PendingPage(RecordsPage[PendingItem]):
     def deeds(self) -> Sequence[Deed[PendingItem]]:
         go = self.session.page_wanted.emit
         return [
-            Deed("Decide in the Inbox", lambda item: go("Inbox", item.id), "O"),
+            Deed("Decide in the Inbox", lambda item: go("Inbox", item.id), "O", self._is_mine),
             Deed("Open its thread", lambda i: go("Room", f"threads/{i.thread}"), "T", _has_thread),
         ]
+
+    def _is_mine(self, item: PendingItem) -> bool:
+        """An action that is held on a colleague's machine may not be."""
+        return item.kind != "action" or any(p.id == item.id for p in self.session.status.proposals)
+
+
+def _stands(record: LoggedDecision) -> bool:
+    return record.decision.kind == decision_log.DECISION and not record.is_taken_back
 
 
 def _has_thread(item: PendingItem) -> bool:

@@ -11,7 +11,7 @@ from spacekeeper.ui import theme
 from spacekeeper.ui.editing.editor import unsaved_in
 from spacekeeper.ui.editing.files.editor import FileEditor
 from spacekeeper.ui.editing.form_dialog import FormDialog
-from spacekeeper.ui.parts.links import open_link
+from spacekeeper.ui.parts.links import open_file, open_link
 from spacekeeper.ui.parts.space_folder import SpaceFolder
 from spacekeeper.ui.session.page import Page
 from spacekeeper.ui.session.session import Session
@@ -50,6 +50,7 @@ class HandbookPage(Page):
         self.editor = Lazy(partial(FileEditor, session, self._folder, charter.PATH), self._views)
         self._edit, self._save = Button("Edit", keys="Ctrl+E"), Button("Save", "primary")
         self._form = Button(FORM, "primary")
+        header.add_action(Button("Agents’ guardrails", "quiet", run=self._open_guardrails))
         for button, run in zip(self._buttons(), (self.edit, self.save, self.form), strict=True):
             header.add_action(button)
             button.clicked.connect(run)
@@ -102,6 +103,9 @@ class HandbookPage(Page):
         self._reads.run(read, self._show)
         if self.editor.built:
             self.editor.built.reload()
+
+    def _open_guardrails(self) -> None:
+        open_file(self.session, "GUARDRAILS.md")
 
     def _buttons(self) -> tuple[Button, ...]:
         return self._edit, self._save, self._form

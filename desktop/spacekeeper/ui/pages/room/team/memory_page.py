@@ -65,6 +65,9 @@ class TeamMemoryPage(RecordsPage[Item]):
             ),
             Deed("Edit, then promote…", self._edit, "E", _waits),
             Deed("Revert", lambda item: change(partial(memory.revert, item.id)), "Del", _stands),
+            Deed(
+                "Bring it back", lambda i: change(partial(memory.restore, i.id)), "B", _is_reverted
+            ),
             Deed("Open its source", self._open_source, "O", _source),
         ]
 
@@ -93,6 +96,10 @@ def _waits(item: Item) -> bool:
 
 def _stands(item: Item) -> bool:
     return isinstance(item, TeamLearning) and not item.is_reverted
+
+
+def _is_reverted(item: Item) -> bool:
+    return isinstance(item, TeamLearning) and item.is_reverted
 
 
 def _source(item: Item) -> str:

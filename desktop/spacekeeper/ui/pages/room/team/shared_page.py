@@ -5,9 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QWidget
 
+from spacekeeper.adapters.documents import formats
 from spacekeeper.base.text.lines import counted
+from spacekeeper.context.files.shares import CheckedFile
 from spacekeeper.records.shares.shelf import DISTILLED, INDEXED, LINK, MODES, PINNED, Share
 from spacekeeper.space import Space
 from spacekeeper.store.core.change import Outcome
@@ -19,6 +21,7 @@ from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.fields import ChoiceField, titled
+from spacekeeper.ui.widgets.notices import Banner
 from spacekeeper.ui.widgets.rows import Row
 
 _MEANINGS = {
@@ -28,7 +31,9 @@ _MEANINGS = {
     LINK: "Link: stored, never fetched",
 }
 _ICONS = {PINNED: "pin", DISTILLED: "sparkles", LINK: "external-link"}
-_KINDS = "Documents (*.md *.markdown *.txt *.pdf *.docx *.html *.htm *.csv);;All files (*)"
+_KINDS = (
+    "Documents (*.md *.markdown *.txt *.pdf *.docx *.xlsx *.pptx *.html *.htm *.csv);;All files (*)"
+)
 
 
 class Shown(NamedTuple):
@@ -72,7 +77,7 @@ class SharedPage(RecordsPage[Shown]):
         return Detail(badge, share.title, facts, warning=record.problem)
 
     def emptiness(self, tab: int) -> Emptiness:
-        sentence = "Drop Markdown, text, PDF, DOCX, HTML or CSV files here, of up to 50 MB each."
+        sentence = f"Drop {formats.NAMES} files here, of up to 50 MB each."
         return Emptiness("Nothing is shared", sentence)
 
     def additions(self) -> Sequence[Command]:
@@ -88,6 +93,7 @@ class SharedPage(RecordsPage[Shown]):
 
         return [
             Deed("Open", self._open, "O"),
+            Deed("Bring it back", self._restore, "B", lambda shown: shown.share.revoked),
             Deed("New version…", self._choose_version, "V", _is_file),
             to_mode("Pin it", PINNED, "P"),
             to_mode("Only index it", INDEXED, "I"),
@@ -119,19 +125,37 @@ class SharedPage(RecordsPage[Shown]):
 
     def _choose_version(self, shown: Shown) -> None:
         if name := QFileDialog.getOpenFileName(self, "New version", str(Path.home()), _KINDS)[0]:
-            self._share(Path(name), shown.share.mode, shown.share.path)
+            self._offer_version(shown.share, Path(name))
 
-    def _share(self, file: Path, mode: str, replaces: str = "") -> None:
+    def _offer_version(self, share: Share, file: Path) -> None:
+        shares = self.session.space.shares
+
+        def read() -> tuple[CheckedFile, str]:
+            return (offered := shares.examine(file)), shares.doubt(offered, share.path)
+
+        def ask(found: tuple[CheckedFile, str]) -> None:
+            offered, doubt = found
+            publish = partial(shares.publish, offered, share.mode, replaces=share.path)
+            said = f"Jobs then get {file.name} in place of version {share.current.number}."
+            parts: list[QWidget | str] = [said, *([Banner(doubt, "warn")] if doubt else [])]
+            choice = ("Replace it", partial(self._publish, publish, share.mode))
+            Dialog(self, f"Replace {share.title}?", parts, [choice]).open()
+
+        self.session.said.emit(f"Reading {file.name}…", None)
+        self.session.tasks.run("slow", self, read, ask)
+
+    def _share(self, file: Path, mode: str) -> None:
         session, shares = self.session, self.session.space.shares
         session.said.emit(f"Reading {file.name}…", None)
         session.tasks.run(
             "slow",
             self,
             partial(shares.examine, file),
-            lambda read: self._publish(
-                partial(shares.publish, read, mode, replaces=replaces), mode
-            ),
+            lambda read: self._publish(partial(shares.publish, read, mode), mode),
         )
+
+    def _restore(self, shown: Shown) -> None:
+        self._publish(partial(self.session.space.shares.restore, shown.share.path), INDEXED)
 
     def _set_mode(self, path: str, mode: str) -> None:
         self._publish(partial(self.session.space.shares.set_mode, path, mode), mode)
