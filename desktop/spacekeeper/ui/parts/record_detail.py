@@ -31,7 +31,7 @@ class Detail(NamedTuple):
     body: str = ""  # Shown exactly, in a box.
     warning: str = ""
     is_struck: bool = False
-    result: str = ""  # Rendered Markdown, below the facts.
+    result: str = ""  # Rendered Markdown, below the rest.
 
 
 class DetailPane(QWidget):
@@ -45,7 +45,7 @@ class DetailPane(QWidget):
         self.result = Lazy(_result, result)
         self.body = Lazy(partial(PlainText, "Text", most_lines=16), box)
         parts = (row(self._badge, None), self._title, self._prose, self._warning, self._facts)
-        scroller = ScrollColumn(*parts, result, box, spacing=14, margins=(24, 20))
+        scroller = ScrollColumn(*parts, box, result, spacing=14, margins=(24, 20))
         self._buttons = [Button("", run=partial(self._run, position)) for position in range(2)]
         self._more = IconButton("ellipsis", "More")
         self._more.opens(lambda: self._commands[len(self._buttons) :])
