@@ -34,7 +34,7 @@ def test_a_sheet_is_a_table_of_what_its_cells_show():
     ]
     assert text_in("a.xlsx", xlsx(Spring=rows, Empty=[])).text == (
         "## Spring\n\nPrices for spring\n\n| Item | Price | Tax | From | Code |\n"
-        "| --- | --- | --- | --- | --- |\n| Net \\| large blue | €0.3 | 20% | 2027-03-01 | 007 |\n"
+        "| --- | --- | --- | --- | --- |\n| Net \\| large blue | €0.30 | 20% | 2027-03-01 | 007 |\n"
         "| All | =SUM(C4) |  |  |  |\n"
     )
 

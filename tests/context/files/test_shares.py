@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -251,7 +252,7 @@ def test_undoing_or_revoking_a_share_takes_its_waiting_learnings_along(space, fi
     ("name", "content"),
     [
         ("a.pdf", pdf(f"Shipping days\n{RULE}\nSecond thoughts\nAsk the office about it first.")),
-        ("a.txt", f"SHIPPING DAYS\n{RULE}"),
+        ("a.txt", f"SHIPPING DAYS:\n{RULE}"),
         ("a.md", f"Shipping days\n=====\n{RULE}"),
         ("a.md", f"**Shipping days**\n{RULE}"),
         ("a.md", f"## Shipping days\n{RULE}"),
@@ -260,8 +261,8 @@ def test_undoing_or_revoking_a_share_takes_its_waiting_learnings_along(space, fi
 )
 def test_a_heading_is_no_part_of_what_is_distilled(space, file, model, name, content):
     distilled(space, model, file(name, content))
-    asked = json.dumps(model.requests[-1], default=str).lower()
-    assert RULE.lower() in asked and "shipping days" not in asked and "thoughts" not in asked
+    asked = json.dumps(model.requests[-1].body)
+    assert RULE in asked and not re.search(r"(?i)days[ *=:]+Nobody|thoughts Ask", asked)
 
 
 def test_a_revoked_share_comes_back_as_it_was_and_another_document_is_doubted(space, file, cli):

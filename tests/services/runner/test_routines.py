@@ -219,7 +219,7 @@ def test_a_routine_and_its_agent_take_ordinary_names(space, name):
 
 
 def test_the_check_in_has_names_and_days_and_no_ids(space):
-    space.routines.add("Link check", "echo All 40 links answer")
+    space.routines.add("Link check", "echo All 40 links answer; echo '| a | b |'")
     for _ in range(2):
         space.runner.routines.run("Link check")
     dropped, kept = (

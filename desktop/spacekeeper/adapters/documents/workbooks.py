@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, time
+from math import isclose
 from typing import IO, Any
 
 from openpyxl import load_workbook
@@ -69,4 +70,7 @@ def _number(value: float, style: str) -> str:
     if re.fullmatch("0+", style) and value == int(value):
         return str(int(value)).zfill(len(style))
     sign = _CURRENCY.search(style)
-    return f"{sign[1] or sign[2] if sign else ''}{value:.15g}"
+    places = len(found[1]) if (found := re.search(r"0\.(0+)", style)) else 0
+    padded = f"{value:.{places}f}"
+    digits = padded if places and isclose(float(padded), value) else f"{value:.15g}"
+    return f"{sign[1] or sign[2] if sign else ''}{digits}"

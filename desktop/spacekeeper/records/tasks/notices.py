@@ -74,7 +74,7 @@ def _mentions(store: Store, me: Member) -> Iterator[Proposal]:
             text = store.own_secrets.mask(message.text)
             summary = Summary(MENTION, shorten(text, _TITLE), thread.name, text)
             said = (message.time, message.sender, "thread.post", f"Said in “{thread.title}”")
-            yield Proposal(_id(me, message.path), f"{message.path}#", *said, summary, ())
+            yield Proposal(_id(me, message.path), f"{thread.path}#", *said, summary, ())
 
 
 def _open_tasks(store: Store, field: bytes) -> list[Task]:

@@ -27,7 +27,8 @@ MOST_LEARNINGS = 20
 _MOST_CHARACTERS = 400_000
 _PARAGRAPH_START = re.compile(rf"\n\n|^{MARK} ", re.MULTILINE)
 _LONGEST_HEADING = 60
-_HEADING = re.compile(r"\s*\w.*[\w)]\s*")
+# A label such as "For Acme:" limits what follows, and must stay with it.
+_HEADING = re.compile(r"\s*(?:\w.*[\w)]|(?!(?:For|If|When|On|In|At|With)\b)\w+(?: \w+){0,2}:)\s*")
 _SENTENCE_START, _SENTENCE_END = re.compile(r"\s*[^\Wa-zß-ÿа-я]"), re.compile(r"[.!?:。]\W*\Z")
 _EMPHASISED = re.compile(r"\s*\*\*[^*.!?]{1,60}\*\*:?\s*")
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
@@ -80,11 +81,11 @@ def _read(reader: Reader, part: list[Cut], made: Distilled) -> list[Candidate]:
 
 
 def _paragraphs(text: str) -> list[str]:
-    paragraphs = map(_without_heading, _PARAGRAPH_START.split(text))
+    paragraphs = map(_apart_from_headings, _PARAGRAPH_START.split(text))
     return [paragraph for part in paragraphs for paragraph in part if paragraph.strip()]
 
 
-def _without_heading(paragraph: str) -> list[str]:
+def _apart_from_headings(paragraph: str) -> list[str]:
     """In a PDF or plain text a heading is only a short line, which would join the next one."""
     lines, parts = paragraph.strip().split("\n"), [""]
     widest = max(map(len, lines))
@@ -92,8 +93,10 @@ def _without_heading(paragraph: str) -> list[str]:
         is_open = parts[-1].strip() and not _SENTENCE_END.search(parts[-1])
         is_short = len(line) < min(_LONGEST_HEADING, widest * 0.7) and _HEADING.fullmatch(line)
         is_heading = is_short and not is_open and _SENTENCE_START.match(following)
-        if is_heading or _EMPHASISED.fullmatch(line) or _UNDERLINE.fullmatch(following):
+        if _EMPHASISED.fullmatch(line) or _UNDERLINE.fullmatch(following):
             parts.append("")
+        elif is_heading:
+            parts += [line, ""]  # It may also be a short rule, so it is read by itself.
         elif not _UNDERLINE.fullmatch(line):
             parts[-1] += f"{line}\n"
     return parts

@@ -1,6 +1,7 @@
 """What the supervisor writes in the record when a job has ended."""
 
 from spacekeeper.base.text.lines import shorten
+from spacekeeper.base.text.lists import fenced
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.records.knowledge import lines, record
 from spacekeeper.records.knowledge.routine import find_routine
@@ -18,7 +19,11 @@ def record_run(store: Store, progress: JobProgress, job: Job) -> None:
     """A routine's run that recorded no event of its own still leaves one."""
     routine = find_routine(store, progress.routine) if progress.routine else None
     if routine and routine.records_events and not _wrote(store, progress, lines.PATHS[lines.EVENT]):
-        said = progress.answer if job.state == "done" else f"the run is {job.state}. {job.failure}"
+        said = (
+            _prose(progress.answer)
+            if job.state == "done"
+            else f"the run is {job.state}. {job.failure}"
+        )
         text = store.gate().mask(f"{shorten(said, 300) or 'ran, and said nothing'} ({job.run})")
         if not any(job.run in entry.text for entry in record.Knowledge(store).list(lines.EVENT)):
             record.add(store, Actor("supervisor", routine=routine.name), lines.EVENT, text)
@@ -51,6 +56,13 @@ def report_failure(store: Store, progress: JobProgress, job: Job) -> None:
             owner = _author(store, progress.routine) if progress.routine else ""
             task = board.draft_new(draft, SUPERVISOR, text, owner, **fields)
         board.land(draft, task, "failure", "Updated the task" if old else "Filed", by=SUPERVISOR)
+
+
+def _prose(answer: str) -> str:
+    """An event is one line, in which a table, a sample or a heading's mark would be noise."""
+    said = (line for line, is_sample in fenced(answer.split("\n")) if not is_sample)
+    words = " ".join(line.lstrip("# ") for line in said if not line.lstrip().startswith("|"))
+    return words.strip() or (answer and "ran, and answered in its thread")
 
 
 def _author(store: Store, name: str) -> str:

@@ -8,6 +8,7 @@ from itertools import islice
 from spacekeeper.adapters.documents import formats, tables
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.ui import theme
+from spacekeeper.ui.widgets import wording
 from spacekeeper.ui.widgets.markdown_html import PREVIEW_LIMIT, render_markdown
 from spacekeeper.ui.widgets.markdown_links import FindLinks
 
@@ -37,7 +38,7 @@ def rendered(path: str, text: str, links: FindLinks | None = None) -> str:
         document = Document.parse(text)
         is_run = path.startswith("runs/")
         pairs = (pair for pair in document.pairs() if not is_run or pair[0] in _OF_A_RUN)
-        facts = [(key.capitalize(), value) for key, value in pairs]
+        facts = [(k.capitalize(), wording.moment(v) if k == "started" else v) for k, v in pairs]
         text = f"# {document.get('name')}\n\n" * is_run + document.text
     elif suffix not in formats.CONVERTED:
         return ""

@@ -57,13 +57,17 @@ class RoutinesPage(RecordsPage[RoutineStatus]):
     def detail(self, record: RoutineStatus) -> Detail:
         routine, last, upcoming = record.routine, record.last_run, record.next_runs
         ran = f"{wording.moment(last.time)}, {last.ending or 'done'}" if last else "Never"
-        events = "Its runs are recorded as events" if routine.records_events else "No events"
+        events = (
+            "Its runs are recorded as events"
+            if routine.records_events
+            else "Its runs leave no events"
+        )
         facts = [
             ("Schedule", record.in_words),
             ("Next runs", "\n".join(wording.moment(time.isoformat()) for time in upcoming)),
             ("Last run", ran),
             ("Agent", _CHECK_IN if routine.is_built_in else routine.agent),
-            ("Teamwork", f"{routine.teamwork.capitalize()}: {events.lower()}"),
+            ("Record", "" if routine.is_built_in else events),
             ("Owner", "Not this machine" if not record.is_ours and bool(routine.schedule) else ""),
         ]
         state = "Running" if self._is_running(record) else "Active"

@@ -45,7 +45,10 @@ class WordsReview(Review):
             return
         self.proposal, kind = proposal, self.session.space.inbox.kind_of(proposal)
         self.show_subject(proposal, kind.goes_into or proposal.path, {}, is_new=True)
-        self.changes.setVisible(bool(proposal.text))
+        # What is only to be seen need not be said twice.
+        has_more = bool(proposal.text and (kind.no or proposal.text != proposal.title))
+        self.changes.setVisible(has_more)
+        self._words.setVisible(has_more)
         self.note_button.setVisible(kind.questions is None)
         if isinstance(self._words, PlainText):
             self._words.show_text(proposal.text)
