@@ -245,6 +245,7 @@ def test_a_form_comes_back_as_it_was_left(app, launch, space):
     again = launch(space.path)
     again.sees("the form “New routine” is not saved")
     form("Routines")(again)
+    again.fill("Schedule", "often")
     again.click("Add")
     assert [field(again, name).text() for name in ("Name", "Prompt")] == [
         f"{TYPED} 0",

@@ -15,11 +15,11 @@ def test_an_agent_is_added_edited_allowed_and_removed(app, space, tmp_path):
     open_profiles(app)
     app.sees("No agents yet")
     app.click("Add an agent…")
-    app.fill("Name", "two words")
+    app.fill("Name", "either/or")
     app.shown(QComboBox)[0].setCurrentText("Command")
     app.fill("Command", "cat")
     app.click("Add")
-    app.sees("one word")
+    app.sees("cannot hold brackets")
     app.fill("Name", "scout")
     app.click("Add")
     assert app.rows("Agents") == ["scout"]
