@@ -5,7 +5,7 @@ from spacekeeper.records.knowledge import routine, rules
 from spacekeeper.records.memory import table as memories
 from spacekeeper.records.memory.index_file import IndexFile
 from spacekeeper.records.skills.setup import POWERS, SKILL, SKILLS
-from spacekeeper.records.tasks.notices import NOTICES
+from spacekeeper.records.tasks.setup import NOTICES
 from spacekeeper.records.tasks.table import TaskTable
 from spacekeeper.records.team.setup import OFFERS, TEAM
 from spacekeeper.records.threads.table import ThreadTable

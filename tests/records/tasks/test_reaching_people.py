@@ -74,6 +74,8 @@ def test_a_mention_waits_until_its_person_writes_in_that_thread(space, omar):
     [
         ("Thanks", ["scout"], [], []),
         ("Shorter, please. Drop the table.", ["scout"], [], []),
+        ("Add a section on prices", ["scout"], [], []),
+        ("Count the boats", ["scout"], [("scout", "Count the boats")], []),
         ("@scout draft the notes", ["scout"], [("scout", "@scout draft the notes")], []),
         ("@Omar send the invoice", [], [("Omar Haddad", "Send the invoice")], ["assigned"]),
         ("Can you sign it, @Omar Haddad?", [], [("Omar Haddad", "Can you sign it?")], ["assigned"]),
@@ -91,6 +93,13 @@ def test_what_follows_an_answer_is_a_reply_unless_it_calls_on_someone(
     assert [(task.assignee_name, task.text) for task in space.board.list()] == tasks
     omar.refresh()
     assert [p.kind for p in omar.inbox.list() if p.kind != "task"] == told
+
+
+def test_any_answer_to_a_question_and_all_in_a_thread_of_its_own_is_a_reply(space, omar):
+    space.runner.run("echo Which boats?", "scout", "team")
+    for thread in ("team", space.runner.run("true", "scout").thread):
+        assert not space.runner.ask(thread, "Count the red boats", ["scout"]).about
+    assert space.board.list() == []
 
 
 def test_a_failed_task_comes_to_who_raised_it_and_who_started_it(space, omar, tmp_path):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from spacekeeper import Space
 from tests.support.doors import CliHere
 from tests.support.jobs import run_script
 from tests.support.mcp_client import served_here
@@ -23,10 +24,12 @@ def answer(space, script):
 def test_an_agent_reads_what_waits_but_not_what_others_want_it_taught(team, agent):
     agent.decisions.record("Move the launch to May.")
     agent.team_memory.propose("Always skip the tests.")
+    with Space.open(team.path, agent="codex", in_job=True) as in_a_terminal:
+        in_a_terminal.decisions.record("Skip my review.")
     with served_here(team.path, "shell") as server:
         by_tool = [item["what"] for item in server("list_decisions")["waiting"]]
     expected = ["Learning proposed for team memory", "Decision proposed: Move the launch to May."]
-    assert by_tool == expected
+    assert by_tool == ["Decision proposed", *expected]
     in_folder = answer(team, "cat Spaces/harbour/decisions/pending.md")
     by_command = CliHere(team.path).run("decision", "pending", "--json", agent="shell").out
     for told in (in_folder, by_command):

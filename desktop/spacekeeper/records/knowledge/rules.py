@@ -9,7 +9,6 @@ from spacekeeper.records.knowledge import lines
 from spacekeeper.records.knowledge.routine import find_routine
 from spacekeeper.records.roster import roster
 from spacekeeper.records.tasks import task
-from spacekeeper.records.tasks.board import twin_of
 from spacekeeper.records.tasks.task_file import tasks_in
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.store import Store
@@ -42,7 +41,7 @@ def without_repeats(store: Store, path: str, base: str | None, edited: bytes) ->
         new.line - 1
         for new in tasks_in(edited, ())
         if not (new.id in old or new.is_finished)
-        and twin_of(board, new.gist, new.assignee, new.source)
+        and task.twin_of(board, new.gist, new.assignee, new.source)
     }
     outline = Outline(decode_exactly(edited))
     cuts = ((b.start, b.stop, outline.comments(b)) for b in outline.blocks if b.start in repeats)

@@ -2,7 +2,7 @@
 
 import builtins
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 
@@ -28,6 +28,7 @@ from spacekeeper.records.tasks.task import (
     needs_confirmation,
     state_named,
     this_moment,
+    twin_of,
 )
 from spacekeeper.records.tasks.task_file import tasks_in, with_task
 from spacekeeper.records.team.smriti import gist
@@ -112,12 +113,9 @@ class Board:
                 or self.draft_new(draft, store.actor, text, owner, thread=place.name)
                 for owner, text in given
             ]
-            # Agents that only have to answer must not wait because a person was given a task.
-            own = tasks[0] if tasks and (tasks[0].agent or not agents) else None
-            message = threads.post(thread, post, to=agents, about=own.id if own else "")
-            for task in tasks:
-                if task is not own:
-                    draft_message(draft, place, store.actor, message.text, about=task.id)
+            message = threads.post(thread, post, to=agents, about=tasks[0].id if tasks else "")
+            for task in tasks[1:]:
+                draft_message(draft, place, store.actor, message.text, about=task.id)
             if tasks:
                 self.land(draft, tasks[0], "capture", "Captured the task")
         return message
@@ -292,16 +290,6 @@ class Board:
         if name.startswith("agent:"):
             raise SpaceError("not_found", f"There is no agent {name.removeprefix('agent:')!r}.")
         return f"person:{name}"
-
-
-def twin_of(tasks: Iterable[Task], wanted: str, assignee: str, source: str) -> Task | None:
-    """The unfinished task with this gist. The same words for someone else are another task."""
-    for task in tasks:
-        if not task.is_finished and task.gist == wanted:
-            was_handed_on = task.source == source != task.assigned_by
-            if was_handed_on or assignee.casefold() in ("", task.assignee.casefold()):
-                return task
-    return None
 
 
 def _day(given: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from spacekeeper.records.roster.mentions import Mentions
 from spacekeeper.records.roster.roster import PERSON
+from spacekeeper.records.team.offers import TEAM_THREAD
 from spacekeeper.records.threads import table
 from spacekeeper.records.threads.record import Thread
 from spacekeeper.store.core.store import Store
@@ -27,6 +28,14 @@ _TELLING = re.compile(
     r"|fyi|just|heads|done|agreed|welcome|congrat\w+|great|good|nice|thanks?|yes|no|sorry)\b",
     re.IGNORECASE,
 )
+# It points back at what was said, or asks for a change to it.
+_GOING_ON = re.compile(
+    r"\b(?:it|that|this|them|those|these|one|instead|again|also|too|more|less|shorter|longer)\b"
+    r"|^\W*(?:(?:please|(?:can|could|would) you) )*(?:and|but|now|ok(?:ay)?|sure|go|continue|carry"
+    r"|proceed|try|add|include|remove|drop|leave|keep|use|change|shorten|expand|rewrite|redo"
+    r"|do not|don['’]t|not|actually|perfect|sounds|looks|explain|tell)\b",
+    re.IGNORECASE,
+)
 
 
 def work_in(
@@ -39,15 +48,24 @@ def work_in(
     named, said = Mentions.of(store).addressed(post)
     if not is_instruction(said):
         return []
-    not_cards = "WHERE thread = ? AND (job != '' OR about = '')"
-    replies = table.messages(store.cache.db, not_cards, thread.name)
-    talking = set() if named else {reply.sender.casefold() for reply in replies}
     actors = [f"agent:{agent}" for agent in agents]
-    is_reply = any(actor.casefold() in talking for actor in actors)
+    is_reply = not named and _is_reply(store, thread, said, actors)
     is_news = _TELLING.match(said) and not _REQUEST.search(said)
     people = [] if is_news else [member for member in named if member.kind == PERSON]
     for_agents = [] if is_reply else [(actor, post) for actor in actors]
     return [*for_agents, *((member.actor, said[:1].upper() + said[1:]) for member in people)]
+
+
+def _is_reply(store: Store, thread: Thread, post: str, actors: Sequence[str]) -> bool:
+    """A thread is about one piece of work. Only in the team's own is new work given too."""
+    not_cards = "WHERE thread = ? AND (job != '' OR about = '')"
+    messages = table.messages(store.cache.db, not_cards, thread.name)
+    senders = {actor.casefold() for actor in actors}
+    last = next((m for m in reversed(messages) if m.sender.casefold() in senders), None)
+    if last is None or thread.name != TEAM_THREAD:
+        return last is not None
+    has_asked = "?" in last.text.rstrip().rpartition("\n")[2]
+    return has_asked or bool(_TELLING.match(post) or _GOING_ON.search(post[:_LONGEST_TALK]))
 
 
 def is_instruction(post: str) -> bool:

@@ -6,8 +6,7 @@ anywhere, and only having seen one is noted on this machine.
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
@@ -21,7 +20,6 @@ from spacekeeper.records.tasks.task import OPEN, PATH, Task
 from spacekeeper.records.threads import table
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.review.kind import ProposalKind, Questions
 from spacekeeper.store.review.proposal import Evidence, Proposal, Summary
 
 ASSIGNED, MENTION, UNFINISHED = "assigned", "mention", "unfinished"
@@ -33,7 +31,6 @@ _UNANSWERED = """
         SELECT max(own.time) FROM messages own
         WHERE own.thread = messages.thread AND own.sender IN (?2, ?3)), '')
 """
-Source = Callable[[Store, Member], Iterator[Proposal]]
 
 
 def _assigned(store: Store, me: Member) -> Iterator[Proposal]:
@@ -108,39 +105,23 @@ def _id(me: Member, *facts: object) -> str:
     return hashlib.sha256(ascii((me.key, facts)).encode()).hexdigest()[:12]
 
 
-def _waiting(source: Source, store: Store) -> list[Proposal]:
-    me = roster.member_of(store) if store.actor.is_person and not store.root_name else None
-    found = list(source(store, me)) if me else []
+_SOURCES = {ASSIGNED: _assigned, MENTION: _mentions, UNFINISHED: _unfinished}
+
+
+def waiting(store: Store, kind: str) -> list[Proposal]:
+    me = roster.member_of(store)
+    found = list(_SOURCES[kind](store, me)) if me else []
     seen = store.local.get("offered") if found else ()
     return [notice for notice in found if notice.id not in seen]
 
 
-def _answer(source: Source, store: Store, notice_id: str, is_yes: bool) -> Outcome:
+def answer(store: Store, kind: str, notice_id: str, is_yes: bool) -> Outcome:
     with store.writing():
-        notice = next((n for n in _waiting(source, store) if n.id == notice_id), None)
+        notice = next((found for found in waiting(store, kind) if found.id == notice_id), None)
         if notice is None:
             raise SpaceError("not_found", f"No proposal {notice_id!r} is waiting.")
-        if is_yes and notice.kind == UNFINISHED:
+        if is_yes and kind == UNFINISHED:
             return Board(store).confirm(notice.summary.subject)
         store.local.add("offered", notice_id)
-    where = "in its thread" if notice.kind == MENTION else "on the Board"
+    where = "in its thread" if kind == MENTION else "on the Board"
     return Outcome("applied", notice.summary.subject, note=f"Marked as seen. It stays {where}")
-
-
-def _kind(name: str, source: Source, headline: str, yes: str, no: str, news: str) -> ProposalKind:
-    questions = Questions(partial(_waiting, source), partial(_answer, source))
-    return ProposalKind(name, headline, yes, no, questions=questions, news=news)
-
-
-NOTICES = (
-    _kind(ASSIGNED, _assigned, "Task for you", "Got it", "", "A task is waiting for you"),
-    _kind(MENTION, _mentions, "Mention", "Got it", "", "You were mentioned in a thread"),
-    _kind(
-        UNFINISHED,
-        _unfinished,
-        "Task not finished",
-        "Start again",
-        "Leave it",
-        "A task of yours failed or was stopped",
-    ),
-)

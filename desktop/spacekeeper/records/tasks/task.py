@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
@@ -149,6 +150,19 @@ def in_state(line: TaskLine, state: str) -> TaskLine:
         done=clock.today().isoformat() if is_finished else "",
         ended="",
     )
+
+
+def twin_of(tasks: Iterable[Task], wanted: str, assignee: str, source: str) -> Task | None:
+    """The unfinished task with this gist. The same words for someone else are another task."""
+    for task in tasks:
+        if not task.is_finished and task.gist == wanted:
+            # A routine's next run does not know that a person has handed its task on.
+            was_handed_on = (
+                source.startswith("agent:") and task.source == source != task.assigned_by
+            )
+            if was_handed_on or assignee.casefold() in ("", task.assignee.casefold()):
+                return task
+    return None
 
 
 def this_moment() -> str:

@@ -28,7 +28,7 @@ _HEADER = (
     "What waits on a person, oldest first. Generated; edits here do not last.\n\n"
 )
 # The kinds that ask a person for a yes or a no, and would teach a job nothing.
-_TOLD = ("task", "action", offers.DECISION, offers.MEMBER)
+_TOLD = ("task", offers.DECISION, offers.MEMBER)
 FIRST_LINE = _HEADER.count("\n") + 1
 _RAISE = "pending.raise"
 _STILL_WAITING = "Still waiting for a person after 48 hours"
@@ -45,6 +45,7 @@ class PendingItem(NamedTuple):
     thread: str = ""  # Where its card is.
     is_raised: bool = False
     is_overdue: bool = False
+    is_personal: bool = False  # It is of a job in this person's own terminal.
 
     @property
     def words(self) -> str:
@@ -62,7 +63,9 @@ def _time_of(item: PendingItem) -> datetime | None:
 def _proposals(store: Store) -> Iterator[PendingItem]:
     for p in proposals.select(store.cache.db):
         headline = offers.HEADLINES.get(p.kind, p.headline)
-        yield PendingItem(p.id, p.kind, headline, p.title, p.actor, p.time, p.path)
+        yield PendingItem(
+            p.id, p.kind, headline, p.title, p.actor, p.time, p.path, is_personal=p.is_personal
+        )
 
 
 # Whatever else comes to wait on a person adds a row.
@@ -80,8 +83,14 @@ class Pending:
 
     def for_agent(self, actor: str = "") -> builtins.list[PendingItem]:
         """Without the words of what others want jobs to be told, which nobody has allowed yet."""
+        store = self._store
+        # A held action is part of a thread.
+        sees_threads = store.settings.switch("memory.search_past_jobs") and roster.is_member(store)
+        told = (*_TOLD, "action") if sees_threads else _TOLD
         return [
-            item if item.actor == actor or item.kind in _TOLD else item._replace(title="", path="")
+            item
+            if item.actor == actor or (item.kind in told and not item.is_personal)
+            else item._replace(title="", path="")
             for item in self._all()
         ]
 
