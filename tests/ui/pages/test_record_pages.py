@@ -67,6 +67,7 @@ def test_a_routine_is_written_run_paused_and_started_when_due(launch, space, mon
     wait_for(lambda: any("All 40 answer" in words for words in said(app)))
     assert app.rows("Routines") == ["check-in", "Links"]
     assert runs() == 1
+    wait_for(lambda: app.view.session.duties._slots)
     hours_later(monkeypatch, 100)
     for _ in range(2):
         app.view.session.duties.try_again("routines")

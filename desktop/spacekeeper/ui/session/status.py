@@ -35,6 +35,7 @@ class Status:
     has_meaning: bool
     unheeded: list[Unheeded]
     is_member: bool
+    projects: list[str]
 
     @classmethod
     def of(cls, space: Space) -> "Status":
@@ -56,8 +57,9 @@ class Status:
             sync=space.sync.status(),
             overtaken=space.overtaken(proposals) if proposals else {},
             has_meaning=space.meaning.is_available(),
-            unheeded=unheeded_in(jobs),
             is_member=space.team.is_member(),
+            projects=space.projects.names(),
+            unheeded=unheeded_in(jobs, space.projects),
         )
 
     @property

@@ -7,7 +7,7 @@ from spacekeeper.adapters.agents.claude_code import home
 from spacekeeper.adapters.agents.configs.addition import Addition
 from spacekeeper.adapters.agents.connector import Additions, Connector, NotesFolder
 from spacekeeper.adapters.agents.programs.surroundings import MCP_SERVER
-from spacekeeper.base.system.repositories import git_folder, repository_above
+from spacekeeper.base.system.repositories import main_folder, repository_above
 
 _NOTE_SESSION = r"(?m)^\s*originSessionId:\W*([\w-]+)"
 
@@ -18,13 +18,14 @@ class Setup(Connector):
     longest_brief = 10_000
 
     def additions(self) -> Additions:
-        project, tools = self.project, "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell"
+        project, tools = self.project, "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Read"
         settings = [
             self._hook("SessionStart", "start", 10),
             self._hook("UserPromptSubmit", "prompt", 10),
             self._hook("PreToolUse", "before-tool", 10, tools),
             self._hook("PostToolUse", "after-tool", 10, tools),
             self._hook("PostToolUseFailure", "after-tool", 10, tools),
+            self._hook("SubagentStart", "subagent", 10),
             self._hook("Stop", "turn", 10),
             self._hook("SessionEnd", "end", 10),
             Addition("item", ["permissions", "allow"], f"mcp__{MCP_SERVER}"),
@@ -52,9 +53,7 @@ class Setup(Connector):
 
     def _usual_notes(self) -> Path:
         """Every worktree and subfolder of a repository has those of its main folder."""
-        top = repository_above(self.project) or self.project
-        if (common := git_folder(self.project)) and common.name == ".git":
-            top = common.parent
+        top = main_folder(self.project) or self.project
         projects, name = home.folder() / "projects", home.name_of(top)
         is_cut = len(name) < len(str(top))
         hashed = sorted(projects.glob(f"{name}-*/memory")) if is_cut else []
