@@ -11,7 +11,8 @@ from spacekeeper.records.memory import table
 from spacekeeper.records.roster import roster
 from spacekeeper.records.shares import brief_lines
 from spacekeeper.records.shares.acknowledgements import LISTING
-from spacekeeper.records.team import charter, smriti
+from spacekeeper.records.team import charter, decision_log, smriti
+from spacekeeper.records.team.decisions import Decisions, told_of_the_lead
 from spacekeeper.store.core import roots
 from spacekeeper.store.core.kinds import kind_of
 from spacekeeper.store.core.store import Store
@@ -64,6 +65,23 @@ def _team_memory(store: Store) -> Iterator[Piece]:
         )
 
 
+def _guardrails(store: Store) -> Iterator[Piece]:
+    yield from files(store, "GUARDRAILS.md")
+    yield from _root_files(store, roots.AGENT)
+
+
+def _lead(store: Store) -> Iterator[Piece]:
+    if told := told_of_the_lead(store, "" if store.actor.is_person else store.actor.name):
+        yield Piece("", "The lead", f"\n## The lead\n\n{store.own_secrets.mask(told)}\n", "all")
+
+
+def _decisions(store: Store) -> Iterator[Piece]:
+    if standing := Decisions(store).standing():
+        lines = "\n".join(f"- {item.text} ({decision_log.PATH}:{item.line})" for item in standing)
+        whole = piece(decision_log.PATH, lines, "Standing decisions, the latest last")
+        yield whole._replace(title="Standing decisions", excess="start")
+
+
 def _pinned_shares(store: Store) -> Iterator[Piece]:
     for share, text in brief_lines.pinned_texts(store):
         whole = piece(share.path, text, f"Pinned share, version {share.current.number}")
@@ -100,10 +118,12 @@ def memory_holders(store: Store) -> dict[str, Store]:
 # How to use the space comes before these, and the memories after them.
 PARTS: tuple[tuple[str, Callable[[Store], Iterable[Piece]]], ...] = (
     ("The record's rule", _record_rule),
-    ("Guardrails and instructions", lambda store: _root_files(store, roots.AGENT)),
+    ("Guardrails and instructions", _guardrails),
     ("About you", lambda store: _root_files(store, roots.USER)),
     ("About the space", lambda store: files(store, "SPACE.md", "CONTEXT.md")),
     ("Charter", _charter),
+    ("The lead", _lead),
+    ("Standing decisions", _decisions),
     ("Team memory", _team_memory),
     ("Pinned shares", _pinned_shares),
     ("List of shares", _shared_files),
