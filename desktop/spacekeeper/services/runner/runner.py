@@ -244,7 +244,7 @@ class Runner:
             if warning := self._pull_record():
                 watch.on_warning(warning)
             task = self.tasks.note_begun(progress)
-            live = LiveJob(self._store, profile, thread, progress, watch)
+            live = LiveJob(self._store, profile, thread, progress, watch, self._pull_record)
             live.run(job, released, task)
             job = self._records.end(place, live.progress)
         thread_folder.clear_idle(self._store.id, _RENDERED_FOLDERS_KEPT)
