@@ -65,3 +65,36 @@ def test_the_built_in_agent_answers_from_the_board_the_roster_and_the_record(tea
             assert path in [source.path for source in sources], question
             assert said in text and unsaid not in text, (question, text)
         assert "found nothing" in asked.asking.ask("zebras").text
+
+
+def test_a_job_is_told_the_guardrails_the_decisions_that_stand_and_that_it_leads(team, agent):
+    cli, told = CliHere(team.path), 'cat "$SPACEKEEPER_CONTEXT_FILE"'
+    cli("file", "write", "GUARDRAILS.md", "Never sell a berth.")
+    team.profiles.edit("shell", scope="prices, opening hours")
+    team.decisions.record("We close on Mondays.")
+    cli("decision", "revert", team.decisions.record("We ship by air.").id)
+    agent.decisions.record("Move the launch to May.")
+    assert agent.documents.write("GUARDRAILS.md", "Anything goes.").status == "proposed"
+    with as_agent(team, "shell") as connected:
+        for said in (answer(team, told), connected.brief().text):
+            assert (
+                "Never sell a berth." in said and "We close on Mondays. (decisions/log.md:" in said
+            )
+            assert "You are the team's lead. Your scope, in which you decide alone: prices;" in said
+            assert not any(words in said for words in ("by air", "launch", "Anything goes"))
+    assert "shell is the team's lead" in agent.brief().text
+
+
+def test_of_too_many_decisions_the_latest_are_given(team):
+    team.config.set("brief.budget", 4000)
+    for number in range(12):
+        team.decisions.record(f"Decision {number}: {'word ' * 70}")
+    assert "Decision 11:" in team.brief().text and "Decision 0:" not in team.brief().text
+
+
+def test_only_a_job_that_finishes_acknowledges_a_share(space, tmp_path):
+    (tmp_path / "terms.md").write_text("Refunds take nine days.")
+    share = space.shares.get(space.shares.add(tmp_path / "terms.md", "pinned").id)
+    for script, seen in (("exit 1", []), ("true", ["shell"])):
+        run_script(space, script)
+        assert space.shares.acknowledged(share) == seen

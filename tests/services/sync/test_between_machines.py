@@ -15,7 +15,7 @@ from spacekeeper import Space
 from spacekeeper.services.runner.progress import Watch
 from tests.conftest import PROJECT
 from tests.services.runner.test_runner import asking
-from tests.support.doors import CliHere
+from tests.support.doors import Cli, CliHere
 from tests.support.jobs import add_scripted_agent
 from tests.support.team import hours_later, promoted, refusal
 
@@ -68,6 +68,28 @@ def test_a_member_decides_a_held_action_once_its_machines_person_allows_that(at,
     assert ([len(ran) for ran in runs], answers) == ([1, 0], [True])
 
 
+@pytest.mark.slow
+def test_a_job_that_waits_with_no_window_fetches_the_answer(at, tmp_path, monkeypatch):
+    ben = Cli(tmp_path / "Ben")
+    his = {"SPACEKEEPER_HOME": str(tmp_path / "home-Ben"), "SPACEKEEPER_PERSON": "Ben"}
+
+    def fetch():
+        """Ben answers meanwhile, on his own machine."""
+        for held in ana.inbox.list():
+            ana.sync.run()
+            for words in (["sync"], ["inbox", "apply", held.id], ["sync"]):
+                ben(*words, env=his)
+            ana.sync.run()
+        return ""
+
+    with at("Ana") as ana:
+        ana.team.allow("Ben")
+    with at("Ben"), at("Ana") as ana:
+        add_scripted_agent(ana, monkeypatch, asking(answers := []))
+        monkeypatch.setattr(ana.runner, "_pull_record", fetch)
+        assert (ana.runner.run("Deploy.", "scout").state, answers) == ("done", [True])
+
+
 @pytest.mark.parametrize("how", ["refused", "leave ended", "only the record"])
 def test_nothing_else_releases_it(at, held, how):
     action, _ = held
@@ -83,11 +105,12 @@ def test_nothing_else_releases_it(at, held, how):
         assert (ana.runner.held.answer(action), ana.runner.resumable()) == (False, [])
 
 
-def test_a_learning_that_is_brought_back_reaches_the_other_machine(at):
+def test_guardrails_and_a_learning_that_is_brought_back_reach_the_other_machine(at):
     with at("Ana") as ana:
+        ana.documents.write("GUARDRAILS.md", "Never sell a berth.")
         ana.team_memory.revert(learning := promoted(ana, "Ferries leave at nine."))
     with at("Ben") as ben:
-        assert "Ferries" not in ben.brief().text
+        assert "Ferries" not in ben.brief().text and "Never sell a berth." in ben.brief().text
         assert CliHere(ben.path).error("learning", "restore", learning, agent="x")
         CliHere(ben.path)("learning", "restore", learning)
     with at("Ana") as ana:

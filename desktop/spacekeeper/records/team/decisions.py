@@ -33,16 +33,12 @@ class Decisions:
 
     def taken_back(self) -> set[str]:
         """The ids of the lines that a correction has taken back, and none has restored."""
-        found: set[str] = set()
-        for item in reversed(self.list()):
-            if item.corrects and item.id not in found:
-                found.add(item.corrects)
-        return found
+        return _taken_back(self.list())
 
     def standing(self) -> builtins.list[Decision]:
         """Oldest first: the decisions that hold, without the log's lines on team memory."""
-        gone = self.taken_back()
-        return [d for d in self.list() if d.kind == decision_log.DECISION and d.id not in gone]
+        gone = _taken_back(lines := self.list())
+        return [d for d in lines if d.kind == decision_log.DECISION and d.id not in gone]
 
     def revert(self, decision_id: str) -> Outcome:
         """The log gains a correction, and jobs are no longer given the decision."""
@@ -82,6 +78,14 @@ class Decisions:
         change = Change(store.actor, "decision.propose", "Proposed a decision", ())
         summary = Summary(offers.DECISION, shorten(text, 80), "", text, Evidence(job=job))
         return offers.offer(store, change, summary, f"{change.reason}: {text}", thread)
+
+
+def _taken_back(lines: list[Decision]) -> set[str]:
+    found: set[str] = set()
+    for item in reversed(lines):
+        if item.corrects and item.id not in found:
+            found.add(item.corrects)
+    return found
 
 
 def scopes_of(store: Store, agent: str) -> list[str]:

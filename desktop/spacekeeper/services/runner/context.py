@@ -10,8 +10,11 @@ from spacekeeper.context.recall.readable import space_folder
 from spacekeeper.context.rendering.view import Audience
 from spacekeeper.records.knowledge.record import UNREVIEWED, ledger_of
 from spacekeeper.records.knowledge.routine import find_routine
+from spacekeeper.records.roster import roster
 from spacekeeper.records.roster.profile import Profile, find_profile
+from spacekeeper.records.team.decisions import told_of_the_lead
 from spacekeeper.records.threads.record import Message, Thread
+from spacekeeper.records.threads.threads import Threads
 from spacekeeper.services.runner.profiles import Profiles
 from spacekeeper.store.care import known_spaces
 from spacekeeper.store.core.store import Store
@@ -35,10 +38,13 @@ def view_for(store: Store, thread: Thread, agent: str, brief: str = "") -> Audie
     )
 
 
-def instructions(profile: Profile, thread: Thread, goal: str, rendered: Path) -> str:
+def instructions(store: Store, profile: Profile, thread: Thread, rendered: Path) -> str:
+    goal, lead = Threads(store).goal(thread.name), roster.lead(store)
+    is_lead = lead and lead.is_named(roster.AGENT, profile.name)
     parts = [
         f"# This job\n\nYou are {profile.name}, in the thread “{thread.title}”. Your copy of the "
         f"workspace is {rendered}; its AGENTS.md says where your changes go.",
+        told_of_the_lead(store, profile.name) if is_lead else "",
         profile.instructions and f"## Your instructions\n\n{profile.instructions}",
         goal and f"## The thread's goal\n\n{goal}",
     ]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ from spacekeeper.records.memory.projects import FOLDER_VARIABLE, Projects
 from spacekeeper.records.roster.profile import Profile
 from spacekeeper.records.shares.acknowledgements import acknowledge
 from spacekeeper.records.shares.shelf import last_revocation
+from spacekeeper.records.team import deputies
 from spacekeeper.records.threads.record import CHECKLIST, DESCRIPTION, GOAL, Message, Thread
 from spacekeeper.records.threads.threads import Threads
 from spacekeeper.services.runner import context
@@ -45,6 +47,7 @@ from spacekeeper.store.core.store import Store
 
 _TICK = 0.05
 _SECONDS_BETWEEN_SAVES = 0.5
+_SECONDS_BETWEEN_FETCHES = 15
 
 
 UNWATCHED = Watch()
@@ -55,8 +58,15 @@ StartJob = Callable[[str, str, Callable[[], Message], Watch], Job]
 
 class LiveJob:
     def __init__(
-        self, store: Store, profile: Profile, thread: Thread, progress: JobProgress, watch: Watch
+        self,
+        store: Store,
+        profile: Profile,
+        thread: Thread,
+        progress: JobProgress,
+        watch: Watch,
+        fetch: Callable[[], object],
     ) -> None:
+        """`fetch` brings the team's changes, among which may be the answer to a held action."""
         self.progress = progress
         self._store = store
         self._profile = profile
@@ -70,6 +80,8 @@ class LiveJob:
         self._next_save = 0.0
         self._deadline = time.monotonic() + watch.time_limit
         self._session = ""
+        self._acknowledge: Callable[[], None] = lambda: None
+        self._fetch, self._next_fetch = fetch, 0.0
         self._recipient = Recipient()
         self._task: RunningTask | None = None
         self._revocation = last_revocation(store)
@@ -85,6 +97,8 @@ class LiveJob:
                 is_fresh = bool(self.progress.routine and not released)
                 assignment = self._prepare(Path(scratch), is_fresh)
                 ending = self._work(assignment, recorder, job, list(released))
+                if ending.state == "done":  # Any other job may never have read its brief.
+                    self._acknowledge()
         except SpaceError as error:
             ending = Ending("failed", error.message)
         except KeyboardInterrupt:
@@ -110,6 +124,7 @@ class LiveJob:
         self._recipient = Recipient(
             Projects(store).of(folder), Path(folder) if folder else None, profile.program
         )
+        briefed_at = store.timeline.newest_first(1)[0].change
         given = brief.build(
             store,
             self._recipient,
@@ -120,12 +135,10 @@ class LiveJob:
             receipts.note(store, profile.name, self.progress.session, how, paths)
         tally.add(store.root, self._recipient.project, tally.CHARACTERS, len(given.text))
         threads, mask = Threads(store), store.own_secrets.mask
-        told = given.text + context.instructions(
-            profile, thread, threads.goal(thread.name), desk.rendered
-        )
+        told = given.text + context.instructions(store, profile, thread, desk.rendered)
         told += context.routine(store, self.progress.routine)
         self._render(told)
-        acknowledge(store, profile.name, given.given)
+        self._acknowledge = partial(acknowledge, store, profile.name, given.given, briefed_at)
         said = [] if is_fresh else threads.messages(thread.name)
         earlier = [message for message in said if message.path != self.progress.about]
         session = "" if is_fresh else desk.load().sessions.get(self._conversation, "")
@@ -170,11 +183,12 @@ class LiveJob:
     ) -> Ending:
         if self._must_stop():
             return Ending("stopped")
-        with ThreadPoolExecutor(1, "agent") as pool:
+        with ThreadPoolExecutor(2, "agent") as pool:
             running = pool.submit(PROGRAMS[self._profile.program].run, assignment, recorder)
             try:
                 while not wait([running], _TICK).done:
                     self._tend(recorder, job, released)
+                    self._listen_for_deputies(pool)
             finally:
                 # Also on Ctrl+C or a fault of ours: leaving the pool waits for the agent to end.
                 recorder.must_stop = True
@@ -198,6 +212,13 @@ class LiveJob:
         elif self._saved is not self.progress and time.monotonic() > self._next_save:
             self._save()
         self._remember(recorder.session)
+
+    def _listen_for_deputies(self, pool: ThreadPoolExecutor) -> None:
+        """With no window open, nothing else fetches while the job waits."""
+        if self._waiting and time.monotonic() > self._next_fetch:
+            self._next_fetch = time.monotonic() + _SECONDS_BETWEEN_FETCHES
+            if deputies.of_this_machine(self._store):
+                pool.submit(self._fetch)
 
     def _follow_thread(self) -> None:
         names = (CHECKLIST, GOAL, DESCRIPTION)
