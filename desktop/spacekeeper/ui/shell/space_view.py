@@ -25,7 +25,7 @@ from spacekeeper.ui.widgets.shown_stack import ShownStack
 from spacekeeper.ui.widgets.toast import Toast
 
 # Someone who is not on the team can change nothing, and asks to join in the Room.
-_FOR_OUTSIDERS = ("Room", "Sync", "Problems")
+_FOR_OUTSIDERS = ("Room", "Jobs", "Sync", "Problems")
 
 
 class SpaceView(View):
