@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from spacekeeper.base.system import clock
+from spacekeeper.services.runner.progress import Watch
 from tests.support.doors import CliHere
 from tests.support.inspecting import refused
 from tests.support.jobs import run_script
@@ -112,6 +113,15 @@ def test_a_failed_task_comes_to_who_raised_it_and_who_started_it(space, omar, tm
     (tmp_path / "go").touch()
     again = CliHere(space.path)("inbox", "apply", space.inbox.list()[0].id)
     assert (again["state"], again["ended"], inbox(space), inbox(omar)) == ("done", None, [], [])
+
+
+def test_a_stopped_task_says_so_until_it_is_left(space, omar):
+    space.board.confirm(task := space.board.add("sleep 600", "scout").id)
+    space.runner.tasks.start(task, Watch(is_closing=lambda: True))
+    (notice,) = space.inbox.list()
+    assert (notice.reason, inbox(omar)) == ("The job of scout was stopped.", [])
+    space.inbox.reject(notice.id)
+    assert (inbox(space), space.board.get(task).ended) == ([], "stopped")
 
 
 def test_a_routines_failure_goes_to_its_author(space, omar):
