@@ -105,11 +105,10 @@ class Runner:
 
         In a team, an instruction comes back `about` a task, and waits for its confirmation.
         """
-        for agent in agents:
+        board = Board(self._store)
+        for agent in (agents := board.answerers(prompt, agents)):
             self._ready(agent)
-        if agents and (board := Board(self._store)).captures(prompt):
-            return board.capture(thread, prompt, agents)
-        return self._threads.post(thread, prompt, to=agents)
+        return board.post(thread, prompt, agents)
 
     def usual_agent(self, thread: str = "") -> str:
         """The last to reply in the thread, else its first agent, else the space's only one."""
@@ -245,7 +244,7 @@ class Runner:
             if warning := self._pull_record():
                 watch.on_warning(warning)
             task = self.tasks.note_begun(progress)
-            live = LiveJob(self._store, profile, thread, progress, watch)
+            live = LiveJob(self._store, profile, thread, progress, watch, self._pull_record)
             live.run(job, released, task)
             job = self._records.end(place, live.progress)
         thread_folder.clear_idle(self._store.id, _RENDERED_FOLDERS_KEPT)

@@ -37,6 +37,7 @@ class Status:
     overtaken: Mapping[str, str]
     has_meaning: bool
     unheeded: list[Unheeded]
+    is_member: bool
     projects: list[str]
     holds: frozenset[str]  # The names at its top that have a file, and `REMOTE` if it has one.
 
@@ -60,6 +61,7 @@ class Status:
             sync=sync,
             overtaken=space.overtaken(proposals) if proposals else {},
             has_meaning=space.meaning.is_available(),
+            is_member=space.team.is_member(),
             projects=space.projects.names(),
             holds=frozenset(
                 [*filter(space.holds, TRACKED_TOP_NAMES), *([REMOTE] if sync.url else [])]

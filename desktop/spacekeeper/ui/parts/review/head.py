@@ -59,7 +59,8 @@ class ProposalHead(QWidget):
         self.caution.setVisible(bool(evidence.caution))
         self._proposal = proposal
         self._show_age()
-        self._heading.setText("Evidence" if evidence.quote else "Reason")
+        is_notice = bool(self._session.space.inbox.kind_of(proposal).news)
+        self._heading.setText("Evidence" if evidence.quote else "About" if is_notice else "Reason")
         self._heading.setVisible(not evidence.worked)
         self._commands.setVisible(bool(evidence.worked))
         self.failed.show_text(evidence.quote if evidence.worked else "")
@@ -83,7 +84,9 @@ class ProposalHead(QWidget):
     def _show_age(self) -> None:
         if proposal := self._proposal:
             author = wording.who(proposal.actor, self._session.space.actor)
-            self._author.setText(f"Proposed by {author} {wording.ago(proposal.time)}")
+            is_notice = bool(self._session.space.inbox.kind_of(proposal).news)
+            by = f"From {author}," if is_notice else f"Proposed by {author}"
+            self._author.setText(f"{by} {wording.ago(proposal.time)}")
 
     def _open_job(self) -> None:
         self._session.page_wanted.emit("Jobs", self._job_id)

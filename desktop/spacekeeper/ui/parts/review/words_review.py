@@ -1,4 +1,4 @@
-"""Reviewing a proposal that holds no files: a learning, a held action or a task."""
+"""Reviewing a proposal that holds no files: a learning, a held action, a task or a mention."""
 
 from functools import partial
 from typing import NamedTuple
@@ -45,7 +45,10 @@ class WordsReview(Review):
             return
         self.proposal, kind = proposal, self.session.space.inbox.kind_of(proposal)
         self.show_subject(proposal, kind.goes_into or proposal.path, {}, is_new=True)
-        self.changes.setVisible(bool(proposal.text))
+        # What is only to be seen need not be said twice.
+        has_more = bool(proposal.text and (kind.no or proposal.text != proposal.title))
+        self.changes.setVisible(has_more)
+        self._words.setVisible(has_more)
         self.note_button.setVisible(kind.questions is None)
         if isinstance(self._words, PlainText):
             self._words.show_text(proposal.text)
@@ -72,6 +75,7 @@ class WordsReview(Review):
             kind = self.session.space.inbox.kind_of(proposal)
             self.apply_button.set_content(kind.yes, "A")
             self.reject_button.set_content(kind.no, "R")
+            self.reject_button.setVisible(bool(kind.no))
             self.edit_button.setEnabled(kind.reword is not None)
             self.edit_button.setVisible(kind.reword is not None)
 
