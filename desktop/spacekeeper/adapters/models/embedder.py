@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -43,6 +44,7 @@ class Embedder:
     def __init__(self, kind: str = "english") -> None:
         self._files = KINDS[kind]
         self._loaded: tuple[CompiledTokenizer, Any] | None = None
+        self._loading = threading.Lock()
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit vector a text, from its first 256 tokens."""
@@ -60,7 +62,8 @@ class Embedder:
         """A vector for each token, between those of the marks for its start and its end."""
         import numpy as np
 
-        tokenizer, session = self._loaded = self._loaded or _load(*self._files)
+        with self._loading:
+            tokenizer, session = self._loaded = self._loaded or _load(*self._files)
         readable = well_formed(text[:_MOST_CHARACTERS])
         ids = np.array([tokenizer.encode(readable, padding=None).ids], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
@@ -79,6 +82,8 @@ def _load(network: HubFile, words: HubFile) -> tuple[CompiledTokenizer, Any]:
         raise ModelError("model_missing", "The built-in model has not been downloaded yet.")
     # Only the variable stops the uploader and its device id, and only if set before the import.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    from concurrent.futures import ThreadPoolExecutor
+
     import onnxruntime
     from tokenizers import Tokenizer, Truncation
 
@@ -89,11 +94,13 @@ def _load(network: HubFile, words: HubFile) -> tuple[CompiledTokenizer, Any]:
     # Without it, int8 products overflow on x86 processors that lack VNNI.
     options.add_session_config_entry("session.x64quantprecision", "1")
     try:
-        tokenizer = Tokenizer.from_file(words.path)
-        tokenizer.truncation = Truncation(_MOST_TOKENS)
-        return tokenizer.compile(), onnxruntime.InferenceSession(
-            str(network.path), options, providers=["CPUExecutionProvider"]
-        )
+        # Side by side, as a prompt's hook waits for both.
+        with ThreadPoolExecutor(1) as pool:
+            path, providers = str(network.path), ["CPUExecutionProvider"]
+            session = pool.submit(onnxruntime.InferenceSession, path, options, providers=providers)
+            tokenizer = Tokenizer.from_file(words.path)
+            tokenizer.truncation = Truncation(_MOST_TOKENS)
+            return tokenizer.compile(), session.result()
     except Exception as error:  # Neither library has a base class for its errors.
         raise ModelError(
             "model_damaged",

@@ -67,16 +67,22 @@ class Meaning:
         """Of each text that can be read, to its nearest entries and to those given with it."""
         if not (readable := self.is_available() and [*filter(self._can_read, texts)]):
             return {}
+        from concurrent.futures import ThreadPoolExecutor
+
         from spacekeeper.store.search.rank import closeness
 
-        with suppress(SpaceError, sqlite3.OperationalError), self._vectors() as vectors:
-            table, tokens = (
-                self._caught_up(vectors, corpus, _MOST_AT_A_PROMPT),
-                embedder.shared(self.kind).tokens,
-            )
+        with (
+            suppress(SpaceError, sqlite3.OperationalError),
+            ThreadPoolExecutor(1) as pool,
+            self._vectors() as vectors,
+        ):
+            # The model loads while the vectors are read.
+            encoded = pool.map(embedder.shared(self.kind).tokens, readable)
+            table = self._caught_up(vectors, corpus, _MOST_AT_A_PROMPT)
             signs = partial(vectors.signs, corpus.name)
             return {
-                t: closeness(table, tokens(t), texts[t], signs, corpus.allowed) for t in readable
+                text: closeness(table, tokens, texts[text], signs, corpus.allowed)
+                for text, tokens in zip(readable, encoded, strict=True)
             }
         return {}
 
