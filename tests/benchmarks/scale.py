@@ -44,6 +44,8 @@ from spacekeeper.__main__ import main
 def look():
     views = (getattr(window, "view", None) for window in QApplication.topLevelWidgets())
     view = next(filter(None, views), None)
+    if view and list(view.pages) == ["Home"]:
+        view.go_to("Memory")
     if not (view and (page := view.pages.get("Memory")) and page.memories.list.keys()):
         QTimer.singleShot(5, look)
     elif is_idling:

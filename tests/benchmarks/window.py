@@ -50,6 +50,8 @@ class Bench:
         self.window.show()
         self.until(lambda: self.window.view)
         self.rest()
+        self.window.view.go_to("Memory")
+        self.rest()
 
     def close(self):
         self.window.close()
