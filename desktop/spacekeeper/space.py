@@ -111,7 +111,7 @@ class Space:
     routines: "_Area[Routines]" = _Area("services.runner.routines:Routines")
     profiles: "_Area[Profiles]" = _Area("services.runner.profiles:Profiles")
     runner: "_Area[Runner]" = _Area(
-        "services.runner.runner:Runner", "jobs", "past_jobs", "sync.pull_record"
+        "services.runner.runner:Runner", "jobs", "past_jobs", "sync.before_job"
     )
     jobs: "_Area[Jobs]" = _Area("records.jobs.jobs:Jobs")
     model: "_Area[BackgroundModel]" = _Area(
@@ -253,7 +253,7 @@ class Space:
                 # On a full disk this would hide how the work itself ended. Opening does it too.
                 with suppress(OSError, sqlite3.OperationalError):
                     self.tend()
-                    self.sync.send_record_soon()
+                    self.sync.send_soon(to_fetch=True)
         finally:
             self._store.close()
             while self._others:
