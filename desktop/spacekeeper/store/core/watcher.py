@@ -25,6 +25,7 @@ _RECHECK_INTERVAL = 300.0  # The system can drop a watch or an event, and say no
 _MOST_HINTS = 1000
 _MARK_PATIENCE = 1.0
 _JOBS = f"{PRIVATE_FOLDER}/jobs"
+_SYNC = f"{PRIVATE_FOLDER}/sync/state.json"
 _WRITES = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent),
     *(events.FileMovedEvent, events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
@@ -98,7 +99,7 @@ class Watcher(events.FileSystemEventHandler):
             hint = os.fsdecode(path)[len(str(self._root)) + 1 :].replace(os.sep, "/") or "."
             if hint == self._mark:
                 self._marked.set()
-            elif self._is_watched(hint.partition("/")[0]) or _JOBS in hint:
+            elif self._is_watched(hint.partition("/")[0]) or _JOBS in hint or hint == _SYNC:
                 with self._guard:
                     self._hints.add(hint if len(self._hints) < _MOST_HINTS else ".")
                 self._stirred.set()
