@@ -83,9 +83,7 @@ class Sidebar(QFrame):
         is_reading = any(job.reading == "reading" for job in status.jobs)
         state = f"{failed} failed" if failed else "Reading…" if is_reading else f"{waiting} waiting"
         self.items["Jobs"].set_trailing(state if failed or waiting else "")
-        sync = status.sync
-        is_behind = "Not sent" if sync.unsent else "Synced" if sync.url else ""
-        self.items["Sync"].set_trailing("Failed" if sync.error else is_behind)
+        self.items["Sync"].set_trailing(status.sync.word)
         problems = len(status.report.problems) + len(status.report.warnings)
         self._health.setText(counted(problems, "problem") if problems else "No problems")
         self._health.set_icon(*(("triangle-alert", "warn") if problems else ("circle-check", "")))
