@@ -121,6 +121,8 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
         mentions_problems = space.actor.is_person and not arguments.json and command.name != "check"
         if mentions_problems and (problems := space.health.report().problems):
             tell(f"This space has {counted(len(problems), 'problem')}; see `check`.")
+        if mentions_problems and (sync := space.sync.status()).error and sync.is_automatic:
+            tell(f"{sync.warning or 'Sync is failing.'} See `remote show`.")
         return answer
 
 

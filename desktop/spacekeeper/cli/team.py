@@ -1,5 +1,7 @@
 """The commands for the team: its roster, its memory, its decisions and what waits."""
 
+from dataclasses import replace
+
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import inbox
 from spacekeeper.cli.arguments import NOTE, TEXT, arg, flag, text_arg
@@ -66,7 +68,8 @@ def lead(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("team join", text_arg("--note", "a word to the team", default=""))
 def join(space: Space, arguments: Arguments) -> Answer:
     """Ask to join the team."""
-    return written(space.team.ask_to_join(arguments.note))
+    asked = written(space.team.ask_to_join(arguments.note))
+    return replace(asked, text=f"{asked.text} {space.sync.status().delivery}".rstrip())
 
 
 @commands.in_space(
