@@ -16,13 +16,18 @@ if TYPE_CHECKING:
 commands = Commands()
 JOB = arg("id", "a job's id")
 _INTERNAL = ("calls", "deleted_turns", "remarks", "traps", "taught")
-_MARKS = {"private": "  [private]", "sent": "  [sent already; no longer shared]", "shared": ""}
+_MARKS = {
+    "private": "  [private]",
+    "sent": "  [sent already; no longer shared]",
+    "shared": "",
+    "elsewhere": "  [another machine]",
+}
 
 
 @commands.in_space("job list", limit())
 def job_list(space: Space, arguments: Arguments) -> Answer:
     """List jobs, newest first."""
-    jobs = space.past_jobs.list()[: arguments.limit]
+    jobs = space.sync.sharing.with_the_teams(space.past_jobs.list())[: arguments.limit]
     reach = space.sync.sharing.reach_of(jobs)
     data = [data_of(job) | _reach_data(reach[job.id]) for job in jobs]
     lines = (_line(job) + _MARKS[reach[job.id]] for job in jobs)
@@ -32,14 +37,15 @@ def job_list(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("job show", JOB)
 def show(space: Space, arguments: Arguments) -> Answer:
     """Print a job, with its receipt and what reading it gave."""
-    job = space.past_jobs.get(arguments.id)
+    theirs = (job for job in space.sync.sharing.from_elsewhere() if job.id == arguments.id)
+    job = next(theirs, None) or space.past_jobs.get(arguments.id)
     reach = space.sync.sharing.reach_of([job])[job.id]
     data = data_of(job) | _reach_data(reach)
     lines = [_line(job) + _MARKS[reach], job.run]
     lines += (f"Request: {job.request}", f"Outcome: {job.outcome}")
     lines += (f"Touched {path}" for path in job.files)
     lines += ending_of(job)
-    if space.actor.is_person:
+    if space.actor.is_person and reach != "elsewhere":
         receipt = space.past_jobs.receipt(job.id)
         data |= {"receipt": receipt.items, "proposed": receipt.proposed}
         for item in receipt.items:
