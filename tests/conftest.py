@@ -82,6 +82,7 @@ def home(tmp_path_factory, monkeypatch):
         "SPACEKEEPER_HOME": folder / "spacekeeper",
         "SPACEKEEPER_PERSON": "Ana",
         "SPACEKEEPER_MODELS": MODELS,
+        "SPACEKEEPER_SYNC": "manual",  # Or a process would outlast each test that has a remote.
         "PYTHON_KEYRING_BACKEND": "tests.support.file_keyring.FileKeyring",
         "PYTHONPATH": PROJECT,
     }.items():

@@ -142,7 +142,6 @@ def test_a_broken_routine_says_why(space, head, cause):
 
 def test_in_a_shared_space_only_its_owner_runs_it(space, monkeypatch, tmp_path):
     drop(space, "routines/links.md", "---\nschedule: 0 * * * *\nmachine: 0ther000\n---\ntrue\n")
-    monkeypatch.setattr("spacekeeper.services.sync.background.start_detached", lambda *_: None)
     space.sync.set_remote(str(bare(tmp_path / "remote.git")))
     space.routines.trust("links")
     hours_later(monkeypatch, 2)
