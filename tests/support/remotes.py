@@ -2,8 +2,10 @@
 
 import os
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from unittest.mock import patch
+
+import psutil
 
 from spacekeeper import Space
 from tests.support.inspecting import git as history_git
@@ -118,3 +120,20 @@ def everything_on(remote):
     command = ["git", "cat-file", "--batch-all-objects", "--batch"]
     done = subprocess.run(command, cwd=remote, capture_output=True, check=True)
     return done.stdout.decode(errors="replace").casefold()
+
+
+def background_syncs(folder):
+    """The processes that sync a space in or below the folder."""
+    found = []
+    for process in psutil.process_iter(["cmdline"]):
+        words = process.info["cmdline"] or [""]
+        if words[-3:-1] == ["remote", "send"] and words[-1].startswith(f"--space={folder}"):
+            found.append(process)
+    return found
+
+
+def end_background_syncs(folder):
+    for process in (found := background_syncs(folder)):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    psutil.wait_procs(found, timeout=1)

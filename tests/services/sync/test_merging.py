@@ -206,7 +206,7 @@ def test_only_the_contested_part_of_a_decision_gives_way(team, ana, ben):
 def test_a_change_on_both_branches_is_one_revision_though_it_comes_in_halves(ana, ben):
     both = change(ana, {"docs/a.md": b"A.\n", "tasks.md": b"- [ ] `task-1` Paint\n"}, "Both")
     ana.sync.run(only_record=True)
-    assert ben.sync.pull_record() == ""
+    ben.sync.run(only_record=True)
     ben.memory.add("Something between.")
     ana.sync.run()
     told = []

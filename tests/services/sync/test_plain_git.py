@@ -24,14 +24,13 @@ def refusals(synced):
     return {problem.path: problem.code for problem in synced.refused}
 
 
-def test_a_line_removed_with_plain_git_is_gone_before_the_next_job(team, ana):
+def test_a_line_removed_with_plain_git_is_gone_before_the_next_job(team, ana, started):
     change(ana, {EVENTS: b"- wrong\n- right\n"})
     ana.sync.run()
     team.push("knowledge", {"events.md": "- right\n"}, "Correct the record")
-    team.push("space", {"docs/a.md": "Not for an unattended run.\n"})
     change(ana, {EVENTS: b"- wrong\n- right\n- newer\n"})
-    assert team.open("Ana", agent="scribe").sync.pull_record() == ""
-    assert text(ana, EVENTS) == "- right\n- newer\n" and not (ana.path / "docs").exists()
+    assert team.open("Ana", agent="scribe").sync.before_job() == ""
+    assert text(ana, EVENTS) == "- right\n- newer\n"
     assert (ana.log()[0].actor, ana.log()[0].reason) == ("outside:Pat Plain", "Correct the record")
     ana.undo(ana.log()[0].revision)
     assert "wrong" in text(ana, EVENTS)
@@ -177,13 +176,13 @@ def test_our_edit_of_a_refused_file_is_kept_and_merged_once_it_is_a_false_alarm(
     assert text(ana, "docs/a.md") == team.show("space", "docs/a.md") == f"One {key}\n\nDos.\n"
 
 
-def test_a_secret_in_the_record_is_masked_and_holds_up_no_other_line(team, ana, home):
+def test_a_secret_in_the_record_is_masked_and_holds_up_no_other_line(team, ana, home, started):
     key = made_up.github_token()
     team.push("knowledge", {"events.md": f"- used {key}\n- fine\n"}, f"Used {key}")
     team.push("knowledge", {"events.md": f"- used {key}\n- fine\n- more\n"})
-    assert "masked" in ana.sync.pull_record()
+    assert "masked" in ana.sync.before_job()
     assert text(ana, EVENTS).endswith("]\n- fine\n- more\n")
-    assert ana.sync.pull_record() == ""
+    assert ana.sync.before_job() == ""
     assert_nowhere(key, ana, home)
 
 

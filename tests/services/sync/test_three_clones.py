@@ -18,23 +18,28 @@ SEQUENCES, QUICK, CHUNK = 2000, 10, 25
 IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 
 
-def chunk(first, count, *marks):
-    name = f"{first:04}-{first + count - 1:04}"
-    return pytest.param(range(first, first + count), id=name, marks=marks)
+def chunk(first, count, mode, *marks):
+    name = f"{first:04}-{first + count - 1:04} {mode}"
+    return pytest.param(range(first, first + count), mode, id=name, marks=marks)
 
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize(
-    "seeds",
+    ("seeds", "mode"),
     [
-        chunk(SEQUENCES, QUICK),
-        pytest.param([420, 599, 1001, 1919], id="half of a move is refused"),
-        pytest.param([1895], id="a restore forgets what was held back"),
-        pytest.param([918], id="a pack and a ref are emptied"),
-        *(chunk(first, CHUNK, pytest.mark.slow) for first in range(0, SEQUENCES, CHUNK)),
+        chunk(SEQUENCES, QUICK, "automatic"),
+        pytest.param([420, 599, 1001, 1919], "manual", id="half of a move is refused"),
+        pytest.param([1895], "manual", id="a restore forgets what was held back"),
+        pytest.param([918], "manual", id="a pack and a ref are emptied"),
+        *(
+            chunk(first, CHUNK, mode, pytest.mark.slow)
+            for mode in ("automatic", "manual")
+            for first in range(0, SEQUENCES, CHUNK)
+        ),
     ],
 )
-def test_nothing_is_lost_nothing_leaks_and_all_end_alike(monkeypatch, seeds):
+def test_nothing_is_lost_nothing_leaks_and_all_end_alike(monkeypatch, seeds, mode):
+    monkeypatch.setenv("SPACEKEEPER_SYNC", mode)
     monkeypatch.setattr("spacekeeper.services.sync.background.start_detached", lambda *_: None)
     with (
         tempfile.TemporaryDirectory(dir=IN_MEMORY) as scratch,
@@ -44,7 +49,7 @@ def test_nothing_is_lost_nothing_leaks_and_all_end_alike(monkeypatch, seeds):
         for seed in seeds:
             told = []
             try:
-                play(folder, model, steps_of(seed), told)
+                play(folder, model, steps_of(seed), told, is_automatic=mode == "automatic")
             except Exception as error:
                 error.add_note("\n  ".join([f"Seed {seed}:", *told]))
                 raise

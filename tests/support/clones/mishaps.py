@@ -3,7 +3,8 @@
 from contextlib import ExitStack, suppress
 from unittest.mock import patch
 
-from spacekeeper import Space
+from spacekeeper import Space, SpaceError
+from spacekeeper.services.sync import pace
 from spacekeeper.services.sync.mirror import Mirror
 from spacekeeper.services.sync.remote import mirror_folder
 from spacekeeper.services.sync.state import State
@@ -16,7 +17,24 @@ class DiedError(BaseException):
 
 
 def sync(world, machine, chance):
-    return machine.space.sync.run(only_record=chance.random() < 0.15).summary
+    if not world.is_automatic:
+        return machine.space.sync.run(only_record=chance.random() < 0.15).summary
+    if chance.random() < 0.3:
+        return f"before a job: {machine.space.sync.before_job()}"
+    return by_itself(world, machine)
+
+
+def by_itself(world, machine):
+    """As the background process does it once the space is quiet, unless it asks for a person."""
+    sync = machine.space.sync
+    machine.space.refresh()  # That process opens the space anew.
+    if not world.is_automatic or not sync.status().is_automatic:
+        return sync.run().summary
+    with patch.object(pace, "QUIET", 0), patch.object(pace, "BACK_OFF", (0,)):
+        sync.automatic.keep_up()
+    if (status := sync.status()).error:
+        raise SpaceError(status.error_code, status.error)
+    return status.word
 
 
 def die_in_a_sync(world, machine, chance):
@@ -29,7 +47,7 @@ def die_in_a_sync(world, machine, chance):
         raise DiedError
 
     with ExitStack() as death, patch.object(Mirror, "push", die), suppress(DiedError):
-        machine.space.sync.run()
+        by_itself(world, machine)
     return "after the push" if has_pushed else "before the push"
 
 
@@ -130,7 +148,7 @@ def delete_much(world, machine, chance):
     put_in_order(world, machine)  # Nothing could survive the loss of both files and history.
     texts = markers(*files_in(machine.folder / "memory").values())
     remove(machine.folder / "memory")
-    machine.space.sync.run()
+    by_itself(world, machine)
     if chance.random() < 0.7:
         put_in_order(world, machine)
         return "put back"

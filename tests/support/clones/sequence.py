@@ -65,20 +65,27 @@ def steps_of(seed):
     return steps
 
 
-def play(folder, model, steps, told):
+def play(folder, model, steps, told, *, is_automatic):
     """`told` gets a line for each step."""
-    with closing(World(folder, model)) as world:
+    with closing(World(folder, model, is_automatic)) as world:
         for step, place, seed in steps:
             with world.machines[place].in_use() as machine:
                 told.append(f"{machine.name}: {step.__name__}")
                 said = _attempt(step, world, machine, random.Random(seed))
                 told[-1] += f": {said or '-'}"
+                if is_automatic and seed % 3 == 0:
+                    told[-1] += f", then: {_attempt(_look, world, machine, None)}"
             if step in (mishaps.sync, mishaps.die_in_a_sync, mishaps.delete_much):
                 world.assert_nothing_leaked()
         told.append("Everybody syncs")
         _level(world)
         world.assert_nothing_leaked()
         world.assert_nothing_lost()
+
+
+def _look(world, machine, chance):
+    """The window's fetch, which may come between any two steps."""
+    return machine.space.sync.before_job()
 
 
 def _attempt(step, world, machine, chance):
@@ -99,7 +106,7 @@ def _level(world):
             mishaps.put_in_order(world, machine)
     for turn, machine in enumerate(world.machines * _MOST_ROUNDS):
         with machine.in_use():
-            machine.space.sync.run()
+            mishaps.by_itself(world, machine)
         if turn >= len(world.machines) and not world.differences():
             return
     raise AssertionError(f"The clones still differ in {world.differences()}")

@@ -52,7 +52,8 @@ def _found(machine, url):
 
 
 class World:
-    def __init__(self, folder, model):
+    def __init__(self, folder, model, is_automatic):
+        self.is_automatic = is_automatic
         self.start, self.live, self.model = folder / "start", folder / "live", model
         copy_folder(self.start, self.live)
         self.remote = self.live / "remote.git"

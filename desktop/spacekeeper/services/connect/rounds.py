@@ -36,6 +36,12 @@ class Rounds:
         claims.drop_ended()
         connections = registry.of_space(store.root)
         events = {connection: self.take_in(connection) for connection in connections}
+        # Before the skills are copied, so that the copies have what it brings.
+        if starting := [connection for connection in events if "start" in events[connection]]:
+            with recorded("record", starting):
+                sync = Sync(store, self.refresh_skills)
+                if (warning := sync.before_job()) and not sync.status().is_manual:
+                    raise SpaceError("sync", warning)
         for connection, kinds in events.items():
             if kinds - {"tool"}:
                 self.sync_skills(connection)
@@ -44,10 +50,6 @@ class Rounds:
             if any({"start", "look"} & kinds for kinds in events.values()):
                 with recorded("search", [connection]):
                     Capture(store, self._past_jobs, connection).take_missed()
-        if starting := [connection for connection in events if "start" in events[connection]]:
-            with recorded("record", starting):
-                if warning := Sync(store).pull_record():
-                    raise SpaceError("sync", warning)
         yield connections
         # After the reading, since the person's own words are better evidence for the same thing.
         for connection, kinds in events.items():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.failures import recorded
+from spacekeeper.store.core.contact import last_contact
 
 WORKER = "spacekeeper-worker"
 # There while it works, so that a worker that was killed leaves a trace.
@@ -24,7 +25,16 @@ def work_until_idle(root: Path, one_round: Callable[[], None]) -> None:
                 if _queued(root):
                     _round(root, one_round)
         except TimeoutError:
+            _fetch_meanwhile(root)
             return
+
+
+def _fetch_meanwhile(root: Path) -> None:
+    """The other worker may read for minutes before it comes to the job that has just started."""
+    if (contact := last_contact(root)) and contact.is_old:
+        from spacekeeper.services.sync import background
+
+        background.start(root)
 
 
 def _round(root: Path, one_round: Callable[[], None]) -> None:

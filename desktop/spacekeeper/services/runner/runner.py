@@ -232,7 +232,10 @@ class Runner:
         watch: Watch,
         released: Collection[str] = (),
     ) -> Job:
-        place = self._desk(name)
+        if warning := self._pull_record():
+            watch.on_warning(warning)
+        # A teammate may have rewritten the profile.
+        profile, place = self._ready(profile.name), self._desk(name)
         with place.claimed(_WAIT_FOR_DESK):
             self._end_left_over(place)
             place.stop_request.unlink(missing_ok=True)
@@ -242,8 +245,6 @@ class Runner:
             progress.save(place.running)
             watch.on_progress(progress)
             job = self._records.capture(progress, thread.name)
-            if warning := self._pull_record():
-                watch.on_warning(warning)
             task = self.tasks.note_begun(progress)
             live = LiveJob(self._store, profile, thread, progress, watch)
             live.run(job, released, task)

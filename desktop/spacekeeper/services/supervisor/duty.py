@@ -59,6 +59,7 @@ class DutyTurn:
     space: Areas
     store: Store
     tried: set[object]  # Its own notes. They last until its next regular time, or a `try_again`.
+    is_closing: Callable[[], bool] = bool  # Long work looks at this, and gives up.
 
 
 @dataclass(frozen=True)

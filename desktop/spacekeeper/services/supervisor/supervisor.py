@@ -1,6 +1,6 @@
 """`space.supervisor`: running the table's duties, whichever process does it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from spacekeeper.services.supervisor.duty import Areas, Duty, DutyTurn, Host, ModelWork, Order
 from spacekeeper.services.supervisor.table import DUTIES
@@ -17,9 +17,12 @@ class Supervisor:
         is_person = self._store.actor.is_person
         return [d for d in DUTIES if host in d.hosts and (is_person or not d.needs_person)]
 
-    def run(self, duty: Duty, host: Host, tried: set[object]) -> list[Order]:
+    def run(
+        self, duty: Duty, host: Host, tried: set[object], is_closing: Callable[[], bool] = bool
+    ) -> list[Order]:
         """Answers with what is left for the host to do."""
-        return list(duty.run(DutyTurn(host, self._space, self._store, tried)) or ())
+        turn = DutyTurn(host, self._space, self._store, tried, is_closing)
+        return list(duty.run(turn) or ())
 
     def run_all(self, host: Host) -> Iterator[Order]:
         for duty in self.duties(host):

@@ -2,6 +2,7 @@
 
 from spacekeeper.services.supervisor import reading, routines, starts, tidying, upkeep
 from spacekeeper.services.supervisor.duty import Duty, Host
+from spacekeeper.services.sync.pace import FETCH_EVERY
 
 _MINUTE, _HOUR = 60, 3600
 _WINDOW: tuple[Host, ...] = ("window",)
@@ -9,6 +10,8 @@ _OR_CRON: tuple[Host, ...] = ("window", "command line")
 _OR_WORKER: tuple[Host, ...] = ("window", "worker")
 
 DUTIES = (
+    # Whoever makes a change has it sent. This fetches, and sends what was left behind.
+    Duty("syncing", upkeep.sync, _OR_CRON, first=0, every=FETCH_EVERY, is_slow=True),
     Duty("tending", upkeep.tend, ("window", "mcp"), after_change=1),
     Duty("trimming", upkeep.trim_record, _OR_CRON, first=20, every=_MINUTE, needs_person=True),
     Duty("routines", routines.start_due, _OR_CRON, first=20, every=20, needs_person=True),
@@ -19,7 +22,5 @@ DUTIES = (
     Duty("starts", starts.start_allowed, _WINDOW, first=0.5, after_change=0, needs_person=True),
     Duty("missed jobs", upkeep.look_for_missed_jobs, _WINDOW, first=1, is_slow=True),
     Duty("reminders", upkeep.remind, _WINDOW, first=2, every=_MINUTE),
-    # Whoever changes the record sends it. This is for when that has failed.
-    Duty("sending", upkeep.send_record, _WINDOW, first=10 * _MINUTE, every=10 * _MINUTE),
     Duty("repacking", upkeep.repack, _WINDOW, first=_MINUTE, after_change=_MINUTE, is_slow=True),
 )

@@ -31,8 +31,8 @@ def remind(turn: DutyTurn) -> Iterator[Notice]:
         yield Notice(f"Still waiting for you after 48 hours: {what}")
 
 
-def send_record(turn: DutyTurn) -> None:
-    turn.space.sync.send_record_soon()
+def sync(turn: DutyTurn) -> None:
+    turn.space.sync.automatic.keep_up(turn.is_closing)
 
 
 def repack(turn: DutyTurn) -> None:

@@ -1,44 +1,82 @@
-"""Sending the record after each change, in a process that nobody waits for."""
+"""The one process for a space that waits until a sync is due, does it, and then exits."""
 
-from contextlib import suppress
+import os
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
+import filelock
+
 from spacekeeper.base.program import start_detached
-from spacekeeper.base.system import clock
 from spacekeeper.base.system.disk import file_time
-from spacekeeper.services.sync.remote import folder_of, remote_of
-from spacekeeper.services.sync.state import State
-from spacekeeper.store.core.store import Store
+from spacekeeper.services.sync.remote import REMOTE_FILE
+from spacekeeper.store.core.paths import PRIVATE_FOLDER, SETTINGS_FILE
 
-RETRY_AFTER = 60
-PATIENCE = 120
+# Syncs if that is due, and answers with the seconds until it next is, or None for no need.
+# It is told when changes have waited so long that only a person's own may put it off further.
+Turn = Callable[[bool], float | None]
+
+_STARTING = 5
+_LONGEST_DELAY = 30
+_GIVE_UP_AFTER = 30 * 60  # Without news. Whoever next uses the space starts it again.
+_TICK = 0.5
 
 
-def send_record_if_due(store: Store) -> None:
-    """A burst of changes starts one process, and at most one more that waits behind it."""
-    remote = remote_of(store)
-    if remote is None or store.read_only or not remote.is_trusted(store):
+def start(root: Path) -> None:
+    """Unless it is at work."""
+    with suppress(OSError):  # Also the Timeout of a lock that is held.
+        with _lock(root).acquire(timeout=0):
+            # Each process has its own, as a job's are killed with the one that they started.
+            mark = _folder(root) / f"starting-{os.getpid()}"
+            if mark.exists() and abs(file_time() - mark.stat().st_mtime) < _STARTING:
+                return
+            mark.touch()
+        start_detached(("remote", "send", f"--space={root}"), root.anchor)
+
+
+def work(root: Path, opened: Callable[[], AbstractContextManager[Turn]]) -> None:
+    """The space is closed during each wait, so that it can be moved or repaired meanwhile."""
+    if not _folder(root).is_dir():
         return
-    state, head = State.load(store, remote.url), store.history.heads().get("knowledge")
-    was_just_tried = state.tried_record == head and abs(clock.seconds() - state.tried) < RETRY_AFTER
-    if state.is_agreed and not (state.is_level("knowledge", head) or was_just_tried):
-        # The change is saved whatever happens here, and the status shows it as not sent.
-        with suppress(OSError):
-            _ask_for_sending(store)
+    lock = _lock(root)
+    with suppress(filelock.Timeout), lock.acquire(timeout=_TICK):
+        for mark in _folder(root).glob("starting-*"):
+            mark.unlink(missing_ok=True)
+        began = last_news = time.monotonic()
+        heads = _heads(root)
+        while True:
+            with opened() as turn:
+                if (wait := turn(time.monotonic() - began > _LONGEST_DELAY)) is None:
+                    # Closing looks once more, for a change that found this process still here.
+                    lock.release()
+                    return
+            if heads != (heads := _heads(root)):
+                last_news = time.monotonic()
+            if time.monotonic() - last_news > _GIVE_UP_AFTER or not _sleep(root, wait):
+                return
 
 
-def take_request(store: Store) -> None:
-    """Call it before reading what there is to send. A later change then asks again."""
-    _request(store).unlink(missing_ok=True)
+def _sleep(root: Path, seconds: float) -> bool:
+    """False as soon as the space or its remote is gone."""
+    end = time.monotonic() + max(seconds, _TICK)
+    while (root / SETTINGS_FILE).exists() and (root / REMOTE_FILE).exists():
+        if (left := end - time.monotonic()) <= 0:
+            return True
+        time.sleep(min(left, _TICK))
+    return False
 
 
-def _request(store: Store) -> Path:
-    return folder_of(store) / "wanted"
+def _heads(root: Path) -> list[bytes]:
+    refs = root / PRIVATE_FOLDER / "history" / "refs" / "heads"
+    with suppress(OSError):
+        return [ref.read_bytes() for ref in sorted(refs.iterdir())]
+    return []
 
 
-def _ask_for_sending(store: Store) -> None:
-    request = _request(store)
-    if not request.exists() or abs(file_time() - request.stat().st_mtime) > RETRY_AFTER:
-        request.touch()
-        words = ("sync", "--unattended", f"--wait={PATIENCE}", f"--space={store.root}")
-        start_detached(words, store.root.anchor)
+def _lock(root: Path) -> filelock.BaseFileLock:
+    return filelock.FileLock(_folder(root) / "background")
+
+
+def _folder(root: Path) -> Path:
+    return root / PRIVATE_FOLDER / "sync"

@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -20,14 +20,18 @@ from spacekeeper.base.text.lines import counted
 from spacekeeper.services.sync.arrival import arriving_in
 from spacekeeper.services.sync.pack import write_pack
 from spacekeeper.services.sync.progress import Progress
+from spacekeeper.store.core import roots
 from spacekeeper.store.core.change import content_hash
+from spacekeeper.store.core.content import check_size
 from spacekeeper.store.core.history import History
-from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES
+from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES, Outside, kind_of
 from spacekeeper.store.core.paths import PRIVATE_FOLDER, SETTINGS_FILE, is_safe
 from spacekeeper.store.core.store import Store
+from spacekeeper.store.review.submission import changing
 
 _MANIFEST = f"{PRIVATE_FOLDER}/backup.json"
 _HISTORY = f"{PRIVATE_FOLDER}/history"
+_ROOTS = f"{PRIVATE_FOLDER}/roots/"
 _JOBS = ("jobs", "transcripts")
 _PRIVATE = re.compile(
     rf"\.space/(?:id|history/refs/heads/(?:space|knowledge)|(?:{'|'.join(_JOBS)})/.+"
@@ -44,12 +48,15 @@ class Backup(NamedTuple):
     revisions: int
     left_out: tuple[str, ...]  # Files with problems, whose content here is in no commit.
     transcripts: int = 0
+    root_files: int = 0
 
     @property
     def summary(self) -> str:
         held = f"{counted(self.files, 'file')} and {counted(self.revisions, 'revision')}"
         jobs = f" It also holds {counted(self.transcripts, 'whole transcript')}, private ones too."
         said = f"Backed up {held} to {self.path}.{jobs if self.transcripts else ''}"
+        if self.root_files:
+            said += f" It has {counted(self.root_files, 'file')} of your User and Agent roots."
         return f"{said} It is not encrypted, and only your account can read it."
 
     @property
@@ -58,7 +65,7 @@ class Backup(NamedTuple):
         return tuple(f"{path}: {said}" for path in self.left_out)
 
 
-def back_up(store: Store, archive: Path, progress: Progress) -> Backup:
+def back_up(store: Store, archive: Path, progress: Progress, with_roots: bool) -> Backup:
     store.actor.require_person("back up a space")
     if archive.is_dir():
         raise SpaceError("invalid_path", f"{archive} is a folder. Name a file, such as space.zip.")
@@ -78,6 +85,8 @@ def back_up(store: Store, archive: Path, progress: Progress) -> Backup:
                 sums[path] = _add(
                     zipped, path, store.history.content(file), _mode(store.root / path, runs)
                 )
+            for path, content, runs in _root_files(store) if with_roots else ():
+                sums[path] = _add(zipped, path, content, 0o700 if runs else _OWNER_ONLY)
             progress.at("Packing history")
             for path, source in _private_files(store, heads, Path(scratch)):
                 with (
@@ -93,32 +102,91 @@ def back_up(store: Store, archive: Path, progress: Progress) -> Backup:
         disk.replace(draft, archive)
     left_out = tuple(problem.path for problem in store.file_problems())
     transcripts = sum(path.startswith(f"{PRIVATE_FOLDER}/transcripts/") for path in sums)
-    return Backup(archive, len(files), len(store.timeline.newest_first()), left_out, transcripts)
+    counts = (transcripts, sum(path.startswith(_ROOTS) for path in sums))
+    return Backup(archive, len(files), len(store.timeline.newest_first()), left_out, *counts)
 
 
 def restore(archive: Path, folder: Path, progress: Progress) -> None:
     """Nothing appears in `folder` unless the checksums, the history and the files all agree."""
+    with _reading(archive) as zipped, arriving_in(folder) as site:
+        sums = {p: sha for p, sha in _manifest(zipped).items() if not p.startswith(_ROOTS)}
+        if sum(zipped.getinfo(path).file_size for path in sums) > shutil.disk_usage(site).free:
+            raise SpaceError("disk", f"There is not enough room in {folder} for this backup.")
+        with closing(History(site / _HISTORY)) as history:
+            history.create()
+            for name in _JOBS:
+                (site / PRIVATE_FOLDER / name).mkdir(0o700)
+            for done, (path, expected) in enumerate(sums.items()):
+                progress.at("Restoring files", done, len(sums))
+                (site / path).parent.mkdir(parents=True, exist_ok=True)
+                (site / path).touch(_restored_mode(zipped.getinfo(path)), exist_ok=False)
+                with zipped.open(path) as reader, (site / path).open("wb") as writer:
+                    if _copy(reader, writer) != expected:
+                        raise _damaged(f"{path} has changed")
+            disk.flush([site / path for path in sums])
+            _verify(site, history, {p for p in sums if not _PRIVATE.fullmatch(p)}, progress)
+        (site / PRIVATE_FOLDER / ".gitignore").write_bytes(b"*\n")
+        # With an empty journal the log is rebuilt, and not reported as deleted.
+        (site / PRIVATE_FOLDER / "journal").write_bytes(b'{"heads": {}, "write_files": false}')
+
+
+def holds_roots(archive: Path) -> bool:
+    with _reading(archive) as zipped:
+        return any(path.startswith(_ROOTS) for path in _manifest(zipped))
+
+
+def restore_roots(store: Store, archive: Path) -> int:
+    """As one Change in each root, so what it replaces stays in history. Nothing is deleted."""
+    store.actor.require_person("restore the User and Agent roots")
+    files: dict[str, dict[str, tuple[bytes, bool]]] = {}
+    with _reading(archive) as zipped:
+        for member, expected in _manifest(zipped).items():
+            if member.startswith(_ROOTS):
+                name, path = roots.split(member.removeprefix(_ROOTS))
+                check_size(path, (facts := zipped.getinfo(member)).file_size)
+                if hashlib.sha256(content := zipped.read(member)).hexdigest() != expected:
+                    raise _damaged(f"{member} has changed")
+                files.setdefault(name, {})[path] = (
+                    content,
+                    bool(facts.external_attr >> 16 & 0o100),
+                )
+    if not files:
+        raise SpaceError("not_found", "This backup holds no files of the User and Agent roots.")
+    differing = 0
+    for name, found in files.items():
+        with changing(store.roots.get(name), *found) as draft:
+            for path, (content, runs) in found.items():
+                draft.write(path, content, executable=runs)
+            draft.drop_idle_edits()
+            differing += len(draft.edits)
+            draft.submit("backup.restore", f"Restored the {name} root from a backup")
+    return differing
+
+
+def _root_files(store: Store) -> Iterator[tuple[str, bytes, bool]]:
+    """As they are today."""
+    store.catch_up_roots()
+    found = store.roots.existing()
+    for name, error in store.roots.failures.items():
+        raise SpaceError(error.code, f"The {name} root cannot be backed up. {error.message}")
+    for name, root in found.items():
+        for file in root.cache.files():
+            if _is_of_a_root(member := f"{_ROOTS}{name}/{file.path}"):
+                yield member, root.content(file), bool(file.executable)
+
+
+def _is_of_a_root(member: str) -> bool:
+    name, path = roots.split(member.removeprefix(_ROOTS))
+    tops = set(roots.top_names(roots.folder_of(name))) if name else set()
+    is_kept = path.partition("/")[0] in tops - {SETTINGS_FILE, "proposals"}
+    return member.startswith(_ROOTS) and is_kept and kind_of(path).outside is not Outside.IGNORE
+
+
+@contextmanager
+def _reading(archive: Path) -> Iterator[zipfile.ZipFile]:
     try:
-        with zipfile.ZipFile(archive) as zipped, arriving_in(folder) as site:
-            sums = _manifest(zipped)
-            if sum(zipped.getinfo(path).file_size for path in sums) > shutil.disk_usage(site).free:
-                raise SpaceError("disk", f"There is not enough room in {folder} for this backup.")
-            with closing(History(site / _HISTORY)) as history:
-                history.create()
-                for name in _JOBS:
-                    (site / PRIVATE_FOLDER / name).mkdir(0o700)
-                for done, (path, expected) in enumerate(sums.items()):
-                    progress.at("Restoring files", done, len(sums))
-                    (site / path).parent.mkdir(parents=True, exist_ok=True)
-                    (site / path).touch(_restored_mode(zipped.getinfo(path)), exist_ok=False)
-                    with zipped.open(path) as reader, (site / path).open("wb") as writer:
-                        if _copy(reader, writer) != expected:
-                            raise _damaged(f"{path} has changed")
-                disk.flush([site / path for path in sums])
-                _verify(site, history, {p for p in sums if not _PRIVATE.fullmatch(p)}, progress)
-            (site / PRIVATE_FOLDER / ".gitignore").write_bytes(b"*\n")
-            # With an empty journal the log is rebuilt, and not reported as deleted.
-            (site / PRIVATE_FOLDER / "journal").write_bytes(b'{"heads": {}, "write_files": false}')
+        with zipfile.ZipFile(archive) as zipped:
+            yield zipped
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -197,7 +265,9 @@ def _manifest(zipped: zipfile.ZipFile) -> dict[str, str]:
         raise _damaged(f"{min(map(str, odd))!r} is missing or was added")
     for path in sums:
         has_place = _PRIVATE.fullmatch(path) or path.partition("/")[0] in TRACKED_TOP_NAMES
-        if not (has_place and is_safe(path)) or (os.name == "nt" and ":" in path):
+        if not ((has_place or _is_of_a_root(path)) and is_safe(path)) or (
+            os.name == "nt" and ":" in path
+        ):
             raise _damaged(f"{path!r} is not a path that a space can hold")
     return sums
 

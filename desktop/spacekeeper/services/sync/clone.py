@@ -16,6 +16,7 @@ from spacekeeper.services.sync.remote import Remote, checked_address, mirror_fol
 from spacekeeper.store.core import foundation
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.cache import folder_for
+from spacekeeper.store.core.contact import Contact
 from spacekeeper.store.core.history import BRANCHES
 from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.store import Store
@@ -74,6 +75,6 @@ def _fill(site: Path, remote: Remote, actor: Actor, progress: Progress, has_spac
             exchange.take_in(BRANCHES)
         if why := exchange.state.held.get(SETTINGS_FILE):
             raise SpaceError(why.code, f"The remote's {SETTINGS_FILE} is refused. {why.message}")
-        exchange.state.note_synced()
+        Contact(exchange.state.synced).save(site)
         exchange.state.save(store)
         (store.private / "machine").unlink()  # It would vouch for the folder's passing name.

@@ -1,6 +1,6 @@
 """One sync: fetch, take in, send. It is safe to stop at any point."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -8,8 +8,8 @@ import filelock
 import pygit2
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import counted
-from spacekeeper.services.sync import background
 from spacekeeper.services.sync.clashes import untitle_private_runs
 from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import Divergence, SyncCommit
@@ -17,9 +17,17 @@ from spacekeeper.services.sync.mirror import Mirror
 from spacekeeper.services.sync.progress import Progress
 from spacekeeper.services.sync.pull import Pull, Pulled
 from spacekeeper.services.sync.push import Push, note_in_history
-from spacekeeper.services.sync.remote import Choices, Remote, folder_of, mirror_folder
+from spacekeeper.services.sync.remote import (
+    NOT_PRIVATE,
+    SYNCING,
+    Choices,
+    Remote,
+    folder_of,
+    mirror_folder,
+)
 from spacekeeper.services.sync.state import OUR_SECRET, HeldDifference, Level, State
 from spacekeeper.services.sync.transcripts import Transcripts
+from spacekeeper.store.core.contact import Contact, last_contact
 from spacekeeper.store.core.history import BRANCHES, name_of
 from spacekeeper.store.core.kinds import branch_of
 from spacekeeper.store.core.paths import SETTINGS_FILE
@@ -41,9 +49,11 @@ def one_at_a_time(store: Store, progress: Progress) -> Iterator[None]:
             lock.acquire(timeout=0.1, poll_interval=0.02)
         except filelock.Timeout:
             progress.waiting("Waiting for another sync")
+    syncing = SYNCING.set(True)
     try:
         yield
     finally:
+        SYNCING.reset(syncing)
         lock.release()
 
 
@@ -57,47 +67,43 @@ class Exchange:
         self._store = store
         self._remote = remote
         self._progress = progress
-        self.mirror = Mirror(mirror_folder(store.root))
+        self.mirror = Mirror(mirror_folder(store.root), store.root_name)
         self.state = State.load(store, remote.url)
         self.pulled = Pulled()
         self.sent: set[str] = set()
+        self._may_send: Callable[[], bool] = bool
+        self._skips_idle_work = False
+        self._has_heard = self._has_sent = False
 
-    def run(self, branches: Sequence[str], *, sends: bool = True) -> None:
-        store, state = self._store, self.state
-        if sends:
-            background.take_request(store)
-            state.note_attempt(store.history.heads().get("knowledge", ""))
-        try:
-            store.gate()  # While a secret's value is missing, nothing goes either way.
-            self._with_sound_mirror(branches, sends)
-        except SpaceError as error:
-            if error.code not in ("cancelled", "not_found"):
-                said = [error.code, store.own_secrets.mask(error.message)]
-                state.errors |= dict.fromkeys(branches, said)
-            raise
-        else:
-            state.errors = {b: said for b, said in state.errors.items() if b not in branches}
-            state.agreed |= sends
-            if "space" in branches:
-                state.note_synced()
-        finally:
-            self.mirror.close()
-            with suppress(OSError):  # It only saves work, and must not hide the real fault.
-                state.save(store)
+    def run(self, branches: Sequence[str]) -> None:
+        """Look at everything afresh, and send."""
+        self._may_send = lambda: True
+        self._run(branches)
 
-    def take_in(self, branches: Sequence[str], *, sends: bool = False) -> None:
+    def keep_up(self, may_send: Callable[[], bool]) -> None:
+        """`may_send` is asked at the last moment, as a change may be made during the fetch."""
+        self._may_send, self._skips_idle_work = may_send, True
+        self._run(BRANCHES)
+
+    def take_in(self, branches: Sequence[str]) -> None:
         """After fetching."""
         contents = ContentsByHash(self._store.history, self.mirror)
         if "space" in branches:
             untitle_private_runs(self._store, partial(self._standing, "space"))
         Pull(self._store, self.mirror, self.state, self._progress).run(branches, self.pulled)
+        self._has_heard, sends = True, self._may_send()
         self._send(branches, contents, sends)
+        self._has_sent = sends
+        if "space" in branches:
+            self.state.synced = clock.timestamp_now()
 
     def fetch(self, branches: Sequence[str]) -> None:
         state, mirror = self.state, self.mirror
         # The record has no id, so the first time the other branch must say whose it is.
         asked = branches if state.seen else BRANCHES
         mirror.fetch(self._remote.url, asked, self._progress)
+        if self._store.root_name and not state.seen:
+            self._require_private()
         heads = mirror.heads()
         for branch in branches:
             if branch in state.seen and not mirror.includes(heads.get(branch), state.seen[branch]):
@@ -106,26 +112,69 @@ class Exchange:
             self._require_this_space()
         state.seen |= {branch: heads[branch] for branch in branches if branch in heads}
 
-    def _with_sound_mirror(self, branches: Sequence[str], sends: bool) -> None:
+    def _run(self, branches: Sequence[str]) -> None:
+        store, state = self._store, self.state
+        earlier = last_contact(store.root) or Contact(state.synced)
         try:
-            self._exchange(branches, sends)
+            store.gate()  # While a secret's value is missing, nothing goes either way.
+            self._with_sound_mirror(branches)
+        except SpaceError as error:
+            if error.code not in ("cancelled", "not_found"):
+                state.note_failure(branches, error.code, store.own_secrets.mask(error.message))
+                self._note_contact(branches, earlier)
+            raise
+        else:
+            # That a fetch has worked says nothing of a push that was refused.
+            if self._has_sent or earlier.is_failing:
+                state.note_success(branches)
+            state.agreed = True
+            self._note_contact(branches, earlier)
+        finally:
+            self.mirror.close()
+            with suppress(OSError):  # It only saves work, and must not hide the real fault.
+                state.save(store)
+
+    def _note_contact(self, branches: Sequence[str], earlier: Contact) -> None:
+        if "space" not in branches or not self.state.synced:
+            return
+        now = clock.timestamp_now()
+        if self._has_heard and earlier.heard and earlier.is_old:
+            self.state.synced = now  # So that an open window hears that it is fresh again.
+        with suppress(OSError):
+            contact = Contact(now) if self._has_heard else Contact(earlier.heard, is_failing=True)
+            contact.save(self._store.root)
+
+    def _is_idle(self) -> bool:
+        """Whether neither side has anything for the other."""
+        state, theirs, ours = self.state, self.mirror.heads(), self._store.history.heads()
+        if theirs != {branch: level.remote for branch, level in state.levels.items()}:
+            return False
+        self._has_heard = True
+        self._has_sent = all(state.is_level(branch, ours.get(branch)) for branch in BRANCHES)
+        return self._has_sent or not self._may_send()
+
+    def _with_sound_mirror(self, branches: Sequence[str]) -> None:
+        try:
+            self._exchange(branches)
         except (SpaceError, pygit2.GitError) as error:
             if isinstance(error, SpaceError) and not self.mirror.may_be_at_fault(error):
                 raise
             self.mirror.discard()
             try:
-                self._exchange(branches, sends)
+                self._exchange(branches)
             except pygit2.GitError as again:
                 raise SpaceError("remote", f"The remote cannot be read: {again}") from again
 
-    def _exchange(self, branches: Sequence[str], sends: bool) -> None:
+    def _exchange(self, branches: Sequence[str]) -> None:
         if self._choices.accept_rewrite:
             self.state.levels, self.state.seen = {}, {}
         self.fetch(branches)
+        if self._skips_idle_work and self._is_idle():
+            return
         self._settle_refusals()
         for races in range(_MOST_RACES, -1, -1):
             try:
-                self.take_in(branches, sends=sends)
+                self.take_in(branches)
                 return
             except SpaceError as error:
                 if error.code != "remote" or not races:
@@ -193,12 +242,18 @@ class Exchange:
     def _standing(self, branch: str) -> Divergence:
         return Divergence(self._store, self.mirror, branch, self.state.levels.get(branch))
 
+    def _require_private(self) -> None:
+        if self.mirror.branches_at(self._remote.url, self._progress).intersection(BRANCHES):
+            raise SpaceError("not_private", NOT_PRIVATE)
+
     def _require_this_space(self) -> None:
         content, theirs = self.mirror.latest(SETTINGS_FILE), None
         with suppress(SpaceError):  # Later on, it is refused as any broken file is.
             theirs = None if content is None else Settings.parse(content)
         ours = (self._store.id, self._store.settings.id)
-        if "space" not in self.state.seen and not (theirs and theirs.id in ours):
+        # Each computer has made its own roots, which are known by their branches' names.
+        is_known = "space" in self.state.seen or self._store.root_name
+        if not (is_known or (theirs and theirs.id in ours)):
             raise SpaceError(
                 "another_space",
                 "The remote's branch `space` belongs to another space. Clone that one, or give "

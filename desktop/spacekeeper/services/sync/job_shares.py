@@ -9,26 +9,41 @@ from spacekeeper.records.jobs import run_file, shared_projects
 from spacekeeper.records.jobs.exclusions import project_over
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.services.sync import delivery
+from spacekeeper.services.sync.team_jobs import TeamJobs
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.store import Store
 
 # "sent": the remote has it from before, and gets no more of it.
-Reach = Literal["private", "sent", "shared"]
+# "elsewhere": it ran on another machine, and only its run file is here.
+Reach = Literal["private", "sent", "shared", "elsewhere"]
 
 
 class JobShares:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._jobs = Jobs(store)
+        self._team_jobs = TeamJobs(store, self._jobs)
+
+    def from_elsewhere(self) -> list[Job]:
+        """The jobs that teammates ran or shared, unless their transcripts came too."""
+        return self._team_jobs.list()
+
+    def with_the_teams(self, jobs: Iterable[Job]) -> list[Job]:
+        """Newest first."""
+        return sorted([*jobs, *self.from_elsewhere()], key=lambda job: job.time, reverse=True)
 
     def reach_of(self, jobs: Sequence[Job]) -> dict[str, Reach]:
         """By the jobs' ids."""
         kept = {job.run for job in jobs if not run_file.is_shared(self._store, job.run)}
         sent = delivery.sent_among(self._store, kept)
-        return {
-            job.id: "sent" if job.run in sent else "private" if job.run in kept else "shared"
-            for job in jobs
-        }
+        elsewhere = {job.id for job in self.from_elsewhere()}
+
+        def reach(job: Job) -> Reach:
+            if job.id in elsewhere:
+                return "elsewhere"
+            return "sent" if job.run in sent else "private" if job.run in kept else "shared"
+
+        return {job.id: reach(job) for job in jobs}
 
     def projects_over(self, folders: Iterable[str]) -> dict[str, str]:
         """For each folder, the shared project that holds it; empty where none does."""

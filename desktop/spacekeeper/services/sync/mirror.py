@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import pygit2
 from pygit2.enums import SortMode
@@ -12,6 +13,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.folders import remove_folder
 from spacekeeper.base.system.git_program import run_git
 from spacekeeper.services.sync.progress import Progress
+from spacekeeper.services.sync.shared_drive import far_end
 from spacekeeper.store.core.history import History
 
 _ADVICE = {
@@ -36,6 +38,11 @@ def _reading() -> Iterator[None]:
 
 
 class Mirror(History):
+    def __init__(self, folder: Path, root_name: str = "") -> None:
+        """Both roots share one remote, on which each has branches such as `user/space`."""
+        super().__init__(folder)
+        self._far = f"refs/heads/{root_name.lower()}/" if root_name else "refs/heads/"
+
     def fetch(self, url: str, branches: Sequence[str], progress: Progress) -> None:
         if not (self.folder / "HEAD").exists():
             self.discard()
@@ -45,17 +52,23 @@ class Mirror(History):
         for stale in (*self.folder.glob("*.lock"), *self.folder.glob("refs/heads/*.lock")):
             stale.unlink(missing_ok=True)
         # Asking by name fails for a branch that is not there yet; a star may match nothing.
-        patterns = [f"refs/heads/{branch[:-1]}*{branch[-1]}" for branch in branches]
-        options = ("--prune", "--no-tags", "--no-recurse-submodules", "--update-head-ok")
-        wanted = (f"+{pattern}:{pattern}" for pattern in patterns)
+        patterns = [f"{branch[:-1]}*{branch[-1]}" for branch in branches]
+        options = ["--prune", "--no-tags", "--no-recurse-submodules", "--update-head-ok"]
+        options += far_end(url, "upload-pack")
+        wanted = (f"+{self._far}{pattern}:refs/heads/{pattern}" for pattern in patterns)
         self._git(progress, "Fetching", "fetch", "--progress", *options, "--", url, *wanted)
 
     def push(self, url: str, heads: Mapping[str, str], progress: Progress) -> None:
         """Without a plus or --force, git only ever adds to a branch."""
-        options = ("--no-follow-tags", "--recurse-submodules=no")
-        wanted = (f"{commit}:refs/heads/{branch}" for branch, commit in heads.items())
+        options = ("--no-follow-tags", "--recurse-submodules=no", *far_end(url, "receive-pack"))
+        wanted = (f"{commit}:{self._far}{branch}" for branch, commit in heads.items())
         self._git(progress, "Sending", "push", "--progress", *options, "--", url, *wanted)
         self.move_heads(dict(heads))
+
+    def branches_at(self, url: str, progress: Progress) -> set[str]:
+        options = ("--heads", *far_end(url, "upload-pack"))
+        listed = self._git(progress, "Asking", "ls-remote", *options, "--", url)
+        return {line.partition("refs/heads/")[2] for line in listed.splitlines()}
 
     def may_be_at_fault(self, error: SpaceError) -> bool:
         """A power cut can damage it, and then a new one is the cure."""
@@ -83,9 +96,9 @@ class Mirror(History):
                 walk.hide(pygit2.Oid(hex=known))
             return [str(commit.id) for commit in walk]
 
-    def _git(self, progress: Progress, doing: str, *words: str) -> None:
+    def _git(self, progress: Progress, doing: str, *words: str) -> str:
         try:
-            run_git(self.folder, partial(progress.waiting, doing), *words)
+            return run_git(self.folder, partial(progress.waiting, doing), *words)
         except SpaceError as error:
             if error.code != "git":
                 raise

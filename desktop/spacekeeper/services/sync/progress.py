@@ -16,22 +16,25 @@ class ProgressStep(NamedTuple):
 class Progress:
     def __init__(
         self,
-        show: Callable[[ProgressStep], object] = lambda _step: None,
+        show: Callable[[ProgressStep], object] | None = None,
         is_cancelled: Callable[[], bool] = lambda: False,
         patience: float | None = None,
     ) -> None:
-        """`patience` is the most seconds to wait for the remote, or for another sync."""
+        """`patience` is the most seconds to wait for a silent remote, or for another sync."""
         self._show = show
         self._is_cancelled = is_cancelled
         self._patience = patience
-        self._start = time.monotonic()
+        self._step, self._since = ProgressStep(""), time.monotonic()
 
     def at(self, doing: str, done: int = 0, total: int = 0) -> None:
         if self._is_cancelled():
             raise SpaceError("cancelled", "Cancelled. Nothing was lost.")
-        self._show(ProgressStep(doing, done, total))
+        if (step := ProgressStep(doing, done, total)) != self._step:
+            self._step, self._since = step, time.monotonic()
+        if self._show:
+            self._show(step)
 
     def waiting(self, doing: str, done: int = 0, total: int = 0) -> None:
-        if self._patience is not None and time.monotonic() - self._start > self._patience:
-            raise SpaceError("timeout", f"There was no answer within {self._patience:g} seconds.")
         self.at(doing, done, total)
+        if self._patience is not None and time.monotonic() - self._since > self._patience:
+            raise SpaceError("timeout", f"There was no answer within {self._patience:g} seconds.")

@@ -26,6 +26,7 @@ from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.commit_message import CommitMessage, message_at
 from spacekeeper.store.core.git_tree import TreeFile
 from spacekeeper.store.core.kinds import branch_of
+from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.core.survey import printable
 from spacekeeper.store.core.trees import Files
@@ -108,6 +109,9 @@ class Pull:
         self._notices += [("proposals", notice) for notice in decisions.notices]
         self._tell(pulled)
         make_room(store, self._standing("space"), self._contents)
+        if store.root_name and "space" not in self._state.levels:
+            # A root's settings are little but its id, in which two computers are no conflict.
+            return decisions.agreed | {SETTINGS_FILE: standing.ours(SETTINGS_FILE)}
         return decisions.agreed
 
     def _merge(self, standing: Divergence, bases: Files) -> Merge:

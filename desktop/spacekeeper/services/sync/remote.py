@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -9,9 +10,18 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.state_files import read_derived
 from spacekeeper.store.core import cache
+from spacekeeper.store.core.paths import PRIVATE_FOLDER
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.machine.local import fingerprint
 
+REMOTE_FILE = f"{PRIVATE_FOLDER}/sync/remote.json"
+DAMAGED = f"{REMOTE_FILE} is damaged, so nothing is synced. Set the remote's address again."
+NOT_PRIVATE = (
+    "A space and your own roots cannot share a remote, as all who clone the space could read them. "
+    "Choose another."
+)
+# On this thread. What a sync takes in looks unsent until it has ended.
+SYNCING = ContextVar("syncing", default=False)
 _WITH_SCHEME = re.compile(r"(?:https?|ssh|git)://(?!-|[^/]*@-)[^/\s]+(?:/.*)?|file://.+")
 _AS_SCP_HAS_IT = re.compile(r"(?:\w[\w.-]*@)?(?:\w[\w.-]+|\[[\da-fA-F:]+\]):(?![-:]|//).+")
 # Over HTTP a name alone may be an account's, but with a password or a query it is a credential.
@@ -22,6 +32,7 @@ _CREDENTIALS = re.compile(r"\w+://[^/@]*:[^/]*@|https?://.*[?#]")
 class Remote:
     url: str  # Empty if the file that names it is damaged.
     transcripts: bool = False
+    is_manual: bool = False
 
     def save(self, store: Store) -> None:
         store.actor.require_person("set the remote")
@@ -34,7 +45,7 @@ class Remote:
         return store.local.trusts(self._fingerprint())
 
     def _fingerprint(self) -> str:
-        return fingerprint("remote", asdict(self))
+        return fingerprint("remote", {"url": self.url, "transcripts": self.transcripts})
 
 
 @dataclass(frozen=True)
@@ -55,15 +66,31 @@ def mirror_folder(root: Path) -> Path:
 
 
 def remote_file(store: Store) -> Path:
-    return folder_of(store) / "remote.json"
+    return store.root / REMOTE_FILE
 
 
 def remote_of(store: Store) -> Remote | None:
     def build(fields: dict[str, object]) -> Remote:
-        return Remote(str(fields["url"]), bool(fields["transcripts"]))
+        is_manual = bool(fields.get("is_manual"))
+        return Remote(str(fields["url"]), bool(fields["transcripts"]), is_manual)
 
     file = remote_file(store)
     return read_derived(file, build) or (Remote("") if file.exists() else None)
+
+
+def trusted_remote(store: Store) -> Remote:
+    if (remote := remote_of(store)) is None:
+        raise SpaceError("no_remote", "This space has no remote. Set one with `remote set`.")
+    if not remote.url:
+        raise SpaceError("damaged", DAMAGED)
+    if not remote.is_trusted(store):
+        raise SpaceError(
+            "untrusted",
+            f"No person on this machine has set the remote {remote.url}. Set it to use it.",
+        )
+    if store.read_only:
+        raise SpaceError("read_only", store.read_only)
+    return remote
 
 
 def checked_address(given: str) -> str:

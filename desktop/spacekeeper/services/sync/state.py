@@ -1,11 +1,12 @@
 """What this machine remembers between syncs. History alone decides what is sent and taken."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Container, Iterable
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
 from spacekeeper.base.system import clock
-from spacekeeper.base.system.disk import write_atomically
+from spacekeeper.base.system.disk import read_if_there, write_atomically
 from spacekeeper.base.system.state_files import read_derived
 from spacekeeper.services.sync.remote import folder_of
 from spacekeeper.store.core.git_tree import TreeFile
@@ -39,10 +40,10 @@ class State:
     seen: dict[str, str] = field(default_factory=dict)  # The remote's newest commits.
     held: dict[str, HeldDifference] = field(default_factory=dict)
     transcripts: dict[str, list[str]] = field(default_factory=dict)
-    synced: str = ""  # When everything was last exchanged.
+    synced: str = ""  # When everything was last exchanged. A `Contact` has the later looks.
     agreed: bool = False  # A person has synced with this remote.
-    tried: float = 0
-    tried_record: str = ""  # The record's head at the last attempt to send it.
+    failures: int = 0  # In a row.
+    failed: float = 0  # When the last of them was.
     errors: dict[str, list[str]] = field(default_factory=dict)  # A code and a message by branch.
 
     @classmethod
@@ -52,7 +53,8 @@ class State:
 
     @classmethod
     def _from_json(cls, stored: Any) -> "State":
-        state = cls(**stored)
+        known = {each.name for each in fields(cls)}
+        state = cls(**{name: value for name, value in stored.items() if name in known})
         state.levels = {branch: Level(*level) for branch, level in state.levels.items()}
         state.held = {
             path: HeldDifference(
@@ -63,7 +65,10 @@ class State:
         return state
 
     def save(self, store: Store) -> None:
-        write_atomically(folder_of(store) / "state.json", json.dumps(asdict(self)).encode())
+        """Only if it has changed, since the window then reads its status again."""
+        file, content = folder_of(store) / "state.json", json.dumps(asdict(self)).encode()
+        if read_if_there(file) != content:
+            write_atomically(file, content)
 
     def is_level(self, branch: str, head: str | None) -> bool:
         if any(not why.code and branch_of(path) == branch for path, why in self.held.items()):
@@ -75,8 +80,10 @@ class State:
         """Until then nothing is sent but by a person, who is shown what will go."""
         return self.agreed or bool(self.synced)
 
-    def note_synced(self) -> None:
-        self.synced = clock.timestamp_now()
+    def note_failure(self, branches: Iterable[str], code: str, message: str) -> None:
+        self.errors |= {branch: [code, message] for branch in branches}
+        self.failures, self.failed = self.failures + 1, clock.seconds()
 
-    def note_attempt(self, record_head: str) -> None:
-        self.tried, self.tried_record = clock.seconds(), record_head
+    def note_success(self, branches: Container[str]) -> None:
+        self.errors = {b: said for b, said in self.errors.items() if b not in branches}
+        self.failures = 0

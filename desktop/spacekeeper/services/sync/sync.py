@@ -2,86 +2,46 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.text.lines import counted
+from spacekeeper.base.text.names import slug
 from spacekeeper.services.sync.progress import Progress
 from spacekeeper.services.sync.remote import (
+    NOT_PRIVATE,
+    REMOTE_FILE,
+    SYNCING,
     Choices,
     Remote,
     checked_address,
     mirror_folder,
     remote_file,
     remote_of,
+    trusted_remote,
 )
+from spacekeeper.services.sync.result import Synced
+from spacekeeper.services.sync.status import SyncStatus, status_of
 from spacekeeper.store.core.change import Problem
 from spacekeeper.store.core.history import BRANCHES
 from spacekeeper.store.core.kinds import branch_of
-from spacekeeper.store.core.losses import as_one
+from spacekeeper.store.core.roots import STANDING_FILES, folder_of
 from spacekeeper.store.core.store import Store, Update
-from spacekeeper.store.core.survey import printable
 
 if TYPE_CHECKING:
+    from spacekeeper.services.sync.automatic import Automatic
     from spacekeeper.services.sync.backup import Backup
     from spacekeeper.services.sync.job_shares import JobShares
     from spacekeeper.services.sync.preview import SyncPreview
+    from spacekeeper.services.sync.private import PrivateRemote
     from spacekeeper.services.sync.purge import Traces
     from spacekeeper.services.sync.remote_record import RemoteRecord
-    from spacekeeper.services.sync.state import State
+
+__all__ = ["Sync", "SyncStatus", "Synced"]
 
 _RECORD = ("knowledge",)
-_PATIENCE_BEFORE_A_JOB = 10
-# Unlike being offline, these do not pass by themselves.
-_LASTING = ("rewritten", "another_space", "read_only", "damaged")
-_DAMAGED = (
-    ".space/sync/remote.json is damaged, so nothing is synced. Set the remote's address again."
-)
-
-
-@dataclass(frozen=True)
-class SyncStatus:
-    url: str = ""  # Empty without a remote.
-    is_trusted: bool = False
-    transcripts: bool = False
-    synced: str = ""  # When everything was last exchanged.
-    unsent: tuple[str, ...] = ()  # The branches with changes that the remote lacks.
-    error_code: str = ""
-    error: str = ""
-    refused: tuple[Problem, ...] = ()
-    is_agreed: bool = False  # A person has synced with this remote, so the record goes by itself.
-
-
-@dataclass(frozen=True)
-class Synced:
-    branches: tuple[str, ...]
-    received: int
-    sent: int
-    conflicts: tuple[str, ...]  # Proposals' ids.
-    refused: tuple[Problem, ...]
-    notices: tuple[str, ...]
-    unrecorded: tuple[Problem, ...] = ()  # Files here that history, and so the remote, lacks.
-
-    @property
-    def summary(self) -> str:
-        counts = (("received", self.received), ("sent", self.sent))
-        deeds = " and ".join(f"{verb} {counted(n, 'change')}" for verb, n in counts if n)
-        what = "" if self.branches == BRANCHES else "Only the record: "
-        left = {p.path for p in (*self.refused, *self.unrecorded) if p.code != "untracked"}
-        said = f"{what}{deeds or ('nothing was exchanged' if left else 'already up to date')}."
-        said += f" {counted(len(left), 'file')} could not be synced." if left else ""
-        waiting = (
-            f" {counted(len(self.conflicts), 'conflict')} in the Inbox." if self.conflicts else ""
-        )
-        return said[0].upper() + said[1:] + waiting
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        left = (*self.refused, *as_one(self.unrecorded))
-        return (*(f"{p.path}: Not synced. {p.message}" for p in left), *self.notices)
 
 
 class Sync:
@@ -89,7 +49,18 @@ class Sync:
         """`tend` rebuilds the generated files."""
         self._store = store
         self._tend = tend
-        self._running = 0
+
+    @cached_property
+    def automatic(self) -> "Automatic":
+        from spacekeeper.services.sync.automatic import Automatic
+
+        return Automatic(self._store, self._tend)
+
+    @cached_property
+    def private(self) -> "PrivateRemote":
+        from spacekeeper.services.sync.private import PrivateRemote
+
+        return PrivateRemote(self._store, lambda root: Sync(root, self._tend))
 
     @cached_property
     def sharing(self) -> "JobShares":
@@ -99,21 +70,7 @@ class Sync:
 
     def status(self) -> SyncStatus:
         """From what is known here, without asking the remote."""
-        store = self._store
-        if (remote := remote_of(store)) is None:
-            return SyncStatus()
-        if not remote.url:
-            return SyncStatus(error_code="damaged", error=_DAMAGED)
-        from spacekeeper.services.sync.state import State
-
-        state, heads = State.load(store, remote.url), store.history.heads()
-        behind = (b for b in BRANCHES if not state.is_level(b, heads.get(b)))
-        unsent = tuple(b for b in behind if b != "space" or not self._has_only_private(state))
-        code, error = next((state.errors[b] for b in BRANCHES if b in state.errors), ("", ""))
-        held = sorted(state.held.items())
-        refused = tuple(Problem(h.code, printable(path), h.message) for path, h in held if h.code)
-        settings = (remote.url, remote.is_trusted(store), remote.transcripts)
-        return SyncStatus(*settings, state.synced, unsent, code, error, refused, state.is_agreed)
+        return status_of(self._store)
 
     def problems(self) -> list[Problem]:
         """A file that a space has no place for, such as a README, is no problem."""
@@ -123,22 +80,38 @@ class Sync:
             for problem in status.refused
             if problem.code != "untracked"
         ]
-        if status.error_code in _LASTING:
+        if status.needs_a_person:
             found.append(Problem(status.error_code, "sync", status.error))
         return found
 
-    def set_remote(self, address: str, *, transcripts: bool | None = None) -> Remote:
-        """`transcripts` stays as it is for the same address, and is off for another."""
-        self._store.actor.require_person("set the remote")
-        url, old = checked_address(address), self.status()
-        kept = old.url == url and old.is_trusted and old.transcripts
-        remote = Remote(url, kept if transcripts is None else transcripts)
-        remote.save(self._store)
+    def set_remote(
+        self, address: str, *, transcripts: bool | None = None, manual: bool | None = None
+    ) -> Remote:
+        """A new address shares no transcripts unless told to. A new folder is made a repository."""
+        store = self._store
+        store.actor.require_person("set the remote")
+        url, old = checked_address(address), remote_of(store) or Remote("")
+        # Not again for the same address: its folder may be empty as the drive is not connected.
+        if url != old.url and Path(url).is_absolute():
+            url = str(self._repository_in(Path(url)))
+        if url in self._other_sides_addresses():
+            raise SpaceError("not_private", NOT_PRIVATE)
+        kept = old.url == url and old.is_trusted(store) and old.transcripts
+        remote = Remote(
+            url,
+            kept if transcripts is None else transcripts,
+            old.is_manual if manual is None else manual,
+        )
+        remote.save(store)
+        if url != old.url:
+            self._forget_contact()
+        self.send_soon()
         return remote
 
     def remove_remote(self) -> None:
         self._store.actor.require_person("remove the remote")
         remote_file(self._store).unlink(missing_ok=True)
+        self._forget_contact()
 
     def run(
         self,
@@ -148,47 +121,57 @@ class Sync:
         only_record: bool = False,
         unattended: bool = False,
     ) -> Synced:
-        """An agent, or a sync that nobody asked for, exchanges only the record."""
+        """An agent's sync, or a script's that is `unattended`, exchanges only the record."""
+        from spacekeeper.services.sync.exchange import Exchange, one_at_a_time
+
+        store = self._store
         if choices not in (None, Choices()):
-            self._store.actor.require_person("settle what a sync refused")
-        unattended = unattended or not self._store.actor.is_person
+            store.actor.require_person("settle what a sync refused")
+        trusted_remote(store)
+        unattended = unattended or not store.actor.is_person
+        if unattended and not self.status().is_agreed:
+            message = "Nothing is sent to this remote until a person has synced once."
+            raise SpaceError("unconfirmed", message)
         branches = _RECORD if only_record or unattended else BRANCHES
-        return self._exchange(
-            branches, progress or Progress(), choices, sends=True, needs_agreement=unattended
-        )
+        store.catch_up(None if "space" in branches else ["tasks.md", "knowledge"])
+        held_before = self._skills_held_back(branches)
+        with one_at_a_time(store, progress := progress or Progress()):
+            exchange = Exchange(store, trusted_remote(store), progress, choices)
+            exchange.run(branches)
+        self._tend()
+        self.send_soon()  # Something may have changed while this was sending.
+        pulled = exchange.pulled
+        refused = tuple(p for p in self.status().refused if branch_of(p.path) in branches)
+        counts = (len(pulled.changes), len(exchange.sent))
+        held = (said for said in self._skills_held_back(branches) if said not in held_before)
+        notices = tuple(dict.fromkeys([*pulled.notices, *held]))
+        conflicts = tuple(pulled.conflicts)
+        unrecorded = tuple(p for p in store.file_problems() if branch_of(p.path) in branches)
+        return Synced(tuple(branches), *counts, conflicts, refused, notices, unrecorded)
 
     def preview(self) -> "SyncPreview":
         """What a person's sync would send."""
         from spacekeeper.services.sync.preview import preview
 
         self._store.actor.require_person("see what a sync would send")
-        remote = self._trusted_remote()
+        remote = trusted_remote(self._store)
         self._store.catch_up()
         return preview(self._store, remote)
 
-    def pull_record(self) -> str:
-        """For before a job. It never raises, and answers with a warning or with ""."""
-        if remote_of(self._store) is None:
-            return ""
-        try:
-            progress = Progress(patience=_PATIENCE_BEFORE_A_JOB)
-            warnings = self._exchange(_RECORD, progress, None, sends=False).warnings
-        except (SpaceError, OSError, sqlite3.Error) as error:
-            cause = self._store.own_secrets.mask(str(error))
-            return f"The record was not pulled, and may be out of date. {cause}"
-        self.send_record_soon()
-        return " ".join(warnings)
+    def before_job(self) -> str:
+        """Fetch, if sync is automatic. It never raises, and answers with a warning or with ""."""
+        return self.automatic.fetch() if self._has_a_remote() else ""
 
-    def send_record_soon(self) -> None:
-        """In the background, if there is something to send and it was not just tried."""
-        if not self._running and remote_file(self._store).exists():
-            from spacekeeper.services.sync.background import send_record_if_due
-
-            send_record_if_due(self._store)
+    def send_soon(self, *, to_fetch: bool = False) -> None:
+        """In the background, if something waits; `to_fetch`, also if the record is not fresh."""
+        if self._has_a_remote() and not SYNCING.get():
+            # The change is saved whatever happens here, and the status shows it as not sent.
+            with suppress(SpaceError, OSError, sqlite3.Error):
+                self.automatic.start_background(to_fetch=to_fetch)
 
     def notice(self, update: Update) -> None:
-        if any(branch_of(path) in _RECORD for path in update.paths):
-            self.send_record_soon()
+        if update.paths:
+            self.send_soon()
 
     def remote_record(self, address: str) -> "RemoteRecord":
         """The record on any remote. Nothing here changes."""
@@ -196,10 +179,13 @@ class Sync:
 
         return read_record(self._store, checked_address(address))
 
-    def back_up(self, archive: str | Path, progress: Progress | None = None) -> "Backup":
+    def back_up(
+        self, archive: str | Path, progress: Progress | None = None, *, with_roots: bool = False
+    ) -> "Backup":
         from spacekeeper.services.sync.backup import back_up
 
-        return back_up(self._store, Path(archive).expanduser().resolve(), progress or Progress())
+        file = Path(archive).expanduser().resolve()
+        return back_up(self._store, file, progress or Progress(), with_roots)
 
     def secrets_in_history(self, progress: Progress | None = None) -> "Traces":
         from spacekeeper.services.sync.purge import Purge
@@ -219,41 +205,29 @@ class Sync:
 
         repack_if_due(mirror_folder(self._store.root))
 
-    def _exchange(
-        self,
-        branches: Sequence[str],
-        progress: Progress,
-        choices: Choices | None,
-        *,
-        sends: bool,
-        needs_agreement: bool = False,
-    ) -> Synced:
-        store, remote = self._store, self._trusted_remote()
-        from spacekeeper.services.sync.exchange import Exchange, one_at_a_time
+    def _has_a_remote(self) -> bool:
+        roots = () if self._store.root_name else map(folder_of, STANDING_FILES)
+        return any((folder / REMOTE_FILE).exists() for folder in (self._store.root, *roots))
 
-        self._running += 1
-        try:
-            store.catch_up(None if "space" in branches else ["tasks.md", "knowledge"])
-            held_before = self._skills_held_back(branches)
-            with one_at_a_time(store, progress):
-                exchange = Exchange(store, remote, progress, choices)
-                if needs_agreement and not exchange.state.is_agreed:
-                    message = "Nothing is sent to this remote until a person has synced once."
-                    raise SpaceError("unconfirmed", message)
-                exchange.run(branches, sends=sends)
-        finally:
-            self._running -= 1
-        self._tend()
-        # The record may have changed while this was sending.
-        self.send_record_soon()
-        pulled = exchange.pulled
-        refused = tuple(p for p in self.status().refused if branch_of(p.path) in branches)
-        counts = (len(pulled.changes), len(exchange.sent))
-        held = (said for said in self._skills_held_back(branches) if said not in held_before)
-        notices = tuple(dict.fromkeys([*pulled.notices, *held]))
-        conflicts = tuple(pulled.conflicts)
-        unrecorded = tuple(p for p in store.file_problems() if branch_of(p.path) in branches)
-        return Synced(tuple(branches), *counts, conflicts, refused, notices, unrecorded)
+    def _other_sides_addresses(self) -> set[str]:
+        """For a space those of the roots, and for a root that of the space."""
+        roots = self._store.roots
+        others = [roots.reached_from] if roots.reached_from else roots.existing().values()
+        return {remote.url for remote in map(remote_of, others) if remote}
+
+    def _repository_in(self, folder: Path) -> Path:
+        from spacekeeper.services.sync.shared_drive import made_in
+
+        store = self._store
+        if folder.is_relative_to(store.root):
+            raise SpaceError("bad_remote", "Keep a remote outside the space that it is of.")
+        name = "private" if store.root_name else slug(store.settings.text("name"), "space")
+        return made_in(folder, name)
+
+    def _forget_contact(self) -> None:
+        from spacekeeper.store.core.contact import forget_contact
+
+        forget_contact(self._store.root)
 
     def _skills_held_back(self, branches: Sequence[str]) -> list[str]:
         if "space" not in branches:
@@ -261,32 +235,3 @@ class Sync:
         from spacekeeper.records.skills.questions import notices
 
         return [f"{notice.path}: {notice.message}" for notice in notices(self._store)]
-
-    def _has_only_private(self, state: "State") -> bool:
-        """Whether all that happened since the last sync was to files that stay here."""
-        from spacekeeper.services.sync.privacy import Privacy
-
-        store, level = self._store, state.levels.get("space")
-        if not (level and (number := store.timeline.number_of(level.change))) or state.held:
-            return False
-        paths = [p for p in store.timeline.paths_since(number) if branch_of(p) == "space"]
-        if not paths or not all(p.startswith(("runs/", "proposals/")) for p in paths):
-            return False
-        # A file that is gone may be on the remote, which is not asked here.
-        privacy = Privacy(store, lambda path: False)
-        return all(store.cache.file(path) and privacy.keeps(path) for path in paths)
-
-    def _trusted_remote(self) -> Remote:
-        store = self._store
-        if (remote := remote_of(store)) is None:
-            raise SpaceError("no_remote", "This space has no remote. Set one with `remote set`.")
-        if not remote.url:
-            raise SpaceError("damaged", _DAMAGED)
-        if not remote.is_trusted(store):
-            raise SpaceError(
-                "untrusted",
-                f"No person on this machine has set the remote {remote.url}. Set it to use it.",
-            )
-        if store.read_only:
-            raise SpaceError("read_only", store.read_only)
-        return remote

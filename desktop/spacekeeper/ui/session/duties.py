@@ -1,5 +1,6 @@
 """The window as a host of the supervisor's duties: its one timer, and what it does when told."""
 
+import threading
 from functools import partial
 from typing import Any
 
@@ -32,6 +33,7 @@ class Duties(QObject):
         self._held: set[str] = set()
         self._children: dict[str, ChildCommand] = {}
         self._failures_shown: set[str] = set()
+        self._stopped = threading.Event()
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.run_due)
 
@@ -73,6 +75,7 @@ class Duties(QObject):
             child.start()
 
     def stop(self) -> None:
+        self._stopped.set()
         self._slots.clear()
         for name in list(self._children):
             self._end_child(name)
@@ -85,7 +88,9 @@ class Duties(QObject):
         slot.begin()
         self._begun.add(slot.duty.name)
         lane: Lane = "slow" if slot.duty.is_slow else "write"
-        work = partial(self._space.supervisor.run, slot.duty, "window", slot.tried)
+        work = partial(
+            self._space.supervisor.run, slot.duty, "window", slot.tried, self._stopped.is_set
+        )
         carry_out = partial(self._carry_out, slot.duty.name)
         self._tasks.run(lane, self, work, carry_out, lambda error: carry_out([error]))
 

@@ -65,7 +65,7 @@ class JobBrowser(View):
         bind(self, self.commands)
         self.search.textChanged.connect(self.reload)
         self.list.current_key_changed.connect(self._show_current)
-        self.list.menu = lambda: self._job_commands
+        self.list.menu = lambda: self._job_commands if self._job() else []
         self.detail.more.opens(self.list.menu)
         self.detail.summary.retry_wanted.connect(given(self._job, retry))
         session.status_changed.connect(self.invalidate)
@@ -77,7 +77,6 @@ class JobBrowser(View):
 
     def reload(self) -> None:
         space, jobs = self.session.space, self.session.status.jobs
-        self.search.setPlaceholderText(f"Search {counted(len(jobs), 'job')}")
         query = self.search.text().strip()
         self._reads.cancel()
         self._searches.cancel()
@@ -87,6 +86,8 @@ class JobBrowser(View):
     def _show(self, listing: _Listing) -> None:
         is_new_search = bool(listing.query) and listing.query != self._listing.query
         self._listing, keys = listing, listing.lookup.keys
+        if not listing.query:
+            self.search.setPlaceholderText(f"Search {counted(len(keys), 'job')}")
         if is_new_search:
             self.list.set_current_key(None)
         self.list.show_rows(listing.entries, _row, listing.lookup)
@@ -94,16 +95,19 @@ class JobBrowser(View):
         self._show_current()
 
     def _job(self) -> Job | None:
-        return entry.job if (entry := self.list.current_item()) else None
+        """The one that is chosen, if it is this machine's to change."""
+        entry = self.list.current_item()
+        return entry.job if entry and entry.reach != "elsewhere" else None
 
     def _show_current(self) -> None:
         if entry := self.list.current_item():
-            self.detail.show_job(entry.job, entry.turn)
+            self.detail.show_job(entry.job, entry.turn, is_here=entry.reach != "elsewhere")
             self.detail.sharing.show_job(entry.job, entry.reach, self._listing.shared_projects)
 
 
 def _listing(space: Space, jobs: list[Job], query: str) -> _Listing:
-    sharing, found = space.sync.sharing, _matches(space, jobs, query)
+    sharing = space.sync.sharing
+    found = _matches(space, sharing.with_the_teams(jobs), query)
     reach = sharing.reach_of([entry.job for entry in found])
     entries = [entry._replace(reach=reach[entry.job.id]) for entry in found]
     projects = sharing.projects_over({entry.job.project for entry in entries})
@@ -124,7 +128,8 @@ def _matches(space: Space, jobs: list[Job], query: str) -> list[_Entry]:
 def _row(entry: _Entry) -> Row:
     job = entry.job
     reach = {"private": "Private", "sent": "Sent already"}.get(entry.reach)
-    facts = " · ".join(filter(None, (reach, ending_of(job), agent_of(job), reading_of(job))))
+    reading = "Another machine" if entry.reach == "elsewhere" else reading_of(job)
+    facts = " · ".join(filter(None, (reach, ending_of(job), agent_of(job), reading)))
     icon = "circle-alert" if job.state == "failed" else _ICONS.get(job.reading, "circle-alert")
     time = wording.seconds(job.time)
     return Row(job.id, job.title, entry.excerpt or facts, icon, time, warn=job.error)

@@ -23,7 +23,7 @@ class JobDetail(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.job: Job | None = None
-        self._turn = 1
+        self._turn, self._is_here = 1, True
         self.summary, self._modes = JobSummary(session), QStackedWidget()
         self._modes.addWidget(self.summary)
         self._receipt = Lazy(partial(ReceiptView, session), self._modes)
@@ -46,15 +46,18 @@ class JobDetail(QWidget):
         receipt, transcript = self._receipt.built, self._transcript.built
         return [*([receipt.list] if receipt else []), *([transcript.text] if transcript else [])]
 
-    def show_job(self, job: Job, turn: int = 1) -> None:
+    def show_job(self, job: Job, turn: int = 1, *, is_here: bool = True) -> None:
+        """Of a job from another machine there is only the summary."""
         if (job, turn) != (self.job, self._turn):
-            self.job, self._turn = job, turn
+            self.job, self._turn, self._is_here = job, turn, is_here
             self._run.setText(job.run)
-            self.summary.show_job(job)
+            self.mode.setVisible(is_here)
+            self.more.setVisible(is_here)
+            self.summary.show_job(job, is_here)
             self._show_mode()
 
     def _show_mode(self) -> None:
-        if self.job is None or not self.mode.current():
+        if self.job is None or not (self._is_here and self.mode.current()):
             self._modes.setCurrentWidget(self.summary)
         elif self.mode.current() == 1:
             self._receipt().show_job(self.job)

@@ -19,7 +19,12 @@ _WHAT_GOES = (
     "the title, request, outcome and list of files, and the proposals that wait, with their "
     "quotes. A transcript goes only if “Share transcripts” is on."
 )
-_STATES = {"private": "Private job", "sent": "Sent already", "shared": "Shared job"}
+_STATES = {
+    "private": "Private job",
+    "sent": "Sent already",
+    "shared": "Shared job",
+    "elsewhere": "Its receipt and transcript are on the machine that ran it",
+}
 
 
 class JobSharing(QWidget):
@@ -42,14 +47,14 @@ class JobSharing(QWidget):
         self.project_link.setText(
             "Stop sharing the project" if self._shared_project else "Share the project…"
         )
-        self.job_link.setVisible(bool(job.run) and not job.thread)
+        self.job_link.setVisible(bool(job.run) and not job.thread and reach != "elsewhere")
         self.project_link.setVisible(bool(job.project) and not job.thread)
 
     def _toggle_job(self) -> None:
         assert self._job
         share = partial(self._session.space.sync.sharing.share_job, self._job.id)
         if self._is_private:
-            text = f"The next sync sends {_WHAT_GOES}"
+            text = f"Sync sends {_WHAT_GOES}"
             self._ask(f"Share “{self._job.title}”?", text, share, "Shared the job")
         else:
             self._session.settle(partial(share, shared=False), "The job is private")

@@ -48,7 +48,7 @@ class JobsPage(Page):
         self.obstacles, self.earlier = ObstacleBanner(session), EarlierBanner(session)
         self._empty = EmptyState(self.icon, "No jobs yet", _WHERE, _EARLIER)
         self._empty.button.clicked.connect(self._choose_project)
-        self._body = QStackedWidget()
+        self._reads, self._body = session.latest(self), QStackedWidget()
         self._body.addWidget(self._empty)
         self._browser = Lazy(partial(JobBrowser, session, self._retry), self._body)
         self._settings = Lazy(partial(JobSettings, session), self._body)
@@ -91,10 +91,16 @@ class JobsPage(Page):
         status = self.session.status
         cap = status.settings["model.daily_tokens"]
         self.tokens.setText(f"{status.tokens_today:,} of {cap:,} tokens today")
+        self._reads.cancel()
         if self.header.current():
             self._body.setCurrentWidget(self._settings())
+        elif status.jobs:
+            self._body.setCurrentWidget(self._browser())
         else:
-            self._body.setCurrentWidget(self._browser() if status.jobs else self._empty)
+            self._reads.run(self.session.space.sync.sharing.from_elsewhere, self._show_if_any)
+
+    def _show_if_any(self, jobs: list[Job]) -> None:
+        self._body.setCurrentWidget(self._browser() if jobs else self._empty)
 
     def _choose_project(self) -> None:
         self.header.set_current(0)

@@ -45,13 +45,13 @@ class JobSummary(ScrollColumn):
         top = (self.title, self.facts, self.error, self._story)
         self.body.addLayout(vertical(*top, reading, self._progress, self._results, gap=8))
 
-    def show_job(self, job: Job) -> None:
+    def show_job(self, job: Job, is_here: bool) -> None:
         self._run = job.run
         self.title.setText(job.title)
         place = job.project and f"in {PurePath(job.project).name}"
         facts = (ending_of(job), agent_of(job), place, wording.ago(job.time))
         self.facts.setText("  ·  ".join(filter(None, facts)))
-        self.state.setText(reading_of(job))
+        self.state.setText(reading_of(job) if is_here else "It ran on another machine")
         self._model.setText(f"Model: {job.model}  ·  {counted(job.tokens, 'token')}")
         self._model.setVisible(bool(job.model))
         self._read.setVisible(job.reading == "skipped" and job.size > 0)

@@ -20,7 +20,9 @@ class Outsider(Page):
     def reload(self) -> None:
         me, waiting = str(self.session.space.actor), self.session.status.proposals
         if any(p.kind == "member" and p.actor == me for p in waiting):
-            self._state.set_content("clock", _TITLE, "You have asked to join. A member decides.")
+            delivery = self.session.status.sync.delivery
+            said = ("You have asked to join.", delivery, "A member decides.")
+            self._state.set_content("clock", _TITLE, " ".join(filter(None, said)))
         else:
             self._state.set_content("lock", _TITLE, "Only its members can open its room.", _ASK)
 
