@@ -29,6 +29,8 @@ def chunk(first, count, mode, *marks):
     [
         chunk(SEQUENCES, QUICK, "automatic"),
         pytest.param([420, 599, 1001, 1919], "manual", id="half of a move is refused"),
+        pytest.param([12, 130], "automatic", id="a refused file comes once its way is clear"),
+        pytest.param([19, 268], "automatic", id="a conflict's file goes before it is sent"),
         pytest.param([1895], "manual", id="a restore forgets what was held back"),
         pytest.param([918], "manual", id="a pack and a ref are emptied"),
         *(

@@ -10,6 +10,7 @@ import pygit2
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import counted
+from spacekeeper.services.sync.admission import UNTRACKED
 from spacekeeper.services.sync.clashes import untitle_private_runs
 from spacekeeper.services.sync.contents import ContentsByHash
 from spacekeeper.services.sync.divergence import Divergence, SyncCommit
@@ -94,7 +95,7 @@ class Exchange:
         self._has_heard, sends = True, self._may_send()
         self._send(branches, contents, sends)
         self._has_sent = sends
-        if "space" in branches:
+        if "space" in branches and not self._skips_idle_work:
             self.state.synced = clock.timestamp_now()
 
     def fetch(self, branches: Sequence[str]) -> None:
@@ -148,6 +149,9 @@ class Exchange:
         """Whether neither side has anything for the other."""
         state, theirs, ours = self.state, self.mirror.heads(), self._store.history.heads()
         if theirs != {branch: level.remote for branch, level in state.levels.items()}:
+            return False
+        # What stood in a refused file's way may be gone, without a Change on either side.
+        if any(why.code not in ("", UNTRACKED) for why in state.held.values()):
             return False
         self._has_heard = True
         self._has_sent = all(state.is_level(branch, ours.get(branch)) for branch in BRANCHES)

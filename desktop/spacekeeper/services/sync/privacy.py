@@ -10,7 +10,7 @@ from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.records.jobs import receipt_file, run_file
 from spacekeeper.records.jobs.jobs import Jobs
-from spacekeeper.store.core.actors import PERSONAL
+from spacekeeper.store.core.actors import PERSONAL, is_of_this_account
 from spacekeeper.store.core.change import Revision
 from spacekeeper.store.core.paths import below
 from spacekeeper.store.core.store import Store
@@ -101,9 +101,11 @@ class Privacy:
     def _is_personal(self, proposal: Proposal | None) -> bool:
         if proposal is None:
             return True
-        is_here = self._store.cache.file
         copied = (planned.source for planned in proposal.planned if planned.base)
-        if not all(is_here(path) or self._is_on_remote(path) for path in copied):
+        gone = [p for p in copied if not (self._store.cache.file(p) or self._is_on_remote(p))]
+        # A conflict can wait unsent after a fetch, and a teammate's deletion hides nothing of it.
+        is_conflict = proposal.action == "sync.conflict"
+        if not all(is_conflict and self._was_removed_elsewhere(path) for path in gone):
             return True  # It holds a copy of what was taken out of the space.
         kind, _, name = proposal.actor.partition(":")
         evidence = proposal.summary.evidence
@@ -119,6 +121,13 @@ class Privacy:
         if call := self._calls.get(proposal.id):
             return call not in self._shared_calls
         return proposal.is_personal or name in WITH_HOME
+
+    def _was_removed_elsewhere(self, path: str) -> bool:
+        """A revision is named after its first commit, which history has if it was made here."""
+        last = next(self._store.timeline.versions(path), None)
+        if last is None or is_of_this_account(last.revision.actor, last.revision.actor_id):
+            return False
+        return not self._store.history.has(last.revision.revision)
 
     def _is_card_of_kept(self, proposal_id: str) -> bool:
         query = "SELECT path FROM proposals WHERE id = ?"

@@ -40,7 +40,7 @@ class State:
     seen: dict[str, str] = field(default_factory=dict)  # The remote's newest commits.
     held: dict[str, HeldDifference] = field(default_factory=dict)
     transcripts: dict[str, list[str]] = field(default_factory=dict)
-    synced: str = ""  # When everything was last exchanged. A `Contact` has the later looks.
+    synced: str = ""  # Set once a person has synced everything. A `Contact` has later times.
     agreed: bool = False  # A person has synced with this remote.
     failures: int = 0  # In a row.
     failed: float = 0  # When the last of them was.
