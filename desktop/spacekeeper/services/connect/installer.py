@@ -72,23 +72,43 @@ def upgrade(connection: Connection) -> None:
     An agent that would skip a changed hook keeps its own until the next Connect.
     """
     had, connector = added_by(connection), connector_of(connection)
-    if connector.approves_hooks or all(map(never_fails, commands_in(had))):
+    wanted = connector.additions()
+    known = {event for event, _ in _hooks_in(had)}
+    is_current = all(map(never_fails, commands_in(had))) and _hooks_in(had) >= _hooks_in(wanted)
+    if connector.approves_hooks or (is_current and _has_own_files(connector)):
         return
-    wanted, notes, planned = connector.additions(), _made()["files"], []
+    notes, planned = _made()["files"], []
     for path, additions in had.items():
         file = ConfigFile(path, notes.get(str(path)))
         owned = [_reworded(file, addition, wanted.get(path, [])) for addition in additions]
         exceptions = (a for a in wanted.get(path, []) if a.value == connector.exceptions_file)
-        owned += filter(file.add, exceptions)
+        new_hooks = (
+            a for a in wanted.get(path, []) if commands_of(a.value) and a.keys[-1] not in known
+        )
+        owned += filter(file.add, (*exceptions, *new_hooks))
         planned.append(PlannedConfig(file, owned))
     install(Connection(connection.folder, connection.record | {"program": PROGRAM[0]}), planned)
 
 
+def _hooks_in(additions: Additions) -> set[tuple[str, str]]:
+    """Each one's event, and the tools that it is for."""
+    hooks = (a for each in additions.values() for a in each if commands_of(a.value))
+    return {(hook.keys[-1], hook.value.get("matcher", "")) for hook in hooks}
+
+
+def _has_own_files(connector: Connector) -> bool:
+    files = connector.own_files().items()
+    return all(disk.read_if_there(path) == text.encode() for path, text in files)
+
+
 def _reworded(file: ConfigFile, old: Addition, wanted: list[Addition]) -> Addition:
     """A hook gets its new command where it stands, with all else that a person changed in it."""
-    same_event = (commands_of(new.value) for new in wanted if new.keys == old.keys)
-    for before, after in zip(commands_of(old.value), next(same_event, set()), strict=False):
+    new = next((each.value for each in wanted if each.keys == old.keys), None)
+    for before, after in zip(commands_of(old.value), commands_of(new), strict=False):
         file.swap(before, after)
+        if new and "matcher" in old.value:
+            file.swap(old.value["matcher"], new["matcher"])
+            old = old._replace(value=old.value | {"matcher": new["matcher"]})
         hook = old.value["hooks"][0] | {"command": after}
         return old._replace(value=old.value | {"hooks": [hook]})
     return old

@@ -15,7 +15,7 @@ class Setup(Connector):
     exceptions_file = ".gemini/spacekeeper.ignore"
 
     def additions(self) -> Additions:
-        tools, timeout = "write_file|replace|run_shell_command", 10_000
+        tools, timeout = "write_file|replace|run_shell_command|read_file", 10_000
         ignore_files = ["context", "fileFiltering", "customIgnoreFilePaths"]
         return {
             self.project / ".gemini" / "settings.json": [
