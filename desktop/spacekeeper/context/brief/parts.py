@@ -13,8 +13,11 @@ from spacekeeper.records.shares import brief_lines
 from spacekeeper.records.shares.acknowledgements import LISTING
 from spacekeeper.records.team import charter, smriti
 from spacekeeper.store.core import roots
+from spacekeeper.store.core.contact import age_warning
 from spacekeeper.store.core.kinds import kind_of
 from spacekeeper.store.core.store import Store
+
+RECORD_AGE = "How old the record is"
 
 
 class Piece(NamedTuple):
@@ -41,6 +44,11 @@ def files(store: Store, *paths: str, prefix: str = "") -> Iterator[Piece]:
 def _record_rule(_store: Store) -> Iterator[Piece]:
     rule = (RESOURCES / "prompts" / "brief-record.md").read_text("utf-8")
     yield Piece("", "The record's rule", f"\n## The record\n\n{rule}", "all")
+
+
+def _record_age(store: Store) -> Iterator[Piece]:
+    if warning := age_warning(store.root):
+        yield Piece("", RECORD_AGE, f"\n## {RECORD_AGE}\n\n{warning}\n", "all")
 
 
 def _root_files(store: Store, name: str) -> Iterator[Piece]:
@@ -99,6 +107,7 @@ def memory_holders(store: Store) -> dict[str, Store]:
 
 # How to use the space comes before these, and the memories after them.
 PARTS: tuple[tuple[str, Callable[[Store], Iterable[Piece]]], ...] = (
+    (RECORD_AGE, _record_age),
     ("The record's rule", _record_rule),
     ("Guardrails and instructions", lambda store: _root_files(store, roots.AGENT)),
     ("About you", lambda store: _root_files(store, roots.USER)),
