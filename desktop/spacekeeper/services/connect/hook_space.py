@@ -7,6 +7,7 @@ from typing import Any
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.context.brief import brief, moments
+from spacekeeper.context.brief.news import Known, known_now, news
 from spacekeeper.context.brief.parts import memory_holders
 from spacekeeper.context.brief.recipient import Recipient
 from spacekeeper.records.jobs import receipts, tally
@@ -47,7 +48,11 @@ class HookSpace:
             listed=made.listed,
             project=self._recipient.project,
             at=store.timeline.newest_first(1)[0].change,
+            known=known_now(store, self._recipient),
         )
+
+    def news(self, known: Known, paths: set[str]) -> tuple[str, Known]:
+        return news(self._store, self._recipient, known, paths)
 
     def triggers(self) -> dict[str, Any]:
         return self._with_sources(triggers=moments.triggers_for(self._store, self._recipient))

@@ -10,6 +10,7 @@ from spacekeeper.base.system.disk import signature_of
 from spacekeeper.base.system.repositories import repository_above
 from spacekeeper.records.jobs import tally
 from spacekeeper.services.connect.connection import Connection
+from spacekeeper.services.connect.given import Given
 from spacekeeper.services.connect.job_notes import JobNotes, key_of
 from spacekeeper.services.connect.tool_call import ToolCall, inside, text_in
 from spacekeeper.services.connect.triggers import HANDED_BACK, TURN, Triggers
@@ -45,26 +46,29 @@ class Hook:
         self._session = text_in(payload, "session_id")
         self._folder = text_in(payload, "cwd") or str(connection.project)
         self._notes = JobNotes(connection, self._session, text_in(payload, "agent_id"))
+        self._given = Given(connection, self._session)
         self._call = ToolCall(payload, self._folder)
 
     def start(self) -> str:
         """The brief: at the start, after compaction, and for a subagent."""
+        from spacekeeper.store.core.contact import age_warning
+
         connection = self._connection
         self._require_space()
-        brief = self._kept(
-            "last-built", lambda: self._space.brief(connection.record["longest_brief"])
-        )
+        longest, age = connection.record["longest_brief"], age_warning(connection.space)
+        brief = self._kept("last-built", lambda: self._space.brief(longest), age)
         if text_in(self._payload, "source") in ("compact", "clear"):
             self._notes.add("forgot", "")
         if not text_in(self._payload, "agent_id"):
             given = {key: brief[key] for key in ("given", "listed", "at")}
             connection.enqueue("start", session=self._session, **given)
             connection.write("brief", characters=len(brief["text"]))
+            self._given.note_brief(brief, is_resumed=text_in(self._payload, "source") == "resume")
         tally.add(connection.space, brief["project"], tally.CHARACTERS, len(brief["text"]))
         return str(brief["text"])
 
     def prompt(self) -> str:
-        """The memories that it needs, each once."""
+        """What has changed since its brief, and the memories that it needs, each once."""
         from spacekeeper.adapters.agents.catalog import PROGRAMS
 
         self._require_space()
@@ -76,7 +80,7 @@ class Hook:
         self._notes.add(TURN, "")
         told = self._notes.told()
         paths = [path for path in self._space.needed_for(asked) if path not in told]
-        return self._give("request", paths, "the prompt")
+        return self._given.news(self._space, told) + self._give("request", paths, "the prompt")
 
     def guard(self) -> str:
         """Why the tool must not run."""
@@ -140,9 +144,12 @@ class Hook:
         self._notes.add("told", *paths)
         return text
 
-    def _kept(self, note: str, make: "Callable[[], dict[str, Any]]") -> "dict[str, Any]":
+    def _kept(
+        self, note: str, make: "Callable[[], dict[str, Any]]", *more: str
+    ) -> "dict[str, Any]":
         """What was made last time, while all that it was made from is the same."""
         kept, state = self._connection.read(note), self._state()
+        state += more if state else ()
         files = kept.get("files", {}).items()
         if state and kept.get("state") == state and all(_signed(f) == then for f, then in files):
             return kept
