@@ -15,6 +15,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 from spacekeeper import Space
@@ -24,7 +25,7 @@ from tests.support.clones.machine import MARKER, markers
 from tests.support.remotes import end_background_syncs, tracked
 
 BURSTS, BURST, PAUSE = 10, 10, (15, 45)
-SETTLING, IDLE, LONGEST_WAIT = 90, 180, 1200
+SETTLING, IDLE, STEP, LONGEST_WAIT = 90, 300, 30, 1200
 
 
 def move_in(scratch, number):
@@ -91,6 +92,7 @@ def idle_window(scratch):
     from PySide6.QtWidgets import QApplication
 
     from spacekeeper.ui import theme
+    from spacekeeper.ui.session.smoothness import Collector
     from spacekeeper.ui.shell.preferences import Preferences
     from spacekeeper.ui.shell.window import Window
 
@@ -98,14 +100,28 @@ def idle_window(scratch):
     theme.install(app, "light")
     window = Window(Preferences.load(), folder)
     window.show()
-    for seconds in (SETTLING, SETTLING + IDLE):
-        QTimer.singleShot(seconds * 1000, lambda: spent.append(sum(os.times()[:4])))
-    QTimer.singleShot((SETTLING + IDLE + 15) * 1000, app.exit)
+    opened = time.monotonic()
+    Collector(app)
+
+    def once_at_rest():
+        """A minute after it opens, the window packs history, once."""
+        if not window.view.session.tasks.is_idle():
+            QTimer.singleShot(1000, once_at_rest)
+            return
+        print(f"At rest after {time.monotonic() - opened:.0f} s", flush=True)
+        look()
+
+    def look():
+        spent.append(sum(os.times()[:4]))
+        QTimer.singleShot(STEP * 1000, look) if len(spent) <= IDLE // STEP else app.exit()
+
+    QTimer.singleShot(SETTLING * 1000, once_at_rest)
     app.exec()
     status = window.view.session.space.sync.status()
     window.close()
     window.wait()
-    return (spent[1] - spent[0]) / IDLE, status.word
+    print(f"Milliseconds in each {STEP} s:", *(round((b - a) * 1000) for a, b in pairwise(spent)))
+    return (spent[-1] - spent[0]) / IDLE, status.word
 
 
 def main(members=10, memories=10_000):
