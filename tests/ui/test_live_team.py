@@ -66,6 +66,13 @@ def is_sent(cli):
     return lambda: not background_syncs(cli.folder) and not cli("remote", "show")["unsent"]
 
 
+def sees_on_the_board(app, task):
+    app.go("Room", "Board")
+    wait_for(lambda: "No tasks yet" not in app.words())
+    app.settle()
+    wait_for(lambda: app.rows("Open") == [task])
+
+
 def test_a_task_reaches_an_open_window(live, launch, tmp_path, monkeypatch):
     lead = founded(tmp_path, tmp_path / "drive")
     lead("team", "add", "Ana")
@@ -75,7 +82,7 @@ def test_a_task_reaches_an_open_window(live, launch, tmp_path, monkeypatch):
     lead("task", "add", "Count the crates", "--assignee", "Ana")
     wait_for(is_sent(lead))
     seconds_pass(app, monkeypatch, 30)
-    assert app.view.session.space.board.list()[0].text == "Count the crates"
+    sees_on_the_board(app, "Count the crates")
 
 
 @pytest.mark.slow
@@ -117,8 +124,7 @@ def test_one_live_team(live, launch, tmp_path, monkeypatch, transport):
     assert "40 crowns" not in told and "for the ferry" in told and "sticks in frost" in told
 
     lead("task", "add", "Count the crates", "--assignee", "Ana")
-    app.click("Board")
-    wait_for(lambda: "Count the crates" in (me.folder / "tasks.md").read_text())
+    sees_on_the_board(app, "Count the crates")
 
     stop_server()
     lead("task", "add", "Mend the gate")

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from spacekeeper.base.errors import SpaceError
@@ -83,6 +84,9 @@ class SyncPage(Page):
         self._scroller = ScrollColumn(*parts, spacing=20)
         column(header, (self._scroller, 1), on=self)
         session.status_changed.connect(self.invalidate)
+        # Nothing watches the roots' folders, so no event says that their changes have gone.
+        self._look_again = QTimer(self, interval=5000, singleShot=True)
+        self._look_again.timeout.connect(self.invalidate)
 
     def commands(self) -> list[Command]:
         return [
@@ -136,6 +140,8 @@ class SyncPage(Page):
     def _show_private(self, status: SyncStatus) -> None:
         self._private.show_status(status)
         self._sync_roots.setEnabled(bool(status.url))
+        if status.is_automatic:
+            self._look_again.start()
 
     def _safety(self) -> QWidget:
         restore = Button("Restore…", run=self.session.restore_wanted.emit)
