@@ -5,6 +5,7 @@ import shlex
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import pytest
 
@@ -293,7 +294,7 @@ def content(result):
 @pytest.mark.parametrize("name", DEEDS)
 def test_a_deed_has_one_result_through_every_door(name, harbour, launch, monkeypatch):  # noqa: F811
     deed = DEEDS[name]
-    monkeypatch.chdir(harbour.path)  # As the commands run there, in no project.
+    monkeypatch.chdir(Path.home())  # In no project, as the commands are.
     by_person, _ = harbour.command(deed.command)
     assert (by_person.status, bool(by_person.warnings)) == (deed.person, deed.warns)
     assert bool(by_person.history) == (deed.person in ("applied", "proposed"))

@@ -43,7 +43,8 @@ def test_a_job_has_its_own_projects_memories_and_those_for_everywhere(
     assert texts(cli("memory", "search", "install", "--project", kiln)) == own
     assert len(cli("memory", "search", "install")) == 3
     assert "with npm" not in cli("brief", "--project", kiln)["text"]
-    assert "npm" not in cli("brief")["text"]
+    assert "npm" not in cli("brief", agent="scribe")["text"]
+    assert "Install with npm. [For the project Loom.]" in cli("brief")["text"]
     assert cli.error("memory", "list", "--project", tmp_path / "nowhere")["code"] == "not_found"
 
     monkeypatch.chdir(kiln)

@@ -44,9 +44,9 @@ def test_archived_memories_are_out_of_reach(space, agent):
     for deed in (agent.memory.get, agent.memory.pin, agent.memory.delete):
         with refused("not_found"):
             deed(memory_id)
-    for deed in (agent.memory.search, agent.memory.rows):
+    for deed in (agent.memory.search, agent.memory.rows_as_typed):
         with refused("refused"):
-            deed("pier", archived=True)
+            deed("pier", limit=5, archived=True)
 
 
 def test_the_switch_takes_away_the_memory_tools(space, agent):

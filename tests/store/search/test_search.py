@@ -44,7 +44,7 @@ def test_each_query_finds_its_memory_first(memory):
         "budget-plan": ["budget"],
     }
     for name, queries in expected.items():
-        for search in (memory.search, memory.rows):
+        for search in (memory.search, lambda query: memory.rows_as_typed(query, 9)[0]):
             assert {q: names(search(q))[:1] for q in queries} == {q: [name] for q in queries}
     assert memory.search("submarine") == memory.search("") == []
 

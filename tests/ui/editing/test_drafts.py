@@ -49,7 +49,7 @@ def thread(app):
 
 def new_thread(app):
     app.go("Room")
-    app.press("Ctrl+N", "Return")
+    app.press("Ctrl+N")
 
 
 def details(app):
@@ -71,7 +71,7 @@ def proposal(app):
 def form(page):
     def open_form(app):
         app.go(page)
-        app.press("Ctrl+N", "Return")
+        app.press("Ctrl+N")
         wait_for(QApplication.activeModalWidget)
 
     return open_form
@@ -150,7 +150,7 @@ def test_do_not_save_gives_up_only_what_was_asked_about(app, space):
 def test_sigterm_keeps_the_last_keys(desktop, launch, space):
     running = desktop.start(sys.executable, "-m", "spacekeeper", space.path)
     desktop.xdotool("windowfocus", "--sync", desktop.window("Harbour"), "sleep", 2)
-    desktop.xdotool("key", "ctrl+4", "sleep", 2, "type", "Early")
+    desktop.xdotool("key", "ctrl+7", "sleep", 2, "type", "Early")
     wait_for(lambda: "Early" in str(space.unsaved.all()))
     desktop.xdotool("type", " and late")
     desktop.xdotool("sleep", 0.4)

@@ -77,14 +77,14 @@ def test_a_long_transcript_is_paged_with_nothing_left_out(launch, space, tmp_pat
 
 def test_a_receipt_and_a_memory_lead_to_each_other(launch, space, jobs):
     space.memory.add("Piers are blue.", pin=True)
-    receipts.note(space._store, "claude-code", "pier", "given", space.brief().given)
+    receipts.note(space._store, "claude-code", "pier", "fetched", space.brief().given)
     app = open_jobs(launch, space)
     app.click("What it got")
     app.sees("Nothing is known")
     app.click_row("Jobs", "Paint the pier")
     app.click_row("What it got", "Piers are blue")
     app.press("Return")
-    app.sees("given to 1 job")
+    app.sees("last used just now")
     app.click("1 job")
     app.press("Return")
     wait_for(lambda: app.page.title == "Jobs" and app.page.detail.job.id == jobs[0].id)

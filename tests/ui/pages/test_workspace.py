@@ -60,5 +60,5 @@ def test_a_memory_and_a_proposal_move_out_of_the_teams_space(garden, launch, spa
     app.type("gar")
     app.press("Return")
     wait_for(lambda: app.view and app.view.session.space.path == garden.path)
-    app.settle()
+    app.click("Review")
     assert app.rows("Proposals") == ["Ferns like shade"]

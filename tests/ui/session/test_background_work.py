@@ -28,7 +28,7 @@ def test_with_only_the_inbox_a_job_is_read_and_a_routine_runs(launch, space, tmp
         seconds_pass(app, monkeypatch, 20)
         wait_for((tmp_path / "ran").exists)
         wait_for(lambda: not app.view.session.running.count())
-    assert list(app.view.pages) == ["Inbox"]
+    assert list(app.view.pages) == ["Home", "Inbox"]
 
 
 def test_a_new_row_runs_when_due_and_its_own_lock_does_not_wake_it(launch, space, monkeypatch):

@@ -64,7 +64,7 @@ def test_the_menu_entry_starts_the_app(launch):
 
 
 def test_the_appearance_is_chosen_in_preferences(app):
-    app.click("Settings")
+    app.press("Ctrl+,")
     (look,) = wait_for(lambda: [w for w in app.shown() if w.accessibleName() == "Appearance"])
     look.set_value("dark")
     assert theme.current() is theme.DARK

@@ -53,7 +53,7 @@ def test_show_more_reaches_the_end_of_a_very_long_line(qtbot, view):
 
 def test_invisible_characters_and_line_ends_are_named(view):
     view.set_files([FileDiff("a", hunks("ab\n", "a\U000e0041b\r\n"))])
-    assert "added: a‹U+E0041›b‹CRLF›" in view.findChild(DiffLines).accessibleName()
+    assert "a‹U+E0041›b  (with a Windows line end)" in view.findChild(DiffLines).accessibleName()
 
 
 def test_files_without_hunks_get_a_message(view):

@@ -51,7 +51,7 @@ class SpaceView(View):
         row(self.sidebar, hairline(vertical=True), (content, 1), on=self)
 
         bind(self, self.own_commands())
-        self.sidebar.page_chosen.connect(self.go_to)
+        self.sidebar.page_chosen.connect(self._move_on_to)
         self.sidebar.palette_button.clicked.connect(self.open_palette)
         self.toast.undo_requested.connect(self._undo_toast)
         session.page_wanted.connect(self.go_to)
@@ -87,7 +87,7 @@ class SpaceView(View):
             *(
                 Command(
                     f"Go to {title}",
-                    partial(self.go_to, title),
+                    partial(self._move_on_to, title),
                     f"Ctrl+{n}" if n < 10 else KEYS.get(f"Go to {title}", ""),
                 )
                 for n, title in enumerate(self.sidebar.items, 1)
@@ -107,8 +107,6 @@ class SpaceView(View):
         if is_new and self._stack.count() > 1:
             self.session.next_turn(self, partial(self.go_to, title, key))
             return
-        if self._stack.currentWidget() is not page and self._is_banner_of_page:
-            self.banner.hide()
         self._stack.setCurrentWidget(page)
         self.sidebar.show_page(title)
         if key:
@@ -188,6 +186,12 @@ class SpaceView(View):
         self.go_to(title)
         if self._is_open(title):
             next(command for command in self.page.commands() if command.name == name).run()
+
+    def _move_on_to(self, title: str) -> None:
+        """By the person's own choice, so what was said of the last page does not follow."""
+        if self._is_banner_of_page and title != self.page.title:
+            self.banner.hide()
+        self.go_to(title)
 
     def _is_open(self, title: str) -> bool:
         is_outsider = self.session.space.actor.is_person and not self.session.status.is_member

@@ -107,7 +107,7 @@ def test_a_decision_covers_one_action(run, prompt, verdict, outcome):
     job = run("acp", lambda request: verdict, command=FAKE, prompt=prompt)
 
     assert job.reply == outcome
-    assert job.requests == [("Deploy", "action: Deploy\nto: harbour")]
+    assert job.requests == [("Deploy", "action: Deploy\nto: harbour", "")]
     assert bool(job.tool_calls) == (outcome == "cancelled")
 
 
