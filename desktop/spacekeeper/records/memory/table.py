@@ -75,6 +75,8 @@ class MemoryTable:
         CREATE INDEX IF NOT EXISTS memories_with_triggers ON memories (path) WHERE {WITH_TRIGGER};
         CREATE INDEX IF NOT EXISTS memories_as_listed
             ON memories (archived, pinned DESC, updated DESC, path);
+        CREATE INDEX IF NOT EXISTS memories_for_briefs
+            ON memories (archived, pinned, scope, type, guard, paths, updated, path);
         CREATE INDEX IF NOT EXISTS memories_with_problems ON memories (path) WHERE problem != '';
         {"".join(text.schema for text in TEXT.values())}
     """
