@@ -2,9 +2,12 @@
 
 import itertools
 import json
+import os
 import shutil
 import zipfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -231,3 +234,24 @@ def test_a_skills_reason_goes_without_the_jobs_words(team, ana, ben, learn):
     ana.sync.run(), ben.sync.run()
     assert text(ben, "skills/report/a.md") == "Tables.\n"
     assert leaked(team, "resignation", QUOTE) == []
+
+
+def test_a_teammates_setting_deletes_no_transcript_of_mine(team, ana, learn, tmp_path):
+    with patch.dict(os.environ, SPACEKEEPER_HOME=str(tmp_path / "bens-home")):
+        ben = team.join("Ben")
+    key, job = "jobs.keep_transcripts_days", learn().job
+    ana.jobs.update(job.id, updated=(datetime.now(UTC) - timedelta(days=10)).isoformat())
+
+    def ben_sets(days):
+        ana.sync.run(), ben.sync.run(), ben.config.set(key, days), ben.sync.run(), ana.sync.run()
+        assert ben.config.get(key) == days
+
+    ben_sets(1)
+    assert ana.past_jobs.expire() == [] and ana.config.all()[key] == 0
+    assert team.join("Cleo").config.get(key) == 0
+    ana.config.set(key, 30)
+    ben_sets(7)
+    assert ana.past_jobs.expire() == [] and ana.config.get(key) == 30
+    ana.config.set(key, 7)
+    ben_sets(90)
+    assert [expired.id for expired in ana.past_jobs.expire()] == [job.id]

@@ -21,6 +21,7 @@ from spacekeeper.records.jobs.jobs import Job, Jobs, JobState
 from spacekeeper.records.skills.personal import hidden_from
 from spacekeeper.services.learning.earlier import Earlier
 from spacekeeper.services.learning.learning import Learning
+from spacekeeper.store.care.config import Config
 from spacekeeper.store.core.actors import SUPERVISOR
 from spacekeeper.store.core.ages import Cutoff
 from spacekeeper.store.core.store import Store
@@ -119,7 +120,7 @@ class PastJobs:
 
     def expire(self) -> builtins.list[Job]:
         """Delete the transcripts that have not grown for as long as the settings keep them."""
-        days = self._store.settings.number("jobs.keep_transcripts_days")
+        days = Config(self._store).transcript_days()
         if not days or self._store.read_only:
             return []
 

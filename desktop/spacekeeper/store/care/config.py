@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.store.core import settings
+from spacekeeper.store.core.actors import is_of_this_account
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.paths import SETTINGS_FILE
 from spacekeeper.store.core.settings import Value
@@ -15,6 +18,7 @@ from spacekeeper.store.review.submission import changing
 # Together these say where transcripts go, and what is run to read them.
 MODEL_KEYS = ("model.kind", "model.url", "model.name", "model.file")
 OWN_WORDS = "memory.apply_own_words"
+KEEP_DAYS = "jobs.keep_transcripts_days"
 
 
 class Config:
@@ -25,10 +29,10 @@ class Config:
         if key in (fixed := self._fixed()):
             return fixed[key]
         settings.key_named(key)
-        return self._store.settings.values[key]
+        return self.transcript_days() if key == KEEP_DAYS else self._store.settings.values[key]
 
     def all(self) -> dict[str, Value]:
-        return self._fixed() | dict(self._store.settings.values)
+        return self._fixed() | {key: self.get(key) for key in self._store.settings.values}
 
     def set(self, key: str, value: Value) -> Outcome:
         shown = json.dumps(settings.convert(key, value), ensure_ascii=False)
@@ -54,7 +58,31 @@ class Config:
                 self.trust_model()
             if OWN_WORDS in values:
                 (store.local.add if values[OWN_WORDS] else store.local.remove)("trusted", OWN_WORDS)
+            if KEEP_DAYS in values:
+                old = (mark for mark in store.local.get("trusted") if mark.startswith(KEEP_DAYS))
+                store.local.trust(f"{KEEP_DAYS}={values[KEEP_DAYS]}", in_place_of=next(old, ""))
         return outcome
+
+    def transcript_days(self) -> int:
+        """As this person last set it. A teammate's choice must not delete their transcripts."""
+        store = self._store
+        for revision, touch in store.timeline.versions(SETTINGS_FILE):
+            days = self._days_in(touch.after)
+            if days != self._days_in(touch.before) and (
+                is_of_this_account(revision.actor, revision.actor_id)
+                or store.history.has(revision.revision)  # It was made on this machine.
+                # Choosing what a teammate has chosen already leaves nothing in history.
+                or store.local.trusts(f"{KEEP_DAYS}={days}")
+            ):
+                return days
+        return 0
+
+    def _days_in(self, content_hash: str | None) -> int:
+        if content_hash:
+            with suppress(SpaceError):
+                content = self._store.history.content(content_hash)
+                return settings.Settings.parse(content).number(KEEP_DAYS)
+        return 0
 
     def applies_own_words(self) -> bool:
         """It skips review, so it counts only where a person on this machine switched it on."""
