@@ -255,3 +255,8 @@ def test_a_teammates_setting_deletes_no_transcript_of_mine(team, ana, learn, tmp
     ana.config.set(key, 7)
     ben_sets(90)
     assert [expired.id for expired in ana.past_jobs.expire()] == [job.id]
+
+
+def test_a_job_is_told_that_the_record_of_a_shared_space_is_not_private(space, ana):
+    told = "Teammates get the record, tasks and artifacts at once"
+    assert told in Cli(ana.path).run("brief").out and told not in Cli(space.path).run("brief").out

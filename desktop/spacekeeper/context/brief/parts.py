@@ -14,11 +14,15 @@ from spacekeeper.records.shares.acknowledgements import LISTING
 from spacekeeper.records.team import charter, decision_log, smriti
 from spacekeeper.records.team.decisions import Decisions, told_of_the_lead
 from spacekeeper.store.core import roots
-from spacekeeper.store.core.contact import age_warning
+from spacekeeper.store.core.contact import age_warning, last_contact
 from spacekeeper.store.core.kinds import kind_of
 from spacekeeper.store.core.store import Store
 
 RECORD_AGE = "How old the record is"
+_SHARED = (
+    "Teammates get the record, tasks and artifacts at once. Put only the team's work there, "
+    "and nothing personal.\n"
+)
 
 
 class Piece(NamedTuple):
@@ -42,8 +46,10 @@ def files(store: Store, *paths: str, prefix: str = "") -> Iterator[Piece]:
             yield piece(prefix + path, text)
 
 
-def _record_rule(_store: Store) -> Iterator[Piece]:
+def _record_rule(store: Store) -> Iterator[Piece]:
     rule = (RESOURCES / "prompts" / "brief-record.md").read_text("utf-8")
+    if last_contact(store.root):  # A private job gets this rule too, and nobody reviews its lines.
+        rule += _SHARED
     yield Piece("", "The record's rule", f"\n## The record\n\n{rule}", "all")
 
 
