@@ -70,7 +70,7 @@ class Config:
             days = self._days_in(touch.after)
             if days != self._days_in(touch.before) and (
                 is_of_this_account(revision.actor, revision.actor_id)
-                or store.history.has(revision.revision)  # It was made on this machine.
+                or (revision.actor == "outside" and store.history.has(revision.revision))
                 # Choosing what a teammate has chosen already leaves nothing in history.
                 or store.local.trusts(f"{KEEP_DAYS}={days}")
             ):
