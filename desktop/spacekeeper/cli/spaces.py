@@ -145,7 +145,12 @@ def redo(space: Space, _arguments: Arguments) -> Answer:
 
 
 def _taken_back(space: Space, outcome: Outcome) -> Answer:
-    return replace(written(outcome), text=space.workspace.reason_of(outcome.revision))
+    answer = written(outcome)
+    return (
+        answer
+        if outcome.note
+        else replace(answer, text=space.workspace.reason_of(outcome.revision))
+    )
 
 
 @commands.in_space("config get", arg("key", "by default all", nargs="?"))

@@ -287,3 +287,19 @@ def test_an_update_takes_no_other_skill(space, tmp_path, change):
         with refused("not_found"):
             space.skills.update("trip")
         assert len(space.skills.history("trip")) == 1
+
+
+@pytest.mark.parametrize("answer", ["apply", "reject"])
+def test_undo_takes_back_an_answer_in_its_turn_and_no_other_change(space, cli, answer):
+    arrive(space, HOOKED)
+    space.memory.add("Earlier.")
+    (question,) = space.inbox.list()
+    cli("inbox", answer, question.id)
+    space.memory.add("Later.")
+    space.undo()
+    assert space.inbox.list() == [] and space.memory.count() == 1
+    assert cli.run("undo").out == "“trip” waits in the Inbox again.\n"
+    assert space.inbox.list() == [question] and space.skills.get("trip").held_back
+    assert space.memory.count() == 1
+    space.undo()
+    assert space.memory.count() == 0

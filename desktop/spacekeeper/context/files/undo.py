@@ -7,7 +7,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.context.files.places import Places, title_of
 from spacekeeper.store.core.change import MOVES, Outcome, Revision
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.review import undo
+from spacekeeper.store.review import answers, undo
 
 
 class JointUndo:
@@ -20,6 +20,8 @@ class JointUndo:
         """By default this person's last change, in the space or in a root."""
         self._places.here.actor.require_person("undo")
         store = self.holder_of(name) if name else self._latest(undo.last_standing)
+        if not name and (answered := self._answered_since(undo.last_standing(store))):
+            return answers.take_back(*answered)
         return self._with_other_parts(store, undo.undo(store, name))
 
     def redo(self) -> Outcome:
@@ -36,6 +38,15 @@ class JointUndo:
                 if error.code != "not_found":
                     raise
         return self._places.here
+
+    def _answered_since(self, last: Revision | None) -> tuple[Store, answers.Answer] | None:
+        found = [
+            (store, answer)
+            for store in self._places.near()
+            if (answer := answers.last_answer(store))
+            and (not last or answer.after == last.change or answer.time >= last.time)
+        ]
+        return max(found, key=lambda pair: pair[1].time, default=None)
 
     def _latest(self, look: Callable[[Store], Revision | None]) -> Store:
         found = [(last.time, store) for store in self._places.near() if (last := look(store))]

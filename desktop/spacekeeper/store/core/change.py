@@ -80,6 +80,7 @@ class Outcome:
     revision: str | None = None  # None where there was nothing to change.
     warnings: tuple[str, ...] = ()
     note: str = ""  # What was decided for this machine alone, which no revision says.
+    is_answer: bool = False  # To a question of the Inbox. It is no revision, but Undo reaches it.
 
 
 class Problem(NamedTuple):

@@ -19,6 +19,7 @@ Topic = Literal[
     "offered",
     "allowed",
     "announced",
+    "answers",
 ]
 _LOSS = (
     "Without it you must name this space's own secrets again, and trust its model, agents, "

@@ -15,7 +15,7 @@ from spacekeeper.store.core.merges import merge_contents
 from spacekeeper.store.core.paths import require_safe
 from spacekeeper.store.core.replay import FileChange, ReplayedFile, following_renames, replay
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.review import table
+from spacekeeper.store.review import answers, table
 from spacekeeper.store.review.choices import ChoiceList, Selection, state_of
 from spacekeeper.store.review.evidence import later_evidence
 from spacekeeper.store.review.kind import ProposalKind
@@ -132,9 +132,9 @@ class Inbox:
     def reject(self, *proposal_ids: str, note: str = "") -> Outcome:
         self._store.actor.require_person("reject a proposal")
         filed, asked = self._filed_and_asked(proposal_ids)
-        answers = [self._answer(question, allows=False) for question in asked]
+        given = [self._answer(question, allows=False) for question in asked]
         if not filed:
-            return answers[-1]
+            return given[-1]
         why = f": {note}" if note else ""
         return self._decide(filed, partial(self._dropping, REJECT, "Rejected", why))
 
@@ -215,7 +215,9 @@ class Inbox:
     def _answer(self, question: Proposal, *, allows: bool) -> Outcome:
         questions = self.kind_of(question).questions
         assert questions
-        return questions.answer(self._store_of(question), question.id, allows)
+        store = self._store_of(question)
+        give = partial(questions.answer, store, question.id, allows)
+        return answers.noting(store, question.title, give)
 
     def _filed(self, store: Store) -> Iterator[Proposal]:
         for proposal in table.select(store.cache.db):

@@ -100,9 +100,9 @@ class Session(QObject):
 
         def tell(made: tuple[Outcome, str]) -> None:
             outcome, reason = made
+            undone = "" if outcome.is_answer else outcome.revision  # "": the last thing done.
             self.said.emit(
-                plainly(reason, self.space.actor),
-                outcome.revision if self.space.actor.is_person else None,
+                plainly(reason, self.space.actor), undone if self.space.actor.is_person else None
             )
             if outcome.note:
                 self.decided_here.emit()

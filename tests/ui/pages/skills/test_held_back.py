@@ -26,6 +26,9 @@ def test_it_is_shown_and_allowed_in_the_inbox(launch, space, copy):
     app.sees("Allowed trip on this machine")
     app.sees("Nothing to review")
     wait_for(copy.exists)
+    app.click("Undo")
+    app.sees("Skill held back")
+    wait_for(lambda: not copy.exists())
 
 
 def test_one_that_was_declined_is_allowed_by_a_review(launch, space, copy):
