@@ -63,3 +63,15 @@ def test_the_roots_get_a_remote_and_a_backup(app, space, tmp_path, monkeypatch):
     space.root("User").memory.delete(memory)
     app.click("Restore the roots…")
     app.sees("Put back 1 file of your roots.")
+
+
+def test_the_sidebar_shows_a_failing_private_remote(launch, space, tmp_path, monkeypatch):
+    monkeypatch.delenv("SPACEKEEPER_SYNC")
+    monkeypatch.setattr("spacekeeper.services.sync.background.start_detached", lambda *_: None)
+    space.sync.private.set_remote(str(tmp_path / "private"))
+    space.sync.private.run()
+    app = launch(space.path)
+    assert app.button("Sync").accessibleDescription() == ""
+    (tmp_path / "private").rename(tmp_path / "away")
+    seconds_pass(app, monkeypatch, 30)
+    wait_for(lambda: app.button("Sync").accessibleDescription() == "Offline")

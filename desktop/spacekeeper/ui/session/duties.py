@@ -24,6 +24,7 @@ class Duties(QObject):
     warned = Signal(str)
     notified = Signal(str)
     model_ended = Signal()
+    ran = Signal(str)
 
     def __init__(self, space: Space, tasks: Tasks, running: RunningJobs, parent: QObject) -> None:
         super().__init__(parent)
@@ -106,6 +107,7 @@ class Duties(QObject):
                 self._failures_shown.add(order.message)
                 self._tasks.failed.emit(order)
         self._begun.remove(name)
+        self.ran.emit(name)
         self.run_due()
 
     def _take_answer(self, name: str, work: ModelWork, answer: dict[str, Any]) -> None:

@@ -65,6 +65,7 @@ class Session(QObject):
         self.duties.warned.connect(self.warned)
         self.duties.notified.connect(self.notified)
         self.duties.model_ended.connect(self.refresh_status)
+        self.duties.ran.connect(self._look_at_private_remote)
         self.first_reading = FirstReading(space, self.tasks, self.duties, self)
         self.stopping.connect(self.first_reading.stop)
         # The settings that are no space's, as the window has them.
@@ -203,6 +204,16 @@ class Session(QObject):
             self.duties.note_change()
             self.changed.emit(paths)
         self._read_status()
+
+    def _look_at_private_remote(self, duty: str) -> None:
+        """Nothing watches the roots' folders, so no event says that their sync has failed."""
+
+        def compare(error: str) -> None:
+            if error != self.status.private_sync.error:
+                self._read_status()
+
+        if duty == "syncing":
+            self.tasks.run("read", self, lambda: self.space.sync.private.status().error, compare)
 
     def _read_status(self) -> None:
         self._status_reads.run(lambda: Status.of(self.space), self._take_status)

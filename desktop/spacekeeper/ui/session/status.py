@@ -34,6 +34,7 @@ class Status:
     obstacles: list[SpaceError]
     tokens_today: int
     sync: SyncStatus
+    private_sync: SyncStatus  # Of the User and Agent roots.
     overtaken: Mapping[str, str]
     has_meaning: bool
     unheeded: list[Unheeded]
@@ -44,6 +45,7 @@ class Status:
     @classmethod
     def of(cls, space: Space) -> "Status":
         proposals, jobs, sync = space.inbox.list(), space.jobs.list(), space.sync.status()
+        private = space.sync.private.status()
         return cls(
             name=space.name,
             settings=space.config.all(),
@@ -59,15 +61,25 @@ class Status:
             obstacles=space.model.obstacles(),
             tokens_today=space.jobs.tokens_today(),
             sync=sync,
+            private_sync=private,
             overtaken=space.overtaken(proposals) if proposals else {},
             has_meaning=space.meaning.is_available(),
             is_member=space.team.is_member(),
             projects=space.projects.names(),
             holds=frozenset(
-                [*filter(space.holds, TRACKED_TOP_NAMES), *([REMOTE] if sync.url else [])]
+                [
+                    *filter(space.holds, TRACKED_TOP_NAMES),
+                    *([REMOTE] if sync.url or private.url else []),
+                ]
             ),
             unheeded=unheeded_in(jobs, space.projects),
         )
+
+    @property
+    def sync_word(self) -> str:
+        """A failure of either remote comes first."""
+        is_private = self.private_sync.error and not self.sync.error
+        return (self.private_sync if is_private else self.sync).word
 
     @property
     def waiting_jobs(self) -> list[Job]:

@@ -96,7 +96,7 @@ class Sidebar(QFrame):
         is_reading = any(job.reading == "reading" for job in status.jobs)
         state = f"{failed} failed" if failed else "Reading…" if is_reading else f"{waiting} waiting"
         self.items["Jobs"].set_trailing(state if failed or waiting else "")
-        self.items["Sync"].set_trailing(status.sync.word)
+        self.items["Sync"].set_trailing(status.sync_word)
         problems = len(status.report.problems) + len(status.report.warnings)
         self._health.setText(counted(problems, "problem") if problems else "No problems")
         self._health.set_icon(*(("triangle-alert", "warn") if problems else ("circle-check", "")))
