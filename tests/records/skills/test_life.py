@@ -178,3 +178,12 @@ def test_inspection_and_a_review_of_what_was_seen(space, trip):
     assert seen.scripts == (("run.sh", 1, "#!/bin/sh"),)
     swap(space, "Step 1.", "One.")
     assert code_of(space.skills.review, "trip", seen=seen.state) == "conflict"
+
+
+def test_a_project_that_nobody_knows_is_named_in_a_warning(space, cli, tmp_path):
+    (tmp_path / "shop").mkdir()
+    cli("skill", "new", "deploy")
+    for project in (tmp_path / "shop", "Shop", ""):
+        assert cli("skill", "assign", "deploy", "--project", project)["warnings"] == []
+    (warning,) = cli("skill", "assign", "deploy", "--project", "shopp")["warnings"]
+    assert warning.startswith("No project called shopp is known here")

@@ -3,7 +3,7 @@
 import builtins
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import PurePath
 
@@ -83,9 +83,17 @@ class Library:
         projects: Sequence[str] | None = None,
     ) -> Outcome:
         """A project is given by its folder or its name."""
+        known = Projects(self._store)
         if projects is not None:
-            projects = [Projects(self._store).named(project.strip()) for project in projects]
-        return self._skills.assign(names, tags=tags, projects=projects)
+            projects = [known.named(project.strip()) for project in projects]
+        outcome = self._skills.assign(names, tags=tags, projects=projects)
+        # It may be a teammate's. If it is a slip, the skill has just left every project.
+        warnings = (
+            f"No project called {project} is known here, so no job gets it by that name yet."
+            for project in projects or ()
+            if project and project not in known.names()
+        )
+        return replace(outcome, warnings=(*outcome.warnings, *warnings))
 
     def projects(self) -> builtins.list[str]:
         return Projects(self._store).names()
