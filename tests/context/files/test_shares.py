@@ -268,6 +268,7 @@ def test_a_heading_is_no_part_of_what_is_distilled(space, file, model, name, con
 def test_a_revoked_share_comes_back_as_it_was_and_another_document_is_doubted(space, file, cli):
     space.shares.add(file("terms.md", FACT), "pinned")
     space.shares.revoke("terms.md")
+    assert space.shares.get("terms.md").mode == "pinned"
     assert cli.error("share", "restore", "terms.md", agent="scout")["code"] == "refused"
     cli("share", "restore", "terms.md")
     space.refresh()

@@ -188,7 +188,7 @@ class Shares:
             if not (share := self.get(name)).revoked:
                 return Outcome("applied", share.path)
             draft.write(share.path, store.history.content(share.current.hash))
-            if (mode := shelf.last_mode(store, share)) in shelf.MODES:
+            if (mode := share.mode) in shelf.MODES:
                 try:
                     self._draft_mode(draft, share.path, mode, self._length(share), None)
                 except SpaceError as error:

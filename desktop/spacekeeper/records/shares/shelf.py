@@ -11,6 +11,7 @@ from typing import NamedTuple
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.toml import parse_toml
+from spacekeeper.store.core.change import Revision
 from spacekeeper.store.core.content import BAD_RECORD
 from spacekeeper.store.core.paths import below
 from spacekeeper.store.core.store import Store
@@ -67,16 +68,12 @@ def path_of(path: str) -> str:
     return FOLDER + path.removeprefix(RECORDS).removesuffix(".toml") if is_record else path
 
 
-def last_mode(store: Store, share: Share) -> str:
+def _revoked_mode(store: Store, path: str, revocation: Revision) -> str:
     """The mode that a revoked share had, whose record went with it."""
-    revocation = next(store.timeline.versions(share.path)).revision
-    records = (
-        t.before
-        for t in store.timeline.touches(revocation)
-        if t.path.startswith(RECORDS) and path_of(t.path) == share.path
-    )
+    touches = store.timeline.touches(revocation)
+    records = (t.before for t in touches if t.path.startswith(RECORDS) and path_of(t.path) == path)
     record = next(records, None)
-    return _mode_in(store.history.content(record)) if record else share.mode
+    return _mode_in(store.history.content(record)) if record else ""
 
 
 def live_paths(store: Store) -> list[str]:
@@ -122,8 +119,10 @@ def share_at(store: Store, path: str) -> Share | None:
             heading = text.lstrip().partition("\n")[0]
             title = heading[1:].strip() if heading.startswith("# ") else title
             mode, url = LINK, address[1]
-    ended = () if touch.after else (revision.time, revision.actor)
-    return Share(path, title, mode, url, editions, current, *ended)
+    if touch.after:
+        return Share(path, title, mode, url, editions, current)
+    mode = mode if url else _revoked_mode(store, path, revision) or mode
+    return Share(path, title, mode, url, editions, current, revision.time, revision.actor)
 
 
 def version_of(store: Store, path: str, content_hash: str) -> int:
