@@ -46,3 +46,9 @@ def test_the_last_owner_hands_over_first(space, omar):
 def test_where_the_roster_names_no_owner_all_are(space, omar):
     drop(space, "roster.md", "## People\n\n- Ana\n- Omar\n- Li\n")
     assert omar.team.remove("Li").revision
+
+
+def test_only_an_owner_removes_the_lead_with_its_profile(space, omar):
+    space.team.set_lead("scout")
+    assert refusal(omar.profiles.remove, "scout") == "refused"
+    assert space.profiles.remove("scout").revision

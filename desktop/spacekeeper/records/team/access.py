@@ -96,11 +96,12 @@ def _require_an_owner(store: Store, change: Change) -> None:
 def _owners_deeds(
     team: Sequence[Member], new: Mapping[tuple[str, str], Member], actor: Actor, gone: set[str]
 ) -> Iterator[str]:
-    """Anyone may leave, add a member, or remove an agent along with its profile."""
+    """Anyone may leave, add a member, or remove an agent with its profile, but not the lead."""
     for old in team:
         if (now := new.get(old.key)) is None:
             profile = f"{PROFILES}/{old.name}.md".casefold()
-            if not (old.is_actor(actor) or (old.kind == roster.AGENT and profile in gone)):
+            is_plain_agent = old.kind == roster.AGENT and not old.is_lead
+            if not (old.is_actor(actor) or (is_plain_agent and profile in gone)):
                 yield f"remove {old.name} from the team"
         elif now.role != old.role or (old.is_owner and now.id != old.id):
             yield f"change the role of {old.name}"
