@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 commands = Commands()
 JOB = arg("id", "a job's id")
-_INTERNAL = ("calls", "deleted_turns", "remarks", "traps", "taught", "said")
+_INTERNAL = ("outcome_lines", "calls", "deleted_turns", "remarks", "traps", "taught", "said")
 _MARKS = {
     "private": "  [private]",
     "sent": "  [sent already; no longer shared]",

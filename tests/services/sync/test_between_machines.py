@@ -16,7 +16,7 @@ from spacekeeper.services.runner.progress import Watch
 from tests.conftest import PROJECT
 from tests.services.runner.test_runner import asking
 from tests.support.doors import Cli, CliHere
-from tests.support.jobs import add_scripted_agent
+from tests.support.jobs import add_scripted_agent, run_script
 from tests.support.team import hours_later, promoted, refusal
 
 
@@ -141,3 +141,15 @@ def test_the_manuals_service_runs_a_teams_routine_once(at, tmp_path, monkeypatch
     with at("Ana") as ana:
         assert ana.routines.get("Nightly check").last_run.text == "All well"
     assert (tmp_path / "runs").read_text() == "Ben\n"
+
+
+def test_a_table_in_a_runs_outcome_stays_a_table(ana, ben):
+    job = run_script(
+        ana, r"printf 'Done.\n\n| a | b |\n|---|---|\n| 1 | 2 |\n## Failure\n'; seq 999"
+    )
+    ana.sync.run(), ben.sync.run()
+    run = (ben.path / job.run).read_text("utf-8")
+    assert "\n> Done.\n>\n> | a | b |\n> |---|---|\n> | 1 | 2 |\n> ## Failure\n> 1\n" in run
+    assert run.rstrip().endswith("…") and "> 999" not in run
+    (seen,) = ben.sync.team_jobs.list()
+    assert (seen.outcome, seen.failure) == (job.outcome, "")

@@ -47,6 +47,7 @@ class _Copy:
     title: str = ""
     request: str = ""
     outcome: str = ""
+    outcome_lines: str = ""
     files: dict[str, None] = field(default_factory=dict)
     skills: dict[str, None] = field(default_factory=dict)
     calls: dict[str, None] = field(default_factory=dict)
@@ -77,6 +78,7 @@ class _Copy:
                 self.request = shorten(said, _EXCERPT)
         elif turn.speaker == "assistant" and turn.text:
             self.outcome = shorten(turn.text, _EXCERPT)
+            self.outcome_lines = _in_lines(self.outcome, turn.text)
         elif turn.speaker in ("tool", "injected"):
             self.slash_command = command_name(turn) or self.slash_command
             self.title = self.title or shorten(plan_title(turn), _LONGEST_TITLE)
@@ -222,12 +224,25 @@ def _stored(store: Store, jobs: Jobs, job: Job, copy: _Copy, transcript: Transcr
         job,
         updated=timestamp(datetime.now(UTC)) if has_news else job.updated,
         outcome=copy.outcome or job.outcome,
+        outcome_lines=copy.outcome_lines if copy.outcome else job.outcome_lines,
         files=tuple(dict.fromkeys([*job.files, *files]))[:_MOST_NAMED],
         skills=tuple(dict.fromkeys([*job.skills, *copy.skills]))[:_MOST_NAMED],
         calls=tuple(dict.fromkeys([*job.calls, *copy.calls])),
     )
     # Joining lines can make a harmless text look like a secret, so each is masked once more.
     return _masked(grown, store.gate().mask)
+
+
+def _in_lines(excerpt: str, text: str) -> str:
+    """The excerpt with the text's own line breaks, so that a table stays one. Empty for none."""
+    lines, rest = [], excerpt
+    for line in map(one_line, text.lstrip()[: _EXCERPT * 8].split("\n")):
+        if not (rest and rest.startswith(line)):
+            break
+        lines.append(line)
+        rest = rest.removeprefix(line).lstrip()
+    joined = "\n".join([*lines, rest]).strip()
+    return joined if "\n" in joined else ""
 
 
 def _past_the_copied(jobs: Jobs, job: Job, copy: _Copy, transcript: Transcript) -> Job:
@@ -248,6 +263,7 @@ def _masked(job: Job, mask: Callable[[str], str]) -> Job:
         title=mask(job.title),
         request=mask(job.request),
         outcome=mask(job.outcome),
+        outcome_lines=mask(job.outcome_lines),
         project=mask(job.project),
         session=mask(job.session),
         files=tuple(map(mask, job.files)),

@@ -64,6 +64,7 @@ class Job:
     updated: str = ""  # When its transcript last grew.
     request: str = ""
     outcome: str = ""
+    outcome_lines: str = ""  # The same with its line breaks, if it has any.
     files: tuple[str, ...] = ()
     skills: tuple[str, ...] = ()  # Loaded by the agent itself, from this space or elsewhere.
     calls: tuple[str, ...] = ()  # The receipt marks of its calls to our tools.

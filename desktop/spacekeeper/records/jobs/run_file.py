@@ -128,7 +128,7 @@ def _render(job: Job, shared: bool, mask: Callable[[str], str]) -> str:
         document = document.with_value(key, value) if value else document
     sections = {
         "Request": job.request and f"> {job.request}\n",
-        "Outcome": job.outcome and f"> {job.outcome}\n",
+        "Outcome": _quoted(job.outcome_lines or job.outcome),
         "Failure": job.failure and f"> {one_line(job.failure)}\n",
         "Files touched": _listed(job.files),
         "Rejected files": _listed(one_line(f"{r.path}: {r.reason}") for r in job.rejected),
@@ -136,6 +136,10 @@ def _render(job: Job, shared: bool, mask: Callable[[str], str]) -> str:
     body = "".join(f"\n## {name}\n\n{text}" for name, text in sections.items() if text)
     # Side by side, harmless texts can look like a secret.
     return mask(str(document.with_body(body)))
+
+
+def _quoted(text: str) -> str:
+    return "".join(f"> {line}".rstrip() + "\n" for line in text.splitlines())
 
 
 def _listed(paths: Iterable[str]) -> str:

@@ -8,12 +8,13 @@ from typing import get_args
 from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.front_matter import Document
-from spacekeeper.base.text.lines import shorten
+from spacekeeper.base.text.lines import one_line, shorten
 from spacekeeper.records.jobs import run_file
 from spacekeeper.records.jobs.jobs import Job, Jobs, JobState
 from spacekeeper.store.core.store import Store
 
 _SECTION = re.compile(r"^## (Request|Outcome|Failure|Files touched|Rejected files)\r?$", re.M)
+_QUOTING = re.compile(r"^> ?", re.M)
 _STATES: dict[str, JobState] = {state: state for state in get_args(JobState)}
 
 
@@ -35,7 +36,7 @@ class TeamJobs:
         document = Document.parse(decode(self._store.history.content(content_hash)))
         _, *parts = _SECTION.split(document.text)
         texts = {name: text.strip() for name, text in zip(parts[::2], parts[1::2], strict=True)}
-        said = {name: text.removeprefix("> ") for name, text in texts.items()}
+        said = {name: one_line(_QUOTING.sub("", text)) for name, text in texts.items()}
         try:
             time = timestamp(datetime.fromisoformat(document.get("started")))
         except (ValueError, OverflowError):
