@@ -174,7 +174,7 @@ def _lines(standing: RoutineStatus) -> str:
     upcoming = ", ".join(f"{time.astimezone():%a %Y-%m-%d %H:%M}" for time in standing.next_runs)
     notes = (
         "" if routine.is_active else "Paused.",
-        "" if standing.is_ours else "This machine does not own it.",
+        "" if standing.is_ours or not routine.schedule else "This machine does not own it.",
         standing.obstacle.message if standing.obstacle else "",
         "It is due now." if standing.is_due else "",
         upcoming and f"Next: {upcoming}",

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFileDialog
 from spacekeeper import Space
 from spacekeeper.ui.widgets.plain_text import PlainText
 from tests.support.inspecting import drop
+from tests.support.jobs import run_script
 from tests.support.remotes import bare, git
 from tests.support.team import hours_later, text
 from tests.ui.driver import wait_for
@@ -121,3 +122,13 @@ def test_syncing_cloning_backing_up_and_restoring(launch, space, tmp_path, monke
     for folder in (tmp_path / "restored", app.view.session.space.path):
         with Space.open(folder) as copy:
             assert copy.memory.search("ferry")
+
+
+def test_an_event_leads_to_its_run_and_shows_no_path(launch, space):
+    space.knowledge.event(f"Counted boats ({run_script(space, 'echo Twelve').run})")
+    app = launch(space.path)
+    app.go("Record")
+    assert app.rows("Record") == ["Counted boats"]
+    app.click_row("Record", "Counted boats")
+    app.press("U")
+    wait_for(lambda: app.page.title == "Files" and "echo-twelve.md" in app.words())

@@ -203,7 +203,7 @@ def test_write_back_is_shown_and_a_rejected_file_can_be_kept(room, space, page):
     app = room()
     app.click(page)
     app.sees("Files: 1 saved, 1 proposed, 2 rejected")
-    assert "No lane" in app.words() and "It is a link" in app.words()
+    assert "keeps no files there" in app.words() and "It is a link" in app.words()
     keepable = [b for b in app.shown(QAbstractButton) if b.text() == "Keep as artifact"]
     assert [button.accessibleDescription() for button in keepable] == ["stray.txt"]
     app.click("Keep as artifact")

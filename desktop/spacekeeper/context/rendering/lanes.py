@@ -22,16 +22,16 @@ class Lane(NamedTuple):
 def lane_of(manifest: Manifest, thread: Thread, path: str) -> Lane:
     """Raises, with the reason, for a file that has none."""
     if not is_safe(path):
-        raise SpaceError("no_lane", "No lane: a space cannot hold a file of this name.")
+        raise SpaceError("no_lane", "A space cannot hold a file of this name.")
     if rendered := manifest.get(path):
         if rendered.item.read_only:
             raise generated_error()
         return Lane(rendered.item.owner, rendered.item.source)
     lane = _lane_of_new(manifest, thread, path)
     if lane is None or is_archived(lane.source):
-        raise SpaceError("no_lane", "No lane: nothing owns a file in this place.")
+        raise SpaceError("no_lane", "The space keeps no files there. Results go in artifacts/.")
     if kind_of(lane.source).agent is May.NOT:
-        raise SpaceError("no_lane", "No lane: a job cannot write this file.")
+        raise SpaceError("no_lane", "A job cannot write this file.")
     return lane
 
 

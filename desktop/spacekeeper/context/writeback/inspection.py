@@ -82,7 +82,7 @@ class Inspection:
         counts = Counter(path.partition("/")[0] for path in found)
         crowds = {top for top, n in counts.items() if n > _MOST_NAMED_IN_A_FOLDER}
         for top in (crowds := crowds.difference(_LAYOUT_TOP_NAMES)):
-            reason = f"No lane: nothing owns this folder of {counts[top]:,} files."
+            reason = f"The space has no place for this folder of {counts[top]:,} files."
             self.reject(f"{top}/", SpaceError("no_lane", reason))
         for path, status in sorted(found.items()):
             if path.partition("/")[0] not in crowds and "__pycache__" not in path.split("/"):
@@ -121,9 +121,9 @@ class Inspection:
     def _add(self, path: str, file: Path | None, executable: bool) -> None:
         lane, rendered = lane_of(self.manifest, self.thread, path), self.manifest.get(path)
         if kind_of(lane.source).is_memory and not self._gives_memory():
-            raise SpaceError("no_lane", "No lane: “Give memory to jobs” is switched off.")
+            raise SpaceError("no_lane", "“Give memory to jobs” is switched off.")
         if self._is_withheld(lane) and not rendered:
-            raise SpaceError("no_lane", "No lane: this place is closed to jobs.")
+            raise SpaceError("no_lane", "This place is closed to jobs.")
         if file:
             check_content(lane.source, file.read_bytes())
         self.changed.append(ChangedFile(path, lane, rendered, file, executable))

@@ -22,6 +22,7 @@ _HEADERS = {
     "- YYYY-MM-DD who NO-OP: what was looked at, with nothing found\n```\n\n",
     CONTEXT: "# Context\n\n```\n- YYYY-MM-DD who: what may matter later, and its source\n```\n\n",
 }
+RUN = re.compile(r" ?\((runs/\S+\.md)\)")  # As a routine's event names its run.
 _PARTS = re.compile(
     r"(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{8})(?:T[\d:.]+Z?)?:? "
     r"(?:(?P<source>[^:]{1,90}?)(?P<idle> \(?NO[- ]?OP\)?)?: )?(?P<text>.*)",

@@ -8,11 +8,10 @@ from datetime import date
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.list_fields import escaped
-from spacekeeper.records.knowledge.lines import KnowledgeLine
+from spacekeeper.records.knowledge.lines import RUN, KnowledgeLine
 from spacekeeper.records.tasks import days
 from spacekeeper.records.tasks.task import CANCELLED, DONE, Task
 
-_RUN = re.compile(r" ?\(runs/\S+\.md\)")
 _TASK_ID = re.compile(r"`?(task-\d{8}-\d+)`?")
 
 
@@ -78,7 +77,7 @@ class Report:
             yield f"{name} looked {times}: {self._plain(found[-1].text)}"
 
     def _plain(self, text: str) -> str:
-        return _TASK_ID.sub(lambda found: self.names.get(found[1], "a task"), _RUN.sub("", text))
+        return _TASK_ID.sub(lambda found: self.names.get(found[1], "a task"), RUN.sub("", text))
 
 
 def _task(task: Task) -> str:

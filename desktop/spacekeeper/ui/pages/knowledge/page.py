@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from spacekeeper.base.text.lines import shorten
-from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, KnowledgeLine
+from spacekeeper.records.knowledge.lines import CONTEXT, EVENT, RUN, KnowledgeLine
 from spacekeeper.records.knowledge.news import Gone
 from spacekeeper.records.knowledge.record import Ledger
 from spacekeeper.store.core.change import Outcome
@@ -47,9 +47,9 @@ class KnowledgePage(RecordsPage[Item]):
             return Row(record.path, record.routine, shorten(record.text, 200), "note")
         if isinstance(record, Gone):
             entry, time = record.entry, wording.seconds(record.revision.time)
-            return Row(entry.id, entry.text, f"{entry.day} {entry.source}", "history", time)
+            return Row(entry.id, _words(entry), f"{entry.day} {entry.source}", "history", time)
         icon = "circle-dashed" if record.found_nothing else "circle-dot"
-        return Row(record.id, record.text, record.source, icon, group=record.day or "No date")
+        return Row(record.id, _words(record), record.source, icon, group=record.day or "No date")
 
     def detail(self, record: Item) -> Detail:
         if isinstance(record, Ledger):
@@ -61,10 +61,12 @@ class KnowledgePage(RecordsPage[Item]):
         if isinstance(record, Gone):
             by = wording.who(record.revision.actor, self.session.space.actor)
             facts.append(("Taken out", f"{wording.ago(record.revision.time)}, by {by}"))
-            return Detail("Only in history", entry.text, [*facts, ("Why", record.revision.reason)])
+            return Detail(
+                "Only in history", _words(entry), [*facts, ("Why", record.revision.reason)]
+            )
         kept = f"{self.session.status.settings['knowledge.retention']} after its last change"
         facts += [("Line", f"{entry.path}:{entry.line}"), ("Kept for", kept)]
-        return Detail(f"Unreviewed {entry.kind}", entry.text, facts)
+        return Detail(f"Unreviewed {entry.kind}", _words(entry), facts)
 
     def emptiness(self, tab: int) -> Emptiness:
         return _EMPTY[tab]
@@ -82,6 +84,7 @@ class KnowledgePage(RecordsPage[Item]):
         return [
             Deed("Correct…", self._correct, "E", _stands),
             Deed("Remove", self._prune, "Del", _stands),
+            Deed("Open its run", lambda item: open_file(self.session, _run_of(item)), "U", _run_of),
             Deed("Open its file", self._open, "O", _stands),
         ]
 
@@ -166,3 +169,12 @@ class KnowledgePage(RecordsPage[Item]):
 
 def _stands(item: Item) -> bool:
     return not isinstance(item, Gone)
+
+
+def _words(entry: KnowledgeLine) -> str:
+    return RUN.sub("", entry.text) or entry.text
+
+
+def _run_of(item: Item) -> str:
+    found = RUN.search(item.text) if isinstance(item, KnowledgeLine) else None
+    return found[1] if found else ""

@@ -32,7 +32,8 @@ class TeamMemoryPage(RecordsPage[Item]):
         if record.is_reverted:
             said = f"Reverted {record.reverted}".strip()
             return Row(record.id, record.text, said, "circle-slash", group="Reverted")
-        return Row(record.id, record.text, f"{PATH}:{record.line}", "check", group="In every job")
+        said = f"Promoted {self._when(record.promoted, record.promoted_by)}".strip()
+        return Row(record.id, record.text, said, "check", group="In every job")
 
     def detail(self, record: Item) -> Detail:
         if isinstance(record, Proposal):
