@@ -141,3 +141,13 @@ def test_a_run_and_an_agents_files_open_rendered_and_a_script_is_not_opened(laun
     assert document(app, "Bold").toPlainText() == "Bold"
     app.click("Edit")
     wait_for(lambda: app.page.files.open.current.current_text() == "**Bold**\n")
+
+
+def test_a_request_to_join_names_who_asks_before_and_after_the_answer(launch, space):
+    space.team.form()
+    with as_person(space, "Zed") as zed:
+        zed.team.ask_to_join("I am new in sales")
+    app = launch(space.path)
+    app.go("Room", "team")
+    app.sees("Zed: I am new in sales")
+    assert space.threads.messages("team")[-1].text == "Request to join the team: Zed"

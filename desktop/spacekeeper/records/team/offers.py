@@ -47,6 +47,7 @@ def offer(store: Store, change: Change, summary: Summary, reason: str, thread: s
         place = Threads(store).get(thread) if thread else team_thread(store)
         if place:
             sender = change.actor if roster.is_member(store, change.actor) else SUPERVISOR
-            draft_message(draft, place, sender, HEADLINES[summary.kind], about=proposal.id)
+            who = f": {summary.title}" if summary.kind == MEMBER else ""
+            draft_message(draft, place, sender, HEADLINES[summary.kind] + who, about=proposal.id)
         filed = draft.submit(change.action, reason, by=change.actor)
     return Outcome("proposed", proposal.id, filed.revision)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from shiboken6 import isValid
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.records.team.offers import MEMBER
 from spacekeeper.records.threads.record import Message
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.session.session import Session
@@ -72,6 +73,8 @@ def proposal_card(
     def make(session: Session, message: Message) -> QWidget:
         proposal = next(p for p in session.status.proposals if p.id == message.about)
         text = proposal.text if accept and not as_code else ""
+        if text and proposal.kind == MEMBER:  # Its text is only a note from whoever asks.
+            text = f"{proposal.title}: {text}"
         card, inbox = Card(session, icon, heading, text or proposal.title), session.space.inbox
         if as_code:
             card.body.addWidget(PlainText("What would be done", proposal.text))
