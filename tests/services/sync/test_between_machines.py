@@ -151,5 +151,5 @@ def test_a_table_in_a_runs_outcome_stays_a_table(ana, ben):
     run = (ben.path / job.run).read_text("utf-8")
     assert "\n> Done.\n>\n> | a | b |\n> |---|---|\n> | 1 | 2 |\n> ## Failure\n> 1\n" in run
     assert run.rstrip().endswith("…") and "> 999" not in run
-    (seen,) = ben.sync.team_jobs.list()
+    (seen,) = ben.sync.sharing.from_elsewhere()
     assert (seen.outcome, seen.failure) == (job.outcome, "")
