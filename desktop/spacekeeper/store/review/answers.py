@@ -29,7 +29,7 @@ class Answer(NamedTuple):
 def noting(store: Store, title: str, give: Callable[[], Outcome]) -> Outcome:
     with store.writing():
         before = {topic: store.local.get(topic) for topic in _TOPICS}
-        if (outcome := give()).revision:
+        if not (outcome := give()).note:  # It was an ordinary Change.
             return outcome
         marks = [(topic, m) for topic in _TOPICS for m in store.local.get(topic) - before[topic]]
         given = _given(store)
