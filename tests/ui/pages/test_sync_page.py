@@ -75,3 +75,9 @@ def test_the_sidebar_shows_a_failing_private_remote(launch, space, tmp_path, mon
     (tmp_path / "private").rename(tmp_path / "away")
     seconds_pass(app, monkeypatch, 30)
     wait_for(lambda: app.button("Sync").accessibleDescription() == "Offline")
+
+
+def test_the_inbox_says_that_what_is_applied_goes_to_the_team(launch, space, agent, tmp_path):
+    agent.memory.add("I prefer short answers.")
+    space.sync.set_remote(str(tmp_path / "drive"))
+    launch(space.path).sees("Once applied, it goes to the team.")

@@ -28,6 +28,9 @@ from spacekeeper.ui.widgets.notices import Banner
 
 Effect = TypeVar("Effect")
 
+_CAN_BE_UNDONE = "You can undo this afterwards."
+_IS_SENT = "Once applied, it goes to the team."
+
 
 class Review(QWidget):
     """The detail pane for one kind of proposal."""
@@ -52,7 +55,7 @@ class Review(QWidget):
         parts = (self.head, self.warning, self.refusal, self.own, column(16, self.changes), diff)
         self._scroller = ScrollColumn(*parts, spacing=8)
         self.body = self._scroller.body
-        self.note = ElidedLabel("You can undo this afterwards.", "meta")
+        self.note = ElidedLabel(_CAN_BE_UNDONE, "meta")
         self.note_button = IconButton("note", "Reject with a note…", run=self.ask_for_note)
         self.reject_button = Button("Reject", keys="R", run=self.reject)
         self.edit_button = Button("Edit", keys="E", run=self.edit)
@@ -125,6 +128,9 @@ class Review(QWidget):
     def show_subject(
         self, proposal: Proposal, path: str, today: Mapping[str, str | None], *, is_new: bool
     ) -> None:
+        if proposal.planned:  # One from a private job stays here only while it waits.
+            is_sent = self.session.status.sync.url and not proposal.root
+            self.note.setText(_IS_SENT if is_sent else _CAN_BE_UNDONE)
         if is_new:
             self.refusal.hide()
             self._scroller.verticalScrollBar().setValue(0)
