@@ -241,7 +241,7 @@ def _in_lines(excerpt: str, text: str) -> str:
             break
         lines.append(line)
         rest = rest.removeprefix(line).lstrip()
-    joined = "\n".join([*lines, rest]).strip()
+    joined = "\n".join([*lines, rest]).strip().replace("\n…", "…")
     return joined if "\n" in joined else ""
 
 
