@@ -128,7 +128,7 @@ class Review(QWidget):
     def show_subject(
         self, proposal: Proposal, path: str, today: Mapping[str, str | None], *, is_new: bool
     ) -> None:
-        if proposal.planned:  # One from a private job stays here only while it waits.
+        if proposal.planned and self.note.text() in (_CAN_BE_UNDONE, _IS_SENT):
             is_sent = self.session.status.sync.url and not proposal.root
             self.note.setText(_IS_SENT if is_sent else _CAN_BE_UNDONE)
         if is_new:
