@@ -65,6 +65,7 @@ class Session(QObject):
         self.duties.warned.connect(self.warned)
         self.duties.notified.connect(self.notified)
         self.duties.model_ended.connect(self.refresh_status)
+        self.duties.ran.connect(self._look_at_private_remote)
         self.first_reading = FirstReading(space, self.tasks, self.duties, self)
         self.stopping.connect(self.first_reading.stop)
         # The settings that are no space's, as the window has them.
@@ -100,9 +101,9 @@ class Session(QObject):
 
         def tell(made: tuple[Outcome, str]) -> None:
             outcome, reason = made
+            undone = "" if outcome.is_answer else outcome.revision  # "": the last thing done.
             self.said.emit(
-                plainly(reason, self.space.actor),
-                outcome.revision if self.space.actor.is_person else None,
+                plainly(reason, self.space.actor), undone if self.space.actor.is_person else None
             )
             if outcome.note:
                 self.decided_here.emit()
@@ -203,6 +204,16 @@ class Session(QObject):
             self.duties.note_change()
             self.changed.emit(paths)
         self._read_status()
+
+    def _look_at_private_remote(self, duty: str) -> None:
+        """Nothing watches the roots' folders, so no event says that their sync has failed."""
+
+        def compare(error: str) -> None:
+            if error != self.status.private_sync.error:
+                self._read_status()
+
+        if duty == "syncing":
+            self.tasks.run("read", self, lambda: self.space.sync.private.status().error, compare)
 
     def _read_status(self) -> None:
         self._status_reads.run(lambda: Status.of(self.space), self._take_status)
