@@ -1,5 +1,6 @@
 """Through the hooks: memories at a prompt, a command or a file, guards, and finish checks."""
 
+from tests.support.remotes import git
 import json
 
 import pytest
@@ -80,6 +81,32 @@ def test_a_finish_check_hands_the_memory_back_once(space, connected):
     edit(connected)
     shell(connected, "cd . && make check -j2", "PostToolUse")
     assert run_hook(connected, "Stop") == {}
+
+
+def worktree_beside(project):
+    identity = ("-c", "user.name=Ana", "-c", "user.email=ana@example.org")
+    git(project, *identity, "commit", "--allow-empty", "-m", "Begin")
+    git(project, "worktree", "add", branch := project.with_name("branch"))
+    return branch
+
+
+def test_files_are_guarded_and_checked_in_a_worktree_beside_the_project(space, connected):
+    space.memory.add("Never edit a step.", paths=["db/**"], guard=True)
+    space.memory.add("Run the checks before you finish.", requires=["make check"])
+    branch = worktree_beside(connected)
+    call = {"cwd": str(branch), "tool_name": "Edit"}
+    step, code = ({"file_path": str(branch / name)} for name in ("db/1.sql", "app.py"))
+    answer = run_hook(connected, "PreToolUse", **call, tool_input=step)
+    assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+    run_hook(connected, "PostToolUse", **call, tool_input=code)
+    assert run_hook(connected, "Stop", cwd=str(branch))["decision"] == "block"
+
+
+def test_a_project_that_is_kept_out_is_kept_out_in_its_worktrees(cli, project):
+    talk = Conversation(worktree_beside(project)).person("We bill in pounds.")
+    cli("job", "exclude", "--project", project)
+    cli("model", "set", "builtin")
+    assert cli.error("learn", talk.path)["code"] == "excluded"
 
 
 def test_the_request_is_found_anywhere_in_a_long_prompt_and_in_any_script(space, connected):

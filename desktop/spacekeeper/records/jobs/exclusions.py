@@ -1,5 +1,7 @@
 """The jobs and projects that a person keeps out of the space."""
 
+from contextlib import suppress
+from spacekeeper.base.system.repositories import main_folder, repository_above
 import json
 import os
 from collections.abc import Iterable
@@ -40,8 +42,14 @@ class Exclusions:
         write_atomically(store.private / _FILE, json.dumps(asdict(self), indent=1).encode())
 
     def project_over(self, folder: str) -> str:
-        """The excluded project that holds this folder; empty if none does."""
-        return project_over(self.projects, folder)
+        """The excluded project that holds this folder, or its like in the repository's main one."""
+        if found := project_over(self.projects, folder):
+            return found
+        with suppress(OSError, ValueError):
+            top = repository_above(Path(folder)) if self.projects and os.path.isabs(folder) else None
+            if top and (main := main_folder(top)):
+                return project_over(self.projects, str(main / Path(folder).relative_to(top)))
+        return ""
 
     def require_none(self, job_id: str, *folders: str) -> None:
         if job_id in self.jobs:

@@ -8,7 +8,7 @@ from pathlib import Path
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.program import VERSION
 from spacekeeper.base.system.disk import read_if_there, signature_of
-from spacekeeper.base.system.repositories import repository_above
+from spacekeeper.base.system.repositories import git_folder, repository_above
 from spacekeeper.records.jobs import tally
 from spacekeeper.services.connect.connection import Connection
 from spacekeeper.services.connect.given import Given
@@ -151,7 +151,9 @@ class Hook:
         """Globs start at the top of the worktree that the job is in."""
         project = self._connection.project
         here = project / os.path.realpath(self._folder)
-        return repository_above(here if here.is_relative_to(project) else project) or project
+        # Claude Code runs a repository's hooks in its worktrees too, wherever those lie.
+        is_ours = here.is_relative_to(project) or git_folder(here) == git_folder(project)
+        return repository_above(here if is_ours else project) or project
 
     @property
     def _moment(self) -> str:
