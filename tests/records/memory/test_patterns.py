@@ -24,6 +24,11 @@ from spacekeeper.records.memory.patterns import covers, fault_of_glob, fault_of_
         "pip \\\n install x",
         "cat list | xargs -n 1 pip install",
         "(pip install x) 2>&1",
+        "bash -euo pipefail -c 'pip install x'",
+        "sh -c 'pip install $1' _ x",
+        "cd api && bash -s <<'END'\npip install x\nEND",
+        "sudo --user ana stdbuf -oL pip.exe install x",
+        "find . -name r.txt -exec pip install -r {} \\;",
     ],
 )
 def test_a_pattern_matches_any_command_that_the_line_runs(line):
@@ -42,6 +47,8 @@ def test_a_pattern_matches_any_command_that_the_line_runs(line):
         "pip list # pip install x",
         "cat > notes.md <<'END'\npip install x\nEND",
         "command -v pip install",
+        "bash ask.sh <<END\npip install x\nEND",
+        "bash ask.sh -c 'pip install x'",
     ],
 )
 def test_text_is_not_a_command(line):
@@ -112,12 +119,25 @@ def test_globs(glob, path, matches):
     assert (fault_of_glob(glob), covers(glob, path)) == ("", matches)
 
 
-def test_the_files_that_a_line_writes():
-    line = "sed -i s/a/b/ one.py && echo hi >> 'two words' 2>&1 < in | tee three"
-    assert sorted(files_written_by(line)) == ["one.py", "three", "two words"]
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ("sed -i s/a/b/ a && echo hi >> 'b c' 2>&1 < in | tee d e", ["a", "b c", "d", "e"]),
+        ("sed -i '' -e s/a/b/ -e s/c/d/ a b", ["a", "b"]),
+        ("perl -pi -e s/a/b/ a; perl -Mstrict -ne print b; sed -n 1p c", ["a"]),
+        ("cd db && echo x > a", ["db/a"]),
+        ("(cd /tmp; echo x > a); echo x >| b", ["/tmp/a", "b"]),
+        ("cd db; bash -c 'echo x > a'", ["db/a"]),
+        ("cp a b; cp c db/; git mv d e; rm f", ["b", "d", "db/c", "e"]),
+        ('echo x > "$TMPDIR/a"; echo x > $HOME/b; cd "$(mktemp -d)"; echo x > c', ["~/b"]),
+    ],
+)
+def test_the_files_that_a_line_writes(line, files):
+    assert sorted(files_written_by(line)) == files
 
 
 @given(st.text("ab *'\"$()`<>&|;\n\\{}[]=-\0é", max_size=40), st.text("ab *{},[]/'", max_size=12))
 def test_no_line_or_pattern_raises(line, pattern):
     assert matching([pattern], line) in ([], [pattern])
+    assert all(files_written_by(f"cd {line}; mv {line} -t {line}", or_removed=True))
     assert covers(pattern, line) in (True, False)

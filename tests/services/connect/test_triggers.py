@@ -1,6 +1,5 @@
 """Through the hooks: memories at a prompt, a command or a file, guards, and finish checks."""
 
-from tests.support.remotes import git
 import json
 
 import pytest
@@ -10,6 +9,7 @@ from tests.support.agent_model import Call, Say
 from tests.support.connected import brief_from, run_hook, wait_for_worker
 from tests.support.conversations import Conversation
 from tests.support.real_agents import PROGRAMS
+from tests.support.remotes import git
 
 
 def said(answer):
@@ -98,6 +98,7 @@ def test_files_are_guarded_and_checked_in_a_worktree_beside_the_project(space, c
     step, code = ({"file_path": str(branch / name)} for name in ("db/1.sql", "app.py"))
     answer = run_hook(connected, "PreToolUse", **call, tool_input=step)
     assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert "has stopped this" in str(shell(connected, "cd db && rm 1.sql", cwd=str(branch)))
     run_hook(connected, "PostToolUse", **call, tool_input=code)
     assert run_hook(connected, "Stop", cwd=str(branch))["decision"] == "block"
 

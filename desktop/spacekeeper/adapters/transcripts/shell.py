@@ -35,7 +35,7 @@ def shell_line(tool: str, fields: Record) -> str:
     given = fields.get("command") or fields.get("cmd") or fields.get("CommandLine")
     if isinstance(given, list):
         words = texts_in(given)
-        line = script_in(words) or (words[0] if len(words) == 1 else shlex.join(words))
+        line = _only_script(words) or (words[0] if len(words) == 1 else shlex.join(words))
     else:
         line = as_string(given) or "\n".join(_in_script(as_string(fields.get("input"))))
     return "" if "*** Begin Patch" in line else unwrapped(line)
@@ -45,8 +45,14 @@ def unwrapped(line: str) -> str:
     line = line.strip()
     if len(line) < _LONGEST_UNWRAPPED and is_shell(line.partition(" ")[0]):
         with suppress(ValueError):
-            return script_in(shlex.split(line)).strip() or line
+            return _only_script(shlex.split(line)).strip() or line
     return line
+
+
+def _only_script(words: list[str]) -> str:
+    """Empty where more follows it, which the line must keep."""
+    script = script_in(words)
+    return script if [script] == words[-1:] else ""
 
 
 def _in_script(script: str) -> Iterator[str]:

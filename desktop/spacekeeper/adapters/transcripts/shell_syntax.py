@@ -1,9 +1,11 @@
 """A shell line as Bash's grammar reads it: its commands, and the files that it writes."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise, takewhile
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -15,23 +17,25 @@ _SHELL = re.compile(r"(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd")
 _RUNS_A_SCRIPT = re.compile(r"-[a-z]*c|-command|/c", re.IGNORECASE)
 # Programs that only start another, each with those of its options that take a value.
 _WRAPPERS = {
-    "sudo": ("-u", "-g", "-D"),
-    "env": ("-u", "-C"),
-    "timeout": ("-s", "-k"),
-    "xargs": ("-I", "-n", "-P", "-L", "-d"),
+    "sudo": ("-u", "-g", "-D", "--user", "--group", "--chdir"),
+    "doas": ("-u",),
+    "env": ("-u", "-C", "--unset", "--chdir"),
+    "timeout": ("-s", "-k", "--signal", "--kill-after"),
+    "xargs": ("-I", "-n", "-P", "-L", "-d", "-a"),
     "nice": ("-n",),
-    **dict.fromkeys(("time", "exec", "command", "nohup"), ()),
+    "stdbuf": ("-i", "-o", "-e"),
+    **dict.fromkeys(("time", "exec", "command", "nohup", "setsid", "caffeinate"), ()),
 }
+_WRITES = (">", ">>", ">|", "&>", "&>>")
+# Not perl's -Mstrict: only letters that take no value may come before the i.
+_IN_PLACE = re.compile(r"-[0-9Eanplrsuwz]*i|--in-place")
+_GIVES_A_SCRIPT = re.compile(r"-[Eanplrw]*e|-f|--expression|--file")
 _SETTING = re.compile(r"\w+=.*|-.*|[\d.]+[smh]?", re.DOTALL)
 
 
 def commands_in(line: str) -> list[list[str]]:
     """The words of each as they were typed, less its redirections."""
-    return [
-        [_text(word) for word in node.children if not word.type.endswith("_redirect")]
-        for node in _nodes(line)
-        if node.type in _COMMANDS
-    ]
+    return [_words(node) for node in _nodes(line) if node.type in _COMMANDS]
 
 
 def simple_commands(line: str) -> list[list[str]]:
@@ -42,33 +46,51 @@ def simple_commands(line: str) -> list[list[str]]:
 
 def commands_run(line: str, depth: int = 0) -> Iterator[list[str]]:
     """All that it runs, unquoted: each command, what that wraps, and a script handed to a shell."""
-    for typed in commands_in(line):
-        for words in filter(None, _unwrapping(unquoted(typed))):
+    for node in _nodes(line):
+        for words in _started_by(node):
             yield words
-            script = " ".join(words[1:]) if words[0] == "eval" else script_in(words)
-            if script and depth < _DEEPEST_SCRIPT:
+            if depth < _DEEPEST_SCRIPT and (script := _script_of(node, words)):
                 yield from commands_run(script, depth + 1)
 
 
-def files_written_by(line: str) -> list[str]:
-    """By a redirection, `tee`, or an editor of streams that works in place."""
-    files = [
-        _text(node.children[-1])
-        for node in _nodes(line)
-        if node.type == "file_redirect" and any(c.type in (">", ">>", "&>") for c in node.children)
-    ]
-    for program, *words in simple_commands(line):
-        is_in_place = any(re.match(r"-[a-zA-Z]*i|--in-place", word) for word in words)
-        if program == "tee" or (program in ("sed", "perl") and is_in_place):
-            files += words[-1:]
-    return unquoted(files)
+def files_written_by(line: str, *, or_removed: bool = False, depth: int = 0) -> list[str]:
+    """From the folder that it starts in: by a redirection, `tee`, `cp`, `mv`, `sed` or `perl`."""
+    files: list[str] = []
+    # Each `cd` holds until its subshell ends.
+    folders = [(float("inf"), "")]
+    for node in _nodes(line):
+        while node.start_byte >= folders[-1][0]:
+            folders.pop()
+        end, folder = folders[-1]
+        found: list[str] = []
+        if node.type in ("subshell", "command_substitution"):
+            folders.append((node.end_byte, folder))
+        elif node.type == "file_redirect" and any(c.type in _WRITES for c in node.children):
+            target = node.child_by_field_name("destination")
+            found = [
+                f for f in unquoted([_text(target)] if target else []) if f[:1] != "$" or "/" in f
+            ]
+        for words in _started_by(node):
+            if words[0] in ("cd", "pushd"):
+                folders[-1] = end, _from(folder, [*_operands(words), "~"][0])
+            elif depth < _DEEPEST_SCRIPT and (script := _script_of(node, words)):
+                found += files_written_by(script, or_removed=or_removed, depth=depth + 1)
+            else:
+                found += _changed_by(words, or_removed)
+        files += (_from(folder, each) for each in found if each)
+    # Where a variable names the folder, nobody knows that the file is the project's.
+    return [each for each in files if not re.match(r"[$`][^/]*/", each)]
 
 
 def script_in(words: list[str]) -> str:
     if len(words) < 3 or not is_shell(words[0]):
         return ""
-    has_only_options = all(word.startswith(("-", "/")) for word in words[1:-1])
-    return words[-1] if has_only_options and _RUNS_A_SCRIPT.fullmatch(words[-2]) else ""
+    for before, word, after in zip(words, words[1:], words[2:], strict=False):
+        if _RUNS_A_SCRIPT.fullmatch(word):
+            return after
+        if not (word.startswith(("-", "+")) or re.fullmatch(r"/\w", word) or before.endswith("o")):
+            break
+    return ""
 
 
 def is_shell(word: str) -> bool:
@@ -82,6 +104,65 @@ def program_name(word: str) -> str:
 
 def unquoted(words: list[str]) -> list[str]:
     return [_bare(word) if "'" in word or '"' in word else word.lstrip("\\") for word in words]
+
+
+def _started_by(node: Node) -> Iterator[list[str]]:
+    """Nothing for a node that is no command."""
+    if node.type not in _COMMANDS:
+        return
+    for words in filter(None, _unwrapping(unquoted(_words(node)))):
+        yield words
+        for place, word in enumerate(words if program_name(words[0]) == "find" else ()):
+            if word in ("-exec", "-execdir"):
+                inner = takewhile(lambda each: each not in (";", "+"), words[place + 1 :])
+                yield from filter(None, _unwrapping(list(inner)))
+
+
+def _script_of(node: Node, words: list[str]) -> str:
+    """What it hands to a shell, as an argument or as a here-document."""
+    if words[0] == "eval":
+        return " ".join(words[1:])
+    if not is_shell(words[0]) or _operands(words):
+        return script_in(words)
+    # The grammar hangs a redirection on the whole of `cd api && bash`.
+    while node.parent and node.parent.type == "list" and not node.next_named_sibling:
+        node = node.parent
+    redirect = node.next_named_sibling
+    parts = redirect.children if redirect and redirect.type == "heredoc_redirect" else ()
+    return "".join(_text(part) for part in parts if part.type == "heredoc_body")
+
+
+def _changed_by(words: list[str], or_removed: bool) -> list[str]:
+    if words[0] == "git" and words[1:2] in (["rm"], ["mv"]) and "--cached" not in words:
+        words = words[1:]
+    program, operands = program_name(words[0]), _operands(words)
+    if program in ("tee", "truncate") or (program in ("rm", "unlink") and or_removed):
+        return operands
+    if program in ("sed", "perl") and any(map(_IN_PLACE.match, words[1:])):
+        scripts = [after for word, after in pairwise(words) if _GIVES_A_SCRIPT.fullmatch(word)]
+        return [each for each in operands if each not in (scripts or operands[:1])]
+    if program not in ("cp", "mv") or len(operands) < 2:
+        return []
+    *sources, target = operands
+    if "-t" in words[:-1]:
+        target = words[words.index("-t") + 1] + "/"
+        sources = [each for each in operands if each != target[:-1]]
+    inside = [posixpath.join(target, posixpath.basename(each)) for each in sources]
+    is_a_folder = len(sources) > 1 or target.endswith(("/", "."))
+    return (inside if is_a_folder else [target]) + (sources if program == "mv" else [])
+
+
+def _operands(words: list[str]) -> list[str]:
+    return [word for word in words[1:] if word and not word.startswith("-")]
+
+
+def _from(folder: str, path: str) -> str:
+    path = re.sub(r"^\$(?:HOME\b|\{HOME\})", "~", path)
+    return path if path.startswith(("~", "$", "`")) else posixpath.join(folder, path)
+
+
+def _words(node: Node) -> list[str]:
+    return [_text(word) for word in node.children if not word.type.endswith("_redirect")]
 
 
 def _bare(word: str) -> str:

@@ -1,15 +1,15 @@
 """The jobs and projects that a person keeps out of the space."""
 
-from contextlib import suppress
-from spacekeeper.base.system.repositories import main_folder, repository_above
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system.disk import write_atomically
+from spacekeeper.base.system.repositories import main_folder, repository_above
 from spacekeeper.base.system.state_files import read_vital, strings
 from spacekeeper.store.core.store import Store
 
@@ -46,7 +46,9 @@ class Exclusions:
         if found := project_over(self.projects, folder):
             return found
         with suppress(OSError, ValueError):
-            top = repository_above(Path(folder)) if self.projects and os.path.isabs(folder) else None
+            top = (
+                repository_above(Path(folder)) if self.projects and os.path.isabs(folder) else None
+            )
             if top and (main := main_folder(top)):
                 return project_over(self.projects, str(main / Path(folder).relative_to(top)))
         return ""

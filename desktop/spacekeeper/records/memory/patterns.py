@@ -99,8 +99,8 @@ def _forms(words: list[str]) -> "Iterable[list[str]]":
     yield words
     # A program in a project's own folder, such as .venv/bin/pip, is often the way round a trap.
     folder, _, program = words[0].rpartition("/")
-    if folder in _SYSTEM_FOLDERS:
-        yield (words := [program, *words[1:]])
+    if folder in _SYSTEM_FOLDERS or (not folder and program.endswith(".exe")):
+        yield (words := [program.removesuffix(".exe"), *words[1:]])
     if words[0] == "git":
         start = 1
         while start < len(words) and words[start].startswith("-"):

@@ -15,6 +15,7 @@ _MOST_WORDS = 2000
 _LONGEST_PATH = 1024
 _FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
 _FILE_KEYS = ("file_path", "filePath", "absolute_path", "path")
+_SIGNS_OF_WRITING = (">", "sed ", "perl ", "tee ", "cp ", "mv ", "rm ", "unlink ", "truncate ")
 _SHELLS = ("bash", "shell", "powershell", "run_shell_command")
 
 
@@ -49,11 +50,11 @@ class ToolCall:
     @cached_property
     def edited(self) -> list[str]:
         """Those, or the ones that a command plainly writes."""
-        if not any(sign in self.command for sign in (">", "sed ", "perl ", "tee ")):
-            return self.written
-        from spacekeeper.adapters.transcripts.shell_syntax import files_written_by
+        return self._changed(or_removed=False)
 
-        return self._real(map(os.path.expanduser, files_written_by(self.command)))
+    @cached_property
+    def edited_or_removed(self) -> list[str]:
+        return self._changed(or_removed=True)
 
     @cached_property
     def mentioned(self) -> list[str]:
@@ -84,6 +85,14 @@ class ToolCall:
         return (
             output if status or has_failed(self.command, output, exited_well=status == 0) else None
         )
+
+    def _changed(self, *, or_removed: bool) -> list[str]:
+        if not any(sign in self.command for sign in _SIGNS_OF_WRITING):
+            return self.written
+        from spacekeeper.adapters.transcripts.shell_syntax import files_written_by
+
+        files = files_written_by(self.command, or_removed=or_removed)
+        return self._real(map(os.path.expanduser, files))
 
     def _words_as_paths(self) -> "Iterator[str]":
         words, folder = re.findall(_WORD, self.command)[:_MOST_WORDS], self._folder

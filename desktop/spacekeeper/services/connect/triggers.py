@@ -28,7 +28,7 @@ class Triggers:
         guards = [trigger for trigger in self._triggers if trigger["guard"]]
         of_files = [trigger for trigger in guards if trigger["paths"] and not trigger["when"]]
         found = self._at_command(guards, call) + (
-            self._at(of_files, call.edited) if of_files else []
+            self._at(of_files, call.edited_or_removed) if of_files else []
         )
         return _paths(found)
 
