@@ -4,7 +4,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.services.setup import readers
+from spacekeeper.space import Space
 from tests.support.connected import brief_from, wait_for_worker
 from tests.support.history import worked_in
 from tests.ui.driver import wait_for
@@ -39,6 +41,22 @@ def test_four_clicks_lead_to_a_lesson_in_the_next_job(launch, tmp_path):
     app.click("Connect")
     app.sees("shop, site")
     wait_for(lambda: not app.view.session.first_reading.projects)
+
+
+def test_setting_up_again_keeps_the_reader_and_what_was_left_out(
+    launch, space, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(readers, "is_installed", lambda program: program.name == "codex")
+    Space.create(tmp_path / "another").close()
+    space.model.set(ModelChoice("builtin"))
+    space.setup.decline(worked_in(tmp_path / "diary", 1))
+    app = launch(space.path, at_home=True)
+    app.click("Set up…")
+    app.sees("You left it out before")
+    app.sees("Nothing leaves this computer.")
+    app.click("Set up")
+    space.refresh()
+    assert space.model.choice == ModelChoice("builtin") and space.connections.list() == []
 
 
 def test_a_new_space_has_few_pages_and_says_the_next_step(launch, space):

@@ -50,8 +50,9 @@ def setup(arguments: Arguments) -> Answer:
     if arguments.only_read and not arguments.dry_run:
         with Space.open(folder) as space:
             return _read(space, _among(found_projects(named), named), arguments, {}, [])
-    found = survey(named)
-    projects, reader = _among(found.projects, named), _reader(found, arguments.model)
+    found = survey(folder, named)
+    projects = [each for each in _among(found.projects, named) if each.path not in found.left_out]
+    reader = _reader(found, arguments.model)
     data, summary = (
         _data(found, projects, reader, folder),
         _summary(found, projects, reader, folder),
@@ -63,8 +64,7 @@ def setup(arguments: Arguments) -> Answer:
     elif not arguments.yes:
         raise SpaceError("invalid", "Nobody is there to ask. See `--dry-run`, then pass `--yes`.")
     with Space.open_or_create(folder, SPACE_NAME) as space:
-        if arguments.model or not space.model.choice:
-            space.setup.choose(reader.choice)
+        space.setup.choose(reader.choice)
         failures = space.setup.connect(
             projects, own_memory=False if arguments.stop_own_memory else None
         )
@@ -92,7 +92,9 @@ def _read(
     lines = [
         f"{space.name} is in {space.path}, with {connected}.",
         *(f"To do: {step}" for step in steps),
-        f"{counted(len(proposals), 'proposal')} to review: run `spacekeeper inbox list`.",
+        f"{counted(len(proposals), 'proposal')} to review: run `spacekeeper inbox list`."
+        if proposals
+        else "Nothing to review yet. Correct an agent there, and a proposal waits afterwards.",
     ]
     data |= {"proposals": list(map(inbox.data_of, proposals)), "failed": failures}
     return done(str(space.path), "\n".join(lines), failures, **data)
@@ -131,6 +133,7 @@ def _data(
     return fields(found, "agents", "memories", "skills") | {
         "space": folder,
         "projects": [fields(each) | {"jobs": len(each.jobs)} for each in projects],
+        "left_out": [{"path": path, "reason": why} for path, why in found.left_out.items()],
         "models": models,
         "model": reader.choice.kind,
         "estimated_tokens": found.tokens_for(reader, projects),
@@ -150,6 +153,7 @@ def _summary(
     lines += [f"  {each.path}: {each.summary}" for each in projects] or [
         "  None. Name one with --project."
     ]
+    lines += (f"Left out: {path}. {why}." for path, why in found.left_out.items())
     if own := sorted({name for each in projects for name in each.with_own_memory}):
         lines.append(f"{titles(own)} keeps a memory of its own. --stop-own-memory switches it off.")
     lines += (f"To import later: {place.tool}, {place.path}" for place in found.memories)

@@ -6,7 +6,9 @@ import re
 from spacekeeper.adapters.models import discovery
 from spacekeeper.services.setup import readers
 from spacekeeper.services.setup.survey import found_projects
+from spacekeeper.space import Space
 from tests.support.connected import run_hook, tree, wait_for_worker
+from tests.support.conversations import Conversation
 from tests.support.history import worked_in
 from tests.support.scripted_model import ScriptedModel
 
@@ -62,3 +64,30 @@ def test_the_newest_jobs_are_read_first_and_only_once(cli, tmp_path):
             cli("setup", "--yes")
         asked = re.findall(r"<digest>.*?Run step (.)", str([each.body for each in server.requests]))
     assert asked == ["2", "1", "0"]
+
+
+def test_it_names_the_reader_that_will_read_and_leaves_a_later_choice_alone(cli, tmp_path):
+    cli("setup", "--yes", "--model", "builtin")
+    cli("model", "set", "--url", "https://models.example/v1", "--name", "large")
+    found = cli("setup", "--dry-run")
+    assert found["model"] == "openai" and "large at models.example" in found["models"][0]["goes_to"]
+    cli("setup", "--undo")
+    assert "large" in str(cli("model", "show")["model"])
+
+
+def test_what_is_kept_out_or_another_spaces_is_neither_connected_nor_read(cli, tmp_path):
+    private, theirs = (worked_in(tmp_path / name, 1) for name in ("private", "theirs"))
+    cli("job", "exclude", "--project", private)
+    with Space.create(tmp_path / "client") as other:
+        other.connections.connect("claude-code", theirs)
+    done = cli("setup", "--yes", "--model", "builtin")
+    assert {each["path"] for each in done["left_out"]} == {str(private), str(theirs)}
+    assert "has one space" in cli("setup", "--yes", "--project", theirs)["failed"][0]
+    assert cli("connect") == cli("job", "list") == []
+
+
+def test_a_named_part_of_a_repository_has_its_own_jobs(cli, tmp_path):
+    (till := worked_in(tmp_path / "shop", 2) / "till").mkdir()
+    Conversation(till, "in-till").person("Count the coins")
+    (project,) = cli("setup", "--dry-run", "--project", till)["projects"]
+    assert (project["jobs"], project["agents"]) == (1, ["claude-code"])

@@ -31,12 +31,16 @@ class Exclusions:
 
     @classmethod
     def of(cls, store: Store) -> "Exclusions":
+        return cls.kept_in(store.private)
+
+    @classmethod
+    def kept_in(cls, private: Path) -> "Exclusions":
         def build(stored: dict[str, object]) -> "Exclusions":
             return cls(*(tuple(strings(stored.get(key, []))) for key in ("jobs", "projects")))
 
         # Going on without it would capture what a person asked us to leave alone.
         loss = "Until then no job is taken in. Without it you must exclude jobs and projects again."
-        return read_vital(store.private / _FILE, build, loss) or cls()
+        return read_vital(private / _FILE, build, loss) or cls()
 
     def save(self, store: Store) -> None:
         write_atomically(store.private / _FILE, json.dumps(asdict(self), indent=1).encode())

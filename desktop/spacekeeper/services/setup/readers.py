@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from spacekeeper.adapters.agents.catalog import PROGRAMS
 from spacekeeper.adapters.agents.executables import is_installed
+from spacekeeper.adapters.models.addresses import is_loopback
 from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.adapters.models.catalog import describe
 from spacekeeper.adapters.models.discovery import find_local_servers
 from spacekeeper.adapters.models.kinds import KINDS, OWN_AGENTS
 from spacekeeper.adapters.transcripts.conversation import EarlierJob
@@ -27,8 +29,24 @@ class Reader:
     is_free: bool = False  # It counts no tokens.
 
 
-def readers() -> tuple[Reader, ...]:
-    """The person's own agents, then local servers, then the built-in one."""
+def readers(in_use: ModelChoice | None = None) -> tuple[Reader, ...]:
+    """The space's own, the person's agents, local servers, then the built-in one."""
+    found = _on_this_machine()
+    if not in_use:
+        return found
+    own = next((each for each in found if each.choice == in_use), None) or _described(in_use)
+    return own, *(each for each in found if each is not own)
+
+
+def _described(choice: ModelChoice) -> Reader:
+    title = describe(choice)
+    with suppress(ValueError):
+        if choice.kind == "local" or (choice.kind == "openai" and is_loopback(choice.url)):
+            return Reader(choice, title, _STAYS)
+    return Reader(choice, title, f"Jobs go to {title}, with secrets masked, at your cost.")
+
+
+def _on_this_machine() -> tuple[Reader, ...]:
     sent = "Jobs go to {} through your own login, with secrets masked, and count against your plan."
     own = [
         Reader(ModelChoice(kind), KINDS[kind].title, sent.format(_MAKERS.get(kind, "its maker")))

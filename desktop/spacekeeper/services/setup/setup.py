@@ -1,18 +1,15 @@
 """`space.setup`: connecting what the survey found, reading its jobs, and taking all of it back."""
 
-import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple
 from pathlib import Path
-from typing import Any
 
 from spacekeeper.adapters.agents.catalog import WITH_HOME
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import home
-from spacekeeper.base.system.disk import write_atomically
 from spacekeeper.base.system.log import explained
-from spacekeeper.base.system.state_files import read_state, strings
 from spacekeeper.records.jobs.job_id import id_of
 from spacekeeper.records.jobs.jobs import Jobs
 from spacekeeper.services.connect import registry
@@ -20,13 +17,13 @@ from spacekeeper.services.connect.connections import Connections
 from spacekeeper.services.learning.background_model import BackgroundModel
 from spacekeeper.services.learning.earlier import Plan, Result
 from spacekeeper.services.learning.past_jobs import PastJobs
+from spacekeeper.services.setup.done import Done, file_in
 from spacekeeper.services.setup.survey import FoundProject, found_projects
 from spacekeeper.store.care import known_spaces
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.inbox import Inbox
 
 SPACE_NAME = "My space"
-_LOSS = "It listed what set-up did, so that can now be taken back only one connection at a time."
 
 
 def usual_folder() -> Path:
@@ -34,14 +31,6 @@ def usual_folder() -> Path:
     known = known_spaces.listed()
     is_theirs = len(known) == 1 and not known[0].folder.name.startswith("Demo")
     return known[0].folder if is_theirs else home.spaces_folder() / "my-space"
-
-
-@dataclass
-class _Done:
-    connections: list[str] = field(default_factory=list)  # Each as "agent folder".
-    jobs: list[str] = field(default_factory=list)
-    declined: list[str] = field(default_factory=list)  # Folders.
-    model: list[str] = field(default_factory=list)  # The fields of the one before.
 
 
 class Setup:
@@ -60,14 +49,16 @@ class Setup:
         self._past_jobs = past_jobs
         self._jobs = jobs
         self._inbox = inbox
-        self._file = store.private / "setup.json"
 
     def choose(self, reader: ModelChoice) -> None:
         self._store.actor.require_person("set up a space")
         if reader != (before := self._model.choice):
-            if not self._done().model:
-                self._note("model", *asdict(before or ModelChoice("")).values())
-            self._model.set(reader)
+            with self._noting() as done:
+                # One that the person chose since the last set-up is theirs to go back to.
+                if not done.model or _fields(before) != done.chosen:
+                    done.model = _fields(before)
+                self._model.set(reader)
+                done.chosen = _fields(self._model.choice)
 
     def connect(
         self, projects: Sequence[FoundProject], *, own_memory: bool | None = None
@@ -84,7 +75,8 @@ class Setup:
                     cause = explained(error, "setup").message
                     failures.append(f"{WITH_HOME[agent].title} in {project.path.name}: {cause}")
                 else:
-                    self._note("connections", *([f"{agent} {project.path}"] if is_new else []))
+                    with self._noting() as done:
+                        done.connections += [f"{agent} {project.path}"] if is_new else []
         return failures
 
     def read(
@@ -97,7 +89,7 @@ class Setup:
             job
             for each in projects
             if not excluded.project_over(str(each.path))
-            for job in each.jobs
+            for job in each.jobs_for(self._store.root)
         )
         by_id = {id_of(job.agent, job.session or str(job.path)): job for job in found}
         unread = {
@@ -105,13 +97,14 @@ class Setup:
             for key, job in by_id.items()
             if key not in excluded.jobs and (key not in known or known[key].reading != "done")
         }
-        self._note("jobs", *(unread.keys() - known.keys()))
+        with self._noting() as noted:
+            noted.jobs += unread.keys() - known.keys()
         plan = Plan(unread=sorted(unread.values(), key=lambda job: -job.modified))
         return self._past_jobs.earlier.learn(plan, lambda done: progress(done, len(unread)))
 
     def offered(self) -> list[FoundProject]:
         """The projects that the person works in, and has neither connected nor declined."""
-        declined, excluded = self._done().declined, self._past_jobs.exclusions()
+        declined, excluded = Done.of(self._store.root).declined, self._past_jobs.exclusions()
         return [
             each
             for each in (found_projects() if self._store.actor.is_person else ())
@@ -120,12 +113,13 @@ class Setup:
         ]
 
     def decline(self, *folders: Path) -> None:
-        self._note("declined", *map(str, folders))
+        with self._noting() as done:
+            done.declined += map(str, folders)
 
     def take_back(self) -> tuple[str, ...]:
         """Its connections, its jobs with their proposals, and its model. What was applied stays."""
         self._store.actor.require_person("take set-up back")
-        done, warnings = self._done(), list[str]()
+        done, warnings = Done.of(self._store.root), list[str]()
         for connection in registry.of_space(self._store.root):
             if f"{connection.agent} {connection.project}" in done.connections:
                 warnings += self._connections.disconnect(connection.agent, connection.project)
@@ -134,19 +128,17 @@ class Setup:
         if waiting := [p.id for p in self._inbox.list() if p.summary.evidence.job in runs]:
             self._inbox.clear(*waiting)
         warnings += self._past_jobs.remove(jobs, "Removed the jobs that set-up had read")
-        if done.model:
+        if done.model and done.chosen == _fields(self._model.choice):
             self._model.set(ModelChoice(*done.model) if done.model[0] else None)
-        self._file.unlink(missing_ok=True)
+        file_in(self._store.root).unlink(missing_ok=True)
         return tuple(warnings)
 
-    def _done(self) -> _Done:
-        def build(stored: dict[str, Any]) -> _Done:
-            return _Done(**{key: strings(values) for key, values in stored.items()})
-
-        return read_state(self._file, build, _LOSS) or _Done()
-
-    def _note(self, what: str, *values: str) -> None:
+    @contextmanager
+    def _noting(self) -> Iterator[Done]:
         with self._store.writing():
-            done = asdict(self._done())
-            done[what] += values
-            write_atomically(self._file, json.dumps(done).encode(), private=True)
+            yield (done := Done.of(self._store.root))
+            done.save(self._store.root)
+
+
+def _fields(choice: ModelChoice | None) -> list[str]:
+    return list(astuple(choice or ModelChoice("")))

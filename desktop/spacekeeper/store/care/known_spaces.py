@@ -70,14 +70,14 @@ def named(wanted: str) -> KnownSpace | None:
 
 def _describe(folder: Path) -> KnownSpace | None:
     try:
-        settings = _settings_of(folder)
+        settings = settings_of(folder)
         space_id = first_id(folder) or settings.id
     except (OSError, ValueError, SpaceError):
         return None
     return KnownSpace(space_id, settings.text("name") or folder.name, folder)
 
 
-def _settings_of(folder: Path) -> Settings:
+def settings_of(folder: Path) -> Settings:
     with closing(History(folder / PRIVATE_FOLDER / "history")) as history:
         return history.last_good_settings(folder)
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from spacekeeper.adapters.agents.catalog import WITH_HOME
 from spacekeeper.adapters.importers.sources import shown
+from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.setup.readers import Reader
 from spacekeeper.services.setup.setup import usual_folder
@@ -41,6 +42,8 @@ class SetupScreen(QWidget):
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         self._tasks = tasks
+        self._space: Path | None = None
+        self._picked: ModelChoice | None = None  # It outlasts adding a folder.
         self._added: list[Path] = []
         self._found: tuple[Survey, Path] | None = None
         self._ticks: dict[Path, Switch] = {}
@@ -56,10 +59,19 @@ class SetupScreen(QWidget):
         foot = row((self._place, 1), back, self._go, gap=8, margins=(32, 12, 32, 12))
         column((self._body, 1), hairline(), foot, on=self)
 
-    def look(self) -> None:
+    def look(self, space: Path | None) -> None:
+        """`space` is the one that is open."""
+        self._space, self._added, self._ticks, self._picked = space, [], {}, None
+        self._look()
+
+    def _look(self) -> None:
+        def work() -> tuple[Survey, Path]:
+            folder = self._space or usual_folder()
+            return survey(folder, self._added), folder
+
         self._body.setCurrentIndex(0)
         self._go.setEnabled(False)
-        self._tasks.run("slow", self, lambda: (survey(self._added), usual_folder()), self._show)
+        self._tasks.run("slow", self, work, self._show)
 
     def _show(self, found: tuple[Survey, Path]) -> None:
         self._found, (seen, folder) = found, found
@@ -75,19 +87,21 @@ class SetupScreen(QWidget):
         section = SettingsSection("Projects", _CONNECTING if seen.projects else _NO_PROJECT)
         before, self._ticks = self._ticks, {}
         for project in seen.projects:
-            is_on = before[project.path].isChecked() if project.path in before else True
+            why_not = seen.left_out.get(project.path, "")
+            is_on = before[project.path].isChecked() if project.path in before else not why_not
             tick = self._ticks[project.path] = Switch(checked=is_on)
             tick.clicked.connect(self._show_cost)
-            section.add_row(
-                SettingsRow(project.path.name, f"{shown(project.path)} · {project.summary}", tick)
-            )
+            facts = filter(None, (shown(project.path), project.summary, why_not))
+            section.add_row(SettingsRow(project.path.name, " · ".join(facts), tick))
         section.add_row(SettingsRow("Another project", "", Button("Add a folder…", run=self._add)))
         return section
 
     def _reading(self, seen: Survey) -> QWidget:
         titles = [each.title for each in seen.readers]
-        titles[0] += " (recommended)" if titles[1:] else ""
+        titles[0] += " (in use)" if seen.has_reader else " (recommended)" if titles[1:] else ""
         self._reader = ChoiceField([(str(number), title) for number, title in enumerate(titles)])
+        choices = [each.choice for each in seen.readers]
+        self._reader.setCurrentIndex(choices.index(self._picked) if self._picked in choices else 0)
         self._reader.currentIndexChanged.connect(self._show_cost)
         self._cost, self._only_ours = SettingsRow("Who reads the jobs", "", self._reader), Switch()
         section = SettingsSection(
@@ -126,7 +140,8 @@ class SetupScreen(QWidget):
     def _add(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Add a project", str(Path.home())):
             self._added.append(Path(folder).resolve())
-            self.look()
+            self._picked = self._choices()[0].choice
+            self._look()
 
     def _confirm(self) -> None:
         if self._found:

@@ -285,7 +285,7 @@ class Window(DropWindow):
 
     def _show_setup(self) -> None:
         self._stack.setCurrentWidget(self._setup())
-        self._setup().look()
+        self._setup().look(self.view.session.space.path if self.view else None)
 
     def _setup_screen(self) -> "SetupScreen":
         from spacekeeper.ui.shell.setup_screen import SetupScreen
