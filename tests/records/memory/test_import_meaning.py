@@ -90,3 +90,23 @@ def test_claude_codes_notes_keep_their_project(imported):
     }
     found = imported(files | {"settings.json": "{}"})["memories"]
     assert [memory["project"] for memory in found] == ["kiln", "loom"]
+
+
+def test_the_rules_of_a_subfolder_hold_in_all_of_it(imported, tmp_path):
+    repository(tmp_path / "from")
+    files = {
+        "api/.claude/rules/types.md": "---\npaths: ['*.py']\n---\nType every handler.\n",
+        "web/.cursorrules": "Indent with tabs.\n",
+    }
+    assert {m["text"]: m["paths"] for m in imported(files)["memories"]} == {
+        "Type every handler.": ["api/**/*.py"],
+        "Indent with tabs.": ["web/**"],
+    }
+
+
+def test_a_vault_keeps_its_tags_and_sources_and_no_hidden_comment(imported):
+    note = "---\r\nsource: The contract\r\n---\r\nPays late. #finance `#no %%s%%`%% A bore %%\r\n"
+    answer = imported({".obsidian/app.json": "{}", "Harrow.md": note, "Ives.md": "# Ives\n"})
+    (memory,) = answer["memories"]
+    assert memory["text"] == "Pays late. #finance `#no %%s%%`\n\nsource: The contract"
+    assert memory["tags"] == ["finance"] and "Ives.md" in answer["warnings"][0]

@@ -16,7 +16,7 @@ _NOT_FACTS = {
     *_GLOBS,
     *("id", "uid", "name", "title", "description", "type", "metadata", "tags", "tag", "project"),
     *("alwaysapply", "inclusion", "trigger", "permalink", "cssclass", "cssclasses", "publish"),
-    *("created", "modified", "updated", "originsessionid", "node_type", "pinned", "source"),
+    *("created", "modified", "updated", "originsessionid", "node_type", "pinned"),
     *("imported", "excludeagent", "guard"),
 }
 _ALL_FILES = ("*", "**", "**/*")
@@ -27,7 +27,11 @@ _FOLDER_OF_OWNERS = re.compile(
 
 def properties_of(document: Document) -> str:
     """Such as a contact or a date, a line each."""
-    keys = (entry.key for entry in document.entries if entry.key and entry.key not in _NOT_FACTS)
+    # In a memory that we imported, `source` is ours. In a person's note it is theirs.
+    left_out = _NOT_FACTS | (
+        {"source"} if document.get("imported") or document.get("id") else set()
+    )
+    keys = (entry.key for entry in document.entries if entry.key and entry.key not in left_out)
     values = {key: ", ".join(document.items(key)) or dict(document.pairs())[key] for key in keys}
     return "\n".join(
         f"{key}: {one_line(value)}" for key, value in values.items() if value.strip("[] ")

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 from spacekeeper.adapters.documents.formats import foreign_text
+from spacekeeper.adapters.importers import obsidian
 from spacekeeper.adapters.importers.chat_memories import read_exported, read_pasted
 from spacekeeper.adapters.importers.items import MOST_ITEMS, Contents, too_many
 from spacekeeper.adapters.importers.json_files import read_json
@@ -124,13 +125,10 @@ def _known_files(folder: Path, names: dict[str, Path]) -> Iterator[Path]:
     # Codex's digest repeats its MEMORY.md.
     memory = "memory.md" if "memory.md" in names else "memory_summary.md"
     yield from (names[name] for name in (*wanted, memory, "memory.jsonl") if name in names)
-    yield from folder.glob(".claude/CLAUDE.md")
-    for rule in (folder / name for name in RULES):
-        if not rule.is_symlink():
-            yield from _files_in(rule) if rule.is_dir() else filter(Path.is_file, [rule])
-    if is_code(folder):
-        inner_files = (file for file in _walk(folder) if file.parent != folder)
-        yield from (file for file in inner_files if file.name.lower() in INSTRUCTION_FILES)
+    yield from _rules_in(folder)
+    for inner, files, hidden in islice(_folders(folder), 1, None) if is_code(folder) else ():
+        yield from (inner / name for name in files if name.lower() in INSTRUCTION_FILES)
+        yield from _rules_in(inner) if hidden else ()
     for pattern in _MEMORY_FOLDERS:
         for inner in folder.glob(pattern):
             is_wanted = inner.name != "workspace" or (inner / "SOUL.md").exists()
@@ -146,10 +144,23 @@ def _has_rules(folder: Path) -> bool:
     return any(os.path.exists(folder / name) for name in RULES)
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    for place, folders, names in os.walk(folder):
+def _rules_in(folder: Path) -> Iterator[Path]:
+    yield from folder.glob(".claude/CLAUDE.md")
+    for rule in (folder / name for name in RULES):
+        if not rule.is_symlink():
+            yield from _files_in(rule) if rule.is_dir() else filter(Path.is_file, [rule])
+
+
+def _folders(top: Path) -> Iterator[tuple[Path, list[str], bool]]:
+    """Each with its files, and whether it holds anything hidden."""
+    for place, folders, names in os.walk(top):
+        has_hidden = any(name.startswith(".") for name in (*folders, *names))
         folders[:] = sorted(f for f in folders if not f.startswith(".") and f not in _NOT_OURS)
-        yield from (Path(place, name) for name in sorted(names) if not name.startswith("."))
+        yield Path(place), sorted(name for name in names if not name.startswith(".")), has_hidden
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    return (place / name for place, names, _ in _folders(folder) for name in names)
 
 
 def _unread(folder: Path, read: Container[str]) -> str:
@@ -191,7 +202,17 @@ def _read(path: Path, is_linked: bool) -> SourceFile:
         )
         if is_json and text.strip():
             return SourceFile(path, text, read_json(text))
-        return SourceFile(path, text, read_markdown(path, text, is_linked=is_linked))
+        is_obsidian = ("%%" in text or "#" in text) and obsidian.is_in_a_vault(path)
+        said = obsidian.without_comments(text) if is_obsidian else text
+        contents = read_markdown(path, said, is_linked=is_linked)
+        if is_obsidian:
+            contents.items = [
+                replace(item, tags=(*item.tags, *obsidian.tags_in(item.text)))
+                for item in contents.items
+            ]
+        if text.strip() and not (contents.items or contents.links):
+            contents.notes.append("It has only headings or comments, so nothing was taken.")
+        return SourceFile(path, text, contents)
     except SpaceError as error:
         if error.code == "too_large":
             raise

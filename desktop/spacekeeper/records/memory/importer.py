@@ -170,7 +170,7 @@ def _place(file: SourceFile, projects: Projects, named: str | None) -> None:
         project = projects.of(folder)
     for number, item in enumerate(file.contents.items):
         paths = (
-            tuple(f"{below}/{glob}" for glob in item.paths or ["**"])
+            tuple(_below(below, glob) for glob in item.paths or ["**"])
             if project and below
             else item.paths
         )
@@ -178,6 +178,12 @@ def _place(file: SourceFile, projects: Projects, named: str | None) -> None:
         file.contents.items[number] = replace(
             item, project=own if named is None else named, paths=paths
         )
+
+
+def _below(folder: str, glob: str) -> str:
+    """One without a slash held at any depth, and still does."""
+    depth = "" if "/" in glob.rstrip("/") or glob == "**" else "**/"
+    return f"{folder}/{depth}{glob.removeprefix('./').lstrip('/')}"
 
 
 def _origin(chosen: Sequence[ImportCandidate]) -> str:
