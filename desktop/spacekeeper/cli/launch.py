@@ -25,6 +25,18 @@ def find_space(arguments: Arguments) -> Path | None:
     return space_above(Path.cwd()) or next((c.space for c in around(Path.cwd())), None)
 
 
+def no_space_here() -> SpaceError:
+    """It must not tell someone who has a space to make another."""
+    from spacekeeper.store.care import known_spaces
+
+    if not (known := known_spaces.listed()):
+        remedy = "Run this inside one, pass --space, or make one with `setup` or `init`."
+    else:
+        where = shlex.quote(str(known[0].folder)) if len(known) == 1 else "DIR (see `spaces`)"
+        remedy = f"Run this inside one or in a connected project, or pass --space {where}"
+    return SpaceError("no_space", f"No space was found. {remedy}")
+
+
 @commands.anywhere(
     "init",
     arg("folder", "where the space goes", metavar="DIR", type=Path),

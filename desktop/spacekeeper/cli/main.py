@@ -110,10 +110,7 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
 
     folder = launch.find_space(arguments)
     if folder is None:
-        raise SpaceError(
-            "no_space",
-            "No space was found. Run this inside one, pass --space, or make one with `init`.",
-        )
+        raise launch.no_space_here()
     with Space.open(folder) as space:
         with space.secrets.masking_errors():
             answer = command.run(space, arguments)

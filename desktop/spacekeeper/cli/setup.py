@@ -92,7 +92,7 @@ def _read(
     lines = [
         f"{space.name} is in {space.path}, with {connected}.",
         *(f"To do: {step}" for step in steps),
-        f"{counted(len(proposals), 'proposal')} to review: run `spacekeeper inbox list`."
+        f"{counted(len(proposals), 'proposal')} to review: `spacekeeper inbox list` in a project."
         if proposals
         else "Nothing to review yet. Correct an agent there, and a proposal waits afterwards.",
     ]

@@ -1,5 +1,6 @@
 """`setup`, in a home that has a history and no space."""
 
+import hashlib
 import json
 import re
 
@@ -91,3 +92,14 @@ def test_a_named_part_of_a_repository_has_its_own_jobs(cli, tmp_path):
     Conversation(till, "in-till").person("Count the coins")
     (project,) = cli("setup", "--dry-run", "--project", till)["projects"]
     assert (project["jobs"], project["agents"]) == (1, ["claude-code"])
+
+
+def test_a_job_that_gemini_keeps_under_a_hash_is_found_with_its_project(home, tmp_path):
+    shop = worked_in(tmp_path / "shop", 1)
+    (chats := home / ".gemini/tmp" / hashlib.sha256(bytes(shop)).hexdigest() / "chats").mkdir(
+        parents=True
+    )
+    (chats / "session-1.json").write_text(json.dumps({"sessionId": "old", "messages": []}))
+    (project,) = found_projects()
+    assert project.agents == ("claude-code", "gemini-cli")
+    assert [job.folder for job in project.jobs] == [str(shop)] * 2

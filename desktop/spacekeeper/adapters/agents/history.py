@@ -31,5 +31,6 @@ def earlier_jobs(project: Path, agents: Iterable[str] = ()) -> list[EarlierJob]:
 
 
 def jobs_kept_in(project: Path) -> list[EarlierJob]:
-    """Those that tools such as SpecStory save in the project's own folder."""
-    return earlier_jobs(project, _IN_PROJECTS)
+    """Those that can be found only from the project: in its own folder, or under its hash."""
+    hashed = (job for job in earlier_jobs(project, ["gemini-cli"]) if job.folder == str(project))
+    return [*hashed, *earlier_jobs(project, _IN_PROJECTS)]

@@ -40,9 +40,8 @@ def readers(in_use: ModelChoice | None = None) -> tuple[Reader, ...]:
 
 def _described(choice: ModelChoice) -> Reader:
     title = describe(choice)
-    with suppress(ValueError):
-        if choice.kind == "local" or (choice.kind == "openai" and is_loopback(choice.url)):
-            return Reader(choice, title, _STAYS)
+    if choice.kind == "local" or (choice.kind == "openai" and is_loopback(choice.url)):
+        return Reader(choice, title, _STAYS)
     return Reader(choice, title, f"Jobs go to {title}, with secrets masked, at your cost.")
 
 

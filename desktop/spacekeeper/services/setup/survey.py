@@ -14,6 +14,7 @@ from spacekeeper.adapters.agents.history import earlier_jobs, jobs_kept_in
 from spacekeeper.adapters.agents.instructions import instructions_in
 from spacekeeper.adapters.importers.places import Place, places
 from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.adapters.models.catalog import validate
 from spacekeeper.adapters.transcripts.conversation import EarlierJob
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import home
@@ -81,16 +82,18 @@ def survey(space: Path, also: Sequence[Path] = ()) -> Survey:
     """
     projects = found_projects(also)
     settings = known_spaces.settings_of(space) if is_space(space) else Settings.parse(b"")
-    in_use = ModelChoice(*map(settings.text, MODEL_KEYS))
+    in_use = None
+    with suppress(SpaceError):  # It has none, or one that could not work.
+        in_use = validate(ModelChoice(*map(settings.text, MODEL_KEYS)))
     return Survey(
         agents=_installed(),
         projects=projects,
-        readers=readers(in_use if in_use.kind else None),
+        readers=readers(in_use),
         memories=tuple(places(home.spaces_folder())),
         skills=tuple(skill_folders([each.path for each in projects])),
         tokens_a_job=tokens_to_read([job for each in projects for job in each.jobs]),
         left_out=_left_out(space, [each.path for each in projects if each.path not in also]),
-        has_reader=bool(in_use.kind),
+        has_reader=bool(in_use),
         daily_tokens=settings.number("model.daily_tokens"),
     )
 

@@ -30,4 +30,4 @@ def earlier_jobs(project: Path) -> Iterator[EarlierJob]:
             for path in place.glob("chats/session-*.json*"):
                 header = header_of(path, lambda record: "sessionId" in record)
                 if header and header.get("kind") != "subagent":
-                    yield from job_at(path, "gemini-cli", header["sessionId"], root)
+                    yield from job_at(path, "gemini-cli", header["sessionId"], root or str(project))
