@@ -38,7 +38,7 @@ def test_a_lessons_pattern_is_as_narrow_as_its_failure(failed, output, worked, p
 @pytest.mark.parametrize(
     ("said", "expected"),
     [
-        ("Never run `git push --force` here.", ("git push --force *", True)),
+        ("Never run `git push --force` here.", ("git push * --force *", True)),
         ("We use pnpm, not npm.", ("npm *", True)),
         ("Don't use pip install, it breaks the lock file", ("pip install *", True)),
         ("Never git push without asking me.", ("git push *", False)),

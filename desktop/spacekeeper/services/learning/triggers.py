@@ -84,6 +84,15 @@ def _pattern(start: Sequence[str], later: Sequence[str]) -> str:
     return " ".join([*start, *(f"* {spelled([word])}" for word in later), "*"])
 
 
+def _forbidding(words: Sequence[str]) -> str:
+    """A verb's options may stand anywhere after it, as in `git push origin --force`."""
+    start = list(takewhile(lambda word: not word.startswith("-"), words))
+    options = words[len(start) :]
+    if len(start) > 1 and all(word.startswith("-") for word in options):
+        return _pattern([spelled(start)], options)
+    return f"{spelled(words)} *"
+
+
 def trigger_of_correction(
     quote: str, text: str, suggested: str, commands: Sequence[str]
 ) -> Trigger | None:
@@ -91,7 +100,7 @@ def trigger_of_correction(
     ran = [words for line in commands for words in commands_run(line)]
     for said in (*_FORBIDS.finditer(quote), *_FORBIDS.finditer(text)):
         if words := _command_at(said["commands"], ran):
-            pattern = f"{spelled(words)} *"
+            pattern = _forbidding(words)
             rest = said["commands"].replace("`", "").removeprefix(" ".join(words))
             is_absolute = said.string == quote and not _IF.search(quote[: said.start()])
             others = [code for code in _CODE.findall(text) if code not in said["commands"]]
