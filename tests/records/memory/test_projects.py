@@ -23,11 +23,12 @@ def test_clones_go_by_their_remote_and_namesakes_stay_apart(space, tmp_path, hom
     addresses = {
         "mine": "git@example.com:acme/api.git",
         "theirs": "https://ana@example.com/acme/api",
+        "typed": "ssh://git@example.com:2222/Acme/API.git",
         "api": "https://example.com/pell/api.git",
     }
     for name, address in addresses.items():
         git(repository(tmp_path / name), "remote", "add", "origin", address)
-    assert [space.projects.of(tmp_path / name) for name in addresses] == ["api", "api", "pell/api"]
+    assert [space.projects.of(tmp_path / name) for name in addresses] == [*["api"] * 3, "pell/api"]
     assert space.projects.of(home) == space.projects.of("") == ""
 
 

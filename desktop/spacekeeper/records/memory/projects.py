@@ -102,7 +102,7 @@ class Projects:
         addresses = _addresses(top)
         others = {f: name for f, name in remembered.items() if _repository(Path(f)) == Path(f)}
         for folder, name in others.items():
-            if not set(addresses).isdisjoint(_addresses(Path(folder))):
+            if _compared(addresses) & _compared(_addresses(Path(folder))):
                 return name
         *_, owner, plain = ["", *addresses[0].split("/")]
         in_use = {name.casefold(): name for name in table.projects(self._store.cache.db)}
@@ -135,3 +135,11 @@ def _addresses(top: Path, depth: int = 0) -> list[str]:
             found.append(re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", address).replace(":", "/"))
     found.append(top.as_posix())
     return [re.sub(r"/?\.git$", "", each.replace("\\", "/").rstrip("/")) for each in found]
+
+
+def _compared(addresses: list[str]) -> set[str]:
+    """Hosts take any letter case, and SSH may need a port that the web does not."""
+    return {
+        each if os.path.isabs(each) else re.sub(r"^([^/]+)/\d+/(?=.+/)", r"\1/", each.casefold())
+        for each in addresses
+    }
