@@ -64,6 +64,8 @@ def test_text_is_not_a_command(line):
         ("git * --no-verify *", 'git commit -m "never use --no-verify here"', False),
         ("*--no-verify*", "git commit --no-verify -m x", True),
         ("pytest*", "pytest -q", True),
+        ("cat .env.*", "cat .env.local", True),
+        ("npm run test:*", "npm run test:unit", True),
         ("pnpm test", "pnpm test --run", False),
         ("sed -i '' *", "sed -i '' s/a/b/ f", True),
     ],
@@ -78,6 +80,9 @@ def test_a_star_is_all_that_is_special(pattern, line, matches):
         (" ", "empty"),
         ("* *", "every command"),
         ("^pip\\s+install", "regular expression"),
+        ("git push.*--force", "regular expression"),
+        ("git push:*", "`git push *`"),
+        ("$ npm install", "Begin with the program"),
         ("make && make test", "one command"),
         ("echo 'a", "never closed"),
         ("pip install [a", "never closed"),
@@ -117,6 +122,10 @@ def test_a_bad_pattern_in_a_file_is_a_problem_and_spoils_no_other(space):
 )
 def test_globs(glob, path, matches):
     assert (fault_of_glob(glob), covers(glob, path)) == ("", matches)
+
+
+def test_a_glob_that_could_match_nothing_is_refused():
+    assert "special" in fault_of_glob("!*.md") and "special" in fault_of_glob("src/(a|b).py")
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def properties_of(document: Document) -> str:
 
 def placed(item: ImportItem, document: Document, path: PurePath) -> ImportItem:
     """With its note's tags, globs and project."""
-    globs = [glob for key in _GLOBS for glob in _values(document, key)]
+    globs = [glob for key in _GLOBS for glob in _values(document, key) if glob[:1] != "!"]
     holds_always = document.get("alwaysapply").lower() == "true" or not {*globs}.isdisjoint(
         _ALL_FILES
     )

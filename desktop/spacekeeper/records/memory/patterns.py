@@ -13,6 +13,8 @@ LONGEST = 300
 _QUOTED = "…"  # Stands for a word with spaces in it, which no pattern looks into.
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 _MOST_BRANCHES = 64
+# Claude Code's `git push:*`. A task may really be called so, as in `npm run test:*`.
+_AS_A_PERMISSION = r"(?:\S+|(?:git|gh|docker|kubectl|pip3?|npm|cargo|terraform|rm) [\w-]+):\*"
 
 
 def matching(patterns: "Iterable[str]", line: str) -> list[str]:
@@ -53,8 +55,13 @@ def fault_of_pattern(pattern: str) -> str:
 
     if fault := _fault_of_either(pattern):
         return fault
-    if re.search(r"^\^|\\[sbdw]|\(\?|\.\+|\w\.\*|\$$", pattern):
+    # A file's name may end so, as `.env.*` does.
+    if re.search(r"^\^|\\[sbdw]|\(\?|\.\+|(?<!\S)[\w-]+\.\*|\$$", pattern):
         return "It looks like a regular expression. Only * is special, as in `pip install *`."
+    if re.fullmatch(_AS_A_PERMISSION, pattern):
+        return f"That is how a permission is written. Here it is `{pattern[:-2]} *`."
+    if pattern.startswith("$ "):
+        return "Leave out the shell's $. Begin with the program."
     try:
         words = shlex.split(pattern)
     except ValueError:
@@ -73,6 +80,8 @@ def fault_of_glob(glob: str) -> str:
         return fault
     if re.match(r"~|[A-Za-z]:|/(?:home|Users|tmp|etc|var)/", glob) or ".." in glob.split("/"):
         return "It must be inside the project, such as `src/**/*.sql`."
+    if glob.startswith("!") or "|" in glob:
+        return "Only *, ** and {a,b} are special. Name the files that it holds for."
     if "\\" in glob:
         return "Folders are parted by /, on every system."
     return "It has too many {…} choices." if len(_branches(glob)) > _MOST_BRANCHES else ""
