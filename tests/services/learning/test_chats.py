@@ -185,6 +185,6 @@ def test_the_brief_for_a_chat_stands_alone_and_is_not_learned_back(here, space):
     space.memory.add("Far too long. " * 2000)
     short = here("brief", "--for-chat")
     assert len(short["text"]) <= short["budget"] and "berth nineteen" in short["text"]
-    assert [each["title"] for each in short["left_out"]] == ["1 memory"]
+    assert [each["title"] for each in short["left_out"]] == ["1 memory", "the memories of kiln"]
     space.config.set("memory.give_to_jobs", False)
     assert "teal" not in here("brief", "--for-chat")["text"]

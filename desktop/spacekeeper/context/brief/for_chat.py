@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from itertools import chain
 from textwrap import indent
 
-from spacekeeper.base.text.lines import counted
+from spacekeeper.base.text.lines import counted, shorten
 from spacekeeper.context.brief import selection
 from spacekeeper.context.brief.brief import KINDS, Brief, LeftOut, PartSize, as_ours
 from spacekeeper.context.brief.parts import PARTS, memory_holders, pinned_memories
 from spacekeeper.context.brief.recipient import Recipient
 from spacekeeper.context.brief.sections import Line, Section, lines_of, share
+from spacekeeper.records.memory import table
 from spacekeeper.store.core.store import Store
 
 _OPENING = "These are my notes for you. Go by them in this chat; you need not reply to them.\n"
+OF_PROJECTS = "Projects"
 _OF_USE = ("About you", "About the space", "Team memory")
 _SHORTEST_LINE = 16
 _ROOM_FOR_TAGS = 40
@@ -33,6 +35,9 @@ def build(store: Store, project: str, request: str = "") -> Brief:
     missing = sum(len(each.lines) - len(each.kept) for each in sections if not each.path)
     if missing := missing + unfetched:
         left_out.append(LeftOut("", counted(missing, "memory", "memories"), "They did not fit."))
+    if not project and store.gives_memory and (others := [*table.projects(store.cache.db)]):
+        title = f"the memories of {shorten(', '.join(others), 80)}"
+        left_out.append(LeftOut("", title, "No project was chosen.", OF_PROJECTS))
     kept = [each for each in sections if each.text]
     paths = chain.from_iterable((each.path, *(line.path for line in each.kept)) for each in kept)
     # A root may hold what this space has named as a secret.

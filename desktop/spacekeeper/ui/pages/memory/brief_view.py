@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QProgressBar
 
 from spacekeeper.context.brief.brief import Brief
+from spacekeeper.context.brief.for_chat import OF_PROJECTS
 from spacekeeper.store.core.settings import KEYS
 from spacekeeper.ui.parts.links import open_file
 from spacekeeper.ui.session.page import View, list_and_detail
@@ -73,6 +74,8 @@ class BriefView(View):
 
         def copy(brief: Brief) -> None:
             said = "Copied as much as the budget holds" if brief.left_out else "Copied"
+            if any(each.part == OF_PROJECTS for each in brief.left_out):
+                said = "Copied, without any project’s memories"
             session.copy(brief.text, f"{said}. Paste it into a chat")
 
         session.tasks.run("read", self, lambda: session.space.brief_for_chat("", project), copy)
