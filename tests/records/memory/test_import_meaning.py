@@ -2,6 +2,7 @@
 
 import pytest
 
+from spacekeeper.services.learning.handed_in import kind_of
 from tests.support.repositories import repository
 
 
@@ -110,3 +111,11 @@ def test_a_vault_keeps_its_tags_and_sources_and_no_hidden_comment(imported):
     (memory,) = answer["memories"]
     assert memory["text"] == "Pays late. #finance `#no %%s%%`\n\nsource: The contract"
     assert memory["tags"] == ["finance"] and "Ives.md" in answer["warnings"][0]
+
+
+@pytest.mark.parametrize("name", [".github/instructions/go.instructions.md", "vault/Harrow.md"])
+def test_a_dropped_rule_or_note_with_a_description_is_no_skill(tmp_path, name):
+    for folder in ("vault/.obsidian", ".github/instructions"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / name).write_text("---\ndescription: On errors\n---\nWrap them.\n")
+    assert kind_of(tmp_path / name) == "memories"

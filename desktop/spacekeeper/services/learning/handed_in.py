@@ -10,7 +10,8 @@ from typing import Literal
 
 from spacekeeper.adapters.agents.history import earlier_jobs
 from spacekeeper.adapters.importers.chat_memories import read_exported
-from spacekeeper.adapters.importers.markdown_files import LISTS, RULES
+from spacekeeper.adapters.importers.markdown_files import LISTS, RULES, is_rule_file
+from spacekeeper.adapters.importers.obsidian import is_in_a_vault
 from spacekeeper.adapters.importers.sources import read_source
 from spacekeeper.adapters.transcripts.export_files import DAMAGE, damaged, is_zip
 from spacekeeper.adapters.transcripts.exports import is_export
@@ -81,7 +82,9 @@ def _of_file(path: Path) -> Kind:
     except SpaceError as error:
         if error.code not in _NOT_A_TRANSCRIPT:
             raise
-        if name.endswith(".md") and _is_skill(name, Document.parse(start)):
+        # A rule, or a note in a vault, may have a description too.
+        is_known_note = is_rule_file(path) or is_in_a_vault(path)
+        if name.endswith(".md") and not is_known_note and _is_skill(name, Document.parse(start)):
             return "skills"
         if _LINK_TO_A_PART.search(start) and not name.endswith(_NOTES):
             why = "only links to the parts of a Claude.ai export. Download its zips, and use those."
