@@ -103,11 +103,10 @@ def test_files_are_guarded_and_checked_in_a_worktree_beside_the_project(space, c
     assert run_hook(connected, "Stop", cwd=str(branch))["decision"] == "block"
 
 
-def test_a_project_that_is_kept_out_is_kept_out_in_its_worktrees(cli, project):
+def test_a_project_that_is_kept_out_is_kept_out_in_its_worktrees(cli, space, project):
     talk = Conversation(worktree_beside(project)).person("We bill in pounds.")
     cli("job", "exclude", "--project", project)
-    cli("model", "set", "builtin")
-    assert cli.error("learn", talk.path)["code"] == "excluded"
+    assert space.past_jobs.capture(talk.path) is None
 
 
 def test_the_request_is_found_anywhere_in_a_long_prompt_and_in_any_script(space, connected):

@@ -5,6 +5,7 @@ import json
 import re
 
 from spacekeeper.adapters.models import discovery
+from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.services.setup import readers
 from spacekeeper.services.setup.survey import found_projects
 from spacekeeper.space import Space
@@ -67,31 +68,32 @@ def test_the_newest_jobs_are_read_first_and_only_once(cli, tmp_path):
     assert asked == ["2", "1", "0"]
 
 
-def test_it_names_the_reader_that_will_read_and_leaves_a_later_choice_alone(cli, tmp_path):
-    cli("setup", "--yes", "--model", "builtin")
-    cli("model", "set", "--url", "https://models.example/v1", "--name", "large")
+def test_it_names_the_reader_that_will_read_and_leaves_a_later_choice_alone(cli, space):
+    space.setup.choose(ModelChoice("builtin"))
+    space.model.set(later := ModelChoice("openai", "https://models.example/v1", "large"))
     found = cli("setup", "--dry-run")
     assert found["model"] == "openai" and "large at models.example" in found["models"][0]["goes_to"]
-    cli("setup", "--undo")
-    assert "large" in str(cli("model", "show")["model"])
+    space.setup.take_back()
+    assert space.model.choice == later
 
 
-def test_what_is_kept_out_or_another_spaces_is_neither_connected_nor_read(cli, tmp_path):
+def test_what_is_kept_out_or_another_spaces_is_neither_connected_nor_read(cli, space, tmp_path):
     private, theirs = (worked_in(tmp_path / name, 1) for name in ("private", "theirs"))
     cli("job", "exclude", "--project", private)
     with Space.create(tmp_path / "client") as other:
         other.connections.connect("claude-code", theirs)
     done = cli("setup", "--yes", "--model", "builtin")
     assert {each["path"] for each in done["left_out"]} == {str(private), str(theirs)}
-    assert "has one space" in cli("setup", "--yes", "--project", theirs)["failed"][0]
-    assert cli("connect") == cli("job", "list") == []
+    space.refresh()
+    space.setup.read(found_projects(), lambda *_: None)
+    assert space.connections.list() == space.jobs.list() == []
 
 
-def test_a_named_part_of_a_repository_has_its_own_jobs(cli, tmp_path):
+def test_a_named_part_of_a_repository_has_its_own_jobs(tmp_path):
     (till := worked_in(tmp_path / "shop", 2) / "till").mkdir()
     Conversation(till, "in-till").person("Count the coins")
-    (project,) = cli("setup", "--dry-run", "--project", till)["projects"]
-    assert (project["jobs"], project["agents"]) == (1, ["claude-code"])
+    found = {each.path.name: len(each.jobs) for each in found_projects([till])}
+    assert found == {"shop": 2, "till": 1}
 
 
 def test_a_job_that_gemini_keeps_under_a_hash_is_found_with_its_project(home, tmp_path):
