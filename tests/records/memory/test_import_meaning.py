@@ -2,6 +2,7 @@
 
 import pytest
 
+from spacekeeper.services.learning.handed_in import kind_of
 from tests.support.repositories import repository
 
 
@@ -90,3 +91,31 @@ def test_claude_codes_notes_keep_their_project(imported):
     }
     found = imported(files | {"settings.json": "{}"})["memories"]
     assert [memory["project"] for memory in found] == ["kiln", "loom"]
+
+
+def test_the_rules_of_a_subfolder_hold_in_all_of_it(imported, tmp_path):
+    repository(tmp_path / "from")
+    files = {
+        "api/.claude/rules/types.md": "---\npaths: ['*.py']\n---\nType every handler.\n",
+        "web/.cursorrules": "Indent with tabs.\n",
+    }
+    assert {m["text"]: m["paths"] for m in imported(files)["memories"]} == {
+        "Type every handler.": ["api/**/*.py"],
+        "Indent with tabs.": ["web/**"],
+    }
+
+
+def test_a_vault_keeps_its_tags_and_sources_and_no_hidden_comment(imported):
+    note = "---\r\nsource: The contract\r\n---\r\nPays late. #finance `#no %%s%%`%% A bore %%\r\n"
+    answer = imported({".obsidian/app.json": "{}", "Harrow.md": note, "Ives.md": "# Ives\n"})
+    (memory,) = answer["memories"]
+    assert memory["text"] == "Pays late. #finance `#no %%s%%`\n\nsource: The contract"
+    assert memory["tags"] == ["finance"] and "Ives.md" in answer["warnings"][0]
+
+
+@pytest.mark.parametrize("name", [".github/instructions/go.instructions.md", "vault/Harrow.md"])
+def test_a_dropped_rule_or_note_with_a_description_is_no_skill(tmp_path, name):
+    for folder in ("vault/.obsidian", ".github/instructions"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / name).write_text("---\ndescription: On errors\n---\nWrap them.\n")
+    assert kind_of(tmp_path / name) == "memories"

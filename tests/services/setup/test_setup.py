@@ -1,12 +1,16 @@
 """`setup`, in a home that has a history and no space."""
 
+import hashlib
 import json
 import re
 
 from spacekeeper.adapters.models import discovery
+from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.services.setup import readers
 from spacekeeper.services.setup.survey import found_projects
+from spacekeeper.space import Space
 from tests.support.connected import run_hook, tree, wait_for_worker
+from tests.support.conversations import Conversation
 from tests.support.history import worked_in
 from tests.support.scripted_model import ScriptedModel
 
@@ -62,3 +66,42 @@ def test_the_newest_jobs_are_read_first_and_only_once(cli, tmp_path):
             cli("setup", "--yes")
         asked = re.findall(r"<digest>.*?Run step (.)", str([each.body for each in server.requests]))
     assert asked == ["2", "1", "0"]
+
+
+def test_it_names_the_reader_that_will_read_and_leaves_a_later_choice_alone(cli, space):
+    space.setup.choose(ModelChoice("builtin"))
+    space.model.set(later := ModelChoice("openai", "https://models.example/v1", "large"))
+    found = cli("setup", "--dry-run")
+    assert found["model"] == "openai" and "large at models.example" in found["models"][0]["goes_to"]
+    space.setup.take_back()
+    assert space.model.choice == later
+
+
+def test_what_is_kept_out_or_another_spaces_is_neither_connected_nor_read(cli, space, tmp_path):
+    private, theirs = (worked_in(tmp_path / name, 1) for name in ("private", "theirs"))
+    cli("job", "exclude", "--project", private)
+    with Space.create(tmp_path / "client") as other:
+        other.connections.connect("claude-code", theirs)
+    done = cli("setup", "--yes", "--model", "builtin")
+    assert {each["path"] for each in done["left_out"]} == {str(private), str(theirs)}
+    space.refresh()
+    space.setup.read(found_projects(), lambda *_: None)
+    assert space.connections.list() == space.jobs.list() == []
+
+
+def test_a_named_part_of_a_repository_has_its_own_jobs(tmp_path):
+    (till := worked_in(tmp_path / "shop", 2) / "till").mkdir()
+    Conversation(till, "in-till").person("Count the coins")
+    found = {each.path.name: len(each.jobs) for each in found_projects([till])}
+    assert found == {"shop": 2, "till": 1}
+
+
+def test_a_job_that_gemini_keeps_under_a_hash_is_found_with_its_project(home, tmp_path):
+    shop = worked_in(tmp_path / "shop", 1)
+    (chats := home / ".gemini/tmp" / hashlib.sha256(bytes(shop)).hexdigest() / "chats").mkdir(
+        parents=True
+    )
+    (chats / "session-1.json").write_text(json.dumps({"sessionId": "old", "messages": []}))
+    (project,) = found_projects()
+    assert project.agents == ("claude-code", "gemini-cli")
+    assert [job.folder for job in project.jobs] == [str(shop)] * 2
