@@ -16,6 +16,7 @@ from spacekeeper.records.memory.patterns import covers, fault_of_glob, fault_of_
         "cd api && pip  install -r a.txt | tee log",
         "PIP_NO_CACHE=1 sudo -u ana timeout 30 pip install x",
         "/usr/bin/pip install x",
+        "pip -q install x",
         "echo $(pip install x)",
         'echo "$(pip install x)"',
         "bash -lc 'cd a; pip install x'",

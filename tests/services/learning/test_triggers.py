@@ -124,3 +124,21 @@ def test_a_pattern_spares_a_way_round_that_differs_only_in_an_operand():
     failure = Turn("tool", said, command="go build -o app ./...", failed=True)
     (trap,) = distinct_traps([failure, Turn("tool", "", command="go build -o app .")])
     assert trigger_of_trap(trap).pattern == "go build * -o * ./... *"
+
+
+@pytest.mark.parametrize(
+    ("said", "is_a_guard"),
+    [
+        ("Stop using `pip install`, we use pdm here.", True),
+        ("no! use uv, not pip", True),
+        ("Stop using pip install in this project. Use pdm add instead.", True),
+        ("Don't run pip install until the lock file is merged, use the cache.", False),
+        ("Don't use npm, use the other one.", False),
+    ],
+)
+def test_one_correction_of_a_command_that_ran_is_enough(space, tmp_path, said, is_a_guard):
+    space.model.set(ModelChoice("builtin"))
+    talk = Conversation(tmp_path / "shop", "a").person("Add the requests library")
+    talk.shell("pip install requests", "ok").agent("Installed.").person(said).agent("Understood.")
+    space.learning.learn(talk.path)
+    assert [proposal.is_guard for proposal in space.inbox.list()] == [True] * is_a_guard

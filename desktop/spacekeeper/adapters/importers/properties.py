@@ -16,7 +16,7 @@ _NOT_FACTS = {
     *_GLOBS,
     *("id", "uid", "name", "title", "description", "type", "metadata", "tags", "tag", "project"),
     *("alwaysapply", "inclusion", "trigger", "permalink", "cssclass", "cssclasses", "publish"),
-    *("created", "modified", "updated", "originsessionid", "node_type", "pinned"),
+    *("modified", "updated", "originsessionid", "node_type", "pinned"),
     *("imported", "excludeagent", "guard"),
 }
 _ALL_FILES = ("*", "**", "**/*")

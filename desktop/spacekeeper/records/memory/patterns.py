@@ -110,11 +110,12 @@ def _forms(words: list[str]) -> "Iterable[list[str]]":
     folder, _, program = words[0].rpartition("/")
     if folder in _SYSTEM_FOLDERS or (not folder and program.endswith(".exe")):
         yield (words := [program.removesuffix(".exe"), *words[1:]])
-    if words[0] == "git":
-        start = 1
-        while start < len(words) and words[start].startswith("-"):
-            start += 2 if words[start] in ("-C", "-c") else 1
-        yield ["git", *words[start:]]
+    # Options may stand before the verb, as in `pip -q install` and `git -C api push`.
+    start = 1
+    while start < len(words) and words[start].startswith("-"):
+        start += 2 if words[0] == "git" and words[start] in ("-C", "-c") else 1
+    if 1 < start < len(words):
+        yield [words[0], *words[start:]]
 
 
 def _fits(pattern: str, command: str) -> bool:

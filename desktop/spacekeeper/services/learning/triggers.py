@@ -31,7 +31,8 @@ _CONDITION = re.compile(
 _IF = re.compile(r"\b(?:unless|until|when|while|if|for now|today|this time)\b", re.IGNORECASE)
 # All that may follow a command that is forbidden whatever the case.
 _ASIDE = re.compile(
-    r"(?: (?:here|again|ever|anymore|please|at all|in (?:this|the|our) \w+|commands?|or `?\w+))*"
+    r"(?: (?:here|again|yourself|ever|anymore|please|at all"
+    r"|in (?:this|the|our) \w+|commands?|or `?\w+))*"
     r"(?: (?:because|since|as|it|use|[-–—:(]).*|:.*)?",
     re.IGNORECASE,
 )

@@ -25,6 +25,7 @@ from spacekeeper.services.learning.builtin.strength import (
     is_plain,
     is_practice,
     is_standing,
+    replaces_a_command,
 )
 from spacekeeper.services.learning.parts import Part
 from spacekeeper.services.learning.reader import Candidate, Known, Reading, Related
@@ -38,6 +39,7 @@ _CORRECTION_ALLOWANCE = 2.5
 _CONTEXT_ALLOWANCE = 2.5
 _SEQUEL_ALLOWANCE = 1.0
 _RECURRING_ALLOWANCE = 3.0
+_SURE_OF_A_BAN = 3.0
 _SAME_POINT, _SAID_AGAIN, _FORBIDDEN_AGAIN = 0.8, 0.75, 0.5
 _LIKE_REJECTED, _REJECTED_PENALTY = 0.6, 2.5
 
@@ -63,6 +65,10 @@ class BuiltinReader:
         self._vectors.clear()
         said = [remark for remark in remarks(part) if is_brief(remark) or is_standing(remark)]
         picks = self._picks(said, Work(part.work), related)
+        if bans := self._bans(said, part, related):
+            quoted = " ".join(ban.candidate.quote for ban in bans)
+            updates = [pick for pick in picks if pick.correction and pick.said in quoted]
+            picks = [pick for pick in picks if pick.said not in quoted] + (updates or bans)
         picked = {pick.said for pick in picks}
         unsure = []
         for remark in said:
@@ -132,6 +138,19 @@ class BuiltinReader:
         if is_marked or is_fact(replace(remark, text=quote), work, margin):
             return self._new(remark, quote, margin, related)
         return None
+
+    def _bans(self, said: Sequence[Remark], part: Part, related: Related) -> list[_Pick]:
+        """Once is enough for these. The other way may be named in the next sentence."""
+        commands = [turn.command for turn in part.work if turn.command]
+        found: list[_Pick] = []
+        for remark in said if commands else ():
+            if found and found[-1].said == remark.previous:
+                continue
+            quotes = (remark.text, f"{remark.previous} {remark.text}".strip())
+            quote = next((q for q in quotes if replaces_a_command(remark, q, commands)), "")
+            if quote and not self._is_like_rejected(quote):
+                found.append(self._new(remark, quote, _SURE_OF_A_BAN, related))
+        return found
 
     def _correction(self, remark: Remark, related: Related) -> _Pick | None:
         """One that counts only if it recurs."""

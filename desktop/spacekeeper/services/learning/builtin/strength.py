@@ -10,9 +10,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from spacekeeper.adapters.transcripts.conversation import Turn
+from spacekeeper.records.memory.patterns import matching
 from spacekeeper.services.learning.builtin.clauses import as_memory, without_urging
 from spacekeeper.services.learning.builtin.cues import CUES, STANDING, TASK_VERBS
 from spacekeeper.services.learning.builtin.remarks import Remark
+from spacekeeper.services.learning.triggers import trigger_of_correction
 from spacekeeper.services.learning.words import wording
 
 # Sentences in a turn. A longer one is a specification, a review or an unmarked paste.
@@ -33,6 +35,7 @@ _FORBIDDING = re.compile(
 )
 _CONTRAST = re.compile(r"\w`?,? (?:instead of|rather than) |\w`?, (?:not|never) ", re.IGNORECASE)
 _MEANS = re.compile(r"\b(?:use|using|with|via|through|instead)\b", re.IGNORECASE)
+_OTHER_WAY = re.compile(r"(?:^|[,;:.!–—-] )(?:(?:we|please|just|always) )*use \S", re.IGNORECASE)
 _TO_REMEMBER = re.compile(
     r"(?:\w+,? )?(?:remember|keep in mind|bear in mind)(?: that\b|(?: this)?[,:])"
     r"|(?:note )?for (?:the record|future reference|next time)",
@@ -123,6 +126,14 @@ def is_correction(remark: Remark) -> bool:
     # A long opening message is a prompt, and one that is used again says all its lines again.
     is_reply = remark.turn_length <= _SHORT_TURN or bool(remark.answers)
     return bool(is_against) and is_settled and is_reply and is_brief(remark)
+
+
+def replaces_a_command(remark: Remark, text: str, commands: Sequence[str]) -> bool:
+    """`text` rules out, with no condition, a command that the job ran, and says what to use."""
+    ban = trigger_of_correction(text, text, "", commands)
+    has_run = ban and ban.is_forbidden and any(matching([ban.pattern], c) for c in commands)
+    is_settled = is_brief(remark) and not _has_cue(text, ("supposing", "enquiring", "hearsay"))
+    return bool(has_run and is_settled and _OTHER_WAY.search(text))
 
 
 def forbid_the_same(one: str, other: str) -> bool:
