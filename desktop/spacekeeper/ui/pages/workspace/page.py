@@ -30,7 +30,7 @@ class WorkspacePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._folder, self._views = SpaceFolder(session.space), QStackedWidget()
-        self.header = PageHeader(self.title, ("Files", "History"))
+        self.header = PageHeader(self.title, ("Browse", "History"))
         self.files = SpaceBrowser(session, self._folder)
         self._views.addWidget(self.files)
         self.history = Lazy(partial(HistoryView, session), self._views)
