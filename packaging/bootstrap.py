@@ -321,7 +321,8 @@ def run_checks(environment: Environment, pytest_arguments: Sequence[str]) -> int
         ("ruff format", ["--check"]),
         ("mypy", []),
         ("lint-imports", []),
-        ("pytest", ["-n", "2", *pytest_arguments]),
+        # One more than the two cores that CI has, as many tests wait on other programs.
+        ("pytest", ["-n", "3", *pytest_arguments]),
     ]:
         say(f"== {name}")
         program, *words = name.split()
