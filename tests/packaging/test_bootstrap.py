@@ -147,7 +147,7 @@ def test_every_check_runs_and_any_failure_fails(bootstrap, environment, log, fai
         "ruff format --check",
         "mypy",
         "lint-imports",
-        "pytest -n 2 -k store",
+        "pytest -n 3 -k store",
     ]
 
 
