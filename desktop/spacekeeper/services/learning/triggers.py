@@ -98,8 +98,9 @@ def trigger_of_correction(
     quote: str, text: str, suggested: str, commands: Sequence[str]
 ) -> Trigger | None:
     """`suggested` is a model's pattern, and `commands` are the lines that the job ran."""
-    ran = [words for line in commands for words in commands_run(line)]
-    for said in (*_FORBIDS.finditer(quote), *_FORBIDS.finditer(text)):
+    bans = [*_FORBIDS.finditer(quote), *_FORBIDS.finditer(text)]
+    ran = [words for line in commands for words in commands_run(line)] if bans else []
+    for said in bans:
         if words := _command_at(said["commands"], ran):
             pattern = _forbidding(words)
             rest = said["commands"].replace("`", "").removeprefix(" ".join(words))

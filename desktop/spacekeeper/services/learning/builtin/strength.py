@@ -130,10 +130,11 @@ def is_correction(remark: Remark) -> bool:
 
 def replaces_a_command(remark: Remark, text: str, commands: Sequence[str]) -> bool:
     """`text` rules out, with no condition, a command that the job ran, and says what to use."""
-    ban = trigger_of_correction(text, text, "", commands)
-    has_run = ban and ban.is_forbidden and any(matching([ban.pattern], c) for c in commands)
     is_settled = is_brief(remark) and not _has_cue(text, ("supposing", "enquiring", "hearsay"))
-    return bool(has_run and is_settled and _OTHER_WAY.search(text))
+    if not (is_settled and _OTHER_WAY.search(text)):  # First, as the commands are slow to parse.
+        return False
+    ban = trigger_of_correction(text, text, "", commands)
+    return bool(ban and ban.is_forbidden and any(matching([ban.pattern], c) for c in commands))
 
 
 def forbid_the_same(one: str, other: str) -> bool:
