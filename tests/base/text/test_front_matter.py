@@ -48,3 +48,17 @@ def test_values_as_people_write_them(line, value):
 
 def test_prose_between_rules_is_no_front_matter():
     assert not Document.parse("---\nJust words.\n---\nMore.").has_front_matter
+
+
+@pytest.mark.parametrize(
+    ("lines", "values"),
+    [
+        ("\n  - **/*.ts\n\n  - 'a b'  \r\n  - *.sql", ["**/*.ts", "a b", "*.sql"]),
+        ("\n- pip *\n- !pip list *", ["pip *", "!pip list *"]),
+        (" [db/**, !db/seeds]", ["db/**", "!db/seeds"]),
+        (" !important thing", ["!important thing"]),
+        (" !!str 5", ["5"]),
+    ],
+)
+def test_a_bare_star_or_bang_is_text(lines, values):
+    assert Document.parse(f"---\npaths:{lines}\n---\n").values("paths") == values

@@ -42,6 +42,7 @@ def test_a_projects_rules_keep_their_project_and_files_and_the_rest_is_named(imp
             "README.md": "Star us.\n",
             "packages/till/AGENTS.md": "- Amounts are whole cents.\n",
             ".cursor/rules/old.mdc": "---\nglobs: old/**/*.js,*.{c,h}\n---\nUse var.\n",
+            "api/.cursor/rules/a.mdc": "---\nglobs: '*.py, !setup.py'\n---\nAnnotate.\n",
             ".github/instructions/a.instructions.md": "---\napplyTo: '**'\n---\nBe brief.\n",
         }
     )
@@ -50,6 +51,7 @@ def test_a_projects_rules_keep_their_project_and_files_and_the_rest_is_named(imp
         "Rebase, never merge.": [],
         "Amounts are whole cents.": ["packages/till/**"],
         "Use var.": ["old/**/*.js", "*.{c,h}"],
+        "Annotate.": ["api/**/*.py", "!api/**/setup.py"],
         "Be brief.": [],
     }
     assert {memory["project"] for memory in answer["memories"]} == {"from"}
@@ -58,7 +60,7 @@ def test_a_projects_rules_keep_their_project_and_files_and_the_rest_is_named(imp
 
 def test_notes_keep_their_names_properties_and_tags_and_clients_stay_apart(imported, cli):
     notes = {
-        f"People/{name}.md": "---\ntags: [people]\n---\nAllergic to peanuts.\n"
+        f"People/{name}.md": "---\ntags: [people]\ntype: guest\n---\nAllergic to peanuts.\n"
         for name in ("Odile", "Tomas")
     }
     notes |= {
@@ -67,7 +69,7 @@ def test_notes_keep_their_names_properties_and_tags_and_clients_stay_apart(impor
     notes |= {"Clients/D/Terms.md": "Pays in 30 days.\n", "Harrow.md": "---\ncontact: Ines\n---\n"}
     found = imported(notes)["memories"]
     assert {(m["title"], *m["tags"], m["project"]) for m in found} == {
-        *((name, "people", None) for name in ("Odile", "Tomas")),
+        *((name, "people", "guest", None) for name in ("Odile", "Tomas")),
         *(("Terms", name) for name in "ABCD"),
         ("Harrow", None),
     }

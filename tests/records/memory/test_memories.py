@@ -121,3 +121,21 @@ def test_making_a_space_says_that_loose_notes_are_no_memories(cli, tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes/ideas.md").write_text("An idea.")
     assert "leaves out 1 Markdown file" in cli("init", tmp_path / "notes")["warnings"][0]
+
+
+def test_showing_a_memory_takes_no_more_steps_among_many(space):
+    shown = space.memory.get(space.memory.add("See [[Tides]].", when=["make *"]).id)
+
+    def steps():
+        taken, db = [], space._store.cache.db
+        db.set_progress_handler(lambda: taken.append(1), 10)
+        space.memory.backlinks(shown)
+        space.effects.of(shown)
+        db.set_progress_handler(None, 0)
+        return len(taken)
+
+    few = steps()
+    for number in range(300):
+        (space.path / f"memory/{number}.md").write_text(f"Berth {number}.")
+    space.refresh()
+    assert steps() < few + 30

@@ -89,6 +89,7 @@ def test_a_star_is_all_that_is_special(pattern, line, matches):
         ("pip install [a", "never closed"),
         ('psql -c "drop table *"', "inside quotes"),
         ("a\nb", "one line"),
+        ("!pip install *", "only exceptions"),
     ],
 )
 def test_a_pattern_that_cannot_work_is_refused_with_its_cause(cli, pattern, cause):
@@ -122,11 +123,36 @@ def test_a_bad_pattern_in_a_file_is_a_problem_and_spoils_no_other(space):
     ],
 )
 def test_globs(glob, path, matches):
-    assert (fault_of_glob(glob), covers(glob, path)) == ("", matches)
+    assert (fault_of_glob(glob), covers([glob], path)) == ("", matches)
 
 
 def test_a_glob_that_could_match_nothing_is_refused():
-    assert "special" in fault_of_glob("!*.md") and "special" in fault_of_glob("src/(a|b).py")
+    assert "special" in fault_of_glob("src/(a|b).py")
+
+
+@pytest.mark.parametrize(
+    ("line", "matches"),
+    [
+        ("pip install x", True),
+        ("pip install -e .", False),
+        ("pip install -e . && pip install x", True),
+        ("echo pip install -e .; /usr/bin/pip -q install -e .", False),
+    ],
+)
+def test_an_exception_spares_its_own_command_and_no_other_of_the_line(line, matches):
+    assert bool(matching(["pip install *", "!pip install -e *"], line)) == matches
+
+
+def test_exceptions_are_saved_and_read_also_without_quotes(space, cli):
+    globs = ["db/**", "!db/seeds/**"]
+    key = cli("memory", "add", "Add a step.", *(f"--paths={glob}" for glob in globs))["id"]
+    assert cli("memory", "show", key)["paths"] == globs
+    assert [covers(globs, path) for path in ("db/a.sql", "db/seeds/a.sql")] == [True, False]
+    assert "exception" in cli.error("memory", "add", "Test.", "--requires=!make test")["message"]
+    text = "---\nwhen:\n  - pip *\n  - !pip list *\npaths: [*.py, !setup.py]\n---\nUse pdm."
+    (space.path / "memory/pip.md").write_text(text)
+    shown = cli("memory", "show", "memory/pip.md")
+    assert (shown["when"], shown["paths"]) == (["pip *", "!pip list *"], ["*.py", "!setup.py"])
 
 
 @pytest.mark.parametrize(
@@ -150,4 +176,4 @@ def test_the_files_that_a_line_writes(line, files):
 def test_no_line_or_pattern_raises(line, pattern):
     assert matching([pattern], line) in ([], [pattern])
     assert all(files_written_by(f"cd {line}; mv {line} -t {line}", or_removed=True))
-    assert covers(pattern, line) in (True, False)
+    assert covers([pattern], line) in (True, False)

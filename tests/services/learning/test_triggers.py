@@ -75,6 +75,17 @@ def test_a_lesson_is_a_guard_only_where_every_match_failed(space, cli, tmp_path)
     assert [p.action for p in failing_job(space, kiln, "eel", TOMORROW).proposals] == ["memory.pin"]
 
 
+def test_a_guard_spares_the_same_program_by_the_path_that_worked(space, cli, tmp_path):
+    space.model.set(ModelChoice("builtin"))
+    for name in ("ant", "bee", "cat"):
+        talk = Conversation(tmp_path / "kiln", name).person(f"Count {name}s")
+        talk.shell(f"ruby {name}.rb", "zsh: command not found: ruby", failed=True)
+        space.learning.learn(talk.shell(f"/usr/bin/ruby {name}.rb", "3").path)
+    (lesson,) = cli("inbox", "list")
+    assert (lesson["when"], lesson["guard"]) == (["ruby *", "!/usr/bin/ruby *"], True)
+    assert lesson["tried"] == "Would have stopped 3 commands in 3 jobs; all 3 failed"
+
+
 def test_a_model_gives_cues_and_reach_and_a_repeat_asks_for_a_pin(space, cli, tmp_path):
     said = "Keep your summaries under five lines."
     rule = "Invoices are numbered by year."

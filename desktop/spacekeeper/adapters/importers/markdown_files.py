@@ -14,7 +14,7 @@ from spacekeeper.adapters.importers.passages import (
     passages,
     whole_sections,
 )
-from spacekeeper.adapters.importers.properties import placed, properties_of
+from spacekeeper.adapters.importers.properties import TYPES, placed, properties_of, type_called
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.base.text.lists import Outline, item_on
@@ -28,9 +28,6 @@ RULES = (
 )
 LISTS = (*INSTRUCTION_FILES, "memory.md", "user.md", "memory_summary.md")
 
-# The words of other tools that name one of our types, and those that mean one.
-_TYPES = ("fact", "preference", "decision", "reference", "lesson")
-_TYPE_BY_WORD = {"feedback": "preference", "link": "reference", "resource": "reference"}
 _LONGEST_TITLE = 200
 _SHORT_NOTE = 1_500
 _MOST_SINGLY = 40  # A file with more items is imported by section.
@@ -125,7 +122,7 @@ def _whole(document: Document, title: str, found: list[MarkdownPassage]) -> Impo
     return ImportItem(
         found[0].text if len(found) == 1 and document.text[0] in "-*+" else document.text,
         title=title,
-        type=_type(str(kind)),
+        type=type_called(str(kind)),
         description=document.get("description"),
         has_identity=True,
         lines=range(found[0].lines.start, found[-1].lines.stop),
@@ -183,7 +180,7 @@ def _observed(passage: MarkdownPassage, title: str) -> ImportItem:
     if passage.is_bullet and _CHECK_BOX.match(passage.text):
         return replace(_item(passage, passage.text, ()), skip="It is a task, not a memory.")
     if passage.is_bullet and (seen := _OBSERVATION.fullmatch(passage.text)):
-        return replace(_item(passage, seen[2], headings), type=_type(seen[1]))
+        return replace(_item(passage, seen[2], headings), type=type_called(seen[1]))
     if passage.is_bullet and (link := _RELATION.fullmatch(passage.text)):
         verb = link[1].replace("_", " ").strip() or "links to"
         return _item(passage, f"{title} {verb} {link[2]}{link[3]}", ())
@@ -217,10 +214,5 @@ def _item(passage: MarkdownPassage, text: str, headings: tuple[str, ...]) -> Imp
     )
 
 
-def _type(word: str) -> str:
-    word = word.strip().lower()
-    return word if word in _TYPES else _TYPE_BY_WORD.get(word, "fact")
-
-
 def _type_under(heading: str) -> str:
-    return next((kind for kind in _TYPES if kind in heading.lower()), "fact")
+    return next((kind for kind in TYPES if kind in heading.lower()), "fact")

@@ -9,6 +9,15 @@ from spacekeeper.adapters.importers.items import ImportItem
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line
 
+TYPES = ("fact", "preference", "decision", "reference", "lesson")
+# The words of other tools that name one of our types, and those that mean one.
+_TYPE_BY_WORD = {
+    **{kind: kind for kind in TYPES},
+    **dict.fromkeys(("user", "project", "note"), "fact"),
+    "feedback": "preference",
+    "link": "reference",
+    "resource": "reference",
+}
 _GLOBS = ("globs", "paths", "applyto", "filematchpattern")
 _OWNERS = ("project", "client", "customer")
 # Those that are kept in another way, or that only tell a program how to handle the file.
@@ -38,13 +47,20 @@ def properties_of(document: Document) -> str:
     )
 
 
+def type_called(word: str) -> str:
+    return _TYPE_BY_WORD.get(word.strip().lower(), "fact")
+
+
 def placed(item: ImportItem, document: Document, path: PurePath) -> ImportItem:
     """With its note's tags, globs and project."""
-    globs = [glob for key in _GLOBS for glob in _values(document, key) if glob[:1] != "!"]
-    holds_always = document.get("alwaysapply").lower() == "true" or not {*globs}.isdisjoint(
-        _ALL_FILES
-    )
-    tags = (tag.lstrip("#") for key in ("tags", "tag") for tag in _values(document, key))
+    globs = [glob for key in _GLOBS for glob in _values(document, key)]
+    exceptions = [glob for glob in globs if glob.startswith("!")]
+    if globs and globs == exceptions:
+        globs = ["**", *exceptions]
+    is_for_all = not (exceptions or {*globs}.isdisjoint(_ALL_FILES))
+    holds_always = is_for_all or document.get("alwaysapply").lower() == "true"
+    tags = [tag.lstrip("#") for key in ("tags", "tag") for tag in _values(document, key)]
+    tags += (kind for kind in _values(document, "type") if kind.lower() not in _TYPE_BY_WORD)
     named = (value.strip("[]") for key in _OWNERS for value in _values(document, key))
     # Such as Clients/Harrow/Terms.md, or Clients/Harrow.md.
     steps = path.with_suffix("").parts[-3:]

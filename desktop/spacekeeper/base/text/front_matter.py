@@ -24,6 +24,7 @@ _READ_AS_ANOTHER_TYPE = re.compile(
     r"true|false|yes|no|on|off|null|y|n|[\d._+eE-]+|0[xob][\da-f_]+", re.IGNORECASE
 )
 _UNPRINTABLE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_LIST_ITEM = re.compile(r"""\s*- +(["']?)(?P<text>.*)\1""")
 _TRAILING_COMMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^#"'][^#]*?)?([ \t]+#.*)""")
 
 # Under a title, a block between rules could be prose; one of these keys settles it.
@@ -68,8 +69,11 @@ class KeyLines:
             # What we write is JSON too, and reading it so spares loading YAML.
             with suppress(ValueError):
                 return well_formed(str(json.loads(raw)))
-        parsed = self.parse()
-        return " ".join(raw.split()) if parsed is None else parsed
+        if (parsed := self.parse()) is not None:
+            return parsed
+        # People list globs bare, though to YAML a * begins an alias and a ! a tag.
+        items = [_LIST_ITEM.fullmatch(line.rstrip()) for line in raw.splitlines() if line.strip()]
+        return [item["text"] for item in items if item] if all(items) else " ".join(raw.split())
 
     def parse(self) -> Any:
         """The value as YAML reads it, or None where it cannot."""
@@ -79,6 +83,9 @@ class KeyLines:
         if sum(map(self.source.count, ("[", "{", "- -", "? "))) > _DEEPEST_NESTING:
             return None
         try:
+            tokens = yaml.scan(self.source, yaml.CBaseLoader) if "!" in self.source else ()
+            if any(isinstance(token, yaml.TagToken) and token.value[0] != "!!" for token in tokens):
+                return None  # The loader would drop the word.
             return next(iter(yaml.load(self.source, yaml.CBaseLoader).values()))
         except (yaml.YAMLError, AttributeError, RecursionError):
             return None

@@ -27,6 +27,7 @@ from spacekeeper.records.memory.import_preview import (
     SkippedItem,
     candidates,
 )
+from spacekeeper.records.memory.patterns import EXCEPT
 from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.memory.record import project_name
 from spacekeeper.store.core.change import Change, Outcome
@@ -182,6 +183,8 @@ def _place(file: SourceFile, projects: Projects, named: str | None) -> None:
 
 def _below(folder: str, glob: str) -> str:
     """One without a slash held at any depth, and still does."""
+    if glob.startswith(EXCEPT):
+        return EXCEPT + _below(folder, glob.removeprefix(EXCEPT))
     depth = "" if "/" in glob.rstrip("/") or glob == "**" else "**/"
     return f"{folder}/{depth}{glob.removeprefix('./').lstrip('/')}"
 

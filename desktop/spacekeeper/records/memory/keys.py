@@ -6,12 +6,13 @@ from dataclasses import dataclass, fields, replace
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.front_matter import Document, Value
 from spacekeeper.base.text.lines import one_line, shorten
-from spacekeeper.records.memory.patterns import fault_of_glob, fault_of_pattern
+from spacekeeper.records.memory.patterns import EXCEPT, fault_of_glob, fault_of_pattern
 
 TYPES = ("fact", "preference", "decision", "reference", "lesson")
 LISTS = ("tags", "cues", "when", "paths", "requires")
 MOST_OF_A_LIST = 50
 _FAULTS = {"when": fault_of_pattern, "requires": fault_of_pattern, "paths": fault_of_glob}
+_WITH_EXCEPTIONS = ("when", "paths")
 _NO_TRIGGER = "A guard needs a command (`when`) or files (`paths`) to stop."
 
 
@@ -54,7 +55,7 @@ class Keys:
                 yield name, one_line(value) if isinstance(value, str) else value
                 continue
             given = [item for item in value if item]
-            if fault := next(filter(None, (_fault(name, item) for item in given)), ""):
+            if fault := _first_fault(name, given):
                 raise SpaceError("bad_pattern", fault)
             if len(given) > MOST_OF_A_LIST:
                 raise SpaceError("invalid", f"`{name}` can have {MOST_OF_A_LIST} entries.")
@@ -63,11 +64,12 @@ class Keys:
 
 def list_in(document: Document, name: str) -> tuple[str, ...]:
     """As people write it: a list, one value, or values between commas. Less those at fault."""
-    return tuple(item for item in _written(document, name) if not _fault(name, item))
+    sound = tuple(item for item in _written(document, name) if not _fault(name, item))
+    return () if _has_only_exceptions(name, sound) else sound
 
 
 def fault_in(document: Document) -> str:
-    faults = (_fault(name, item) for name in _FAULTS for item in _written(document, name))
+    faults = (_first_fault(name, _written(document, name)) for name in _FAULTS)
     is_idle = is_on(document, "guard") and not (document.items("when") or document.items("paths"))
     return next(filter(None, faults), _NO_TRIGGER if is_idle else "")
 
@@ -86,6 +88,17 @@ def _cleaned(name: str, items: Sequence[str]) -> tuple[str, ...]:
     return tuple(filter(None, dict.fromkeys(bare)))
 
 
+def _first_fault(name: str, items: Sequence[str]) -> str:
+    if _has_only_exceptions(name, items):
+        return f"`{name}` has only exceptions, which begin with {EXCEPT}. Name what it holds for."
+    return next(filter(None, (_fault(name, item) for item in items)), "")
+
+
+def _has_only_exceptions(name: str, items: Sequence[str]) -> bool:
+    return name in _WITH_EXCEPTIONS and bool(items) and all(i.startswith(EXCEPT) for i in items)
+
+
 def _fault(name: str, item: str) -> str:
-    cause = _FAULTS[name](item) if name in _FAULTS else ""
+    bare = item.removeprefix(EXCEPT) if name in _WITH_EXCEPTIONS else item
+    cause = _FAULTS[name](bare) if name in _FAULTS else ""
     return cause and f"“{shorten(item, 60)}” cannot be used for `{name}`. {cause}"

@@ -4,12 +4,14 @@ The hook before each tool imports this, so the shell's parser loads only when it
 """
 
 import re
+from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
 LONGEST = 300
+EXCEPT = "!"  # In front of a pattern or a glob, it takes what that matches out of the others.
 _QUOTED = "…"  # Stands for a word with spaces in it, which no pattern looks into.
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 _MOST_BRANCHES = 64
@@ -18,15 +20,21 @@ _AS_A_PERMISSION = r"(?:\S+|(?:git|gh|docker|kubectl|pip3?|npm|cargo|terraform|r
 
 
 def matching(patterns: "Iterable[str]", line: str) -> list[str]:
-    """Those that match a command of the line."""
-    bare = _unquoted(line)
-    likely = [p for p in patterns if all(word in bare for word in literal_words(p))]
-    if not likely:
+    """Those that match a command of the line which no exception among them matches."""
+    wanted, excepted = parted(patterns)
+    bare = _unquoted_line(line)
+    if not (likely := [p for p in wanted if all(word in bare for word in literal_words(p))]):
         return []
-    from spacekeeper.adapters.transcripts.shell_syntax import commands_run
+    commands = [forms for forms in _commands(line) if not any(_meets(p, forms) for p in excepted)]
+    return [p for p in likely if any(_meets(p, forms) for forms in commands)]
 
-    commands = [spelled(form) for words in commands_run(line) for form in _forms(words)]
-    return [p for p in likely if any(_fits(_normal(p), command) for command in commands)]
+
+def parted(entries: "Iterable[str]") -> tuple[list[str], list[str]]:
+    """What they name, and their exceptions without the mark."""
+    wanted, excepted = list[str](), list[str]()
+    for entry in entries:
+        (excepted if entry.startswith(EXCEPT) else wanted).append(entry.removeprefix(EXCEPT))
+    return wanted, excepted
 
 
 def literal_words(pattern: str) -> list[str]:
@@ -39,14 +47,10 @@ def spelled(words: "Sequence[str]") -> str:
     return " ".join(_QUOTED if len(word.split()) > 1 else word or "''" for word in words)
 
 
-def covers(glob: str, path: str) -> bool:
-    """`path` is inside the project. A glob with no slash holds in any folder, as git's do."""
-    for branch in _branches(glob.removeprefix("./")):
-        steps = branch.strip("/").split("/")
-        anywhere = ["**"] if len(steps) == 1 and not branch.startswith("/") else []
-        if _walks([*anywhere, *steps, "**"], path.split("/")):
-            return True
-    return False
+def covers(globs: "Iterable[str]", path: str) -> bool:
+    """`path` is inside the project."""
+    wanted, excepted = parted(globs)
+    return any(_holds(g, path) for g in wanted) and not any(_holds(g, path) for g in excepted)
 
 
 def fault_of_pattern(pattern: str) -> str:
@@ -60,6 +64,8 @@ def fault_of_pattern(pattern: str) -> str:
         return "It looks like a regular expression. Only * is special, as in `pip install *`."
     if re.fullmatch(_AS_A_PERMISSION, pattern):
         return f"That is how a permission is written. Here it is `{pattern[:-2]} *`."
+    if pattern.startswith(EXCEPT):
+        return "Here it cannot be an exception. Begin with the program."
     if pattern.startswith("$ "):
         return "Leave out the shell's $. Begin with the program."
     try:
@@ -80,7 +86,7 @@ def fault_of_glob(glob: str) -> str:
         return fault
     if re.match(r"~|[A-Za-z]:|/(?:home|Users|tmp|etc|var)/", glob) or ".." in glob.split("/"):
         return "It must be inside the project, such as `src/**/*.sql`."
-    if glob.startswith("!") or "|" in glob:
+    if glob.startswith(EXCEPT) or "|" in glob:
         return "Only *, ** and {a,b} are special. Name the files that it holds for."
     if "\\" in glob:
         return "Folders are parted by /, on every system."
@@ -98,6 +104,22 @@ def _fault_of_either(text: str) -> str:
 
 def _unquoted(text: str) -> str:
     return text.replace("'", "").replace('"', "")
+
+
+# Hundreds of triggers ask about one line.
+_unquoted_line = lru_cache(maxsize=1)(_unquoted)
+
+
+@lru_cache(maxsize=1)
+def _commands(line: str) -> list[list[str]]:
+    """Each in all the forms that a pattern may know it by."""
+    from spacekeeper.adapters.transcripts.shell_syntax import commands_run
+
+    return [[spelled(form) for form in _forms(words)] for words in commands_run(line)]
+
+
+def _meets(pattern: str, forms: list[str]) -> bool:
+    return any(_fits(_normal(pattern), form) for form in forms)
 
 
 def _normal(pattern: str) -> str:
@@ -130,6 +152,16 @@ def _fits(pattern: str, command: str) -> bool:
             return False
         position += len(part)
     return text[position:].endswith(rest[-1])
+
+
+def _holds(glob: str, path: str) -> bool:
+    """A glob with no slash holds in any folder, as git's do."""
+    for branch in _branches(glob.removeprefix("./")):
+        steps = branch.strip("/").split("/")
+        anywhere = ["**"] if len(steps) == 1 and not branch.startswith("/") else []
+        if _walks([*anywhere, *steps, "**"], path.split("/")):
+            return True
+    return False
 
 
 def _branches(glob: str) -> list[str]:

@@ -77,13 +77,11 @@ class Triggers:
         return {path: left for path, left in missing.items() if left and not was_handed_back}
 
     def _at_command(self, triggers: "list[Trigger]", call: ToolCall) -> "list[Trigger]":
-        patterns = {pattern for trigger in triggers for pattern in trigger["when"]}
-        found = set(matching(patterns, call.command)) if patterns else set()
-        return [trigger for trigger in triggers if not found.isdisjoint(trigger["when"])]
+        return [t for t in triggers if t["when"] and matching(t["when"], call.command)]
 
     def _at(self, triggers: "list[Trigger]", files: list[str]) -> "list[Trigger]":
         paths = inside(self._project, files)
-        return [t for t in triggers if any(covers(g, path) for g in t["paths"] for path in paths)]
+        return [t for t in triggers if any(covers(t["paths"], path) for path in paths)]
 
 
 def _paths(triggers: "list[Trigger]") -> list[str]:

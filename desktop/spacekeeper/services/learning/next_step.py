@@ -37,11 +37,10 @@ def next_step(
     draft, steps = Draft(store), {}
     document = document_of(store, draft, memory)
     if trigger:
-        is_new = not any(matching([each], trigger.pattern.replace("*", "")) for each in memory.when)
-        when = (*memory.when, trigger.pattern) if is_new else memory.when
+        is_new = not matching(memory.when, trigger.pattern.replace("*", ""))
+        when = (*memory.when, *trigger.when) if is_new else memory.when
         trial = try_on_past_jobs(jobs, Projects(store), when, memory.project)
-        may_guard = all(trigger._replace(pattern=each).may_guard(trial) for each in when)
-        if may_guard and (is_new or not memory.guard):
+        if trigger.may_guard(when, trial) and (is_new or not memory.guard):
             steps["memory.guard"] = Keys(when=when, guard=True).put_into(document)
         if is_new and not memory.guard:
             steps["memory.trigger"] = Keys(when=when).put_into(document)

@@ -245,8 +245,8 @@ class Proposer:
             trigger = trigger_of_correction(quote, kept.text, candidate.when, self._commands)
         if trigger is None:
             return keys
-        trial = try_on_past_jobs(self._jobs, self._projects, [trigger.pattern], project)
-        return replace(keys, when=[trigger.pattern], guard=trigger.may_guard(trial))
+        trial = try_on_past_jobs(self._jobs, self._projects, trigger.when, project)
+        return replace(keys, when=trigger.when, guard=trigger.may_guard(trigger.when, trial))
 
     def _drop(self, item: Dropped) -> None:
         text = shorten(self._store.gate().mask(item.text), _DROPPED_EXCERPT)

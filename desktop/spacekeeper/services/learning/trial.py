@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from spacekeeper.adapters.transcripts.conversation import Turn
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.jobs.jobs import Job, Jobs, turn_from
-from spacekeeper.records.memory.patterns import literal_words, matching
+from spacekeeper.records.memory.patterns import literal_words, matching, parted
 from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.memory.record import holds_in
 from spacekeeper.services.learning.traps import is_red_test
@@ -49,7 +49,8 @@ def try_on_past_jobs(
 
 def _matches(jobs: Jobs, job: Job, patterns: Sequence[str]) -> Iterator[Turn]:
     # Most lines are told apart without being parsed.
-    signs = [json.dumps(literal_words(p)[0], ensure_ascii=False)[1:-1].encode() for p in patterns]
+    wanted, _ = parted(patterns)
+    signs = [json.dumps(literal_words(p)[0], ensure_ascii=False)[1:-1].encode() for p in wanted]
     with suppress(FileNotFoundError), jobs.transcript_file(job.id).open("rb") as lines:
         likely = (
             line for line in lines if b'"command": ' in line and any(s in line for s in signs)

@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 from spacekeeper.adapters.transcripts.shell_syntax import commands_run, unquoted
 from spacekeeper.records.jobs.findings import Trap
-from spacekeeper.records.memory.patterns import fault_of_pattern, literal_words, matching, spelled
+from spacekeeper.records.memory.patterns import (
+    EXCEPT,
+    fault_of_pattern,
+    literal_words,
+    matching,
+    spelled,
+)
 from spacekeeper.services.learning.trial import Trial
 from spacekeeper.services.learning.words import word_set, wording
 
@@ -51,9 +57,17 @@ class Trigger(NamedTuple):
     is_forbidden: bool = False  # By the person, whatever the case.
     way_round: str = ""  # The command to use instead.
 
-    def may_guard(self, trial: Trial) -> bool:
-        stops_the_way_round = matching([self.pattern], self.way_round)
-        return (self.is_forbidden or trial.all_failed) and not stops_the_way_round
+    @property
+    def when(self) -> list[str]:
+        """The pattern. If the way round is the same program by its full path, that is excepted."""
+        program = self.pattern.split()[0]
+        paths = (words[0] for words in commands_run(self.way_round))
+        same = (f"{path} *" for path in paths if path.endswith(f"/{program}"))
+        is_met = matching([self.pattern], self.way_round)
+        return [self.pattern, *dict.fromkeys(EXCEPT + each for each in same if is_met)]
+
+    def may_guard(self, when: Sequence[str], trial: Trial) -> bool:
+        return (self.is_forbidden or trial.all_failed) and not matching(when, self.way_round)
 
 
 def trigger_of_trap(trap: Trap) -> Trigger | None:
