@@ -4,7 +4,7 @@ from itertools import groupby
 from pathlib import Path
 
 from spacekeeper.cli.arguments import Argument
-from spacekeeper.cli.main import COMMANDS, GROUPS
+from spacekeeper.cli.main import GROUPS, commands
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/commands.md"
 _OPENING = """# Commands
@@ -40,8 +40,8 @@ def page() -> str:
         return name.rpartition(" ")[0]
 
     text, order = _OPENING, ["", *GROUPS]
-    commands = sorted(COMMANDS, key=lambda command: order.index(group_of(command.name)))
-    for group, members in groupby(commands, lambda command: group_of(command.name)):
+    listed = sorted(commands(), key=lambda command: order.index(group_of(command.name)))
+    for group, members in groupby(listed, lambda command: group_of(command.name)):
         text += f"\n## {group}\n\n{GROUPS[group]}\n" if group else ""
         text += "\n| Command | Does | Options |\n|---|---|---|\n"
         text += "".join(_row(each.name, each.help, each.arguments) for each in members)

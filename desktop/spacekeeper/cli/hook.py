@@ -1,5 +1,6 @@
 """`spacekeeper hook EVENT CONNECTION`, which agents run. It always ends soon, with exit code 0."""
 
+import gc
 import json
 import os
 import sys
@@ -41,6 +42,7 @@ def main(event: str, folder: str) -> "NoReturn":
 
 
 def _run(event: str, connection: Connection) -> None:
+    gc.disable()  # The process ends before garbage could matter.
     outcome: list[dict[str, Any] | Exception] = []
 
     def attempt() -> None:

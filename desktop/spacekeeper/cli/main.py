@@ -5,8 +5,9 @@ import io
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -27,9 +28,6 @@ _MODULES = (
     *("shares", "learning", "model", "secrets", "imports", "profiles", "threads", "team", "runs"),
     *("tasks", "knowledge", "routines", "past_jobs", "connections", "mcp", "sync"),
 )
-COMMANDS: list[Command] = [
-    command for name in _MODULES for command in import_module(f"{__package__}.{name}").commands
-]
 GROUPS = {
     "config": "Read and change the space's settings.",
     "memory": "Add, find and change memories.",
@@ -75,6 +73,12 @@ class _Parser(argparse.ArgumentParser):
         if word.startswith("---"):
             return None
         return super()._parse_optional(word)
+
+
+def commands() -> Iterator[Command]:
+    """Each module is loaded only when it is reached."""
+    for name in _MODULES:
+        yield from import_module(f"{__package__}.{name}").commands
 
 
 def run(words: Sequence[str]) -> int:
@@ -126,8 +130,9 @@ def _answer(command: Command, arguments: Arguments) -> Answer:
 
 def _with_default_command(words: Sequence[str]) -> list[str]:
     """`spacekeeper` alone, or with a folder, opens the window."""
-    names = {command.name.split()[0] for command in COMMANDS}
-    if names.intersection(words) or {"-h", "--help", "--version"}.intersection(words):
+    plain_words = {word for word in words if os.sep not in word}
+    is_named = plain_words and any(c.name.split()[0] in plain_words for c in commands())
+    if is_named or {"-h", "--help", "--version"}.intersection(words):
         return list(words)
     is_open = not words or words[0].startswith("-") or Path(words[0]).is_dir() or os.sep in words[0]
     return ["open", *words] if is_open else list(words)
@@ -139,8 +144,8 @@ def _parser(words: Sequence[str]) -> _Parser:
     parser.add_argument("--version", action="version", version=f"spacekeeper {VERSION}")
     _add_common(parser, top=True)
     levels = {"": parser.add_subparsers(required=True, metavar="COMMAND")}
-    named = [c for c in COMMANDS if c.name.split() in (list(words[:1]), list(words[:2]))]
-    for command in named or COMMANDS:
+    named = (c for c in commands() if c.name.split() in (list(words[:1]), list(words[:2])))
+    for command in [*islice(named, 1)] or commands():
         group, _, name = command.name.rpartition(" ")
         if group not in levels:
             branch = levels[""].add_parser(group, help=GROUPS[group], description=GROUPS[group])

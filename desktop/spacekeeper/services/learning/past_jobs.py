@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spacekeeper.adapters.transcripts.conversation import Transcript, Turn
 from spacekeeper.base.errors import SpaceError
@@ -19,7 +21,6 @@ from spacekeeper.records.jobs.exclusions import Exclusions
 from spacekeeper.records.jobs.index import SPOKEN, Index, command_of
 from spacekeeper.records.jobs.jobs import Job, Jobs, JobState
 from spacekeeper.records.skills.personal import hidden_from
-from spacekeeper.services.learning.earlier import Earlier
 from spacekeeper.services.learning.learning import Learning
 from spacekeeper.store.care.config import Config
 from spacekeeper.store.core.actors import SUPERVISOR
@@ -27,6 +28,9 @@ from spacekeeper.store.core.ages import Cutoff
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.proposal import Proposal
 from spacekeeper.store.review.submission import changing
+
+if TYPE_CHECKING:
+    from spacekeeper.services.learning.earlier import Earlier
 
 Folder = str | os.PathLike[str]
 
@@ -37,7 +41,12 @@ class PastJobs:
         self._jobs = jobs
         self._learning = learning
         self._index = Index(store, jobs)
-        self.earlier = Earlier(store, jobs, learning)
+
+    @cached_property
+    def earlier(self) -> "Earlier":
+        from spacekeeper.services.learning.earlier import Earlier
+
+        return Earlier(self._store, self._jobs, self._learning)
 
     def capture(
         self,

@@ -8,7 +8,6 @@ from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.jobs.jobs import Job
 from spacekeeper.records.memory.projects import Projects
-from spacekeeper.services.learning.lessons import sightings_of
 from spacekeeper.services.learning.similarity import already_says
 
 HEADING = "Written down, but not heeded"
@@ -52,7 +51,7 @@ def _others_that_failed(
     text: str, job: Job, jobs: Sequence[Job], projects: Projects
 ) -> Iterator[str]:
     """Code words a lesson only at the third failure, so the first two jobs do not list it."""
-    from spacekeeper.services.learning.lessons import lesson_from
+    from spacekeeper.services.learning.lessons import lesson_from, sightings_of
 
     for trap in job.traps:
         seen = sightings_of(trap.key, jobs)
