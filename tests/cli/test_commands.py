@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from spacekeeper.adapters.models import discovery
-from spacekeeper.cli.main import COMMANDS
+from spacekeeper.cli.main import commands
 from spacekeeper.mcp.server import AREAS
 from tests.support.doors import CliHere
 from tests.support.jobs import run_script
@@ -26,7 +26,7 @@ def cli(space):
 def test_every_command_and_tool_is_named_by_a_test():
     files = Path(__file__).parents[1].rglob("test_*.py")
     tests = " ".join(file.read_text("utf-8") for file in files)
-    names = [c.name for c in COMMANDS] + [tool.run.__name__ for a in AREAS for tool in a.tools]
+    names = [c.name for c in commands()] + [tool.run.__name__ for a in AREAS for tool in a.tools]
 
     def is_named(name):
         return re.search('"' + r'(?:",\s*"| )'.join(name.split()) + '[ "]', tests)
