@@ -47,3 +47,18 @@ def test_a_pin_that_no_longer_fits_is_a_problem_until_it_is_settled(space):
     space.memory.unpin(first.id)
     space.config.set("brief.budget", 12_000)
     assert space.health.report().ok
+
+
+def test_pins_are_in_the_brief_whenever_no_problem_is_said(space):
+    for kind in ("fact", "preference", "lesson", "decision"):
+        for number in range(12):
+            write(space, f"memory/{kind}-{number}.md", f"---\ntype: {kind}\n---\n{'Long. ' * 60}")
+    space.refresh()
+    pins, seen = [], set()
+    for number in range(24):
+        pins.append(f"Rule {number} {'holds ' * 70}here.")
+        space.memory.add(pins[-1], pin=True)
+        text, is_ok = space.brief().text, space.health.report().ok
+        assert is_ok == all(pin in text for pin in pins)
+        seen.add(is_ok)
+    assert seen == {True, False}

@@ -19,7 +19,7 @@ from spacekeeper.context.brief.parts import (
     pinned_memories,
 )
 from spacekeeper.context.brief.recipient import Recipient
-from spacekeeper.context.brief.sections import Line, Section, lines_of, share
+from spacekeeper.context.brief.sections import KEPT_FOR_EACH, Line, Section, lines_of, share
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.table import index_line
 from spacekeeper.store.core import roots
@@ -116,6 +116,15 @@ def as_ours(text: str) -> str:
     return f"{_OPENING}{_as_text(text)}\n{_CLOSING}"
 
 
+def has_room_to_spare(store: Store, project: str) -> bool:
+    """Whether every pin fits, whatever else is remembered. That is quick to tell."""
+    budget = store.settings.number("brief.budget")
+    usage = _usage(store, None, has_roots=True) + _about_projects(store, project)
+    room = _room(budget, usage, len(roots.STANDING_FILES)) - budget * _MOST_FOR_NAMES
+    pieces = sum(each.size for each in _pieces(store, Recipient(project)))
+    return pieces <= room * (1 - KEPT_FOR_EACH * len(KINDS))
+
+
 def short_of_room(store: Store, project: str) -> list[Section]:
     """The files and pins that a job of this project would not get whole."""
     budget = store.settings.number("brief.budget")
@@ -149,13 +158,17 @@ def _laid_out(
     names = {path.partition("/")[0] for path in paths} & set(roots.STANDING_FILES)
     usage = _usage(store, folder, has_roots=bool(names))
     usage += "" if recipient.sees_all else _about_projects(store, recipient.project)
-    room = budget - len(_OPENING + usage + _CLOSING) - _ROOM_FOR_SUMMARY
-    room -= _ROOM_FOR_A_ROOT * len({*names, *store.roots.withheld()})
+    room = _room(budget, usage, len({*names, *store.roots.withheld()}))
     share(sections, room)
     if omitted := [each for each in sections if each.title and not each.text]:
         for_names = sum(len(each.path or each.title) + 3 for each in omitted) + _ROOM_FOR_A_ROOT
         share(sections, room - min(for_names, int(budget * _MOST_FOR_NAMES)))
     return usage, sections, counts
+
+
+def _room(budget: int, usage: str, root_count: int) -> int:
+    kept_back = _ROOM_FOR_SUMMARY + _ROOM_FOR_A_ROOT * root_count
+    return budget - len(_OPENING + usage + _CLOSING) - kept_back
 
 
 def _pieces(store: Store, recipient: Recipient) -> Iterator[Section]:

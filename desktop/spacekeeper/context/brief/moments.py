@@ -16,7 +16,7 @@ _LONGEST_TEXT = 1500
 
 def triggers_for(store: Store, recipient: Recipient) -> list[dict[str, Any]]:
     """As plain data, which a hook reads without opening the space."""
-    clause = f"WHERE {table.WITH_TRIGGER} AND {table.IN_PROJECT} ORDER BY path"
+    clause = f"{table.WITH_TRIGGER} AND {table.IN_PROJECT} ORDER BY path"
     return [
         {
             "path": prefix + memory.path,

@@ -1,6 +1,6 @@
 """A pin's promise is to be in every brief. Where it cannot be kept, that is said."""
 
-from spacekeeper.context.brief.brief import short_of_room
+from spacekeeper.context.brief.brief import has_room_to_spare, short_of_room
 from spacekeeper.context.brief.parts import may_be_whole, memory_holders
 from spacekeeper.context.brief.sections import Section
 from spacekeeper.records.memory.table import pinned_paths
@@ -21,7 +21,7 @@ def pin_warnings(store: Store, change: Change) -> tuple[str, ...]:
         return ()
     if space := store.roots.reached_from:
         store, paths = space, {f"{store.root_name}/{path}" for path in paths}
-    short = _short(store)
+    short = _short(store, _projects(store))
     ours = [each for each in short if paths & {each.path, record_for(each.path)}]
     # It may have taken their room.
     if not (ours := ours or [each for each in short if pins_a_memory and each.excess == "all"]):
@@ -39,11 +39,16 @@ def pin_problems(store: Store) -> list[Problem]:
         f"It is pinned, but does not fit the brief's {_budget(store):,} characters, so jobs do not "
         "get it. Shorten it, unpin something, or raise brief.budget."
     )
-    return [Problem("pin", each.path, message) for each in _short(store) if each.excess == "all"]
+    tight = [project for project in _projects(store) if not has_room_to_spare(store, project)]
+    lost = (each for each in _short(store, tight) if each.excess == "all")
+    return [Problem("pin", each.path, message) for each in lost]
 
 
-def _short(store: Store) -> list[Section]:
-    projects = sorted({"", *_projects_with_pins(store)})[:_MOST_PROJECTS]
+def _projects(store: Store) -> list[str]:
+    return sorted({"", *_projects_with_pins(store)})[:_MOST_PROJECTS]
+
+
+def _short(store: Store, projects: list[str]) -> list[Section]:
     found = (each for project in projects for each in short_of_room(store, project))
     return list({each.path: each for each in found}.values())
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spacekeeper.base.text.lines import cut, split_lines
 
-_KEPT_FOR_EACH = 0.06  # Of the room, whatever is pinned.
+KEPT_FOR_EACH = 0.06  # Of the room, whatever is pinned.
 _LONGEST_LINE = 400
 
 
@@ -71,7 +71,7 @@ def share(sections: Sequence[Section], room: int) -> None:
     for section in sections:
         section.room = 0
     divisible = [section for section in sections if section.excess != "all"]
-    least = int(room * min(_KEPT_FOR_EACH, 0.5 / max(len(divisible), 1)))
+    least = int(room * min(KEPT_FOR_EACH, 0.5 / max(len(divisible), 1)))
     for section in divisible:
         section.room = min(section.size, least)
     spare = _spare(sections, room)

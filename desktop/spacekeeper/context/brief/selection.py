@@ -33,8 +33,9 @@ def weighed(
     numbers = f"SELECT number FROM memories WHERE {wanted} {first}"
     found = table.select(db, f"WHERE number IN ({numbers}) ORDER BY path", *values, most)
     favourites = sorted(used, key=lambda key: -_of_use(used[key], today))[:most]
-    among = "id IN (SELECT value FROM json_each(?))"
-    found += table.select(db, f"WHERE {wanted} AND {among}", *values, json.dumps(favourites))
+    # As one test, so that SQLite goes by the ids and not through all that are wanted.
+    clause = f"WHERE id IN (SELECT value FROM json_each(?)) AND ({wanted}) = 1"
+    found += table.select(db, clause, json.dumps(favourites), *values)
     hits = table.TEXT[False].search(db, request, _MOST_MATCHES, table.among(wanted, *values))
     matches = table.select(db, *table.in_order(hits))
     bonus = {memory.id: _OF_A_MATCH - place for place, memory in enumerate(matches)}

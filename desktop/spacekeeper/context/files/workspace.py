@@ -58,6 +58,7 @@ class Workspace:
                 for m in MemoryShelf(root).search(query, limit, archived=archived, project=project)
             ]
             for name, root in self._searched_roots().items()
+            if MemoryShelf(root).count(archived=archived)
         ]
         if not any(others):
             return own

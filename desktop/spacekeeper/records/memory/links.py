@@ -40,11 +40,7 @@ def backlinks(db: sqlite3.Connection, memory: Memory) -> list[Memory]:
         targets = (target_of(db, name, source.project) for name in names)
         return any(target and target.id == memory.id for target in targets)
 
-    return [
-        m
-        for m in table.select(db, f"WHERE {table.WITH_LINKS}")
-        if m.id != memory.id and leads_here(m)
-    ]
+    return [m for m in table.select(db, table.WITH_LINKS) if m.id != memory.id and leads_here(m)]
 
 
 def _names(memory: Memory) -> tuple[str, str]:

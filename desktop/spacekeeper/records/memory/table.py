@@ -23,8 +23,11 @@ _FLAGS = ("pinned", "archived", "is_sorted", "guard")
 _INSERT = f"INSERT INTO memories ({_COLUMNS}, line, scope) VALUES ({'?,' * len(_FIELDS)}?,?)"
 # A condition on one value: a project, in `casefold`. It lets in what holds everywhere too.
 IN_PROJECT = "scope IN ('', ?)"
-WITH_LINKS = "archived = 0 AND instr(text, '[[')"
-WITH_TRIGGER = """archived = 0 AND ("when" != '' OR paths != '' OR requires != '')"""
+_HAS_LINKS = "archived = 0 AND instr(text, '[[')"
+_HAS_TRIGGER = """archived = 0 AND ("when" != '' OR paths != '' OR requires != '')"""
+# Clauses. Left to choose, SQLite goes through all that are not archived.
+WITH_LINKS = f"INDEXED BY memories_with_links WHERE {_HAS_LINKS}"
+WITH_TRIGGER = f"INDEXED BY memories_with_triggers WHERE {_HAS_TRIGGER}"
 # Two indexes, so that no search of the one can ever return, or be ranked by, the other.
 TEXT = {False: FullText("memory"), True: FullText("archive")}
 LIST_ORDER = "ORDER BY pinned DESC, updated DESC, path"
@@ -71,8 +74,8 @@ class MemoryTable:
             guard INT, paths TEXT, requires TEXT, failure TEXT, line TEXT, text TEXT);
         CREATE INDEX IF NOT EXISTS memories_by_project ON memories (archived, scope, project);
         CREATE INDEX IF NOT EXISTS memories_with_tags ON memories (tags) WHERE tags != '';
-        CREATE INDEX IF NOT EXISTS memories_with_links ON memories (path) WHERE {WITH_LINKS};
-        CREATE INDEX IF NOT EXISTS memories_with_triggers ON memories (path) WHERE {WITH_TRIGGER};
+        CREATE INDEX IF NOT EXISTS memories_with_links ON memories (path) WHERE {_HAS_LINKS};
+        CREATE INDEX IF NOT EXISTS memories_with_triggers ON memories (path) WHERE {_HAS_TRIGGER};
         CREATE INDEX IF NOT EXISTS memories_as_listed
             ON memories (archived, pinned DESC, updated DESC, path);
         CREATE INDEX IF NOT EXISTS memories_for_briefs

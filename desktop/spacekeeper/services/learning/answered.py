@@ -17,7 +17,7 @@ _WORD = re.compile(r"[\w./=:-]*\w")
 class Answers:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._with_triggers = table.select(store.cache.db, f"WHERE {table.WITH_TRIGGER}")
+        self._with_triggers = table.select(store.cache.db, table.WITH_TRIGGER)
 
     def to(self, sightings: Sequence[Sighting], project: str) -> Memory | None:
         """`sightings` are of one failure. A memory knows its key, its command or its way round."""
