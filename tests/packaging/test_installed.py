@@ -14,6 +14,7 @@ from spacekeeper import Space
 from spacekeeper.desktop_menu import SYSTEM_ENTRY
 from tests.support.connected import brief_from, run_hook, wait_for_worker, wait_until
 from tests.support.doors import Cli
+from tests.support.history import worked_in
 from tests.support.made_up import github_token
 from tests.support.mcp_client import started
 from tests.support.real_agents import OUTER_ENVIRONMENT
@@ -78,7 +79,8 @@ def installed(package, tmp_path, monkeypatch):
 
 
 @pytest.mark.deb
-def test_the_menu_entry_opens_the_demo_and_draws_every_page(desktop, installed, home):
+def test_the_menu_entry_sets_up_and_draws_every_page(desktop, installed, home, tmp_path):
+    worked_in(tmp_path / "shop")
     entry = configparser.ConfigParser(interpolation=None)
     entry.read(SYSTEM_ENTRY)
     assert "inode/directory" in entry["Desktop Entry"]["MimeType"]
@@ -86,12 +88,12 @@ def test_the_menu_entry_opens_the_demo_and_draws_every_page(desktop, installed, 
     command = [word for word in shlex.split(entry["Desktop Entry"]["Exec"]) if word != "%f"]
     app = desktop.start(*command, stderr=subprocess.STDOUT)
 
-    def in_the_demo():
+    def is_set_up():
         desktop.xdotool("windowfocus", "--sync", window, "key", "Return", "sleep", 1)
         return desktop.xdotool("getwindowname", window) != "Spacekeeper"
 
     window = desktop.window("^Spacekeeper$")
-    wait_until(in_the_demo)
+    wait_until(is_set_up)
     (settings,) = home.glob("spacekeeper/Spaces/*/space.toml")
     cli = Cli(settings.parent, [installed])
     wait_until(lambda: [p for p in cli("inbox", "list") if p["kind"] == "memory"])

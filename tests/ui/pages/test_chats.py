@@ -4,6 +4,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox
 
 from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.services.setup import readers
+from tests.support.conversations import Conversation
 from tests.support.exports import claude, zipped
 from tests.support.scripted_model import ScriptedModel
 from tests.ui.driver import wait_for
@@ -66,3 +68,30 @@ def test_the_brief_is_copied_for_a_chat(launch, space):
     app.click("Copy for a chat")
     app.sees("Paste it into a chat")
     assert "- Ana runs a bakery." in QGuiApplication.clipboard().text()
+
+
+def test_an_export_dropped_on_the_welcome_screen_waits_for_set_up(launch, tmp_path, monkeypatch):
+    monkeypatch.setattr(readers, "find_local_servers", list)
+    monkeypatch.setattr(readers, "is_installed", lambda _program: False)
+    (picture := tmp_path / "pier.png").write_bytes(b"")
+    app = launch()
+    app.drop(picture)
+    app.sees("is a picture or a recording")
+    app.drop(zipped(tmp_path / "data.zip", {"conversations.json": [claude("b", FACT)]}))
+    app.sees("data.zip comes next")
+    app.click("Set up")
+    app.sees("Reading 1 chat")
+
+
+def test_pricing_an_export_does_not_start_a_second_reader(launch, space, tmp_path):
+    space.model.set(ModelChoice("builtin"))
+    app = launch(space.path)
+    session = app.view.session
+    session.duties.hold("reading", session.first_reading)
+    job = space.past_jobs.capture(Conversation(tmp_path / "kiln").person("Hello").path)
+    app.drop(zipped(tmp_path / "data.zip", {"conversations.json": [claude("b", FACT)]}))
+    app.sees("Reading 1 chat")
+    app.settle()
+    assert not session.duties._children and space.jobs.get(job.id).is_waiting
+    session.duties.let_go(session.first_reading)
+    wait_for(lambda: not space.jobs.waiting())

@@ -86,6 +86,14 @@ def test_any_change_is_undone_from_the_activity_page(app, space):
     assert [memory.text for memory in space.memory.list()] == ["Second."]
 
 
+def test_activity_names_a_proposals_file_by_where_it_would_go(app, space, agent):
+    agent.memory.add("Third.")
+    space.refresh()
+    app.click("Activity")
+    app.click_row("Revisions", space.log()[0].reason)
+    app.sees("Proposed for memory/third.md")
+
+
 def test_a_name_that_only_looks_like_a_secret_can_be_allowed(app, space):
     (space.path / "memory" / f"{github_token()}.md").write_text("A sample.")
     app.click("1 problem")

@@ -34,6 +34,10 @@ class Config:
     def all(self) -> dict[str, Value]:
         return self._fixed() | {key: self.get(key) for key in self._store.settings.values}
 
+    def as_saved(self) -> Mapping[str, Value]:
+        """As the file has them. `get` asks history for one that each person has their own of."""
+        return self._store.settings.values
+
     def set(self, key: str, value: Value) -> Outcome:
         shown = json.dumps(settings.convert(key, value), ensure_ascii=False)
         return self.set_many({key: value}, f"Set {key} to {shown}")

@@ -31,7 +31,7 @@ class Duties(QObject):
         self._space, self._tasks, self._running = space, tasks, running
         self._slots: dict[str, Slot] = {}
         self._begun: set[str] = set()
-        self._held: set[str] = set()
+        self._held: dict[QObject, str] = {}
         self._children: dict[str, ChildCommand] = {}
         self._failures_shown: set[str] = set()
         self._stopped = threading.Event()
@@ -60,16 +60,16 @@ class Duties(QObject):
             self._slots[name].try_again()
             self.run_due()
 
-    def hold(self, name: str, is_held: bool) -> None:
-        if is_held:
-            self._held.add(name)
-            self._end_child(name)
-        else:
-            self._held.discard(name)
-            self.try_again(name)
+    def hold(self, name: str, holder: QObject) -> None:
+        """It does not run until each that holds it has let go."""
+        self._held[holder] = name
+        self._end_child(name)
+
+    def let_go(self, holder: QObject) -> None:
+        self.try_again(self._held.pop(holder, ""))
 
     def start_model(self, name: str, work: ModelWork) -> None:
-        if name not in self._children and name not in self._held:
+        if name not in self._children and name not in self._held.values():
             child = self._children[name] = ChildCommand(self, self._space.path, *work.command)
             child.answered.connect(partial(self._take_answer, name, work))
             child.failed.connect(partial(self._take_failure, name, work))
@@ -82,7 +82,7 @@ class Duties(QObject):
             self._end_child(name)
 
     def _free_slots(self) -> list[Slot]:
-        busy = {*self._begun, *self._held, *self._children}
+        busy = {*self._begun, *self._held.values(), *self._children}
         return [slot for name, slot in self._slots.items() if name not in busy]
 
     def _begin(self, slot: Slot) -> None:

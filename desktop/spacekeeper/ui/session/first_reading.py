@@ -53,7 +53,7 @@ class FirstReading(QObject):
             self._command.stop()
             self._command.deleteLater()
             self._command, self.projects = None, []
-            self._duties.hold("reading", False)
+            self._duties.let_go(self)
             self.changed.emit()
 
     def _read(self, projects: "Sequence[FoundProject]") -> None:
@@ -65,7 +65,7 @@ class FirstReading(QObject):
         self._command = ChildCommand(self, self._space.path, "setup", "--only-read", *named)
         self._command.answered.connect(self._end)
         self._command.failed.connect(self._end)
-        self._duties.hold("reading", True)  # These are for our command to read.
+        self._duties.hold("reading", self)  # These are for our command to read.
         self.projects = projects
         self._command.start()
         self.changed.emit()

@@ -48,7 +48,7 @@ class Status:
         private = space.sync.private.status()
         return cls(
             name=space.name,
-            settings=space.config.all(),
+            settings=space.config.as_saved(),
             memories=space.memory.count(),
             archived=space.memory.count(archived=True),
             proposals=proposals,

@@ -20,7 +20,7 @@ class DropWindow(QMainWindow):
         self.view: SpaceView | None = None
         self.setAcceptDrops(True)
 
-    def open_folder(self, folder: Path) -> None:
+    def take_with_no_space(self, paths: list[Path]) -> None:
         raise NotImplementedError
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -53,7 +53,7 @@ class DropWindow(QMainWindow):
         elif self.view:
             self.view.handing_in.take_text(_text(event))
         elif paths:
-            self.open_folder(paths[0])
+            self.take_with_no_space(paths)
 
 
 def _dragged(event: QDropEvent) -> tuple[list[Path], str]:

@@ -45,6 +45,7 @@ class SetupScreen(QWidget):
         self._space: Path | None = None
         self._picked: ModelChoice | None = None  # It outlasts adding a folder.
         self._added: list[Path] = []
+        self._dropped: Sequence[Path] = ()
         self._found: tuple[Survey, Path] | None = None
         self._ticks: dict[Path, Switch] = {}
         self._sections, self._body = vertical(gap=24), QStackedWidget()
@@ -59,8 +60,9 @@ class SetupScreen(QWidget):
         foot = row((self._place, 1), back, self._go, gap=8, margins=(32, 12, 32, 12))
         column((self._body, 1), hairline(), foot, on=self)
 
-    def look(self, space: Path | None) -> None:
-        """`space` is the one that is open."""
+    def look(self, space: Path | None, dropped: Sequence[Path]) -> None:
+        """`space` is the one that is open, and `dropped` the files that wait for one."""
+        self._dropped = dropped
         self._space, self._added, self._ticks, self._picked = space, [], {}, None
         self._look()
 
@@ -117,7 +119,9 @@ class SetupScreen(QWidget):
 
     def _the_rest(self, seen: Survey) -> QWidget:
         tools = ", ".join(dict.fromkeys(place.tool for place in seen.memories))
+        dropped = ", ".join(file.name for file in self._dropped)
         found = {
+            "What you dropped": dropped and f"{dropped} comes next, once your space is made.",
             "Agents": _titles(seen.agents) or "None that we know is installed.",
             "Memories": tools and f"From {tools}. The Memory page offers to import them.",
             "Skills": seen.skills

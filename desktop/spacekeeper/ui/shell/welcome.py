@@ -40,6 +40,7 @@ class Welcome(QWidget):
         logo.setPixmap(app_icon().pixmap(px(48), px(48)))
         self.error = Banner()
         self.name = line_field("Your name", width=200)
+        self.name.returnPressed.connect(set_up)
         naming = SettingsRow("Your name", "Every change you make is signed with it.", self.name)
         self.naming = SettingsSection("Who are you?", "", naming)
         self.add_to_menu = Button("Add to the menu", run=to_menu)

@@ -1,6 +1,6 @@
 """The window: the welcome screen or one open space, and moving between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,7 @@ from spacekeeper.store.care import known_spaces
 from spacekeeper.store.care.known_spaces import KnownSpace
 from spacekeeper.store.core import actors
 from spacekeeper.store.core.recovery import DAMAGED
+from spacekeeper.store.secrets import scanner
 from spacekeeper.ui import theme
 from spacekeeper.ui.editing.conflicts import ask_to_save
 from spacekeeper.ui.session.first_reading import Wanted
@@ -74,6 +75,7 @@ class Window(DropWindow):
         self._stack.addWidget(self.welcome)
         self._setup = Lazy(self._setup_screen, self._stack)
         self._wanted: Wanted | None = None  # By set-up, once its space is open.
+        self._dropped: list[Path] = []  # On the welcome screen. Set-up makes a space for them.
         self.setCentralWidget(self._stack)
         self.setWindowTitle("Spacekeeper")
         self.setMinimumSize(theme.px(960), theme.px(600))
@@ -118,6 +120,15 @@ class Window(DropWindow):
 
         self._leave_for(go)
 
+    def take_with_no_space(self, paths: list[Path]) -> None:
+        def go_on(is_folder: bool) -> None:
+            if is_folder:
+                self.open_folder(paths[0])
+            else:
+                self._show_setup(paths)
+
+        self.tasks.run("read", self, partial(_is_a_folder, paths[0]), go_on)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         view = self.view
         if (
@@ -150,6 +161,9 @@ class Window(DropWindow):
             dialogs.ask_for_name(self, name, partial(self._name_and_open, folder))
         elif folder or recent:
             self._opener.open_folder(folder or Path(recent[0]))
+        else:
+            # The first scan for secrets on a machine takes seconds, which pass while they read.
+            self.tasks.run("job", self, scanner.warm_up)
 
     def _name_and_open(self, folder: Path, name: str) -> None:
         self.welcome.name.setText(name)
@@ -219,6 +233,8 @@ class Window(DropWindow):
         self._stack.setCurrentWidget(view)
         self.setWindowTitle(f"{status.name} – Spacekeeper")
         self._show_count()
+        if wanted and self._dropped:
+            view.take_dropped(self._dropped)
 
     def _close_space(self) -> None:
         if view := self.view:
@@ -283,9 +299,10 @@ class Window(DropWindow):
             ("Show this space’s folder", partial(QDesktopServices.openUrl, folder)),
         ]
 
-    def _show_setup(self) -> None:
+    def _show_setup(self, dropped: Sequence[Path] = ()) -> None:
+        self._dropped = [*dropped]
         self._stack.setCurrentWidget(self._setup())
-        self._setup().look(self.view.session.space.path if self.view else None)
+        self._setup().look(self.view.session.space.path if self.view else None, dropped)
 
     def _setup_screen(self) -> "SetupScreen":
         from spacekeeper.ui.shell.setup_screen import SetupScreen
@@ -350,3 +367,12 @@ def _has_questions(view: SpaceView) -> bool:
 
 def _first_look() -> tuple[str, bool, bool]:
     return actors.this_person().name, actors.is_person_named(), desktop_menu.is_added()
+
+
+def _is_a_folder(path: Path) -> bool:
+    """A file that has no use here is refused, with the reason."""
+    from spacekeeper.services.learning.handed_in import kind_of
+
+    if not (is_folder := path.is_dir()):
+        kind_of(path)
+    return is_folder

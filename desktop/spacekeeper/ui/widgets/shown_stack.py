@@ -11,3 +11,10 @@ class ShownStack(QStackedWidget):
 
     def minimumSizeHint(self) -> QSize:
         return shown.minimumSizeHint() if (shown := self.currentWidget()) else QSize()
+
+    def sizeHint(self) -> QSize:
+        return shown.sizeHint() if (shown := self.currentWidget()) else QSize()
+
+    def hasHeightForWidth(self) -> bool:
+        """Qt would otherwise wrap the text of every hidden page anew at each change of layout."""
+        return False

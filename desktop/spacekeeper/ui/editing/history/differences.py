@@ -1,5 +1,6 @@
 """Turning two versions of a file into what the diff view shows. Call it off the window's thread."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
@@ -18,6 +19,12 @@ from spacekeeper.ui.widgets.wording import file_size
 
 _TRACKING_KEYS = ("id", "source", "imported", "failure")
 _LARGEST_COMPARED = 2 * 1024 * 1024
+_OF_A_PROPOSAL = re.compile(r"proposals/[^/]+/(?P<part>files|base|evidence)/(?P<path>.+)")
+_PARTS_OF_A_PROPOSAL = {
+    "files": "Proposed for {}",
+    "base": "{}, as it was when proposed",
+    "evidence": "More evidence for a proposal",
+}
 _MOST_FILES = 200
 Changed = TypeVar("Changed")
 
@@ -62,7 +69,10 @@ def plain_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff
         said = [f"{p.headline}: {p.title}\n".encode() if p else None for p in proposals]
         return file_diff(path, *said)._replace(path="The Inbox")
     is_memory = path.startswith("memory/") or "/files/memory/" in path
-    return (memory_diff if is_memory else file_diff)(path, before, after)
+    diff = (memory_diff if is_memory else file_diff)(path, before, after)
+    if inside := _OF_A_PROPOSAL.match(path):
+        return diff._replace(path=_PARTS_OF_A_PROPOSAL[inside["part"]].format(inside["path"]))
+    return diff
 
 
 def _settings_as_said(content: bytes) -> bytes:

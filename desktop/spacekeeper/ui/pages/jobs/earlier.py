@@ -157,7 +157,7 @@ class EarlierBanner(Banner):
     def _read(self, ids: frozenset[str], dates: list[str]) -> None:
         self._ids = ids
         self._before = {job.id: job for job in self._session.status.jobs if job.id in ids}
-        self._session.duties.hold("reading", True)  # These are for our command to read.
+        self._session.duties.hold("reading", self)  # These are for our command to read.
         self._start("--yes", *dates).answered.connect(self._tell)
         self._show_progress()
 
@@ -198,7 +198,7 @@ class EarlierBanner(Banner):
 
     def _release(self, _result: None = None) -> None:
         if not self._ids:
-            self._session.duties.hold("reading", False)
+            self._session.duties.let_go(self)
             self._session.refresh_status()
 
     def _say(self, text: str, action: str, *, is_error: bool = False) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -15,12 +16,14 @@ from spacekeeper.ui.pages.memory.bars import EDIT, HISTORY, PREVIEW, EditorBar, 
 from spacekeeper.ui.pages.memory.heading import MemoryHeading
 from spacekeeper.ui.pages.memory.links import Links
 from spacekeeper.ui.pages.memory.past import past_of
-from spacekeeper.ui.pages.memory.preview import MemoryPreview
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
+
+if TYPE_CHECKING:
+    from spacekeeper.ui.pages.memory.preview import MemoryPreview
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class MemoryEditor(DocumentEditor[StoredMemory]):
         self.links = Links(session, self.text, lambda: self.memory)
         self.text.setPlaceholderText("What should agents know?")
         self._texts, self._modes, self._writing = QStackedWidget(), QStackedWidget(), QWidget()
-        self.preview = Lazy(partial(MemoryPreview, session, self.links), self._texts)
+        self.preview = Lazy(partial(_preview, session, self.links), self._texts)
         self.history = Lazy(partial(HistoryView, session), self._modes)
         # From the outside in, as moving a widget to another parent styles all of it again.
         self._modes.addWidget(self._writing)
@@ -154,3 +157,9 @@ class MemoryEditor(DocumentEditor[StoredMemory]):
     def _show_state(self) -> None:
         self.bar.state.show_for(self)
         self.bar.show_memory(self.memory)
+
+
+def _preview(session: Session, links: Links) -> "MemoryPreview":
+    from spacekeeper.ui.pages.memory.preview import MemoryPreview  # Markdown loads slowly.
+
+    return MemoryPreview(session, links)

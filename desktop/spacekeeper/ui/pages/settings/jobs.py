@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QVBoxLayout, QWidget
 
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.jobs.exclusions import Exclusions
+from spacekeeper.store.care.config import KEEP_DAYS
 from spacekeeper.ui.session.page import View
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.buttons import Button
@@ -15,7 +16,6 @@ from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.fields import ChoiceField
 from spacekeeper.ui.widgets.layout import column, replace_contents
 
-KEEP = "jobs.keep_transcripts_days"
 _DAYS = (0, 7, 30, 90, 365)
 _MOST_JOBS = 20
 
@@ -24,6 +24,7 @@ class JobSettings(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._reads = session.latest(self)
+        self._days = 0
         self._shown: Exclusions | None = None
         self.keep = ChoiceField([(str(days), _period(days)) for days in _DAYS])
         self.keep.activated.connect(self._ask_to_keep)
@@ -38,13 +39,16 @@ class JobSettings(View):
         session.status_changed.connect(self.invalidate)
 
     def reload(self) -> None:
-        days = int(self.session.status.settings[KEEP])
-        if self.keep.findData(str(days)) < 0:
-            self.keep.addItem(_period(days), str(days))
-        self.keep.set_value(str(days))
-        self._reads.run(lambda: self.session.space.past_jobs.exclusions(), self._show)
+        space = self.session.space
+        self._reads.run(
+            lambda: (space.config.transcript_days(), space.past_jobs.exclusions()), self._show
+        )
 
-    def _show(self, excluded: Exclusions) -> None:
+    def _show(self, found: tuple[int, Exclusions]) -> None:
+        self._days, excluded = found
+        if self.keep.findData(str(self._days)) < 0:
+            self.keep.addItem(_period(self._days), str(self._days))
+        self.keep.set_value(str(self._days))
         if excluded == self._shown:
             return
         self._shown = excluded
@@ -73,8 +77,8 @@ class JobSettings(View):
             self.session.settle(lambda: self.session.space.past_jobs.exclude_project(folder))
 
     def _ask_to_keep(self) -> None:
-        days, old = int(self.keep.value()), int(self.session.status.settings[KEEP])
-        if not days or 0 < old <= days:
+        days = int(self.keep.value())
+        if not days or 0 < self._days <= days:
             self._keep(days)
             return
         title = f"Delete transcripts after {_period(days)}?"
@@ -87,7 +91,7 @@ class JobSettings(View):
         space = self.session.space
 
         def keep() -> None:
-            space.config.set(KEEP, days)
+            space.config.set(KEEP_DAYS, days)
             space.past_jobs.expire()
 
         self.session.settle(keep)
