@@ -1,10 +1,10 @@
 """Opening, writing, launching and idling, as a space grows."""
 
 import json
-import statistics
 import subprocess
 import sys
 import time
+from statistics import median
 
 from spacekeeper import Space
 from tests.benchmarks.core import seconds
@@ -33,7 +33,8 @@ window.show()
 QTimer.singleShot(0, lambda: (window.repaint(), report()))
 app.exec()
 """
-# The app's own start, with a look every few milliseconds at whether its list has rows.
+# The app's own start, with a look every few milliseconds at whether Home is up. From there it goes
+# to the list of memories.
 LAUNCH = """
 import time
 import spacekeeper.ui
@@ -45,6 +46,8 @@ def look():
     views = (getattr(window, "view", None) for window in QApplication.topLevelWidgets())
     view = next(filter(None, views), None)
     if view and list(view.pages) == ["Home"]:
+        view.repaint()
+        home.append(time.time())
         view.go_to("Memory")
     if not (view and (page := view.pages.get("Memory")) and page.memories.list.keys()):
         QTimer.singleShot(5, look)
@@ -52,12 +55,12 @@ def look():
         QTimer.singleShot(15_000, lambda: idle(time.process_time()))
     else:
         view.repaint()
-        report()
+        report(home=home[0])
 
 def idle(before):
     QTimer.singleShot(30_000, lambda: report(share=(time.process_time() - before) / 30))
 
-is_idling, sys.argv[2:], run = sys.argv[2:], [], QApplication.exec
+home, is_idling, sys.argv[2:], run = [], sys.argv[2:], [], QApplication.exec
 QApplication.exec = lambda *_: (look(), run())
 main()
 """
@@ -67,7 +70,7 @@ def run(script, *arguments):
     start = time.time()
     command = [sys.executable, "-c", f"import sys\n{_REPORT}{script}", *map(str, arguments)]
     found = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    return found | {"seconds": found["at"] - start}
+    return found | {"seconds": found["at"] - start, "to home": found.get("home", start) - start}
 
 
 def typical(*what):
@@ -77,7 +80,7 @@ def typical(*what):
 def one_write(folder):
     with Space.open(folder) as space:
         texts = (f"Berth {number} is for ferries." for number in range(30))
-        return statistics.median(seconds(space.memory.add, text) for text in texts)
+        return median(seconds(space.memory.add, text) for text in texts)
 
 
 def measure(folder, count):
@@ -87,16 +90,20 @@ def measure(folder, count):
     with Space.open(folder) as space:
         space.config.set("search.meaning", "off")
     again = typical(OPEN, folder, "again")
-    empty, launch = typical(EMPTY_WINDOW), typical(LAUNCH, folder)
+    # In turns, as the machine's speed drifts.
+    pairs = [(run(EMPTY_WINDOW)["seconds"], run(LAUNCH, folder)) for _ in range(11)]
+    launches = [launch for _, launch in pairs]
     return {
         "first open, seconds": first["seconds"],
         "first open, MB": first["megabytes"],
         "open, seconds": again["seconds"],
         "open, MB": again["megabytes"],
         "one write, ms": one_write(folder) * 1000,
-        "launch, seconds": launch["seconds"],
-        "launch, in empty windows": launch["seconds"] / empty["seconds"],
-        "launch, MB": launch["megabytes"],
+        "launch, seconds": median(launch["to home"] for launch in launches),
+        "launch, in empty windows": median(launch["to home"] / empty for empty, launch in pairs),
+        "to the list, seconds": median(launch["seconds"] for launch in launches),
+        "to the list, in empty windows": median(each["seconds"] / empty for empty, each in pairs),
+        "launch, MB": median(launch["megabytes"] for launch in launches),
         "idle, % of a core": run(LAUNCH, folder, "idle")["share"] * 100,
     }
 
@@ -108,5 +115,5 @@ def compare(scratch, counts):
         figures = measure(scratch / str(count), count)
         for name, figure in figures.items():
             growth = f"{figure / before[name]:7.1f} times the last" if before.get(name) else ""
-            print(f"  {name:28}{figure:9.2f}{growth}", flush=True)
+            print(f"  {name:30}{figure:9.2f}{growth}", flush=True)
         before = figures

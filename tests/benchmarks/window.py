@@ -195,7 +195,8 @@ def main():
     count = parser.parse_args().memories
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("SPACEKEEPER_MODELS", str(Path(__file__).parents[2] / ".cache/models"))
-    with tempfile.TemporaryDirectory() as scratch:
+    # The process that encodes the memories ends only once their folder is gone.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         os.environ |= {"SPACEKEEPER_HOME": f"{scratch}/home", "SPACEKEEPER_PERSON": "Ana"}
         folder = Path(scratch, "space")
         write_memories(folder / "memory", min(count, 99_900), per_folder=1000)
