@@ -47,6 +47,8 @@ def _queue_jobs(space: Space) -> None:
         started = (clock.now() - timedelta(days_ago)).isoformat()
         space.learning.queue(replace(open_transcript(file), started=started))
     space.learning.queue(RESOURCES / "demo" / "job.json")
+    for job in space.jobs.list():  # What a private job teaches could reach the person's own root.
+        space.sync.sharing.share_job(job.id)
 
 
 def _write_files(folder: Path) -> None:

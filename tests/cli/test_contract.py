@@ -116,4 +116,5 @@ def test_with_no_display_the_demo_runs_in_the_terminal(tmp_path, home, monkeypat
     assert ran.code == 0
     assert "Update memory" in ran.out
     assert "New lesson: Use magick, not convert\n  Failed in 3 jobs" in ran.out
-    assert len(Cli(home / "spacekeeper/Spaces/Demo")("inbox", "list")) == 4
+    waiting = Cli(home / "spacekeeper/Spaces/Demo")("inbox", "list")
+    assert [proposal["root"] for proposal in waiting] == [None] * 4

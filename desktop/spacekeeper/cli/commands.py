@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from spacekeeper.base.text.plain_data import fields
@@ -66,6 +66,12 @@ def written(outcome: Outcome, done: str = "") -> Answer:
     else:
         text = f"{done} {outcome.id}" if outcome.revision else "Nothing needed changing."
     return Answer(fields(outcome, "status", "id", "revision", "warnings"), text, outcome.warnings)
+
+
+def as_logged(space: Space, outcome: Outcome) -> Answer:
+    """As `written`, in the words of the log."""
+    said = outcome.note or space.workspace.reason_of(outcome.revision)
+    return written(replace(outcome, note=said))
 
 
 def done(subject: object, text: str, warnings: Sequence[str] = (), **facts: object) -> Answer:

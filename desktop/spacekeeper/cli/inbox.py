@@ -1,6 +1,5 @@
 """The `inbox` commands."""
 
-from dataclasses import replace
 from typing import Any
 
 from spacekeeper.base.errors import SpaceError
@@ -9,10 +8,9 @@ from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli import runs, tasks
 from spacekeeper.cli.arguments import NOTE, PLACE, arg, flag, text_arg
-from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
+from spacekeeper.cli.commands import Answer, Arguments, Commands, as_logged, done, written
 from spacekeeper.cli.memory_keys import MEMORY_KEYS, key_data, key_lines, memory_keys
 from spacekeeper.space import Space
-from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.replay import FileChange
 from spacekeeper.store.review.choices import Choice
 from spacekeeper.store.review.order import backlog
@@ -138,7 +136,7 @@ def apply(space: Space, arguments: Arguments) -> Answer:
         text=arguments.text,
         file=arguments.file,
     )
-    answer = _decided(space, outcome)
+    answer = as_logged(space, outcome)
     for task_id in confirmed:
         answer = tasks.started(space, arguments, task_id, answer)
     return runs.resumed(space, arguments, arguments.ids, answer) if has_actions else answer
@@ -147,7 +145,7 @@ def apply(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("inbox reject", _IDS, NOTE)
 def reject(space: Space, arguments: Arguments) -> Answer:
     """Reject proposals, so that they are not proposed again."""
-    return _decided(space, space.inbox.reject(*arguments.ids, note=arguments.note))
+    return as_logged(space, space.inbox.reject(*arguments.ids, note=arguments.note))
 
 
 @commands.in_space("inbox move", arg("id", "a proposal's id"), PLACE)
@@ -155,12 +153,6 @@ def move(space: Space, arguments: Arguments) -> Answer:
     """Move a proposal for a new memory to another space, or to User/memory/. It waits there."""
     proposal = space.inbox.get(arguments.id)
     return written(space.workspace.move_proposal(proposal, arguments.to), "Moved")
-
-
-def _decided(space: Space, outcome: Outcome) -> Answer:
-    """In the words of the log."""
-    said = outcome.note or space.workspace.reason_of(outcome.revision)
-    return written(replace(outcome, note=said))
 
 
 def _later(space: Space, proposal: Proposal) -> dict[str, Any]:

@@ -4,17 +4,16 @@ import json
 import os
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from spacekeeper import desktop_menu
 from spacekeeper.base.text.lines import counted
 from spacekeeper.base.text.plain_data import fields
 from spacekeeper.cli.arguments import arg, flag, limit, text_arg
-from spacekeeper.cli.commands import Answer, Arguments, Commands, done, written
+from spacekeeper.cli.commands import Answer, Arguments, Commands, as_logged, done, written
 from spacekeeper.space import Space
 from spacekeeper.store.core.activity import Filter, day_of
-from spacekeeper.store.core.change import Outcome, Revision
+from spacekeeper.store.core.change import Revision
 
 commands = Commands()
 
@@ -135,22 +134,13 @@ def history(space: Space, arguments: Arguments) -> Answer:
 @commands.in_space("undo", arg("revision", "by default your last", nargs="?"))
 def undo(space: Space, arguments: Arguments) -> Answer:
     """Take a change back, keeping what came after it."""
-    return _taken_back(space, space.undo(arguments.revision))
+    return as_logged(space, space.undo(arguments.revision))
 
 
 @commands.in_space("redo")
 def redo(space: Space, _arguments: Arguments) -> Answer:
     """Take back your last undo."""
-    return _taken_back(space, space.redo())
-
-
-def _taken_back(space: Space, outcome: Outcome) -> Answer:
-    answer = written(outcome)
-    return (
-        answer
-        if outcome.note
-        else replace(answer, text=space.workspace.reason_of(outcome.revision))
-    )
+    return as_logged(space, space.redo())
 
 
 @commands.in_space("config get", arg("key", "by default all", nargs="?"))

@@ -216,3 +216,15 @@ def test_a_note_is_not_guessed_onto_a_shared_job(claude, space, cli):
     (proposal,) = Claude(space, claude.project, "s2").stop()
     private = next(job for job in space.jobs.list() if job.session == "s2")
     assert proposal.summary.evidence.job == private.run
+
+
+def test_with_colleagues_a_note_about_the_person_stays_theirs(claude, space):
+    (space.path / "roster.md").write_text("# Team\n\n## People\n\n- Ana\n- Omar\n")
+    space.refresh()
+    claude.save("Answers should be under 5 lines.").stop()
+    (proposal,) = claude.save("Answers should be under 4 lines.").stop()
+    space.inbox.apply(proposal.id)
+    (update,) = claude.save("Answers should be under 3 lines.").stop()
+    space.inbox.apply(update.id)
+    assert texts(space.root("User").memory.list()) == ["Answers should be under 3 lines."]
+    assert space.memory.list() == []

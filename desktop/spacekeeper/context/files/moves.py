@@ -21,7 +21,8 @@ from spacekeeper.store.core.change import MEMORY_MOVE, PROPOSAL_MOVE, Change, Ed
 from spacekeeper.store.core.draft import Draft, folder_with_room
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
-from spacekeeper.store.review.proposal import Proposal
+from spacekeeper.store.review.evidence import addition, later_evidence
+from spacekeeper.store.review.proposal import Evidence, Proposal
 from spacekeeper.store.review.submission import locking
 from spacekeeper.store.review.submit import filing, submit
 
@@ -57,10 +58,14 @@ def move_proposal(source: Store, target: Store, proposal: Proposal) -> Outcome:
         for planned in proposal.planned:
             text = decode_exactly(source.read(proposal.file_for(planned)))
             arriving.write(*_arrival(target, arriving, planned.path, Document.parse(text)))
-        summary = replace(proposal.summary, evidence=replace(proposal.summary.evidence, job=""))
+        summary = proposal.summary
+        if not _knows_job(target, summary.evidence):
+            summary = replace(summary, evidence=replace(summary.evidence, job=""))
         change = Change(target.actor, proposal.action, proposal.reason, arriving.edits)
         filed, (description, *files) = filing(target, change, summary)
         filed = replace(filed, id=proposal.id, actor=proposal.actor, time=proposal.time)
+        later = (each for each in later_evidence(source, proposal) if _knows_job(target, each))
+        files += filter(None, (addition(target, filed, each) for each in later))
         edits = (replace(description, content=filed.render()), *files)
         leaving.delete_folder(proposal.folder)
         what = f"the proposal “{proposal.title}”"
@@ -76,6 +81,11 @@ def _both(source: Store, target: Store) -> AbstractContextManager[None]:
     if source is target:
         raise SpaceError("invalid", f"It is in {title_of(target)} already.")
     return locking(source, target)
+
+
+def _knows_job(target: Store, evidence: Evidence) -> bool:
+    """A root is reviewed from every space. Another space has runs of its own."""
+    return bool(target.root_name or target.cache.file(evidence.job))
 
 
 def _arrival(target: Store, draft: Draft, path: str, document: Document) -> tuple[str, bytes]:

@@ -9,6 +9,7 @@ from spacekeeper.context.files import moves
 from spacekeeper.context.files.places import SPACES, Places
 from spacekeeper.context.files.undo import JointUndo
 from spacekeeper.context.recall.readable import Excerpt, Readable, may_read
+from spacekeeper.records.memory import holders
 from spacekeeper.records.memory.record import Memory
 from spacekeeper.records.memory.shelf import EVERYTHING, Listing, MemoryShelf
 from spacekeeper.records.memory.table import MemoryRow
@@ -16,7 +17,6 @@ from spacekeeper.records.roster.profile import find_profile
 from spacekeeper.records.threads.record import Thread
 from spacekeeper.store.care import known_spaces
 from spacekeeper.store.care.known_spaces import KnownSpace
-from spacekeeper.store.core import roots
 from spacekeeper.store.core.actors import job_thread
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.kinds import kind_of
@@ -81,19 +81,10 @@ class Workspace:
 
     def find_memory(self, memory_id: str) -> Memory | None:
         """In the space or in a root."""
-        name, inside = self.locate(memory_id)
-        found = MemoryShelf(self._root_or_here(name)).find(inside)
-        return found and self.as_seen(name, found)
+        return holders.find_memory(self._store, memory_id)
 
     def locate(self, memory_id: str) -> tuple[str, str]:
-        """The root that holds a memory, if the space does not, and its id there."""
-        name, inside = roots.split(memory_id)
-        if name or MemoryShelf(self._store).find(memory_id):
-            return name, inside
-        holders = self._store.roots.existing().items()
-        return next(
-            (name for name, root in holders if MemoryShelf(root).find(memory_id)), ""
-        ), memory_id
+        return holders.locate(self._store, memory_id)
 
     def locate_all(self, memory_ids: Sequence[str]) -> tuple[str, list[str]]:
         located = [self.locate(memory_id) for memory_id in memory_ids]
@@ -150,11 +141,4 @@ class Workspace:
         return {n: root for n, root in self._store.roots.for_jobs().items() if root.gives_memory}
 
     def as_seen(self, name: str, memory: Memory) -> Memory:
-        """A root's memory, as it is named from the space."""
-        if not name:
-            return memory
-        path, mask = f"{name}/{memory.path}", self._store.own_secrets.masker()
-        memory = replace(memory, path=path, id=path if memory.id == memory.path else memory.id)
-        # A root may hold what this space has named as a secret.
-        title, text, summary = map(mask, (memory.title, memory.text, memory.summary))
-        return replace(memory, title=title, text=text, summary=summary)
+        return holders.as_seen(self._store, name, memory)

@@ -10,6 +10,7 @@ from spacekeeper.records.jobs import receipts
 from spacekeeper.records.jobs.index import Index
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.jobs.receipt_file import ReceiptLine
+from spacekeeper.records.memory.holders import holder_of
 from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.store.core.kinds import skill_of
 from spacekeeper.store.core.store import Store
@@ -72,7 +73,7 @@ def receipt_of(store: Store, job: Job) -> Receipt:
 
 def usage_of(store: Store, jobs: Jobs, index: Index, path: str) -> Usage:
     """Standing in a brief or in a folder of skills is no use."""
-    holder, path = receipts.holder_of(store, receipts.main_file(path))
+    holder, path = holder_of(store, receipts.main_file(path))
     identity = receipts.identity_of(holder, path) if holder.cache.file(path) else ""
     keys = {key for key, _, how, _ in index.uses(identity) if identity and how != receipts.LISTED}
     files = ((key, receipts.folder_of(store) / f"{key}.jsonl") for key in keys)
@@ -110,7 +111,7 @@ def _lines_of(store: Store, job: Job) -> Iterator[ReceiptLine]:
 
 
 def _item(store: Store, line: ReceiptLine) -> ReceiptItem:
-    store, path = receipts.holder_of(store, line.path)
+    store, path = holder_of(store, line.path)
     prefix = line.path.removesuffix(path)
     with suppress(SpaceError):  # History was replaced.
         path = store.timeline.path_today(path, store.timeline.find(line.revision))

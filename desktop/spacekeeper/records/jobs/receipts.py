@@ -11,8 +11,8 @@ from spacekeeper.records.jobs.receipt_file import PROPOSED as PROPOSED
 from spacekeeper.records.jobs.receipt_file import ReceiptLine
 from spacekeeper.records.jobs.receipt_file import folder_of as folder_of
 from spacekeeper.records.jobs.receipt_file import lines_in as lines_in
+from spacekeeper.records.memory.holders import holder_of
 from spacekeeper.records.memory.use import note_use
-from spacekeeper.store.core import roots
 from spacekeeper.store.core.kinds import SKILL_FILE, skill_of
 from spacekeeper.store.core.paths import below, is_safe
 from spacekeeper.store.core.store import Store
@@ -75,11 +75,6 @@ def note_proposal(
 def mark(agent: str, session: str, call: int) -> str:
     """An MCP server is not told its job. This goes into a result, and so into the transcript."""
     return f"spacekeeper-receipt-{id_of(agent, session)}-{call}"
-
-
-def holder_of(store: Store, path: str) -> tuple[Store, str]:
-    name, inside = roots.split(path)
-    return store.roots.existing().get(name, store) if name else store, inside
 
 
 def main_file(path: str) -> str:

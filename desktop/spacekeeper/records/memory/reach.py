@@ -10,9 +10,17 @@ _OF_A_PROJECT = re.compile(
     r"|\b(?:main|master|develop|staging|production)\b",
     re.IGNORECASE,
 )
+_OF_ONESELF = re.compile(
+    r"\bI(?:['’]d| [\w'’]+)? (?:prefer|like|love|hate|want|rather)\b|\b(?:call me|my name)\b", re.I
+)
 
 
 def is_about_the_person(text: str, project: str) -> bool:
     """In doubt it is the project's, which misleads less."""
     named = project.casefold() in re.findall(r"[\w-]+", text.casefold())
     return not (named or _OF_A_PROJECT.search(text))
+
+
+def speaks_of_oneself(quote: str) -> bool:
+    """“I prefer short answers” does. “Never deploy on Fridays” may be the team's rule."""
+    return bool(_OF_ONESELF.search(quote))

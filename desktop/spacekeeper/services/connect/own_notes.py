@@ -25,6 +25,7 @@ from spacekeeper.records.memory.import_preview import (
 )
 from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.connection import Connection
+from spacekeeper.services.learning.homes import Homes
 from spacekeeper.services.learning.notes import NoteProposer
 from spacekeeper.store.core.store import Store
 
@@ -67,10 +68,10 @@ class OwnNotes:
         for file, modified in self._files():
             notes = self._notes_in(file)
             if _unseen(notes, self._seen()):
-                with self._store.writing():
-                    self._take(file, modified, notes)
+                with (homes := Homes(self._store)).locked():
+                    self._take(homes, file, modified, notes)
 
-    def _take(self, file: SourceFile, modified: float, notes: list[_Note]) -> None:
+    def _take(self, homes: Homes, file: SourceFile, modified: float, notes: list[_Note]) -> None:
         found = re.search(self._folder.session_pattern, file.text)
         origin = found[1] if found else ""
         jobs, seen = self._its_jobs(), self._seen()
@@ -81,7 +82,7 @@ class OwnNotes:
         job = job or self._likely_writer(jobs, modified, origin)
         if job is None:
             return  # Its job may yet come in.
-        proposer = NoteProposer(self._store, self._jobs, job, PROGRAMS[job.agent].title)
+        proposer = NoteProposer(homes, self._jobs, job, PROGRAMS[job.agent].title)
         for note in _unseen(notes, seen):
             if isinstance(note.content, SkippedItem):
                 proposer.refuse(note.content.source, note.content.reason)

@@ -7,17 +7,17 @@ from spacekeeper.records.jobs.findings import program_of
 from spacekeeper.records.memory import table
 from spacekeeper.records.memory.patterns import matching
 from spacekeeper.records.memory.record import Memory, holds_in
+from spacekeeper.services.learning.homes import Homes
 from spacekeeper.services.learning.lessons import Sighting, change_in
-from spacekeeper.store.core.store import Store
 
 _NEAREST = 5
 _WORD = re.compile(r"[\w./=:-]*\w")
 
 
 class Answers:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._with_triggers = table.select(store.cache.db, table.WITH_TRIGGER)
+    def __init__(self, homes: Homes) -> None:
+        self._homes = homes
+        self._with_triggers = homes.select(table.WITH_TRIGGER)
 
     def to(self, sightings: Sequence[Sighting], project: str) -> Memory | None:
         """`sightings` are of one failure. A memory knows its key, its command or its way round."""
@@ -29,10 +29,11 @@ class Answers:
             return found
         solved = next((each.trap for each in sightings if each.trap.remedy), None)
         named = {program_of(solved.culprit), *change_in(solved)} - {"&&"} if solved else set()
-        near = table.nearest(self._store.cache.db, " ".join(named), project, _NEAREST)
+        near = self._homes.nearest(" ".join(named), project, _NEAREST)
         return next((m for m in near if len(named) > 1 and named <= {*_WORD.findall(m.text)}), None)
 
     def kept_since(self, memory: Memory) -> str:
-        """When it first stood in the space."""
-        *_, (revision, _) = self._store.timeline.versions(memory.path)
+        """When it first stood where it is."""
+        holder, own = self._homes.original(memory)
+        *_, (revision, _) = holder.timeline.versions(own.path)
         return revision.time

@@ -12,13 +12,12 @@ from spacekeeper.records.jobs import receipts, tally
 from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.memory.record import Memory, holds_in
-from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.services.learning.answered import Answers
+from spacekeeper.services.learning.homes import Homes
 from spacekeeper.services.learning.lessons import Sighting, blames_set_up
 from spacekeeper.services.learning.past_jobs import PastJobs
 from spacekeeper.services.learning.trial import Trial, try_on_past_jobs
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.review import table as proposals
 
 _WEEKS = 12
 _CHARACTERS_PER_TOKEN = 4
@@ -136,8 +135,8 @@ class Effects:
 
     def _repeats(self, jobs: Sequence[Job]) -> Iterator[Repeat]:
         """Also what has come up only once."""
-        answers, projects = Answers(self._store), Projects(self._store)
-        waiting = proposals.select(self._store.cache.db)
+        homes, projects = Homes(self._store), Projects(self._store)
+        answers, waiting = Answers(homes), homes.waiting()
 
         def answered(repeat: Repeat, memory: Memory) -> Repeat:
             kept = answers.kept_since(memory)
@@ -168,7 +167,7 @@ class Effects:
             for memory_id in job.said:
                 said[memory_id].append(job)
         for memory_id, where in said.items():
-            memory = MemoryShelf(self._store).find(memory_id)
+            memory = homes.find(memory_id)
             proposal = next((p for p in waiting if p.summary.subject == memory_id), None)
             if memory and not memory.archived:
                 yield answered(

@@ -1,22 +1,17 @@
 """What is known already, so that a reader corrects it or adds evidence, and never repeats it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import zip_longest
 
 from spacekeeper.records.jobs.jobs import Job, Jobs
-from spacekeeper.records.memory import table
 from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.memory.reach import is_about_the_person
-from spacekeeper.records.memory.record import holds_in
+from spacekeeper.services.learning.homes import Homes
 from spacekeeper.services.learning.instructions import instructions_for
 from spacekeeper.services.learning.reader import Known
 from spacekeeper.services.learning.words import wording
-from spacekeeper.store.core.store import Store
-from spacekeeper.store.review import table as proposal_table
-from spacekeeper.store.review.proposal import Proposal
 
-_OF_KEPT_MEMORIES = (".merge", ".archive", ".trigger", ".guard", ".pin", ".sort")
 _MOST_MEMORIES = 8
 _MOST_OF_A_KIND = 3
 _LEAST_SHARE = 0.15  # Of the words of a known text, that the query has too.
@@ -25,16 +20,16 @@ _LEAST_SHARE = 0.15  # Of the words of a known text, that the query has too.
 class KnownTexts:
     """For one part of one job. Nothing of another project is among it."""
 
-    def __init__(self, store: Store, jobs: Jobs, job: Job) -> None:
-        self._store = store
+    def __init__(self, homes: Homes, jobs: Jobs, job: Job) -> None:
+        self._homes = homes
         self._jobs = jobs
         self._job = job
-        self._projects = Projects(store)
+        self._projects = Projects(homes.space)
         self.project = self._projects.of(job.project)
 
     def related(self, text: str) -> list[Known]:
         """The nearest of each kind, by turns."""
-        found = table.nearest(self._store.cache.db, text, self.project, _MOST_MEMORIES)
+        found = self._homes.nearest(text, self.project, _MOST_MEMORIES)
         memories = [Known(memory.id, memory.title, memory.text) for memory in found]
         others = (
             _nearest(text, each) for each in (self._waiting, self.instructions, self._remarks)
@@ -47,7 +42,7 @@ class KnownTexts:
 
     @cached_property
     def _waiting(self) -> list[Known]:
-        waiting = offers_among(proposal_table.select(self._store.cache.db), self.project)
+        waiting = self._homes.offers(self.project)
         return [Known(p.id, p.title, p.text, "waiting") for p in waiting if p.kind == "memory"]
 
     @cached_property
@@ -62,12 +57,6 @@ class KnownTexts:
 
     def _is_here(self, folder: str) -> bool:
         return folder == self._job.project or self._projects.of(folder) == self.project
-
-
-def offers_among(proposals: Sequence[Proposal], project: str | None = None) -> Iterator[Proposal]:
-    """With `project`, those that hold in it. The rest hold a memory's words, and offer none."""
-    offers = (p for p in proposals if p.text and not p.action.endswith(_OF_KEPT_MEMORIES))
-    return (p for p in offers if project is None or holds_in(p.project, project))
 
 
 def _nearest(text: str, candidates: Sequence[Known]) -> list[Known]:

@@ -15,6 +15,7 @@ from spacekeeper.records.jobs.intake import take_in
 from spacekeeper.records.jobs.jobs import Job, Jobs, JobState
 from spacekeeper.services.learning import stoppage
 from spacekeeper.services.learning.background_model import BackgroundModel, JobWatch
+from spacekeeper.services.learning.homes import Homes
 from spacekeeper.services.learning.parts import Part, after, parts
 from spacekeeper.services.learning.proposer import FiledProposals, Proposer
 from spacekeeper.services.learning.reader import Reader, Reading
@@ -131,7 +132,8 @@ class Learning:
         return JobWatch(job_id, before_request=self._require_leave, on_retry=note)
 
     def _read_part(self, learned: Learned, job: Job, reader: Reader, part: Part) -> None:
-        proposer, reading = self._proposer(job), Reading(())
+        homes, reading = Homes(self._store), Reading(())
+        proposer = self._proposer(homes, job)
         if part.pieces:
             self._require_leave()
             # A secret may have been named since the transcript was stored, and readers quote it.
@@ -144,7 +146,7 @@ class Learning:
             skills = SkillLessons(self._store, self._jobs, self.model.actor, reader.model)
             for item in skills.from_part(job, part):
                 proposer.filed.add(item)
-        with self._store.writing():
+        with homes.locked():
             now = self._still_waiting(job.id)
             if now.size != job.size and not self._still_holds(job.id, part):
                 raise _WithdrawnError
@@ -155,9 +157,9 @@ class Learning:
     def _finish(self, learned: Learned, begun: Job) -> None:
         """Failures are looked for in the whole job, as the way round may come turns later."""
         traps = distinct_traps(after(begun.copied, self._jobs.turns(begun.id)))
-        with self._store.writing():
+        with (homes := Homes(self._store)).locked():
             now = self._still_waiting(begun.id)
-            proposer = self._proposer(self._jobs.update(begun.id, traps=traps))
+            proposer = self._proposer(homes, self._jobs.update(begun.id, traps=traps))
             proposer.file_repeated_failures([trap for trap in traps if trap not in now.traps])
             has_grown = now.size != begun.size
             self._note(learned, proposer.filed, reading="queued" if has_grown else "done")
@@ -169,8 +171,8 @@ class Learning:
             missing.discard(turn)
         return not missing
 
-    def _proposer(self, job: Job) -> Proposer:
-        return Proposer(self._store, self._jobs, job, self.model.actor)
+    def _proposer(self, homes: Homes, job: Job) -> Proposer:
+        return Proposer(homes, self._jobs, job, self.model.actor)
 
     def _note(self, learned: Learned, filed: FiledProposals, **changes: Any) -> None:
         learned.proposals += filed.proposals

@@ -6,12 +6,12 @@ from spacekeeper.records.memory.keys import Keys
 from spacekeeper.records.memory.patterns import matching
 from spacekeeper.records.memory.projects import Projects
 from spacekeeper.records.memory.record import Memory
+from spacekeeper.services.learning.homes import Homes
 from spacekeeper.services.learning.trial import try_on_past_jobs
 from spacekeeper.services.learning.triggers import Trigger
 from spacekeeper.store.core.actors import Actor
 from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.draft import Draft
-from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import table as proposals
 from spacekeeper.store.review.inbox import rejected_in
 from spacekeeper.store.review.proposal import Evidence, Summary
@@ -20,7 +20,7 @@ _STEPS = ("memory.trigger", "memory.guard", "memory.pin")
 
 
 def next_step(
-    store: Store,
+    homes: Homes,
     jobs: Jobs,
     reader: Actor,
     memory: Memory,
@@ -28,6 +28,7 @@ def next_step(
     evidence: Evidence,
 ) -> tuple[Change, Summary] | None:
     """None while a step waits, and once each has been taken or rejected."""
+    store, memory = homes.original(memory)
     if any(
         p.summary.subject == memory.id and p.action in _STEPS
         for p in proposals.select(store.cache.db)
@@ -39,7 +40,7 @@ def next_step(
     if trigger:
         is_new = not matching(memory.when, trigger.pattern.replace("*", ""))
         when = (*memory.when, *trigger.when) if is_new else memory.when
-        trial = try_on_past_jobs(jobs, Projects(store), when, memory.project)
+        trial = try_on_past_jobs(jobs, Projects(homes.space), when, memory.project)
         if trigger.may_guard(when, trial) and (is_new or not memory.guard):
             steps["memory.guard"] = Keys(when=when, guard=True).put_into(document)
         if is_new and not memory.guard:

@@ -12,12 +12,12 @@ from spacekeeper.records.jobs.jobs import Job, Jobs
 from spacekeeper.records.memory.drafts import checked, document_of, draft_new
 from spacekeeper.records.memory.keys import Keys
 from spacekeeper.records.memory.projects import Projects
-from spacekeeper.records.memory.reach import is_about_the_person
+from spacekeeper.records.memory.reach import is_about_the_person, speaks_of_oneself
 from spacekeeper.records.memory.record import Memory, holds_in
-from spacekeeper.records.memory.shelf import MemoryShelf
 from spacekeeper.services.learning import checks
 from spacekeeper.services.learning.answered import Answers
-from spacekeeper.services.learning.known import KnownTexts, offers_among
+from spacekeeper.services.learning.homes import Homes
+from spacekeeper.services.learning.known import KnownTexts
 from spacekeeper.services.learning.lessons import (
     FEWEST_JOBS,
     Lesson,
@@ -37,8 +37,6 @@ from spacekeeper.store.core.change import Change
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review import evidence
-from spacekeeper.store.review import table as proposal_table
-from spacekeeper.store.review.inbox import rejected_in
 from spacekeeper.store.review.proposal import Evidence, Proposal, Summary
 from spacekeeper.store.review.submit import propose
 from spacekeeper.store.secrets.gate import SecretError
@@ -62,25 +60,25 @@ class FiledProposals:
 
 
 class Proposer:
-    """Files what one part of a job shows. Call it under the store's lock."""
+    """Files what one part of a job shows. Call it with the homes locked."""
 
-    def __init__(self, store: Store, jobs: Jobs, job: Job, reader: Actor) -> None:
-        self._store = store
+    def __init__(self, homes: Homes, jobs: Jobs, job: Job, reader: Actor) -> None:
+        self._homes, self._store = homes, homes.space
         self._jobs = jobs
         self._job = job
         self._reader = reader
-        self.knowledge = KnownTexts(store, jobs, job)
+        self.knowledge = KnownTexts(homes, jobs, job)
         self.filed = FiledProposals()
-        self._projects, self._project = Projects(store), self.knowledge.project
+        self._projects, self._project = Projects(self._store), self.knowledge.project
         self._commands: list[str] = []  # The last ones that the job ran.
 
     def file(self, reading: Reading, turns: Sequence[Turn]) -> None:
         for item in reading.dropped:
             self._drop(item)
         self._commands = [turn.command for turn in turns if turn.command][-_MOST_COMMANDS:]
-        rejected = self._rejected() if reading.candidates else []
+        rejected = self._homes.rejected(self._project) if reading.candidates else []
         for candidate in reading.candidates:
-            waiting = {proposal.text: proposal for proposal in self._waiting()}
+            waiting = {proposal.text: proposal for proposal in self._homes.offers(self._project)}
             verdict = checks.check(candidate, turns, self.knowledge.related, [*waiting], rejected)
             if isinstance(verdict, checks.MoreEvidence):
                 self._add_evidence(waiting[verdict.twin], [self._here(verdict.evidence)])
@@ -98,7 +96,7 @@ class Proposer:
 
     def file_repeated_failures(self, traps: Sequence[Trap]) -> None:
         """Each is more evidence for its lesson, or with those of other jobs makes one."""
-        answers = Answers(self._store)
+        answers = Answers(self._homes)
         for trap in traps:
             sightings = sightings_of(trap.key, self._jobs.list())
             if memory := answers.to(sightings, self._project):
@@ -106,7 +104,7 @@ class Proposer:
                 continue
             if not self._lesson_for(trap) and (lesson := self._lesson_from(sightings)):
                 self._propose_lesson(lesson)
-            if waiting := self._find_waiting(self._lesson_for(trap)):
+            if waiting := self._homes.find_waiting(self._lesson_for(trap)):
                 its = (
                     s
                     for s in sightings
@@ -132,24 +130,24 @@ class Proposer:
             self._propose_next_step(memory, trigger_of_trap(solved), shown, since)
 
     def _said_again(self, said: checks.SaidAgain, candidate: Candidate) -> None:
-        memory = MemoryShelf(self._store).find(said.memory)
+        memory = self._homes.find(said.memory)
         if memory and memory.source != self._job.run and self._note_said(said.evidence, memory.id):
             trigger = trigger_of_correction(
                 said.evidence.quote, memory.text, candidate.when, self._commands
             )
-            if self._job.time > (since := Answers(self._store).kept_since(memory)):
+            if self._job.time > (since := Answers(self._homes).kept_since(memory)):
                 self._propose_next_step(memory, trigger, self._here(said.evidence), since)
 
     def _propose_next_step(
         self, memory: Memory, trigger: Trigger | None, shown: Evidence, since: str
     ) -> None:
         offer = next_step(
-            self._store, self._jobs, self._reader, memory, trigger, self._masked(shown)
+            self._homes, self._jobs, self._reader, memory, trigger, self._masked(shown)
         )
         # A job from before the memory shows what a trigger would do, but no need for a pin.
         if offer and (self._job.time > since or offer[0].action != "memory.pin"):
             with suppress(SecretError):
-                self.filed.proposals += propose(self._store, [offer])
+                self._propose(self._homes.original(memory)[0], *offer)
 
     def _note_said(self, found: Evidence, memory_id: str, job_id: str = "") -> bool:
         if is_typed := found.speaker == "person" and not found.pasted:
@@ -166,8 +164,8 @@ class Proposer:
         elif told and told.kind == "memory":
             self._drop(Dropped(lesson.text, checks.KNOWN))
         elif told:
-            self._note_taught(trap, self._find_waiting(told.id))
-        elif lesson.text in self._rejected():
+            self._note_taught(trap, self._homes.find_waiting(told.id))
+        elif lesson.text in self._homes.rejected(self._project):
             self._drop(Dropped(lesson.text, checks.REJECTED))
         else:
             kept = checks.CheckedCandidate(
@@ -181,7 +179,8 @@ class Proposer:
         """A lesson for everywhere takes the place of those that wait for single projects."""
         draft = Draft(self._store)
         for key, proposal_id in (pair for job in self._jobs.list() for pair in job.taught):
-            if key.startswith(f"{trap.key} ") and (narrow := self._find_waiting(proposal_id)):
+            narrow = key.startswith(f"{trap.key} ") and self._homes.find_waiting(proposal_id)
+            if narrow and not narrow.root:
                 draft.delete_folder(narrow.folder)
         if draft.edits:
             reason = "Cleared a proposal, as its lesson turned out to hold in every project"
@@ -190,7 +189,7 @@ class Proposer:
             )
 
     def _repeat_lesson(self, kept: checks.CheckedCandidate, trap: Trap) -> None:
-        waiting = self._find_waiting(self._lesson_for(trap))
+        waiting = self._homes.find_waiting(self._lesson_for(trap))
         if waiting:
             self._add_evidence(waiting, [self._here(kept.evidence)])
         self._drop(Dropped(kept.text, checks.WAITING if waiting else DECIDED))
@@ -200,27 +199,35 @@ class Proposer:
     ) -> None:
         try:
             keys = self._keys(kept, candidate, project)
-            change, summary = self._offer(kept, candidate, keys)
+            target = self._homes.find(kept.updates)
+            home, memory = self._homes.original(target) if target else (self._store, None)
+            if not (memory or keys.project) and _is_personal(kept, candidate):
+                home = self._homes.of_the_person(self._job)
+            change, summary = self._offer(home, memory, kept, candidate, keys)
             if not kept.updates:  # A fact that has changed is no repeat.
                 self._note_said(kept.evidence, summary.subject)
-            if self._needs_no_review(kept) and not keys.guard:
+            if self._needs_no_review(kept, memory) and not keys.guard:
                 reason = f"{change.reason}, in the person's own words: “{summary.title}”"
-                self._store.apply(replace(change, reason=reason, is_own_words=True))
+                home.apply(replace(change, reason=reason, is_own_words=True))
                 self.filed.applied.append(summary.subject)
                 return
-            [proposal] = propose(self._store, [(change, summary)])
+            proposal = self._propose(home, change, summary)
         except SpaceError as error:
             self._drop(
                 Dropped(kept.text, checks.SECRET if error.code == "secret" else error.message)
             )
             return
-        self.filed.proposals.append(proposal)
         self._note_taught(kept.trap, proposal)
         if (remark := candidate.repeats) and remark.kind == "remark":
             self._add_evidence(proposal, [Evidence(remark.text, "person", job=remark.title)])
             self._note_said(
                 Evidence(speaker="person"), summary.subject, remark.id.partition(":")[0]
             )
+
+    def _propose(self, home: Store, change: Change, summary: Summary) -> Proposal:
+        [filed] = propose(home, [(change, summary)])
+        self.filed.proposals.append(proposal := replace(filed, root=home.root_name))
+        return proposal
 
     def _keys(
         self, kept: checks.CheckedCandidate, candidate: Candidate, project: str | None
@@ -252,18 +259,19 @@ class Proposer:
         text = shorten(self._store.gate().mask(item.text), _DROPPED_EXCERPT)
         self.filed.dropped.append(Dropped(text, item.reason, item.ignored))
 
-    def _needs_no_review(self, kept: checks.CheckedCandidate) -> bool:
-        target = MemoryShelf(self._store).find(kept.updates or "")
+    def _needs_no_review(self, kept: checks.CheckedCandidate, target: Memory | None) -> bool:
         is_allowed = kept.is_own_words and Config(self._store).applies_own_words()
         return is_allowed and not (target and (target.pinned or target.guard))
 
     def _add_evidence(self, proposal: Proposal, found: Iterable[Evidence]) -> None:
-        store = self._store
+        store = self._homes.stores[proposal.root]
         additions = (evidence.addition(store, proposal, self._masked(each)) for each in found)
         if proposal.planned and (edits := tuple(edit for edit in additions if edit)):
             reason = f"Found more evidence for “{proposal.title}” in {counted(len(edits), 'job')}"
             store.apply(Change(self._reader, "proposal.evidence", reason, edits))
-            self.filed.proposals = [self._find_waiting(p.id) or p for p in self.filed.proposals]
+            self.filed.proposals = [
+                self._homes.find_waiting(p.id) or p for p in self.filed.proposals
+            ]
 
     def _lesson_for(self, trap: Trap) -> str:
         """The id of the proposal that was made for this failure, whatever has become of it."""
@@ -277,17 +285,6 @@ class Proposer:
             key = f"{trap.key} {self._project}" if proposal.project else trap.key
             self._jobs.update(self._job.id, taught=(*taught, (key, proposal.id)))
 
-    def _waiting(self) -> list[Proposal]:
-        return list(offers_among(proposal_table.select(self._store.cache.db), self._project))
-
-    def _find_waiting(self, proposal_id: str) -> Proposal | None:
-        return next(
-            iter(proposal_table.select(self._store.cache.db, "WHERE id = ?", proposal_id)), None
-        )
-
-    def _rejected(self) -> list[str]:
-        return [proposal.text for proposal in offers_among(rejected_in(self._store), self._project)]
-
     def _here(self, found: Evidence) -> Evidence:
         return replace(found, job=found.job or self._job.run)
 
@@ -296,21 +293,25 @@ class Proposer:
         return replace(found, quote=mask(found.quote), worked=mask(found.worked))
 
     def _offer(
-        self, kept: checks.CheckedCandidate, candidate: Candidate, keys: Keys
+        self,
+        home: Store,
+        memory: Memory | None,
+        kept: checks.CheckedCandidate,
+        candidate: Candidate,
+        keys: Keys,
     ) -> tuple[Change, Summary]:
         store, shown = self._store, self._masked(self._here(kept.evidence))
         # Whole, as cutting it to length could leave a part of a secret that passes the gate.
         store.gate().check(candidate.title, "The title")
         # A title that only repeats the text is not stored, or it would outlive a correction.
         text, name = checked(store, kept.text, kept.title if candidate.title else "")
-        draft = Draft(store)
-        if memory := MemoryShelf(store).find(kept.updates or ""):
-            document = document_of(store, draft, memory).with_value("source", shown.job)
+        draft, source = Draft(home), "" if home.root_name else shown.job  # Runs are the space's.
+        if memory:
+            document = document_of(home, draft, memory)
+            document = document.with_value("source", source) if source else document
             draft.write(memory.path, str(keys.put_into(document).with_text(text)).encode())
         else:
-            memory = draft_new(
-                store, draft, text, keys, name=name, type=kept.type, source=shown.job
-            )
+            memory = draft_new(home, draft, text, keys, name=name, type=kept.type, source=source)
         action = "memory.edit" if kept.updates else "memory.add"
         change = Change(self._reader, action, f"Learned from “{self._job.title}”", draft.edits)
         store.check_contents(change)
@@ -319,3 +320,9 @@ class Proposer:
 
 def _evidence_of(sighting: Sighting) -> Evidence:
     return Evidence(sighting.trap.failed, "tool", job=sighting.job.run, worked=sighting.trap.worked)
+
+
+def _is_personal(kept: checks.CheckedCandidate, candidate: Candidate) -> bool:
+    if candidate.is_general is None:
+        return bool(kept.trap) or speaks_of_oneself(kept.evidence.quote)
+    return candidate.is_general
