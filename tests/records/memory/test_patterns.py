@@ -28,6 +28,9 @@ from spacekeeper.records.memory.patterns import covers, fault_of_glob, fault_of_
         "bash -euo pipefail -c 'pip install x'",
         "sh -c 'pip install $1' _ x",
         "cd api && bash -s <<'END'\npip install x\nEND",
+        "cd api && bash <<< 'pip install x'",
+        "echo 'pip install x' | sudo sh",
+        r"printf 'cd api\npip install x\n' | bash",
         "sudo --user ana stdbuf -oL pip.exe install x",
         "find . -name r.txt -exec pip install -r {} \\;",
     ],
@@ -49,6 +52,8 @@ def test_a_pattern_matches_any_command_that_the_line_runs(line):
         "cat > notes.md <<'END'\npip install x\nEND",
         "command -v pip install",
         "bash ask.sh <<END\npip install x\nEND",
+        "echo 'pip install x' | sh ask.sh",
+        "echo 'pip install x'; sh",
         "bash ask.sh -c 'pip install x'",
     ],
 )

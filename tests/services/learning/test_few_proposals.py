@@ -139,9 +139,10 @@ def test_a_model_is_shown_what_waits_so_that_other_words_are_one_proposal(space,
     assert [proposal.recurrence for proposal in space.inbox.list()] == ["Said in 2 jobs"]
 
 
-def test_another_figure_is_no_more_evidence_whatever_the_model_says(space, server, shop):
-    for session, port in (("a", 5433), ("b", 6543)):
-        says(server, said := f"The test database is on port {port}.", updates=1)
+@pytest.mark.parametrize("details", [("port 5433", "port 6543"), ("Hetzner", "Scaleway")])
+def test_another_detail_is_no_more_evidence_whatever_the_model_says(space, server, shop, details):
+    for session, detail in zip("ab", details, strict=True):
+        says(server, said := f"The test database is on {detail}.", updates=1)
         space.learning.learn(reply_to(shop, session, said))
     assert [proposal.jobs for proposal in space.inbox.list()] == [1, 1]
 

@@ -119,11 +119,16 @@ def _started_by(node: Node) -> Iterator[list[str]]:
 
 
 def _script_of(node: Node, words: list[str]) -> str:
-    """What it hands to a shell, as an argument or as a here-document."""
+    """What it hands to a shell, as an argument or as its input."""
     if words[0] == "eval":
         return " ".join(words[1:])
     if not is_shell(words[0]) or _operands(words):
         return script_in(words)
+    if string := next((c for c in node.children if c.type == "herestring_redirect"), None):
+        return _bare(_text(string.children[-1]))
+    before = node.prev_named_sibling if node.parent and node.parent.type == "pipeline" else None
+    if before and (printed := unquoted(_words(before)))[:1] in (["echo"], ["printf"]):
+        return " ".join(_operands(printed)).replace("\\n", "\n")
     # The grammar hangs a redirection on the whole of `cd api && bash`.
     while node.parent and node.parent.type == "list" and not node.next_named_sibling:
         node = node.parent

@@ -26,6 +26,7 @@ from spacekeeper.services.learning.similarity import (
     is_same,
     overlap,
     share_found,
+    swaps_a_name,
 )
 from spacekeeper.services.learning.task_state import is_task_state
 from spacekeeper.services.learning.titles import title_for
@@ -200,8 +201,10 @@ def _is_named(candidate: Candidate, kind: str) -> bool:
     named = candidate.repeats
     if named is None or named.kind != kind:
         return False
-    # A lesson's commands hold figures and denials that say nothing of its point.
-    return bool(candidate.worked) or not differs_in_detail(named.text, candidate.text)
+    if candidate.worked:  # Its commands hold figures and denials that say nothing of its point.
+        return True
+    texts = (named.text, candidate.text)
+    return not (differs_in_detail(*texts) or (is_revision(*texts) and swaps_a_name(*texts)))
 
 
 def _memory_that_says(candidate: Candidate, nearest: Sequence[Known]) -> Known | None:
