@@ -260,3 +260,10 @@ def test_a_teammates_setting_deletes_no_transcript_of_mine(team, ana, learn, tmp
 def test_a_job_is_told_that_the_record_of_a_shared_space_is_not_private(space, ana):
     told = "Teammates get the record, tasks and artifacts at once"
     assert told in Cli(ana.path).run("brief").out and told not in Cli(space.path).run("brief").out
+
+
+def test_a_run_file_does_not_name_the_home_folder(space, home):
+    talk = Conversation(home / "code/shop").person(f"Compare {home}/notes.md and {home}2/a.md")
+    run = (space.path / space.learning.queue(talk.path).run).read_text()
+    assert f"~/notes.md and {home}2/a.md" in run and "~/code/shop" in run
+    assert f"{home}/" not in run

@@ -1,6 +1,6 @@
 import pytest
 
-from spacekeeper import Space
+from spacekeeper import Space, SpaceError
 from tests.support.inspecting import assert_sound, drop, refused, texts
 
 
@@ -85,3 +85,11 @@ def test_undoing_one_setting_leaves_every_other(space, undone):
     revisions = {key: space.config.set(key, value).revision for key, value in SETTINGS.items()}
     space.undo(revisions[undone])
     assert {key: space.config.get(key) for key in SETTINGS} == SETTINGS | {undone: default}
+
+
+def test_a_change_that_is_gone_already_takes_no_earlier_one_with_it(space):
+    space.memory.add("One.")
+    (space.path / space.memory.get(space.memory.add("Two.").id).path).unlink()
+    with pytest.raises(SpaceError, match=r"Nothing is left of: Added “Two”\. To undo an earlier"):
+        space.undo()
+    assert texts(space) == ["One."]

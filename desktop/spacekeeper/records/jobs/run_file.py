@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from spacekeeper.base.system import clock
@@ -135,7 +136,13 @@ def _render(job: Job, shared: bool, mask: Callable[[str], str]) -> str:
     }
     body = "".join(f"\n## {name}\n\n{text}" for name, text in sections.items() if text)
     # Side by side, harmless texts can look like a secret.
-    return mask(str(document.with_body(body)))
+    return mask(_without_home(str(document.with_body(body))))
+
+
+def _without_home(text: str) -> str:
+    """A run file may travel, and the name of this account is not for teammates."""
+    home = Path.home()
+    return re.sub(rf"(?<![\w.~-]){re.escape(str(home))}(?=[/\\])", "~", text) if home.name else text
 
 
 def _quoted(text: str) -> str:

@@ -32,7 +32,9 @@ def undo(store: Store, name: str | None = None) -> Outcome:
         change = Change(store.actor, action, reason, draft.edits, undoes=revision.change)
         outcome = submit(store, change, change.id)
         if outcome.revision is None:
-            raise SpaceError("nothing_to_undo", f"Nothing is left of: {revision.reason}")
+            # Going on to an earlier change unasked would undo what nobody meant.
+            advice = "To undo an earlier change, choose it in the log."
+            raise SpaceError("nothing_to_undo", f"Nothing is left of: {revision.reason}. {advice}")
         return outcome
 
 
