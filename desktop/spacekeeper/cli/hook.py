@@ -43,6 +43,8 @@ def main(event: str, folder: str) -> "NoReturn":
 
 def _run(event: str, connection: Connection) -> None:
     gc.disable()  # The process ends before garbage could matter.
+    if event == "prompt":  # NumPy's idle threads would spin on the core that loads the model.
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
     outcome: list[dict[str, Any] | Exception] = []
 
     def attempt() -> None:

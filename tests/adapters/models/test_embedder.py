@@ -27,6 +27,13 @@ def test_a_vector_does_not_depend_on_its_batch(embedder):
     assert np.array_equal(together[0], embedder.embed(["Short one"])[0])
 
 
+def test_this_processor_gives_the_vectors_of_the_careful_arithmetic(embedder, monkeypatch):
+    texts = ["The courier collects live plants on Wednesdays."]
+    here = embedder.embed(texts)
+    monkeypatch.setattr("spacekeeper.adapters.models.embedder._has_vnni", lambda: False)
+    assert np.allclose(Embedder().embed(texts), here, atol=1e-5)
+
+
 def test_any_text_gives_a_unit_vector(embedder):
     vectors = embedder.embed(["", "a " * 500_000, "发票", "half \ud83d a pair"])
     assert np.linalg.norm(vectors, axis=1) == pytest.approx([1] * 4, abs=1e-5)

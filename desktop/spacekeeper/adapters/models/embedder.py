@@ -91,8 +91,9 @@ def _load(network: HubFile, words: HubFile) -> tuple[CompiledTokenizer, Any]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    # Without it, int8 products overflow on x86 processors that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    if not _has_vnni():
+        # It doubles the time to load, but int8 products overflow on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         # Side by side, as a prompt's hook waits for both.
         with ThreadPoolExecutor(1) as pool:
@@ -107,3 +108,10 @@ def _load(network: HubFile, words: HubFile) -> tuple[CompiledTokenizer, Any]:
             f"The built-in model could not be loaded. Delete {words.path.parent} "
             "and download it again.",
         ) from error
+
+
+def _has_vnni() -> bool:
+    import numpy as np
+
+    # NumPy's name for Ice Lake's instructions, which include it.
+    return "AVX512_ICL" in np.show_config("dicts")["SIMD Extensions"].get("found", ())
