@@ -93,8 +93,8 @@ _SYNTAXES: list[tuple[str, str, Callable[[str], bool], str]] = [
     *(
         (
             word,
-            rf"(?i){word}[^\n.:/]{{0,40}}?(?::| is| are| with| as) `?[\w.@-]{{2,60}}`?(?: / |:)`?"
-            r"([^\s`\"']+(?<![.,)]))",
+            rf"(?i){word}[^\n.:/]{{0,40}}?(?::| is| are| with| as) `?[\w.@-]{{2,60}}`?"
+            r"(?: / |:(?!//))`?([^\s`\"']+(?<![.,)]))",
             lambda value: not value.isdigit() and could_be_password(value),
             "password",
         )
@@ -194,7 +194,7 @@ def _key_test(word: str, before: str) -> Callable[[str], bool]:
 def _value_in_sentence(
     text: str, start: int, is_secret: Callable[[str], bool], kind: str
 ) -> SecretSpan | None:
-    if pattern(r"[A-Za-z0-9_/(@-]|\.\w").match(text, start) and text[start - 1].isascii():
+    if pattern(r"[A-Za-z0-9_/(@+-]|\.\w|\)/|=<").match(text, start) and text[start - 1].isascii():
         return None
     # Cheap first look: a secret has a digit, a symbol, quotes, mixed case or a long run.
     if not pattern(r"[^\n]{0,100}?(?:[0-9!#$%&*+@^?~]|[A-Za-z-]{16}|[a-z][A-Z]|[\"'`])").match(

@@ -12,6 +12,8 @@ from spacekeeper.store.secrets.file_texts import Screened, screen
 from spacekeeper.store.secrets.own import OwnSecrets
 
 _MOST_NAMED = 5
+# A key beside another passes for a line of some block, until that other one is masked.
+_MOST_ROUNDS = 5
 
 
 class SecretError(SpaceError):
@@ -68,11 +70,19 @@ class Gate:
             raise SecretError(found, where)
 
     def mask(self, text: str) -> str:
-        return mask(text, self.findings(text))
+        for _ in range(_MOST_ROUNDS):
+            if not (found := self.findings(text)):
+                break
+            text = mask(text, found)
+        return text
 
     def mask_file(self, content: bytes) -> bytes:
         """A PDF with a secret in its text comes back as that text alone."""
-        return self._screen(content, self.findings).masked
+        for _ in range(_MOST_ROUNDS):
+            found, content = self._screen(content, self.findings)
+            if not found:
+                break
+        return content
 
     def allow(self, text: str) -> int:
         """Mark what is found in `text` as false alarms, and say how many there were."""

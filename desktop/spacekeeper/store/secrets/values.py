@@ -17,6 +17,8 @@ _REFERENCE = (
     r"|^[a-z][a-z0-9_.-]*(?:/[a-z0-9_.-]+)+$|^[\w.+-]+@[a-z0-9.-]+\.[a-z]{2,}$"
     r"|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^\*{0,2}[A-Za-z_]+\d{0,2}(?:\.[A-Za-z_]+\d{0,2})+$"  # names
     r"|^[A-Za-z_][\w.]*[(\[](?:[\w.=, ]*(?:[\"'()\[\]].*)?)$|^--?[a-z-]+$|^:\w+:"  # code
+    r"|^(?:(?:[A-Z][a-z]+)+<)+[A-Za-z]+\d{0,3}>+$|^[a-z_.]+\[\d*:-?\d*\]$"  # a type, a slice
+    r"|^(?:[a-z_]+\.)+[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"  # a constant of something
 )
 _TERM = (
     r"(?i)^(?:1password|(?:argon|pbkdf|sha|md|aes|rsa|utf|base|oauth|fido|x|ed|wpa|rfc|iso|pkcs"
