@@ -75,6 +75,7 @@ def test_a_problem_has_its_line_and_its_fix():
         ("\ufeffA ❤\ufe0f\u200d🔥 1\ufe0f\u20e3", False),
         ("🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f", False),
         ("\u2067שלום\u2069", False),
+        ("```md\n\u200b```sh\n", False),
         ("a\u200db", True),
         ("a\u200b\u200c\u200b", True),
         ("🙂\U000e0101\U000e0102", True),

@@ -3,9 +3,11 @@
 import json
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 
+from tests.support.made_up import fill, github_token, password
 from tests.support.skills import make_source, skill_text, text_of
 
 LINKS = (
@@ -63,6 +65,32 @@ def test_linked_files_come_along_or_are_named_and_follow_an_update(space, plugin
     assert text_of(space, path="bundled/scripts/scan.py") == "print(2)\n"
 
 
+@pytest.mark.parametrize(
+    ("written", "here"),
+    [
+        ("{baseDir}", "{baseDir}"),
+        ("$SKILL_DIR/../..", "$SKILL_DIR"),
+        ("<skill-dir>", "<skill-dir>"),
+        ("${TRIP_PLUGIN_ROOT}", "${CLAUDE_SKILL_DIR}"),
+    ],
+)
+def test_other_words_for_its_folder(space, plugin, written, here):
+    text = "Run **§/scripts/scan.py** and §/scripts/by_{town}.py, or see [this](§/gone.md).\n"
+    text = text.replace("§/scripts/by", "{baseDir}/by").replace("§", written)
+    put(plugin, {"skills/trip/SKILL.md": skill_text("trip") + text})
+    told = space.skills.install(plugin).warnings
+    assert f"**{here}/bundled/scripts/scan.py**" in text_of(space)
+    assert f"trip: It links to files that are missing: {written}/gone.md" in told
+
+
+def test_a_bare_path_that_only_led_somewhere_in_the_source_is_named(space, plugin):
+    text = "Read `references/deep/more.md`, skills/login/SKILL.md, skills/trip/SKILL.md, src/a.py."
+    put(plugin, {"skills/trip/SKILL.md": skill_text("trip") + text})
+    left = "not at that path here: references/deep/more.md, skills/login/SKILL.md"
+    assert any(warning.endswith(left) for warning in space.skills.install(plugin).warnings)
+    assert text_of(space).endswith(text)
+
+
 def test_nothing_is_read_from_outside_the_source(space, plugin):
     told = " ".join(space.skills.install(plugin / "skills/trip").warnings)
     assert paths(space) == {"SKILL.md"}
@@ -92,6 +120,26 @@ def test_different_skills_of_one_name_all_arrive_once(space, tmp_path):
     assert space.skills.install(tmp_path / "repo").installed == []
     put(tmp_path / "repo/sales/skills/trip", {"team.md": "Sales, again"})
     assert [update.name for update in space.skills.check_updates().pending] == ["sales-trip"]
+
+
+def test_a_namesake_takes_as_many_folders_names_as_it_needs(space, tmp_path):
+    for folder in ("a/rail", "a/sea", "b/sea"):
+        make_source(tmp_path / "repo" / folder, files={"by.md": folder})
+    assert space.skills.install(tmp_path / "repo").installed == ["trip", "sea-trip", "b-sea-trip"]
+
+
+def test_one_skill_that_the_store_would_refuse_stops_no_other(space, tmp_path):
+    repo, key = tmp_path / "repo", fill("Zq<mixed:46>")
+    keys = f"Use {github_token()} {key}\n"  # The second shows once the first is masked.
+    make_source(repo, files={"keys.txt": keys})
+    make_source(repo, "boat", {"SKILL.md": skill_text("boat", keys)})
+    with space.skills.survey([repo]) as survey:
+        assert key not in survey.found[0].description
+    make_source(repo, "ferry", {"SKILL.md": f"The password is\n{password()}\n"})
+    result = space.skills.install(repo)
+    assert result.installed == ["boat", "trip"]
+    assert key not in text_of(space, path="keys.txt")
+    assert [(Path(r.source).name, r.code) for r in result.refused] == [("ferry", "secret")]
 
 
 def test_a_skill_at_the_top_hides_none_below(space, tmp_path):

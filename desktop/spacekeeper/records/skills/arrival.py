@@ -13,9 +13,10 @@ from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.soundness import MOST_BYTES, has_file, require_within_limits
 from spacekeeper.records.skills.sources.tree import Cancel, stop_if
 from spacekeeper.records.skills.survey import FoundSkill, text_of_skill_file
+from spacekeeper.store.core.content import check_content
 from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
-from spacekeeper.store.secrets.gate import Gate, describe
+from spacekeeper.store.secrets.gate import Gate, SecretError, describe
 
 
 class Blob(NamedTuple):
@@ -61,6 +62,8 @@ def read_in(found: FoundSkill, gate: Gate, cancel: Cancel) -> Arrival:
                 f"{path} held what looks like a secret ({describe(findings)}). It is masked, "
                 "and the original is in the quarantine."
             )
+        # Here, as the store would refuse every skill of the install for it.
+        check_content(f"{folder_of(found.name)}/{path}", content)
         files[path] = Blob(content, member.executable)
         text = hidden.readable(content)
         if unseen := hidden.invisible(text):
@@ -71,7 +74,11 @@ def read_in(found: FoundSkill, gate: Gate, cancel: Cancel) -> Arrival:
         if comments := hidden.comments(path, text):
             warnings.append(f"{path} has a comment on {_lines(comments)}, hidden from a preview.")
     text_of_skill_file(files[SKILL_FILE].data)
-    return Arrival(found, files, originals, tuple(invisible), tuple(warnings))
+    arrival = Arrival(found, files, originals, tuple(invisible), tuple(warnings))
+    for path, blob in arrival.mended(found.name)[0].items():
+        if blob != files[path] and (findings := gate.findings_in_file(blob.data)):
+            raise SecretError(findings, f"Once mended, {path}")
+    return arrival
 
 
 def missing_from(store: Store, files: Mapping[str, Blob]) -> list[str]:

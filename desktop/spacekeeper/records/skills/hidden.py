@@ -73,6 +73,7 @@ def _is_ordinary(text: str, run: re.Match[str]) -> bool:
         return bool(_RIGHT_TO_LEFT.search(text, max(0, start - _NEARBY), start + _NEARBY))
     return bool(
         (marks == "\ufeff" and not start)
+        or (marks == "\u200b" and text.startswith("```", run.end()))  # A fence within a fence.
         or (marks == "\u200b" and _UNSPACED_SCRIPT.match(before))
         or (_JOINING.fullmatch(marks) and not before.isascii())
         or (before == _FLAG and _REGION.fullmatch(marks))

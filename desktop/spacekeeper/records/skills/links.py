@@ -14,13 +14,21 @@ from spacekeeper.store.core.kinds import SKILL_FILE
 Kind = Literal["link", "plugin", "above", "named"]
 OWN_FOLDER = "${CLAUDE_SKILL_DIR}/"
 _PATH = r"[\w./@+-]{0,300}[\w/]"
+# What skills write for their own folder, or their plugin's, whether or not an agent fills it in.
+_OWN = r"(?:\$\{?|[{<])(?i:(?:claude_)?skill[_-]?(?:dir|root|path|base)|basedir)[}>]?/"
+_PLUGIN = r"(?:\$\{?|[{<])(?i:\w{0,40}plugin[_-]?root)[}>]?/"
+_NO_BLANK = r"(?![\w./@+-]{0,300}(?<=[_-])[{<$*\[])"  # As in run_{name}.py.
+_STAND_IN = re.compile(f"{_OWN}|{_PLUGIN}")
 _POINTER = re.compile(
     r"(?:\]\(|^ {0,3}\[(?!\^)[^\]\n]{1,200}\]:(?= ?\S{0,300}[./]\S{0,300}\s*+(?:$|\"))) {0,3}"
+    rf"(?!{_STAND_IN.pattern})"
     r"(?P<link><[^<>\n]{1,300}>|[^\s()<>]{1,300}(?=\s*+(?:\)|$)|\s++[\"']))"
-    rf"|(?P<plugin>\$\{{?CLAUDE_PLUGIN_ROOT\}}?/{_PATH})"
-    rf"|(?P<own>\$\{{CLAUDE_SKILL_DIR\}}/{_PATH})"
+    rf"|(?P<plugin>{_PLUGIN}{_PATH})|(?P<own>{_OWN}{_PATH}){_NO_BLANK}"
     rf"|(?<![\w./}}-])(?P<above>\.\./{_PATH})"
     r"|(?<![\w./}-])(?P<named>(?:references?|scripts|assets|templates)/[\w./-]{1,200}\.\w{1,5})\b"
+)
+_MENTION = re.compile(
+    r"(?<![\w./:@+$-])(?:(?:\$\w+|\$?[{<][\w-]+[}>])/)?([\w.@+-]++(?:/[\w.@+-]*\w)+)"
 )
 _CODE = re.compile(r"(`{1,3})[^`\n]++\1")
 _NO_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/#~]|www\.|.*[{}$*\[\]|…]|(?i:url|link|path|\.\.\.)$")
@@ -36,13 +44,18 @@ class Link(NamedTuple):
     start: int  # In the file's text.
 
     @property
+    def variable(self) -> str:
+        """What stands for a folder at its start, with the slash."""
+        return found[0] if (found := _STAND_IN.match(self.written)) else ""
+
+    @property
     def path(self) -> str:
         """From its own page; or, for a variable, from the folder that this stands for."""
-        return self.written.partition("/")[2] if self.written[0] == "$" else unquote(self.written)
+        return unquote(self.written.removeprefix(self.variable))
 
     def places(self) -> list[str]:
         """From the skill's top. Pages name files from there as often as from themselves."""
-        starts = [""] if self.written[0] == "$" else [posixpath.dirname(self.file), ""]
+        starts = [""] if self.variable else [posixpath.dirname(self.file), ""]
         return [posixpath.normpath(posixpath.join(start, self.path)) for start in starts]
 
 
@@ -58,9 +71,9 @@ def links_in(file: str, text: str) -> Iterator[Link]:
             group = found.lastgroup or ""
             written, start = found[group], found.start(group)
             kind: Kind = "named" if group == "named" else "above"
-            if "CLAUDE_PLUGIN_ROOT" in written.partition("/")[0]:
+            if group == "plugin":
                 kind = "plugin"
-            elif written.startswith(OWN_FOLDER):
+            elif group == "own":
                 kind = "link"
             elif group == "link":
                 is_code = prose[start] == "`"
@@ -71,6 +84,16 @@ def links_in(file: str, text: str) -> Iterator[Link]:
                 kind = "named" if is_sample or is_code else "link"
             yield Link(file, number, written, kind, offset + start)
         offset += len(line)
+
+
+def paths_in(text: str) -> list[str]:
+    """Whatever may be a path, less any variable at its start."""
+    return list(dict.fromkeys(_MENTION.findall(text)))
+
+
+def from_top(target: str) -> str:
+    """A link's target without what stands for the skill's folder."""
+    return re.sub(f"^{_OWN}", "", re.sub("(?i)%7[BD]", lambda code: unquote(code[0]), target))
 
 
 def leads_into(paths: Collection[str], place: str) -> bool:

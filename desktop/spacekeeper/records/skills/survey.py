@@ -157,8 +157,9 @@ class Survey:
         if found.name in self._given:
             theirs = re.split(r"[/\\]", namesakes[0].place) if namesakes else []
             *above, _ = re.split(r"[/\\]", found.place)
-            own = [part for part in above if part not in (*theirs, "skills")][-1:]
-            name = name_from(" ".join([*own, found.name]))
+            own = [part for part in above if part not in (*theirs, "skills")]
+            longer = [name_from(" ".join([*own[-n:], found.name])) for n in (1, 2)]
+            name = next((name for name in longer if name not in self._given), longer[0])
             name = free_name(name, self._given.__contains__)
             note = f"Another skill in this install is called {found.name}, so this one is {name}."
             found = replace(found, name=name, notes=(*found.notes, note))
@@ -173,6 +174,9 @@ class Survey:
         if brought := outside.brought:
             note = f"Brought along from outside its folder: {some_of(list(brought))}."
             found = replace(found, members={**found.members, **brought}, notes=(*found.notes, note))
+        if outside.left:
+            note = f"It names files that are not at that path here: {', '.join(outside.left)}"
+            found = replace(found, notes=(*found.notes, self._mask(note)))
         has_others = any(
             opened.members.get(posixpath.join(inside, path)) is not member
             for path, member in found.members.items()

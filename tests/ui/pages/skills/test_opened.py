@@ -157,7 +157,7 @@ def test_the_preview_has_the_fields_unsaved_text_and_working_links(app):
         app.settle()
         assert "Bus, bus and train." in view.toPlainText()
     app.sees("That link is dead: ../other/SKILL.md")
-    view.anchorClicked.emit(QUrl("../run.py"))
+    view.anchorClicked.emit(QUrl("{baseDir}/run.py"))
     app.settle()
     assert editor(app).text() == "print('hi')\n"
 

@@ -7,7 +7,15 @@ from urllib.parse import quote
 
 from spacekeeper.base.text.codec import text_or_none
 from spacekeeper.base.text.names import first_free
-from spacekeeper.records.skills.links import OWN_FOLDER, Link, is_page, leads_into, links_in
+from spacekeeper.records.skills.links import (
+    OWN_FOLDER,
+    Link,
+    is_page,
+    leads_into,
+    links_in,
+    paths_in,
+    relinked,
+)
 from spacekeeper.records.skills.names import is_portable
 from spacekeeper.records.skills.soundness import MOST_BYTES, MOST_FILES
 from spacekeeper.records.skills.sources.tree import Tree, TreeFile, is_private
@@ -16,6 +24,7 @@ FOLDER = "bundled"
 # A page that comes along may link on to the whole of its repository.
 _MOST_HOPS = 2
 _MOST_BROUGHT = 200
+_MOST_ABOVE = 8
 
 
 class OutsideFiles:
@@ -27,8 +36,10 @@ class OutsideFiles:
         """`names` has the name of each skill of the source, by its folder."""
         self.brought: dict[str, TreeFile] = {}
         self.relinks: dict[str, dict[str, str]] = {}  # By page: what to write for each link.
+        self.left: dict[str, None] = {}  # Paths that lead somewhere in the source, but not here.
         self._members, self._inside, self._files, self._names = tree.whole, inside, files, names
         self._room = MOST_BYTES - sum(file.size for file in files.values())
+        self._above = [posixpath.join(inside, *[".."] * up) for up in range(1, _MOST_ABOVE + 1)]
         self._placed: dict[str, str] = {}
         self._pages = deque((p, posixpath.join(inside, p), 0) for p in files if is_page(p))
         while self._pages:
@@ -36,33 +47,49 @@ class OutsideFiles:
 
     def _follow(self, page: str, origin: str, hops: int) -> None:
         member = self._files.get(page) or self.brought[page]
-        for link in links_in(page, text_or_none(member.read(MOST_BYTES)) or ""):
+        text = text_or_none(member.read(MOST_BYTES)) or ""
+        for link in links_in(page, text):
             is_whole = not hops and any(leads_into(self._files, p) for p in link.places())
             target = "" if is_whole else self._target(link, origin)
             if place := target and self._place(target, hops):
-                if link.written[0] == "$":
-                    new = OWN_FOLDER + place
+                if link.variable:
+                    new = (OWN_FOLDER if link.kind == "plugin" else link.variable) + place
                 else:
                     new = _from_page(page, place)
                     new = quote(new) if " " in new else new
                 if new != link.written.rstrip("/"):
                     ending = "/" * link.written.endswith("/")
                     self.relinks.setdefault(page, {})[link.written] = new + ending
+        if not hops:
+            named = paths_in(relinked(text, page, self.relinks.get(page, {})))
+            self.left |= dict.fromkeys(path for path in named if self._is_left(page, path))
+
+    def _is_left(self, page: str, path: str) -> bool:
+        """A bare path may as well mean the reader's own project, so it is never rewritten."""
+        own = (posixpath.normpath(posixpath.join(top, path)) for top in ("", f"{page}/.."))
+        if path.startswith("../") or any(p in self._files or p in self.brought for p in own):
+            return False
+        places = (posixpath.normpath(posixpath.join(top, path)) for top in self._above)
+        if not (target := next((p for p in places if p in self._members), "")):
+            return False
+        home = self._home_of(target)
+        return not home or self._names[home] != posixpath.basename(home)
+
+    def _home_of(self, target: str) -> str:
+        homes = (home for home in self._names if home and f"{target}/".startswith(f"{home}/"))
+        return max(homes, key=len, default="")
 
     def _target(self, link: Link, origin: str) -> str:
         """Its place in the source."""
         starts = [posixpath.dirname(origin), self._inside]
-        if link.kind == "plugin":  # Whichever folder above is the plugin's.
-            starts = [posixpath.join(self._inside, *[".."] * up) for up in range(1, 6)]
-        elif link.written[0] == "$":
-            starts = [self._inside]
+        if link.variable:  # Whichever folder above is the plugin's. Some take it for their own.
+            starts = [self._inside] * (link.kind != "plugin") + self._above
         places = (posixpath.normpath(posixpath.join(start, link.path)) for start in starts)
         return next((p for p in places if p != "." and leads_into(self._members, p)), "")
 
     def _place(self, target: str, hops: int) -> str:
         """Where it will be, from the skill's top; empty if it stays behind."""
-        homes = [home for home in self._names if home and f"{target}/".startswith(f"{home}/")]
-        if home := max(homes, key=len, default=""):
+        if home := self._home_of(target):
             rest = target[len(home) + 1 :]
             own = home == self._inside
             return rest or "." if own else posixpath.join("..", self._names[home], rest).rstrip("/")

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.base.text.codec import text_or_none
-from spacekeeper.records.skills.links import is_page
+from spacekeeper.records.skills.links import from_top, is_page
 from spacekeeper.records.skills.shelf import Skill
 from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.ui import theme
@@ -73,7 +73,7 @@ class SkillPreview(View):
     def _follow(self, target: str) -> None:
         # Skills name their files from their own top as often as from the linking file.
         if path := follow(target, self._trail[-1]):
-            meant = [path, follow(target, SKILL_FILE) or path]
+            meant = [path, follow(from_top(target), SKILL_FILE) or path]
             self.session.tasks.run("read", self, self._folder.list, partial(self._open, meant))
 
     def _open(self, meant: list[str], files: Sequence[str]) -> None:
