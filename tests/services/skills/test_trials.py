@@ -128,6 +128,16 @@ def test_editing_a_case_keeps_unknown_keys_and_never_overwrites_a_broken_file(tr
     assert code_of(space.skills.set_case, "trip", None, Case("Three")) == "invalid"
 
 
+def test_cases_under_other_keys_are_read_and_edited_in_those_keys(trip, space):
+    row = {"question": "One", "ground_truth": "A plan", "expected_behavior": [{"text": "Short"}]}
+    space.skills.write("trip", CASES, json.dumps({"cases": [row]}))
+    (old,) = space.trials.subject("trip").cases
+    assert old == Case("One", "A plan", ("Short",), place=0)
+    space.skills.set_case("trip", old, Case("Uno", "A plan", ("Short",)))
+    saved = json.loads(space.skills.read("trip", CASES).data)
+    assert saved == {"cases": [row | {"question": "Uno", "files": []}]}
+
+
 def test_without_cases_the_request_of_the_job_is_offered(trip, space, agent, cli, tmp_path):
     assert cli.error("skill", "try", "trip")["code"] == "no_cases"
     talk = Conversation(tmp_path / "shop").person("Plan the Oban trip.").agent("Done.")

@@ -16,7 +16,12 @@ CASES = f"{FOLDER}/evals.json"
 TRIGGERS = f"{FOLDER}/eval_queries.json"
 _LARGEST = MEGABYTE
 _MOST_SALVAGED = 200
-_CASE_START = re.compile(r'\{\s*"(?:id|prompt|query|should_trigger)"')
+_CASE_START = re.compile(r'\{\s*"(?:id|prompt|query|question|should_trigger)"')
+# The format's own key, and those that public collections use in its place.
+_LIST = ("evals", "cases")
+_PROMPT = ("prompt", "query", "question")
+_EXPECTED = ("expected_output", "ground_truth")
+_CHECKS = ("assertions", "expectations", "expected_behavior")
 
 
 @dataclass(frozen=True)
@@ -76,10 +81,11 @@ def with_case(content: bytes | None, name: str, old: Case | None, new: Case | No
         if path == TRIGGERS:
             row |= {"query": new.prompt, "should_trigger": new.should_trigger}
         else:
-            key = "expectations" if "expectations" in row else "assertions"
-            row.pop("assertions", None)
-            row |= {"prompt": new.prompt, "expected_output": new.expected}
-            row |= {"files": list(new.files), key: list(new.assertions)}
+            row |= {_key(row, _PROMPT): new.prompt, _key(row, _EXPECTED): new.expected}
+            row["files"] = list(new.files)
+            if not old or new.assertions != old.assertions:  # They may be objects, with more keys.
+                row |= {key: [] for key in _CHECKS if key in row}
+                row[_key(row, _CHECKS)] = list(new.assertions)
     return well_formed(json.dumps(data, indent=2, ensure_ascii=False) + "\n").encode()
 
 
@@ -96,10 +102,14 @@ def _parsed(content: bytes | None, path: str) -> Any:
 
 
 def _rows(data: Any, path: str) -> list[Any]:
-    rows = data.get("evals") if isinstance(data, dict) else [] if data is None else data
+    rows = data.get(_key(data, _LIST)) if isinstance(data, dict) else [] if data is None else data
     if not isinstance(rows, list):
         raise SpaceError("invalid", f"{path} has no list of cases under “evals”.")
     return rows
+
+
+def _key(row: Any, keys: tuple[str, ...]) -> str:
+    return next((key for key in keys if isinstance(row, dict) and key in row), keys[0])
 
 
 def _whole_rows(text: str) -> Iterator[Any]:
@@ -112,8 +122,8 @@ def _whole_rows(text: str) -> Iterator[Any]:
 
 
 def _case(row: Any, place: int) -> Case:
-    prompt, expected = _request(row, "prompt"), row.get("expected_output")
-    checks = (*_texts(row, "assertions"), *_texts(row, "expectations"))
+    prompt, expected = _request(row, _key(row, _PROMPT)), row.get(_key(row, _EXPECTED))
+    checks = [text for key in _CHECKS for text in _texts(row, key)]
     expected = well_formed(expected) if isinstance(expected, str) else ""
     return Case(prompt, expected, tuple(dict.fromkeys(checks)), _texts(row, "files"), place=place)
 
