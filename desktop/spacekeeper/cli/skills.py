@@ -68,15 +68,18 @@ def list_all(space: Space, arguments: Arguments) -> Answer:
         return listed(removed, lines, "None was removed.")
     from spacekeeper.services.skills.library import cost_of, grouped
 
-    skills = space.library.list(arguments.query, only=arguments.only or "", sort=arguments.sort)
+    library, every = space.library, space.library.list()
     if arguments.project is not None:
         project = space.projects.named(arguments.project)
-        skills = [skill for skill in skills if skill.is_for(project)]
+        every = [skill for skill in every if skill.is_for(project)]
+    skills = library.narrowed(
+        every, arguments.query, only=arguments.only or "", sort=arguments.sort
+    )
     cards = list(map(_card, skills))
     if arguments.group:
         groups = groupby(grouped(skills, arguments.group), lambda pair: pair[0])
         cards = ["\n".join([f"# {name}", *(_card(s) for _, s in run), ""]) for name, run in groups]
-    return listed(map(_data, skills), cards and [*cards, f"{cost_of(skills)}."], "No skills.")
+    return listed(map(_data, skills), cards and [*cards, f"{cost_of(every)}."], "No skills.")
 
 
 @commands.in_space("skill show", NAME)

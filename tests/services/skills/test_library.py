@@ -51,6 +51,7 @@ def test_search_overlaps_use_and_cost(sources, space, cli, tmp_path):
     assert names(cli, "--only", "never_used") == ["ferry", "invoice"]
     cli("skill", "disable", "ferry", "sailing")
     assert "cost each job about 8 tokens" in cli.run("skill", "list").out
+    assert "cost each job about 8 tokens" in cli.run("skill", "list", "ferry").out
 
 
 def test_several_change_as_one(sources, space, cli, tmp_path):
@@ -110,6 +111,14 @@ def test_a_project_gets_only_its_skills_by_every_way(sources, space, cli, tmp_pa
         assert [s["name"] for s in call("list_skills")["results"]] == ["ferry", "sailing"]
     cli("skill", "assign", "ferry", "--project", "")
     assert (kiln / ".claude/skills/ferry/SKILL.md").exists()
+
+
+def test_links_that_a_rename_or_a_removal_breaks_are_named(sources, space, cli):
+    for name in ("ferry", "invoice"):
+        space.skills.write(name, "more.md", "See [it](../ferry/SKILL.md) and ../boat/SKILL.md.")
+    dead = ["That leaves dead links in invoice."]
+    assert cli("skill", "rename", "ferry", "boat")["warnings"] == dead
+    assert cli("skill", "remove", "boat")["warnings"] == dead
 
 
 def clashes(cli):

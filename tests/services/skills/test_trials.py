@@ -8,6 +8,7 @@ import pytest
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.records.skills.cases import CASES, TRIGGERS, Case, read_cases
 from spacekeeper.records.skills.writer import Why
+from spacekeeper.services.skills.results import Result, Run, summary
 from spacekeeper.services.skills.trial_run import TrialWatch, decide
 from tests.support import agent_actions
 from tests.support.agent_model import Call, Say
@@ -126,6 +127,13 @@ def test_editing_a_case_keeps_unknown_keys_and_never_overwrites_a_broken_file(tr
     assert code_of(space.skills.set_case, "trip", old, None) == "conflict"
     space.skills.write("trip", CASES, "{")
     assert code_of(space.skills.set_case, "trip", None, Case("Three")) == "invalid"
+
+
+def test_a_trigger_run_that_failed_is_no_miss():
+    runs = (Run(loaded=True), Run(), Run(error="Not logged in."))
+    results = [Result("", "Plan.", "scout", "", "", None, run, should_trigger=True) for run in runs]
+    said = "With: triggered as it should in 1 of 2, 1 run did not finish."
+    assert summary(results, ("Without", "With")).startswith(said)
 
 
 def test_cases_under_other_keys_are_read_and_edited_in_those_keys(trip, space):

@@ -1,5 +1,6 @@
 """What a change to a skill breaks or adds, for whoever is about to apply it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -29,6 +30,7 @@ _NEWS = {
     "comments": "A comment that previews hide",
 }
 _MANY_LINES = 10
+_BESIDE = re.compile(r"\.\./[\w-]+/")
 
 
 class Caution(NamedTuple):
@@ -69,7 +71,8 @@ def assess(store: Store, changes: Sequence[FileChange]) -> Assessment:
     before, after = sides(store, changes)
     was, name = skill_of(changes[0].source), skill_of(changes[0].path)
     counts = {_inside(change.path): _counted(change) for change in changes}
-    cautions = [*_left_behind(store, was, name if after else "")]
+    stays = after and was == name
+    cautions = [Caution("dead_link", said) for said in left_behind(store, [] if stays else [was])]
     if after:
         cautions += _cuts(before, counts)
         cautions += _format(was, before, name, after)
@@ -81,6 +84,16 @@ def assess(store: Store, changes: Sequence[FileChange]) -> Assessment:
     return Assessment(added, removed, tuple(dict.fromkeys(cautions)), pages)
 
 
+def left_behind(store: Store, gone: Sequence[str]) -> tuple[str, ...]:
+    """A warning of the skills that link to these, which are removed or renamed."""
+    query = "SELECT name, text FROM skill_texts WHERE instr(text, '../')"
+    rows = store.cache.db.execute(query) if gone else ()
+    folders = {f"../{name}/" for name in gone}
+    found = {name for name, text in rows if not folders.isdisjoint(_BESIDE.findall(text))}
+    others = [n for n in sorted(found - {*gone}) if store.actor.is_person or is_given(store, n)]
+    return (f"That leaves dead links in {some_of(others)}.",) if others else ()
+
+
 def _inside(path: str) -> str:
     return path.split("/", 2)[2]
 
@@ -89,14 +102,6 @@ def _counted(change: FileChange) -> tuple[int, int]:
     old, new = (split_lines(text_or_none(side) or "") for side in (change.before, change.after))
     edits = line_edits(old, new)
     return sum(len(edit.new) for edit in edits), sum(len(edit.old) for edit in edits)
-
-
-def _left_behind(store: Store, was: str, name: str) -> Iterator[Caution]:
-    if was != name:
-        query = "SELECT DISTINCT name FROM skill_texts WHERE name != ? AND instr(text, ?)"
-        found = (other for (other,) in store.cache.db.execute(query, (was, f"../{was}/")))
-        if others := [other for other in found if store.actor.is_person or is_given(store, other)]:
-            yield Caution("dead_link", f"Links to it will be dead in {some_of(others)}.")
 
 
 def _cuts(before: Files, counts: Mapping[str, tuple[int, int]]) -> Iterator[Caution]:

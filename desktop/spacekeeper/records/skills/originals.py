@@ -17,7 +17,12 @@ class Originals(SkillShelf):
         self._store.actor.require_person("see your agents' own skills")
         clashes = personal.clashes(self._store, self._sources())
         in_place = [Original(name, path) for name, paths in clashes.items() for path in paths]
-        return [o for o in (*in_place, *personal.moved_aside()) if not names or o.name in names]
+        meant = {*names, *map(self.name_today, names)}
+        return [o for o in (*in_place, *self.moved_aside()) if not names or o.name in meant]
+
+    def moved_aside(self) -> list[Original]:
+        """Under the names that their skills have now."""
+        return [o._replace(name=self.name_today(o.name)) for o in personal.moved_aside()]
 
     def move_originals(self, names: Collection[str] = ()) -> list[Original]:
         for name in names:
@@ -48,5 +53,4 @@ class Originals(SkillShelf):
         return found
 
     def _was_removed(self, name: str) -> bool:
-        was_here = self._store.timeline.last_change_in(folder_of(name))
-        return bool(was_here) and not self._exists(self.name_today(name))
+        return not self._exists(name) and bool(self._store.timeline.last_change_in(folder_of(name)))

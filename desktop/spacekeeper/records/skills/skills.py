@@ -16,7 +16,7 @@ from spacekeeper.base.text.codec import decode_exactly, encode_exactly
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import one_line
 from spacekeeper.records.skills import trust
-from spacekeeper.records.skills.assessment import Assessment, assess
+from spacekeeper.records.skills.assessment import Assessment, assess, left_behind
 from spacekeeper.records.skills.entries import WRITTEN, Entries, SkillEntry
 from spacekeeper.records.skills.files import Files
 from spacekeeper.records.skills.format import with_name
@@ -56,7 +56,9 @@ class Skills(Files, Revisions, SkillImports, Originals):
                 draft.move(source, target, _named(file, new_name))
             entries = {name: None, new_name: Entries(self._store).of(name)}
             deed = f"Renamed the skill {name} to {new_name}"
+            dead = left_behind(self._store, [name])
             outcome = self._submit(name, "rename", deed, draft, why, entries)
+        outcome = replace(outcome, warnings=(*outcome.warnings, *dead))
         return replace(outcome, id=new_name) if outcome.status == "applied" else outcome
 
     def duplicate(self, name: str, new_name: str = "", *, why: Why = UNSAID) -> Outcome:
@@ -87,7 +89,8 @@ class Skills(Files, Revisions, SkillImports, Originals):
                 self._require_recorded(each)
                 draft.delete_folder(folder_of(each))
             deed = f"Removed {'the skill ' * (len(names) == 1)}{called(names)}"
-            return self._submit(names[0], "remove", deed, draft, why, dict.fromkeys(names))
+            outcome = self._submit(names[0], "remove", deed, draft, why, dict.fromkeys(names))
+            return replace(outcome, warnings=left_behind(self._store, names))
 
     def enable(self, name: Names, on: bool = True) -> Outcome:
         deed = f"Switched {called(_each(name))} {'on' if on else 'off'}"

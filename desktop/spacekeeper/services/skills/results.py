@@ -106,16 +106,22 @@ def summary(results: list[Result], titles: tuple[str, str]) -> str:
     """It counts what was seen, and claims no more."""
     compared = [result for result in results if result.should_trigger is None]
     asked = [result for result in results if result.should_trigger is not None]
+    verdicts = [result.verdict for result in compared if result.verdict]
     said = []
     for title, side in zip(titles, ("before", "after"), strict=True):
         runs: list[Run] = [getattr(result, side) for result in compared]
-        graded, failed = [r for r in runs if r.grades], sum(bool(r.error) for r in runs)
+        graded = [run for run in runs if run.grades]
+        failed = sum(bool(run.error) for result in results if (run := getattr(result, side)))
         facts = [f"passed {sum(r.passed is True for r in graded)} of {len(graded)}"] * bool(graded)
+        picks = verdicts.count(side)
+        facts += [f"your pick in {picks} of {len(verdicts)}"] * bool(picks)
+        tried = ((r.should_trigger, run) for r in asked if (run := getattr(r, side)))
+        right = [run.loaded == should for should, run in tried if not run.error]
+        facts += [f"triggered as it should in {sum(right)} of {len(right)}"] * bool(right)
         facts += [f"{counted(failed, 'run')} did not finish"] * bool(failed)
-        ended = [(r.should_trigger, run) for r in asked if (run := getattr(r, side))]
-        right = sum(run.loaded == should and not run.error for should, run in ended)
-        facts += [f"triggered as it should in {right} of {len(ended)}"] * bool(ended)
         said += [f"{title}: {', '.join(facts)}."] * bool(facts)
+    if same := verdicts.count("same"):
+        said.append(f"You saw no difference in {same} of {len(verdicts)}.")
     if len({(r.prompt, r.should_trigger) for r in results}) == len(results):
         return " ".join([*said, "One run of each side is an example, not a proof."])
     return " ".join([*said, "These runs are examples, not a proof."])

@@ -10,8 +10,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from spacekeeper.records.skills import imports
+from spacekeeper.ui.widgets.fields import ChoiceField
 from tests.support.made_up import github_token
 from tests.support.skills import make_source, skill_text, swap, text_of
+from tests.ui.driver import wait_for
 from tests.ui.pages.skills.using import cards, click_card, editor, from_menu, skills_page
 
 
@@ -56,13 +58,32 @@ def test_a_name_clash(app, space, tmp_path, answer, names, is_new):
     assert (list(cards(app)), "Newer." in text_of(space)) == (names, is_new)
 
 
-def test_the_skills_of_this_user_s_agents_are_offered(app):
+def test_the_warnings_of_an_install_outlast_the_update_that_follows(app, tmp_path):
+    app.drop(make_source(tmp_path / "many"))
+    make_source(tmp_path / "many", files={"SKILL.md": skill_text("trip", "Newer.")})
+    make_source(tmp_path / "many", "walk", {"SKILL.md": skill_text("walk") + "[Map](map.md)"})
+    app.drop(tmp_path / "many")
+    app.button("Install 1 skill")
+    app.shown(ChoiceField)[0].setFocus()
+    app.press("End")
+    app.click("Install 2 skills")
+    app.click("Take 1 update")
+    app.sees("Updated trip.\nwalk: It links to files that are missing: map.md")
+
+
+def test_the_skills_of_this_user_s_agents_are_offered(app, space):
     make_source(Path.home() / ".claude" / "skills")
     app.press("Ctrl+I")
     app.click("Look")
     app.click("Install 1 skill")
     app.click("Move aside")
     assert list(cards(app)) == ["trip"] and not (Path.home() / ".claude/skills/trip").exists()
+    space.refresh()
+    space.skills.rename("trip", "tour")
+    wait_for(lambda: "tour" in cards(app))
+    app.settle()
+    from_menu(app, "tour", "Put your own copy back")
+    assert (Path.home() / ".claude/skills/trip/SKILL.md").exists()
 
 
 def test_a_git_address_is_installed_and_updated(app, space, tmp_path):

@@ -52,7 +52,7 @@ def test_from_an_agent_s_proposal_to_two_results_and_apply(launch, space, agent,
     app.sees("Your pick: The proposal")
     app.click("Close")
 
-    app.sees("One run of each side is an example, not a proof.")
+    app.sees("passed 1 of 1, your pick in 1 of 1. One run of each side is an example, not a proof.")
     swap(space, "Step 1.", "Pack.")
     app.sees("The text has changed since these runs.")
     app.click("Apply")

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from spacekeeper.records.skills.names import NAME_RULE, name_from
-from spacekeeper.records.skills.personal import Original, moved_aside
+from spacekeeper.records.skills.personal import Original
 from spacekeeper.records.skills.shelf import Skill
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.ui.editing.short_dialogs import ChangeDialog
@@ -33,6 +33,7 @@ class Actions(QObject):
         self._session, self._page = session, page
         self._moved_aside: set[str] = set()
         session.decided_here.connect(self._read_originals)
+        session.changed.connect(self._notice)
         self._read_originals()
 
     def commands(self, skill: Skill) -> list[Command]:
@@ -127,11 +128,15 @@ class Actions(QObject):
     def _switch(self, skills: Sequence[Skill], *, on: bool) -> None:
         self._session.change(partial(self._session.space.skills.enable, _names(skills), on))
 
+    def _notice(self, paths: frozenset[str]) -> None:
+        if "skills" in paths and self._moved_aside:  # One of them may have a new name.
+            self._read_originals()
+
     def _read_originals(self) -> None:
         def keep(originals: list[Original]) -> None:
             self._moved_aside = {original.name for original in originals}
 
-        self._session.tasks.run("read", self, moved_aside, keep)
+        self._session.tasks.run("read", self, self._session.space.skills.moved_aside, keep)
 
     def _export(self, skills: Sequence[Skill]) -> None:
         name = skills[0].name if len(skills) == 1 else "skills"

@@ -38,6 +38,9 @@ class InstallReport(Banner):
     def show_lines(
         self, title: str, lines: Sequence[str], kind: BannerKind, to_review: str = ""
     ) -> None:
+        # Where one step follows another, the warnings of the first have hardly been read.
+        if self._lines and not self.isHidden():
+            lines, kind = [*lines, *self._lines], "warn" if kind == "info" else kind
         self._lines, self._to_review = lines, to_review
         first = [shorten(line, _LONGEST_LINE) for line in lines[:_MOST_LINES]]
         more = [f"And {len(lines) - len(first):,} more."] if len(lines) > len(first) else []
