@@ -91,6 +91,13 @@ def test_a_bare_path_that_only_led_somewhere_in_the_source_is_named(space, plugi
     assert text_of(space).endswith(text)
 
 
+def test_links_with_spaces(space, plugin):
+    text = skill_text("trip") + "See [a](../../our map.md) and [b](notes/Fare list.txt)."
+    put(plugin, {"skills/trip/SKILL.md": text, "our map.md": "Oban.\n"})
+    assert "missing: notes/Fare list.txt" in " ".join(space.skills.install(plugin).warnings)
+    assert "[a](bundled/our%20map.md)" in text_of(space)
+
+
 def test_nothing_is_read_from_outside_the_source(space, plugin):
     told = " ".join(space.skills.install(plugin / "skills/trip").warnings)
     assert paths(space) == {"SKILL.md"}
@@ -122,10 +129,17 @@ def test_different_skills_of_one_name_all_arrive_once(space, tmp_path):
     assert [update.name for update in space.skills.check_updates().pending] == ["sales-trip"]
 
 
-def test_a_namesake_takes_as_many_folders_names_as_it_needs(space, tmp_path):
-    for folder in ("a/rail", "a/sea", "b/sea"):
+@pytest.mark.parametrize(
+    ("folders", "names"),
+    [
+        (("a/rail", "a/sea", "b/sea"), ["trip", "sea-trip", "b-sea-trip"]),
+        (("preview", "skills"), ["trip", "preview-trip"]),
+    ],
+)
+def test_namesakes_are_told_apart_by_folders_not_numbers(space, tmp_path, folders, names):
+    for folder in folders:
         make_source(tmp_path / "repo" / folder, files={"by.md": folder})
-    assert space.skills.install(tmp_path / "repo").installed == ["trip", "sea-trip", "b-sea-trip"]
+    assert space.skills.install(tmp_path / "repo").installed == names
 
 
 def test_one_skill_that_the_store_would_refuse_stops_no_other(space, tmp_path):

@@ -22,7 +22,8 @@ _STAND_IN = re.compile(f"{_OWN}|{_PLUGIN}")
 _POINTER = re.compile(
     r"(?:\]\(|^ {0,3}\[(?!\^)[^\]\n]{1,200}\]:(?= ?\S{0,300}[./]\S{0,300}\s*+(?:$|\"))) {0,3}"
     rf"(?!{_STAND_IN.pattern})"
-    r"(?P<link><[^<>\n]{1,300}>|[^\s()<>]{1,300}(?=\s*+(?:\)|$)|\s++[\"']))"
+    r"(?P<link><[^<>\n]{1,300}>|[^\s()<>]{1,300}(?=\s*+(?:\)|$)|\s++[\"'])"
+    r"|[\w./-][\w./ -]{1,200}\.[a-z]{2,4}(?=\)))"  # No link by the rules, but it is meant as one.
     rf"|(?P<plugin>{_PLUGIN}{_PATH})|(?P<own>{_OWN}{_PATH}){_NO_BLANK}"
     rf"|(?<![\w./}}-])(?P<above>\.\./{_PATH})"
     r"|(?<![\w./}-])(?P<named>(?:references?|scripts|assets|templates)/[\w./-]{1,200}\.\w{1,5})\b"

@@ -96,8 +96,7 @@ def skills_in(members: Mapping[str, TreeFile]) -> dict[str, dict[str, TreeFile]]
             owners = [depth] if "skills" in between[:-1] else [*owners, depth]
         for depth in owners:
             skills.setdefault("/".join(parts[:depth]), {})["/".join(parts[depth:])] = member
-    # Repositories mirror a skill for each agent in dot folders; the plain one goes first.
-    return dict(sorted(skills.items(), key=lambda s: ("/." in f"/{s[0]}", s[0].count("/"), s[0])))
+    return {home: skills[home] for home in sorted(skills, key=_rank)}
 
 
 def installable(
@@ -125,6 +124,11 @@ def installable(
     if SKILL_FILE not in files:
         raise SpaceError("bad_source", f"{SKILL_FILE} is a folder.")
     return files, warnings
+
+
+def _rank(home: str) -> tuple[bool, int, bool, str]:
+    """The first of a name keeps it. Repositories have mirrors in dot folders, and drafts."""
+    return "/." in f"/{home}", home.count("/"), "/skills/" not in f"/{home}", home
 
 
 def _is_skill_file(name: str) -> bool:
