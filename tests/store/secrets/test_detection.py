@@ -7,7 +7,7 @@ from urllib.parse import quote, quote_plus
 import pytest
 
 from spacekeeper.store.secrets import scanner
-from spacekeeper.store.secrets.detection import find_own_secrets, find_secrets, mask
+from spacekeeper.store.secrets.detection import find_own_secrets, find_secrets, mask, masked
 from tests.support.made_up import fill, github_token, password, private_key
 
 SECRETS = [
@@ -140,3 +140,8 @@ def test_own_secrets_are_found_in_any_encoding(form):
     [finding] = find_own_secrets(text, own)
     assert (finding.kind, finding.line, finding.own) == ("the space's secret DOOR", 2, True)
     assert find_secrets(mask(text, [finding]), own) == []
+
+
+def test_a_key_beside_another_is_masked_too():
+    text = masked(f"Use {github_token()} {fill('Zq<mixed:46>')} here")
+    assert text.count("[masked: ") == 2 and not find_secrets(text)

@@ -66,4 +66,4 @@ class UnsavedTexts:
             return self._store.gate().mask(text)
         except SpaceError:
             # A locked keyring must not lose typed text. `all` masks it again once it can.
-            return detection.mask(text, detection.find_secrets(text))
+            return detection.masked(text)

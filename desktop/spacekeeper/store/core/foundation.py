@@ -11,7 +11,7 @@ from spacekeeper.store.core import settings
 from spacekeeper.store.core.kinds import TRACKED_TOP_NAMES, Outside, kind_of
 from spacekeeper.store.core.paths import EVENT_LOG, PRIVATE_FOLDER, SETTINGS_FILE, is_litter
 from spacekeeper.store.core.survey import list_files, printable
-from spacekeeper.store.secrets.detection import find_secrets, mask
+from spacekeeper.store.secrets.detection import find_secrets, masked
 from spacekeeper.store.secrets.gate import SecretError
 
 
@@ -92,4 +92,4 @@ def found(folder: Path, name: str = "") -> None:
 
 def _shown(path: str) -> str:
     name = printable(path)
-    return mask(name, find_secrets(name))
+    return masked(name)

@@ -9,6 +9,8 @@ from spacekeeper.store.secrets.matches import SecretSpan, pattern
 from spacekeeper.store.secrets.unnamed_tokens import unnamed_tokens
 from spacekeeper.store.secrets.values import UUID, looks_random
 
+# A key beside another passes for a line of some block, until that other one is masked.
+MOST_ROUNDS = 5
 # A regular expression holds the GIL while it runs, so long texts are read in parts.
 _PART = 12_000
 _OVERLAP = 1_000
@@ -63,6 +65,14 @@ def mask(text: str, findings: Iterable[Finding]) -> str:
             pieces += [text[position : finding.start], f"[masked: {finding.kind}]"]
         position = max(position, finding.end)
     return "".join(pieces) + text[position:]
+
+
+def masked(text: str, find: Callable[[str], list[Finding]] = find_secrets) -> str:
+    for _ in range(MOST_ROUNDS):
+        if not (found := find(text)):
+            break
+        text = mask(text, found)
+    return text
 
 
 def _own_spans(text: str, own: Mapping[str, str]) -> list[SecretSpan]:

@@ -7,13 +7,17 @@ from functools import partial
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import encode, encode_exactly
 from spacekeeper.store.machine.local import LocalState
-from spacekeeper.store.secrets.detection import Finding, find_own_secrets, find_secrets, mask
+from spacekeeper.store.secrets.detection import (
+    MOST_ROUNDS,
+    Finding,
+    find_own_secrets,
+    find_secrets,
+    masked,
+)
 from spacekeeper.store.secrets.file_texts import Screened, screen
 from spacekeeper.store.secrets.own import OwnSecrets
 
 _MOST_NAMED = 5
-# A key beside another passes for a line of some block, until that other one is masked.
-_MOST_ROUNDS = 5
 
 
 class SecretError(SpaceError):
@@ -30,7 +34,7 @@ class SecretError(SpaceError):
 
 def shown_message(error: SpaceError) -> str:
     """An error may repeat what was typed, and a key pasted in the wrong place is still a key."""
-    return mask(error.message, find_secrets(error.message) if error.code != "secret" else [])
+    return error.message if error.code == "secret" else masked(error.message)
 
 
 def describe(findings: Sequence[Finding]) -> str:
@@ -70,15 +74,11 @@ class Gate:
             raise SecretError(found, where)
 
     def mask(self, text: str) -> str:
-        for _ in range(_MOST_ROUNDS):
-            if not (found := self.findings(text)):
-                break
-            text = mask(text, found)
-        return text
+        return masked(text, self.findings)
 
     def mask_file(self, content: bytes) -> bytes:
         """A PDF with a secret in its text comes back as that text alone."""
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(MOST_ROUNDS):
             found, content = self._screen(content, self.findings)
             if not found:
                 break
