@@ -11,10 +11,10 @@ from spacekeeper.base.assets import RESOURCES
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock, home
 from spacekeeper.base.text.names import first_free
+from spacekeeper.services.setup.setup import DEMO_NAME
 from spacekeeper.space import Space
 from spacekeeper.store.core import foundation
 
-NAME = "Fernhill"
 _PEOPLE = {"Maya": "Shop", "Owen": "Growing", "Dev": "Website"}
 
 
@@ -26,7 +26,7 @@ def create_demo(folder: Path | None = None) -> Space:
     if not foundation.adoption(folder).is_empty or foundation.is_space(folder):
         raise SpaceError("exists", f"{folder} is not empty. The demo needs a folder of its own.")
     _write_files(folder)
-    space = Space.create(folder, NAME)
+    space = Space.create(folder, DEMO_NAME)
     try:
         space.team.form(lead="librarian")
         for name, role in _PEOPLE.items():

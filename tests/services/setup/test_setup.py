@@ -4,6 +4,8 @@ import hashlib
 import json
 import re
 
+import pytest
+
 from spacekeeper.adapters.models import discovery
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.services.setup import readers
@@ -11,8 +13,16 @@ from spacekeeper.services.setup.survey import found_projects
 from spacekeeper.space import Space
 from tests.support.connected import run_hook, tree, wait_for_worker
 from tests.support.conversations import Conversation
+from tests.support.doors import CliHere
 from tests.support.history import worked_in
 from tests.support.scripted_model import ScriptedModel
+
+
+@pytest.fixture
+def cli(space, monkeypatch):
+    """In this process, so that no model server of the developer's own is asked or chosen."""
+    monkeypatch.setattr(readers, "find_local_servers", list)
+    return CliHere(space.path)
 
 
 def test_the_persons_agent_comes_before_a_local_server_and_the_built_in_reader(monkeypatch):

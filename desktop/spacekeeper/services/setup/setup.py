@@ -10,7 +10,6 @@ from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import home
 from spacekeeper.base.system.log import explained
-from spacekeeper.records.jobs.job_id import id_of
 from spacekeeper.records.jobs.jobs import Jobs
 from spacekeeper.services.connect import registry
 from spacekeeper.services.connect.connections import Connections
@@ -23,14 +22,13 @@ from spacekeeper.store.care import known_spaces
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.inbox import Inbox
 
-SPACE_NAME = "My space"
+SPACE_NAME, DEMO_NAME = "My space", "Fernhill"
 
 
 def usual_folder() -> Path:
-    """That of the person's one space, or where their first goes."""
-    known = known_spaces.listed()
-    is_theirs = len(known) == 1 and not known[0].folder.name.startswith("Demo")
-    return known[0].folder if is_theirs else home.spaces_folder() / "my-space"
+    """That of the person's one space, or where their first goes. A demo is not theirs."""
+    theirs = [space for space in known_spaces.listed() if space.name != DEMO_NAME]
+    return theirs[0].folder if len(theirs) == 1 else home.spaces_folder() / "my-space"
 
 
 class Setup:
@@ -85,22 +83,32 @@ class Setup:
         """Their earlier jobs, newest first, less those that have been read."""
         known = {job.id: job for job in self._jobs.list()}
         excluded = self._past_jobs.exclusions()
-        found = (
-            job
-            for each in projects
-            if not excluded.project_over(str(each.path))
-            for job in each.jobs_for(self._store.root)
-        )
-        by_id = {id_of(job.agent, job.session or str(job.path)): job for job in found}
+        folders = {str(each.path) for each in projects}
         unread = {
             key: job
-            for key, job in by_id.items()
+            for each in projects
+            if not excluded.project_over(str(each.path))
+            for key, job in each.jobs_for(self._store.root).items()
             if key not in excluded.jobs and (key not in known or known[key].reading != "done")
         }
         with self._noting() as noted:
             noted.jobs += unread.keys() - known.keys()
+            noted.unread = sorted({*noted.unread, *folders})
         plan = Plan(unread=sorted(unread.values(), key=lambda job: -job.modified))
-        return self._past_jobs.earlier.learn(plan, lambda done: progress(done, len(unread)))
+        result = self._past_jobs.earlier.learn(plan, lambda done: progress(done, len(unread)))
+        with self._noting() as noted:
+            noted.unread = sorted({*noted.unread} - folders)
+        return result
+
+    def cut_short(self) -> list[Path]:
+        """The connected projects whose reading was stopped, by quitting or the day's cap."""
+        connected = {each.project for each in registry.of_space(self._store.root)}
+        folders = map(Path, Done.of(self._store.root).unread)
+        return [folder for folder in folders if folder in connected and folder.is_dir()]
+
+    def leave_unread(self) -> None:
+        with self._noting() as done:
+            done.unread = []
 
     def offered(self) -> list[FoundProject]:
         """The projects that the person works in, and has neither connected nor declined."""

@@ -21,6 +21,7 @@ from spacekeeper.base.system import home
 from spacekeeper.base.system.repositories import main_folder
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.jobs.exclusions import Exclusions, project_over
+from spacekeeper.records.jobs.job_id import id_of
 from spacekeeper.records.skills.sources.agent_folders import skill_folders
 from spacekeeper.services.connect import registry
 from spacekeeper.services.setup.done import Done
@@ -47,11 +48,15 @@ class FoundProject:
         facts = (counted(len(self.jobs), "earlier job"), agents, *self.instructions[:2])
         return " · ".join(filter(None, facts))
 
-    def jobs_for(self, space: Path) -> list[EarlierJob]:
-        """Less those of another space: a project has only one."""
+    def jobs_for(self, space: Path) -> dict[str, EarlierJob]:
+        """By the ids that they get there. Less those of another space: a project has only one."""
         theirs = [str(each) for each in _of_other_spaces(space) if each.is_relative_to(self.path)]
         is_theirs = str(self.path) in theirs
-        return [job for job in self.jobs if not (is_theirs or project_over(theirs, job.folder))]
+        return {
+            id_of(job.agent, job.session or str(job.path)): job
+            for job in self.jobs
+            if not (is_theirs or project_over(theirs, job.folder))
+        }
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Carrying out set-up in an open space: its projects are connected while their jobs are read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +15,8 @@ from spacekeeper.ui.session.tasks import Tasks
 
 if TYPE_CHECKING:
     from spacekeeper.services.setup.survey import FoundProject
+
+_Jobs = Mapping[Path, Iterable[str]]  # Their ids, by project.
 
 
 class Wanted(NamedTuple):
@@ -31,42 +33,58 @@ class FirstReading(QObject):
         super().__init__(parent)
         self._space, self._tasks, self._duties = space, tasks, duties
         self._command: ChildCommand | None = None
-        self.projects: list[FoundProject] = []  # Those whose jobs are being read.
+        self.projects: list[Path] = []  # Those whose jobs are being read.
+        self.jobs: set[str] = set()  # The ids of those.
         self.failures: list[str] = []
 
     def start(self, wanted: Wanted) -> None:
-        def prepare() -> None:
+        def prepare() -> _Jobs:
             self._space.setup.decline(*wanted.declined)
             if wanted.reader:
                 self._space.setup.choose(wanted.reader)
+            return {
+                each.path: each.jobs_for(self._space.path) for each in wanted.projects if each.jobs
+            }
 
         def connect() -> list[str]:
             return self._space.setup.connect(wanted.projects, own_memory=wanted.own_memory)
 
         self.failures = []
-        self._tasks.run("write", self, prepare, lambda _: self._read(wanted.projects))
+        self._tasks.run("write", self, prepare, self._read)
         self._tasks.run("write", self, connect, self._note)
+
+    def read_on(self) -> None:
+        def look() -> _Jobs:
+            from spacekeeper.services.setup.survey import found_projects
+
+            found = found_projects(folders := self._space.setup.cut_short())
+            return {
+                each.path: each.jobs_for(self._space.path) for each in found if each.path in folders
+            }
+
+        self.failures = []
+        self._tasks.run("slow", self, look, self._read)
 
     def stop(self) -> None:
         """Starting again reads on from there."""
         if self._command:
             self._command.stop()
             self._command.deleteLater()
-            self._command, self.projects = None, []
+            self._command, self.projects, self.jobs = None, [], set()
             self._duties.let_go(self)
             self.changed.emit()
 
-    def _read(self, projects: "Sequence[FoundProject]") -> None:
-        projects = [*self.projects, *projects]
+    def _read(self, more: _Jobs) -> None:
+        projects, jobs = [*self.projects, *more], self.jobs.union(*more.values())
         self.stop()
-        if not any(each.jobs for each in projects):
+        if not projects:
             return
-        named = (f"--project={each.path}" for each in projects)
+        named = (f"--project={folder}" for folder in projects)
         self._command = ChildCommand(self, self._space.path, "setup", "--only-read", *named)
         self._command.answered.connect(self._end)
         self._command.failed.connect(self._end)
         self._duties.hold("reading", self)  # These are for our command to read.
-        self.projects = projects
+        self.projects, self.jobs = projects, jobs
         self._command.start()
         self.changed.emit()
 

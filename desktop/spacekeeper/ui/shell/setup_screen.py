@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 from spacekeeper.adapters.agents.catalog import WITH_HOME
 from spacekeeper.adapters.importers.sources import shown
 from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
 from spacekeeper.services.setup.readers import Reader
 from spacekeeper.services.setup.setup import usual_folder
 from spacekeeper.services.setup.survey import FoundProject, Survey, survey
 from spacekeeper.ui.session.first_reading import Wanted
-from spacekeeper.ui.session.tasks import Tasks
+from spacekeeper.ui.session.tasks import LatestRead, Tasks
 from spacekeeper.ui.widgets.buttons import Button, Switch
 from spacekeeper.ui.widgets.containers import ScrollColumn, SettingsRow, SettingsSection, hairline
 from spacekeeper.ui.widgets.fields import ChoiceField
@@ -41,7 +42,7 @@ class SetupScreen(QWidget):
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
-        self._tasks = tasks
+        self._tasks, self._looks = tasks, LatestRead(tasks, self, "slow")
         self._space: Path | None = None
         self._picked: ModelChoice | None = None  # It outlasts adding a folder.
         self._added: list[Path] = []
@@ -61,7 +62,7 @@ class SetupScreen(QWidget):
         column((self._body, 1), hairline(), foot, on=self)
 
     def look(self, space: Path | None, dropped: Sequence[Path]) -> None:
-        """`space` is the one that is open, and `dropped` the files that wait for one."""
+        """With no `space`, it is the usual one. `dropped` are files that wait for a space."""
         self._dropped = dropped
         self._space, self._added, self._ticks, self._picked = space, [], {}, None
         self._look()
@@ -72,18 +73,25 @@ class SetupScreen(QWidget):
             return survey(folder, self._added), folder
 
         self._body.setCurrentIndex(0)
+        self.setFocus()  # Or it would pass to Back, and Return would press that.
         self._go.setEnabled(False)
-        self._tasks.run("slow", self, work, self._show)
+        self._looks.run(work, self._show, self._fail)
+
+    def _fail(self, error: SpaceError) -> None:
+        self.left.emit()
+        self._tasks.failed.emit(error)
 
     def _show(self, found: tuple[Survey, Path]) -> None:
         self._found, (seen, folder) = found, found
-        sections = [self._projects(seen), self._reading(seen), self._the_rest(seen)]
+        # Where the text goes comes first, as a long list of projects would push it out of sight.
+        sections = [self._reading(seen), self._projects(seen), self._the_rest(seen)]
         replace_contents(self._sections, sections)
         self._place.setText(f"Your space is a folder of plain files: {shown(folder)}")
         self._show_cost()
         self._body.setCurrentIndex(1)
         self._go.setEnabled(True)
-        self._go.setFocus()
+        if self.isVisible():
+            self._go.setFocus()
 
     def _projects(self, seen: Survey) -> QWidget:
         section = SettingsSection("Projects", _CONNECTING if seen.projects else _NO_PROJECT)

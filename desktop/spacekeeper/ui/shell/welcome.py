@@ -24,7 +24,7 @@ _ABOUT_NEW = "Make a space for a project, a team or yourself."
 _ABOUT_FOLDER = "Open a space, or make one of notes that you have."
 _ELSEWHERE = "From a team’s git remote, or from a backup."
 _ABOUT_DEMO = (
-    "A small team’s memories, and a finished job that is read as you watch. "
+    "A small team’s memories, and finished jobs that are read as you watch. "
     "It downloads a 23 MB model."
 )
 
@@ -46,8 +46,9 @@ class Welcome(QWidget):
         self.add_to_menu = Button("Add to the menu", run=to_menu)
         in_menu = "Add Spacekeeper to your desktop’s menu."
         self.menu_row = SettingsRow("Start it with a double click", in_menu, self.add_to_menu)
+        self.set_up = Button("Set up…", "primary", run=set_up)
         ways = {
-            ("Learn from your own work", _ABOUT_SETUP): [Button("Set up…", "primary", run=set_up)],
+            ("Learn from your own work", _ABOUT_SETUP): [self.set_up],
             ("See it work", _ABOUT_DEMO): [Button("Try the demo", run=demo)],
             ("Start empty", _ABOUT_NEW): [Button("New space…", run=new)],
             ("Use a folder", _ABOUT_FOLDER): [Button("Open folder…", keys="Ctrl+O", run=choose)],

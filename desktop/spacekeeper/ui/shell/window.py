@@ -261,6 +261,7 @@ class Window(DropWindow):
         self.welcome.show_recent(self._preferences.recent)
         self.setWindowTitle("Spacekeeper")
         self._stack.setCurrentWidget(self.welcome)
+        self.welcome.set_up.setFocus()
 
     def _show_error(self, error: SpaceError) -> None:
         self._wanted = None
@@ -300,20 +301,30 @@ class Window(DropWindow):
         ]
 
     def _show_setup(self, dropped: Sequence[Path] = ()) -> None:
+        from spacekeeper.services.setup.setup import DEMO_NAME
+
         self._dropped = [*dropped]
         self._stack.setCurrentWidget(self._setup())
-        self._setup().look(self.view.session.space.path if self.view else None, dropped)
+        # The demo's made-up memories must not reach real jobs.
+        own = self.view if self.view and self.view.session.status.name != DEMO_NAME else None
+        self._setup().look(own.session.space.path if own else None, dropped)
 
     def _setup_screen(self) -> "SetupScreen":
         from spacekeeper.ui.shell.setup_screen import SetupScreen
 
         screen = SetupScreen(self.tasks)
         screen.confirmed.connect(self._set_up)
-        screen.left.connect(lambda: self._stack.setCurrentWidget(self.view or self.welcome))
+        screen.left.connect(self._leave_setup)
         return screen
 
-    def _set_up(self, folder: Path, wanted: Wanted) -> None:
+    def _leave_setup(self) -> None:
         if self.view:
+            self._stack.setCurrentWidget(self.view)
+        else:
+            self._show_welcome()
+
+    def _set_up(self, folder: Path, wanted: Wanted) -> None:
+        if self.view and self.view.session.space.path == folder:
             self._stack.setCurrentWidget(self.view)
             self.view.session.first_reading.start(wanted)
             self.view.go_to("Home")

@@ -65,10 +65,10 @@ class PaintedButton(QPushButton):
         return self.isEnabled() and (self.underMouse() or self.isDown())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        else:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
+        elif not event.isAutoRepeat():  # Held down, it would confirm whatever comes next.
+            self.click()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

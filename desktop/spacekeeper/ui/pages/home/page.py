@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _MOST_OFFERED = 3
 _LOOK_AGAIN = 10 * 60_000
+_UNREAD = "Reading stopped before the end, so some earlier jobs have not been read."
 _TAKEN_BACK = (
     "The projects that set-up connected are disconnected, and the jobs that it read are removed "
     "with their proposals. What you applied stays, and so do your agents’ own files."
@@ -46,10 +47,13 @@ class HomePage(Page):
         header.add_action(more)
         self._reading, self._failures = Banner(), Banner(dismissible=True)
         self._reading.add_action("Stop", session.first_reading.stop)
+        self._unread = Banner(dismissible=True)
+        self._unread.add_action("Read on", session.first_reading.read_on)
+        self._unread.dismissed.connect(lambda: session.settle(session.space.setup.leave_unread))
         self._failures.dismissed.connect(lambda: session.first_reading.failures.clear())
         self._places = {name: vertical(gap=24) for name in ("next", "waiting", "new", "rest")}
         self._scroller = ScrollColumn(
-            self._reading, self._failures, *self._places.values(), width=720
+            self._reading, self._failures, self._unread, *self._places.values(), width=720
         )
         column(header, (self._scroller, 1), on=self)
         session.status_changed.connect(self.invalidate)
@@ -74,8 +78,8 @@ class HomePage(Page):
             (len(waiting := session.status.proposals), waiting[:_MOST_OFFERED]),
             lambda: [sections.waiting(session)],
         )
-        jobs = sum(len(each.jobs) for each in reading.projects)
-        done = min(sum(job.reading == "done" for job in session.status.jobs), jobs)
+        jobs = len(reading.jobs)
+        done = sum(job.reading == "done" and job.id in reading.jobs for job in session.status.jobs)
         self._say(
             self._reading,
             f"Reading earlier jobs, newest first: {done:,} of {jobs:,}" if jobs else "",
@@ -85,8 +89,10 @@ class HomePage(Page):
         if session.space.actor.is_person:
             self._reads.run(partial(_read, session.space), self._show)
 
-    def _show(self, found: tuple[Report, list[ConnectionHealth]]) -> None:
-        (report, connections), session = found, self.session
+    def _show(self, found: tuple[Report, list[ConnectionHealth], bool]) -> None:
+        (report, connections, is_cut_short), session = found, self.session
+        is_idle = not session.first_reading.projects
+        self._say(self._unread, _UNREAD if is_cut_short and is_idle else "", "info")
 
         def rest() -> list[QWidget | None]:
             return [
@@ -104,7 +110,7 @@ class HomePage(Page):
 
     def _next_step(self, connections: list[ConnectionHealth]) -> "Step | None":
         session, status = self.session, self.session.status
-        if session.first_reading.projects:
+        if session.first_reading.projects or (status.waiting_jobs and not status.obstacles):
             return None
         if not (connections or status.proposals):
             about = (
@@ -125,9 +131,8 @@ class HomePage(Page):
         return None
 
     def _offers(self, projects: "list[FoundProject]") -> QWidget | None:
-        section = SettingsSection(
-            "New projects", "You have worked in these, and they are not connected."
-        )
+        about = "You have worked in these. Connecting one also has its earlier jobs read."
+        section = SettingsSection("New projects", about)
         for project in projects:
             no = Button("Not this one", "quiet", run=partial(self._decline, project))
             yes = Button(
@@ -181,5 +186,5 @@ def _step(title: str, about: str, action: str, run: Callable[[], object]) -> QWi
     )
 
 
-def _read(space: Space) -> tuple[Report, list[ConnectionHealth]]:
-    return space.effects.report(), space.connections.list()
+def _read(space: Space) -> tuple[Report, list[ConnectionHealth], bool]:
+    return space.effects.report(), space.connections.list(), bool(space.setup.cut_short())
