@@ -391,6 +391,14 @@ class Space:
             self._store, self.inbox, self.inbox.list() if proposals is None else proposals
         )
 
+    def backed_by(self) -> dict[str, list[str]]:
+        """By a job's run file, the titles of the waiting proposals that it is evidence for."""
+        titles: dict[str, list[str]] = {}
+        for proposal in self.inbox.list():
+            for found in (proposal.summary.evidence, *self.inbox.later_evidence(proposal)):
+                titles.setdefault(found.job, []).append(proposal.title)
+        return titles
+
     def log(self, limit: int | None = None) -> list[Revision]:
         """Newest first."""
         return as_seen(self._store, self._store.timeline.newest_first(limit))

@@ -97,7 +97,7 @@ def demo(arguments: Arguments) -> Answer:
     with create_demo(arguments.folder) as space:
         model.download(space, arguments)
         jobs = [space.learning.read(job.id) for job in space.jobs.waiting()]
-        read = learning.answer_for_all(jobs)
+        read = learning.answer_for_all(space, jobs)
         folder = shlex.quote(str(space.path))
         steps = ("inbox list", "inbox apply ID", "memory search WORDS", "brief")
         text = "\n".join(
@@ -108,7 +108,9 @@ def demo(arguments: Arguments) -> Answer:
                 *(f"  {shlex.quote(_program())} {step}" for step in steps),
             ]
         )
-        return Answer(learning.answer(jobs[-1]).data | read.data | {"path": str(space.path)}, text)
+        return Answer(
+            learning.answer(space, jobs[-1]).data | read.data | {"path": str(space.path)}, text
+        )
 
 
 def _program() -> str:

@@ -88,34 +88,43 @@ def learn(space: Space, arguments: Arguments) -> Answer:
         )
     if files:
         source = _pasted_chat() if str(files[0]) == "-" else files[0]
-        return answer(space.learning.read(space.learning.queue(source).id))
+        return answer(space, space.learning.read(space.learning.queue(source).id))
     space.actor.require_person("read the queue")
     read = space.learning.read_queue()
     for learned in read:
         if learned.job.error:
             raise SpaceError(learned.job.error_code, f"{learned.job.title}: {learned.job.error}")
-    return answer_for_all(read)
+    return answer_for_all(space, read)
 
 
-def answer_for_all(read: list[Learned]) -> Answer:
-    text = "\n\n".join(answer(learned).text for learned in read)
-    return Answer(_totals(read), text or "No job is waiting.")
+def answer_for_all(space: Space, read: list[Learned]) -> Answer:
+    return Answer(_totals(read), _text(space, read) or "No job is waiting.")
 
 
-def answer(learned: Learned) -> Answer:
+def answer(space: Space, learned: Learned) -> Answer:
+    data = _totals([learned]) | fields(learned.job, "run", "tokens") | {"job": learned.job.id}
+    return Answer(data, _text(space, [learned]))
+
+
+def _text(space: Space, read: list[Learned]) -> str:
+    backed = space.backed_by()
+    return "\n\n".join(_lines(each, backed.get(each.job.run, [])) for each in read)
+
+
+def _lines(learned: Learned, backs: list[str]) -> str:
     job = learned.job
-    data = fields(learned, "dropped", "applied") | fields(job, "run", "tokens")
-    data |= {"job": job.id, "proposals": list(map(inbox.data_of, learned.proposals))}
+    found = [
+        *map(inbox.text_for, learned.proposals),
+        *(
+            f"It backs “{title}”, which waits in the Inbox."
+            for title in backs
+            if title not in job.proposed
+        ),
+        *(f"Applied {key} at once, as it is in your own words." for key in learned.applied),
+    ]
     cost = f", {job.tokens:,} tokens" if job.tokens else ""
-    lines = [f"Read “{job.title}” with {job.model}{cost}."]
-    lines += (
-        map(inbox.text_for, learned.proposals)
-        if learned.proposals or learned.applied
-        else ["Nothing worth keeping."]
-    )
-    lines += (f"Applied {key} at once, as it is in your own words." for key in learned.applied)
-    lines += map(dropped_line, learned.dropped)
-    return Answer(data, "\n".join(lines))
+    head = f"Read “{job.title}” with {job.model}{cost}."
+    return "\n".join([head, *(found or ["Nothing new."]), *map(dropped_line, learned.dropped)])
 
 
 @commands.in_space("job retry", JOB)
@@ -123,7 +132,7 @@ def job_retry(space: Space, arguments: Arguments) -> Answer:
     """Read on in a job that failed or waits, or read a finished one again."""
     space.actor.require_person("retry a job")
     space.jobs.start_over(arguments.id)
-    return answer(space.learning.read(arguments.id))
+    return answer(space, space.learning.read(arguments.id))
 
 
 def _is_export(path: Path) -> bool:
@@ -170,14 +179,14 @@ def _learn_many(space: Space, plan: Plan, arguments: Arguments) -> Answer:
         raise
     return Answer(
         estimate | _totals(result.learned) | {"failed": result.failed},
-        "\n\n".join(answer(learned).text for learned in result.learned),
+        _text(space, result.learned),
         (*plan.unreadable, *result.failed),
     )
 
 
 def _totals(read: list[Learned]) -> dict[str, Any]:
-    answers = [answer(learned).data for learned in read]
     return {
-        key: [item for data in answers for item in data[key]]
-        for key in ("proposals", "dropped", "applied")
+        "proposals": [inbox.data_of(proposal) for each in read for proposal in each.proposals],
+        "dropped": [item for each in read for item in each.dropped],
+        "applied": [key for each in read for key in each.applied],
     }

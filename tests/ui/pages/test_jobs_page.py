@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.records.jobs import receipts
 from tests.support.conversations import Conversation
+from tests.support.history import worked_in
 from tests.support.made_up import github_token
 from tests.support.remotes import bare, everything_on
 from tests.support.scripted_model import ScriptedModel
@@ -30,6 +31,17 @@ def open_jobs(launch, space):
     app.view.go_to("Jobs")
     app.settle()
     return app
+
+
+def test_a_job_that_only_adds_evidence_says_which_proposal_it_backs(launch, space, cli, tmp_path):
+    space.model.set(ModelChoice("builtin"))
+    said = cli.run("learn", "--earlier", worked_in(tmp_path / "shop"), "--yes").out
+    assert said.count("It backs “Use python3, not python”") == 2 and "Nothing" not in said
+    app = open_jobs(launch, space)
+    wait_for(lambda: len(app.rows("Jobs")) == 3)
+    app.click_row("Jobs", next(job.title for job in space.jobs.list() if not job.proposed))
+    app.sees("Backs 1 proposal")
+    app.sees("Use python3, not python")
 
 
 def test_a_job_is_found_by_what_was_said_and_its_transcript_read(launch, space, jobs):

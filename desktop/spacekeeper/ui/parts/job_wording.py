@@ -1,5 +1,7 @@
 """How a job and its agent are described to people."""
 
+from collections.abc import Sequence
+
 from spacekeeper.adapters.transcripts.catalog import TITLES
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.jobs.jobs import Job
@@ -21,10 +23,13 @@ HEALTH: dict[str, tuple[str, BadgeKind, str]] = {
 _ENDINGS = {"running": "Running", "failed": "Failed", "cancelled": "Cancelled", "held": "Held"}
 
 
-def reading_of(job: Job) -> str:
-    if job.reading == "done":
-        return counted(len(job.proposed), "proposal") if job.proposed else "Nothing worth keeping"
-    return _READING.get(job.reading, job.reading)
+def reading_of(job: Job, backs: Sequence[str]) -> str:
+    """`backs` are the waiting proposals that it is evidence for."""
+    if job.reading != "done":
+        return _READING.get(job.reading, job.reading)
+    if job.proposed:
+        return counted(len(job.proposed), "proposal")
+    return f"Backs {counted(len(backs), 'proposal')}" if backs else "Nothing new"
 
 
 def ending_of(job: Job) -> str:

@@ -1,6 +1,6 @@
 """The list of jobs with its search, beside the job that is chosen."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class _Entry(NamedTuple):
     excerpt: str = ""
     turn: int = 1
     reach: Reach = "shared"
+    backs: Sequence[str] = ()
 
 
 class _Listing(NamedTuple):
@@ -101,7 +102,9 @@ class JobBrowser(View):
 
     def _show_current(self) -> None:
         if entry := self.list.current_item():
-            self.detail.show_job(entry.job, entry.turn, is_here=entry.reach != "elsewhere")
+            self.detail.show_job(
+                entry.job, entry.turn, entry.backs, is_here=entry.reach != "elsewhere"
+            )
             self.detail.sharing.show_job(entry.job, entry.reach, self._listing.shared_projects)
 
 
@@ -109,7 +112,8 @@ def _listing(space: Space, jobs: list[Job], query: str) -> _Listing:
     sharing = space.sync.sharing
     found = _matches(space, sharing.with_the_teams(jobs), query)
     reach = sharing.reach_of([entry.job for entry in found])
-    entries = [entry._replace(reach=reach[entry.job.id]) for entry in found]
+    backed = space.backed_by()
+    entries = [e._replace(reach=reach[e.job.id], backs=backed.get(e.job.run, ())) for e in found]
     projects = sharing.projects_over({entry.job.project for entry in entries})
     return _Listing(query, entries, RowIndex.of([entry.job.id for entry in entries]), projects)
 
@@ -128,7 +132,7 @@ def _matches(space: Space, jobs: list[Job], query: str) -> list[_Entry]:
 def _row(entry: _Entry) -> Row:
     job = entry.job
     reach = {"private": "Private", "sent": "Sent already"}.get(entry.reach)
-    reading = "Another machine" if entry.reach == "elsewhere" else reading_of(job)
+    reading = "Another machine" if entry.reach == "elsewhere" else reading_of(job, entry.backs)
     facts = " · ".join(filter(None, (reach, ending_of(job), agent_of(job), reading)))
     icon = "circle-alert" if job.state == "failed" else _ICONS.get(job.reading, "circle-alert")
     time = wording.seconds(job.time)

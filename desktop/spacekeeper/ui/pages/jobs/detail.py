@@ -1,5 +1,6 @@
 """One job: its summary, its receipt and its transcript."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -24,6 +25,7 @@ class JobDetail(QWidget):
         super().__init__()
         self.job: Job | None = None
         self._turn, self._is_here = 1, True
+        self._backs: Sequence[str] = ()
         self.summary, self._modes = JobSummary(session), QStackedWidget()
         self._modes.addWidget(self.summary)
         self._receipt = Lazy(partial(ReceiptView, session), self._modes)
@@ -45,13 +47,13 @@ class JobDetail(QWidget):
         receipt, transcript = self._receipt.built, self._transcript.built
         return [*([receipt.list] if receipt else []), *([transcript.text] if transcript else [])]
 
-    def show_job(self, job: Job, turn: int = 1, *, is_here: bool = True) -> None:
+    def show_job(self, job: Job, turn: int, backs: Sequence[str], *, is_here: bool) -> None:
         """Of a job from another machine there is only the summary."""
-        if (job, turn) != (self.job, self._turn):
-            self.job, self._turn, self._is_here = job, turn, is_here
+        if (job, turn, backs) != (self.job, self._turn, self._backs):
+            self.job, self._turn, self._backs, self._is_here = job, turn, backs, is_here
             self.mode.setVisible(is_here)
             self.more.setVisible(is_here)
-            self.summary.show_job(job, is_here)
+            self.summary.show_job(job, backs, is_here)
             self._show_mode()
 
     def _show_mode(self) -> None:

@@ -46,13 +46,13 @@ class JobSummary(ScrollColumn):
         top = (self.title, self.facts, self.error, self._story)
         self.body.addLayout(vertical(*top, reading, self._progress, self._results, gap=8))
 
-    def show_job(self, job: Job, is_here: bool) -> None:
+    def show_job(self, job: Job, backs: Sequence[str], is_here: bool) -> None:
         self._run = job.run
         self.title.setText(job.title)
         place = job.project and f"in {PurePath(job.project).name}"
         facts = (ending_of(job), agent_of(job), place, wording.ago(job.time))
         self.facts.setText("  ·  ".join(filter(None, facts)))
-        self.state.setText(reading_of(job) if is_here else "It ran on another machine")
+        self.state.setText(reading_of(job, backs) if is_here else "It ran on another machine")
         self._model.setText(f"Model: {job.model}  ·  {counted(job.tokens, 'token')}")
         self._model.setVisible(bool(job.model))
         self._read.setVisible(job.reading == "skipped" and job.size > 0)
@@ -62,7 +62,7 @@ class JobSummary(ScrollColumn):
         self.error.show_message(job.error, "error" if job.reading == "failed" else "warn")
         self.error.setVisible(bool(job.error))
         replace_contents(self._story, [*_story(job), *self._in_thread(job)])
-        replace_contents(self._results, self._outcomes(job))
+        replace_contents(self._results, self._outcomes(job, backs))
 
     def _in_thread(self, job: Job) -> list[QWidget]:
         """For a job that was run from here."""
@@ -74,8 +74,8 @@ class JobSummary(ScrollColumn):
             parts.append(LinkButton("Open its thread", run=go))
         return parts
 
-    def _outcomes(self, job: Job) -> list[QWidget]:
-        parts: list[QWidget] = [prose(title) for title in job.proposed[:_MOST_LISTED]]
+    def _outcomes(self, job: Job, backs: Sequence[str]) -> list[QWidget]:
+        parts: list[QWidget] = [prose(title) for title in (job.proposed or backs)[:_MOST_LISTED]]
         if job.proposed:
             inbox = LinkButton("Open the Inbox", run=self._open_inbox)
             parts.append(row(inbox, None))
