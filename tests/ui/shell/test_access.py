@@ -11,10 +11,13 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPlainTextEdit,
+    QScrollArea,
     QTextEdit,
 )
 
 from spacekeeper.demo import create_demo
+from spacekeeper.ui.widgets.buttons import PaintedButton
+from tests.ui.driver import wait_for
 
 CONTROLS = (
     *(QAbstractButton, QAbstractItemView, QAbstractSpinBox),
@@ -59,6 +62,28 @@ def test_every_control_is_named_and_every_page_fits_1024_by_640(app):
         least = app.window.minimumSizeHint()
         too_large += [place] * (least.width() > 1024 or least.height() > 640)
     assert (nameless, too_large) == (set(), []) and seen > 300
+
+
+def cut_off(app):
+    app.settle()
+    buttons = (b for b in app.shown(PaintedButton) if b.width() < b.minimumSizeHint().width())
+    panes = (pane for pane in app.shown(QScrollArea) if pane.horizontalScrollBar().maximum())
+    return [*map(name_of, buttons), *("a pane scrolls sideways" for _ in panes)]
+
+
+def test_nothing_is_cut_off_in_the_smallest_window(app):
+    app.window.resize(app.window.minimumSize())
+    wait_for(lambda: app.view.session.status.proposals and not app.view.session.status.waiting_jobs)
+    found = {place: cut_off(app) for place in places(app)}
+    app.go("Memory", "New")
+    found["A new memory"] = cut_off(app)
+    app.go("Inbox")
+    app.click("Edit")
+    found["Editing a proposal"] = cut_off(app)
+    app.click("Cancel")
+    assert {place: names for place, names in found.items() if names} == {}
+    app.click("Tags and triggers…")
+    assert app.front.height() < app.window.height()
 
 
 def test_every_button_takes_the_focus_or_is_in_the_palette(app):

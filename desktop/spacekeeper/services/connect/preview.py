@@ -53,7 +53,7 @@ class ConnectPreview:
     def summary(self) -> str:
         if not self.skills_folder:
             return (
-                f"Once you restart {self.title}, its chats can ask for the brief, search, and "
+                f"Once you restart {self.title}, its chats can get your memory, search, and "
                 "propose memories. All else in its config stays as it is. The chats themselves "
                 "are not captured: learn from an export of them."
             )

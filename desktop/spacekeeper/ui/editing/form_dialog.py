@@ -17,7 +17,7 @@ from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.widgets.dialogs import Dialog
 from spacekeeper.ui.widgets.fields import titled
 from spacekeeper.ui.widgets.labels import label
-from spacekeeper.ui.widgets.layout import column
+from spacekeeper.ui.widgets.layout import column, row
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.notices import announce
 from spacekeeper.ui.widgets.plain_text import GrowingText
@@ -33,17 +33,24 @@ class FormDialog(Dialog):
         action: str,
         work: Callable[[], Callable[[], Outcome]],
         hint: str = "",
+        *,
+        in_pairs: bool = False,
     ) -> None:
         """`work` reads the controls. What it returns runs off the window's thread."""
         self._error = label("", "error", wrap=True)
         parts = [titled(name, part) for name, part in controls.items()]
+        if in_pairs:  # Or a long form would not fit on a small screen.
+            halves = [(column(part, None), 1) for part in parts]
+            parts = [row(*halves[n : n + 2], gap=16) for n in range(0, len(halves), 2)]
         for name, control in controls.items():
             control.setAccessibleName(name)
         self._restored = label("This is what you typed before. Cancel discards it.", "meta")
         self._collisions = column(collisions := QVBoxLayout())
         shown: list[QWidget | str] = [*parts, *([hint] if hint else [])]
         shown += [self._error, self._restored, self._collisions]
-        super().__init__(parent, title, shown, [(action, self._save)], width=520)
+        super().__init__(
+            parent, title, shown, [(action, self._save)], width=680 if in_pairs else 520
+        )
         self.session, self._work = session, work
         self.on_saved: Callable[[Outcome], object] = lambda _outcome: None
         self._place = ""

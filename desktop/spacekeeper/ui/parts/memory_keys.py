@@ -89,12 +89,28 @@ def edit_keys(parent: QWidget, session: Session, memory: Memory, save: Save) -> 
         keys |= {"tags": tuple(between_commas(tags.text())), "guard": guard.isChecked()}
         return partial(save, **{k: v for k, v in keys.items() if v != getattr(memory, k)})
 
-    when, paths, *rest = ((_LINES[key][0], field) for key, field in lines.items())
+    when, paths, requires, cues = ((_LINES[key][0], field) for key, field in lines.items())
     controls = dict(
-        [("Project", project), ("Type", kind), ("Tags", tags), when, paths, ("Guard", guard), *rest]
+        [
+            ("Project", project),
+            ("Type", kind),
+            ("Tags", tags),
+            cues,
+            when,
+            paths,
+            ("Guard", guard),
+            requires,
+        ]
     )
     FormDialog(
-        parent, session, "Project, tags and triggers", controls, "Save", changed, _HINT
+        parent,
+        session,
+        "Project, tags and triggers",
+        controls,
+        "Save",
+        changed,
+        _HINT,
+        in_pairs=True,
     ).open()
 
 

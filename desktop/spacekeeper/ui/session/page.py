@@ -12,7 +12,7 @@ from spacekeeper.ui.widgets.commands import Command
 from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.layout import row
 
-LIST_WIDTH = 328
+LIST_WIDTH, _LEAST_LIST_WIDTH = 328, 278
 
 
 class View(QWidget):
@@ -85,5 +85,7 @@ class Page(View):
 
 
 def list_and_detail(listing: QWidget, detail: QWidget, on: QWidget | None = None) -> QWidget:
-    listing.setFixedWidth(px(LIST_WIDTH) - 1)
-    return row(listing, hairline(vertical=True), (detail, 1), on=on)
+    """The list has its full width unless the window is small."""
+    listing.setMinimumWidth(px(_LEAST_LIST_WIDTH))
+    listing.setMaximumWidth(px(LIST_WIDTH) - 1)
+    return row((listing, 3), hairline(vertical=True), (detail, 5), on=on)

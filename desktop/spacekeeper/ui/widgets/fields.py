@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
@@ -60,6 +60,11 @@ class ChoiceField(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for value, text in choices:
             self.addItem(text, value)
+
+    def minimumSizeHint(self) -> QSize:
+        """Its longest choice must not crowd out its neighbours."""
+        least = super().minimumSizeHint()
+        return QSize(min(least.width(), px(110)), least.height())
 
     def value(self) -> str:
         return str(self.currentData())

@@ -97,6 +97,8 @@ class ElidedLabel(QLabel):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if self.width() < min(self.sizeHint().width(), px(48)):
+            return  # A letter and three dots say nothing.
         with QPainter(self) as painter:
             style, token = _ROLES[self._role]
             draw_text(painter, self.contentsRect(), self.text(), style, token, self.alignment())

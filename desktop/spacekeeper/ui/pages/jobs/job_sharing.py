@@ -23,7 +23,7 @@ _STATES = {
     "private": "Private job",
     "sent": "Sent already",
     "shared": "Shared job",
-    "elsewhere": "Its receipt and transcript are on the machine that ran it",
+    "elsewhere": "What it got and its transcript are on the machine that ran it",
 }
 
 

@@ -43,7 +43,8 @@ class _Effect(NamedTuple):
     conflict: bool
     is_stale: bool
     state: str | None
-    more: str  # Later jobs' evidence, or the texts that tidying compared.
+    compared: str  # The texts that tidying compared.
+    later: str  # Later jobs' evidence.
     memory: Memory | None  # As it would be.
     tried: str
     origin: str  # The project of its job.
@@ -53,7 +54,8 @@ class MemoryReview(Review):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "brain", DiffView())
         self._effect: _Effect | None = None
-        self._more = label("", "description", wrap=True)
+        self._compared = label("", "description", wrap=True)
+        self._later = label("", "description", wrap=True)
         self.place = Button("", icon="folder", keys="W", run=self.switch_place)
         self.keys = Button("Tags and triggers…", "quiet", run=self._edit_keys)
         self._where = row(
@@ -61,8 +63,10 @@ class MemoryReview(Review):
         )
         self.triggers = TriggerBox()
         self.triggers.guard_wanted.connect(self.switch_guard)
-        for part in (self.triggers, self._where, self._more):
+        for part in (self.triggers, self._where, self._compared):
             self.body.insertWidget(1, part)
+        # Last, or a long list of jobs would push what is to be applied out of sight.
+        self.body.addWidget(self._later)
 
     def show_proposal(self, proposal: Proposal) -> None:
         if proposal != self.proposal:
@@ -134,8 +138,9 @@ class MemoryReview(Review):
         self.show_subject(effect.proposal, effect.path, today, is_new=old is None)
         self.changes.setText("Changes" if effect.proposal.updates else "Text")
         self.diff.set_files(effect.diffs)
-        self._more.setText(reveal(effect.more))
-        self._more.setVisible(bool(effect.more))
+        for part, text in ((self._compared, effect.compared), (self._later, effect.later)):
+            part.setText(reveal(text))
+            part.setVisible(bool(text))
         self._where.setVisible(effect.memory is not None)
         self.place.set_content((effect.memory and effect.memory.project) or "Every project", "W")
         self.triggers.show_memory(effect.memory, effect.tried)
@@ -176,9 +181,8 @@ def _effect(space: Space, status: Status, proposal: Proposal) -> _Effect:
         any(change.conflict for change in changes),
         any(change.is_stale for change in changes),
         state_of(changes) if replaces else None,
-        proposal.text
-        if proposal.actor == "agent:tidy" and not memory
-        else _later_jobs(inbox, status, proposal),
+        proposal.text if proposal.actor == "agent:tidy" and not memory else "",
+        _later_jobs(inbox, status, proposal),
         memory,
         trial.sentence(is_guard=memory.guard) if memory and trial else "",
         space.projects.of(job.project) if job else "",

@@ -92,7 +92,7 @@ class Queue(View):
         for view in (self._blank, self.empty, self.selection, self._more):
             self._detail.addWidget(view)
         move = (KeyHint("J"), KeyHint("K"), label("Move", "meta"), 6)
-        choose = (KeyHint("N"), label("Next change", "meta"), 6, KeyHint("Space"))
+        choose = (KeyHint("N"), label("Next", "meta"), 6, KeyHint("Space"))
         hints = row(*move, *choose, label("Accept", "meta"), None, margins=(20, 0, 0, 0), gap=4)
         hints.setFixedHeight(px(30) + 24)
         self._clear = Button("", run=self._clear_overtaken)
