@@ -124,6 +124,7 @@ def test_home_offers_to_read_on_where_the_first_reading_was_cut_short(launch, sp
     worked_in(tmp_path / "shop")
     space.setup.choose(ModelChoice("builtin"))
     space.setup.connect(projects := found_projects())
+    space.setup.mark_unread(projects)
     with pytest.raises(KeyboardInterrupt):
         space.setup.read(projects, quit_after_one)
     app = launch(space.path, at_home=True)
@@ -131,6 +132,26 @@ def test_home_offers_to_read_on_where_the_first_reading_was_cut_short(launch, sp
     wait_for(lambda: len(space.jobs.list()) == 3 and not app.view.session.first_reading.projects)
     wait_for(lambda: not app.has_button("Read on"))
     assert not space.setup.cut_short()
+
+
+def test_stopping_before_the_first_job_is_read_can_be_taken_up_too(launch, tmp_path, monkeypatch):
+    worked_in(tmp_path / "shop")
+    monkeypatch.setattr(ChildCommand, "start", lambda _command: None)
+    app = launch()
+    for button in ("Set up…", "Set up", "Stop"):
+        app.click(button)
+    app.sees("some earlier jobs have not been read")
+    app.click("Dismiss")
+    assert not app.view.session.space.setup.cut_short()
+
+
+def test_homes_write_a_memory_is_ready_for_its_title(launch, space, tmp_path):
+    space.model.set(ModelChoice("builtin"))
+    space.connections.connect("claude-code", worked_in(tmp_path / "shop", 0))
+    app = launch(space.path, at_home=True)
+    app.click("Write a memory")
+    app.type("Ports")
+    assert app.page.memories.open.current.name == "Ports"
 
 
 def test_a_new_projects_progress_counts_only_its_own_jobs(launch, space, tmp_path, monkeypatch):

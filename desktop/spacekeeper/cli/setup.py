@@ -78,6 +78,7 @@ def _read(
     data: dict[str, Any],
     failures: list[str],
 ) -> Answer:
+    space.setup.mark_unread(projects)
     try:
         model.download(space, arguments)
         with progress_line(arguments) as show:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from spacekeeper.adapters.models.base import ModelChoice
 from spacekeeper.records.jobs import receipts
+from spacekeeper.ui.editing.history.differences import plain_diff
 from tests.support.conversations import Conversation
 from tests.support.history import worked_in
 from tests.support.made_up import github_token
@@ -42,6 +43,18 @@ def test_a_job_that_only_adds_evidence_says_which_proposal_it_backs(launch, spac
     app.click_row("Jobs", next(job.title for job in space.jobs.list() if not job.proposed))
     app.sees("Backs 1 proposal")
     app.sees("Use python3, not python")
+
+
+def test_activity_shows_more_evidence_without_its_front_matter():
+    found = b"---\njob: runs/a.md\nspeaker: tool\nworked: python3 a.py\n---\npython a.py\n"
+    shown = str(plain_diff("proposals/p/evidence/e.md", None, found).hunks)
+    assert "Worked: python3 a.py" in shown and "speaker" not in shown
+
+
+def test_an_outcome_keeps_its_lines_and_loses_its_marks(launch, space, tmp_path):
+    talk = Conversation(tmp_path / "shop").person("Paint the pier.")
+    space.past_jobs.capture(talk.agent("## Done\n- **Two** coats\n- One rail").path)
+    open_jobs(launch, space).sees("Done\nTwo coats\nOne rail")
 
 
 def test_a_job_is_found_by_what_was_said_and_its_transcript_read(launch, space, jobs):

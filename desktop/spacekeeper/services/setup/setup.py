@@ -77,13 +77,17 @@ class Setup:
                         done.connections += [f"{agent} {project.path}"] if is_new else []
         return failures
 
+    def mark_unread(self, projects: Sequence[FoundProject]) -> None:
+        """Before anything that could stop `read` from getting to its end, such as a download."""
+        with self._noting() as done:
+            done.unread = sorted({*done.unread, *(str(p.path) for p in projects if p.jobs)})
+
     def read(
         self, projects: Sequence[FoundProject], progress: Callable[[int, int], object]
     ) -> Result:
         """Their earlier jobs, newest first, less those that have been read."""
         known = {job.id: job for job in self._jobs.list()}
         excluded = self._past_jobs.exclusions()
-        folders = {str(each.path) for each in projects}
         unread = {
             key: job
             for each in projects
@@ -93,11 +97,10 @@ class Setup:
         }
         with self._noting() as noted:
             noted.jobs += unread.keys() - known.keys()
-            noted.unread = sorted({*noted.unread, *folders})
         plan = Plan(unread=sorted(unread.values(), key=lambda job: -job.modified))
         result = self._past_jobs.earlier.learn(plan, lambda done: progress(done, len(unread)))
         with self._noting() as noted:
-            noted.unread = sorted({*noted.unread} - folders)
+            noted.unread = sorted({*noted.unread} - {str(each.path) for each in projects})
         return result
 
     def cut_short(self) -> list[Path]:

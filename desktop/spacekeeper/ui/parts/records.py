@@ -8,13 +8,12 @@ from typing import Generic, NamedTuple, TypeVar, cast
 from PySide6.QtWidgets import QWidget
 
 from spacekeeper.ui.parts.record_detail import Detail, DetailPane
-from spacekeeper.ui.session.page import Page
+from spacekeeper.ui.session.page import Page, list_and_detail
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button, ButtonKind
 from spacekeeper.ui.widgets.commands import Command, bind
-from spacekeeper.ui.widgets.containers import hairline
-from spacekeeper.ui.widgets.layout import column, row
+from spacekeeper.ui.widgets.layout import column
 from spacekeeper.ui.widgets.lazy import Lazy
 from spacekeeper.ui.widgets.navigation import PageHeader
 from spacekeeper.ui.widgets.notices import Banner, EmptyState, Inset
@@ -24,7 +23,7 @@ from spacekeeper.ui.widgets.search_field import SearchField
 from spacekeeper.ui.widgets.shown_stack import ShownStack
 
 Record = TypeVar("Record")
-_LIST_WIDTH = 312
+_LEAST_WIDTH = 664
 
 
 @dataclass(frozen=True)
@@ -54,16 +53,15 @@ class RecordsPage(Page, Generic[Record]):
         self._body, self._empty, right = ShownStack(), EmptyState(self.icon, ""), ShownStack()
         self.pane = Lazy(DetailPane, right)
         side = column(column(self.search, margins=(8, 11, 8, 8)), self.list)
-        side.setFixedWidth(px(_LIST_WIDTH))
         self._body.addWidget(self._empty)
-        self._body.addWidget(row(side, hairline(vertical=True), (right, 1)))
+        self._body.addWidget(list_and_detail(side, right))
         self.buttons = []
         for position, command in enumerate(additions := self.additions(), 1):
             kind: ButtonKind = "primary" if position == len(additions) else "normal"
             self.buttons.append(Button(command.name, kind, run=command.run))
             self.header.add_action(self.buttons[-1])
         column(self.header, Inset(self.notice), (self._body, 1), on=self)
-        self.setMinimumWidth(px(_LIST_WIDTH * 2 + 40))
+        self.setMinimumWidth(px(_LEAST_WIDTH))
         bind(self, self.commands())
         self.header.changed.connect(self.invalidate)
         self.search.textChanged.connect(self.invalidate)

@@ -40,6 +40,7 @@ class FirstReading(QObject):
     def start(self, wanted: Wanted) -> None:
         def prepare() -> _Jobs:
             self._space.setup.decline(*wanted.declined)
+            self._space.setup.mark_unread(wanted.projects)
             if wanted.reader:
                 self._space.setup.choose(wanted.reader)
             return {

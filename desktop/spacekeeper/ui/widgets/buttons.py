@@ -25,7 +25,6 @@ from spacekeeper.ui.widgets.paint import (
 )
 
 ButtonKind = Literal["primary", "normal", "quiet"]
-_SLACK = 4  # What a key hint can spare of the gap before it.
 Action = Callable[[], object] | None
 
 
@@ -100,7 +99,6 @@ class Button(PaintedButton):
         super().__init__(text, run)
         self._kind, self._icon, self._keys = kind, icon, key_text(keys)
         self._text_left = 10 + px(14) + 7 if icon else 12
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
     def set_content(self, text: str, keys: str = "") -> None:
         self._keys = key_text(keys)
@@ -111,10 +109,6 @@ class Button(PaintedButton):
     def sizeHint(self) -> QSize:
         end = chip_width(self._keys) + 14 if self._keys else 12
         return QSize(self._text_left + text_width(self.text(), "strong") + end, px(30))
-
-    def minimumSizeHint(self) -> QSize:
-        """Short of room, it gives up its key hint and keeps its words."""
-        return QSize(self._text_left + text_width(self.text(), "strong") + 12, px(30))
 
     def paint(self, painter: QPainter, rect: QRect) -> None:
         primary, hot = self._kind == "primary", self.is_hot()
@@ -129,7 +123,7 @@ class Button(PaintedButton):
         if self._icon:
             paint_icon(painter, slot(rect, 10, px(14)), self._icon, ink)
         draw_text(painter, rect.adjusted(self._text_left, 0, 0, 0), self.text(), "strong", ink)
-        if self._keys and rect.width() >= self.sizeHint().width() - _SLACK:
+        if self._keys:
             colours = ("accent_deep", "on_accent") if primary else ("hover", "text3")
             draw_chip(painter, rect.adjusted(0, 0, -6, 0), self._keys, *colours)
 

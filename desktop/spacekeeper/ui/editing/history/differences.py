@@ -69,10 +69,19 @@ def plain_diff(path: str, before: bytes | None, after: bytes | None) -> FileDiff
         said = [f"{p.headline}: {p.title}\n".encode() if p else None for p in proposals]
         return file_diff(path, *said)._replace(path="The Inbox")
     is_memory = path.startswith("memory/") or "/files/memory/" in path
+    inside = _OF_A_PROPOSAL.match(path)
+    if inside and inside["part"] == "evidence":
+        before, after = (side and _evidence_as_said(side) for side in (before, after))
     diff = (memory_diff if is_memory else file_diff)(path, before, after)
-    if inside := _OF_A_PROPOSAL.match(path):
+    if inside:
         return diff._replace(path=_PARTS_OF_A_PROPOSAL[inside["part"]].format(inside["path"]))
     return diff
+
+
+def _evidence_as_said(content: bytes) -> bytes:
+    found = Document.parse(decode(content))
+    worked = found.get("worked")
+    return (f"Failed: {found.text}\nWorked: {worked}\n" if worked else f"{found.text}\n").encode()
 
 
 def _settings_as_said(content: bytes) -> bytes:

@@ -121,7 +121,7 @@ class HomePage(Page):
             show = partial(session.page_wanted.emit, "Settings", "")
             return "Jobs are not being read", status.obstacles[0].message, "Open settings", show
         if not (status.proposals or status.memories):
-            about = "Correct an agent, or let a command fail twice, and a proposal appears here."
+            about = "When you correct an agent, or a command keeps failing, a proposal appears."
             return (
                 "Work as usual",
                 about,

@@ -103,7 +103,7 @@ def _with_reasons(title: str, items: Sequence[Dropped]) -> list[QWidget]:
 
 
 def _story(job: Job) -> list[QWidget]:
-    texts = {"Request": job.request, "Outcome": without_marks(job.outcome)}
+    texts = {"Request": job.request, "Outcome": without_marks(job.outcome_lines or job.outcome)}
     parts = [section(title, [prose(text)]) for title, text in texts.items() if text]
     if files := [ElidedLabel(path, "code") for path in job.files[:_MOST_LISTED]]:
         parts.append(section(f"{counted(len(job.files), 'file')} touched", files))

@@ -53,7 +53,7 @@ class ImportDialog(QDialog):
         self._origin = ElidedLabel("", "path")
         self.text = TextEditor("Text of the memory", read_only=True)
         self._empty = EmptyState("clock", "Looking…")
-        detail = column(column(self._origin, margins=(24, 14, 24, 0)), (self.text, 1))
+        detail = column(self._origin, (self.text, 1), margins=(24, 14, 24, 0), gap=8)
         self._panes = QStackedWidget()
         self._panes.addWidget(self._empty)
         self._panes.addWidget(row(self.list, hairline(vertical=True), (detail, 1)))

@@ -79,7 +79,7 @@ class MemoryPage(Page):
     def reveal(self, key: str) -> None:
         """`key` is "New", a tab's name, or a memory's id or path."""
         if key == "New":
-            self._new()
+            self.session.next_turn(self, self._new)  # Arriving here gives the list the focus.
         elif key in TABS:
             self.header.set_current(TABS.index(key))
         else:

@@ -70,7 +70,7 @@ class Review(QWidget):
             self.note_button,
             *deciding,
             margins=(32, 12, 32, 12),
-            gap=8,
+            gap=6,
         )
         column(top, hairline(), (self._scroller, 1), hairline(), foot, on=self)
         self.own.state_changed.connect(self.show_buttons)
