@@ -200,6 +200,15 @@ def test_a_new_space_has_few_pages_and_says_the_next_step(launch, space):
     wait_for(lambda: {"Activity", "Room"} <= {*pages(app)})
 
 
+def test_the_toast_of_an_undoing_offers_redo(app):
+    memories = app.view.session.space.memory
+    app.view.session.change(lambda: memories.add("The pier is blue."))
+    app.click("Undo")
+    assert not memories.list()
+    app.click("Redo")
+    assert memories.list() and app.has_button("Undo")
+
+
 def test_the_editor_continues_lists_and_makes_words_bold(app):
     app.press("Ctrl+N")
     app.type("Steps")

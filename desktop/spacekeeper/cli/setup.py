@@ -41,7 +41,9 @@ def setup(arguments: Arguments) -> Answer:
 
     if agent := acting_agent():
         Actor.agent(agent).require_person("set up a space")
-    folder = (launch.find_space(arguments) or usual_folder()).expanduser()
+    at_hand = launch.find_space(arguments)
+    is_meant = arguments.space or arguments.undo
+    folder = (at_hand if at_hand and is_meant else usual_folder(at_hand)).expanduser()
     if arguments.undo:
         return _take_back(folder)
     named = [path.expanduser().resolve() for path in arguments.project or ()]

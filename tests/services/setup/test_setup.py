@@ -8,6 +8,7 @@ import pytest
 
 from spacekeeper.adapters.models import discovery
 from spacekeeper.adapters.models.base import ModelChoice
+from spacekeeper.demo import create_demo
 from spacekeeper.services.setup import readers
 from spacekeeper.services.setup.survey import found_projects
 from spacekeeper.space import Space
@@ -45,6 +46,13 @@ def test_a_dry_run_says_what_is_there_and_writes_nothing(cli, home, tmp_path):
     assert [place["tool"] for place in found["memories"]] == ["Claude Code"]
     assert (tree(home), tree(tmp_path)) == before
     assert cli.error("setup")["code"] == "invalid"
+
+
+def test_in_the_demos_folder_it_sets_up_the_persons_own_space(cli, space, tmp_path):
+    create_demo(demo := tmp_path / "tour").close()
+    cli.folder = demo
+    assert cli("setup", "--dry-run")["space"] == str(space.path)
+    assert cli("setup", "--dry-run", "--space", demo)["space"] == str(demo)
 
 
 def test_one_failure_stops_no_other_and_all_is_taken_back(cli, space, tmp_path):

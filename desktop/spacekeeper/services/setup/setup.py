@@ -25,9 +25,15 @@ from spacekeeper.store.review.inbox import Inbox
 SPACE_NAME, DEMO_NAME = "My space", "Fernhill"
 
 
-def usual_folder() -> Path:
-    """That of the person's one space, or where their first goes. A demo is not theirs."""
-    theirs = [space for space in known_spaces.listed() if space.name != DEMO_NAME]
+def usual_folder(at_hand: Path | None) -> Path:
+    """The space at hand, the person's one space, or where their first goes.
+
+    Never a demo, whose made-up memories must not reach real jobs.
+    """
+    known = known_spaces.listed()
+    if at_hand and not any(s.name == DEMO_NAME and s.folder == at_hand.resolve() for s in known):
+        return at_hand
+    theirs = [space for space in known if space.name != DEMO_NAME]
     return theirs[0].folder if len(theirs) == 1 else home.spaces_folder() / "my-space"
 
 

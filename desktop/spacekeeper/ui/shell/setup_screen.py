@@ -62,14 +62,14 @@ class SetupScreen(QWidget):
         column((self._body, 1), hairline(), foot, on=self)
 
     def look(self, space: Path | None, dropped: Sequence[Path]) -> None:
-        """With no `space`, it is the usual one. `dropped` are files that wait for a space."""
+        """`space` is the one that is open, and `dropped` the files that wait for one."""
         self._dropped = dropped
         self._space, self._added, self._ticks, self._picked = space, [], {}, None
         self._look()
 
     def _look(self) -> None:
         def work() -> tuple[Survey, Path]:
-            folder = self._space or usual_folder()
+            folder = usual_folder(self._space)
             return survey(folder, self._added), folder
 
         self._body.setCurrentIndex(0)

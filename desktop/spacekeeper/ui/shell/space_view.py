@@ -206,7 +206,9 @@ class SpaceView(View):
         if not (revision or self.banner.isHidden()) and text in self.banner.message.text():
             return
         self._toast_revision = revision
-        self.toast.show_message(text, undo=revision is not None)
+        self.toast.show_message(
+            text, undo=revision is not None, is_undoing=text.startswith("Undid: ")
+        )
 
     def _undo_toast(self) -> None:
         self.session.undo(self._toast_revision)

@@ -301,13 +301,9 @@ class Window(DropWindow):
         ]
 
     def _show_setup(self, dropped: Sequence[Path] = ()) -> None:
-        from spacekeeper.services.setup.setup import DEMO_NAME
-
         self._dropped = [*dropped]
         self._stack.setCurrentWidget(self._setup())
-        # The demo's made-up memories must not reach real jobs.
-        own = self.view if self.view and self.view.session.status.name != DEMO_NAME else None
-        self._setup().look(own.session.space.path if own else None, dropped)
+        self._setup().look(self.view.session.space.path if self.view else None, dropped)
 
     def _setup_screen(self) -> "SetupScreen":
         from spacekeeper.ui.shell.setup_screen import SetupScreen

@@ -23,10 +23,9 @@ class Toast(QFrame):
         self.setProperty("toast", True)
         self.message = ElidedLabel("", "toast")
         self.undo_button = LinkButton("Undo", "strong", "bg", run=self.hide)
-        self.undo_button.setFixedWidth(self.undo_button.sizeHint().width())
         self.undo_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.undo_button.clicked.connect(self.undo_requested)
-        self._keys = label(key_text("Ctrl+Z"), "group", tone="handle")
+        self._keys = label("", "group", tone="handle")
         parts = (Icon("check", "bg", 14), self.message, self.undo_button, self._keys)
         row(*parts, margins=(14, 7, 14, 7), gap=8, on=self)
         self._timer = QTimer(self, singleShot=True, interval=milliseconds)
@@ -34,8 +33,12 @@ class Toast(QFrame):
         pane.installEventFilter(self)
         self.hide()
 
-    def show_message(self, text: str, *, undo: bool = False) -> None:
+    def show_message(self, text: str, *, undo: bool = False, is_undoing: bool = False) -> None:
+        """The way back from an undoing is Redo. Ctrl+Z would go further back."""
         self.message.setText(text)
+        self.undo_button.setText("Redo" if is_undoing else "Undo")
+        self.undo_button.setFixedWidth(self.undo_button.sizeHint().width())
+        self._keys.setText(key_text("Ctrl+Shift+Z" if is_undoing else "Ctrl+Z"))
         self.undo_button.setVisible(undo)
         self._keys.setVisible(undo)
         self.show()
