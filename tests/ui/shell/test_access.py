@@ -66,9 +66,10 @@ def test_every_control_is_named_and_every_page_fits_1024_by_640(app):
 
 def cut_off(app):
     app.settle()
-    buttons = (b for b in app.shown(PaintedButton) if b.width() < b.minimumSizeHint().width())
+    parts = (*app.shown(PaintedButton), *app.shown(QLabel))
+    narrow = (part for part in parts if part.width() < part.minimumSizeHint().width())
     panes = (pane for pane in app.shown(QScrollArea) if pane.horizontalScrollBar().maximum())
-    return [*map(name_of, buttons), *("a pane scrolls sideways" for _ in panes)]
+    return [*(part.text() for part in narrow), *("a pane scrolls sideways" for _ in panes)]
 
 
 def test_nothing_is_cut_off_in_the_smallest_window(app):

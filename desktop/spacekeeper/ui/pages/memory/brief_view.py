@@ -55,7 +55,8 @@ class BriefView(View):
             margins=(20, 20, 20, 12),
         )
         text = column(self.text, margins=(48, 24, 24, 0))
-        list_and_detail(column(summary, hairline(), (self.left_out, 1)), text, on=self)
+        list_and_detail(side := column(summary, hairline(), (self.left_out, 1)), text, on=self)
+        side.setMinimumWidth(side.maximumWidth())  # Its figures cannot be shortened.
         self.setFocusProxy(self.text)
         session.changed.connect(self.invalidate)
 
