@@ -124,7 +124,9 @@ def _lines(learned: Learned, backs: list[str]) -> str:
     ]
     cost = f", {job.tokens:,} tokens" if job.tokens else ""
     head = f"Read “{job.title}” with {job.model}{cost}."
-    return "\n".join([head, *(found or ["Nothing new."]), *map(dropped_line, learned.dropped)])
+    return "\n".join(
+        [head, *(found or ["Nothing worth keeping."]), *map(dropped_line, learned.dropped)]
+    )
 
 
 @commands.in_space("job retry", JOB)

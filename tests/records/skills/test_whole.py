@@ -209,3 +209,11 @@ def test_file_names_in_other_encodings(space, tmp_path, name, encoding, text):
 def test_a_manual_s_password_is_no_secret(space, tmp_path):
     files = {"use.md": "Run `db connect --password=secret123`.\n"}
     assert space.skills.install(make_source(tmp_path, files=files)).warnings == []
+
+
+def test_keeping_both_names_the_links_that_reach_the_older_skill(space, tmp_path):
+    space.skills.install(make_source(tmp_path / "old", "trip"))
+    make_source(repo := tmp_path / "repo", "trip", {"notes.md": "New."})
+    make_source(repo, "boat", {"SKILL.md": skill_text("boat", "See [it](../trip/SKILL.md).")})
+    said = "boat: Its links to trip lead to the older skill, not to trip-2."
+    assert said in space.skills.install(repo, on_clash="keep_both").warnings

@@ -34,7 +34,7 @@ def test_settings_marks_the_model_and_counts_what_was_applied(launch, space, age
     app = launch(space.path)
     app.go("Settings")
     app.sees("1 of 1 applied")
-    app.click("Run the exam")
+    app.click("Test this model")
     app.sees("precision")
 
 

@@ -1,6 +1,5 @@
 """What a change to a skill breaks or adds, for whoever is about to apply it."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from spacekeeper.base.text.lines import counted, one_line, shorten, split_lines
 from spacekeeper.records.skills import cases
 from spacekeeper.records.skills.format import fields_of, format_problems
 from spacekeeper.records.skills.inspection import inspect
-from spacekeeper.records.skills.links import dead_links, is_page
+from spacekeeper.records.skills.links import dead_links, is_page, siblings_in
 from spacekeeper.records.skills.names import folder_of, some_of
 from spacekeeper.records.skills.overlaps import overlapping
 from spacekeeper.records.skills.shelf import Content, SkillShelf, is_given
@@ -30,7 +29,6 @@ _NEWS = {
     "comments": "A comment that previews hide",
 }
 _MANY_LINES = 10
-_BESIDE = re.compile(r"\.\./[\w-]+/")
 
 
 class Caution(NamedTuple):
@@ -88,8 +86,7 @@ def left_behind(store: Store, gone: Sequence[str]) -> tuple[str, ...]:
     """A warning of the skills that link to these, which are removed or renamed."""
     query = "SELECT name, text FROM skill_texts WHERE instr(text, '../')"
     rows = store.cache.db.execute(query) if gone else ()
-    folders = {f"../{name}/" for name in gone}
-    found = {name for name, text in rows if not folders.isdisjoint(_BESIDE.findall(text))}
+    found = {name for name, text in rows if not siblings_in(text).isdisjoint(gone)}
     others = [n for n in sorted(found - {*gone}) if store.actor.is_person or is_given(store, n)]
     return (f"That leaves dead links in {some_of(others)}.",) if others else ()
 

@@ -2,17 +2,19 @@
 
 import builtins
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.text.codec import decode
 from spacekeeper.records.skills import personal
 from spacekeeper.records.skills.arrival import Arrival, read_in
 from spacekeeper.records.skills.entries import Entries
 from spacekeeper.records.skills.identity import same_skill
 from spacekeeper.records.skills.installer import Installed, OnClash, land
+from spacekeeper.records.skills.links import is_page, siblings_in
 from spacekeeper.records.skills.names import free_name
 from spacekeeper.records.skills.sources.agent_folders import skill_folders
 from spacekeeper.records.skills.sources.tree import Cancel, stop_if
@@ -220,6 +222,7 @@ class SkillImports(Writer):
                     result.warnings.append(f"{name}: Skipped {place}, as the name is taken.")
             if new:
                 land(self._store, new, why, result)
+                result.warnings += _links_to_namesakes(new)
 
     def _update_among(
         self, name: str, arrival: Arrival, why: Why, result: Installed, seen: str | None = None
@@ -239,3 +242,12 @@ class SkillImports(Writer):
             result.revision = result.revision or outcome.revision
             result.installed.append(name)
             result.updated.append(name)
+
+
+def _links_to_namesakes(new: Mapping[str, Arrival]) -> Iterator[str]:
+    """Links are not rewritten for a skill that is kept beside another, as updates would undo it."""
+    renamed = {each.found.name: name for name, each in new.items() if each.found.name not in new}
+    for name, arrival in new.items() if renamed else ():
+        pages = [blob.data for path, blob in arrival.mended(name)[0].items() if is_page(path)]
+        for old in renamed.keys() & siblings_in(decode(b"\n".join(pages))):
+            yield f"{name}: Its links to {old} lead to the older skill, not to {renamed[old]}."

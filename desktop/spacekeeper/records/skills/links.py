@@ -130,3 +130,8 @@ def relinked(text: str, file: str, new: Mapping[str, str]) -> str:
             pieces += [text[position : link.start], new[link.written]]
             position = link.start + len(link.written)
     return "".join([*pieces, text[position:]])
+
+
+def siblings_in(text: str) -> set[str]:
+    """The names of the skills beside its own that a page may link to."""
+    return set(re.findall(r"\.\./([\w-]+)/", text))

@@ -17,9 +17,7 @@ class Done:
     connections: list[str] = field(default_factory=list)  # Each as "agent folder".
     jobs: list[str] = field(default_factory=list)
     declined: list[str] = field(default_factory=list)  # Folders.
-    unread: list[str] = field(
-        default_factory=list
-    )  # Folders whose reading has not come to its end.
+    unread: list[str] = field(default_factory=list)  # Folders that are read in part.
     model: list[str] = field(default_factory=list)  # The fields of the one before.
     chosen: list[str] = field(default_factory=list)  # Those of the one that it chose.
 

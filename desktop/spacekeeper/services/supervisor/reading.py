@@ -45,7 +45,7 @@ def _read(space: Areas) -> Sequence[str]:
 
 def _summary(answer: dict[str, Any]) -> str:
     found = len(answer["proposals"])
-    result = f"{counted(found, 'proposal')} for the Inbox" if found else "nothing new"
+    result = f"{counted(found, 'proposal')} for the Inbox" if found else "nothing worth keeping"
     if applied := len(answer["applied"]):
         result = f"{applied:,} applied in your own words, {found:,} for the Inbox"
     return f"Finished reading: {result}"

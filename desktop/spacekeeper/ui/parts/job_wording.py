@@ -29,7 +29,7 @@ def reading_of(job: Job, backs: Sequence[str]) -> str:
         return _READING.get(job.reading, job.reading)
     if job.proposed:
         return counted(len(job.proposed), "proposal")
-    return f"Backs {counted(len(backs), 'proposal')}" if backs else "Nothing new"
+    return f"Backs {counted(len(backs), 'proposal')}" if backs else "Nothing worth keeping"
 
 
 def ending_of(job: Job) -> str:

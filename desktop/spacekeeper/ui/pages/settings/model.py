@@ -17,7 +17,7 @@ from spacekeeper.ui.widgets.containers import SettingsRow, SettingsSection
 from spacekeeper.ui.widgets.fields import NumberField
 from spacekeeper.ui.widgets.notices import Banner, Inset
 
-_EXAM = "Run the exam"
+_EXAM = "Test this model"
 
 
 class ModelSection(SettingsSection):
