@@ -102,3 +102,25 @@ def test_links_are_completed_followed_and_listed_backwards(launch, space):
     app.click("Linked from 1 memory")
     app.choose("See [[Ferry times]]")
     wait_for(lambda: app.page.memories.open.current is editor)
+
+
+def test_in_a_team_a_guard_for_this_machine_is_kept_in_the_user_root(launch, space, tmp_path):
+    space.team.form()
+    space.team.add("Omar", kind="person")
+    space.model.set(ModelChoice("builtin"))
+    for name in ("ant", "bee", "cat"):
+        talk = Conversation(project := repository(tmp_path / name), name).person(f"Run {name}")
+        talk.shell(f"python {name}.py", "zsh: command not found: python", failed=True)
+        space.learning.learn(talk.shell(f"python3 {name}.py", "ok").path)
+    space.connections.connect("claude-code", project)
+
+    app = launch(space.path)
+    app.sees("Would have stopped 3 commands in 3 jobs; all 3 failed")
+    app.press("A")
+    wait_for(space.root("User").memory.list)
+    call = {"tool_name": "Bash", "tool_input": {"command": "python dog.py"}}
+    assert "'deny'" in str(run_hook(project, "PreToolUse", **call))
+    app.go("Memory")
+    app.sees("Stopped 1 command")
+    assert space.memory.list() == []
+    wait_for_worker()
