@@ -62,6 +62,15 @@ def xlsx(**sheets):
     return written.getvalue()
 
 
+def workbook(fill):
+    """Of one sheet, which `fill` is given."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
+        fill(book.add_worksheet())
+    return saved.getvalue()
+
+
 def pptx(*slides):
     """Each slide is its title, its text and its notes."""
     from pptx import Presentation

@@ -5,14 +5,13 @@ import zipfile
 from datetime import date
 
 import pytest
-import xlsxwriter
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from spacekeeper.adapters.documents import tables
 from spacekeeper.adapters.documents.formats import text_in
-from tests.support.documents import pptx, xlsx
+from tests.support.documents import pptx, workbook, xlsx
 from tests.support.inspecting import refused
 from tests.support.made_up import github_token
 
@@ -48,11 +47,6 @@ def test_a_row_far_down_is_found_with_the_names_of_its_columns(space, tmp_path):
 
 
 def test_a_formula_gives_its_saved_result_and_a_vast_sheet_is_refused():
-    def workbook(fill):
-        with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
-            fill(book.add_worksheet())
-        return saved.getvalue()
-
     assert (
         "| 42 |"
         in text_in("a.xlsx", workbook(lambda s: s.write_formula(0, 0, "=6*7", None, 42))).text
@@ -98,6 +92,8 @@ def test_what_is_damaged_too_large_or_secret_is_not_shared(space, tmp_path, name
     assert space.shares.list() == []
 
 
-@pytest.mark.parametrize("text", ['a,b\n"1,5",*2*\n', "a;b\n1,5;*2*\n", "a\tb\n1,5\t*2*"])
+@pytest.mark.parametrize(
+    "text", ['a,b\n"1,5",*2*\n', "a;b\n1,5;*2*\n", "a\tb\n1,5\t*2*", "sep=|\na|b\n1,5|*2*"]
+)
 def test_a_csv_file_is_one_table_whatever_parts_its_cells(text):
     assert tables.as_markdown(tables.rows_in(text)).endswith("| --- | --- |\n| 1,5 | \\*2\\* |\n")

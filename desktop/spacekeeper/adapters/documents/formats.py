@@ -2,7 +2,7 @@
 
 import io
 import re
-import warnings
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -17,7 +17,9 @@ from spacekeeper.base.text.lines import is_utf8
 if TYPE_CHECKING:
     from zipfile import ZipInfo
 
-    from pypdf import PdfReader
+    from pypdf import PageObject, PdfReader
+
+    from spacekeeper.adapters.documents.package import Package
 
 # Markup and packed files, whose text has other lines than the file.
 CONVERTED = (".pdf", ".docx", ".xlsx", ".pptx", ".html", ".htm")
@@ -33,6 +35,11 @@ _WORD_PART = "word/document.xml"
 _OFFICE_PARTS = {_WORD_PART, "[Content_Types].xml", "content.xml"}
 _MARKUP_PARTS = (".xml", ".rels")
 _READ = f"save it as {NAMES}."
+_LOCKED = "it is locked with a password. Save a copy without one."
+# Office 97's container, which today's Office uses for encrypted files.
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+# Ligatures such as "ﬁ", and Arabic letters in their joined shapes. Nobody types those.
+_TYPESET = "[\ufb00-\ufdff\ufe70-\ufefc]+"
 
 
 class Text(NamedTuple):
@@ -74,9 +81,11 @@ def text_in(path: str, data: bytes) -> Text:
         raise SpaceError(error.code, f"{name} has no readable text: {error.message}") from error
     except Exception as error:  # Each library has its own errors for a damaged file.
         cause = f"it is damaged, or is no {suffix[1:].upper() or 'text'} file."
+        cause += " If it opens elsewhere, save a new copy there."
         raise SpaceError("no_text", f"{name} has no readable text: {cause}") from error
     if not found.text.strip():
-        raise SpaceError("no_text", f"{name} has no readable text: it is empty.")
+        cause = "it is empty" + ", or holds only pictures or charts" * (suffix in CONVERTED)
+        raise SpaceError("no_text", f"{name} has no readable text: {cause}.")
     return found
 
 
@@ -96,7 +105,7 @@ def all_text_of_pdf(data: bytes) -> str:
         size = 0
         for page in reader.pages[:_MOST_PAGES]:
             with suppress(Exception):
-                texts.append(page.extract_text())
+                texts.append(_printed(page))
                 if (size := size + len(texts[-1])) > _MOST_CHARACTERS:
                     break
     return re.sub(_UNPRINTABLE, "", _with_line_feeds("\n".join(texts)))
@@ -186,7 +195,7 @@ def _open_pdf(data: bytes) -> "PdfReader":
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It reports each flaw that it mends.
     reader = pypdf.PdfReader(io.BytesIO(data))
     if reader.is_encrypted and not reader.decrypt(""):
-        raise SpaceError("no_text", "it is locked with a password. Save a copy without one.")
+        raise SpaceError("no_text", _LOCKED)
     return reader
 
 
@@ -204,16 +213,37 @@ def _typed_in_pdf(reader: "PdfReader") -> Iterator[str]:
     yield from filter(None, (reader.get_form_text_fields() or {}).values())
 
 
+def _printed(page: "PageObject") -> str:
+    return re.sub(_TYPESET, lambda run: unicodedata.normalize("NFKC", run[0]), page.extract_text())
+
+
+def _filled_in(page: "PageObject") -> Iterator[str]:
+    """A form's answers and people's comments lie over the page, and are not in its text."""
+    with suppress(Exception):  # A flaw in these must not cost the page.
+        for annotation in page.annotations or ():
+            own = annotation.get_object()
+            if own.get("/Subtype") == "/Widget":
+                field = own if "/T" in own or "/Parent" not in own else own["/Parent"]
+                value = field["/V"] if "/V" in field else ""  # noqa: SIM401 (`get` does not resolve)
+                if isinstance(value, str) and value not in ("", "/Off"):
+                    yield f"{field['/TU' if '/TU' in field else '/T']}: {value.removeprefix('/')}"
+            elif own.get("/Subtype") not in ("/Link", "/Popup") and "/Contents" in own:
+                said = own["/Contents"]
+                if isinstance(said, str) and said.strip():
+                    yield f"Comment: {said}"
+
+
 def _pdf(data: bytes) -> Text:
     reader = _open_pdf(data)
     if len(reader.pages) > _MOST_PAGES:
         raise SpaceError("too_large", f"it has over {_MOST_PAGES:,} pages. Split it.")
     parts, starts, line, size = [], [], 1, 0
     for number, page in enumerate(reader.pages, 1):
-        text = _with_line_feeds(page.extract_text()).strip()
+        lines = [_printed(page).strip(), *dict.fromkeys(_filled_in(page))]
+        text = _with_line_feeds("\n".join(lines)).strip()
         if (size := size + len(text)) > _MOST_CHARACTERS:
             raise SpaceError("too_large", "it unpacks to over 50 MB of text. Split it.")
-        parts.append(f"[Page {number}]\n{text}\n\n")
+        parts.append(f"[Page {number}]\n{text or '[No text: it is blank, or a picture]'}\n\n")
         starts.append(line)
         line += parts[-1].count("\n")
     if not size:
@@ -221,15 +251,16 @@ def _pdf(data: bytes) -> Text:
     return Text("".join(parts), tuple(starts))
 
 
-def _markup_of(data: bytes) -> io.BytesIO:
+def _package(data: bytes) -> "Package":
     """The libraries unpack without a limit, so they only get parts whose size has been seen."""
-    import zipfile
+    from spacekeeper.adapters.documents.package import Package
 
+    if data.startswith(_OLD_OFFICE):
+        is_locked = "EncryptedPackage".encode("utf-16-le") in data
+        older = f"it is in the format of Office 97 to 2003, whatever its name says; {_READ}"
+        raise SpaceError("no_text", _LOCKED if is_locked else older)
     _require_room(_markup_parts(data))
-    with zipfile.ZipFile(markup := io.BytesIO(), "w") as packed:
-        for name, content in dict(office_parts(data)).items():
-            packed.writestr(name, content)
-    return markup
+    return Package(office_parts(data))
 
 
 def _markup_parts(data: bytes) -> list["ZipInfo"]:
@@ -242,45 +273,31 @@ def _require_room(parts: list["ZipInfo"]) -> None:
 
 
 def _docx(data: bytes) -> Text:
-    import mammoth
+    from spacekeeper.adapters.documents.word import html_of
 
-    converted = mammoth.convert_to_html(_markup_of(data), convert_image=lambda _image: [])
-    return _html(converted.value.encode())
+    return _html(html_of(_package(data)).encode())
 
 
 def _xlsx(data: bytes) -> Text:
     from spacekeeper.adapters.documents.workbooks import sheets_in
 
-    return Text("\n".join(sheets_in(_markup_of(data))))
+    return Text("\n".join(sheets_in(_package(data))))
 
 
 def _pptx(data: bytes) -> Text:
     from spacekeeper.adapters.documents.slides import slides_in
 
-    slides = [f"{_with_line_feeds(slide)}\n\n" for slide in slides_in(_markup_of(data))]
+    slides = [f"{_with_line_feeds(slide)}\n\n" for slide in slides_in(_package(data))]
     starts = accumulate((slide.count("\n") for slide in slides[:-1]), initial=1)
     return Text("".join(slides), tuple(starts))
 
 
 def _html(data: bytes) -> Text:
-    from bs4 import BeautifulSoup, UnusualUsageWarning
-    from markdownify import MarkdownConverter
+    from spacekeeper.adapters.documents.web_pages import markdown_of
 
-    warnings.filterwarnings("ignore", category=UnusualUsageWarning)
     names_its_encoding = other_encoding(data) and b"charset" in data[:2048].lower()
-    page = BeautifulSoup(data if names_its_encoding else _other(data).text, "html.parser")
-    for unseen in page(["script", "style", "template", "svg", "img"]):
-        unseen.decompose()
-    for title in page("title"):
-        title.name = "p"
-    converter = MarkdownConverter(
-        heading_style="ATX",
-        bullets="-",
-        escape_asterisks=False,
-        escape_underscores=False,
-        table_infer_header=True,
-    )
-    return Text(_with_line_feeds(converter.convert_soup(page)).strip() + "\n")
+    text = markdown_of(data if names_its_encoding else _other(data).text)
+    return Text(f"{_with_line_feeds(text)}\n")
 
 
 def _other(data: bytes) -> Text:

@@ -6,12 +6,37 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from spacekeeper.base.text.lines import one_line
+from spacekeeper.base.text.lines import one_line, shorten
 
 # Only what would be read as markup, as agents get this text too.
 _MARKUP = re.compile(r"[\\|*`]|(?<!\w)_|\](?=\()")
-_SEPARATORS = ",;\t"
+_SEPARATORS = ",;\t|"
 _ROWS_COMPARED = 20
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_LONGEST_REPEATED, _MOST_MERGED = 200, 100
+
+
+class Merged:
+    """Cells that span several rows. Each of those rows gets their text, as it is found alone."""
+
+    def __init__(self) -> None:
+        self._open: dict[int, tuple[int, str]] = {}
+
+    def add(self, column: int, last_row: int, text: str) -> None:
+        if re.search(r"\d", text) and not re.search(r"[^\W\d]{4}", text):
+            text += " (merged)"  # Or an amount would be added up once for each row.
+        if len(self._open) < _MOST_MERGED:
+            self._open[column] = (last_row, shorten(text, _LONGEST_REPEATED))
+
+    def reaching(self, row: int) -> dict[int, str]:
+        """By column. Ask for the rows in order, each before its own cells are added."""
+        self._open = {column: cell for column, cell in self._open.items() if cell[0] >= row}
+        return {column: text for column, (_, text) in self._open.items()}
+
+
+def raised(text: str) -> str:
+    """Of a superscript, so that 10³ does not become 103."""
+    return text.translate(_RAISED) if re.fullmatch(r"[-−+\d\s,.]+", text) else text
 
 
 def as_markdown(rows: Iterable[Sequence[str]]) -> str:
@@ -35,6 +60,8 @@ def rows_in(text: str) -> Iterator[list[str]]:
         widths = [len(row) for row in islice(rows(separator), _ROWS_COMPARED) if len(row) > 1]
         return max(((widths.count(width), width) for width in widths), default=(0, 0))
 
+    if named := re.match(r"sep=([,;\t|])\n", text):  # A line for Excel, which does not show it.
+        return islice(rows(named[1]), 1, None)
     return rows(max(_SEPARATORS, key=evenness))
 
 
