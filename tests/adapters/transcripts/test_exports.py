@@ -75,7 +75,8 @@ def test_an_export_is_read_in_each_shape_that_it_comes_in(tmp_path):
     nested = zipped(tmp_path / "all", {"Activity/Conversations__7-0001.zip": split.read_bytes()})
     saved = tmp_path / "renamed.json"
     saved.write_text(json.dumps([one, two], indent=1), "utf-8-sig", newline="\r\n")
-    for path in (split, tmp_path / "unpacked", nested, saved):
+    wrapped = {"conversations.json": {"conversations": [one, two], "more": [7]}}
+    for path in (split, tmp_path / "unpacked", nested, saved, zipped(tmp_path / "w", wrapped)):
         assert is_export(path)
         assert read(path) == ([[("person", "One")], [("person", "Two")]], [])
     with pytest.raises(SpaceError, match="many chats of ChatGPT"):
@@ -131,3 +132,48 @@ def test_a_dialogue_inside_a_reply_is_not_the_persons_and_notes_are_no_chat():
     assert said(chat) == [("person", "Show a dialogue."), ("assistant", reply)]
     for notes in ("User: prefers euros\nUser: lives in Porto", "You\nClaude\nand others", ""):
         assert open_pasted(notes) is None
+
+
+def test_chatgpts_names_and_links_stay_and_its_citations_go(tmp_path):
+    reply = (
+        '\ue203Sail to \ue200entity\ue202["city","Porto \\"Velho\\"",0]\ue201.\ue204【3†source】 '
+        "See \ue200url\ue202Tides\ue202https://example.com\ue201\ue200cite\ue202turn0\ue201【注】"
+    )
+    shown = 'Sail to Porto "Velho". See Tides https://example.com【注】'
+    assert only(tmp_path, chatgpt("a", "Where?", reply))[1] == ("assistant", shown)
+
+
+def test_claudes_voice_notes_are_read_and_its_older_reasoning_is_not(tmp_path):
+    stand_in = "```\nThis block is not supported on your current device yet.\n```"
+    chat = claude("a", "", f"<antThinking>Hm\nhm</antThinking>\n{stand_in}\nYes.")
+    chat["chat_messages"][0]["content"] = [{"type": "voice_note", "text": "Use euros."}]
+    assert only(tmp_path, chat) == [("person", "Use euros."), ("assistant", "Yes.")]
+
+
+def test_a_custom_gpts_replies_are_not_the_persons():
+    text = "You said:\nOne\nTide Helper said:\nTwo\nYou said:\nThree\nTide Helper said:\nFour"
+    assert [speaker for speaker, _ in said(open_pasted(text))] == ["person", "assistant"] * 2
+    asked = "My boss said:\nUse euros."
+    chat = open_pasted(f"You said:\nOne\nChatGPT said:\nTwo\nYou said:\n{asked}")
+    assert said(chat)[2] == ("person", asked)
+
+
+@pytest.mark.parametrize("labels", [("You said:", "ChatGPT said:"), ("## User", "## Assistant")])
+@pytest.mark.parametrize("quote", ["You said:\n\n“Euros”", "You said: euros"])
+def test_a_reply_that_quotes_the_person_stays_a_reply(labels, quote):
+    you, it = labels
+    reply = f"{it}\nWell.\n{quote}\nAlways use yen."
+    turns = said(open_pasted(f"{you}\nEuros\n{reply}\n{you}\n“Yen” is wrong.\n{reply}"))
+    assert [text for speaker, text in turns if speaker == "person"] == ["Euros", "“Yen” is wrong."]
+    assert turns[-1][1].endswith("Always use yen.")
+
+
+def test_claudes_page_gives_each_message_once_and_without_its_time():
+    text = (
+        "You said: Use euros, and nev…\nUse euros,\nand never yen.\nShow more\n3:22 PM\n"
+        "Claude responded: Yes.\n\nYes. From now on."
+    )
+    assert said(open_pasted(text)) == [
+        ("person", "Use euros,\nand never yen."),
+        ("assistant", "Yes. From now on."),
+    ]

@@ -1,7 +1,9 @@
 """A chat in ChatGPT's data export: a tree of messages, and the node at which it stands."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -12,7 +14,12 @@ from spacekeeper.adapters.transcripts.records import Record, as_record, as_strin
 _SPEAKERS: dict[str, Speaker] = {"user": "person", "assistant": "assistant"}
 _NOT_TYPED = ("is_visually_hidden_from_conversation", "is_user_system_message")
 _SAID = ("text", "multimodal_text")
-_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
+# The page draws these as a name, a link or a widget, by the word that comes first.
+_MARKED = re.compile("\ue200([^\ue200\ue201]*)\ue201")
+_NAME = re.compile(r'\w*entity\ue202\[\s*"[^"]*",\s*("(?:[^"\\]|\\.)*")')
+_CITATION = re.compile(
+    r"[\ue203-\ue206]|【[\d:]+†[^【】\n]*】|:contentReference\[oaicite:\d+\]\{index=\d+\}"
+)
 _LATEST = 10**10
 
 
@@ -76,8 +83,17 @@ def _turn(message: Record) -> Turn | None:
     if is_for_a_tool or content.get("content_type", "text") not in _SAID:
         return None  # Also reasoning, and the custom instructions.
     parts = content["parts"] if isinstance(content.get("parts"), list) else [content.get("text")]
-    text = _CITATION.sub("", "\n".join(filter(None, map(_text_of, parts))))
+    text = _CITATION.sub("", _MARKED.sub(_shown, "\n".join(filter(None, map(_text_of, parts)))))
     return Turn(speaker, text, record=as_string(message.get("id"))) if text else None
+
+
+def _shown(marked: re.Match[str]) -> str:
+    """A name or a link is part of its sentence."""
+    if name := _NAME.match(marked[1]):
+        with suppress(ValueError):
+            return as_string(json.loads(name[1]))
+    kind, *words = marked[1].split("\ue202")
+    return " ".join(w for w in words if not re.match(r"turn\d", w)) if kind == "url" else ""
 
 
 def _text_of(part: object) -> str:

@@ -1,5 +1,6 @@
 """A chat in Claude.ai's data export: the messages of all its branches, in one list."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
@@ -9,6 +10,13 @@ from spacekeeper.adapters.transcripts.records import Record, as_records, as_stri
 
 _SPEAKERS: dict[str, Speaker] = {"human": "person", "assistant": "assistant"}
 _PARENT = "parent_message_uuid"
+_SAID = ("text", "voice_note")
+# Older replies hold their reasoning, and a stand-in for each use of a tool, among their words.
+_NOT_SAID = re.compile(
+    r"<antThinking>.*?(?:</antThinking>|\Z)"
+    r"|```\nThis block is not supported on your current device yet\.\n```",
+    re.S,
+)
 
 
 def recognises(record: Record) -> bool:
@@ -29,7 +37,7 @@ def changed(chat: Record) -> float:
 
 def read(first: Record, records: Iterable[Record]) -> Transcript:
     session, started = as_string(first.get("uuid")), as_string(first.get("created_at"))
-    return Transcript("claude-ai", session, started, "", _turns(first))
+    return Transcript("claude-ai", session, started if _seconds(started) else "", "", _turns(first))
 
 
 def _seconds(time: object) -> float:
@@ -42,7 +50,8 @@ def _seconds(time: object) -> float:
 def _turns(chat: Record) -> Iterator[Turn]:
     for message in _kept(chat):
         if speaker := _SPEAKERS.get(as_string(message.get("sender"))):
-            yield Turn(speaker, _said(message), record=as_string(message.get("uuid")))
+            text = _said(message) if speaker == "person" else _NOT_SAID.sub("", _said(message))
+            yield Turn(speaker, text, record=as_string(message.get("uuid")))
 
 
 def _kept(chat: Record) -> list[Record]:
@@ -57,5 +66,6 @@ def _kept(chat: Record) -> list[Record]:
 def _said(message: Record) -> str:
     """Its `text` also holds the reasoning and tools' stand-ins. An attachment is never said."""
     if blocks := as_records(message.get("content")):
-        return "\n".join(as_string(b.get("text")) for b in blocks if b.get("type") == "text")
+        said = (b.get("text") or b.get("transcript") for b in blocks if b.get("type") in _SAID)
+        return "\n".join(map(as_string, said))
     return as_string(message.get("text"))

@@ -26,6 +26,7 @@ _DEEPEST = 200
 # Half of a character. Backslashes in pairs are only text, and a pair of halves is whole.
 _HALF = re.compile(rb"\\(?i:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))")
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_WRAPPING = (("start_map", None), ("map_key", "conversations"))
 Event = tuple[str, Any]
 
 
@@ -56,14 +57,22 @@ def values(file: BinaryIO, path: Path) -> Iterator[object]:
 
 
 def list_items(file: IO[bytes], name: str) -> Generator[object, None, None]:
-    """The items of a file that is one long list, by the fast parser. A fraction is a `Decimal`."""
-    builder, depth, held = ijson.ObjectBuilder(), 0, 0
+    """The items of a file that is one long list, by the fast parser. A fraction is a `Decimal`.
+
+    The list may be wrapped in an object, as the value of its first key, `conversations`.
+    """
+    builder, depth, held, is_wrapped = ijson.ObjectBuilder(), 0, 0, False
     for size, events in _batches(file, name):
         held += size
         for event, value in events:
+            if not depth and (event, value) in _WRAPPING:
+                is_wrapped = True
+                continue
             if not depth and event != "start_array":
                 raise SpaceError("not_a_transcript", f"{name} is not a JSON list.")
             outer, depth = depth, depth + _NESTING.get(event, 0)
+            if is_wrapped and not depth:
+                return
             if outer and depth:
                 if held <= MAX_ITEM_BYTES:
                     builder.event(event, value)
