@@ -46,8 +46,9 @@ def linked(parts, name, *links):
 
 def word(body, **others):
     parts = {f"word/{k}.xml": f"<w:{k} {WORD}>{xml}</w:{k}>" for k, xml in others.items()}
-    parts["word/document.xml"] = f"<w:document {WORD}><w:body>{body}</w:body></w:document>"
-    linked(parts, "word/_rels/document.xml.rels", *(link(k, f"{k}.xml") for k in others))
+    linked(parts, "_rels/.rels", link("officeDocument", "word/document2.xml"))
+    parts["word/document2.xml"] = f"<w:document {WORD}><w:body>{body}</w:body></w:document>"
+    linked(parts, "word/_rels/document2.xml.rels", *(link(k, f"{k}.xml") for k in others))
     return text_in("a.docx", packed(parts)).text
 
 

@@ -143,6 +143,15 @@ def test_a_run_and_an_agents_files_open_rendered_and_a_script_is_not_opened(laun
     wait_for(lambda: app.page.files.open.current.current_text() == "**Bold**\n")
 
 
+def test_a_wide_table_scrolls_sideways_and_breaks_no_word(launch, space):
+    space.documents.write("docs/wide.csv", ("Harbourmaster," * 19 + "Last\n") * 2)
+    app = launch(space.path)
+    app.go("Files", "docs/wide.csv")
+    view = document(app, "Last")
+    wait_for(lambda: view.horizontalScrollBar().maximum() > 0)
+    assert view.document().find("Harbourmaster").block().layout().lineCount() == 1
+
+
 def test_a_request_to_join_names_who_asks_before_and_after_the_answer(launch, space):
     space.team.form()
     with as_person(space, "Zed") as zed:

@@ -8,7 +8,6 @@ import mammoth
 
 from spacekeeper.adapters.documents.package import Package
 
-_BODY = "word/document.xml"
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _STYLES = "word/styles.xml"
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml", "word/comments.xml")
@@ -21,16 +20,20 @@ _LEVELS = range(9)
 
 
 def html_of(package: Package) -> str:
-    roots = {name: package.root(name) for name in (_BODY, _STYLES, *_NOTES)}
+    # Word on the web calls it document2.xml.
+    body = next(iter(package.related("", "officeDocument")), "word/document.xml")
+    roots = {name: package.root(name) for name in (body, _STYLES, *_NOTES)}
     for style in roots[_STYLES].iter(f"{_W}style"):  # Word needs neither, and mammoth both.
         style.attrib = {f"{_W}type": "paragraph", f"{_W}styleId": "unnamed"} | style.attrib
-    _Numbering(package.root("word/numbering.xml"), roots[_STYLES]).write_into(roots[_BODY])
+    _Numbering(package.root("word/numbering.xml"), roots[_STYLES]).write_into(roots[body])
     for name in roots.keys() & package.parts.keys():
         package.parts[name] = tostring(_unwrapped(roots[name]), "utf-8")
     converted = mammoth.convert_to_html(
         package.file(), style_map="comment-reference => sup", convert_image=lambda _image: []
     )
-    return "".join([converted.value, *(f"<p>{escape(line)}</p>" for line in _asides(package))])
+    return "".join(
+        [converted.value, *(f"<p>{escape(line)}</p>" for line in _asides(package, body))]
+    )
 
 
 def _unwrapped(root: Element) -> Element:
@@ -44,10 +47,10 @@ def _unwrapped(root: Element) -> Element:
     return root
 
 
-def _asides(package: Package) -> Iterator[str]:
+def _asides(package: Package, body: str) -> Iterator[str]:
     for kind, label in _ASIDES.items():
         said = [
-            text for text in dict.fromkeys(package.paragraphs(_BODY, kind)) if not text.isdigit()
+            text for text in dict.fromkeys(package.paragraphs(body, kind)) if not text.isdigit()
         ]
         if said:
             yield f"{label}: {'; '.join(said)}"

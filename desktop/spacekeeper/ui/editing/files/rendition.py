@@ -17,6 +17,9 @@ _PAGE = re.compile(r"\[(Page \d+)\]")
 _SIGNS = re.compile(r"[\\`*_\[\]#>|]")
 _OF_A_RUN = ("agent", "state", "started", "thread", "folder")
 _MOST_ROWS = 5000
+_TABLE = re.compile(r'<table class="grid".*?</table>', re.S)
+_CELL = re.compile(r"<(t[dh])>(.*?)</\1>")
+_COLUMNS_THAT_FIT, _LONGEST_UNWRAPPED = 4, 40
 
 
 def is_document(path: str) -> bool:
@@ -42,7 +45,18 @@ def rendered(path: str, text: str, links: FindLinks | None = None) -> str:
         text = f"# {document.get('name')}\n\n" * is_run + document.text
     elif suffix not in formats.CONVERTED:
         return ""
-    return render_markdown(text, theme.current(), facts, links=links)
+    return _TABLE.sub(_spread, render_markdown(text, theme.current(), facts, links=links))
+
+
+def _spread(table: re.Match[str]) -> str:
+    """A wide table scrolls sideways. Qt would squeeze it to a few letters a line."""
+
+    def cell(found: re.Match[str]) -> str:
+        is_long = len(found[2]) > _LONGEST_UNWRAPPED
+        width = 'width="320"' if is_long else 'style="white-space: nowrap"'
+        return f"<{found[1]} {width}>{found[2]}</{found[1]}>"
+
+    return _CELL.sub(cell, table[0]) if table[0].count("<th>") > _COLUMNS_THAT_FIT else table[0]
 
 
 def _flowing(text: str) -> Iterator[str]:
