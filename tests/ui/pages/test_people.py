@@ -7,7 +7,7 @@ from PySide6.QtGui import QDesktopServices, QTextTable
 from PySide6.QtWidgets import QFileDialog
 
 from spacekeeper.ui.widgets.markdown_view import MarkdownView
-from tests.support.documents import pdf, xlsx
+from tests.support.documents import docx, pdf, xlsx
 from tests.support.jobs import run_script
 from tests.support.team import as_person, promoted
 from tests.ui.driver import wait_for
@@ -150,6 +150,14 @@ def test_a_wide_table_scrolls_sideways_and_breaks_no_word(launch, space):
     view = document(app, "Last")
     wait_for(lambda: view.horizontalScrollBar().maximum() > 0)
     assert view.document().find("Harbourmaster").block().layout().lineCount() == 1
+
+
+def test_a_word_files_clauses_show_their_own_numbers(launch, space, tmp_path):
+    (tmp_path / "terms.docx").write_bytes(docx("Terms", "4. Nets", "1. Rope"))
+    space.shares.add(tmp_path / "terms.docx")
+    app = launch(space.path)
+    app.go("Files", "shared/terms.docx")
+    assert document(app, "Rope").toPlainText().endswith("4. Nets\n1. Rope")
 
 
 def test_a_request_to_join_names_who_asks_before_and_after_the_answer(launch, space):

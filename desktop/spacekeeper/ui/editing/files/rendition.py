@@ -37,6 +37,8 @@ def rendered(path: str, text: str, links: FindLinks | None = None) -> str:
             return ""
     elif suffix == ".pdf":
         text = "".join(_flowing(text[: PREVIEW_LIMIT * 2])) + text[PREVIEW_LIMIT * 2 :]
+    elif suffix == ".docx":  # As a list, its clauses would be numbered afresh.
+        text = re.sub(r"(?m)^(\d+)([.)] )", r"\1\\\2", text)
     elif suffix in _MARKDOWN:
         document = Document.parse(text)
         is_run = path.startswith("runs/")
