@@ -10,6 +10,8 @@ from pypdf import PdfWriter
 from pypdf.annotations import Text
 
 from spacekeeper.adapters.documents.formats import text_in
+from spacekeeper.store.secrets.detection import find_secrets
+from spacekeeper.store.secrets.file_texts import screen
 from spacekeeper.store.secrets.gate import own_secrets_in
 from tests.support.documents import docx, pdf
 from tests.support.inspecting import change, drop, problems, refused
@@ -121,3 +123,9 @@ def test_damaged_documents_and_binary_data_raise_no_alarm(space):
         (space.path / f"docs/{number}.bin").write_bytes(data + chance.randbytes(number * 20))
     space.refresh()
     assert {code for code, _ in problems(space)} <= {"too_large"}
+
+
+@pytest.mark.parametrize(("end", "is_found"), [("~>", False), (" very", True)])
+def test_a_picture_spelled_in_letters_is_no_password(end, is_found):
+    content = f"%PDF-1.4\nstream\n9;PWD=Kq7!Tm2%Lb9Rs4;E{end}\nendstream\n".encode()
+    assert bool(screen(content, find_secrets, lambda _text: []).findings) is is_found

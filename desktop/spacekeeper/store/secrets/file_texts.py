@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from spacekeeper.adapters.documents import formats
@@ -29,6 +30,7 @@ _LINE_BREAK = (
 )
 # What people type is in these parts. The others are full of ids that look random.
 _TYPED_PART = r"(?!customXml/|docProps/custom|META-INF/|settings\.xml).*\.xml"
+_ASCII85_STREAM = r"stream\r?\n[!-uz\s]*+(~>)?"
 _CONTROL_BYTE = rb"[\x01-\x08\x0e-\x1a]"
 
 
@@ -48,7 +50,7 @@ def screen(content: bytes, find: Find, find_exact: Find | None = None) -> Screen
         text = formats.all_text_of_pdf(content)
         if found := find(text):  # It cannot be masked in place, so only its text is left.
             return Screened(found, encode(mask(text, found)))
-        return _in_bytes(content, find, find_exact)
+        return _in_bytes(content, partial(_outside_streams, find, find_exact), find_exact)
     findings: list[Finding] = []
     for step in (_in_other_encoding, _in_bytes, _in_mixed_encodings):
         found, content = step(content, find, find_exact)
@@ -60,6 +62,12 @@ def _in_bytes(content: bytes, find: Find, find_exact: Find) -> Screened:
     text = decode_exactly(content)
     found, masked = _in_text(text, find_exact if "\0" in text and not is_utf8(text) else find)
     return Screened(found, encode_exactly(masked) if found else content)
+
+
+def _outside_streams(find: Find, find_exact: Find, text: str) -> list[Finding]:
+    """A PDF may spell a picture's bytes in letters, which are binary data all the same."""
+    rest = re.sub(_ASCII85_STREAM, lambda run: " " * len(run[0]) if run[1] else run[0], text)
+    return list({found.start: found for found in (*find_exact(text), *find(rest))}.values())
 
 
 def _in_other_encoding(content: bytes, find: Find, _find_exact: Find) -> Screened:
