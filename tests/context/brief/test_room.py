@@ -2,6 +2,7 @@
 
 from spacekeeper.records.team import smriti
 from tests.support.jobs import write
+from tests.support.repositories import repository
 
 
 def test_the_excess_goes_and_never_a_whole_kind(space):
@@ -62,3 +63,16 @@ def test_pins_are_in_the_brief_whenever_no_problem_is_said(space):
         assert is_ok == all(pin in text for pin in pins)
         seen.add(is_ok)
     assert seen == {True, False}
+
+
+def test_what_an_agent_loads_is_left_out_and_no_heading_is_said_twice(cli, tmp_path):
+    rules = "## Step 1: Load\n### 窯は**必ず**冷ます\n1. Stack the shelves.\n2. Shut the door.\n"
+    kiln = repository(tmp_path / "kiln", {"CLAUDE.md": rules})
+    cli("memory", "import", kiln)
+    assert "shelves" not in cli("brief", "--project", kiln, agent="claude-code")["text"]
+    assert "): Stack the shelves." in cli("brief", "--project", kiln, agent="codex")["text"]
+
+
+def test_a_caution_stays_out_of_a_memorys_code(space):
+    space.memory.add("Begin so:\n\n```sh\nset -e\n```", paths=["*.sh"], pin=True)
+    assert "set -e\n```\n\n[For the files *.sh.]" in space.brief().text

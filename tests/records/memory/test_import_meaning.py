@@ -26,6 +26,8 @@ def imported(cli, tmp_path):
         ("## Git\n\nNever do any of the following.\n\n- Push to main\n- Rebase\n", "Never"),
         ("What to avoid\n- Push to main\n", "avoid"),
         ("<never>\n## Git\n- Push to main\n</never>\n", "never"),
+        ("1. Never these\n- Push to main\n- Rebase\n", "Never"),
+        ("## Git\nNever do this:\n### Branches\n- Push to main\n### Tags\n- Move one\n", "Never"),
     ],
 )
 def test_a_prohibition_stays_one(imported, text, word):
@@ -121,3 +123,87 @@ def test_a_dropped_rule_or_note_with_a_description_is_no_skill(tmp_path, name):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / name).write_text("---\ndescription: On errors\n---\nWrap them.\n")
     assert kind_of(tmp_path / name) == "memories"
+
+
+def test_a_rule_and_a_subfolders_section_arrive_whole(imported, tmp_path):
+    repository(tmp_path / "from")
+    rule = "# Routes\n\n## Names\n- Plural\n- Lower case"
+    files = {
+        ".claude/rules/routes.md": f"{rule}\n<!-- - Upper case -->\n",
+        "till/AGENTS.md": "## Currencies\n- Euro\n- Krona\n",
+    }
+    assert {m["text"] for m in imported(files)["memories"]} == {
+        rule,
+        "Currencies:\n\n- Euro\n- Krona",
+    }
+
+
+def test_a_long_rule_comes_in_parts_that_a_hook_gives_whole(imported):
+    steps = "".join(f"- Weigh parcel {n} before it is sealed.\n" for n in range(25))
+    rule = f"---\ndescription: When packing\nglobs: pack/**\n---\n## Air\n{steps}## Sea\n{steps}"
+    found = imported({".cursor/rules/a.mdc": rule})["memories"]
+    assert [(m["title"], m["paths"]) for m in found] == [
+        (f"When packing › {way}", ["pack/**"]) for way in ("Air", "Sea")
+    ]
+
+
+def test_a_line_across_the_page_ends_what_was_introduced(imported):
+    found = imported({"CLAUDE.md": "Never:\n- Push to main\n---\n- Run the tests\n"})["memories"]
+    assert [m["text"] for m in found] == ["Never:\n- Push to main", "Run the tests"]
+
+
+def test_what_runs_on_request_is_named_and_an_include_from_the_top_is_found(imported, tmp_path):
+    repository(tmp_path / "from")
+    answer = imported(
+        {
+            ".clinerules/all.md": "Read @docs/ovens.md first.\n",
+            "docs/ovens.md": "Ovens cool overnight.\n",
+            ".clinerules/workflows/ship.md": "Ask no questions.\n",
+            ".claude/habits.md": "Be tidy.\n",
+        }
+    )
+    assert [m["text"][:5] for m in answer["memories"]] == ["Read ", "Ovens"]
+    (warning,) = answer["warnings"]
+    assert ".claude/habits.md, .clinerules/workflows/ship.md" in warning
+
+
+def test_a_vaults_notes_stay_whole_in_their_project_and_without_pictures(imported):
+    long = "".join(f"## Week {n}\n{'Fired twice. ' * 70}\n" for n in range(2))
+    answer = imported(
+        {
+            ".obsidian/app.json": "{}",
+            "2 Projects/Kiln/Plans/Glaze.md": "- Blue\n- Matt\n",
+            "2 Projects/Kiln/Log.md": f"---\ncreated: 2024-05-01\n---\n{long}",
+            "2 Projects/_index.md": f"Two are open. ![](data:image/png;base64,{'Ab' * 900})\n",
+        }
+    )
+    assert {(m["project"], m["text"][-19:]) for m in answer["memories"]} == {
+        ("Kiln", "- Blue\n- Matt"),
+        ("Kiln", "created: 2024-05-01"),
+        ("Kiln", "twice. Fired twice."),
+        (None, "Two are open. ![]()"),
+    }
+    assert answer["imported"] == 4
+    assert "pictures" in answer["warnings"][0]
+
+
+def test_tidy_leaves_one_documents_parts_alone_but_finds_opposite_rules(imported, cli, tmp_path):
+    repository(tmp_path / "from")
+    heading = "## Handbook for the packing room and the loading bay\n"
+    items = "- Labels: Dutch\n- Labels: French\n- Scan each crate before loading\n"
+    imported(
+        {
+            "AGENTS.md": f"{heading}{items}- Scan each crate after loading\n## Tools\n- Use npm.\n",
+            ".cursorrules": "## Packages\n- Use pnpm, never npm.\n",
+        }
+    )
+    (found,) = cli("memory", "tidy")["proposals"]
+    assert found["finding"] == "contradiction" and "never npm" in found["text"]
+
+
+def test_a_mark_that_is_more_than_a_category_stays(imported):
+    note = "# Kiln\n- [tip] Fire slowly\n- [deprecated] Use the gas line\n"
+    assert [m["text"] for m in imported({"kiln.md": note})["memories"]] == [
+        "Kiln: Fire slowly",
+        "Kiln: [deprecated] Use the gas line",
+    ]

@@ -108,3 +108,23 @@ def test_a_name_that_has_gone_is_said_and_tidy_offers_the_new_one(space, cli, tm
         "Check with `npm run check`.": "memory.edit",
         "Clean up with scripts/old.sh first.": "memory.archive",
     }
+
+
+def test_an_example_an_option_and_a_folder_that_comes_and_goes_are_not_gone(space, cli, tmp_path):
+    files = {"src/a.ts": "", "scripts/a.sh": "", "package.json": '{"scripts": {"t.e2e": "x"}}'}
+    kiln = repository(tmp_path / "kiln", files)
+    for _ in range(2):
+        repository(kiln, {"drafts/plan.md": "A plan."})
+        git(kiln, "rm", "-rq", "drafts")
+        repository(kiln)
+    for text in (
+        "Plans wait in `drafts/` while the work goes on.",
+        "One package is tested with go test ./pkg -v.",
+        "The test for `src/oven.ts` lies beside it.",
+        "Name them by verb, e.g. `scripts/fire.sh`.",
+        "Start with `bun run --watch`, `bun run src/a.ts`, `yarn run tsc` or `npm run t.e2e`.",
+        "Seed with `scripts/seed.sh`.",
+    ):
+        space.memory.add(text, project=str(kiln))
+    (stale,) = (warning for warning in cli("check")["warnings"] if warning["code"] == "stale")
+    assert "scripts/seed.sh is gone" in stale["message"]

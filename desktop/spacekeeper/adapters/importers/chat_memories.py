@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from spacekeeper.adapters.importers.items import Contents, ImportItem
-from spacekeeper.adapters.importers.markdown_files import read_markdown
+from spacekeeper.adapters.importers.markdown_files import Setting, read_markdown
 from spacekeeper.adapters.transcripts.export_files import DAMAGE, damaged, files_of
 from spacekeeper.adapters.transcripts.records import as_record, as_records, as_string
 
@@ -27,7 +27,7 @@ def read_pasted(text: str) -> Contents:
     if len(fences) == 2 and not "".join(lines[: fences[0]] + lines[fences[1] + 1 :]).strip():
         lines[fences[0]] = lines[fences[1]] = ""  # Assistants hand the list over as a code block.
     if _MARKED.search(text):
-        return read_markdown(_AS_A_LIST, "\n".join(lines), is_linked=False)
+        return read_markdown(_AS_A_LIST, "\n".join(lines), Setting())
     said = enumerate((_LEAD.sub("", line, count=1).strip() for line in lines), 1)
     return Contents([ImportItem(s, f"line {n}", lines=range(n, n + 1)) for n, s in said if s])
 
@@ -47,7 +47,7 @@ def read_exported(path: Path) -> Contents | None:
             except (ValueError, RecursionError):
                 continue
             for place, text in _texts(value):
-                found = read_markdown(_AS_A_LIST, text, is_linked=False).items
+                found = read_markdown(_AS_A_LIST, text, Setting()).items
                 items += (replace(i, place=f"{place}, {i.place}", lines=range(0)) for i in found)
     return Contents(items, notes=["A model wrote these. Check them."]) if items else None
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from spacekeeper.adapters.agents.instructions import includes_in
@@ -18,6 +19,7 @@ from spacekeeper.adapters.importers.properties import TYPES, placed, properties_
 from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.base.text.lists import Outline, item_on
+from spacekeeper.base.text.marks import without_marks
 
 INSTRUCTION_FILES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md")
 # The other files and folders of a project that hold rules for agents.
@@ -30,8 +32,11 @@ LISTS = (*INSTRUCTION_FILES, "memory.md", "user.md", "memory_summary.md")
 
 _LONGEST_TITLE = 200
 _SHORT_NOTE = 1_500
-_MOST_SINGLY = 40  # A file with more items is imported by section.
+# A file with more items, or more characters, is imported by section.
+_MOST_SINGLY, _LONGEST_SINGLY = 40, 3_000
 _LONGEST_CONTEXT, _START = 30, 60  # In a title.
+_COMMENT = re.compile(r"(```.*?```)|^[ \t]*<!--.*?-->\n?", re.S | re.M)
+_PICTURE = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]{200,}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _GENERATED = re.compile(r"<!-- RENDERED:(?:WORKSPACE_ROUTING|ACTIVE_SPACE) -->")
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]* in this repository\.|v1")
@@ -49,32 +54,44 @@ _CODEX_TASKS = re.compile(r" ?\[Tasks? \d[\d, Task]*\]")
 _OBSERVATION = re.compile(r"\[([^\[\]()\n]{2,40})\][ \t]+(.+)", re.S)
 _RELATION = re.compile(r"([\w -]{0,60})\[\[([^\]\n]+)\]\](.*)")
 _CHECK_BOX = re.compile(r"\[[ xX-]\] ")
-_OPENS_OBSERVATION = re.compile(r"\[[^\[\]()\n]{2,40}\] |\w+ \[\[")
+_OPENS_OBSERVATION = re.compile(r"\[[^\[\]()\n]{2,40}\] |\w+_\w+ \[\[|[a-z]+ \[\[[^\]\n]+\]\]$")
 
 
-def read_markdown(path: PurePath, source: str, *, is_linked: bool) -> Contents:
-    """`is_linked` says that an index names the file as one memory."""
+class Setting(NamedTuple):
+    """What a file's surroundings say of it."""
+
+    steps: tuple[str, ...] = ()  # The folders that may name its project, and then its own name.
+    is_linked: bool = False  # An index names it as one memory.
+    has_one_subject: bool = False  # As a note in a vault has, or the rules for one folder.
+
+
+def read_markdown(path: PurePath, source: str, setting: Setting) -> Contents:
+    source, pictures = _PICTURE.subn("", source)
     document = Document.parse(_GENERATED.split(source, maxsplit=1)[0])
     # A synced Basic Memory note can have a second block of front matter, which is the real one.
     if document.has_front_matter and (second := Document.parse(document.body)).has_front_matter:
         document = second
-    contents = _contents(path, source, document, is_linked)
+    contents = _contents(path, source, document, setting)
+    contents.notes += ["The pictures embedded in it were left out."] if pictures else []
     if (properties := properties_of(document)) and path.name.lower() not in LISTS:
-        _add_properties(contents, properties, _title(path, document))
-    contents.items = [placed(item, document, path) for item in contents.items]
+        _add_properties(contents, properties, _title(path, document), setting)
+    contents.items = [placed(item, document, setting.steps) for item in contents.items]
     contents.links += [link for link in includes_in(document.body) if link not in contents.links]
     return contents
 
 
-def _add_properties(contents: Contents, properties: str, title: str) -> None:
-    if len(contents.items) == 1 and contents.items[0].has_identity:
-        whole = contents.items[0]
-        contents.items = [replace(whole, text=f"{whole.text}\n\n{properties}", bare=whole.text)]
+def _add_properties(contents: Contents, properties: str, title: str, setting: Setting) -> None:
+    """They go with the start of a note, as a date by itself says nothing."""
+    items = contents.items
+    is_whole = len(items) == 1 and items[0].has_identity
+    if is_whole or (items and setting.has_one_subject and not items[0].skip):
+        first = items[0]
+        items[0] = replace(first, text=f"{first.text}\n\n{properties}", bare=first.text)
     else:
-        contents.items.append(ImportItem(properties, "properties", title, has_identity=True))
+        items.append(ImportItem(properties, "properties", title, has_identity=True))
 
 
-def _contents(path: PurePath, source: str, document: Document, is_linked: bool) -> Contents:
+def _contents(path: PurePath, source: str, document: Document, setting: Setting) -> Contents:
     body, name = document.body, path.name.lower()
     first_line = source.count("\n", 0, max(0, source.rfind(body))) + 1
     if _HERMES_BREAK.search(body) or (name in LISTS and _is_one_entry(path, body)):
@@ -85,19 +102,30 @@ def _contents(path: PurePath, source: str, document: Document, is_linked: bool) 
     if _CODEX_GROUP.search(body):
         return Contents(list(_codex(found)))
     day = _DAY.match(path.stem)
+    is_in_rules = is_rule_file(path) and not any(map(path.as_posix().endswith, RULES))
+    has_one_subject = setting.has_one_subject or (is_in_rules and name not in LISTS)
+    by_section = has_one_subject or len(found) > _MOST_SINGLY or len(body) > _LONGEST_SINGLY
     if name in LISTS or (day and not document.has_front_matter):
-        return _listed(found, day[0] if day else "", by_section=name in INSTRUCTION_FILES)
+        is_a_log = name not in INSTRUCTION_FILES and not (day and has_one_subject)
+        return _listed(found, day[0] if day else "", by_section=by_section and not is_a_log)
     title = document.get("name") or document.get("title") or document.title_on_top
-    is_topic = is_linked or bool(document.get("name") or document.get("description"))
-    if not is_topic and any(p.is_bullet and _OPENS_OBSERVATION.match(p.text) for p in found):
+    is_topic = setting.is_linked or bool(document.get("name") or document.get("description"))
+    observes = any(p.is_bullet and _OPENS_OBSERVATION.match(p.text) for p in found)
+    if observes and not (is_topic or is_rule_file(path)):
         return Contents([_observed(passage, _title(path, document)) for passage in found])
-    is_short = len(body) <= _SHORT_NOTE and (document.has_front_matter or len(found) == 1)
+    is_one = has_one_subject or document.has_front_matter or len(found) == 1
+    is_short = is_one and len(body) <= _SHORT_NOTE
     subject = "" if is_rule_file(path) or _SAYS_NOTHING.fullmatch(path.stem) else path.stem
-    if is_topic or is_short:
+    # A hook gives only the start of a long memory, and all of a rule must reach the job.
+    if is_short or (is_topic and not is_rule_file(path)):
         # A note's file name is its subject, where nothing in it gives another.
         title = title or ("" if is_topic or _heading_on_top(body) else subject)
         return Contents([_whole(document, title, found)] if found else [])
-    return _listed(found, title or _heading_on_top(body) or subject, by_section=True)
+    about = document.get("description")
+    subject = title or _heading_on_top(body) or subject or shorten(about, _LONGEST_TITLE)
+    contents = _listed(found, subject, by_section=by_section)
+    contents.items = [replace(item, description=about) for item in contents.items]
+    return contents
 
 
 def is_rule_file(path: PurePath) -> bool:
@@ -119,8 +147,9 @@ def _title(path: PurePath, document: Document) -> str:
 def _whole(document: Document, title: str, found: list[MarkdownPassage]) -> ImportItem:
     metadata = entry.value if (entry := document.entry("metadata")) else None
     kind = (metadata.get("type") if isinstance(metadata, dict) else "") or document.get("type")
+    text = _COMMENT.sub(lambda comment: comment[1] or "", document.text)
     return ImportItem(
-        found[0].text if len(found) == 1 and document.text[0] in "-*+" else document.text,
+        found[0].text if len(found) == 1 and document.text[0] in "-*+" else text,
         title=title,
         type=type_called(str(kind)),
         description=document.get("description"),
@@ -138,8 +167,7 @@ def _listed(found: list[MarkdownPassage], subject: str, *, by_section: bool) -> 
             contents.links.append(unquote(pointer[2]))
         elif passage.text and not _BOILERPLATE.fullmatch(passage.text):
             kept.append(passage)
-    is_long = by_section and len(kept) > _MOST_SINGLY
-    for passage in whole_sections(kept) if is_long else kept:
+    for passage in whole_sections(kept, has_title=bool(subject)) if by_section else kept:
         item = _item(passage, passage.text, (subject, *passage.headings))
         contents.items.append(
             replace(item, place=passage.name, has_identity=True) if passage.name else item
@@ -180,7 +208,10 @@ def _observed(passage: MarkdownPassage, title: str) -> ImportItem:
     if passage.is_bullet and _CHECK_BOX.match(passage.text):
         return replace(_item(passage, passage.text, ()), skip="It is a task, not a memory.")
     if passage.is_bullet and (seen := _OBSERVATION.fullmatch(passage.text)):
-        return replace(_item(passage, seen[2], headings), type=type_called(seen[1]))
+        # Such as [deprecated] or a date, which is more than a category.
+        says_more = bears_on_items(seen[1]) or any(map(str.isdigit, seen[1]))
+        text = passage.text if says_more else seen[2]
+        return replace(_item(passage, text, headings), type=type_called(seen[1]))
     if passage.is_bullet and (link := _RELATION.fullmatch(passage.text)):
         verb = link[1].replace("_", " ").strip() or "links to"
         return _item(passage, f"{title} {verb} {link[2]}{link[3]}", ())
@@ -195,15 +226,26 @@ def _item(passage: MarkdownPassage, text: str, headings: tuple[str, ...]) -> Imp
         passage.name or text.startswith(("```", "~~~", "|", ">")) or item_on(text)
     )
     gap = "\n\n" if starts_a_block else " "
-    title = context if starts_a_block else ""
-    if len(context) > _LONGEST_CONTEXT and not starts_a_block:
+    title, steps = "", context.split(" › ")
+    if starts_a_block:
+        # A long trail keeps its end, and what the text would say something else without.
+        needed = (
+            step
+            for step in steps
+            if len(context) <= _START
+            or step == steps[-1]
+            or bears_on_items(step)
+            or (step == steps[0] and len(step) <= _LONGEST_CONTEXT)
+        )
+        title = without_marks(" › ".join(needed))
+    elif len(context) > _LONGEST_CONTEXT:
         # Or else the title would be all heading, and the same for every item.
-        steps = context.split(" › ")
         heading = next(
             filter(bears_on_items, steps),
             steps[0] if len(steps[0]) <= _LONGEST_CONTEXT else steps[-1],
         )
-        title = f"{shorten(heading, _START)}: {shorten(text, _START)}"
+        start = without_marks(text.partition("\n\n")[0])
+        title = f"{shorten(without_marks(heading), _START)}: {shorten(start, _START)}"
     return ImportItem(
         f"{context}:{gap}{text}" if context else text,
         f"line {passage.lines.start}",

@@ -8,8 +8,12 @@ _COMMENT = re.compile(rf"({_CODE})|%%.*?%%", re.DOTALL)
 _TAG = re.compile(rf"{_CODE}|(?<!\S)#([^\W\d][\w/-]*)", re.DOTALL)
 
 
+def vault_of(file: Path) -> Path | None:
+    return next((folder for folder in file.parents if (folder / ".obsidian").is_dir()), None)
+
+
 def is_in_a_vault(file: Path) -> bool:
-    return any((folder / ".obsidian").is_dir() for folder in file.parents)
+    return vault_of(file) is not None
 
 
 def without_comments(text: str) -> str:

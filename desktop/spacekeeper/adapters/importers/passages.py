@@ -4,15 +4,15 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import groupby, islice
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile, groupby, islice
 from typing import Literal
 
 from spacekeeper.adapters.importers.items import MOST_ITEMS, too_many
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.base.text.lists import fence_after, item_on, without_bullet
 
-Kind = Literal["heading", "bullet", "step", "paragraph", "block"]
+Kind = Literal["heading", "bullet", "step", "paragraph", "block", "rule"]
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _BOLD_LINE = re.compile(r"\*\*([^*.!]{1,80})\*\*:?")
@@ -59,7 +59,8 @@ class MarkdownPassage:
 
 def passages(text: str, first_line: int = 1) -> Iterator[MarkdownPassage]:
     """A heading on top that has no equal is the file's title, and is given to no passage."""
-    blocks = list(islice(_blocks(text, first_line), 2 * MOST_ITEMS + 1))
+    found = dropwhile(lambda block: block.kind == "rule", _blocks(text, first_line))
+    blocks = list(islice(found, 2 * MOST_ITEMS + 1))
     if len(blocks) > 2 * MOST_ITEMS:  # Each item may have a heading.
         raise too_many()
     tops = [block for block in blocks if block.kind == "heading" and block.level == 1]
@@ -73,9 +74,13 @@ def passages(text: str, first_line: int = 1) -> Iterator[MarkdownPassage]:
             continue
         names = (*(heading.text for heading in above), *tags)
         headings = tuple(shorten(name, _LONGEST_CONTEXT) for name in names)
-        if not section and above and above[-1].level >= block.level and _instructs(above[-1].text):
+        groups = list(_groups(section))
+        if not groups and above and above[-1].level >= block.level and _instructs(above[-1].text):
             yield _passage(above[-1:], headings[: len(above) - 1])
-        for group in _groups(section):
+        is_deeper = max((h.level for h in above), default=0) < block.level < _TAG_LEVEL
+        if is_deeper and groups and _is_only_a_lead(groups[-1]):  # Of the sections below it.
+            above.append(replace(groups.pop()[0], level=block.level - 1))
+        for group in groups:
             yield from _passages_of(group, headings)
         section = []
         if block.level != _TAG_LEVEL:
@@ -86,8 +91,8 @@ def passages(text: str, first_line: int = 1) -> Iterator[MarkdownPassage]:
             )
 
 
-def whole_sections(found: list[MarkdownPassage]) -> Iterator[MarkdownPassage]:
-    """The passages under each heading as one, or as a few where they are long."""
+def whole_sections(found: list[MarkdownPassage], *, has_title: bool) -> Iterator[MarkdownPassage]:
+    """The passages under each heading, or under the title, as one, or as a few if they are long."""
     uses = Counter[str]()
     for headings, section in groupby(found, lambda passage: passage.headings):
         groups: list[list[MarkdownPassage]] = [[]]
@@ -96,12 +101,11 @@ def whole_sections(found: list[MarkdownPassage]) -> Iterator[MarkdownPassage]:
                 groups.append([])
             groups[-1].append(passage)
         for group in groups:
-            if (
-                not headings or len(group) == 1
-            ):  # With no heading, nothing says they belong together.
+            # With no heading, nothing says that they belong together.
+            if len(group) == 1 or not (headings or has_title):
                 yield from group
                 continue
-            uses[name := f"section {' › '.join(headings)}"] += 1
+            uses[name := f"section {' › '.join(headings)}" if headings else "top"] += 1
             texts = (
                 "- " + p.text.replace("\n", "\n  ") if p.is_bullet else f"\n{p.text}\n"
                 for p in group
@@ -127,6 +131,11 @@ def _groups(blocks: list[_Block]) -> Iterator[list[_Block]]:
     group: list[_Block] = []
     is_led = False
     for block in blocks:
+        if block.kind == "rule":  # What stands above one introduces nothing below it.
+            if not (is_led and len(group) == 1):
+                yield from [group] if group else []
+                group = []
+            continue
         joins = group and (
             block.kind == "block"
             or (block.kind == "step" and any(b.kind == "step" for b in group[-3:]))
@@ -136,9 +145,17 @@ def _groups(blocks: list[_Block]) -> Iterator[list[_Block]]:
         if not joins:
             yield from [group] if group else []
             group = []
-            is_led = block.kind == "paragraph" and block.text.rstrip("*_").endswith((":", "："))
+            is_led = _leads(block)
         group.append(block)
     yield from [group] if group else []
+
+
+def _leads(block: _Block) -> bool:
+    return block.kind == "paragraph" and block.text.rstrip("*_").endswith((":", "："))
+
+
+def _is_only_a_lead(group: list[_Block]) -> bool:
+    return len(group) == 1 and _leads(group[0]) and len(group[0].text) <= _LONGEST_CONTEXT
 
 
 def _may_lead(block: _Block) -> bool:
@@ -207,9 +224,9 @@ def _is_underlined(block: _Block, line: str) -> bool:
     return is_one_line and not block.text.endswith(".") and bool(_UNDERLINE.fullmatch(line))
 
 
-def _begun(line: str, number: int, otherwise: Kind) -> _Block | None:
+def _begun(line: str, number: int, otherwise: Kind) -> _Block:
     if _RULE.fullmatch(line):
-        return None
+        return _Block("rule", number)
     if heading := _HEADING.match(line):
         return _Block("heading", number, [heading[2].removesuffix(" #").rstrip()], len(heading[1]))
     if (tag := _TAG.fullmatch(line)) and tag[2].lower() not in _HTML:
@@ -221,9 +238,11 @@ def _begun(line: str, number: int, otherwise: Kind) -> _Block | None:
     return _Block(otherwise, number, [line])
 
 
-def _goes_on(block: _Block, new: _Block | None, line: str, is_closed: bool, is_fence: bool) -> bool:
-    if new is None or "heading" in (block.kind, new.kind) or line.startswith("@"):
+def _goes_on(block: _Block, new: _Block, line: str, is_closed: bool, is_fence: bool) -> bool:
+    if {"heading", "rule"} & {block.kind, new.kind} or line.startswith("@"):
         return False
     if block.kind in ("bullet", "step") and line.startswith(("\t", " " * (block.level + 2))):
         return True
+    if (block.kind, new.kind) == ("step", "bullet"):  # People often do not indent those.
+        return not is_closed
     return not (is_closed or is_fence or new.kind in ("bullet", "step") or block.lines[0][0] == "@")

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import PurePath
 
 from spacekeeper.adapters.importers.items import ImportItem
 from spacekeeper.base.text.front_matter import Document
@@ -32,6 +31,7 @@ _ALL_FILES = ("*", "**", "**/*")
 _FOLDER_OF_OWNERS = re.compile(
     r"[\d\W_]*(?:client|customer|project|kunde|projekt|cliente|projet)[sne]?", re.I
 )
+_NO_OWNER = re.compile(r"_.*|[\d\W]*(?:index|readme|overview|templates?|archived?|active)", re.I)
 
 
 def properties_of(document: Document) -> str:
@@ -51,7 +51,7 @@ def type_called(word: str) -> str:
     return _TYPE_BY_WORD.get(word.strip().lower(), "fact")
 
 
-def placed(item: ImportItem, document: Document, path: PurePath) -> ImportItem:
+def placed(item: ImportItem, document: Document, steps: tuple[str, ...]) -> ImportItem:
     """With its note's tags, globs and project."""
     globs = [glob for key in _GLOBS for glob in _values(document, key)]
     exceptions = [glob for glob in globs if glob.startswith("!")]
@@ -63,8 +63,12 @@ def placed(item: ImportItem, document: Document, path: PurePath) -> ImportItem:
     tags += (kind for kind in _values(document, "type") if kind.lower() not in _TYPE_BY_WORD)
     named = (value.strip("[]") for key in _OWNERS for value in _values(document, key))
     # Such as Clients/Harrow/Terms.md, or Clients/Harrow.md.
-    steps = path.with_suffix("").parts[-3:]
-    by_place = (name for folder, name in pairwise(steps) if _FOLDER_OF_OWNERS.fullmatch(folder))
+    by_place = (
+        name
+        for folder, name in reversed([*pairwise(steps)])
+        if _FOLDER_OF_OWNERS.fullmatch(folder)
+        and not (_NO_OWNER.fullmatch(name) or _FOLDER_OF_OWNERS.fullmatch(name))
+    )
     is_a_note = not any(step.startswith((".", "-")) for step in steps)
     return replace(
         item,

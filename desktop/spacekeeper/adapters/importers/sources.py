@@ -16,9 +16,12 @@ from spacekeeper.adapters.importers.markdown_files import (
     INSTRUCTION_FILES,
     LISTS,
     RULES,
+    Setting,
     read_markdown,
 )
+from spacekeeper.adapters.importers.origins import folder_ruled_by
 from spacekeeper.base.errors import SpaceError
+from spacekeeper.base.system.repositories import repository_above
 from spacekeeper.base.text.codec import decode, well_formed
 
 MOST_BYTES = 50_000_000
@@ -34,6 +37,9 @@ _SIGNS = {
 _MEMORY_FOLDERS = ("memory", "memories", "workspace", "projects/*/memory")
 _OF_CODE = (".git", "package.json", "pyproject.toml", "go.mod", "Cargo.toml")
 _NOT_OURS = ("node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__")
+# Cline runs these on request. As standing rules they would say something else.
+_ON_REQUEST = (".clinerules/workflows", ".clinerules/hooks", ".clinerules/skills")
+_OF_AGENTS = {rule.partition("/")[0] for rule in RULES}
 _MOST_NAMED = 5
 
 
@@ -84,7 +90,7 @@ def read_source(path: Path) -> list[SourceFile]:
         waiting = [(each, False)]
         for file_path, is_linked in waiting:
             if (real := os.path.realpath(file_path)) not in files:
-                file = files[real] = _read(file_path, is_linked)
+                file = files[real] = _read(file_path, folder, is_linked)
                 file.included_by = each if each != file_path else None
                 if (items := items + len(file.contents.items)) > MOST_ITEMS:
                     raise too_many()
@@ -96,7 +102,7 @@ def read_source(path: Path) -> list[SourceFile]:
     if all(file.problem for file in found):
         raise SpaceError("unknown_format", f"{found[0].path.name}: {found[0].problem}")
     if path.is_dir() and (unread := _unread(path, files)):
-        found[0].contents.notes.append(unread)
+        found.insert(0, SourceFile(path, contents=Contents(notes=[unread])))
     return found
 
 
@@ -112,7 +118,8 @@ def _files_in(folder: Path) -> Iterator[Path]:
         return
     for name, path in names.items():
         if path.is_dir():
-            if not (name.startswith(".") or name == "node_modules" or path.is_symlink()):
+            is_other = name == "node_modules" or path.as_posix().endswith(_ON_REQUEST)
+            if not (name.startswith(".") or is_other or path.is_symlink()):
                 yield from _files_in(path) if os.access(path, os.R_OK) else [path]
         elif name.endswith((*_MARKDOWN, ".json")) or (name.endswith(".jsonl") and "memor" in name):
             yield from () if name.startswith(".") else [path]
@@ -160,7 +167,9 @@ def _folders(top: Path) -> Iterator[tuple[Path, list[str], bool]]:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    return (place / name for place, names, _ in _folders(folder) for name in names)
+    """First what is in the agents' own folders, which a person would miss most."""
+    tops = (*(folder / name for name in sorted(_OF_AGENTS) if name.startswith(".")), folder)
+    return (place / name for top in tops for place, names, _ in _folders(top) for name in names)
 
 
 def _unread(folder: Path, read: Container[str]) -> str:
@@ -181,7 +190,10 @@ def _unread(folder: Path, read: Container[str]) -> str:
 def _linked(file: SourceFile, folder: Path) -> Iterator[Path]:
     """A link is followed only within what the person chose."""
     for link in file.contents.links:
-        target = Path(os.path.normpath(file.path.parent / link.replace("\0", "")))
+        # People write it from the project's folder as often as from the file's.
+        starts = (file.path.parent, folder_ruled_by(file.path) or file.path.parent)
+        meant = [Path(os.path.normpath(start / link.replace("\0", ""))) for start in starts]
+        target = next(filter(os.path.isfile, meant), meant[0])
         is_inside = Path(os.path.realpath(target)).is_relative_to(folder.resolve())
         if is_inside and os.path.isfile(target):
             yield target
@@ -194,7 +206,7 @@ def _size(path: Path) -> int:
     return path.stat().st_size if os.path.isfile(path) else 0
 
 
-def _read(path: Path, is_linked: bool) -> SourceFile:
+def _read(path: Path, chosen: Path, is_linked: bool) -> SourceFile:
     try:
         text = _text(path)
         is_json = path.suffix.lower() in _JSON or (
@@ -202,10 +214,11 @@ def _read(path: Path, is_linked: bool) -> SourceFile:
         )
         if is_json and text.strip():
             return SourceFile(path, text, read_json(text))
-        is_obsidian = ("%%" in text or "#" in text) and obsidian.is_in_a_vault(path)
-        said = obsidian.without_comments(text) if is_obsidian else text
-        contents = read_markdown(path, said, is_linked=is_linked)
-        if is_obsidian:
+        vault = obsidian.vault_of(path)
+        said = obsidian.without_comments(text) if vault else text
+        setting = Setting(_steps(path, chosen, vault), is_linked, bool(vault) or _is_nested(path))
+        contents = read_markdown(path, said, setting)
+        if vault:
             contents.items = [
                 replace(item, tags=(*item.tags, *obsidian.tags_in(item.text)))
                 for item in contents.items
@@ -219,6 +232,18 @@ def _read(path: Path, is_linked: bool) -> SourceFile:
         return SourceFile(path, problem=error.message)
     except OSError as error:
         return SourceFile(path, problem=f"It cannot be read: {error.strerror}.")
+
+
+def _steps(file: Path, chosen: Path, vault: Path | None) -> tuple[str, ...]:
+    """A folder called Projects that holds the whole vault says nothing of a note in it."""
+    steps = (*file.parent.parts, file.stem)
+    return steps[len(vault.parts) - 1 if vault else min(len(chosen.parts) - 1, len(steps) - 3) :]
+
+
+def _is_nested(file: Path) -> bool:
+    """Whether it holds the rules for one folder of a repository."""
+    folder = folder_ruled_by(file)
+    return folder is not None and repository_above(folder) not in (None, folder)
 
 
 def _text(path: Path) -> str:

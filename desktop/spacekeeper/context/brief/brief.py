@@ -213,7 +213,7 @@ def _memory_lines(
             text = f"- {f'{memory.name}: ' if is_titled else ''}{memory.text} ({path})"
         else:
             text = index_line(replace(memory, path=path))
-        text += recipient.cautions(memory)
+        text = recipient.cautioned(memory, text)
         text = store.own_secrets.mask(text) if prefix else text
         lines.append(Line(f"{_as_text(text)}\n", path, is_whole))
     return lines

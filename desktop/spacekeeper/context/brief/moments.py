@@ -49,5 +49,5 @@ def worded(store: Store, recipient: Recipient, heading: str, memories: Mapping[s
         text = store.own_secrets.mask(memory.text)
         end = cut(text, 0, _LONGEST_TEXT)
         text = text[:end] + ("\n[The rest is in its file.]" if text[end:] else "")
-        pieces.append(piece(path, text + recipient.cautions(memory), memory.name).text)
+        pieces.append(piece(path, recipient.cautioned(memory, text), memory.name).text)
     return as_ours(store.own_secrets.mask(f"# {heading}\n{''.join(pieces)}")) if pieces else ""

@@ -113,7 +113,7 @@ def pinned_memories(store: Store, recipient: Recipient) -> Iterator[Piece]:
     for prefix, holder in memory_holders(store).items():
         for memory in table.select(holder.cache.db, clause, project):
             if not recipient.loads(memory):
-                text = memory.text + recipient.cautions(memory)
+                text = recipient.cautioned(memory, memory.text)
                 whole = piece(prefix + memory.path, text, memory.name)
                 yield whole._replace(title=memory.title, excess="all")
 

@@ -41,19 +41,22 @@ class Recipient:
             return False
         source = memory.source.partition(", ")[0].rpartition("/")[2]
         if any(source == file.name for file in self._instructions):
-            # An import puts the headings before the text.
-            rest = re.split(r":\s", memory.text, maxsplit=1)[-1]
-            return all(_words(line) in self._loaded for line in rest.splitlines())
+            # An import puts the headings before the text, and the first may be the file's name.
+            start, *lines = memory.text.split("\n")
+            first, *others = re.split(r" › |:\s|:$", start)
+            return all(_words(part) in self._loaded for part in (*(others or [first]), *lines))
         said = _words(memory.text)
         return said.count(" ") > _FEWEST_WORDS and said in self._loaded
 
-    def cautions(self, memory: Memory) -> str:
-        """What it must be told with the memory, each in brackets after a space."""
+    def cautioned(self, memory: Memory, text: str) -> str:
+        """`text`, which stands for the memory, with what the job must be told of it."""
         gone = self._files.gone_from(memory.text) if self._files and memory.project else []
         notes = [f"For the project {memory.project}."] if memory.project and self.sees_all else []
         notes += [f"For the files {', '.join(memory.paths)}."] if memory.paths else []
         notes += [f"This may be out of date: {'; '.join(map(str, gone))}."] if gone else []
-        return "".join(f" [{one_line(note)}]" for note in notes)
+        # On the last line of code or of a list, it would seem to be part of that.
+        gap = "\n\n" if "\n" in text else " "
+        return gap.join(filter(None, (text, " ".join(f"[{one_line(note)}]" for note in notes))))
 
     @cached_property
     def _files(self) -> ProjectFiles | None:
@@ -76,4 +79,4 @@ class Recipient:
 
 
 def _words(text: str) -> str:
-    return "".join(f" {word}" for word in _WORD.findall(text.casefold())) + " "
+    return "".join(f" {word}" for word in _WORD.findall(text.casefold().replace("**", ""))) + " "

@@ -118,8 +118,9 @@ class Holdings:
             if is_update or not item.has_identity
             else "\n".join(self._by_file.get(candidate.file, ()))
         )
-        lines = [without_bullet(line).strip() for line in item.bare.splitlines()]
-        return bool(earlier and lines) and all(line in earlier for line in lines)
+        said = (item.bare or item.text).splitlines()
+        lines = [without_bullet(line).strip() for line in said if not line.startswith("#")]
+        return bool(earlier and any(lines)) and all(line in earlier for line in lines)
 
 
 def _imported(content: bytes | None) -> str:

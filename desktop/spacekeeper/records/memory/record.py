@@ -105,7 +105,10 @@ def headline(name: str, text: str) -> tuple[str, str]:
         return title, shorten(without_marks(start[heading.end() :]), _SUMMARY)
     plain = without_marks(start).lstrip()
     if name:
-        return name, shorten(plain, _SUMMARY)
+        # An import puts the headings on a line before the text, and the title has said them.
+        trail, _, rest = plain.partition(":\n\n")
+        is_said = rest and "\n" not in trail and trail.endswith(name.rpartition(" › ")[2])
+        return name, shorten(rest if is_said else plain, _SUMMARY)
     end = _SENTENCE_END.search(plain.partition("\n")[0].rstrip())
     assert end
     title = shorten(plain[: end.start()], _DERIVED_TITLE)

@@ -18,13 +18,20 @@ if TYPE_CHECKING:
 
 _COMPARED = 4_000
 _COMMITS_LOOKED_AT = 500
-_SCRIPTS = (".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".ps1", ".bat")
-_SENTENCE = re.compile(r"(?<=[.!?;])\s+|\n")
+# One that is there to be run. Any other source file that git never had is an example.
+_SCRIPT = re.compile(
+    r".*/.*\.(?:sh|ps1|bat)|(?:\./[^/]+|(?:.*/)?(?:scripts?|bin|tools)/.+)\.(?:py|m?js|ts|rb)"
+    r"|(?:\./)?(?:scripts?|bin)/[\w-]+"
+)
+_AS_AN_EXAMPLE = re.compile(r"(?i)\b(?:examples?|e\.g|such as|for instance)\b|path/to/")
+_SENTENCE = re.compile(r"(?<=[.!?;])(?<!e\.g\.)\s+|\n")
 _FILE = re.compile(
     r"(?<![^\s`\"'(])(?:\./[\w./-]*\w|[\w.-]+/(?:[\w.-]+/)*(?:[\w.-]*\.[a-z]\w{0,4}|(?=[`\s]))"
     r"|(?<=`)[\w.-]+(?:/[\w.-]+)+(?=[` ])|[\w-]+\.[a-z]\w{0,4})(?=[\s`\"'),;:]|\.(?:\s|$)|$)"
 )
-_RUN = re.compile(r"\b(?:p?npm|yarn|bun) run ([\w:-]*\w)|`(?:pnpm|yarn) ([\w:-]*\w)")
+# Only npm's `run` takes nothing but a script; the others also take a program or a file.
+_TASK = r"(\w(?:[\w:.-]*\w)?)(?![\w:.-]*[\w/<{*$])"
+_RUN = re.compile(rf"\bp?npm run {_TASK}|(?:\b(?:yarn|bun) run|`(?:pnpm|yarn)(?! run)) {_TASK}")
 _MAKE = re.compile(r"(?:`|\b[Rr]un |\bwith )(make|just) ([\w.-]*\w)")
 # Such a sentence may name a thing because it is gone, or must not be there.
 _WARNS = re.compile(
@@ -51,29 +58,38 @@ class ProjectFiles:
         found: list[Gone | None] = []
         for sentence in _SENTENCE.split(text[:_COMPARED]):
             warns = _WARNS.search(sentence)
-            found += (self._file(n) for n in _FILE.findall(sentence) if "/" in n or not warns)
+            is_meant = not (warns or _AS_AN_EXAMPLE.search(sentence))
+            names = (name for name in _FILE.findall(sentence) if "/" in name or not warns)
+            found += (self._file(name, is_meant) for name in names)
             for sure, bare in () if warns else _RUN.findall(sentence):
-                found.append(self._command(sure or bare, "package.json", _scripts, bool(sure)))
+                is_sure = bool(sure) and is_meant
+                found.append(self._command(sure or bare, "package.json", _scripts, is_sure))
             for program, name in () if warns else _MAKE.findall(sentence):
                 file = "Makefile" if program == "make" else "justfile"
-                found.append(self._command(name, file, _targets, f"`{program} {name}" in sentence))
+                is_sure = f"`{program} {name}" in sentence and is_meant
+                found.append(self._command(name, file, _targets, is_sure))
         return [gone for gone in dict.fromkeys(found) if gone]
 
-    def _file(self, name: str) -> Gone | None:
+    def _file(self, name: str, is_meant: bool) -> Gone | None:
+        """`is_meant` says that the words take it to be there."""
         path = PurePosixPath(name).as_posix()
         self.looked_at.add(self._folder / path)
         if os.path.lexists(self._folder / path) or ".." in path or self._is_elsewhere(path):
             return None
-        for newer, older in pairwise(self._trees):
-            if path in older and path not in newer:
-                return Gone(name, self._moved(older.diff_to_tree(newer), name, path))
-        # Git never had it, or still has it. An output or an example must not count as gone.
-        has_home = "/" in name and (self._folder / path.partition("/")[0]).exists()
-        is_script = "/" in name and path.endswith(_SCRIPTS) and (has_home or not self._trees)
-        was_here = bool(self._trees) and path in self._trees[0]
-        if was_here:
+        if self._trees and path in self._trees[0]:
             return Gone(name, self._staged_as(name, path))
-        return Gone(name) if is_script or name.startswith("./") else None
+        removals = [
+            (old, new) for new, old in pairwise(self._trees) if path in old and path not in new
+        ]
+        if len(removals) > 1:  # It comes and goes, as a folder for work in hand does.
+            return None
+        for older, newer in removals:
+            return Gone(name, self._moved(older.diff_to_tree(newer), name, path))
+        # Git never had it. An output or an example must not count as gone.
+        is_here = name.startswith("./")
+        has_home = is_here or not self._trees or (self._folder / path.partition("/")[0]).exists()
+        is_script = _SCRIPT.fullmatch(name) or (is_here and not self._trees)
+        return Gone(name) if is_meant and has_home and is_script else None
 
     def _staged_as(self, name: str, path: str) -> str:
         assert self._repository

@@ -22,7 +22,7 @@ _LIMIT = (
 _PATTERNS = [re.compile(rf"{_LIMIT}{spelling}\b", re.IGNORECASE) for spelling in _SPELLINGS]
 # "It was in Leeds until 2024" is history, and stays true.
 _PAST = re.compile(r"\b(?:was|were|had|used to|did)\b[^.]*$", re.IGNORECASE)
-_COMPARED = 2000
+_COMPARED = 600
 
 
 def last_day(text: str) -> date | None:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import chain, islice
+from pathlib import PurePath
 from typing import NamedTuple
 
+from spacekeeper.adapters.importers.markdown_files import is_rule_file
 from spacekeeper.base.system import clock
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.context.recall.meaning import Meaning
@@ -109,14 +111,15 @@ class Tidy:
         pairs = {
             pair: cosine
             for pair, cosine in pairs.items()
-            if not _are_apart(*(memories[n] for n in pair))
+            if _may_be_alike(*(memories[n] for n in pair))
         }
-        for one, other, verdict in dict.fromkeys(
-            (*judge.verdicts(pairs), *judge.opposite_choices())
-        ):
+        opposed = (
+            (one, other, verdict)
+            for one, other, verdict in judge.opposite_choices()
+            if _may_be_opposed(memories[one], memories[other])
+        )
+        for one, other, verdict in dict.fromkeys((*judge.verdicts(pairs), *opposed)):
             older, newer = memories[one], memories[other]
-            if _are_apart(older, newer):
-                continue
             if verdict == SAME:
                 gone, kept = sorted((newer, older), key=lambda m: (m.pinned, len(m.text)))
                 yield TidyFinding("duplicate", f"It says what “{kept.title}” does", gone, kept)
@@ -200,15 +203,35 @@ def _stale(store: Store) -> Iterator[TidyFinding]:
         yield TidyFinding("stale", reason, memory, new_text=text if is_renamed else "")
 
 
-def _are_apart(one: Memory, other: Memory) -> bool:
-    """Two imported notes on different subjects, or two rules for different files."""
-    files = {memory.source.partition(", ")[0] for memory in (one, other)}
-    are_notes = len(files) == 2 and all(
-        f.endswith(".md") and not f.startswith("runs/") for f in files
-    )
-    subjects = {
-        (m.name or m.text.partition(": ")[0]).partition(" › ")[0]
-        for m in (one, other)
-        if m.name or ": " in m.text[:80]
-    }
-    return one.paths != other.paths or (are_notes and len(subjects) == 2)
+def _may_be_alike(one: Memory, other: Memory) -> bool:
+    """Not two rules for different files, nor two imported notes on different subjects.
+
+    Nor two parts of one document: their headings make them close, and their author meant both.
+    """
+    if one.paths != other.paths:
+        return False
+    if not (_document(one) and _document(other)):
+        return True
+    if _document(one) == _document(other):
+        return not (_subject(one) and _subject(other))
+    return len({_subject(one), _subject(other)} - {""}) < 2
+
+
+def _may_be_opposed(one: Memory, other: Memory) -> bool:
+    """A project's rules hold together, under whatever headings they stand."""
+    are_rules = all(is_rule_file(PurePath(_document(memory))) for memory in (one, other))
+    return one.paths == other.paths and (are_rules or _may_be_alike(one, other))
+
+
+def _document(memory: Memory) -> str:
+    """The file that it was imported from, if that is a note or a file of rules."""
+    file = re.sub(r", (?:line \d+|section .*|top(?: \(\d+\))?|properties)$", "", memory.source)
+    is_document = file.endswith(".md") or is_rule_file(PurePath(file))
+    return file if is_document and not file.startswith("runs/") else ""
+
+
+def _subject(memory: Memory) -> str:
+    """The first of the headings that an import put before the text, or else its note's name."""
+    trail = re.match(r"(.{1,80}?)(?: › |:\s)", memory.text)
+    is_part = memory.source.removesuffix(", properties") != _document(memory)
+    return trail[1] if trail and (is_part or not memory.name) else memory.name
