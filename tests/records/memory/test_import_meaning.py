@@ -207,3 +207,9 @@ def test_a_mark_that_is_more_than_a_category_stays(imported):
         "Kiln: Fire slowly",
         "Kiln: [deprecated] Use the gas line",
     ]
+
+
+def test_what_a_rule_says_of_a_link_is_kept(imported):
+    line = "[Kilns](kilns.md): read it before a firing."
+    found = imported({"AGENTS.md": f"- {line}\n", "kilns.md": "Hot.\n"}, "AGENTS.md")["memories"]
+    assert [m["text"] for m in found] == [line, "Hot."]

@@ -107,7 +107,8 @@ def _contents(path: PurePath, source: str, document: Document, setting: Setting)
     by_section = has_one_subject or len(found) > _MOST_SINGLY or len(body) > _LONGEST_SINGLY
     if name in LISTS or (day and not document.has_front_matter):
         is_a_log = name not in INSTRUCTION_FILES and not (day and has_one_subject)
-        return _listed(found, day[0] if day else "", by_section=by_section and not is_a_log)
+        by_section = by_section and not is_a_log
+        return _listed(found, day[0] if day else "", by_section, is_index=name == "memory.md")
     title = document.get("name") or document.get("title") or document.title_on_top
     is_topic = setting.is_linked or bool(document.get("name") or document.get("description"))
     observes = any(p.is_bullet and _OPENS_OBSERVATION.match(p.text) for p in found)
@@ -123,7 +124,7 @@ def _contents(path: PurePath, source: str, document: Document, setting: Setting)
         return Contents([_whole(document, title, found)] if found else [])
     about = document.get("description")
     subject = title or _heading_on_top(body) or subject or shorten(about, _LONGEST_TITLE)
-    contents = _listed(found, subject, by_section=by_section)
+    contents = _listed(found, subject, by_section, is_index=False)
     contents.items = [replace(item, description=about) for item in contents.items]
     return contents
 
@@ -158,13 +159,17 @@ def _whole(document: Document, title: str, found: list[MarkdownPassage]) -> Impo
     )
 
 
-def _listed(found: list[MarkdownPassage], subject: str, *, by_section: bool) -> Contents:
+def _listed(
+    found: list[MarkdownPassage], subject: str, by_section: bool, *, is_index: bool
+) -> Contents:
     contents, kept = Contents(), []
     for passage in found:
         if pointer := _INCLUDE.fullmatch(passage.text):
             contents.links.append(pointer[1])
         elif pointer := _INDEX_LINE.fullmatch(passage.text):
             contents.links.append(unquote(pointer[2]))
+            # Outside an index, the words after a link may be a rule: "read it before a release".
+            kept += [passage] if pointer[3] and not is_index else []
         elif passage.text and not _BOILERPLATE.fullmatch(passage.text):
             kept.append(passage)
     for passage in whole_sections(kept, has_title=bool(subject)) if by_section else kept:
@@ -228,16 +233,9 @@ def _item(passage: MarkdownPassage, text: str, headings: tuple[str, ...]) -> Imp
     gap = "\n\n" if starts_a_block else " "
     title, steps = "", context.split(" › ")
     if starts_a_block:
-        # A long trail keeps its end, and what the text would say something else without.
-        needed = (
-            step
-            for step in steps
-            if len(context) <= _START
-            or step == steps[-1]
-            or bears_on_items(step)
-            or (step == steps[0] and len(step) <= _LONGEST_CONTEXT)
-        )
-        title = without_marks(" › ".join(needed))
+        # A file's long title would be all that a list shows of each of its sections.
+        is_long = steps[1:] and len(steps[0]) > _LONGEST_CONTEXT and not bears_on_items(steps[0])
+        title = without_marks(" › ".join(steps[1:] if is_long else steps))
     elif len(context) > _LONGEST_CONTEXT:
         # Or else the title would be all heading, and the same for every item.
         heading = next(

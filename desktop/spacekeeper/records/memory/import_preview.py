@@ -119,8 +119,12 @@ class Holdings:
             else "\n".join(self._by_file.get(candidate.file, ()))
         )
         said = (item.bare or item.text).splitlines()
-        lines = [without_bullet(line).strip() for line in said if not line.startswith("#")]
-        return bool(earlier and any(lines)) and all(line in earlier for line in lines)
+        lines = [
+            without_bullet(line).strip(" :")
+            for line in said
+            if any(map(str.isalnum, line)) and not line.startswith("#")
+        ]
+        return bool(earlier and lines) and all(line in earlier for line in lines)
 
 
 def _imported(content: bytes | None) -> str:
