@@ -128,3 +128,12 @@ def test_an_example_an_option_and_a_folder_that_comes_and_goes_are_not_gone(spac
         space.memory.add(text, project=str(kiln))
     (stale,) = (warning for warning in cli("check")["warnings"] if warning["code"] == "stale")
     assert "scripts/seed.sh is gone" in stale["message"]
+
+
+def test_without_history_a_source_file_is_gone_from_a_folder_that_is_there(space, cli, tmp_path):
+    (kiln := tmp_path / "kiln").joinpath("src").mkdir(parents=True)
+    git(kiln, "init", "-q")
+    for text in ("Settings are read in `src/config.py`.", "Their `lib/util.py` is slow."):
+        space.memory.add(text, project=str(kiln))
+    (stale,) = (warning for warning in cli("check")["warnings"] if warning["code"] == "stale")
+    assert "src/config.py is gone" in stale["message"]

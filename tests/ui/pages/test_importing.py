@@ -57,3 +57,12 @@ def test_a_dropped_instruction_file_is_imported_from_the_keyboard(app, space, tm
     assert app.rows(LIST) == ["Use tabs", "Ship weekly"]
     app.press("Down", "Space", "Ctrl+Return")
     assert [memory.text for memory in space.memory.list()] == ["Use tabs"]
+
+
+def test_every_warning_can_be_read(app, tmp_path):
+    includes = "".join(f"@lost{number}.md\n" for number in range(5))
+    (tmp_path / "AGENTS.md").write_text(f"- Use tabs\n\n{includes}")
+    app.drop(tmp_path / "AGENTS.md")
+    app.sees("And 2 more.")
+    app.click("Show all")
+    app.sees("5 warnings")

@@ -23,6 +23,7 @@ _SCRIPT = re.compile(
     r".*/.*\.(?:sh|ps1|bat)|(?:\./[^/]+|(?:.*/)?(?:scripts?|bin|tools)/.+)\.(?:py|m?js|ts|rb)"
     r"|(?:\./)?(?:scripts?|bin)/[\w-]+"
 )
+_SOURCE = (".py", ".js", ".mjs", ".ts", ".rb")
 _AS_AN_EXAMPLE = re.compile(r"(?i)\b(?:examples?|e\.g|such as|for instance)\b|path/to/")
 _SENTENCE = re.compile(r"(?<=[.!?;])(?<!e\.g\.)\s+|\n")
 _FILE = re.compile(
@@ -88,7 +89,9 @@ class ProjectFiles:
         # Git never had it. An output or an example must not count as gone.
         is_here = name.startswith("./")
         has_home = is_here or not self._trees or (self._folder / path.partition("/")[0]).exists()
-        is_script = _SCRIPT.fullmatch(name) or (is_here and not self._trees)
+        # With no history to ask, a folder that is there shows that the path is this project's.
+        is_placed = not self._trees and "/" in name and (self._folder / path).parent.is_dir()
+        is_script = _SCRIPT.fullmatch(name) or (is_placed and (is_here or name.endswith(_SOURCE)))
         return Gone(name) if is_meant and has_home and is_script else None
 
     def _staged_as(self, name: str, path: str) -> str:

@@ -14,6 +14,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.lines import counted
 from spacekeeper.records.memory.import_preview import ImportCandidate
 from spacekeeper.ui.pages.memory.import_rows import ImportRows, row_of
+from spacekeeper.ui.parts.warning_list import WarningList
 from spacekeeper.ui.session.session import Session
 from spacekeeper.ui.theme import px
 from spacekeeper.ui.widgets.buttons import Button
@@ -22,12 +23,11 @@ from spacekeeper.ui.widgets.containers import hairline
 from spacekeeper.ui.widgets.fields import ChoiceField
 from spacekeeper.ui.widgets.labels import ElidedLabel, label
 from spacekeeper.ui.widgets.layout import column, row
-from spacekeeper.ui.widgets.notices import Banner, EmptyState, Inset
+from spacekeeper.ui.widgets.notices import EmptyState, Inset
 from spacekeeper.ui.widgets.text_editor import TextEditor
 from spacekeeper.ui.widgets.tick_list import TickList
 
 _TITLE = "Import memories"
-_MOST_NOTES = 3
 
 
 class ImportDialog(QDialog):
@@ -46,7 +46,7 @@ class ImportDialog(QDialog):
         self.source.setMinimumWidth(px(200))
         file = Button("File…", run=self._choose_files)
         folder = Button("Folder…", run=self._choose_folder)
-        self.notes = Banner()
+        self.notes = WarningList()
         self.list = TickList("Memories to import")
         self._new: list[ImportCandidate] = []
         self.list.setFixedWidth(px(400))
@@ -143,9 +143,8 @@ class ImportDialog(QDialog):
             self._show_empty("search-x", "No memories in it", WHAT_IS_READ)
         counts = {"here already": preview.known, "skipped": len(preview.skipped)}
         self._tally.setText(" · ".join(f"{n:,} {what}" for what, n in counts.items() if n))
-        if notes := preview.notes:
-            more = [f"And {len(notes) - _MOST_NOTES:,} more."] if notes[_MOST_NOTES:] else []
-            self.notes.show_message("\n".join(notes[:_MOST_NOTES] + more), "warn")
+        if preview.notes:
+            self.notes.show_warnings(preview.notes, "warn")
 
     def _show_current(self) -> None:
         if keyed := self.list.current_item():
@@ -184,4 +183,4 @@ class ImportDialog(QDialog):
             return
         self._is_importing = False
         self._show_ticks()
-        self.notes.show_message(error.message, "error")
+        self.notes.show_warnings([error.message], "error")

@@ -4,26 +4,18 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
 
-from spacekeeper.base.text.lines import counted, shorten
+from spacekeeper.base.text.lines import counted
 from spacekeeper.records.skills.installer import Installed
-from spacekeeper.ui.theme import px
-from spacekeeper.ui.widgets.dialogs import Dialog
-from spacekeeper.ui.widgets.invisible import reveal
-from spacekeeper.ui.widgets.notices import Banner, BannerKind
-from spacekeeper.ui.widgets.text_editor import TextEditor
-
-_MOST_LINES = 3
-_LONGEST_LINE = 300
+from spacekeeper.ui.parts.warning_list import WarningList
+from spacekeeper.ui.widgets.notices import BannerKind
 
 
-class InstallReport(Banner):
+class InstallReport(WarningList):
     review_wanted = Signal(str)
 
     def __init__(self) -> None:
         super().__init__(dismissible=True)
-        self._lines: Sequence[str] = ()
         self._to_review = ""
-        self._details = self.add_action("Show all", self._show_all)
         self._review = self.add_action("Review it", self._ask_for_review)
 
     def show_install(self, result: Installed) -> None:
@@ -39,25 +31,15 @@ class InstallReport(Banner):
         self, title: str, lines: Sequence[str], kind: BannerKind, to_review: str = ""
     ) -> None:
         # Where one step follows another, the warnings of the first have hardly been read.
-        if self._lines and not self.isHidden():
-            lines, kind = [*lines, *self._lines], "warn" if kind == "info" else kind
-        self._lines, self._to_review = lines, to_review
-        first = [shorten(line, _LONGEST_LINE) for line in lines[:_MOST_LINES]]
-        more = [f"And {len(lines) - len(first):,} more."] if len(lines) > len(first) else []
-        self._details.setVisible(bool(more) or any(len(line) > _LONGEST_LINE for line in lines))
+        if self.lines and not self.isHidden():
+            lines, kind = [*lines, *self.lines], "warn" if kind == "info" else kind
+        self._to_review = to_review
         self._review.setVisible(bool(to_review))
-        self.show_message("\n".join(map(reveal, [f"{title}.", *first, *more])), kind)
+        self.show_warnings(lines, kind, f"{title}.")
 
     def _ask_for_review(self) -> None:
         self.hide()
         self.review_wanted.emit(self._to_review)
-
-    def _show_all(self) -> None:
-        text = TextEditor("Warnings", read_only=True)
-        text.setFixedHeight(px(360))
-        text.set_text(reveal("\n\n".join(self._lines)), "warnings.txt")
-        title = counted(len(self._lines), "warning")
-        Dialog(self, title, [text], leave="Close", width=720).open()
 
 
 def summary(result: Installed) -> str:
