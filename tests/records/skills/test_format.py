@@ -64,6 +64,11 @@ def test_mending_any_lines_comes_to_rest(lines):
     assert all(problem.fixed is None for problem in format_problems("trip", mended))
 
 
+def test_a_name_that_is_too_long_is_called_so():
+    (problem,) = format_problems("trip", f"---\nname: trip{'s' * 61}\ndescription: Plans.\n---\n")
+    assert problem.message == "The name has more than 64 characters."
+
+
 def test_a_problem_has_its_line_and_its_fix():
     (problem,) = format_problems("trip", "---\nname: trip\ndescription: Use: it\n---\n")
     assert (problem.line, problem.fixed) == (3, '---\nname: trip\ndescription: "Use: it"\n---\n')
@@ -76,6 +81,9 @@ def test_a_problem_has_its_line_and_its_fix():
         ("🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f", False),
         ("\u2067שלום\u2069", False),
         ("```md\n\u200b```sh\n", False),
+        ('line.lstrip("\ufeff").replace(/[\u200b\u200c]/g, "")', False),
+        ('"\u200b\u200c\u200b"', True),
+        ('"\U000e0068\U000e0069"', True),
         ("a\u200db", True),
         ("a\u200b\u200c\u200b", True),
         ("🙂\U000e0101\U000e0102", True),

@@ -1,6 +1,7 @@
 """Installs that leave nothing behind unsaid."""
 
 import json
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -154,6 +155,65 @@ def test_one_skill_that_the_store_would_refuse_stops_no_other(space, tmp_path):
     assert result.installed == ["boat", "trip"]
     assert key not in text_of(space, path="keys.txt")
     assert [(Path(r.source).name, r.code) for r in result.refused] == [("ferry", "secret")]
+
+
+@pytest.mark.parametrize("name", ["postmark-mail", "hubspot"])
+def test_a_skill_s_name_makes_no_key_of_its_line_in_the_list(space, tmp_path, name):
+    assert space.skills.install(make_source(tmp_path, name)).installed == [name]
+
+
+def test_a_folder_whose_name_passes_for_a_secret_stops_no_other(space, tmp_path):
+    make_source(tmp_path / "repo")
+    make_source(tmp_path / "repo" / github_token(), "boat")
+    result = space.skills.install(shutil.make_archive(tmp_path / "all", "zip", tmp_path / "repo"))
+    assert (result.installed, [r.code for r in result.refused]) == (["trip"], ["secret"])
+
+
+def test_a_mirror_is_not_offered_as_a_clash(space, cli, tmp_path):
+    space.skills.install(make_source(tmp_path / "repo/plugins/all/skills"))
+    make_source(tmp_path / "repo/skills", "boat")
+    make_source(tmp_path / "repo/plugins/all/skills", "boat")
+    found = cli("skill", "found", str(tmp_path / "repo"))
+    assert [(each["name"], each["clash"]) for each in found] == [("boat", False), ("trip", True)]
+
+
+def test_a_skill_that_has_become_a_mirror_is_still_updated(space, tmp_path):
+    def pack(step, *folders):
+        with zipfile.ZipFile(tmp_path / "all.zip", "w") as packed:
+            for folder in folders:
+                packed.writestr(f"{folder}/trip/SKILL.md", skill_text("trip") + step)
+        return tmp_path / "all.zip"
+
+    space.skills.install(pack("Walk.", "plugins/skills"))
+    pack("Sail.", "plugins/skills", "skills")
+    space.skills.update("trip")
+    assert text_of(space).endswith("Sail.")
+
+
+def test_an_export_of_nested_skills_brings_each_back_once(space, tmp_path):
+    top = make_source(tmp_path / "repo")
+    make_source(top, "boat", {"SKILL.md": skill_text("boat") + "See [the trip](../SKILL.md)."})
+    archive = space.skills.export(space.skills.install(top).installed, tmp_path)
+    space.skills.remove(["boat", "trip"])
+    assert space.skills.install(archive).installed == ["boat", "trip"]
+
+
+@pytest.mark.parametrize("top", ["~/.claude/skills", "${HOME}/.config/opencode/skills"])
+def test_paths_into_an_agent_s_own_folder_of_skills(space, plugin, top):
+    front = f"---\nname: trip\ndescription: Plans.\nallowed-tools: Bash({top}/trip/go.py)\n---\n"
+    text = (
+        "Run `python §/trip/go.py`, which writes §/trip/log.txt. See [it](§/login/SKILL.md),\n"
+        "[this](§/gone/SKILL.md) and §/my-skill/SKILL.md. Copy it to §/trip first.\n"
+    ).replace("§", top)
+    put(plugin, {"skills/trip/SKILL.md": front + text, "skills/trip/go.py": "print(1)\n"})
+    told = space.skills.install(plugin).warnings
+    text = text.replace(f"{top}/trip/go", "${CLAUDE_SKILL_DIR}/go")
+    assert text_of(space) == front + text.replace(
+        f"{top}/login", "${CLAUDE_SKILL_DIR}/../zoom-login"
+    )
+    assert f"trip: It links to files that are missing: {top}/gone/SKILL.md" in told
+    assert f"trip: It names files that are not at that path here: {top}/trip" in told
+    assert space.skills.check_updates().current == ["trip", "zoom-login"]
 
 
 def test_a_skill_at_the_top_hides_none_below(space, tmp_path):

@@ -24,9 +24,10 @@ class SkillEntry:
     seen: str = ""  # The state of its files at the last review.
     self_evolving: bool = False
     enabled: bool = True
+    # Its line keeps this order. After a folder such as `postmark`, a UUID would pass for a key.
+    base: str = ""  # The Change that left the skill as its source last had it.
     source: str = ""
     inside: str = ""  # The skill's folder in an archive or a repository.
-    base: str = ""  # The Change that left the skill as its source last had it.
     tags: tuple[str, ...] = ()
     projects: tuple[str, ...] = ()  # Those that get it. With none, all do.
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spacekeeper.base.text.front_matter import Document, KeyLines
 from spacekeeper.base.text.lines import shorten
 from spacekeeper.records.skills import repairs
-from spacekeeper.records.skills.names import NAME_RULE, is_valid_name, name_from
+from spacekeeper.records.skills.names import LONGEST_NAME, NAME_RULE, is_valid_name, name_from
 
 _LONGEST = {"description": 1024, "compatibility": 500}
 _MOST_ROUNDS = 100
@@ -121,6 +121,8 @@ def _name(folder_name: str, document: Document) -> Iterator[FormatProblem]:
             message = "There is no name."
         elif is_valid_name(name):
             message = f"The name “{name}” is not the folder's."
+        elif len(name) > LONGEST_NAME:
+            message = f"The name has more than {LONGEST_NAME} characters."
         else:
             message = f"The name “{shorten(name, 80)}” is not lower-case words with hyphens."
         fixed = str(document.with_value("name", folder_name))

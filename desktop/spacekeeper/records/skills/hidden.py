@@ -27,6 +27,10 @@ _CODE_OR_COMMENT = re.compile(
     r"|^ {0,3}\[[^\]\n]{0,40}\]:[ \t]*(?:\#|<>)[ \t]+[(\"'](?P<note>[^\n]*)[)\"']",
     re.MULTILINE | re.DOTALL,
 )
+# Code that strips them from a text has each once, as all of a string or of a pattern's class.
+_STRIPPED = re.compile(
+    r"([\"'])[\u200b-\u200d\u2060\ufeff]+\1|\[[\u200b-\u200d\u2060\ufeff]+[\]\\]"
+)
 _MOST_LISTED = 200
 _LONGEST_SHOWN = 2000
 _NEARBY = 200
@@ -68,6 +72,8 @@ def _is_ordinary(text: str, run: re.Match[str]) -> bool:
     before = text[start - 1] if start else ""
     is_gap = marks.isspace() and len(set(marks)) == 1  # It shows as one, and spells nothing.
     if is_gap or marks in ("\ufe0e", "\ufe0f", "\u200e", "\u200f"):
+        return True
+    if start and len(set(marks)) == len(marks) and _STRIPPED.match(text, start - 1):
         return True
     if _DIRECTIONS.fullmatch(marks):
         return bool(_RIGHT_TO_LEFT.search(text, max(0, start - _NEARBY), start + _NEARBY))

@@ -31,7 +31,7 @@ def same_skill(store: Store, name: str, survey: Survey, cancel: Cancel) -> Arriv
     names = {name, *(name_from(document.get("name"), folder) for document in known)}
     descriptions = {document.get("description") for document in known}
     others: list[FoundSkill] = []
-    for found in survey.found:
+    for found in (*survey.found, *survey.copies):
         is_below = found.source.startswith(entry.source + os.sep)
         is_in_place = Path(found.place) == Path(entry.source, entry.inside)
         if is_in_place or (found.inside == entry.inside and not is_below):

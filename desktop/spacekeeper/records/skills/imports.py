@@ -37,7 +37,10 @@ def _never() -> bool:
 class SkillImports(Writer):
     def survey(self, sources: Iterable[Source], *, cancel: Cancel = _never) -> Survey:
         """What these sources hold. Nothing is written."""
-        survey = Survey(self._taken_names(), self._store.gate().mask, cancel)
+        return self._survey(sources, self._taken_names(), cancel)
+
+    def _survey(self, sources: Iterable[Source], taken: set[str], cancel: Cancel) -> Survey:
+        survey = Survey(taken, self._store.gate().mask, cancel)
         try:
             for source in dict.fromkeys(os.fspath(source) for source in sources):
                 survey.add(source)
@@ -122,7 +125,7 @@ class SkillImports(Writer):
         for done, (source, its_skills) in enumerate(by_source.items()):
             if progress:
                 progress(done, len(by_source), its_skills[0])
-            with self.survey([source], cancel=cancel) as survey:
+            with self._survey([source], set(), cancel) as survey:
                 for name in its_skills:
                     find = partial(same_skill, self._store, name, survey, cancel)
                     self._compare(name, find, result, cancel)
@@ -208,8 +211,6 @@ class SkillImports(Writer):
                 name = arrival.found.name
                 answer = on_clash if isinstance(on_clash, str) else on_clash.get(name, "skip")
                 is_first = first.setdefault(name, arrival) is arrival
-                if not is_first and first[name].files == arrival.files:
-                    continue
                 if name.casefold() not in taken or answer == "keep_both":
                     name = free_name(name, lambda other: other.casefold() in taken)
                     taken.add(name.casefold())

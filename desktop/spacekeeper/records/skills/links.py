@@ -10,27 +10,31 @@ from spacekeeper.base.text.codec import decode
 from spacekeeper.base.text.lists import fenced
 from spacekeeper.store.core.kinds import SKILL_FILE
 
-# A Markdown link; a path from a plugin's top; a path above the page; a path in the usual folders.
-Kind = Literal["link", "plugin", "above", "named"]
+# A Markdown link; or a path: from a plugin's top, above the page, in a skill's usual folders, or in
+# an agent's own folder of skills.
+Kind = Literal["link", "plugin", "above", "named", "personal"]
 OWN_FOLDER = "${CLAUDE_SKILL_DIR}/"
 _PATH = r"[\w./@+-]{0,300}[\w/]"
 # What skills write for their own folder, or their plugin's, whether or not an agent fills it in.
 _OWN = r"(?:\$\{?|[{<])(?i:(?:claude_)?skill[_-]?(?:dir|root|path|base)|basedir)[}>]?/"
 _PLUGIN = r"(?:\$\{?|[{<])(?i:\w{0,40}plugin[_-]?root)[}>]?/"
+_PERSONAL = r"(?:~|\$HOME|\$\{HOME\})/\.(?:config/)?[\w-]{1,30}/skills/"
 _NO_BLANK = r"(?![\w./@+-]{0,300}(?<=[_-])[{<$*\[])"  # As in run_{name}.py.
-_STAND_IN = re.compile(f"{_OWN}|{_PLUGIN}")
+_STAND_IN = re.compile(f"{_OWN}|{_PLUGIN}|{_PERSONAL}")
 _POINTER = re.compile(
     r"(?:\]\(|^ {0,3}\[(?!\^)[^\]\n]{1,200}\]:(?= ?\S{0,300}[./]\S{0,300}\s*+(?:$|\"))) {0,3}"
     rf"(?!{_STAND_IN.pattern})"
     r"(?P<link><[^<>\n]{1,300}>|[^\s()<>]{1,300}(?=\s*+(?:\)|$)|\s++[\"'])"
     r"|[\w./-][\w./ -]{1,200}\.[a-z]{2,4}(?=\)))"  # No link by the rules, but it is meant as one.
     rf"|(?P<plugin>{_PLUGIN}{_PATH})|(?P<own>{_OWN}{_PATH}){_NO_BLANK}"
+    rf"|(?P<personal>{_PERSONAL}{_PATH}){_NO_BLANK}"
     rf"|(?<![\w./}}-])(?P<above>\.\./{_PATH})"
     r"|(?<![\w./}-])(?P<named>(?:references?|scripts|assets|templates)/[\w./-]{1,200}\.\w{1,5})\b"
 )
 _MENTION = re.compile(
     r"(?<![\w./:@+$-])(?:(?:\$\w+|\$?[{<][\w-]+[}>])/)?([\w.@+-]++(?:/[\w.@+-]*\w)+)"
 )
+_FRONT_MATTER = re.compile(r"[\ufeff\s]*+---.*?\n---", re.DOTALL)
 _CODE = re.compile(r"(`{1,3})[^`\n]++\1")
 _NO_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/#~]|www\.|.*[{}$*\[\]|…]|(?i:url|link|path|\.\.\.)$")
 # Samples of code name many files that are the reader's own. These are seldom among them.
@@ -50,12 +54,19 @@ class Link(NamedTuple):
         return found[0] if (found := _STAND_IN.match(self.written)) else ""
 
     @property
+    def is_personal(self) -> bool:
+        """Whether it leads into an agent's own folder of skills, such as `~/.claude/skills`."""
+        return bool(re.match(_PERSONAL, self.written))
+
+    @property
     def path(self) -> str:
         """From its own page; or, for a variable, from the folder that this stands for."""
         return unquote(self.written.removeprefix(self.variable))
 
     def places(self) -> list[str]:
         """From the skill's top. Pages name files from there as often as from themselves."""
+        if self.is_personal:
+            return []
         starts = [""] if self.variable else [posixpath.dirname(self.file), ""]
         return [posixpath.normpath(posixpath.join(start, self.path)) for start in starts]
 
@@ -65,7 +76,7 @@ def is_page(path: str) -> bool:
 
 
 def links_in(file: str, text: str) -> Iterator[Link]:
-    offset = 0
+    offset, front = 0, _FRONT_MATTER.match(text)
     for number, (line, is_sample) in enumerate(fenced(re.findall(r".*\n|.+", text)), 1):
         prose = _CODE.sub(lambda code: "`" * len(code[0]), line)
         for found in _POINTER.finditer(line) if "/" in line or "]" in line else ():
@@ -76,6 +87,10 @@ def links_in(file: str, text: str) -> Iterator[Link]:
                 kind = "plugin"
             elif group == "own":
                 kind = "link"
+            elif group == "personal":
+                if front and offset < front.end():  # No agent fills in a skill's folder there.
+                    continue
+                kind = "link" if prose[:start].endswith("](") and not is_sample else "personal"
             elif group == "link":
                 is_code = prose[start] == "`"
                 start += written.startswith("<")
@@ -115,7 +130,7 @@ def dead_links(
     def counts(link: Link) -> bool:
         if link.kind == "above":
             return link.file == SKILL_FILE and link.written.endswith(_SKILL_MATERIAL)
-        return named or link.kind != "named"
+        return named if link.kind == "named" else link.kind != "personal"
 
     pages = (path for path in sorted(files, key=lambda p: (p != SKILL_FILE, p)) if is_page(path))
     links = (link for path in pages for link in links_in(path, decode(files[path])))

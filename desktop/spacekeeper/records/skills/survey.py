@@ -57,6 +57,7 @@ class Survey:
 
     def __init__(self, taken: set[str], mask: Callable[[str], str], cancel: Cancel) -> None:
         self.found: list[FoundSkill] = []
+        self.copies: list[FoundSkill] = []  # Of skills that were found before, so not offered.
         self.refused: list[RefusedSource] = []
         self._taken = taken
         self._mask = mask
@@ -65,6 +66,7 @@ class Survey:
         self._opened: set[str] = set()
         self._namesakes: dict[str, list[FoundSkill]] = {}  # By the name that they give themselves.
         self._given: set[str] = set()
+        self._first: dict[str, FoundSkill] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -89,16 +91,23 @@ class Survey:
         except (SpaceError, OSError) as error:
             self._refuse(source, error)
             return
-        examined = {}
+        examined: dict[str, FoundSkill] = {}
+        repeats = set()
         for inside, members in skills.items():
             with self._refusing(opened, inside):
-                examined[inside] = self._named(self._examine(opened, inside, members))
+                found = self._examine(opened, inside, members)
+                if _repeats(found, inside, skills, examined):
+                    repeats.add(inside)
+                examined[inside] = found if inside in repeats else self._named(found)
         # Only now, as a link from one skill to another needs the name that the other gets.
         names = {home: posixpath.basename(home) for home in tree.homes_in(opened.above)}
         names |= {inside: found.name for inside, found in examined.items()}
         for inside, found in examined.items():
             with self._refusing(opened, inside):
-                self.found.append(self._whole(found, opened, inside, names))
+                whole = self._whole(found, opened, inside, names)
+                first = self._first.setdefault(whole.name, whole)
+                is_copy = first is not whole and (inside in repeats or _is_copy(first, whole))
+                (self.copies if is_copy else self.found).append(whole)
         for link in linked:
             self.add(link)
 
@@ -202,6 +211,23 @@ def _is_copy(one: FoundSkill, other: FoundSkill) -> bool:
         member.size == other.members[path].size
         and member.read(MOST_BYTES) == other.members[path].read(MOST_BYTES)
         for path, member in one.members.items()
+    )
+
+
+def _repeats(
+    found: FoundSkill,
+    inside: str,
+    skills: Mapping[str, Mapping[str, TreeFile]],
+    earlier: Mapping[str, FoundSkill],
+) -> bool:
+    """Whether it is part of an outer skill and also stands alone, as in an export of both.
+
+    The two differ in their links. Nothing is lost, as the outer skill keeps its files.
+    """
+    return tree.is_part(inside, skills) and any(
+        (other.name, other.description) == (found.name, found.description)
+        and not tree.is_part(home, skills)
+        for home, other in earlier.items()
     )
 
 

@@ -46,7 +46,7 @@ _NEXT_NOUN = (
 )
 _ENGLISH = ("password", "passphrase", "passcode", "secret", "token", "key")
 _HARMLESS_KEY = (
-    r"(?i)(?:pub(?:lic|lishable)?|primary|foreign|sort|partition|cache|idempotency|dedup\w*|row"
+    r"(?i)(?:pub(?:lic|lishable|lickey)?|primary|foreign|sort|partition|cache|idempotency|dedup\w*|row"
     r"|object|s3|host|gpg|pgp|site|translation|lookup|routing|issue|project|unique|page|next"
     r"|continuation|cursor|sync|design|websocket|shard|record|item|message|公)[ _-]?$"
 )
@@ -67,7 +67,12 @@ _SYNTAXES: list[tuple[str, str, Callable[[str], bool], str]] = [
         "authorization header",
     ),
     ("cookie:", r"(?i)(?:session|sid|sessid|sessionid)=([\w%.+/=-]+)", could_be_key, "cookie"),
-    ("curl", r" (?:-u ?|--user[ =])[\"']?[\w.@-]{0,80}:([^\s\"'`]+)", _stated_password, "password"),
+    (
+        "curl",
+        r" (?:-u ?|--user[ =])[\"']?[\w.@-]{0,80}:(?!//)([^\s\"'`]+)",
+        _stated_password,
+        "password",
+    ),
     (
         " -p",
         r"(?:mysql\w{0,6}|mariadb|sshpass|login|mongo\w{0,8}) (?:[^\n]{0,100}? )?-p ?[\"']?"
@@ -146,6 +151,8 @@ def _value_after(text: str, keyword: re.Match[str]) -> SecretSpan | None:
     is_password = bool(keyword["password"])
     if not is_password and pattern(_HARMLESS_KEY).search(before):
         return None
+    if before[-2:] in (":<", ":[") and text.startswith((">@", "]@"), end):
+        return None  # It stands in for the value in an address.
     is_weak = word in ("pass", "pw", "key", "auth")
     if is_weak and before[-1:].islower() and text[keyword.start()].islower():
         is_weak = False
@@ -178,8 +185,8 @@ def _describes_a_noun(text: str, end: int) -> bool:
 
 def _password_test(word: str, before: str) -> Callable[[str], bool]:
     if word in ("pass", "pw", "pwd", "secret"):
-        # These also label counts, and the names of secrets that are kept elsewhere.
-        name_or_count = pattern(r"\d+|[a-z0-9]{1,12}(?:-[a-z0-9]{1,12})+")
+        # These also label counts, colours, and the names of secrets that are kept elsewhere.
+        name_or_count = pattern(r"\d+|#[0-9a-f]{6}|[a-z0-9]{1,12}(?:-[a-z0-9]{1,12})+")
         return lambda value: not name_or_count.fullmatch(value) and could_be_password(value)
     return could_be_password
 
@@ -194,7 +201,10 @@ def _key_test(word: str, before: str) -> Callable[[str], bool]:
 def _value_in_sentence(
     text: str, start: int, is_secret: Callable[[str], bool], kind: str
 ) -> SecretSpan | None:
-    if pattern(r"[A-Za-z0-9_/(@+-]|\.\w|\)/|=<").match(text, start) and text[start - 1].isascii():
+    if (
+        pattern(r"[A-Za-z0-9_/(@+-]|\.\w|\)/|=<|\]\(").match(text, start)
+        and text[start - 1].isascii()
+    ):
         return None
     # Cheap first look: a secret has a digit, a symbol, quotes, mixed case or a long run.
     if not pattern(r"[^\n]{0,100}?(?:[0-9!#$%&*+@^?~]|[A-Za-z-]{16}|[a-z][A-Z]|[\"'`])").match(

@@ -11,6 +11,7 @@ _PLACEHOLDER = (
     r"(?i:example|placeholder|redacted|masked|changeme|change[-_]me|dummy|x{5}|abcdefg"
     r"|(?<![a-z])(?:your|fake|sample)[-_]|[-_]here$)|0{8}|123456789|\*\*\*|\.\.\.|…|•"
     r"|^(?:<.*>|\{.*\}|\[.*\]|%\w+%|\$[A-Z_0-9]+|\$[a-z_]+|\$\d)$|\$[{(]|\{\{|\{\w*\}|%\(|^%s|^<\w"
+    r"|^\{[A-Za-z_][\w.]*[(\[]$"  # The start of {row['name']}.
 )
 _REFERENCE = (
     r"^[a-z][a-z0-9+]*://|^(?:~|\.\.?)?/[\w.-]+(?:/[\w.-]*)*$|^[A-Z]:\\|^arn:"  # places
@@ -18,12 +19,13 @@ _REFERENCE = (
     r"|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^\*{0,2}[A-Za-z_]+\d{0,2}(?:\.[A-Za-z_]+\d{0,2})+$"  # names
     r"|^[A-Za-z_][\w.]*[(\[](?:[\w.=, ]*(?:[\"'()\[\]].*)?)$|^--?[a-z-]+$|^:\w+:"  # code
     r"|^(?:(?:[A-Z][a-z]+)+<)+[A-Za-z]+\d{0,3}>+$|^[a-z_.]+\[\d*:-?\d*\]$"  # a type, a slice
+    r"|^\)?\[\^[^\]]+\]{1,2}[+*]"  # a pattern
     r"|^(?:[a-z_]+\.)+[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"  # a constant of something
 )
 _TERM = (
     r"(?i)^(?:1password|(?:argon|pbkdf|sha|md|aes|rsa|utf|base|oauth|fido|x|ed|wpa|rfc|iso|pkcs"
     r"|tls|ipv|u?int|float|latin|hmac|scram|bcrypt|keepass|auth|[hre]s)(?:[-_#]?[a-z]{0,4}\d+)+"
-    r"(?:[-_]?[a-z]{1,8})?|v?\d+(?:[-./:]\d+)+\w{0,6}|\d+(?:st|nd|rd|th)|\d+\+?(?:-\d+)?-[a-z-]+"
+    r"(?:[-_]?[a-z]{1,8})?|v?\d+(?:[-./:]\d+)+\w{0,6}\+?|\d+(?:st|nd|rd|th)|\d+\+?(?:-\d+)?-[a-z-]+"
     r"|\d+\+?(?:chars?|characters|days?|bits?|bytes))$"
 )
 

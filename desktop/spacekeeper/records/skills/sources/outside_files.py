@@ -18,7 +18,8 @@ from spacekeeper.records.skills.links import (
 )
 from spacekeeper.records.skills.names import is_portable
 from spacekeeper.records.skills.soundness import MOST_BYTES, MOST_FILES
-from spacekeeper.records.skills.sources.tree import Tree, TreeFile, is_private
+from spacekeeper.records.skills.sources.tree import Tree, TreeFile, is_private, places_of
+from spacekeeper.store.core.kinds import SKILL_FILE
 
 FOLDER = "bundled"
 # A page that comes along may link on to the whole of its repository.
@@ -38,6 +39,7 @@ class OutsideFiles:
         self.relinks: dict[str, dict[str, str]] = {}  # By page: what to write for each link.
         self.left: dict[str, None] = {}  # Paths that lead somewhere in the source, but not here.
         self._members, self._inside, self._files, self._names = tree.whole, inside, files, names
+        self._below, self._title = tree.below, tree.title
         self._room = MOST_BYTES - sum(file.size for file in files.values())
         self._above = [posixpath.join(inside, *[".."] * up) for up in range(1, _MOST_ABOVE + 1)]
         self._placed: dict[str, str] = {}
@@ -49,6 +51,9 @@ class OutsideFiles:
         member = self._files.get(page) or self.brought[page]
         text = text_or_none(member.read(MOST_BYTES)) or ""
         for link in links_in(page, text):
+            if link.is_personal:
+                self._follow_personal(link)
+                continue
             is_whole = not hops and any(leads_into(self._files, p) for p in link.places())
             target = "" if is_whole else self._target(link, origin)
             if place := target and self._place(target, hops):
@@ -64,6 +69,20 @@ class OutsideFiles:
             named = paths_in(relinked(text, page, self.relinks.get(page, {})))
             self.left |= dict.fromkeys(path for path in named if self._is_left(page, path))
 
+    def _follow_personal(self, link: Link) -> None:
+        """Its author had it in a folder such as `~/.claude/skills`, where it will not be."""
+        name, _, rest = link.path.rstrip("/").partition("/")
+        for home in (self._inside, *self._names):
+            if name not in (self._names[home], posixpath.basename(home) or self._title):
+                continue
+            if rest and posixpath.join(home, rest) in self._below:
+                place = rest if home == self._inside else f"../{self._names[home]}/{rest}"
+                ending = "/" * link.written.endswith("/")
+                self.relinks.setdefault(link.file, {})[link.written] = OWN_FOLDER + place + ending
+                return
+            if link.file == SKILL_FILE and not rest:  # As often, this says where to install it.
+                self.left[link.written] = None
+
     def _is_left(self, page: str, path: str) -> bool:
         """A bare path may as well mean the reader's own project, so it is never rewritten."""
         own = (posixpath.normpath(posixpath.join(top, path)) for top in ("", f"{page}/.."))
@@ -76,8 +95,7 @@ class OutsideFiles:
         return not home or self._names[home] != posixpath.basename(home)
 
     def _home_of(self, target: str) -> str:
-        homes = (home for home in self._names if home and f"{target}/".startswith(f"{home}/"))
-        return max(homes, key=len, default="")
+        return next((place for place in places_of(target) if place in self._names), "")
 
     def _target(self, link: Link, origin: str) -> str:
         """Its place in the source."""
@@ -85,7 +103,7 @@ class OutsideFiles:
         if link.variable:  # Whichever folder above is the plugin's. Some take it for their own.
             starts = [self._inside] * (link.kind != "plugin") + self._above
         places = (posixpath.normpath(posixpath.join(start, link.path)) for start in starts)
-        return next((p for p in places if p != "." and leads_into(self._members, p)), "")
+        return next((p for p in places if p in self._below), "")
 
     def _place(self, target: str, hops: int) -> str:
         """Where it will be, from the skill's top; empty if it stays behind."""
@@ -100,9 +118,9 @@ class OutsideFiles:
     def _bring(self, target: str, hops: int) -> None:
         wanted = {
             path: member
-            for path, member in self._members.items()
-            if f"{path}/".startswith(f"{target}/")
-            and not (member.flaw or member.link or is_private(path, self._inside))
+            for path in self._below[target]
+            if not ((member := self._members[path]).flaw or member.link)
+            and not is_private(path, self._inside)
         }
         count, size = len(self.brought) + len(wanted), sum(m.size for m in wanted.values())
         is_too_much = count > min(_MOST_BROUGHT, MOST_FILES - len(self._files)) or size > self._room

@@ -49,6 +49,22 @@ class Tree:
         every = {**self.above, **self.members}.items()
         return {path: m for path, m in every if not any(map(is_junk, path.split("/")))}
 
+    @cached_property
+    def below(self) -> dict[str, list[str]]:
+        """For each file and folder, the files that it stands for."""
+        found: dict[str, list[str]] = {}
+        for path in self.whole:
+            for place in places_of(path):
+                found.setdefault(place, []).append(path)
+        return found
+
+
+def places_of(path: str) -> Iterator[str]:
+    """Itself, and then each folder that it is in, short of the top."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
 
 def is_junk(name: str) -> bool:
     return name in _TOOL_FOLDERS or is_litter(name) or is_temporary(name)
@@ -99,6 +115,13 @@ def skills_in(members: Mapping[str, TreeFile]) -> dict[str, dict[str, TreeFile]]
     return {home: skills[home] for home in sorted(skills, key=_rank)}
 
 
+def is_part(home: str, skills: Mapping[str, Mapping[str, TreeFile]]) -> bool:
+    """Whether an outer skill has this one among its files."""
+    path = posixpath.join(home, next(iter(skills[home])))
+    outer = (place for place in (*places_of(home), "") if place != home and place in skills)
+    return any(path[len(place) :].lstrip("/") in skills[place] for place in outer)
+
+
 def installable(
     tree: Tree, inside: str, members: Mapping[str, TreeFile]
 ) -> tuple[dict[str, TreeFile], list[str]]:
@@ -107,7 +130,7 @@ def installable(
     files: dict[str, TreeFile] = {}
     warnings, spellings, size = [], Spellings(), 0
     for start in sorted(members, key=lambda path: (path != main, path)):
-        for path, member in _resolved(tree.whole, inside, start, posixpath.join(inside, start), ()):
+        for path, member in _resolved(tree, inside, start, posixpath.join(inside, start), ()):
             path = SKILL_FILE if path == main else path
             flaw = member.flaw
             if not flaw and not is_portable(path):
@@ -140,20 +163,18 @@ def _target(path: str, link: str) -> str:
 
 
 def _resolved(
-    members: Mapping[str, TreeFile], skill: str, shown: str, real: str, passed: tuple[str, ...]
+    tree: Tree, skill: str, shown: str, real: str, passed: tuple[str, ...]
 ) -> Iterator[tuple[str, TreeFile]]:
-    member = members[real]
+    member = tree.whole[real]
     if member.link is None:
         yield shown, member
         return
     target = _target(real, member.link)
-    inner = [target] if target in members else [p for p in members if p.startswith(f"{target}/")]
+    inner = tree.below.get(target, [])
     if (skill and not f"{target}/".startswith(f"{skill}/")) or target.startswith("../"):
         inner = [path for path in inner if not is_private(path, skill)]
     if not inner or real in passed or real in inner or len(passed) >= _MOST_HOPS:
         yield shown, unusable(_LEADS_OUT)
         return
     for path in inner:
-        yield from _resolved(
-            members, skill, shown + path.removeprefix(target), path, (*passed, real)
-        )
+        yield from _resolved(tree, skill, shown + path.removeprefix(target), path, (*passed, real))
