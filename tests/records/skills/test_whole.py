@@ -92,6 +92,22 @@ def test_a_bare_path_that_only_led_somewhere_in_the_source_is_named(space, plugi
     assert text_of(space).endswith(text)
 
 
+def test_a_front_page_does_not_bring_its_repository(space, plugin):
+    text = skill_text("trip") + "Part of [this](../../README.md)."
+    put(plugin, {"skills/trip/SKILL.md": text, "README.md": "See [the code](scripts/)."})
+    assert (
+        "trip: It links to files that are missing: scripts/"
+        in space.skills.install(plugin).warnings
+    )
+    assert paths(space) == {"SKILL.md", "bundled/README.md"}
+
+
+def test_a_stray_nul_is_named_at_its_line(space, plugin):
+    put(plugin, {"skills/trip/SKILL.md": skill_text("trip").replace("Step 2.", "Step \0.")})
+    (refusal,) = space.skills.install(plugin).refused
+    assert refusal.message == "SKILL.md has a NUL byte on line 7. Delete it."
+
+
 def test_links_with_spaces(space, plugin):
     text = skill_text("trip") + "See [a](../../our map.md) and [b](notes/Fare list.txt)."
     put(plugin, {"skills/trip/SKILL.md": text, "our map.md": "Oban.\n"})

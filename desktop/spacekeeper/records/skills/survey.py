@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.text.codec import decode, text_or_none
+from spacekeeper.base.text.codec import decode, decode_exactly, text_or_none
 from spacekeeper.base.text.lines import is_utf8
 from spacekeeper.records.skills.format import fields_of
 from spacekeeper.records.skills.names import free_name, name_from, some_of
@@ -239,6 +239,9 @@ def refusal(source: str, error: SpaceError | OSError, mask: Callable[[str], str]
 
 def text_of_skill_file(content: bytes) -> str:
     if (text := text_or_none(content)) is None:
+        if 0 < content.count(0) < len(content) // 20 and is_utf8(decode_exactly(content)):
+            line = content.count(b"\n", 0, content.index(0)) + 1
+            raise SpaceError("not_utf8", f"{SKILL_FILE} has a NUL byte on line {line}. Delete it.")
         what = "holds NUL bytes, as UTF-16 does" if b"\0" in content else "is not UTF-8 text"
         raise SpaceError("not_utf8", f"{SKILL_FILE} {what}. Save it again as UTF-8.")
     if not text.strip("\ufeff \t\r\n"):

@@ -151,8 +151,8 @@ def _value_after(text: str, keyword: re.Match[str]) -> SecretSpan | None:
     is_password = bool(keyword["password"])
     if not is_password and pattern(_HARMLESS_KEY).search(before):
         return None
-    if before[-2:] in (":<", ":[") and text.startswith((">@", "]@"), end):
-        return None  # It stands in for the value in an address.
+    if _stands_in_an_address(text, before, end):
+        return None
     is_weak = word in ("pass", "pw", "key", "auth")
     if is_weak and before[-1:].islower() and text[keyword.start()].islower():
         is_weak = False
@@ -176,6 +176,13 @@ def _value_after(text: str, keyword: re.Match[str]) -> SecretSpan | None:
     if text.startswith(("'s ", "’s "), end):
         end += 2
     return _value_in_sentence(text, end, is_secret, kind)
+
+
+def _stands_in_an_address(text: str, before: str, end: int) -> bool:
+    """As in ana:${DB_PASSWORD}@host, where what follows the keyword is the host."""
+    if text.startswith(">@", end):
+        return bool(pattern(r":<[\w-]*$").search(before))
+    return text.startswith(("}@", "}}@", " }}@", "]@", ")@"), end)
 
 
 def _describes_a_noun(text: str, end: int) -> bool:

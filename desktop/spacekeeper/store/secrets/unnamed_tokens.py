@@ -22,6 +22,7 @@ _PUBLIC_START = (
     # Hashes, Google's documents, SSH and X.509 public keys, and pictures.
     r"(?i:sha\d+|md5|blake\w+|h1)[:-]|1[\w-]{32,43}$|AAAA[BCE]|MI[IG]|MFkw|MCow|iVBOR|R0lGO|UklGR"
     r"|H4sI|Qm\w{44}$|[1-9A-HJ-NP-Za-km-z]{32,46}$"  # Base58 of this length is an address.
+    r"|0x[0-9a-fA-F]{40}$"  # So is this, in Ethereum.
 )
 _BLOCK_BEFORE = r"[\w+/=-]{32}(?:[\s\"',>#+]|\\[nr])+b?[\"']?\Z"
 _BLOCK_AFTER = r"(?:[\"',+ ]|\\r|\r)*(?:\n|\\n)[\s\"'>#]*b?[\"']?[\w+/=-]{32}"

@@ -19,7 +19,8 @@ _REFERENCE = (
     r"|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^\*{0,2}[A-Za-z_]+\d{0,2}(?:\.[A-Za-z_]+\d{0,2})+$"  # names
     r"|^[A-Za-z_][\w.]*[(\[](?:[\w.=, ]*(?:[\"'()\[\]].*)?)$|^--?[a-z-]+$|^:\w+:"  # code
     r"|^(?:(?:[A-Z][a-z]+)+<)+[A-Za-z]+\d{0,3}>+$|^[a-z_.]+\[\d*:-?\d*\]$"  # a type, a slice
-    r"|^\)?\[\^[^\]]+\]{1,2}[+*]"  # a pattern
+    r"|\[\^[^\]]{1,20}\]{1,2}[+*]|^\d?>/dev/null$"  # a pattern, a redirection
+    r"|^HTTP/[\d.]+$|^\d{4}-\d\d-\d\dT[\d:.+-]+Z?$"  # a protocol, a time
     r"|^(?:[a-z_]+\.)+[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"  # a constant of something
 )
 _TERM = (

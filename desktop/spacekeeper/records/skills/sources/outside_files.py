@@ -138,7 +138,9 @@ class OutsideFiles:
         for path, member in wanted.items():
             if is_portable(new := place + path[len(target) :]) and new not in self.brought:
                 self.brought[new], self._placed[path] = member, new
-                self._pages += [(new, path, hops + 1)] if is_page(new) else []
+                # A repository's front page links to all of it, and none of that is the skill's.
+                far = _MOST_HOPS if path.lstrip("./").lower() == "readme.md" else hops + 1
+                self._pages += [(new, path, far)] if is_page(new) else []
 
 
 def _from_page(page: str, place: str) -> str:
