@@ -173,7 +173,7 @@ def test_one_skill_that_the_store_would_refuse_stops_no_other(space, tmp_path):
     assert [(Path(r.source).name, r.code) for r in result.refused] == [("ferry", "secret")]
 
 
-@pytest.mark.parametrize("name", ["postmark-mail", "hubspot"])
+@pytest.mark.parametrize("name", ["postmark-api", "hubspot-api"])
 def test_a_skill_s_name_makes_no_key_of_its_line_in_the_list(space, tmp_path, name):
     assert space.skills.install(make_source(tmp_path, name)).installed == [name]
 
