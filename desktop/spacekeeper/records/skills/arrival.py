@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
-from spacekeeper.base.text.plain_data import fields
 from spacekeeper.records.skills import hidden
 from spacekeeper.records.skills.format import mend
 from spacekeeper.records.skills.links import dead_links, relinked
@@ -14,7 +13,6 @@ from spacekeeper.records.skills.names import folder_of
 from spacekeeper.records.skills.soundness import MOST_BYTES, has_file, require_within_limits
 from spacekeeper.records.skills.sources.tree import Cancel, stop_if
 from spacekeeper.records.skills.survey import FoundSkill, text_of_skill_file
-from spacekeeper.store.core import skill_switches
 from spacekeeper.store.core.content import check_content
 from spacekeeper.store.core.kinds import SKILL_FILE
 from spacekeeper.store.core.store import Store
@@ -51,10 +49,7 @@ class Arrival:
 def read_in(found: FoundSkill, gate: Gate, cancel: Cancel) -> Arrival:
     files, originals = {}, {}
     invisible, warnings, size = [], list(found.notes), 0
-    # Whatever the store checks is checked here first, or it would refuse every skill for this one.
     gate.check("\n".join(f"{folder_of(found.name)}/{p}" for p in found.members), "A file's name")
-    line = skill_switches.edited(b"", {found.name: fields(found, "source", "inside")})
-    gate.check(line.decode(), "The name of its folder")
     for path, member in found.members.items():
         stop_if(cancel)
         # Counted as it is read, as a source can be wrong about its sizes.

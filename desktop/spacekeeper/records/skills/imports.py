@@ -23,6 +23,7 @@ from spacekeeper.records.skills.updates import PendingUpdate, SkillUpdate, Updat
 from spacekeeper.records.skills.writer import UNSAID, Why, Writer
 from spacekeeper.store.core.change import Outcome
 from spacekeeper.store.core.kinds import MEGABYTE
+from spacekeeper.store.secrets.gate import SecretError
 
 Source = str | os.PathLike[str]
 Progress = Callable[[int, int, str], None]  # How many are read, of how many, and which is next.
@@ -222,8 +223,22 @@ class SkillImports(Writer):
                     place = arrival.found.place
                     result.warnings.append(f"{name}: Skipped {place}, as the name is taken.")
             if new:
-                land(self._store, new, why, result)
+                self._land_what_passes(new, why, result)
                 result.warnings += _links_to_namesakes(new)
+
+    def _land_what_passes(self, new: Mapping[str, Arrival], why: Why, result: Installed) -> None:
+        """The store refuses a change whole, so the skill at fault is found by halves."""
+        try:
+            land(self._store, new, why, result)
+        except SecretError as error:
+            if not new.keys().isdisjoint(result.installed):
+                raise
+            if len(items := [*new.items()]) == 1:
+                place = items[0][1].found.place
+                result.refused.append(refusal(place, error, self._store.gate().mask))
+                return
+            for half in (items[: len(items) // 2], items[len(items) // 2 :]):
+                self._land_what_passes(dict(half), why, result)
 
     def _update_among(
         self, name: str, arrival: Arrival, why: Why, result: Installed, seen: str | None = None
