@@ -30,6 +30,21 @@ READ = {
     "the last day of each month at 18:00": "0 18 L * *",
     "first Monday of the month at 10": "0 10 * * 1#1",
     "last Friday of every month": "0 9 * * 5L",
+    "monthly on the 5": "0 9 5 * *",
+    "at 8 and 17 on day 1 and 15 of each month": "0 8,17 1,15 * *",
+    "every month on 15, 7:30": "30 7 15 * *",
+    "at the end of every month": "0 9 L * *",
+    "every week day at nine": "0 9 * * 1-5",
+    "every day of the week": "0 9 * * *",
+    "everyday at 9h30": "30 9 * * *",
+    "every morning at 8 and every evening at 6": "0 8,18 * * *",
+    "daily at 2 and 4pm": "0 14,16 * * *",
+    "daily at 9 and 5pm": "0 9,17 * * *",
+    "Mon/Wed & Fri at half past 4 pm": "30 16 * * 1,3,5",
+    "Monday at 9 and Friday at 9": "0 9 * * 1,5",
+    "Monday and Friday at 9 and 17": "0 9,17 * * 1,5",
+    "every half hour": "*/30 * * * *",
+    "every two hours": "0 */2 * * *",
     "30 6 * * mon": "30 6 * * mon",
 }
 
@@ -37,6 +52,7 @@ READ = {
 def test_words_are_read_as_people_mean_them():
     assert {words: schedule.in_cron(words) for words in READ} == READ
     assert all(schedule.in_words(words) for words in READ)
+    assert "the 22nd day" in schedule.in_words("the 22nd of each month")
 
 
 @pytest.mark.parametrize(
@@ -57,6 +73,13 @@ def test_words_are_read_as_people_mean_them():
         "every day except Sunday",
         "weekdays 9-17",
         "every Monday at 9 UTC",
+        "Monday at 9 and Friday at 17",
+        "Monday morning and Friday afternoon",
+        "at 9 on the 1st and at 17 on the 15th",
+        "every morning and evening at 6",
+        "the last week of the month",
+        "the first working day of the month",
+        "weekly on the 15th",
         "the 45th of each month",
         "x" * 100_000,
     ],

@@ -24,7 +24,9 @@ _SHORTHANDS = {
 
 
 def in_words(schedule: str) -> str:
-    return _times(schedule, clock.now()).explain() if schedule else "Only when asked"
+    said = _times(schedule, clock.now()).explain() if schedule else "Only when asked"
+    # The library writes "21th".
+    return re.sub(r"\b([23])([123])th", lambda n: n[1] + ("1st", "2nd", "3rd")[int(n[2]) - 1], said)
 
 
 def next_after(schedule: str, moment: datetime) -> datetime | None:
