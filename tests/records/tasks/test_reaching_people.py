@@ -1,6 +1,6 @@
 """Tasks and mentions reach the person whom they are for, once."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
@@ -58,6 +58,62 @@ def test_only_a_member_is_given_a_task(space, omar):
     space.team.remove("Omar Haddad")
     space.board.set(task, text="Send both invoices")
     assert [found.id for found in space.board.list(assignee="Omar Haddad")] == [task]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("zoe", "Zoë Ødegård"),
+        ("Zoe\u0308", "Zoë Ødegård"),
+        ("Zoe Odegard", "Zoë Ødegård"),
+        ("Jose María", "José María O'Neil"),
+        ("José María O’Neil", "José María O'Neil"),
+        ("Hà", "Hà Lê"),
+        ("Hạ", "Hạ Vũ"),
+    ],
+)
+def test_a_name_is_known_however_a_keyboard_gives_it(space, omar, typed, meant):
+    for name in ("Zoë Ødegård", "José María O'Neil", "José Sy", "Hà Lê", "Hạ Vũ"):
+        space.team.add(name)
+    space.board.add("Call the bank", typed)
+    post = f"@{typed} send the invoice"
+    space.runner.ask("team", post, space.board.answerers(post, ["scout"]))
+    space.threads.post("team", f"I think @{typed} knows.")
+    with as_person(space, meant) as person:
+        titles = sorted(title for _, title in inbox(person))
+    assert titles == ["Call the bank", f"I think @{typed} knows.", "Send the invoice"]
+    assert space.team.remove(typed).id == f"person:{meant}"
+
+
+def test_work_for_a_name_that_two_share_does_not_go_to_the_agent(space, omar):
+    space.team.add("Omar Sy")
+    with refused("ambiguous"):
+        space.board.answerers("@Omar send the invoice", ["scout"])
+    with refused("ambiguous"):
+        space.team.remove("Omar")
+
+
+def test_a_due_date_is_read_as_people_write_it(space, monkeypatch):
+    monkeypatch.setattr(clock, "today", lambda: date(2026, 12, 31))  # A Thursday.
+    days = {
+        "by Fri.": "2027-01-01",
+        "Thursday": "2027-01-07",
+        "this Thursday": "2026-12-31",
+        "in a week": "2027-01-07",
+        "in two weeks": "2027-01-14",
+        "31 December": "2026-12-31",
+        "the 15th of January": "2027-01-15",
+        "Sept 3rd, 2028": "2028-09-03",
+        "Friday 8 January": "2027-01-08",
+        "1.2.2027": "2027-02-01",
+        "15/01/2027": "2027-01-15",
+        "1/15/2027": "2027-01-15",
+    }
+    read = {said: space.board.get(space.board.add(said, due=said).id).due for said in days}
+    assert {said: str(day) for said, day in read.items()} == days
+    for said in ("1/2/2027", "Monday 8 January", "30 February", "15 apples", "0027-01-01", "by"):
+        with refused("invalid"):
+            space.board.add("Call the bank", due=said)
 
 
 def test_a_mention_waits_until_its_person_writes_in_that_thread(space, omar):

@@ -12,6 +12,8 @@ _ROLE_SIGN = re.compile(r" [—–-] | -- | \(|(?<!\\): ")
 _LOOSE_ROLE_SIGN = re.compile(r"(?<!\\), | (?=<\S+@)")
 _NAME_SIGNS = re.compile(r"[(:*`@]|(?<= )-(?=-? )")
 _LINK = re.compile(r"^\[([^\[\]]+)\]\([^()]*\)")
+_ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
+_PLAIN_SIGNS = str.maketrans("øØłŁđĐı’–—", "oOlLdDi'--")
 _KIND = re.compile(r"(?ai)^[*`]*(agent|person):(?=\S)")
 
 
@@ -59,6 +61,13 @@ def name_in(entry: str) -> str:
 
 def folded(name: str) -> str:
     return unicodedata.normalize("NFC", _plain_dashes(name)).casefold()
+
+
+def unaccented(text: str) -> str:
+    """As a keyboard without accents gives it. Each character keeps its place."""
+    return _ACCENTED.sub(lambda found: unicodedata.normalize("NFD", found[0])[0], text).translate(
+        _PLAIN_SIGNS
+    )
 
 
 def _plain_dashes(name: str) -> str:

@@ -1,10 +1,11 @@
 """Who a message names with an @, and whom it is said to."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from unicodedata import normalize
 
 from spacekeeper.base.text.lists import fenced
+from spacekeeper.base.text.member_line import unaccented
 from spacekeeper.records.roster import roster
 from spacekeeper.records.roster.profile import all_profiles
 from spacekeeper.records.roster.roster import AGENT, Member
@@ -20,17 +21,12 @@ class Mentions:
     """The names of a team. A first name stands for a person who shares it with nobody."""
 
     def __init__(self, members: Sequence[Member]) -> None:
-        firsts = Counter(member.name.split()[0].casefold() for member in members)
-        names = [(member.name, member) for member in members]
-        names += [
-            (first, member)
-            for member in members
-            if member.kind != AGENT and firsts[(first := member.name.split()[0]).casefold()] == 1
-        ]
-        self._names = sorted(names, key=lambda pair: -len(pair[0]))
-        choices = "|".join(f"({re.escape(name)})" for name, _ in self._names) or "(?!)"
+        # Of an agent and a person with one name, the first is meant.
+        self._members = list({m.key[1]: m for m in reversed(members)}.values())[::-1]
+        names = {unaccented(normalize("NFC", n)) for m in members for n in roster.names_of(m)}
+        choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
         # Not in an address or a package's name, such as ana@omar.org or @omar/tools.
-        self._mention = re.compile(rf"(?<![\w/.@])@(?:{choices})(?![\w/@]|[.-]\w)", re.IGNORECASE)
+        self._mention = re.compile(rf"(?<![\w/.@])@({choices})(?![\w/@]|[.-]\w)", re.IGNORECASE)
 
     @classmethod
     def of(cls, store: Store) -> "Mentions":
@@ -39,30 +35,43 @@ class Mentions:
 
     def named_in(self, text: str) -> Iterator[Member]:
         """Code names nobody."""
-        for line, is_sample in fenced(text.split("\n")):
+        for line, is_sample in fenced(normalize("NFC", text).split("\n")):
             if "@" in line and not is_sample:
-                yield from map(self._member, self._mention.finditer(_CODE.sub(" ", line)))
+                prose = _CODE.sub(" ", line)
+                found = self._mention.finditer(unaccented(prose))
+                yield from self._meant([prose[slice(*mention.span(1))] for mention in found])
 
     def addressed(self, text: str) -> tuple[list[Member], str]:
         """Those whom it opens with, or closes with after a comma, and what is said to them."""
-        text = text.strip()
+        names, said = self._addressed(text)
+        return self._meant(names), said
+
+    def require_clear(self, text: str) -> None:
+        """Raise if it is said to a name that several share."""
+        for name in self._addressed(text)[0]:
+            if found := roster.called(self._members, name):
+                roster.only(found, name)
+
+    def _addressed(self, text: str) -> tuple[list[str], str]:
+        text = normalize("NFC", text.strip())
         greeting = _GREETING.match(text)
-        members, end = self._run(text, greeting.end() if greeting else 0)
-        if members:
-            return members, text[end:]
+        names, end = self._run(text, greeting.end() if greeting else 0)
+        if names:
+            return names, text[end:]
         if closing := _CLOSING.search(text):
-            members, end = self._run(text, closing.end())
-            if members and not text[end:].strip(".!?"):
-                return members, text[: closing.start()] + text[end:]
+            names, end = self._run(text, closing.end())
+            if names and not text[end:].strip(".!?"):
+                return names, text[: closing.start()] + text[end:]
         return [], text
 
-    def _run(self, text: str, place: int) -> tuple[list[Member], int]:
-        members = []
-        while mention := self._mention.match(text, place):
-            members.append(self._member(mention))
+    def _run(self, text: str, place: int) -> tuple[list[str], int]:
+        names, plain = [], unaccented(text)
+        while mention := self._mention.match(plain, place):
+            names.append(text[slice(*mention.span(1))])
             gap = _BETWEEN_NAMES.match(text, mention.end())
             place = gap.end() if gap else mention.end()
-        return list(dict.fromkeys(members)), place
+        return names, place
 
-    def _member(self, mention: re.Match[str]) -> Member:
-        return self._names[(mention.lastindex or 1) - 1][1]
+    def _meant(self, names: Sequence[str]) -> list[Member]:
+        fits = (roster.called(self._members, name) for name in names)
+        return list(dict.fromkeys(found[0] for found in fits if len(found) == 1))

@@ -1,9 +1,11 @@
 """Who is on the team. A space has one from when its roster names a person until it is deleted."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from unicodedata import normalize
 
 from spacekeeper.base.errors import SpaceError
-from spacekeeper.base.text.member_line import folded
+from spacekeeper.base.text.member_line import folded, unaccented
 from spacekeeper.records.roster import roster_file
 from spacekeeper.records.roster.roster_file import (
     AGENT,
@@ -57,16 +59,33 @@ def member_of(store: Store, actor: Actor | None = None) -> Member | None:
     return next((m for m in people(store) if m.is_actor(actor or store.actor)), None)
 
 
+def names_of(member: Member) -> list[str]:
+    """The whole name first. A person is also called by its first words."""
+    words = member.name.split()
+    shorter = range(len(words) - 1, 0, -1) if member.kind == PERSON else ()
+    return [member.name, *(" ".join(words[:count]) for count in shorter)]
+
+
+def called(team: Sequence[Member], name: str) -> list[Member]:
+    """Those whom it fits best: a whole name before a first one, and with accents before without."""
+    for key in (folded, lambda said: folded(unaccented(normalize("NFC", said)))):
+        for most in (1, None):
+            if found := [m for m in team if key(name) in map(key, names_of(m)[:most])]:
+                return found
+    return []
+
+
+def only(found: Sequence[Member], name: str) -> Member:
+    if found[1:]:
+        raise SpaceError("ambiguous", f"Say which {name}: {', '.join(m.name for m in found)}.")
+    return found[0]
+
+
 def person_named(store: Store, name: str) -> Member:
-    """By their whole name, or by a first name that nobody shares."""
-    everyone, wanted = people(store), folded(name)
-    found = [m for m in everyone if m.is_named(PERSON, name)]
-    found = found or [m for m in everyone if folded(m.name).split()[0] == wanted]
-    if len(found) == 1:
-        return found[0]
-    names = ", ".join(member.name for member in found or everyone)
-    if found:
-        raise SpaceError("ambiguous", f"Say which {name}: {names}.")
+    everyone = people(store)
+    if found := called(everyone, name):
+        return only(found, name)
+    names = ", ".join(member.name for member in everyone)
     raise SpaceError("not_found", f"{name} is not on the team's roster. Its people are {names}.")
 
 

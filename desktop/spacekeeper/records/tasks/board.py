@@ -96,7 +96,9 @@ class Board:
 
     def answerers(self, post: str, chosen: Sequence[str]) -> builtins.list[str]:
         """The agents that a post is for: those chosen, unless it is said to others with an @."""
-        named, _ = Mentions.of(self._store).addressed(post)
+        names = Mentions.of(self._store)
+        names.require_clear(post)
+        named, _ = names.addressed(post)
         return [m.name for m in named if m.kind == roster.AGENT] if named else [*chosen]
 
     def post(self, thread: str, post: str, agents: Sequence[str]) -> Message:

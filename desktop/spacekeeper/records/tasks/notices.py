@@ -5,7 +5,6 @@ anywhere, and only having seen one is noted on this machine.
 """
 
 import hashlib
-import re
 from collections.abc import Iterator
 
 from spacekeeper.base.errors import SpaceError
@@ -26,7 +25,7 @@ ASSIGNED, MENTION, UNFINISHED = "assigned", "mention", "unfinished"
 _TITLE = 120
 # Writing in a thread answers what was said there before.
 _UNANSWERED = """
-    WHERE text LIKE ?4 AND sender NOT IN (?2, ?3, 'supervisor')
+    WHERE text LIKE '%@%' AND sender NOT IN (?2, ?3, 'supervisor')
     AND time > coalesce((
         SELECT max(own.time) FROM messages own
         WHERE own.thread = messages.thread AND own.sender IN (?2, ?3)), '')
@@ -58,9 +57,7 @@ def _unfinished(store: Store, me: Member) -> Iterator[Proposal]:
 
 def _mentions(store: Store, me: Member) -> Iterator[Proposal]:
     db = store.cache.db
-    # LIKE ignores the case of plain letters only.
-    start = re.split("[^A-Za-z0-9]", me.name)[0]
-    messages = table.messages(db, _UNANSWERED, me.actor, str(store.actor), f"%@{start}%")
+    messages = table.messages(db, _UNANSWERED, me.actor, str(store.actor))
     names = Mentions.of(store) if messages else Mentions(())
     # A post that gives several tasks has a card for each.
     for message in {(message.thread, message.text): message for message in messages}.values():

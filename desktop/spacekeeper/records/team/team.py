@@ -145,12 +145,12 @@ class Team:
 
     def _find(self, name: str) -> Member:
         kind, bare = _split(name, "")
-        found = [m for m in self.members() if m.is_named(kind or m.kind, bare)]
-        if len(found) > 1:
+        found = roster.called([m for m in self.members() if kind in ("", m.kind)], bare)
+        if len({member.kind for member in found}) > 1:
             raise SpaceError("ambiguous", f"Say which: agent:{bare} or person:{bare}.")
         if not found:
             raise SpaceError("not_found", f"The roster has no {kind or 'member'} {bare!r}.")
-        return found[0]
+        return roster.only(found, bare)
 
     def _profile_name(self, name: str) -> str:
         if profile := find_profile(self._store, name):

@@ -216,6 +216,8 @@ class SpaceView(View):
     def _show_status(self) -> None:
         status = self.session.status
         self.sidebar.show_status(status)
+        if status.is_member and not self.sidebar.items["Inbox"].isEnabled():
+            self.banner.hide()  # What they were refused before they were let in.
         for title, item in self.sidebar.items.items():
             item.setEnabled(self._is_open(title))
         if self._stack.count() and not self._is_open(self.page.title):

@@ -49,7 +49,8 @@ class RoomPage(Page):
         self._pages = {
             title: Lazy(partial(make, session), self._stack) for title, make in PLACES.items()
         }
-        self._outsider, self._is_member = Lazy(partial(Outsider, session), self._stack), True
+        self._outsider = Lazy(partial(Outsider, session), self._stack)
+        self._is_member = session.status.is_member
         self.rail = Rail([(title, page.icon) for title, page in PLACES.items()])
         back = Button("Back to chat", "quiet", icon="arrow-left", keys="Esc", run=self.back_to_chat)
         self._back = column(row(back, None, margins=(8, 4, 8, 4)), hairline())
