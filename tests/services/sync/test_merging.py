@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from spacekeeper import Space
 from tests.support.inspecting import change, drop, texts
 from tests.support.jobs import run_script
 from tests.support.remotes import assert_whole, git, level, text
@@ -106,6 +107,39 @@ def test_files_that_were_given_one_name_both_stay(ana, ben):
     assert texts(ana) == ["person:Ana knows the tides.", "person:Ben knows the tides."]
     assert text(ana, "threads/room/messages/1-2.md") == "person:Ben"
     assert ana.inbox.list() == []
+
+
+def test_two_who_first_post_in_a_thread_at_once_both_join_it(team, ana, ben):
+    for name in ("scout", "clerk"):
+        ana.profiles.add(name, command="sh")
+    thread = ana.threads.new("Menu", ["scout"]).id
+    level(ana, ben)
+    cy = team.join("Cy")
+    ana.threads.set_agents(thread, [])
+    ben.threads.post(thread, "Soup?", to=["clerk"])
+    cy.threads.post(thread, "Bread?")
+    level(ana, ben, cy)
+    joined = sorted(ana.threads.get(thread).participants)
+    assert joined == ["agent:clerk", "person:Ana", "person:Ben", "person:Cy"]
+    assert ana.inbox.list() == []
+
+
+def test_two_threads_of_one_title_stay_two(ana, ben):
+    for space in (ana, ben):
+        space.threads.new("What is new?")
+        space.threads.post("what-is-new", f"Asked by {space.actor}")
+    level(ana, ben)
+    said = [[m.text for m in ana.threads.messages(thread.id)] for thread in ana.threads.list()]
+    assert sorted(said) == [["Asked by person:Ana"], ["Asked by person:Ben"]]
+    assert ana.inbox.list() == [] and ana.threads.find("what-is-new") is None
+
+
+def test_a_conflict_between_one_persons_computers_says_so(team, ana, tmp_path):
+    with Space.clone(team.url, tmp_path / "laptop") as laptop:
+        for space in (ana, laptop):
+            change(space, {"charter.md": str(space.path).encode()})
+        level(ana, laptop)
+    assert "Ana changed it in the same place on two computers" in ana.inbox.list()[0].reason
 
 
 def test_runs_of_one_name_stay_with_their_jobs(ana, ben):

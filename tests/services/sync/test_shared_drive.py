@@ -38,6 +38,7 @@ def test_nothing_is_made_where_a_drive_is_not_connected(space, tmp_path):
     Path(url).mkdir()
     space.sync.set_remote(url, transcripts=True)
     assert refusal(space.sync.run) == "remote" and space.sync.status().word == "Offline"
+    assert space.sync.status().error.endswith("If it is on a shared drive, connect that.")
     assert os.listdir(url) == [] and not (tmp_path / "drive").exists()
 
 

@@ -1,7 +1,6 @@
 """`space.threads`: starting, reading and changing threads."""
 
 import builtins
-import json
 import os
 from collections.abc import Callable, Sequence
 
@@ -9,7 +8,7 @@ from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.system import clock
 from spacekeeper.base.system.clock import timestamp
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
-from spacekeeper.base.text.front_matter import Document, KeyLines, tidy
+from spacekeeper.base.text.front_matter import Document, tidy
 from spacekeeper.base.text.lines import is_utf8, shorten
 from spacekeeper.base.text.names import first_free, slug
 from spacekeeper.records.roster import roster
@@ -21,6 +20,7 @@ from spacekeeper.records.threads.starters import Starter, starter_named, starter
 from spacekeeper.store.core.actors import Actor, job_thread
 from spacekeeper.store.core.bases import require_unchanged
 from spacekeeper.store.core.change import Outcome, Revision, new_id
+from spacekeeper.store.core.contact import last_contact
 from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.submission import changing
@@ -40,12 +40,15 @@ class Threads:
         return table.threads(self._store.cache.db)
 
     def find(self, name: str) -> Thread | None:
-        """By name, path or id."""
+        """By name, path or id. A shared space's mark can be left off a name that only one has."""
         if not is_utf8(name):
             return None
         name = name.removeprefix(f"{record.FOLDER}/").rstrip("/")
-        found = table.threads(self._store.cache.db, "WHERE name = ?1 OR id = ?1", name)
-        return found[0] if found else None
+        db = self._store.cache.db
+        if found := table.threads(db, "WHERE name = ?1 OR id = ?1", name):
+            return found[0]
+        found = table.threads(db, "WHERE name = ?1 || '-' || substr(id, 1, 4)", name)
+        return found[0] if len(found) == 1 else None
 
     def get(self, name: str) -> Thread:
         if thread := self.find(name):
@@ -100,8 +103,11 @@ class Threads:
         with changing(store) as draft:
             starter = starter_named(store, start_from) if start_from else None
             title = _checked_title(title or (starter.name if starter else ""))
-            name = first_free(slug(title, "thread"), "", self._is_taken)
-            document = Document.parse("").with_value("id", new_id()).with_value("title", title)
+            thread_id = new_id()
+            # Another machine may have used the title, and the two must not become one thread.
+            mark = f"-{thread_id[:4]}" if last_contact(store.root) else ""
+            name = first_free(slug(title, "thread") + mark, "", self._is_taken)
+            document = Document.parse("").with_value("id", thread_id).with_value("title", title)
             document = document.with_value("created", clock.timestamp_now())
             document = _with_participants(document, [str(store.actor), *self._actors(agents)])
             goal = "\n\n".join(filter(None, (tidy(goal), starter.text if starter else "")))
@@ -242,7 +248,4 @@ def _checked_title(title: str) -> str:
 
 
 def _with_participants(document: Document, actors: Sequence[str]) -> Document:
-    listed = json.dumps(list(dict.fromkeys(actors)), ensure_ascii=False)
-    return document.with_entry(
-        KeyLines("participants", f"participants: {listed}{document.line_end}")
-    )
+    return document.with_value("participants", (*dict.fromkeys(actors),))

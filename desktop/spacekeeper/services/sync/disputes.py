@@ -36,7 +36,10 @@ class Disputes:
             ours = _author(standing.outgoing, wanted)
             mine, theirs = _name(ours), mask(_name(_author(standing.incoming, wanted)))
             reason = (
-                f"{mine} and {theirs} changed it in the same place. The space now has what "
+                f"{mine} changed it in the same place on two computers. It now has the version "
+                "that was sent first. Apply this to have the other instead."
+                if mine == theirs
+                else f"{mine} and {theirs} changed it in the same place. The space now has what "
                 f"{theirs} wrote. Apply this to have what {mine} wrote instead."
             )
             if proposal := self._propose(wanted, ours, "sync.conflict", reason):

@@ -23,6 +23,7 @@ _ADVICE = {
         "Sign in once with git in a terminal, so that your credential helper has the password."
     ),
 }
+_CONNECT = "If it is on a shared drive, connect that."
 _DAMAGE = re.compile(
     "corrupt|is empty|bad object|broken|necessary objects|unresolved deltas|not a git repository:"
 )
@@ -56,18 +57,18 @@ class Mirror(History):
         options = ["--prune", "--no-tags", "--no-recurse-submodules", "--update-head-ok"]
         options += far_end(url, "upload-pack")
         wanted = (f"+{self._far}{pattern}:refs/heads/{pattern}" for pattern in patterns)
-        self._git(progress, "Fetching", "fetch", "--progress", *options, "--", url, *wanted)
+        self._git(progress, "Fetching", url, "fetch", "--progress", *options, "--", url, *wanted)
 
     def push(self, url: str, heads: Mapping[str, str], progress: Progress) -> None:
         """Without a plus or --force, git only ever adds to a branch."""
         options = ("--no-follow-tags", "--recurse-submodules=no", *far_end(url, "receive-pack"))
         wanted = (f"{commit}:{self._far}{branch}" for branch, commit in heads.items())
-        self._git(progress, "Sending", "push", "--progress", *options, "--", url, *wanted)
+        self._git(progress, "Sending", url, "push", "--progress", *options, "--", url, *wanted)
         self.move_heads(dict(heads))
 
     def branches_at(self, url: str, progress: Progress) -> set[str]:
         options = ("--heads", *far_end(url, "upload-pack"))
-        listed = self._git(progress, "Asking", "ls-remote", *options, "--", url)
+        listed = self._git(progress, "Asking", url, "ls-remote", *options, "--", url)
         return {line.partition("refs/heads/")[2] for line in listed.splitlines()}
 
     def may_be_at_fault(self, error: SpaceError) -> bool:
@@ -96,12 +97,15 @@ class Mirror(History):
                 walk.hide(pygit2.Oid(hex=known))
             return [str(commit.id) for commit in walk]
 
-    def _git(self, progress: Progress, doing: str, *words: str) -> str:
+    def _git(self, progress: Progress, doing: str, url: str, *words: str) -> str:
         try:
             return run_git(self.folder, partial(progress.waiting, doing), *words)
         except SpaceError as error:
             if error.code != "git":
                 raise
+            if Path(url).is_absolute() and "does not appear to be a git" in error.message:
+                message = f"The folder {url} is unreachable, or holds no space. {_CONNECT}"
+                raise SpaceError("remote", message) from error
             advice = (text for sign, text in _ADVICE.items() if re.search(sign, error.message))
             message = f"{doing} failed. {next(advice, '')} {error.message}".replace("  ", " ")
             raise SpaceError("remote", message) from error

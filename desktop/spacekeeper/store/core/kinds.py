@@ -64,6 +64,7 @@ class Merge(Enum):
     STRUCK_LINES = auto()
     MEMBERS = auto()
     TASKS = auto()
+    THREAD = auto()
     SETTINGS = auto()
     SWITCHES = auto()
 
@@ -191,7 +192,7 @@ KINDS = (
     _thread(r"[^/]+/TASKS\.md", agent=APPLY, form=Form.LIST),
     _message(r"[^/]+/messages/.+\.md", form=Form.MESSAGE),
     _message(r"[^/]+/messages/.+"),
-    _thread(r"[^/]+/THREAD\.(?i:md)", form=Form.KEYS),
+    _thread(r"[^/]+/THREAD\.(?i:md)", form=Form.KEYS, merge=Merge.THREAD),
     _thread(r"[^/]+/(?i:GOAL\.md)", form=Form.TEXT),
     _thread(_ALL),
     # Larger than a job may hand in, so that a person can still keep what was rejected for size.

@@ -7,6 +7,7 @@ from functools import partial
 
 from spacekeeper.base.errors import SpaceError
 from spacekeeper.base.text.codec import decode_exactly, encode_exactly
+from spacekeeper.base.text.front_matter import Document
 from spacekeeper.base.text.line_merge import Kind, merge_entries, take_wanted
 from spacekeeper.base.text.lists import item_on
 from spacekeeper.base.text.member_line import name_in
@@ -35,7 +36,8 @@ def merge_contents(
     if lacks_a_side or (base is None and how not in _BY_ENTRY) or b"\0" in b"".join(sides):
         return wanted, True
     is_markdown = how is Merge.DOCUMENTS or path.lower().endswith(".md")
-    merge = _BY_ENTRY.get(how, merge_markdown if is_markdown else merge_text)
+    by_lines = _merge_thread if how is Merge.THREAD else merge_markdown
+    merge = _BY_ENTRY.get(how, by_lines if is_markdown else merge_text)
     try:
         text, conflict = merge(*map(decode_exactly, sides))
     except (SpaceError, UnicodeError):  # One side cannot be read as what it should be.
@@ -46,6 +48,16 @@ def merge_contents(
 def is_list(path: str) -> bool:
     """Whether it is one of the lists that everyone writes in."""
     return kind_of(path).merge in (Merge.LINES, Merge.STRUCK_LINES, Merge.MEMBERS, Merge.TASKS)
+
+
+def _merge_thread(base: str, current: str, wanted: str) -> Merged:
+    """Whoever first posts in a thread joins it, so two who do that at once both have."""
+    if not (by_lines := merge_markdown(base, current, wanted)).conflict:
+        return by_lines
+    sides = [Document.parse(text) for text in (base, current, wanted)]
+    old, now, new = (side.values("participants") for side in sides)
+    everyone = dict.fromkeys(p for p in (*now, *new) if p not in old or (p in now and p in new))
+    return merge_markdown(*(str(side.with_value("participants", (*everyone,))) for side in sides))
 
 
 def _merge_settings(base: str, current: str, wanted: str) -> Merged:
