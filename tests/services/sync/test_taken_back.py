@@ -62,6 +62,13 @@ def undone_in_the_record(team, ana):
     return ana.undo(task.revision)
 
 
+def undone_post_that_gave_a_task(team, ana):
+    ana.team.form(), ana.team.add("Ben")
+    ana.board.post("team", f"@Ben raise it. {SECRET}", [])
+    assert ana.board.list()
+    return ana.undo()
+
+
 @pytest.mark.parametrize(
     "deed",
     [
@@ -73,6 +80,7 @@ def undone_in_the_record(team, ana):
         undone,
         undone_edit_under_a_later_one,
         undone_in_the_record,
+        undone_post_that_gave_a_task,
     ],
 )
 def test_it_is_in_no_object_and_the_rest_arrives(team, ana, ben, deed):
@@ -115,6 +123,13 @@ def test_an_undo_or_an_exclusion_says_whether_it_had_gone(team, ana, tmp_path):
     assert cli.run("job", "exclude", jobs[1].id).err == ""
     ana.sync.run()
     assert team.names("space") == ["space.toml"] and "salary" not in everything_on(team.remote)
+
+
+def test_undoing_a_decision_says_that_its_entry_still_goes(team, ana):
+    ana.decisions.record(SECRET)
+    assert "the team still gets its entry" in Cli(ana.path).run("undo").err
+    ana.sync.run()
+    assert "salary" in everything_on(team.remote)
 
 
 def test_what_a_copy_of_the_folder_sends_later_is_taken_back_again(team, ana, ben):

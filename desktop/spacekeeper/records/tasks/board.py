@@ -115,11 +115,13 @@ class Board:
                 or self.draft_new(draft, store.actor, text, owner, thread=place.name)
                 for owner, text in given
             ]
-            message = threads.post(thread, post, to=agents, about=tasks[0].id if tasks else "")
+            if not tasks:
+                return threads.post(thread, post, to=agents)
+            # One Change, so that one Undo takes back the words with the work.
+            message = threads.draft_post(draft, place, post, agents, tasks[0].id)
             for task in tasks[1:]:
                 draft_message(draft, place, store.actor, message.text, about=task.id)
-            if tasks:
-                self.land(draft, tasks[0], "capture", "Captured the task")
+            self.land(draft, tasks[0], "capture", "Captured the task")
         return message
 
     def set(

@@ -180,17 +180,21 @@ class Threads:
         """Say something as this actor. The agents that it is `to` join the thread."""
         text = checked_message(self._store, text)
         with changing(self._store) as draft:
-            thread, actor = self.get(name), self._store.actor
-            if actor.is_person:
-                path = f"{thread.path}/{record.DESCRIPTION}"
-                self._store.catch_up([path])
-                everyone = dict.fromkeys([*thread.participants, str(actor), *self._actors(to)])
-                if tuple(everyone) != thread.participants:
-                    document = Document.parse(self._text(thread, record.DESCRIPTION))
-                    draft.write(path, str(_with_participants(document, [*everyone])).encode())
-            message = draft_message(draft, thread, actor, text, about=about)
+            message = self.draft_post(draft, thread := self.get(name), text, to, about)
             draft.submit("thread.post", f"Posted in “{thread.title}”")
         return message
+
+    def draft_post(
+        self, draft: Draft, thread: Thread, text: str, to: Sequence[str], about: str
+    ) -> Message:
+        actor, path = self._store.actor, f"{thread.path}/{record.DESCRIPTION}"
+        if actor.is_person:
+            self._store.catch_up([path])
+            everyone = dict.fromkeys([*thread.participants, str(actor), *self._actors(to)])
+            if tuple(everyone) != thread.participants:
+                document = Document.parse(self._text(thread, record.DESCRIPTION))
+                draft.write(path, str(_with_participants(document, [*everyone])).encode())
+        return draft_message(draft, thread, actor, text, about=about)
 
     def _rewrite(
         self, name: str, file: str, action: str, deed: str, edit: Callable[[str], str]

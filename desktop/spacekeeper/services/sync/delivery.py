@@ -8,17 +8,20 @@ from spacekeeper.services.sync.remote import mirror_folder, remote_of
 from spacekeeper.services.sync.state import State
 from spacekeeper.store.core.change import MEMORY_MOVE, PROPOSAL_MOVE, Change
 from spacekeeper.store.core.history import History, name_of
-from spacekeeper.store.core.kinds import branch_of
+from spacekeeper.store.core.kinds import branch_of, kind_of
 from spacekeeper.store.core.store import Store
 
 # The actions that take files out of the space for good.
 _WITHDRAWALS = (MEMORY_MOVE, PROPOSAL_MOVE, "job.exclude")
 _CONSEQUENCE = "The remote's history keeps it, and so may your teammates' machines."
+_LOGGED = "The decision log only grows, so the team still gets its entry, and the correction."
 
 
 def warnings_after(store: Store, change: Change) -> tuple[str, ...]:
     if change.action == "undo":
-        return _warnings_for_change(store, change.undoes)
+        is_logged = any(kind_of(edit.path).is_log for edit in change.edits)
+        said = (_LOGGED,) if is_logged and remote_of(store) else ()
+        return _warnings_for_change(store, change.undoes) or said
     gone = [edit.path for edit in change.edits if edit.content is None]
     return warnings_for_files(store, gone) if gone and change.action in _WITHDRAWALS else ()
 

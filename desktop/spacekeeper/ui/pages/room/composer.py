@@ -63,6 +63,7 @@ class Composer(QWidget):
         self._to.set_content(f"To {names}" if names else "No agent")
         hint = "Post a message that no agent answers" if everyone else "Post, or add an agent below"
         self.field.setPlaceholderText(f"Ask {names}" if names else hint)
+        self.field.viewport().update()  # Qt would leave the old hint on the screen.
 
     def show_state(self, *, is_busy: bool, queued: int) -> None:
         self.stop.setVisible(is_busy)
