@@ -52,3 +52,14 @@ def test_only_an_owner_removes_the_lead_with_its_profile(space, omar):
     space.team.set_lead("scout")
     assert refusal(omar.profiles.remove, "scout") == "refused"
     assert space.profiles.remove("scout").revision
+
+
+def test_leave_to_decide_held_actions_does_not_come_back_with_a_removed_member(space):
+    space.team.form()
+    for name in ("Ben", "Cy"):
+        space.team.add(name)
+        space.team.allow(name)
+    space.team.remove("Ben")
+    with as_person(space, "Cy") as cy:
+        cy.team.add("Ben")
+    assert space.team.deputies() == ["Cy"]

@@ -132,3 +132,12 @@ def test_an_event_leads_to_its_run_and_shows_no_path(launch, space):
     app.click_row("Record", "Counted boats")
     app.press("U")
     wait_for(lambda: app.page.title == "Files" and "echo-twelve.md" in app.words())
+
+
+def test_a_form_grows_to_show_all_of_why_it_is_refused(app):
+    app.go("Routines")
+    app.click("New routine…")
+    app.fill("Schedule", "Monday at 9 and Friday at 1")
+    app.type("7")
+    app.sees("add a routine for each")
+    assert app.front.height() >= app.front.sizeHint().height()

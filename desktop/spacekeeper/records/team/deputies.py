@@ -14,6 +14,7 @@ from spacekeeper.base.text.names import slug
 from spacekeeper.records.roster import roster
 from spacekeeper.store.core.actors import Actor, machine_id
 from spacekeeper.store.core.change import Outcome, content_hash
+from spacekeeper.store.core.draft import Draft
 from spacekeeper.store.core.store import Store
 from spacekeeper.store.review.submission import Submission
 
@@ -43,6 +44,13 @@ def allow(store: Store, draft: Submission, name: str, on: bool) -> Outcome:
     outcome = draft.submit("member.allow", reason, f"person:{name}")
     store.local.add("allowed", _grant(name))
     return outcome
+
+
+def end_leave(store: Store, draft: Draft, name: str) -> None:
+    """On every machine, or whoever let that name in again would give the leave back with it."""
+    for file in store.cache.files(FOLDER):
+        if file.path == _path(file.path.split("/")[2], name):
+            draft.delete(file.path)
 
 
 def is_listed(store: Store, machine: str, actor: Actor) -> bool:

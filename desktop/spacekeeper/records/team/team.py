@@ -99,6 +99,8 @@ class Team:
             if member.kind == PERSON and sum(m.kind == PERSON for m in self.members()) == 1:
                 raise SpaceError("refused", "A team needs at least one person on its roster.")
             roster.drop(draft, member.kind, member.name)
+            if member.kind == PERSON:
+                deputies.end_leave(self._store, draft, member.name)
             reason = f"Removed {member.name} from the team"
             return draft.submit("member.remove", reason, member.actor)
 

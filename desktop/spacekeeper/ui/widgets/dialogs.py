@@ -47,6 +47,10 @@ class Dialog(QDialog):
         # Qt would measure wrapped text at a narrower width, and leave gaps.
         return QSize(self.maximumWidth(), self.heightForWidth(self.maximumWidth()))
 
+    def adjustSize(self) -> None:
+        """Qt's own stops at two thirds of the screen, which cuts a form's last lines off."""
+        self.resize(self.sizeHint().boundedTo(self.screen().availableSize()))
+
     def _choose(self, run: Callable[[], object]) -> None:
         self.accept()
         run()
