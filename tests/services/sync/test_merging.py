@@ -124,6 +124,15 @@ def test_two_who_first_post_in_a_thread_at_once_both_join_it(team, ana, ben):
     assert ana.inbox.list() == []
 
 
+def test_two_who_give_a_task_to_the_same_person_agree(ana, ben):
+    task = ana.board.add("Wash the van").id
+    level(ana, ben)
+    for space in (ana, ben):
+        space.board.set(task, assignee="Cy")
+    level(ana, ben)
+    assert (ana.board.get(task).assignee, ana.inbox.list()) == ("person:Cy", [])
+
+
 def test_two_threads_of_one_title_stay_two(ana, ben):
     for space in (ana, ben):
         space.threads.new("What is new?")

@@ -10,6 +10,8 @@ from spacekeeper.base.text.task_line import TaskLine
 
 # Together these say how a task ended, so they are never taken from different sides.
 _STATE = ("<mark>", "state", "done", "cancelled")
+# Who handed it on, and when. Two who give it to the same person agree.
+_NOTED = ("by", "since")
 _FIXED = ("<bullet>", "<mark>", "<id>", "<text>")
 
 
@@ -38,7 +40,7 @@ def _join(base: str | None, current: str, wanted: str) -> Merged:
         was, ours, theirs = ([side.get(name) for name in group] for side in (old, now, new))
         if theirs != was:
             # Finishing a task on different days is no disagreement.
-            conflict |= ours[:2] not in (was[:2], theirs[:2])
+            conflict |= ours[:2] not in (was[:2], theirs[:2]) and group[0] not in _NOTED
             parts |= {name: new.get(name, "") for name in group}
     bullet, mark, task_id, text = (parts.pop(name) for name in _FIXED)
     remark, notes = parts.pop("<remark>"), parts.pop("<notes>")
