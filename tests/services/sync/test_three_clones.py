@@ -32,6 +32,7 @@ def chunk(first, count, mode, *marks):
         pytest.param([12, 130], "automatic", id="a refused file comes once its way is clear"),
         pytest.param([19, 268], "automatic", id="a conflict's file goes before it is sent"),
         pytest.param([1895], "manual", id="a restore forgets what was held back"),
+        pytest.param([505], "automatic", id="a fetch meets one file of a lost folder"),
         pytest.param([918], "manual", id="a pack and a ref are emptied"),
         *(
             chunk(first, CHUNK, mode, pytest.mark.slow)

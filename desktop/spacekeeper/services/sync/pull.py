@@ -1,6 +1,7 @@
 """Taking in what has been fetched. It lands whole or not at all, after our own Changes."""
 
 import heapq
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -101,7 +102,11 @@ class Pull:
         """Record the outside edits that are about to be met, and give way where we must."""
         store = self._store
         if store.history.heads():
-            store.catch_up([path for b in branches for path in self._standing(b).differing])
+            met = [path for b in branches for path in self._standing(b).differing]
+            # By itself, one file of a folder that has gone would pass for an ordinary deletion.
+            if any(store.cache.file(p) and not os.path.lexists(store.root / p) for p in met):
+                store.catch_up()
+            store.catch_up(met)
         if "space" not in branches or not (standing := self._standing("space")).head:
             return {}
         decisions = SecondDecisions(store, standing)
